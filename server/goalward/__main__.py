@@ -1,0 +1,3 @@
+from goalward.cli.main import main
+
+main()

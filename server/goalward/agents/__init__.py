@@ -1,0 +1,1 @@
+"""The agents that Goalward drives: ACP programs and the editor's chat."""

@@ -1,0 +1,1 @@
+"""The command table, from which the chat, shell and LSP surfaces come."""

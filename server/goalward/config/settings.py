@@ -1,0 +1,44 @@
+"""Every setting, with its default. Durations are in seconds."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Provider = Literal["openai", "openrouter", "ollama", "custom", "editor", "agent", "none"]
+
+
+@dataclass(frozen=True)
+class GoalSettings:
+    max_turns: int = 20
+    stall_turns: int = 2
+    min_progress_tokens: int = 50
+    check_timeout: float = 600.0
+    slow_check: float = 60.0
+    turn_timeout: float = 1800.0
+    max_wait: float = 3600.0
+    retry_delay: float = 5.0
+    on_user_message: Literal["continue", "pause"] = "continue"
+    evidence_chars: int = 60_000
+    checkpoint_megabytes: int = 500
+
+
+@dataclass(frozen=True)
+class AgentSettings:
+    command: str | None = None  # None: the editor's chat, else the first known agent on PATH
+    approve: Literal["ask", "edits", "all"] = "edits"
+    allow: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class JudgeSettings:
+    provider: Provider | None = None  # None: the editor's model, else the agent
+    model: str | None = None
+    base_url: str | None = None
+    api_key_env: str | None = None
+    timeout: float = 180.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    goals: GoalSettings = GoalSettings()
+    agent: AgentSettings = AgentSettings()
+    judge: JudgeSettings = JudgeSettings()  # `auxiliary.goal_judge` in the file

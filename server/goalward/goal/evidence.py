@@ -1,0 +1,140 @@
+"""What is known about a turn. Workspace paths are relative and use `/`; lines count from 1."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Origin = Literal["goalward", "user", "agent"]
+ToolKind = Literal["read", "edit", "execute", "other"]
+
+
+@dataclass(frozen=True)
+class Usage:
+    generated: int = 0  # output and reasoning tokens
+    input: int = 0
+    cost: float | None = None  # None where no figure was reported
+    estimated: bool = False
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [cost for cost in (self.cost, other.cost) if cost is not None]
+        return Usage(
+            self.generated + other.generated,
+            self.input + other.input,
+            sum(costs) if costs else None,
+            self.estimated or other.estimated,
+        )
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    kind: ToolKind
+    title: str
+    paths: tuple[str, ...] = ()  # as the agent gave them: absolute, or relative to the workspace
+    command: str | None = None
+    digest: str = ""  # of the whole input, so that equal calls can be told from different ones
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """How one prompt to the agent ended. Only `ended` counts as a turn.
+
+    `failed` is worth retrying. `unusable` (not installed, not logged in, no hooks) is not, and its
+    `error` names the fix. `cancelled` means that the user or Goalward stopped it.
+    """
+
+    outcome: Literal["ended", "cancelled", "failed", "rate_limited", "unusable"]
+    reply: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    usage: Usage = Usage()  # of this attempt alone
+    error: str = ""
+    retry_after: float | None = None  # seconds, where a rate limit says
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    change: Literal["added", "modified", "deleted"]
+    added: int = 0  # lines; both are 0 for a binary or unstored file
+    removed: int = 0
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The agent's changes in one attempt."""
+
+    files: tuple[FileChange, ...] = ()
+    before: str = ""  # equal states of the workspace have equal ids
+    after: str = ""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A source line that a check's output names. `column` counts characters from 1."""
+
+    path: str
+    line: int
+    column: int | None
+    message: str
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """`skipped` is a slow check that has not been run for this turn."""
+
+    command: str
+    outcome: Literal["passed", "failed", "timed_out", "not_started", "skipped"]
+    exit_code: int | None = None
+    seconds: float = 0.0
+    output: str = ""  # the failing parts and the end, bounded
+    problems: tuple[Problem, ...] = ()
+    tests_run: int | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome not in ("passed", "skipped")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A change that may have weakened a check. `key` stays the same while the change stands."""
+
+    key: str
+    rule: str
+    message: str
+    path: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: Literal["done", "continue", "wait", "blocked"]
+    reason: str
+    unmet: tuple[str, ...] = ()  # names from `GoalSpec.criteria`, or the judge's own words
+    wait_on_pid: int | None = None
+    wait_on_session: str | None = None
+    wait_for_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class ProcessId:
+    """A pid alone may be reused; with its start time it names one process."""
+
+    pid: int
+    started: float
+
+
+@dataclass(frozen=True)
+class BackgroundProcess:
+    process: ProcessId
+    command: str
+    output: str | None = None  # the latest, where readable
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Releases when the process exits, or when output past `offset` matches a pattern."""
+
+    id: str
+    process: ProcessId
+    log_file: str | None = None
+    patterns: tuple[str, ...] = ()
+    offset: int = 0

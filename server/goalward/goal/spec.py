@@ -1,0 +1,47 @@
+"""What the user asked for."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Contract:
+    outcome: str | None = None
+    verification: str | None = None
+    constraints: str | None = None
+    boundaries: str | None = None
+    stop_when: str | None = None
+
+
+@dataclass(frozen=True)
+class Limits:
+    """A goal's own limits. None means that it sets none."""
+
+    tokens: int | None = None
+    max_turns: int | None = None
+    max_time: float | None = None  # seconds
+    max_cost: float | None = None
+
+    def overridden_by(self, other: "Limits") -> "Limits":
+        return Limits(
+            other.tokens or self.tokens,
+            other.max_turns or self.max_turns,
+            other.max_time or self.max_time,
+            other.max_cost or self.max_cost,
+        )
+
+
+@dataclass(frozen=True)
+class GoalSpec:
+    objective: str
+    contract: Contract = Contract()
+    checks: tuple[str, ...] = ()
+    subgoals: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()  # the enforced boundary; `!` excludes
+    limits: Limits = Limits()
+
+    def criteria(self) -> dict[str, str]:
+        """What the judge rules on, by the name that it uses in `unmet`."""
+        named = {"objective": self.objective, **vars(self.contract)}
+        del named["stop_when"]
+        named |= {f"subgoal {number}": text for number, text in enumerate(self.subgoals, 1)}
+        return {name: text for name, text in named.items() if text}

@@ -1,0 +1,31 @@
+"""Shortening text for prompts, records and status lines."""
+
+from collections.abc import Sequence
+
+
+def cut(text: str, limit: int) -> str:
+    """Keep both ends of `text`, about `limit` characters in all, and mark the gap."""
+    if len(text) <= limit:
+        return text
+    head = limit // 3
+    tail = limit - head
+    return f"{text[:head]}\n[… {len(text) - limit:,} characters cut …]\n{text[len(text) - tail :]}"
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def estimate_tokens(text: str) -> int:
+    """About four bytes to a token, which also holds roughly for non-Latin scripts."""
+    return -(-len(text.encode(errors="replace")) // 4)

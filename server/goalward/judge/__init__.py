@@ -1,0 +1,1 @@
+"""Prompts, verdicts and drafts, over a model."""

@@ -1,0 +1,1 @@
+"""The local transport between Goalward's processes."""

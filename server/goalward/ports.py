@@ -1,0 +1,119 @@
+"""The three things outside Goalward: an agent, a model and an editor."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Protocol
+
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import Attempt, BackgroundProcess, Origin, ToolCall, Usage
+
+
+@dataclass(frozen=True)
+class Activity:
+    """A piece of a turn as it streams. It is shown and never stored."""
+
+    kind: Literal["message", "thought", "tool"]
+    text: str
+
+
+@dataclass(frozen=True)
+class AgentSetup:
+    """`env` holds the marker that every process of this goal must inherit."""
+
+    folder: Path
+    goal_id: str
+    conversation: str | None = None  # to continue, where the agent can
+    env: Mapping[str, str] = field(default_factory=dict)
+    tools_command: Sequence[str] = ()  # starts the goal tools' MCP server on stdio
+    tools_env: Mapping[str, str] = field(default_factory=dict)
+
+
+class AgentListener(Protocol):
+    """What an agent reports, on the event loop."""
+
+    def conversation_opened(self, conversation: str) -> None:
+        """The goal is now bound to this conversation."""
+
+    async def turn_started(self, origin: Origin, text: str) -> None:
+        """A turn began that `prompt` did not ask for. Hold it, if possible, until this returns.
+
+        If a turn is running, the two count as one and end with one `turn_ended`.
+        """
+
+    def activity(self, activity: Activity) -> None:
+        """Also proves that the turn is alive, so an empty text is useful."""
+
+    def needs_user(self, reason: str | None) -> None:
+        """The running turn waits for the user in the agent's own interface, or (None) goes on."""
+
+    async def permission(self, call: ToolCall) -> bool:
+        """May the agent make this call? The user may be asked, so this can take any time."""
+
+    def boundary_denial(self, call: ToolCall) -> str | None:
+        """For an agent with approvals of its own: why this call must be denied, if it must."""
+
+    def turn_ended(self, attempt: Attempt) -> None:
+        """Exactly once for each turn, however it ends, the agent's death included."""
+
+    def stopped_by_user(self) -> None:
+        """The user pressed the agent's own stop button."""
+
+
+class Agent(Protocol):
+    """One conversation. Each turn's end is answered by one `prompt` or one `release`."""
+
+    async def connect(self) -> None:
+        """Start the agent and open its conversation, or raise GoalwardError."""
+
+    async def prompt(self, text: str) -> None:
+        """Start a turn, reconnecting if need be. Any failure is reported through `turn_ended`."""
+
+    async def release(self) -> None:
+        """No prompt follows for now. Harmless when nothing is held."""
+
+    async def cancel(self) -> None:
+        """End the running turn. `turn_ended` follows soon, even if the agent does not obey."""
+
+    async def processes(self) -> list[BackgroundProcess]:
+        """The live processes that the agent's work started, without the agent's own."""
+
+    async def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    usage: Usage = Usage()
+    truncated: bool = False  # it ran into the output limit
+
+
+class ModelError(GoalwardError):
+    """`permanent` errors, such as a wrong key or an unknown model, are not worth a retry."""
+
+    def __init__(self, message: str, *, permanent: bool = False) -> None:
+        super().__init__(message)
+        self.permanent = permanent
+
+
+class Model(Protocol):
+    async def complete(self, instructions: str, question: str, max_tokens: int) -> Completion:
+        """One try at one answer, with no memory of earlier ones. Raises ModelError."""
+
+    async def close(self) -> None: ...
+
+
+class Editor(Protocol):
+    def settings(self, folder: Path) -> Mapping[str, object]:
+        """The `goalward.*` settings, nested as in config.yaml."""
+
+    def judge_key(self) -> str | None:
+        """A key from the editor's secret storage."""
+
+    def unsaved_files(self) -> frozenset[Path]: ...
+
+    def chat_agent(self, setup: AgentSetup, listener: AgentListener) -> Agent | None:
+        """The editor's own agent, if it has one."""
+
+    def model(self) -> Model | None:
+        """The editor's own model, if it has one."""

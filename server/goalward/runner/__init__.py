@@ -1,0 +1,1 @@
+"""Runs one goal: performs what the rules decide."""

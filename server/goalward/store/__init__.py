@@ -1,0 +1,1 @@
+"""Goals in SQLite, and who owns each folder."""

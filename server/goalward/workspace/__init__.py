@@ -1,0 +1,1 @@
+"""The user's folder: checkpoints, boundaries, branches and processes."""
