@@ -127,6 +127,10 @@ def _text(content):
     return content or ""
 
 
+def _asks_for_a_verdict(request):
+    return any('"verdict"' in text for role, text in request.messages if role != "tool")
+
+
 class Script:
     """`requests` and `answers` hold what came and what was sent back, errors included."""
 
@@ -169,7 +173,7 @@ class ScriptedModel:
         self.agent = Script(HttpError(400, "The agent's model has no script."))
         self.judge = Script(HttpError(400, "The judge's model has no script."))
         self.side = Script(Answer("Scripted", input_tokens=0, output_tokens=0))
-        self.is_judge = lambda request: '"verdict"' in request.text
+        self.is_judge = _asks_for_a_verdict
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
         self.port = self._server.server_address[1]
