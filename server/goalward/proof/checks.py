@@ -1,0 +1,62 @@
+"""Runs one check."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+from goalward.goal.evidence import CheckResult
+from goalward.proof.output import Report, read_output
+from goalward.workspace.capture import Capture
+from goalward.workspace.shell import run_in_shell
+
+_KEPT_BYTES = 1_000_000
+# What a POSIX shell exits with for a command that it cannot execute, or cannot find.
+_CANNOT_START = (126, 127)
+_CANNOT_START_ON_WINDOWS = "is not recognized as an internal or external command"
+
+
+async def run_check(
+    command: str,
+    folder: Path,
+    *,
+    timeout: float,  # noqa: ASYNC109 (running out of time is a result, with output)
+    env: Mapping[str, str],
+    secrets: Sequence[str] = (),
+) -> CheckResult:
+    """`env` is added to the user's environment. Cancellable, and leaves no process behind."""
+    capture = Capture(_KEPT_BYTES)
+    started = time.monotonic()
+    try:
+        exit_code = await run_in_shell(command, folder, env, capture.add, timeout)
+    except (OSError, ValueError) as error:
+        return CheckResult(command, "not_started", output=f"The check could not be started: {error}")
+    seconds = time.monotonic() - started
+    report = await asyncio.to_thread(
+        lambda: read_output(capture.text(secrets), folder, command, whole=capture.whole)
+    )
+    return CheckResult(
+        command,
+        _outcome(exit_code, report),
+        exit_code,
+        seconds,
+        report.excerpt,
+        report.problems if exit_code != 0 else (),
+        report.tests_run if exit_code is not None else None,
+    )
+
+
+def _outcome(
+    exit_code: int | None, report: Report
+) -> Literal["passed", "failed", "timed_out", "not_started"]:
+    if exit_code is None:
+        return "timed_out"
+    if exit_code == 0:
+        return "passed"
+    if sys.platform == "win32":
+        missing = _CANNOT_START_ON_WINDOWS in report.excerpt
+    else:
+        missing = exit_code in _CANNOT_START
+    return "not_started" if missing and not report.tests_run else "failed"
