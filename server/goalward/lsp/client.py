@@ -1,0 +1,121 @@
+"""The editor at the other end: what it can do, and how to talk to it."""
+
+import asyncio
+import inspect
+import logging
+import uuid
+from collections.abc import Callable, Coroutine, Mapping
+from typing import Any
+
+from lsprotocol import converters, types
+from pygls.capabilities import get_capability
+from pygls.exceptions import JsonRpcException
+from pygls.protocol import (
+    JsonRPCNotification,
+    JsonRPCProtocol,
+    JsonRPCRequestMessage,
+    JsonRPCResponseMessage,
+)
+from pygls.server import JsonRPCServer
+
+from goalward.goal.errors import GoalwardError
+
+log = logging.getLogger(__name__)
+
+
+class Refusal(JsonRpcException):
+    """A GoalwardError on its way to the editor."""
+
+    CODE = types.LSPErrorCodes.RequestFailed
+
+
+class Protocol(JsonRPCProtocol):
+    """LSP's types without pygls's handlers, whose documents also break lines at form feeds and U+2028."""
+
+    def get_message_type(self, method: str) -> type[Any] | None:
+        return types.METHOD_TO_TYPES.get(method, (None,))[0]
+
+    def get_result_type(self, method: str) -> type[Any] | None:
+        return types.METHOD_TO_TYPES.get(method, (None, None))[1]
+
+
+class Client:
+    def __init__(self) -> None:
+        converter = converters.get_converter()
+        # The parameters and results of Goalward's own methods stay plain JSON, and may be left out.
+        for kind, content in (
+            (JsonRPCRequestMessage, "params"),
+            (JsonRPCNotification, "params"),
+            (JsonRPCResponseMessage, "result"),
+        ):
+            converter.register_structure_hook(kind, lambda data, cls, key=content: cls(**{key: None} | data))
+        self.protocol = JsonRPCServer(Protocol, lambda: converter).protocol
+        self.hello = types.InitializeParams(types.ClientCapabilities())
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        options = self.hello.initialization_options
+        return options if isinstance(options, dict) else {}
+
+    @property
+    def encoding(self) -> types.PositionEncodingKind:
+        known = {kind.value: kind for kind in types.PositionEncodingKind}
+        offered = self.can("general.position_encodings") or ()
+        return next((known[name] for name in offered if name in known), types.PositionEncodingKind.Utf16)
+
+    @property
+    def is_helix(self) -> bool:
+        """Helix shows documents without declaring it, and only logs a command's error."""
+        return self.hello.client_info is not None and self.hello.client_info.name == "helix"
+
+    def can(self, capability: str) -> Any:
+        """A client capability by its dotted name, in snake case, or None."""
+        return get_capability(self.hello.capabilities, capability)
+
+    def on(self, method: str, handler: Callable[[Any], Any]) -> None:
+        """Handle a request or a notification. A GoalwardError fails the request with its message."""
+
+        def handle(params: Any) -> Any:
+            try:
+                return handler(params)
+            except GoalwardError as error:
+                raise Refusal(str(error)) from None
+
+        async def handle_async(params: Any) -> Any:
+            try:
+                return await handler(params)
+            except GoalwardError as error:
+                raise Refusal(str(error)) from None
+
+        self.protocol.fm.add_builtin_feature(
+            method, handle_async if inspect.iscoroutinefunction(handler) else handle
+        )
+
+    def notify(self, method: str, params: Any) -> None:
+        self.protocol.notify(method, params)
+
+    async def request(self, method: str, params: Any = None) -> Any:
+        """Raises JsonRpcException if the editor refuses. Cancelling it tells the editor."""
+        request_id = str(uuid.uuid4())
+        try:
+            return await self.protocol.send_request_async(method, params, request_id)
+        except asyncio.CancelledError:
+            self.notify(types.CANCEL_REQUEST, types.CancelParams(request_id))
+            raise
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        """Run `work` in the background. Its failure is logged."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    def cancel_tasks(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("A background task failed", exc_info=error)

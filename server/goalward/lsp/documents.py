@@ -1,0 +1,107 @@
+"""The files that the editor has open, and which of them have unsaved changes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from lsprotocol import types
+
+from goalward.lsp.folders import path_of
+from goalward.lsp.text import Text
+
+MAX_FILE_BYTES = 10_000_000
+
+
+class Document:
+    def __init__(self, item: types.TextDocumentItem, path: Path, encoding: types.PositionEncodingKind):
+        self.uri = item.uri
+        self.path = path
+        self.version = item.version
+        self.text = Text.of(item.text, encoding)
+        self._modified_at = self._modification()
+        # A buffer may already be unsaved when it is opened, as after a restart of the server.
+        self._saved = _fingerprint(self._on_disk() or self.text)
+
+    @property
+    def is_goal_file(self) -> bool:
+        name = Path(self.uri).name.lower()
+        return name == "goal.md" or name.endswith(".goal.md")
+
+    @property
+    def unsaved(self) -> bool:
+        """A buffer that is only out of date, because the agent wrote the file, holds nothing to lose."""
+        held = _fingerprint(self.text)
+        return held != self._saved and not ((disk := self._on_disk()) and held == _fingerprint(disk))
+
+    def change(self, params: types.DidChangeTextDocumentParams) -> None:
+        self.version = params.text_document.version
+        for change in params.content_changes:
+            self.text.edit(change)
+        # An editor that reloads a file reports that as a change too.
+        if (modified_at := self._modification()) != self._modified_at:
+            self._modified_at = modified_at
+            if disk := self._on_disk():
+                self._saved = _fingerprint(disk)
+
+    def save(self) -> None:
+        self._modified_at = self._modification()
+        self._saved = _fingerprint(self.text)
+
+    def _on_disk(self) -> Text | None:
+        return read_text(self.path, self.text.encoding)
+
+    def _modification(self) -> int | None:
+        try:
+            return self.path.stat().st_mtime_ns
+        except OSError:
+            return None
+
+
+def read_text(path: Path, encoding: types.PositionEncodingKind) -> Text | None:
+    """None unless it is a regular UTF-8 file of moderate size."""
+    try:
+        if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
+            return None
+        return Text.of(path.read_text(encoding="utf-8-sig"), encoding)
+    except (OSError, ValueError):
+        return None
+
+
+def _fingerprint(text: Text) -> int:
+    """Editors add a final line end, and keep or drop a byte order mark, without calling it a change."""
+    return hash(str(text).removeprefix("\ufeff").removesuffix("\n"))
+
+
+class Documents:
+    def __init__(self, encoding: types.PositionEncodingKind) -> None:
+        self.encoding = encoding
+        self.latest: Document | None = None  # the one that the user seems to be in
+        self._by_uri: dict[str, Document] = {}
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(list(self._by_uri.values()))
+
+    def get(self, uri: str) -> Document | None:
+        return self._by_uri.get(uri)
+
+    def at(self, path: Path) -> Document | None:
+        return next((document for document in self if document.path == path), None)
+
+    def text_at(self, path: Path) -> Text | None:
+        document = self.at(path)
+        return document.text if document else read_text(path, self.encoding)
+
+    def open(self, item: types.TextDocumentItem) -> Document | None:
+        path = path_of(item.uri)
+        if path is None:
+            return None
+        self.latest = self._by_uri[item.uri] = Document(item, path, self.encoding)
+        return self.latest
+
+    def close(self, uri: str) -> Document | None:
+        document = self._by_uri.pop(uri, None)
+        if document is self.latest:
+            self.latest = None
+        return document
+
+    def unsaved_files(self) -> frozenset[Path]:
+        return frozenset(document.path for document in self if document.unsaved)

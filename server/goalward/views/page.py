@@ -1,0 +1,200 @@
+"""The goal page: a Markdown record of what was asked, what proves it, each turn, and the cost.
+
+It names no absolute path and no agent arguments, so that it can be pasted into a pull request.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from goalward.goal.evidence import FileChange, Usage
+from goalward.goal.quantities import format_duration
+from goalward.goal.state import Goal, Paused, Turn
+from goalward.goal.text import counted, cut, one_line
+from goalward.views.escape import code_block, code_span, markdown
+from goalward.views.standing import check_mark, check_outcome, criteria_met, last_results, other_unmet
+
+TITLE_CHARS = 100
+REASON_CHARS = 1000
+REPLY_CHARS = 300
+OUTPUT_CHARS = 1500
+MOST_FILES = 20
+DETAILED_TURNS = 30
+
+LABELS = {"stop_when": "Stop when"}
+ORIGINS = {"user": " (started by the user)", "agent": " (started by the agent)"}
+
+
+@dataclass
+class Page:
+    """Each mapping gives the line, counted from 0, on which that part of the goal is shown."""
+
+    lines: list[str] = field(default_factory=list)
+    objective: int = 0
+    criteria: dict[str, int] = field(default_factory=dict)  # by the names of `GoalSpec.criteria`
+    checks: dict[str, int] = field(default_factory=dict)  # by command
+    questions: dict[str, int] = field(default_factory=dict)  # by id
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines) + "\n"
+
+    def add(self, text: str) -> int:
+        first = len(self.lines)
+        self.lines += text.split("\n")
+        return first
+
+    def block(self, text: str) -> int:
+        self.add("")
+        return self.add(text)
+
+    def section(self, title: str) -> None:
+        self.block(f"## {title}\n")
+
+
+def goal_page(goal: Goal, turns: Sequence[Turn]) -> Page:
+    page = Page()
+    _summary(page, goal, turns)
+    _questions(page, goal)
+    _request(page, goal)
+    _proof(page, goal)
+    _turns(page, turns)
+    _cost(page, goal, turns)
+    return page
+
+
+def _summary(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
+    title = goal.spec.objective.strip().partition("\n")[0]
+    page.objective = page.criteria["objective"] = page.add(f"# Goal: {_inline(title, TITLE_CHARS)}")
+    status = goal.status
+    cause = f" ({status.cause})" if isinstance(status, Paused) else ""
+    after = f" after {counted(len(turns), 'turn')}" if turns else ""
+    reason = f": {_inline(status.reason)}" if status.reason else "."
+    page.block(f"**{status.kind.capitalize()}**{cause}{after}{reason}")
+    for warning in goal.warnings:
+        page.block(f"> **Note:** {_inline(warning)}")
+
+
+def _questions(page: Page, goal: Goal) -> None:
+    if goal.questions:
+        page.section("Open questions")
+    for question in goal.questions:
+        place = _place(question.path, question.line)
+        page.questions[question.id] = page.add(f"- {code_span(question.id)} {place}{_prose(question.text)}")
+
+
+def _request(page: Page, goal: Goal) -> None:
+    spec, met = goal.spec, criteria_met(goal)
+    page.section("What was asked")
+    for name, text in {**spec.criteria(), "stop_when": spec.contract.stop_when}.items():
+        if text:
+            mark = {True: "✓ ", False: "✗ ", None: ""}[met.get(name)]
+            line = page.add(f"- {mark}**{LABELS.get(name, name.capitalize())}:** {_prose(text)}")
+            page.criteria.setdefault(name, line)
+    if spec.paths:
+        page.add(f"- **Enforced paths:** {', '.join(code_span(path) for path in spec.paths)}")
+    elif spec.contract.boundaries:
+        page.add("- **Enforced paths:** none, so the boundaries are left to the judge")
+
+
+def _proof(page: Page, goal: Goal) -> None:
+    results = last_results(goal)
+    baseline = {check.command: check for check in goal.baseline or () if check.outcome != "skipped"}
+    page.section("Proof")
+    for command in goal.spec.checks:
+        result = results.get(command)
+        before = baseline.get(command) if result and result.turn else None
+        history = f"; {check_outcome(before)} at the start" if before else ""
+        page.checks[command] = page.add(f"- {code_span(command)}: {result or 'no result yet'}{history}")
+        if result and result.check.failed and result.check.output.strip():
+            output = code_block(cut(result.check.output.strip(), OUTPUT_CHARS))
+            page.add(_indented(f"\n{output.rstrip()}"))
+    if not goal.spec.checks:
+        page.add("- **Checks:** none")
+    verdict = goal.last_turn.verdict if goal.last_turn else None
+    if verdict:
+        page.add(f"- **Judge:** {verdict.verdict}. {_inline(verdict.reason)}")
+    else:
+        page.add(f"- **Judge:** {'no verdict yet' if goal.policy.judged else 'none, so this was not judged'}")
+    for words in other_unmet(goal):
+        page.add(f"- ✗ **Missing:** {_inline(words)}")
+
+
+def _turns(page: Page, turns: Sequence[Turn]) -> None:
+    if not turns:
+        return
+    page.block("## Turns")
+    earlier, latest = turns[:-DETAILED_TURNS], turns[-DETAILED_TURNS:]
+    if earlier:
+        page.add("")
+    for turn in earlier:
+        changed = counted(len(turn.files), "file")
+        page.add(f"- Turn {turn.number}, {changed} changed: {turn.outcome}. {_inline(turn.reason, 120)}")
+    for turn in latest:
+        _turn(page, turn)
+
+
+def _turn(page: Page, turn: Turn) -> None:
+    page.block(f"### Turn {turn.number}{ORIGINS.get(turn.origin, '')}: {turn.outcome}\n")
+    if turn.reason:
+        page.add(f"- **Why:** {_inline(turn.reason)}")
+    page.add(f"- **Changed:** {_files(turn.files)}")
+    for check in turn.checks:
+        page.add(f"- **Check:** {check_mark(check)} {code_span(check.command)} {check_outcome(check)}")
+    for finding in turn.findings:
+        page.add(f"- **Finding:** {_place(finding.path, finding.line)}{_inline(finding.message)}")
+    if turn.reply.strip():
+        page.add(f"- **The agent said:** {_inline(cut(turn.reply, REPLY_CHARS))}")
+    page.add(f"- **Spent:** {_tokens(turn.usage)}, {format_duration(turn.ended_at - turn.started_at)}")
+
+
+def _cost(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
+    limits, usage = goal.spec.limits, goal.usage
+    resumed = f" since the last resume, {len(turns):,} in all" if len(turns) > goal.turns_used else ""
+    page.section("Cost")
+    page.add(f"- **Turns:** {goal.turns_used} of {goal.max_turns}{resumed}")
+    budget = f" of {limits.tokens:,}" if limits.tokens else ""
+    read = f", {usage.input:,} read" if usage.input else ""
+    page.add(f"- **Tokens:** {'~' * usage.estimated}{usage.generated:,}{budget} generated{read}")
+    time_limit = f" of {format_duration(limits.max_time)}" if limits.max_time else ""
+    page.add(f"- **Time:** {format_duration(goal.time_used)}{time_limit}")
+    if usage.cost is not None or limits.max_cost:
+        cost = "not reported" if usage.cost is None else _dollars(usage.cost)
+        cost_limit = f" (limit {_dollars(limits.max_cost)})" if limits.max_cost else ""
+        page.add(f"- **Cost:** {cost}{cost_limit}")
+
+
+def _files(files: Sequence[FileChange]) -> str:
+    def described(file: FileChange) -> str:
+        notes = [] if file.change == "modified" else [file.change]
+        if file.added or file.removed:
+            notes.append(f"+{file.added} −{file.removed}")
+        return code_span(file.path) + (f" ({', '.join(notes)})" if notes else "")
+
+    more = f" and {len(files) - MOST_FILES:,} more" if len(files) > MOST_FILES else ""
+    return ", ".join(described(file) for file in files[:MOST_FILES]) + more or "nothing"
+
+
+def _tokens(usage: Usage) -> str:
+    return "~" * usage.estimated + counted(usage.generated, "token")
+
+
+def _dollars(cost: float) -> str:
+    # Two dollar signs on a line would start a formula on GitHub.
+    return f"{cost:,.2f} USD" if cost >= 0.01 or not cost else "under 0.01 USD"
+
+
+def _place(path: str | None, line: int | None) -> str:
+    return f"{code_span(f'{path}:{line}' if line else path)}: " if path else ""
+
+
+def _inline(text: str, limit: int = REASON_CHARS) -> str:
+    return markdown(one_line(text, limit))
+
+
+def _prose(text: str) -> str:
+    """All of `text`, line for line, as the rest of a list item."""
+    return "  \n  ".join(markdown(line.strip()) for line in text.splitlines() if line.strip())
+
+
+def _indented(text: str) -> str:
+    return "\n".join(f"  {line}" if line else "" for line in text.split("\n"))

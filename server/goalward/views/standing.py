@@ -1,0 +1,67 @@
+"""Where each part of a goal stands. The goal page, the lenses and the diagnostics all say this."""
+
+from dataclasses import dataclass
+
+from goalward.goal.evidence import CheckResult
+from goalward.goal.quantities import format_duration
+from goalward.goal.state import Done, Goal
+from goalward.goal.text import counted
+
+
+@dataclass(frozen=True)
+class LastResult:
+    check: CheckResult
+    turn: int  # 0 is the baseline
+
+    def __str__(self) -> str:
+        when = f"after turn {self.turn}" if self.turn else "at the start"
+        return f"{check_mark(self.check)} {check_outcome(self.check)} {when}{check_figures(self.check)}"
+
+
+def last_results(goal: Goal) -> dict[str, LastResult]:
+    """By command. The baseline stands only until a turn has ended."""
+    turn = goal.last_turn
+    checks = turn.checks if turn else goal.baseline or ()
+    return {
+        check.command: LastResult(check, turn.number if turn else 0)
+        for check in checks
+        if check.command in goal.spec.checks
+    }
+
+
+def check_mark(check: CheckResult) -> str:
+    return {"passed": "✓", "skipped": "○"}.get(check.outcome, "✗")
+
+
+def check_outcome(check: CheckResult) -> str:
+    words = {"timed_out": "timed out", "not_started": "could not start", "skipped": "slow, so not run"}
+    return words.get(check.outcome, check.outcome)
+
+
+def check_figures(check: CheckResult) -> str:
+    figures = []
+    if check.outcome == "failed" and check.exit_code is not None:
+        figures.append(f"exit code {check.exit_code}")
+    if check.tests_run is not None:
+        figures.append(counted(check.tests_run, "test"))
+    if check.seconds >= 1:
+        figures.append(format_duration(check.seconds))
+    return f" ({', '.join(figures)})" if figures else ""
+
+
+def criteria_met(goal: Goal) -> dict[str, bool]:
+    """The criteria that the judge has ruled on. One that it merely did not list as unmet is left out."""
+    verdict = goal.last_turn.verdict if goal.last_turn else None
+    if verdict is None:
+        return {}
+    criteria = goal.spec.criteria()
+    if isinstance(goal.status, Done):
+        return dict.fromkeys(criteria, True)
+    return {name: False for name in criteria if name in verdict.unmet}
+
+
+def other_unmet(goal: Goal) -> list[str]:
+    """What the judge found missing, where it used its own words and not a criterion's name."""
+    verdict = goal.last_turn.verdict if goal.last_turn and not goal.finished else None
+    criteria = goal.spec.criteria()
+    return [words for words in verdict.unmet if words not in criteria] if verdict else []
