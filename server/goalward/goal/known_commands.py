@@ -1,0 +1,46 @@
+"""Recognising test and lint commands, and telling a command from a sentence."""
+
+import re
+
+_TASK = r"(?:test|tests|check|lint|typecheck|verify|ci|e2e|build)(?:[-:_][\w:-]{1,30})?"
+_TOOLS = (
+    r"pytest|py\.test|tox|nox|mypy|pyright|flake8|pylint|ruff(?: check| format --check)?",
+    r"python[0-9.]{0,5} (?:-m (?:pytest|unittest(?: discover)?|mypy)|manage\.py test)",
+    r"(?:black|isort|prettier|rustfmt) --check|pre-commit run",
+    r"jest|vitest(?: run)?|mocha|eslint|tsc|biome (?:check|lint|ci)|playwright test|cypress run|node --test",
+    rf"(?:npm|pnpm|yarn|bun|deno) (?:run |task )?{_TASK}",
+    r"go (?:test|vet|build)|golangci-lint(?: run)?|staticcheck",
+    r"cargo (?:test|clippy|check|build|nextest run|fmt --check)",
+    rf"(?:make|just|rake|mvn|gradle|\./gradlew|\./mvnw|dotnet|swift|mix|bazel|sbt|flutter|dart) {_TASK}",
+    r"ctest|rspec|rubocop|phpunit|phpstan|shellcheck",
+)
+_RUNNER = r"(?:(?:uv|poetry|pipenv|pdm|hatch) run|npx|bunx|uvx|(?:bundle|pnpm) exec) "
+KNOWN_COMMAND = re.compile(
+    rf"(?<![\w./@-])(?P<runner>{_RUNNER})?(?P<tool>{'|'.join(_TOOLS)})(?![\w/@'’-]|\.\w)", re.ASCII
+)
+
+_OPENING = re.compile(
+    r"(?:the|an?|all|also|and|any|both|each|ensure|every|everything|it|make sure|must|no|none|nothing"
+    r"|please|run (?:the|these|all)|should|that|there|these|this|we|whether|you)(?:[ ,]|\.?$)",
+    re.I,
+)
+_ENDING = re.compile(r" (?:pass|passes|succeeds|works|(?:is|are) (?:clean|green)|проход[ия]т)\.?$")
+_SHELL_SIGN = re.compile(r"[|&<>=$]| -{1,2}\w")
+
+
+def is_sentence(text: str) -> bool:
+    """Whether `text` is plainly prose, and so could only fail in a shell."""
+    if not text or KNOWN_COMMAND.match(text):
+        return False
+    first = text.split()[0]
+    if _OPENING.match(text) or text.endswith((":", "：")) or (first.isalpha() and not first.isascii()):
+        return True
+    if _SHELL_SIGN.search(text):
+        return False
+    capitalised = first.rstrip(",:").isalpha() and first[0].isupper() and first not in ("Rscript", "R")
+    return capitalised or text.startswith("(") or has_prose_ending(text)
+
+
+def has_prose_ending(text: str) -> bool:
+    """As in "pytest tests/auth passes"."""
+    return bool(_ENDING.search(text))

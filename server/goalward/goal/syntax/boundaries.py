@@ -1,0 +1,53 @@
+"""Reading a `boundaries` field."""
+
+import re
+
+from goalward.goal.syntax.paths import Item, leaves_workspace, read_items
+from goalward.goal.syntax.reading import Entry, Exists, Mistake
+from goalward.goal.syntax.sections import Section
+from goalward.goal.text import one_line
+
+_FILE_NAME = re.compile(r"[\w-]*(?:\.[\w-]+)+")
+
+
+def read_paths(section: Section, whole: Entry, exists: Exists, mistakes: list[Mistake]) -> list[Entry]:
+    """The paths to enforce: all of the field, or nothing if any of it is prose."""
+    items = list(read_items(section.value, exists))
+    if prose := [item for item in items if not item.patterns]:
+        mistakes.append(_not_enforced(whole, prose))
+        return []
+    entries = []
+    for item in items:
+        if any(map(leaves_workspace, item.patterns)):
+            message = (
+                f'The boundary "{one_line(item.source.text, 80)}" is outside the workspace. '
+                "Give paths inside the workspace folder, relative to it."
+            )
+            mistakes.append(Mistake("error", "outside-workspace", message, item.source.span))
+        entries += [Entry("path", pattern, item.source.span, whole.name_span) for pattern in item.patterns]
+    return entries
+
+
+def _not_enforced(whole: Entry, prose: list[Item]) -> Mistake:
+    word = prose[0].source
+    name = one_line(word.text, 80)
+    if (
+        len(prose) == 1
+        and name.isprintable()
+        and (_FILE_NAME.fullmatch(name) or _is_listed(word.text, whole))
+    ):
+        message = (
+            f'This boundary is not enforced, because "{name}" does not exist. '
+            f"If it is a path still to be made, write ./{name}."
+        )
+        return Mistake("warning", "not-enforced", message, word.span, f"./{word.text}")
+    message = (
+        "This boundary is prose, so it is not enforced: only the judge weighs it. List paths to enforce it."
+    )
+    return Mistake("hint", "not-enforced", message, whole.span)
+
+
+def _is_listed(word: str, whole: Entry) -> bool:
+    """Whether the word stands alone among other members of a list."""
+    members = [member.strip(" -") for member in re.split(r"[,\n]", whole.value)]
+    return len(members) > 1 and word in members and word.isidentifier()

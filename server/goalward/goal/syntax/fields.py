@@ -1,0 +1,100 @@
+"""The fields' names, and the ways that people write one at the start of a line."""
+
+import re
+from dataclasses import dataclass
+
+from goalward.goal.spelling import squeezed
+from goalward.goal.syntax.markdown import BULLET, HEADING, Line
+
+
+@dataclass(frozen=True)
+class Field:
+    label: str  # the usual spelling
+    summary: str
+    aliases: tuple[str, ...] = ()
+
+
+FIELDS = {
+    "objective": Field("objective", "What to do. Lines outside any field are the objective too."),
+    "outcome": Field(
+        "outcome", "What is true when the goal is met.", ("goal", "done", "done when", "результат", "цель")
+    ),
+    "verification": Field(
+        "verify",
+        "The evidence that the judge looks for. It is never run.",
+        ("verification", "verified by", "evidence", "proof", "проверка"),
+    ),
+    "check": Field("check", "A shell command that runs after every turn and must exit with 0.", ("checks",)),
+    "constraints": Field(
+        "constraints",
+        "What must not change or break.",
+        ("constraint", "preserve", "must not", "do not change", "ограничения"),
+    ),
+    "boundaries": Field(
+        "boundaries",
+        "Where the agent may edit. A list of paths or globs is enforced; ! excludes.",
+        ("boundary", "scope", "allowed", "files", "границы"),
+    ),
+    "stop_when": Field(
+        "stop when",
+        "When to stop and ask instead of going on.",
+        ("blocked", "stop if blocked", "give up when", "остановиться если"),
+    ),
+    "subgoal": Field(
+        "subgoal", "One more criterion that must be met.", ("subgoals", "criteria", "acceptance criteria")
+    ),
+}
+NAMES = {name: key for key, field in FIELDS.items() for name in (field.label, *field.aliases)}
+_BY_LETTERS = {squeezed(name): key for name, key in NAMES.items()}
+_MEANINGFUL = {"preserve", "mustnot", "donotchange"}
+
+_LABEL = re.compile(
+    r"(?:[-•](?=\w)|[^\w\s`'\"“«<>(\[#*/.!$-]{1,2}\s)?"  # a bullet with no space, or an emoji
+    r"(?P<open>[*_]{0,3})(?P<name>[^\W\d_](?:[^\W\d]|[\s-]){0,30}?)(?:\s#?[0-9]{1,3}|\(s\))?"
+    r"(?P<close>[*_]{0,3})\s{0,8}(?:(?P<colon>[:：])(?!:|//)|#{0,6}$)"
+)
+
+
+@dataclass(frozen=True)
+class Label:
+    """A name that opens a line. `field` is None if the name is not a field's."""
+
+    field: str | None
+    name: Line
+    value: Line
+    indent: int
+    bulleted: bool
+    level: int  # of its heading, or 0
+
+    @property
+    def carries_meaning(self) -> bool:
+        """Without "must not", a prohibition would read as a request."""
+        return squeezed(self.name.text) in _MEANINGFUL
+
+    @property
+    def plural(self) -> bool:
+        return self.name.text.lower().endswith(("s", "criteria"))
+
+
+def read_label(line: Line, underlined: bool = False) -> Label | None:
+    heading = HEADING.match(line.text)
+    rest = line.without(HEADING).without(BULLET)
+    match = _LABEL.match(rest.text)
+    if not match:
+        return None
+    bulleted = bool(BULLET.match(line.text))
+    bold = bool(match["open"]) and match["open"] == match["close"]
+    if not (match["colon"] or heading or underlined or bold):
+        return None
+    value = rest.part(match.end())
+    if match["open"] and not match["close"]:
+        if value.text.startswith(match["open"]):
+            value = value.part(len(match["open"]))
+        elif value.text.endswith(match["open"]):
+            value = value.part(0, len(value.text) - len(match["open"]))
+    value = value.stripped()
+    if value.text in ("|", "|-", ">", ">-"):  # YAML's way to say that the value follows
+        value = value.part(len(value.text))
+    level = len(heading[1]) if heading else 2 * (underlined and not match["colon"])
+    name = rest.part(*match.span("name")).stripped()
+    return Label(_BY_LETTERS.get(squeezed(name.text)), name, value, line.indent, bulleted, level)

@@ -1,0 +1,193 @@
+"""Limits and `--check`, written as flags."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from goalward.goal.errors import GoalwardError
+from goalward.goal.known_commands import KNOWN_COMMAND
+from goalward.goal.quantities import parse_cost, parse_count, parse_duration
+from goalward.goal.spelling import nearest, squeezed
+from goalward.goal.syntax.markdown import Line, without_code
+from goalward.goal.syntax.reading import Entry, Mistake
+
+
+@dataclass(frozen=True)
+class LimitFlag:
+    field: str  # of `Limits`
+    parse: Callable[[str], float]
+    example: str
+    summary: str
+
+
+LIMIT_FLAGS = {
+    "--tokens": LimitFlag(
+        "tokens", parse_count, "100k", "The most tokens that agent and judge may generate."
+    ),
+    "--max-turns": LimitFlag("max_turns", parse_count, "10", "The most turns before the goal pauses."),
+    "--max-time": LimitFlag("max_time", parse_duration, "45m", "The longest that the goal may run."),
+    "--max-cost": LimitFlag("max_cost", parse_cost, "5", "The most to spend, where the agent reports cost."),
+}
+_OTHER_NAMES = {
+    "maxtokens": "--tokens",
+    "maxtoken": "--tokens",
+    "tokenbudget": "--tokens",
+    "tokenlimit": "--tokens",
+    "turns": "--max-turns",
+    "turnlimit": "--max-turns",
+}
+# Keyboards turn two hyphens into a dash.
+_FLAG = re.compile(r"(?<![^\s(])(?P<dashes>--?|[—–]-?)(?P<name>[A-Za-z][\w-]{0,30})(?=[\s=:,;)]|\.?$)")
+_GAP = re.compile(r"\s*[=:]\s*|\s*")
+_QUOTED = re.compile(r"""(?:"((?:\\.|[^"\\])*)"|'([^']*)'|`([^`]*)`|“([^“”]*)”|‘([^‘’]*)’|«([^«»]*)»)""")
+_WORDS = re.compile(r"(?!--)\S{1,40}(?:\s\S{1,40}){0,5}")
+_HAS_OWN_CHECK_FLAG = re.compile(r"\b(?:prettier|black|isort|fmt|format|rustfmt|diff|node|lock|\w+sum)\s$")
+_AS_TEXT = "If it is part of the goal's text, put it in backticks."
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A flag with its value, from `start` to `end` of its line."""
+
+    start: int
+    end: int
+    entry: Entry | None = None
+    mistake: Mistake | None = None
+
+
+def read_flags(line: Line) -> Iterator[Flag]:
+    """Goalward's flags, right or wrong. Any other flag is the user's text."""
+    position = 0
+    prose = without_code(line.text)
+    while match := _FLAG.search(prose, position):
+        gap = _GAP.match(line.text, match.end())
+        value_start = gap.end() if gap else match.end()
+        name = line.part(*match.span())
+        typed = f"--{match['name'].lower()}" if match["dashes"] != "-" else match[0]
+        if nearest(typed, ["--check"]):
+            flag = _read_check(line, name, typed, value_start)
+        elif typed in LIMIT_FLAGS:
+            flag = _read_limit(line, name, typed, value_start)
+        else:
+            flag = _read_near_miss(line, name, value_start)
+        if flag:
+            yield flag
+        position = flag.end if flag else match.end()
+
+
+def without_flags(line: Line, flags: list[Flag]) -> Line:
+    if not flags:
+        return line
+    starts = [0, *(flag.end for flag in flags)]
+    ends = [*(flag.start for flag in flags), len(line.text)]
+    pieces = [line.part(start, end).stripped() for start, end in zip(starts, ends, strict=True)]
+    pieces = [piece for piece in pieces if piece.text.strip(",;")]
+    if not pieces:
+        return line.part(0, 0)
+    texts = [pieces[0].text]
+    for piece in pieces[1:]:
+        if texts[-1].endswith("(") and piece.text.startswith(")"):
+            texts[-1] = texts[-1][:-1].rstrip() + piece.text[1:]
+        else:
+            texts.append(" " * (not re.match(r"[,;.)](?:\s|$)", piece.text)) + piece.text)
+    text = "".join(texts)
+    return Line(
+        line.number, pieces[0].column, text, pieces[-1].span.end_column - pieces[0].column - len(text)
+    )
+
+
+def meant_flag(name: str) -> str | None:
+    return _OTHER_NAMES.get(squeezed(name)) or nearest(name, LIMIT_FLAGS)
+
+
+def read_value(text: str, start: int, limit: LimitFlag) -> tuple[str, int] | None:
+    """The longest valid value at `start`, and its end. `1h 30m` and `100 000` are one value."""
+    if quoted := _QUOTED.match(text, start, start + 50):
+        candidates = [(quoted[0][1:-1], quoted.end())]
+    else:
+        words = _WORDS.match(text, start)
+        ends = [word.end() for word in re.finditer(r"\S+", words[0])] if words else []
+        values = [text[start : start + end].rstrip(",;.)") for end in reversed(ends)]
+        candidates = [(value, start + len(value)) for value in values]
+    return next(((value, end) for value, end in candidates if not _refusal(value, limit)), None)
+
+
+def _refusal(value: str, limit: LimitFlag) -> str | None:
+    try:
+        limit.parse(value)
+    except GoalwardError as error:
+        return str(error)
+    return None
+
+
+def _read_limit(line: Line, name: Line, typed: str, value_start: int) -> Flag:
+    limit, start = LIMIT_FLAGS[typed], name.column - line.column
+    if found := read_value(line.text, value_start, limit):
+        value, end = found
+        return Flag(start, end, Entry(limit.field, value, line.part(value_start, end).span, name.span))
+    words = _WORDS.match(line.text, value_start)
+    if not words:
+        message = f"{typed} needs a value, such as {typed} {limit.example}. {_AS_TEXT}"
+        mistake = Mistake("error", "bad-limit", message, name.span, f"{typed} {limit.example}")
+        return Flag(start, start + len(name.text), mistake=mistake)
+    value = words[0].split()[0]
+    end = value_start + len(value)
+    repaired = (value + "m" if limit.field == "max_time" else value.replace(",", "."), limit.example)
+    replacement = next(each for each in repaired if not _refusal(each, limit))
+    message = f"{typed}: {_refusal(value, limit)} {_AS_TEXT}"
+    mistake = Mistake("error", "bad-limit", message, line.part(value_start, end).span, replacement)
+    return Flag(start, end, mistake=mistake)
+
+
+def _read_near_miss(line: Line, name: Line, value_start: int) -> Flag | None:
+    """`--token 100k` is a slip. In "add a --token option" it is the user's own flag."""
+    meant, start = meant_flag(name.text), name.column - line.column
+    if not meant:
+        return None
+    found = read_value(line.text, value_start, LIMIT_FLAGS[meant])
+    if not found and not (meant.startswith("--max") and nearest(name.text, [meant])):
+        return None
+    return Flag(start, found[1] if found else start + len(name.text), mistake=_near_miss(name, meant))
+
+
+def _near_miss(name: Line, meant: str) -> Mistake:
+    message = f"There is no flag {name.text}. Did you mean {meant}? {_AS_TEXT}"
+    return Mistake("error", "near-miss-flag", message, name.span, meant)
+
+
+def _read_check(line: Line, name: Line, typed: str, value_start: int) -> Flag | None:
+    """Many tools have a `--check`, so "make cargo fmt --check pass" must not run `pass`."""
+    text, start = line.text, name.column - line.column
+    if _HAS_OWN_CHECK_FLAG.search(text, max(start - 20, 0), start):
+        return None
+    quoted = _QUOTED.match(text, value_start)
+    if typed != "--check":
+        return Flag(start, quoted.end(), mistake=_near_miss(name, "--check")) if quoted else None
+    following = _next_flag(text, value_start)
+    rest = line.part(value_start, following).stripped()
+    if quoted and re.match(r"[\s,;.)]|$", text[quoted.end() : quoted.end() + 1]):
+        command = quoted[0][1:-1] if quoted[1] is None else re.sub(r'\\(["\\])', r"\1", quoted[1])
+        if command.strip():
+            span = line.part(value_start + 1, quoted.end() - 1).span
+            return Flag(start, quoted.end(), Entry("check", command.strip(), span, name.span))
+    opens_quote = rest.text.startswith(tuple("\"'`“‘«"))
+    assigned = "=" in text[start:value_start]
+    if not (opens_quote or assigned or KNOWN_COMMAND.match(rest.text) or rest.text.startswith("./")):
+        message = 'This --check is read as text. To run a command, put it in quotes: --check "COMMAND".'
+        return Flag(
+            start, start + len(name.text), mistake=Mistake("warning", "not-a-flag", message, name.span)
+        )
+    end = value_start + len(rest.text)
+    if len(rest.text.split()) == 1 and not opens_quote:
+        return Flag(start, end, Entry("check", rest.text, rest.span, name.span))
+    message = f'--check takes its whole command in one pair of quotes: --check "pytest -q". {_AS_TEXT}'
+    replacement = None if opens_quote or '"' in rest.text or not rest.text else f'"{rest.text}"'
+    return Flag(start, end, mistake=Mistake("error", "bad-check", message, rest.span, replacement))
+
+
+_OWN_FLAG = re.compile(rf"(?<!\S)(?:--|[—–]-?)(?:check|{'|'.join(name[2:] for name in LIMIT_FLAGS)})\b", re.I)
+
+
+def _next_flag(text: str, start: int) -> int:
+    match = _OWN_FLAG.search(text, start)
+    return match.start() if match else len(text)

@@ -1,0 +1,104 @@
+"""The rule that tells a list of paths, which is enforced, from prose, which is not."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from goalward.goal.syntax.markdown import BULLET, VERBATIM, Block, Fence, Line
+from goalward.goal.syntax.reading import Exists
+
+_IN_QUOTES = r"`[^`]+`|\"[^\"]+\"|'[^']+'|“[^“”]+”"
+_BRACES = re.compile(r"\{([^{}\s]{0,200},[^{}\s,]{0,200})\}")
+_ITEM = re.compile(rf"(?:{_IN_QUOTES}|\{{[^{{}}\s]*\}}|[^,;，、；])+")
+_WORD = re.compile(rf"!?(?:{_IN_QUOTES})\S*|\S+")
+_WRAPPED = re.compile(rf"{_IN_QUOTES}|\*\*(?!/)[^*]+(?<!/)\*\*")
+_FLOW_LIST = re.compile(r"\[[^\[\]]+\]")
+_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/|\$HOME\b")
+_MOST_ALTERNATIVES = 64
+
+
+@dataclass(frozen=True)
+class Item:
+    """One member of a boundary. With no `patterns`, it is prose."""
+
+    source: Line
+    patterns: tuple[str, ...]
+
+
+def read_items(blocks: Sequence[Block], exists: Exists) -> Iterator[Item]:
+    for block in blocks:
+        if isinstance(block, Line):
+            yield from _read_line(block, exists)
+        elif block.language == VERBATIM:
+            yield Item(block.opening, ())
+        else:
+            yield from _read_fence(block, exists)
+
+
+def read_path(text: str, exists: Exists) -> tuple[str, ...]:
+    """The patterns that `text` stands for, or none if it is not evidently a path."""
+    path = _unwrapped(text)
+    excluded = path.startswith("!")
+    path = re.sub(r"\\(?![\[\]])", "/", _unwrapped(path.removeprefix("!").strip()))
+    if not path:
+        return ()
+    if not exists(path):
+        if "://" in path or path.lower() == "n/a" or (path.endswith("?") and "/" not in path):
+            return ()
+        if not (excluded or re.search(r"[/*?]", path)):
+            return ()
+    return tuple("!" * excluded + _normalised(each, exists) for each in _expanded(path))
+
+
+def leaves_workspace(pattern: str) -> bool:
+    path = pattern.removeprefix("!")
+    return bool(_ABSOLUTE.match(path)) or path.split("/")[0] == ".."
+
+
+def _read_fence(fence: Fence, exists: Exists) -> Iterator[Item]:
+    for line in fence.body:
+        if not line.text.lstrip().startswith("#"):
+            yield from _read_line(line, exists)
+
+
+def _read_line(line: Line, exists: Exists) -> Iterator[Item]:
+    line = line.without(BULLET).without_comment() if line.text.strip() != "*" else line.stripped()
+    if _FLOW_LIST.fullmatch(line.text) and not exists(line.text):
+        line = line.part(1, len(line.text) - 1)
+    if re.search(r"[^./\s][.。]$|\w/\.$", line.text):  # a full stop, but not `.` or `..`
+        line = line.part(0, len(line.text) - 1)
+    for match in _ITEM.finditer(line.text):
+        item = line.part(*match.span()).stripped()
+        words = [item.part(*word.span()) for word in _WORD.finditer(item.text)]
+        if len(words) > 1 and (exists(item.text.removeprefix("!")) or words[0].text == "!" == item.text[0]):
+            words = [item] if len(words) == 2 or words[0].text != "!" else words
+        for word in words:
+            yield Item(word, read_path(word.text, exists))
+
+
+def _unwrapped(text: str) -> str:
+    if not _WRAPPED.fullmatch(text):
+        return text
+    return (text[2:-2] if text.startswith("**") else text[1:-1]).strip()
+
+
+def _expanded(path: str) -> list[str]:
+    """`src/*.{js,ts}` as two patterns, since the matcher knows no braces."""
+    paths = [""]
+    for index, part in enumerate(_BRACES.split(path)):
+        options = part.split(",") if index % 2 else [part]
+        if len(paths) * len(options) > _MOST_ALTERNATIVES:
+            return [path]
+        paths = [start + option for start in paths for option in options]
+    return paths
+
+
+def _normalised(path: str, exists: Exists) -> str:
+    normal = posixpath.normpath(path)
+    if normal.startswith("/"):
+        # In an ignore file, `/src` means the workspace's own `src`.
+        fixed = re.split(r"[^/]*[*?]", normal.lstrip("/"), maxsplit=1)[0] if len(normal) < 1024 else ""
+        if fixed and exists(fixed):
+            normal = normal.lstrip("/")
+    return normal + "/" * (path.endswith("/") and normal.strip("/.") != "")

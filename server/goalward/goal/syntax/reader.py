@@ -1,0 +1,190 @@
+"""From a goal's text to what it asks for."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from goalward.goal.errors import GoalwardError
+from goalward.goal.spec import Contract, GoalSpec, Limits
+from goalward.goal.syntax.blocks import read_blocks
+from goalward.goal.syntax.boundaries import read_paths
+from goalward.goal.syntax.checks import read_checks
+from goalward.goal.syntax.flags import LIMIT_FLAGS, read_flags, without_flags
+from goalward.goal.syntax.markdown import HEADING, LINE_END, RULE, Block, Line, joined, span_of, trimmed
+from goalward.goal.syntax.reading import Entry, Exists, Mistake, Reading, Span
+from goalward.goal.syntax.sections import Section, read_sections
+from goalward.goal.syntax.slips import find_slips
+from goalward.goal.syntax.subgoals import read_subgoals
+from goalward.goal.text import one_line
+
+MAX_GOAL_BYTES = 64 * 1024
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_START = Span(0, 0, 0, 0)
+
+
+def read_goal(text: str, exists: Exists) -> Reading:
+    """Never raises: whatever is wrong is among the mistakes."""
+    if refusal := _refusal(text):
+        return Reading(GoalSpec(""), mistakes=(refusal,))
+    mistakes: list[Mistake] = []
+    flags = _Flags()
+    blocks = read_blocks(text, mistakes)
+    loose, sections = read_sections(blocks, flags.take, mistakes)
+    entries = [*flags.entries, *_read_objective(loose)]
+    for section in sections:
+        entries += _read_section(section, guarded(exists), mistakes)
+    entries.sort(key=lambda entry: (entry.span.line, entry.span.column))
+    spec = _spec(entries)
+    mistakes += flags.mistakes
+    for block in blocks:
+        if isinstance(block, Line) and block.text:
+            mistakes += find_slips(block, block.number in flags.lines)
+    if not spec.objective:
+        message = 'The goal has no objective. Say what to do, such as "Make the failing tests pass".'
+        mistakes.append(Mistake("error", "empty", message, _START))
+    mistakes.sort(key=lambda mistake: (mistake.code == "empty", mistake.span))
+    return Reading(spec, tuple(entries), tuple(mistakes))
+
+
+def parse_goal(text: str, exists: Exists) -> GoalSpec:
+    reading = read_goal(text, exists)
+    for mistake in reading.mistakes:
+        if mistake.severity == "error":
+            place = f"Line {mistake.span.line + 1}: " if mistake.span.line else ""
+            raise GoalwardError(place + mistake.message)
+    return reading.spec
+
+
+def parse_limits(text: str) -> Limits:
+    line = Line(0, 0, " ".join(text.split()))
+    flags = [flag for flag in read_flags(line) if not flag.entry or flag.entry.field != "check"]
+    for flag in flags:
+        if flag.mistake and flag.mistake.code in ("bad-limit", "near-miss-flag"):
+            raise GoalwardError(flag.mistake.message.partition(" If it is part")[0])
+    if rest := without_flags(line, [flag for flag in flags if flag.entry]).text:
+        known = ", ".join(f"{name} {limit.example}" for name, limit in LIMIT_FLAGS.items())
+        raise GoalwardError(f'"{one_line(rest, 60)}" is not a limit. The limits are written {known}.')
+    return _limits([flag.entry for flag in flags if flag.entry])
+
+
+def field_at(text: str, line: int) -> str:
+    """The field that a value typed on this line would belong to."""
+    if _refusal(text):
+        return "objective"
+    lines = LINE_END.split(text)[: line + 1]
+    lines[-1] += "x"
+    _, sections = read_sections(read_blocks("\n".join(lines), []), _Flags().take, [])
+    for section in reversed(sections):
+        if section.label.field and section.value and span_of(section.value).end_line == line:
+            return section.label.field
+    return "objective"
+
+
+def guarded(exists: Exists) -> Exists:
+    """Any word may be asked about, and a file system raises for one too long to be a name."""
+    return lambda path: len(path.encode(errors="replace")) <= 255 and "\0" not in path and exists(path)
+
+
+def _refusal(text: str) -> Mistake | None:
+    if len(text) > MAX_GOAL_BYTES or len(text.encode(errors="replace")) > MAX_GOAL_BYTES:
+        message = "The goal is over 64 KB. Put the details in a file in the workspace, and name that file."
+        return Mistake("error", "too-large", message, _START)
+    if NOT_TEXT.search(text):
+        return Mistake("error", "not-text", "The goal is not UTF-8 text. Save it as UTF-8.", _START)
+    return None
+
+
+class _Flags:
+    """Takes the flags from the first line, and from lines that hold nothing else."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.mistakes: list[Mistake] = []
+        self.lines: set[int] = set()
+        self._limits: set[str] = set()
+
+    def take(self, line: Line, first: bool) -> Line | None:
+        flags = list(read_flags(line))
+        taken = [flag for flag in flags if not flag.mistake or flag.mistake.severity == "error"]
+        rest = without_flags(line, taken)
+        if rest.text and not first:
+            return line
+        self.lines.add(line.number)
+        for flag in flags:
+            if flag.mistake:
+                self.mistakes.append(flag.mistake)
+            if entry := flag.entry:
+                if entry.field in self._limits:
+                    message = "This limit is set twice. The later value counts."
+                    self.mistakes.append(Mistake("warning", "repeated-limit", message, entry.span))
+                self._limits |= {entry.field} - {"check"}
+                self.entries.append(entry)
+        return rest if rest.text else None
+
+
+def _read_objective(loose: Sequence[Block]) -> Iterator[Entry]:
+    blocks = list(trimmed(loose))
+    if blocks and isinstance(title := blocks[0], Line):
+        blocks[0] = title.without(HEADING) if HEADING.match(title.text) or title.column else title
+        if len(blocks) > 1 and RULE.fullmatch(blocks[1].text):
+            del blocks[1]
+    if not (blocks := list(trimmed(blocks))):
+        return
+    # The span ends where the first field interrupts the text.
+    end = 1
+    while end < len(blocks) and blocks[end].span.line == blocks[end - 1].span.end_line + 1:
+        end += 1
+    yield Entry("objective", joined(blocks), span_of(trimmed(blocks[:end])))
+
+
+def _read_section(section: Section, exists: Exists, mistakes: list[Mistake]) -> list[Entry]:
+    label = section.label
+    entries: list[Entry] = []
+    if label.field == "check":
+        entries += read_checks(section, exists, mistakes)
+    elif label.field == "subgoal":
+        entries += read_subgoals(section)
+    elif label.field and (blocks := trimmed(section.value)):
+        below = joined(trimmed(section.blocks))
+        text = "\n".join(filter(None, (label.value.text, below)))
+        if label.carries_meaning:
+            gap = "\n" if "\n" in below and not label.value.text else " "
+            text = f"{label.name.text}:{gap}{text}"
+        entries.append(Entry(label.field, text, span_of(blocks), label.name.span))
+        if label.field == "boundaries":
+            entries += read_paths(section, entries[0], exists, mistakes)
+    if label.field == "check" and entries and all(entry.field != "check" for entry in entries):
+        message = "No command was found here, so nothing runs. Put each command in backticks."
+        mistakes.append(Mistake("warning", "no-command", message, label.name.span))
+    if not entries and not section.has_nested:
+        mistakes.append(
+            Mistake("warning", "empty-field", f'"{label.name.text}" has no value.', label.name.span)
+        )
+    return entries
+
+
+def _spec(entries: Sequence[Entry]) -> GoalSpec:
+    def values(field: str) -> list[str]:
+        return [entry.value for entry in entries if entry.field == field]
+
+    texts = {field: "\n".join(values(field)) or None for field in vars(Contract())}
+    # Beside prose, an enforced list is in `paths` alone, so the text is what only the judge can weigh.
+    enforced = {entry.name_span for entry in entries if entry.field == "path"}
+    prose = [
+        entry.value for entry in entries if entry.field == "boundaries" and entry.name_span not in enforced
+    ]
+    texts["boundaries"] = "\n".join(prose) or texts["boundaries"]
+    return GoalSpec(
+        objective="\n".join(values("objective")) or texts["outcome"] or "",
+        contract=Contract(**texts),
+        checks=tuple(dict.fromkeys(values("check"))),
+        subgoals=tuple(values("subgoal")),
+        paths=tuple(values("path")),
+        limits=_limits(entries),
+    )
+
+
+def _limits(entries: Sequence[Entry]) -> Limits:
+    parsers = {limit.field: limit.parse for limit in LIMIT_FLAGS.values()}
+    values: dict[str, Any] = {e.field: parsers[e.field](e.value) for e in entries if e.field in parsers}
+    return Limits(**values)

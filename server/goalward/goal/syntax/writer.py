@@ -1,0 +1,99 @@
+"""From a goal to text that reads back the same."""
+
+import re
+from dataclasses import replace
+
+from goalward.goal.spec import Contract, GoalSpec, Limits
+from goalward.goal.syntax.fields import FIELDS
+from goalward.goal.syntax.markdown import LINE_END, VERBATIM
+from goalward.goal.syntax.reader import NOT_TEXT, read_goal
+
+_NEIGHBOUR = "Objective"  # stands in while a part is tried alone
+
+
+def literal_goal(text: str) -> str:
+    """Goal text whose reading is this objective alone: no field, flag or check in it counts."""
+    objective = LINE_END.sub("\n", NOT_TEXT.sub("\ufffd", text)).strip()
+    return objective if not objective or _reads_as(objective, GoalSpec(objective)) else _verbatim(objective)
+
+
+def write_goal(spec: GoalSpec) -> str:
+    """Each part is written plainly if that reads back the same, and otherwise in a verbatim block."""
+    blank = GoalSpec(_NEIGHBOUR)
+    parts = []
+    for field, text in vars(spec.contract).items():
+        if field == "boundaries":
+            parts += _boundaries(text, spec.paths)
+        elif text:
+            parts.append(_field(field, text, replace(blank, contract=Contract(**{field: text}))))
+    parts += [_field("check", check, replace(blank, checks=(check,))) for check in spec.checks]
+    parts += [_field("subgoal", subgoal, replace(blank, subgoals=(subgoal,))) for subgoal in spec.subgoals]
+    paragraphs = (literal_goal(spec.objective), "\n".join(parts), _flags(spec.limits))
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _reads_as(text: str, spec: GoalSpec) -> bool:
+    reading = read_goal(text, lambda _: False)
+    return reading.spec == spec and all(mistake.severity == "hint" for mistake in reading.mistakes)
+
+
+def _verbatim(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{VERBATIM}\n{text}\n{fence}"
+
+
+def _plain(field: str, text: str) -> str:
+    below = "\n" in text and field != "subgoal"
+    return FIELDS[field].label + (":\n  " if below else ": ") + text.replace("\n", "\n  ")
+
+
+def _field(field: str, text: str, alone: GoalSpec) -> str:
+    plain = _plain(field, text)
+    if _reads_as(f"{_NEIGHBOUR}\n{plain}", alone):
+        return plain
+    return f"{FIELDS[field].label}:\n{_verbatim(text)}"
+
+
+def _boundaries(text: str | None, paths: tuple[str, ...]) -> list[str]:
+    parts = []
+    if text:
+        plain = _plain("boundaries", text)
+        listed = GoalSpec(_NEIGHBOUR, Contract(boundaries=text), paths=paths)
+        if paths and read_goal(f"{_NEIGHBOUR}\n{plain}", set(map(_bare, paths)).__contains__).spec == listed:
+            return [plain]
+        parts.append(_field("boundaries", text, replace(listed, paths=())))
+    if paths:
+        parts.append(_plain("boundaries", ", ".join(map(_written_path, paths))))
+    return parts
+
+
+def _bare(pattern: str) -> str:
+    return pattern.removeprefix("!")
+
+
+def _written_path(pattern: str) -> str:
+    """In a form that is a path whether it exists or not."""
+    if not re.search(r"^!|[/*]", pattern):
+        pattern = f"./{pattern}"
+    return pattern if re.fullmatch(r"[\w!./*-]*[\w/*]", pattern) else f"`{pattern}`"
+
+
+def _flags(limits: Limits) -> str:
+    flags = {
+        "--tokens": limits.tokens,
+        "--max-turns": limits.max_turns,
+        "--max-time": limits.max_time and _duration(limits.max_time),
+        "--max-cost": limits.max_cost and _decimal(limits.max_cost),
+    }
+    return " ".join(f"{flag} {value}" for flag, value in flags.items() if value)
+
+
+def _duration(seconds: float) -> str:
+    for size, unit in ((3600, "h"), (60, "m")):
+        if seconds % size == 0:
+            return _decimal(seconds / size) + unit
+    return _decimal(seconds) + "s"
+
+
+def _decimal(number: float) -> str:
+    return f"{number:.9f}".rstrip("0").removesuffix(".") if number < 1 else str(number).removesuffix(".0")
