@@ -46,14 +46,19 @@ CHOICES: dict[QuestionKind, dict[str, str]] = {
 
 @dataclass(frozen=True)
 class Wait:
-    """Ends at `until` at the latest. With no process, watch or command, it is a timer."""
+    """Ends at `until` at the latest. A timer has no process or command; a watch comes with its process."""
 
     until: float
     process: ProcessId | None = None
     watch: Watch | None = None
     command: str | None = None  # polled until it succeeds
     capped: bool = False  # `until` is `max_wait`, not the time that was asked for
-    retry: bool = False  # a back-off after the agent failed
+    asked_by: Literal["judge", "user", "retry"] = "user"
+
+    @property
+    def on_agent(self) -> bool:
+        """Whether it waits on one of the agent's own processes."""
+        return self.asked_by == "judge" and self.process is not None
 
 
 @dataclass(frozen=True)
@@ -132,6 +137,10 @@ class Turn:
     verdict: Verdict | None = None  # the judge's own answer
     outcome: str = "unassessed"  # Goalward's: done, continue, wait, blocked, review or unassessed
     reason: str = ""
+    claim: str | None = None  # the evidence that the agent gave through `update_goal`
+    effortless: bool = False  # idle, unless it changed the workspace
+    idle: bool = False
+    denied: str | None = None  # a request that was denied because nobody could be asked
 
 
 @dataclass(frozen=True)
@@ -142,6 +151,8 @@ class Policy:
     stall_turns: int = 2
     min_progress_tokens: int = 50
     max_wait: float = 3600.0
+    retry_delay: float = 5.0
+    slow_check: float = 60.0
     on_user_message: Literal["continue", "pause"] = "continue"
     judged: bool = True
 
@@ -154,6 +165,49 @@ class Work:
     phase: Phase
     started_at: float
     origin: Origin = "goalward"
+    # The rest describes a running turn.
+    messages_sent: int = 0
+    notes_sent: int = 0
+    wrap_up: bool = False
+    cancelling: bool = False
+    needs_user: str | None = None
+    claim: str | None = None
+    denied: str | None = None
+    permitted: tuple[str, ...] = ()  # permission questions that were allowed once
+
+
+@dataclass(frozen=True)
+class Streaks:
+    """How many turns or attempts in a row went this way."""
+
+    idle: int = 0
+    denied: int = 0
+    judge_failures: int = 0
+    agent_failures: int = 0
+
+
+@dataclass(frozen=True)
+class Owed:
+    """What must happen before the next turn, or before the owner lets go."""
+
+    draft: bool = False
+    diff: int | None = None  # the turn that the changes on disk will be put down to
+    assessment: bool = False
+    verdict: bool = False  # the checks have run, and the judge is next
+    slow_checks: bool = False  # the work is said to be finished, and they have not run
+    reply: bool = False  # the last turn's end has had neither a prompt nor a release
+    wrap_up: bool = True
+
+
+@dataclass(frozen=True)
+class Consent:
+    """What the user has let through for this goal."""
+
+    approve: Literal["ask", "edits", "all"] | None = None  # overrides the setting
+    commands: tuple[str, ...] = ()  # adds to the `allow` setting
+    calls: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    findings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -177,10 +231,31 @@ class Goal:
     usage: Usage = Usage()
     time_used: float = 0.0  # up to `updated_at`
     updated_at: float = 0.0
+    streaks: Streaks = Streaks()
+    owed: Owed = Owed()
+    consent: Consent = Consent()
+    messages: tuple[str, ...] = ()  # from the user, not yet delivered
+    notes: tuple[str, ...] = ()  # for the agent's next prompt
+    watches: tuple[Watch, ...] = ()
+    slow_checks: tuple[str, ...] = ()
+    offered: tuple[str, ...] = ()  # checks and path lists are proposed once
+    earlier: tuple[str, ...] = ()  # the latest verdicts in brief
+    seen: tuple[str, ...] = ()  # the latest workspace states and sets of tool calls
+    runs: int = 0
+    asked: int = 0
 
     @property
     def max_turns(self) -> int:
         return self.spec.limits.max_turns or self.policy.max_turns
+
+    @property
+    def turn_count(self) -> int:
+        """Over the goal's whole life."""
+        return self.last_turn.number if self.last_turn else 0
+
+    @property
+    def in_turn(self) -> bool:
+        return self.work is not None and self.work.phase == "working"
 
     @property
     def running(self) -> bool:
@@ -190,3 +265,7 @@ class Goal:
     @property
     def finished(self) -> bool:
         return isinstance(self.status, Done | Cleared)
+
+    def time_used_at(self, now: float) -> float:
+        """The clock runs while the goal is active or waiting."""
+        return self.time_used + (max(0.0, now - self.updated_at) if self.running else 0.0)

@@ -1,5 +1,6 @@
 """Shortening text for prompts, records and status lines."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -29,3 +30,9 @@ def listed(names: Sequence[str], most: int = 5) -> str:
 def estimate_tokens(text: str) -> int:
     """About four bytes to a token, which also holds roughly for non-Latin scripts."""
     return -(-len(text.encode(errors="replace")) // 4)
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A Markdown code block that nothing in `text` can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"

@@ -1,0 +1,223 @@
+"""Everything that can happen to a goal."""
+
+from dataclasses import dataclass
+
+from goalward.goal.evidence import (
+    Attempt,
+    Changes,
+    CheckResult,
+    FileChange,
+    Finding,
+    Origin,
+    ProcessId,
+    Usage,
+    Verdict,
+    Watch,
+)
+from goalward.goal.spec import GoalSpec, Limits
+from goalward.goal.state import Cause, Consent, Policy, Wait
+
+
+class Event:
+    pass
+
+
+# From the user.
+
+
+@dataclass(frozen=True)
+class Specified(Event):
+    """The goal is set or its criteria change. The checks and paths here are only offers."""
+
+    spec: GoalSpec
+    checks: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Pause(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class Stop(Event):
+    """Also how time limits, silent turns and branch switches end the work in flight."""
+
+    cause: Cause = "user"
+    reason: str = "Stopped by you."
+
+
+@dataclass(frozen=True)
+class Clear(Event):
+    reason: str = "Cleared by you."
+
+
+@dataclass(frozen=True)
+class Resume(Event):
+    limits: Limits = Limits()
+    consent: Consent = Consent()
+
+
+@dataclass(frozen=True)
+class WaitFor(Event):
+    reason: str
+    process: ProcessId | None = None
+    command: str | None = None
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Unwait(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class Say(Event):
+    text: str
+
+
+@dataclass(frozen=True)
+class Answer(Event):
+    choice: str
+    questions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class RolledBack(Event):
+    paths: tuple[str, ...]
+
+
+# From the agent.
+
+
+@dataclass(frozen=True)
+class ConversationOpened(Event):
+    conversation: str
+
+
+@dataclass(frozen=True)
+class TurnStarted(Event):
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class NeedsUser(Event):
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class PermissionAsked(Event):
+    text: str
+    key: str
+
+
+@dataclass(frozen=True)
+class PermissionDenied(Event):
+    note: str
+    nobody_to_ask: bool = False
+
+
+@dataclass(frozen=True)
+class Claimed(Event):
+    evidence: str
+
+
+@dataclass(frozen=True)
+class GaveUp(Event):
+    blocker: str
+
+
+@dataclass(frozen=True)
+class WatchAdded(Event):
+    watch: Watch
+
+
+@dataclass(frozen=True)
+class TurnEnded(Event):
+    attempt: Attempt
+
+
+# From the runner.
+
+
+@dataclass(frozen=True)
+class Result(Event):
+    """The outcome of one step. It is dropped unless that step is still the work in flight."""
+
+    run: int
+
+
+@dataclass(frozen=True)
+class Drafted(Result):
+    draft: GoalSpec | None
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Prepared(Result):
+    baseline: tuple[CheckResult, ...]
+
+
+@dataclass(frozen=True)
+class Checked(Result):
+    checks: tuple[CheckResult, ...]
+    findings: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True)
+class Judged(Result):
+    verdict: Verdict
+    processes: tuple[ProcessId, ...] = ()  # the agent's, and alive after the answer
+
+
+@dataclass(frozen=True)
+class JudgeFailed(Result):
+    error: str
+    permanent: bool = False
+
+
+@dataclass(frozen=True)
+class StepFailed(Result):
+    error: str
+
+
+@dataclass(frozen=True)
+class Diffed(Event):
+    """Never stale: what changed on disk is a fact, whatever has happened since."""
+
+    run: int
+    turn: int
+    changes: Changes = Changes()
+    turn_files: tuple[FileChange, ...] = ()  # with those of the turn's earlier attempts
+    violations: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Spent(Event):
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Woke(Event):
+    wait: Wait
+    timed_out: bool
+    account: str
+
+
+@dataclass(frozen=True)
+class PolicyChanged(Event):
+    policy: Policy
+
+
+@dataclass(frozen=True)
+class BranchCreated(Event):
+    branch: str
+
+
+@dataclass(frozen=True)
+class Recovered(Event):
+    """The last owner is gone. `account` says what became of a wait that is not taken up."""
+
+    ended_at: float | None = None
+    keep_wait: bool = False
+    account: str = ""

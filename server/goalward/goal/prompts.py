@@ -1,0 +1,87 @@
+"""What Goalward says to the agent. No prompt starts with a slash: agents take that for a command."""
+
+from goalward.goal.assessment import describe_failure
+from goalward.goal.spec import GoalSpec
+from goalward.goal.state import Goal
+from goalward.goal.text import cut, fenced
+
+MAX_FAILURE_CHARS = 16_000
+MAX_FINDINGS = 20
+
+CONTRACT_LABELS = {
+    "outcome": "Outcome",
+    "verification": "Verification",
+    "constraints": "Constraints",
+    "boundaries": "Boundaries",
+    "stop_when": "Stop and say so when",
+}
+
+GROUND_RULES = (
+    "When you end your turn, Goalward looks at the real changes and runs the checks, so say only what is "
+    "true. Do not weaken tests or checks to make them pass. If you need a person, or the goal cannot be "
+    "met, say exactly what is in the way. If a long job is running in the background, say so and end your "
+    "turn: you will be woken."
+)
+
+
+def continuation(goal: Goal) -> str:
+    """Restates the whole goal every time, so that compaction cannot lose it."""
+    opening = "Keep working toward this goal." if goal.last_turn else "Work toward this goal until it is met."
+    return _join(opening, restate(goal.spec), *_missing(goal), *_news(goal), GROUND_RULES)
+
+
+def user_message(goal: Goal) -> str:
+    text = _join(*goal.messages)
+    if text.lstrip().startswith("/"):
+        text = f"A message from the user: {text}"
+    return text if goal.last_turn else _join(text, continuation(goal))
+
+
+def wrap_up(goal: Goal, limit: str) -> str:
+    return _join(
+        f"{limit} Start no new work. Wrap up with a short summary: what is finished, what is left, and what "
+        "should be done next.",
+        restate(goal.spec),
+    )
+
+
+def restate(spec: GoalSpec) -> str:
+    parts = [f"Goal: {spec.objective}"]
+    parts += [f"{CONTRACT_LABELS[name]}: {text}" for name, text in vars(spec.contract).items() if text]
+    if spec.paths:
+        parts.append(f"Change only these paths (`!` excludes; this is enforced): {', '.join(spec.paths)}")
+    if spec.subgoals:
+        numbered = (f"{number}. {text}" for number, text in enumerate(spec.subgoals, 1))
+        parts.append("\n".join(["Subgoals, all required:", *numbered]))
+    if spec.checks:
+        parts.append("Checks that must pass:\n" + fenced("\n".join(spec.checks)))
+    return _join(*parts)
+
+
+def _missing(goal: Goal) -> list[str]:
+    turn = goal.last_turn
+    if turn is None:
+        return []
+    parts = []
+    if turn.verdict and turn.outcome in ("continue", "wait", "blocked"):
+        parts.append(f"The assessment of your last turn: {turn.reason}")
+        if turn.verdict.unmet:
+            parts.append(f"Not met yet: {'; '.join(turn.verdict.unmet)}")
+    failing = [check for check in turn.checks if check.failed and check.command in goal.spec.checks]
+    for check in failing:
+        output = cut(check.output, MAX_FAILURE_CHARS // len(failing)) or "(no output)"
+        parts.append(f"The {describe_failure(check)}. Its output:\n{fenced(output)}")
+    if findings := [question.text for question in goal.questions if question.kind == "finding"]:
+        parts.append(
+            "These changes weaken what the checks test. Undo them and fix the cause, or explain why the "
+            "goal needs them:\n" + fenced("\n".join(findings[:MAX_FINDINGS]))
+        )
+    return parts
+
+
+def _news(goal: Goal) -> list[str]:
+    return ["Since then:" if goal.last_turn else "Note:", *goal.notes] if goal.notes else []
+
+
+def _join(*parts: str) -> str:
+    return "\n\n".join(parts)

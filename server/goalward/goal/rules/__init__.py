@@ -1,0 +1,65 @@
+"""The one place where a goal changes: a pure function from (goal, event) to (goal, effects).
+
+A handler records what an event means. `settle` then starts whatever comes next, which is why an active
+goal always has work in flight.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from goalward.goal import events
+from goalward.goal.effects import CancelTurn, Effect, Sleep
+from goalward.goal.rules import answers, controls, criteria, results, turns, waits
+from goalward.goal.rules.settle import settle
+from goalward.goal.state import Goal, Waiting
+
+HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
+    events.Specified: criteria.specified,
+    events.Drafted: criteria.drafted,
+    events.Pause: controls.pause,
+    events.Stop: controls.stop,
+    events.Clear: controls.clear,
+    events.Resume: controls.resume,
+    events.Say: controls.say,
+    events.RolledBack: controls.rolled_back,
+    events.Recovered: controls.recovered,
+    events.Answer: answers.answer,
+    events.WaitFor: waits.wait_for,
+    events.Unwait: waits.unwait,
+    events.Woke: waits.woke,
+    events.WatchAdded: waits.watch_added,
+    events.TurnStarted: turns.started,
+    events.NeedsUser: turns.needs_user,
+    events.PermissionAsked: turns.permission_asked,
+    events.PermissionDenied: turns.permission_denied,
+    events.Claimed: turns.claimed,
+    events.GaveUp: turns.gave_up,
+    events.TurnEnded: turns.ended,
+    events.Prepared: results.prepared,
+    events.Diffed: results.diffed,
+    events.Checked: results.checked,
+    events.Judged: results.judged,
+    events.JudgeFailed: results.judge_failed,
+    events.StepFailed: results.step_failed,
+    events.Spent: results.spent,
+    events.ConversationOpened: lambda goal, event: replace(goal, conversation=event.conversation),
+    events.PolicyChanged: lambda goal, event: replace(goal, policy=event.policy),
+    events.BranchCreated: lambda goal, event: replace(goal, branch=event.branch),
+}
+
+
+def apply(goal: Goal, event: events.Event, now: float) -> tuple[Goal, list[Effect]]:
+    """Raises GoalwardError if the event is a command that makes no sense for this goal."""
+    if isinstance(event, events.Result) and (goal.work is None or goal.work.run != event.run):
+        return goal, []
+    ran_until = (event.ended_at or goal.updated_at) if isinstance(event, events.Recovered) else now
+    timed = replace(goal, time_used=goal.time_used_at(ran_until), updated_at=now)
+    after, effects = settle(HANDLERS[type(event)](timed, event))
+    if after.work and after.work.cancelling and not (goal.work and goal.work.cancelling):
+        effects.append(CancelTurn())
+    if isinstance(after.status, Waiting) and (
+        after.status != goal.status or isinstance(event, events.Recovered)
+    ):
+        effects.append(Sleep(after.status.wait))
+    return after, effects

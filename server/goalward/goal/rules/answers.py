@@ -1,0 +1,84 @@
+"""What the user's answers to open questions do."""
+
+from dataclasses import replace
+
+from goalward.goal import events
+from goalward.goal.assessment import conclude, open_doubts, proof
+from goalward.goal.errors import GoalwardError
+from goalward.goal.rules.controls import reopened
+from goalward.goal.rules.criteria import checked_again, with_spec
+from goalward.goal.rules.edits import during_turn, noting
+from goalward.goal.rules.results import ending
+from goalward.goal.state import CHOICES, Active, Goal, Paused, Question, Review
+from goalward.goal.text import listed, one_line
+
+
+def select(goal: Goal, choice: str, named: str | None) -> tuple[Question, ...]:
+    """The questions that `answer CHOICE [ID]` means. `all` is every one that takes the choice."""
+    if not goal.questions:
+        raise GoalwardError("There is no open question.")
+    if named is None and len(goal.questions) > 1:
+        options = "; ".join(f"{asked.id}: {one_line(asked.text, 70)}" for asked in goal.questions[:10])
+        raise GoalwardError(f"Several questions are open, so add an id, or `all`. {options}")
+    meant = [asked for asked in goal.questions if named in (None, "all", asked.id)]
+    if not meant:
+        raise GoalwardError(f"No open question is {named}. Open: {listed([q.id for q in goal.questions])}.")
+    if fitting := tuple(asked for asked in meant if choice in CHOICES[asked.kind]):
+        return fitting
+    choices = dict.fromkeys(name for asked in meant for name in CHOICES[asked.kind])
+    raise GoalwardError(f"`{choice}` is not a choice here. Answer {' or '.join(choices)}.")
+
+
+def answer(goal: Goal, event: events.Answer) -> Goal:
+    answered = [question for question in goal.questions if question.id in event.questions]
+    checks = goal.spec.checks
+    goal = replace(
+        goal, questions=tuple(asked for asked in goal.questions if asked.id not in event.questions)
+    )
+    for question in answered:
+        goal = _recorded(goal, question, event.choice)
+    kinds = {question.kind for question in answered}
+    if isinstance(goal.status, Paused) and goal.status.cause == "boundary" and "violation" in kinds:
+        return replace(goal, status=Active())
+    if not isinstance(goal.status, Review) or goal.last_turn is None:
+        return goal
+    if event.choice == "reject":
+        return reopened(goal)
+    if goal.spec.checks != checks:
+        return checked_again(goal)
+    if open_doubts(goal):
+        return replace(goal, status=Review(conclude(goal, goal.last_turn).reason))
+    if "result" in kinds:
+        return ending(goal, "done", f"Accepted by you. {proof(goal.last_turn)}")
+    if any(question.kind == "result" for question in goal.questions):
+        return goal
+    conclusion = conclude(goal, goal.last_turn)
+    return ending(goal, conclusion.outcome, conclusion.reason)
+
+
+def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
+    consent, subject = goal.consent, question.subject
+    match question.kind, choice:
+        case "permission", "allow":
+            return during_turn(goal, permitted=(*(goal.work.permitted if goal.work else ()), question.id))
+        case "permission", "always":
+            return replace(goal, consent=replace(consent, calls=consent.calls + subject))
+        case "permission", "deny":
+            return noting(goal, f"The user denied this request, so find another way. {question.text}")
+        case "check", "yes":
+            return with_spec(goal, replace(goal.spec, checks=goal.spec.checks + subject))
+        case "paths", "yes":
+            return with_spec(goal, replace(goal.spec, paths=subject))
+        case "violation", "allow":
+            return replace(goal, consent=replace(consent, paths=consent.paths + subject))
+        case "violation", "revert":
+            return noting(
+                goal, f"The user reverted your changes outside the boundaries: {listed(subject, 20)}."
+            )
+        case "finding", "accept":
+            return replace(goal, consent=replace(consent, findings=consent.findings + subject))
+        case "finding", "reject":
+            return noting(goal, f"The user rejected this change. Undo it and fix the cause: {question.text}")
+        case "result", "reject":
+            return noting(goal, "The user does not accept the work as finished. Check all of the goal again.")
+    return goal

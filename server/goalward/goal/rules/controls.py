@@ -1,0 +1,120 @@
+"""Starting and stopping the loop."""
+
+from dataclasses import replace
+
+from goalward.goal import events
+from goalward.goal.errors import GoalwardError, NoHeadroomError
+from goalward.goal.rules.edits import (
+    assessing,
+    during_turn,
+    noting,
+    owing,
+    without_assessment,
+    without_questions,
+)
+from goalward.goal.rules.limits import spent_limit
+from goalward.goal.state import Active, Blocked, Cleared, Done, Goal, Paused, Review, Streaks, Waiting
+from goalward.goal.text import listed
+
+INTERRUPTED = "The process that ran this goal ended."
+
+
+def require_goal(goal: Goal) -> None:
+    if isinstance(goal.status, Cleared):
+        raise GoalwardError("The goal was cleared. Set a new one.")
+
+
+def pause(goal: Goal, _: events.Pause) -> Goal:
+    if goal.finished:
+        raise GoalwardError(f"There is nothing to pause: the goal is {goal.status.kind}.")
+    looping = isinstance(goal.status, Active | Waiting)
+    return replace(goal, status=Paused("user", "Paused by you.")) if looping else goal
+
+
+def stop(goal: Goal, event: events.Stop) -> Goal:
+    if isinstance(goal.status, Active | Waiting):
+        goal = replace(goal, status=Paused(event.cause, event.reason))
+    return without_questions(during_turn(goal, cancelling=True), "permission")
+
+
+def clear(goal: Goal, event: events.Clear) -> Goal:
+    if isinstance(goal.status, Cleared):
+        return goal
+    reason = event.reason + (" It was done." if isinstance(goal.status, Done) else "")
+    goal = without_questions(goal, "check", "paths", "violation", "finding", "result")
+    return replace(goal, status=Cleared(reason))
+
+
+def resume(goal: Goal, event: events.Resume) -> Goal:
+    require_goal(goal)
+    consent = replace(
+        goal.consent,
+        approve=event.consent.approve or goal.consent.approve,
+        commands=tuple(dict.fromkeys((*goal.consent.commands, *event.consent.commands))),
+    )
+    spec = replace(goal.spec, limits=goal.spec.limits.overridden_by(event.limits))
+    return reopened(replace(goal, spec=spec, consent=consent))
+
+
+def reopened(goal: Goal) -> Goal:
+    """Active with fresh counters. A turn or an assessment that is in flight goes on."""
+    if any(question.kind == "violation" for question in goal.questions):
+        raise GoalwardError("Files changed outside the boundaries. First `answer revert` or `answer allow`.")
+    goal = owing(replace(goal, turns_used=0, streaks=Streaks()), wrap_up=True)
+    if limit := spent_limit(goal):
+        raise NoHeadroomError(limit.reason)
+    if goal.work is None:
+        goal = without_assessment(goal)
+    if isinstance(goal.status, Done):
+        goal = noting(goal, "The user reopened the goal. Check that all of it is met.")
+    return replace(without_questions(goal, "result"), status=Active())
+
+
+def say(goal: Goal, event: events.Say) -> Goal:
+    require_goal(goal)
+    if isinstance(goal.status, Done):
+        raise GoalwardError("The goal is done. Add a subgoal to ask for more, or set a new goal.")
+    if isinstance(goal.status, Blocked | Review):
+        goal = reopened(goal)
+    if isinstance(goal.status, Waiting):
+        goal = replace(goal, status=Active())
+    if goal.work is None or assessing(goal):
+        goal = without_assessment(goal)
+    return replace(goal, messages=(*goal.messages, event.text))
+
+
+def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
+    if not event.paths or isinstance(goal.status, Cleared):
+        return goal
+    restored = set(event.paths)
+    questions = []
+    for question in goal.questions:
+        if question.kind == "violation":
+            if left := tuple(path for path in question.subject if path not in restored):
+                questions.append(replace(question, subject=left, path=left[0], text=violation_text(left)))
+        elif question.kind != "result" and question.path not in restored:
+            questions.append(question)
+    goal = replace(
+        goal, questions=tuple(questions), seen=(), status=Paused("user", "Files were rolled back.")
+    )
+    note = f"The user restored other versions of {listed(event.paths, 20)}. Read them again before you edit."
+    return noting(without_assessment(goal), note)
+
+
+def violation_text(paths: tuple[str, ...]) -> str:
+    return f"The agent changed files outside the boundaries: {listed(paths)}."
+
+
+def recovered(goal: Goal, event: events.Recovered) -> Goal:
+    if goal.in_turn:
+        goal = owing(goal, diff=goal.turn_count + 1)
+    goal = without_questions(owing(replace(goal, work=None), reply=False), "permission")
+    goal = without_assessment(noting(goal, event.account) if event.account else goal)
+    if isinstance(goal.status, Active) or (isinstance(goal.status, Waiting) and not event.keep_wait):
+        return replace(goal, status=Paused("interrupted", INTERRUPTED))
+    return goal
+
+
+def as_interrupted(goal: Goal) -> Goal:
+    """How a running goal reads when no process owns it. Nothing is stored until one does."""
+    return recovered(goal, events.Recovered())

@@ -1,0 +1,77 @@
+"""Changes to what a goal asks for."""
+
+from dataclasses import replace
+
+from goalward.goal import events
+from goalward.goal.rules.controls import reopened, require_goal
+from goalward.goal.rules.edits import asking, assessing, owing, reassessed, warning, without_questions
+from goalward.goal.spec import Contract, GoalSpec, Limits
+from goalward.goal.state import Active, Done, Goal, Review
+
+NOT_ENFORCED = "The boundaries are not a list of paths, so they are not enforced: only the judge weighs them."
+
+
+def specified(goal: Goal, event: events.Specified) -> Goal:
+    require_goal(goal)
+    old, new = goal.spec, event.spec
+    goal = _offering(with_spec(goal, new), event.checks, event.paths)
+    if not isinstance(goal.status, Done | Review) or _same_criteria(old, new):
+        return goal
+    only_fewer_subgoals = set(new.subgoals) <= set(old.subgoals) and _same_criteria(
+        replace(old, subgoals=new.subgoals), new
+    )
+    if only_fewer_subgoals:
+        return goal
+    if set(new.subgoals) - set(old.subgoals) or new.objective != old.objective:
+        return reopened(goal)
+    return checked_again(goal)
+
+
+def with_spec(goal: Goal, spec: GoalSpec) -> Goal:
+    """No verdict on the old criteria may end the goal."""
+    if not _same_criteria(goal.spec, spec) and assessing(goal):
+        goal = reassessed(goal)
+    if spec.checks != goal.spec.checks and not goal.last_turn and not goal.in_turn:
+        preparing = goal.work is not None and goal.work.phase == "starting" and not goal.owed.draft
+        goal = replace(goal, baseline=None, work=None if preparing else goal.work)
+    if spec.paths:
+        goal = without_questions(goal, "paths")
+    questions = (
+        asked for asked in goal.questions if asked.kind != "check" or asked.subject[0] not in spec.checks
+    )
+    warnings = (text for text in goal.warnings if text != NOT_ENFORCED)
+    goal = replace(goal, spec=spec, questions=tuple(questions), warnings=tuple(warnings))
+    return warning(goal, NOT_ENFORCED) if spec.contract.boundaries and not spec.paths else goal
+
+
+def checked_again(goal: Goal) -> Goal:
+    """Assess the work as it stands, without spending a turn first."""
+    return replace(reassessed(without_questions(goal, "result")), status=Active())
+
+
+def drafted(goal: Goal, event: events.Drafted) -> Goal:
+    goal = owing(replace(goal, work=None), draft=False)
+    draft, own = event.draft, goal.spec
+    if draft is None:
+        return warning(goal, f"No contract was drafted, so the goal is set as you wrote it. {event.error}")
+    fields = {name: text or getattr(draft.contract, name) for name, text in vars(own.contract).items()}
+    spec = replace(own, contract=Contract(**fields), subgoals=own.subgoals or draft.subgoals)
+    return _offering(with_spec(goal, spec), draft.checks, () if own.contract.boundaries else draft.paths)
+
+
+def _same_criteria(old: GoalSpec, new: GoalSpec) -> bool:
+    return replace(old, limits=Limits()) == replace(new, limits=Limits())
+
+
+def _offering(goal: Goal, checks: tuple[str, ...], paths: tuple[str, ...]) -> Goal:
+    for command in checks:
+        if command not in (*goal.offered, *goal.spec.checks):
+            goal = asking(goal, "check", f"Run `{command}` as a check after each turn?", (command,))
+            goal = replace(goal, offered=(*goal.offered, command))
+    listing = ", ".join(paths)
+    if paths and not goal.spec.paths and listing not in goal.offered:
+        goal = asking(
+            without_questions(goal, "paths"), "paths", f"Enforce these boundaries: {listing}?", paths
+        )
+        goal = replace(goal, offered=(*goal.offered, listing))
+    return goal

@@ -1,0 +1,68 @@
+"""Small edits to a goal that the handlers share."""
+
+from dataclasses import replace
+from typing import Any
+
+from goalward.goal.state import Goal, Question, QuestionKind
+
+MAX_NOTES = 20
+
+
+def owing(goal: Goal, **changes: Any) -> Goal:
+    return replace(goal, owed=replace(goal.owed, **changes))
+
+
+def with_streaks(goal: Goal, **changes: int) -> Goal:
+    return replace(goal, streaks=replace(goal.streaks, **changes))
+
+
+def with_turn(goal: Goal, **changes: Any) -> Goal:
+    return replace(goal, last_turn=replace(goal.last_turn, **changes)) if goal.last_turn else goal
+
+
+def during_turn(goal: Goal, **changes: Any) -> Goal:
+    return replace(goal, work=replace(goal.work, **changes)) if goal.work and goal.in_turn else goal
+
+
+def noting(goal: Goal, note: str) -> Goal:
+    """Tell the agent in its next prompt."""
+    unsent = goal.notes[goal.work.notes_sent if goal.work else 0 :]
+    if note in unsent or len(unsent) >= MAX_NOTES:
+        return goal
+    return replace(goal, notes=(*goal.notes, note))
+
+
+def warning(goal: Goal, text: str) -> Goal:
+    return goal if text in goal.warnings else replace(goal, warnings=(*goal.warnings, text))
+
+
+def asking(
+    goal: Goal,
+    kind: QuestionKind,
+    text: str,
+    subject: tuple[str, ...] = (),
+    path: str | None = None,
+    line: int | None = None,
+    known_as: str | None = None,
+) -> Goal:
+    asked = goal.asked + (0 if known_as else 1)
+    question = Question(known_as or f"q{asked}", kind, text, subject, path, line)
+    return replace(goal, questions=(*goal.questions, question), asked=asked)
+
+
+def without_questions(goal: Goal, *kinds: QuestionKind) -> Goal:
+    return replace(goal, questions=tuple(asked for asked in goal.questions if asked.kind not in kinds))
+
+
+def assessing(goal: Goal) -> bool:
+    return goal.work is not None and goal.work.phase in ("checking", "judging")
+
+
+def without_assessment(goal: Goal) -> Goal:
+    """Drop the assessment that is owed or in flight; its results will be stale."""
+    goal = owing(goal, assessment=False, verdict=False, slow_checks=False)
+    return replace(goal, work=None) if assessing(goal) else goal
+
+
+def reassessed(goal: Goal) -> Goal:
+    return owing(without_assessment(goal), assessment=True)

@@ -1,0 +1,48 @@
+"""Which of a goal's limits is spent, and how to raise it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from goalward.goal.quantities import format_count, format_duration
+from goalward.goal.state import Goal
+from goalward.goal.text import counted
+
+
+@dataclass(frozen=True)
+class SpentLimit:
+    cause: Literal["time", "tokens", "cost", "turns"]
+    fact: str
+    remedy: str = ""
+
+    @property
+    def reason(self) -> str:
+        return f"{self.fact} {self.remedy}".strip()
+
+
+def time_limit(seconds: float) -> SpentLimit:
+    return SpentLimit(
+        "time",
+        f"The time limit of {format_duration(seconds)} is reached.",
+        f"Raise it with `resume --max-time {int(seconds * 2 // 60) + 1}m`.",
+    )
+
+
+def spent_limit(goal: Goal) -> SpentLimit | None:
+    limits, tokens, cost = goal.spec.limits, goal.usage.generated, goal.usage.cost or 0.0
+    if limits.max_time and goal.time_used >= limits.max_time:
+        return time_limit(limits.max_time)
+    if limits.tokens and tokens >= limits.tokens:
+        return SpentLimit(
+            "tokens",
+            f"The token budget of {format_count(limits.tokens)} is spent.",
+            f"Raise it with `resume --tokens {(tokens + limits.tokens) // 1000 + 1}k`.",
+        )
+    if limits.max_cost and cost >= limits.max_cost:
+        return SpentLimit(
+            "cost",
+            f"The cost limit of ${limits.max_cost:.2f} is reached.",
+            f"Raise it with `resume --max-cost {cost + limits.max_cost + 0.01:.2f}`.",
+        )
+    if goal.turns_used >= goal.max_turns:
+        return SpentLimit("turns", f"The limit of {counted(goal.max_turns, 'turn')} is reached.")
+    return None

@@ -1,0 +1,141 @@
+"""What happens during a turn, and how its end is counted."""
+
+import hashlib
+from dataclasses import replace
+
+from goalward.goal import events
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import Attempt
+from goalward.goal.rules.edits import (
+    asking,
+    during_turn,
+    noting,
+    owing,
+    warning,
+    with_streaks,
+    without_assessment,
+    without_questions,
+)
+from goalward.goal.rules.settle import begin
+from goalward.goal.rules.waits import bounded_wait
+from goalward.goal.state import Active, Blocked, Goal, Paused, Turn, Waiting, Work
+from goalward.goal.text import cut, one_line
+
+MAX_AGENT_FAILURES = 3
+RATE_LIMIT_FACTOR = 4
+MAX_SEEN = 200
+MAX_REPLY_CHARS = 20_000
+MAX_TOOL_CALLS = 200
+
+NO_COST_FIGURES = "The agent reports no cost, so the cost limit cannot hold. Use --tokens or --max-time."
+
+
+def started(goal: Goal, event: events.TurnStarted) -> Goal:
+    """A turn that Goalward did not ask for. The user's message beats an assessment or a wait."""
+    if goal.in_turn:
+        return during_turn(goal, origin="user") if event.origin == "user" else goal
+    if not isinstance(goal.status, Active | Waiting):
+        return goal
+    if isinstance(goal.status, Waiting) and (event.origin == "user" or goal.status.wait.asked_by != "user"):
+        goal = replace(goal, status=Active())
+    goal = owing(replace(without_assessment(goal), baseline=goal.baseline or ()), reply=False)
+    return begin(goal, "working", origin=event.origin)
+
+
+def needs_user(goal: Goal, event: events.NeedsUser) -> Goal:
+    return during_turn(goal, needs_user=event.reason)
+
+
+def permission_asked(goal: Goal, event: events.PermissionAsked) -> Goal:
+    live = goal.work and goal.in_turn and not goal.work.cancelling
+    return asking(goal, "permission", event.text, (event.key,)) if live else goal
+
+
+def permission_denied(goal: Goal, event: events.PermissionDenied) -> Goal:
+    goal = noting(goal, event.note)
+    return during_turn(goal, denied=event.note) if event.nobody_to_ask else goal
+
+
+def claimed(goal: Goal, event: events.Claimed) -> Goal:
+    _require_turn(goal)
+    return during_turn(goal, claim=cut(event.evidence, MAX_REPLY_CHARS))
+
+
+def gave_up(goal: Goal, event: events.GaveUp) -> Goal:
+    _require_turn(goal)
+    if goal.messages[goal.work.messages_sent if goal.work else 0 :] or not isinstance(goal.status, Active):
+        return goal
+    return replace(goal, status=Blocked(one_line(event.blocker, 2000)))
+
+
+def ended(goal: Goal, event: events.TurnEnded) -> Goal:
+    work, attempt = goal.work, event.attempt
+    if work is None or work.phase != "working":
+        return owing(goal, reply=True)
+    goal = without_questions(replace(goal, work=None, usage=goal.usage + attempt.usage), "permission")
+    goal = owing(goal, reply=True, diff=goal.turn_count + 1)
+    if attempt.outcome == "ended":
+        return _counted(goal, work, attempt)
+    if work.cancelling or work.wrap_up or not isinstance(goal.status, Active):
+        return goal
+    if attempt.outcome == "cancelled":
+        return replace(goal, status=Paused("user", "The turn was cancelled."))
+    return _failed(goal, attempt)
+
+
+def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
+    calls = attempt.tool_calls
+    fingerprint = hashlib.sha256(repr(sorted({repr(call) for call in calls})).encode()).hexdigest()[:16]
+    acted = any(call.kind in ("edit", "execute") for call in calls)
+    terse = attempt.usage.generated < goal.policy.min_progress_tokens
+    blocked = isinstance(goal.status, Blocked)
+    turn = Turn(
+        number=goal.turn_count + 1,
+        origin=work.origin,
+        started_at=work.started_at,
+        ended_at=goal.updated_at,
+        reply=cut(attempt.reply, MAX_REPLY_CHARS),
+        tool_calls=tuple(one_line(f"{c.kind}: {c.command or c.title}", 300) for c in calls[-MAX_TOOL_CALLS:]),
+        usage=attempt.usage,
+        outcome="blocked" if blocked else "unassessed",
+        reason=goal.status.reason if blocked else "The agent wrapped up." if work.wrap_up else "",
+        claim=work.claim,
+        effortless=not calls or fingerprint in goal.seen or (terse and not acted),
+        denied=work.denied,
+    )
+    goal = replace(
+        goal,
+        last_turn=turn,
+        turns_used=goal.turns_used + 1,
+        seen=remembered(goal, fingerprint),
+        messages=goal.messages[work.messages_sent :],
+        notes=goal.notes[work.notes_sent :],
+    )
+    if goal.spec.limits.max_cost and attempt.usage.cost is None:
+        goal = warning(goal, NO_COST_FIGURES)
+    return owing(with_streaks(goal, agent_failures=0), assessment=not work.wrap_up)
+
+
+def remembered(goal: Goal, *marks: str) -> tuple[str, ...]:
+    return (*(mark for mark in goal.seen if mark not in marks), *marks)[-MAX_SEEN:]
+
+
+def _failed(goal: Goal, attempt: Attempt) -> Goal:
+    goal = with_streaks(goal, agent_failures=goal.streaks.agent_failures + 1)
+    failures, error = goal.streaks.agent_failures, one_line(attempt.error, 1000)
+    if attempt.outcome == "unusable":
+        return replace(goal, status=Paused("agent", error))
+    limited = attempt.outcome == "rate_limited"
+    trouble = "was rate limited" if limited else "failed"
+    if failures >= MAX_AGENT_FAILURES:
+        return replace(
+            goal, status=Paused("agent", f"The agent {trouble} {failures} times in a row: {error}")
+        )
+    back_off = goal.policy.retry_delay * 2 ** (failures - 1) * (RATE_LIMIT_FACTOR if limited else 1)
+    wait = bounded_wait(goal, attempt.retry_after or back_off, asked_by="retry")
+    return replace(goal, status=Waiting(wait, f"The agent {trouble}, and will be asked again: {error}"))
+
+
+def _require_turn(goal: Goal) -> None:
+    if not goal.in_turn:
+        raise GoalwardError(f"No turn of this goal is running: it is {goal.status.kind}.")

@@ -1,0 +1,80 @@
+"""Going to sleep and waking up."""
+
+from dataclasses import replace
+from typing import Any
+
+from goalward.goal import events
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import ProcessId, Verdict
+from goalward.goal.quantities import format_duration
+from goalward.goal.rules.edits import noting, with_streaks, without_assessment
+from goalward.goal.state import Active, Goal, Paused, Wait, Waiting
+
+MAX_WATCHES = 20
+
+
+def bounded_wait(goal: Goal, seconds: float | None, **details: Any) -> Wait:
+    longest = goal.policy.max_wait
+    capped = seconds is None or seconds > longest
+    return Wait(
+        goal.updated_at + min(longest if seconds is None else seconds, longest), capped=capped, **details
+    )
+
+
+def wait_for(goal: Goal, event: events.WaitFor) -> Goal:
+    if not isinstance(goal.status, Active | Waiting):
+        raise GoalwardError(
+            f"Only a running goal can wait, and this one is {goal.status.kind}. Resume it first."
+        )
+    wait = bounded_wait(goal, event.seconds, process=event.process, command=event.command)
+    cut_short = wait.capped and event.seconds
+    limit = f" It ends after {format_duration(goal.policy.max_wait)}, at max_wait." if cut_short else ""
+    return replace(goal, status=Waiting(wait, event.reason + limit))
+
+
+def judges_wait(goal: Goal, verdict: Verdict, processes: tuple[ProcessId, ...]) -> Wait | None:
+    """None if the verdict names nothing that holds. Only the agent's live processes can."""
+    seconds = verdict.wait_for_seconds or None
+    if verdict.wait_on_pid is None and verdict.wait_on_session is None:
+        return bounded_wait(goal, seconds, asked_by="judge") if seconds else None
+    for watch in reversed(goal.watches):
+        named = watch.id == verdict.wait_on_session or watch.process.pid == verdict.wait_on_pid
+        if named and watch.process in processes:
+            return bounded_wait(goal, seconds, process=watch.process, watch=watch, asked_by="judge")
+    for process in processes:
+        if process.pid == verdict.wait_on_pid:
+            return bounded_wait(goal, seconds, process=process, asked_by="judge")
+    return None
+
+
+def unwait(goal: Goal, _: events.Unwait) -> Goal:
+    if not isinstance(goal.status, Waiting):
+        raise GoalwardError(f"The goal is not waiting: it is {goal.status.kind}.")
+    return _awake(goal, "The user ended the wait.")
+
+
+def woke(goal: Goal, event: events.Woke) -> Goal:
+    wait = event.wait
+    if not isinstance(goal.status, Waiting) or goal.status.wait != wait:
+        return goal
+    if wait.asked_by == "retry":
+        return replace(goal, status=Active(goal.status.reason))
+    goal = _awake(goal, event.account)
+    if not event.timed_out:
+        goal = replace(goal, watches=tuple(watch for watch in goal.watches if watch != wait.watch))
+    if wait.asked_by != "judge":
+        return goal
+    goal = with_streaks(goal, idle=goal.streaks.idle + 1 if wait.capped and event.timed_out else 0)
+    if goal.streaks.idle >= goal.policy.stall_turns:
+        longest = format_duration(goal.policy.max_wait)
+        return replace(goal, status=Paused("stalled", f"Its waits keep running out at max_wait ({longest})."))
+    return goal
+
+
+def watch_added(goal: Goal, event: events.WatchAdded) -> Goal:
+    return replace(goal, watches=(*goal.watches, event.watch)[-MAX_WATCHES:])
+
+
+def _awake(goal: Goal, account: str) -> Goal:
+    goal = replace(noting(goal, account), status=Active())
+    return goal if goal.work else without_assessment(goal)
