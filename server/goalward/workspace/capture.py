@@ -30,6 +30,7 @@ class Capture:
         self._kept = [_Piece(0)]
         self._room_for_failures = size
         self._recent: deque[_Piece] = deque()
+        self._edge = bytearray()  # what came just before the recent blocks
         self._total = 0
 
     def add(self, data: bytes) -> None:
@@ -42,13 +43,11 @@ class Capture:
 
     @property
     def whole(self) -> bool:
-        return sum(len(piece.data) for piece in (*self._kept, *self._recent)) == self._total
+        return len(self._pieces()) == 1
 
     def text(self, secrets: Sequence[str] = ()) -> str:
         """What was kept, as plain text with the gaps marked."""
-        pieces = [_Piece(0)]
-        for piece in (*self._kept, *self._recent):
-            _append(pieces, piece.start, piece.data)
+        pieces = self._pieces()
         parts = []
         for piece, following in zip(pieces, [*pieces[1:], None], strict=True):
             parts.append(
@@ -58,19 +57,30 @@ class Capture:
                 parts.append(f"\n[… {following.start - piece.end:,} bytes cut …]\n")
         return "".join(parts)
 
+    def _pieces(self) -> list[_Piece]:
+        pieces = [_Piece(0)]
+        for piece in (*self._kept, *self._recent):
+            _append(pieces, piece.start, piece.data)
+        return pieces
+
     def _sift(self, block: _Piece) -> None:
+        """Decide what to keep of a block that is no longer part of the end."""
         if block.start < self._size:
             _append(self._kept, block.start, block.data)
         elif self._room_for_failures > 0:
-            found = [index for word in _FAILURE_WORDS if (index := block.data.find(word)) >= 0]
+            # With its neighbours' edges, so that a failure on the border keeps its surroundings.
+            window = self._edge + block.data + self._recent[0].data[:_AROUND_FAILURE]
+            found = [index for word in _FAILURE_WORDS if (index := window.find(word, len(self._edge))) >= 0]
             if found:
                 start = max(0, min(found) - _AROUND_FAILURE)
-                excerpt = block.data[start : max(found) + _AROUND_FAILURE]
+                excerpt = window[start : max(found) + _AROUND_FAILURE]
                 self._room_for_failures -= len(excerpt)
-                _append(self._kept, block.start + start, excerpt)
+                _append(self._kept, block.start - len(self._edge) + start, excerpt)
+        self._edge = block.data[-_AROUND_FAILURE:]
 
 
 def _append(pieces: list[_Piece], start: int, data: bytearray) -> None:
-    if pieces[-1].end != start:
+    """Joins what touches or overlaps."""
+    if start > pieces[-1].end:
         pieces.append(_Piece(start))
-    pieces[-1].data += data
+    pieces[-1].data += data[pieces[-1].end - start :]

@@ -1,0 +1,26 @@
+"""What a reader finds in the output, before it is looked up in the workspace."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+# What a tool counts columns in.
+Unit = Literal["characters", "bytes", "utf16", "unknown"]
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str  # as printed
+    line: int
+    column: int | None = None
+    unit: Unit = "unknown"
+    package: str = ""  # for a bare file name: an import path that ends as the file's folder does
+
+
+@dataclass
+class Failure:
+    rows: list[int]  # the lines of output that say most about it, counted from 0
+    message: str = ""
+    places: list[Place] = field(default_factory=list)  # one, or the frames of a stack trace
+    test: str = ""
+    warning: bool = False  # reported only when nothing worse is
+    generic: bool = False  # yields its source line to a reader that knows the tool
