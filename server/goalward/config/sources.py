@@ -1,0 +1,108 @@
+"""The configuration file and the editor's settings, as one kind of tree that remembers places."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from goalward.config.values import Value
+from goalward.goal.errors import GoalwardError
+
+if TYPE_CHECKING:
+    import yaml
+
+_DEEPEST = 4  # one more than any setting; it also ends a YAML alias that holds itself
+_EDITOR = "Editor settings (goalward.*)"
+
+
+@dataclass(frozen=True)
+class Item:
+    """A key with its `value`, or with the keys under it. With neither, it is not set."""
+
+    key: str
+    place: str
+    value: Value | None = None
+    children: tuple["Item", ...] = ()
+
+
+def read_file(path: Path) -> Item:
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
+        if (misnamed := path.with_suffix(".yml")).exists():
+            raise GoalwardError(f"{misnamed} is not read. Rename it to {path.name}.") from None
+        return Item("", str(path))
+    except OSError as error:
+        raise GoalwardError(f"Cannot read {path}: {error.strerror}.") from None
+    import yaml
+
+    # The library's errors quote the file, which may hold a key, so they are neither shown nor chained.
+    try:
+        root = yaml.compose(content, yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        raise GoalwardError(_syntax_error(path, error)) from None
+    except yaml.YAMLError:
+        raise GoalwardError(f"{path} is not plain UTF-8 text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise GoalwardError(f"{path} is nested too deeply to be a configuration.") from None
+    return _from_node("", root, root, path, _DEEPEST) if root else Item("", str(path))
+
+
+def read_editor(settings: object, key: str = "") -> Item:
+    if isinstance(settings, Mapping):
+        return Item(key, _EDITOR, children=tuple(read_editor(v, str(k)) for k, v in settings.items()))
+    if isinstance(settings, list | tuple):
+        if all(isinstance(member, str) for member in settings):
+            return Item(key, _EDITOR, list(settings))
+        raise GoalwardError(f"{_EDITOR}: the list {shown_key(key)} must hold only text.")
+    if isinstance(settings, float) and settings.is_integer():
+        settings = int(settings)
+    return Item(key, _EDITOR, None if settings is None else str(settings).strip() or None)
+
+
+def shown_key(key: str) -> str:
+    """A secret pasted into the file may stand where a key should."""
+    return f'"{key}"' if re.fullmatch(r"(?:[^\W\d]|[ .-]){1,32}", key) else "this key"
+
+
+def _from_node(key: str, key_node: "yaml.Node", node: "yaml.Node", path: Path, depth: int) -> Item:
+    import yaml
+
+    place = f"{path}, line {key_node.start_mark.line + 1}"
+    if isinstance(node, yaml.MappingNode):
+        children = (
+            _from_node(name.value if isinstance(name.value, str) else "", name, value, path, depth - 1)
+            for name, value in (node.value if depth else ())
+        )
+        return Item(key, place, children=tuple(children))
+    if isinstance(node, yaml.SequenceNode):
+        if all(isinstance(member, yaml.ScalarNode) for member in node.value):
+            return Item(key, place, [member.value for member in node.value])
+        raise GoalwardError(
+            f'{place}: a list may hold only plain text. Remove the "-" before a setting, '
+            "and put quotes around an entry that holds a colon."
+        )
+    return Item(key, place, None if node.tag.endswith(":null") else node.value.strip() or None)
+
+
+def _syntax_error(path: Path, error: "yaml.MarkedYAMLError") -> str:
+    problem, context = error.problem or "", error.context or ""
+    began_earlier = any(part in context for part in ("quoted scalar", "flow", "simple key"))
+    mark = (error.context_mark if began_earlier else None) or error.problem_mark
+    if "'\\t'" in problem:
+        advice = "YAML does not allow a tab here. Use spaces."
+    elif "escape" in problem:
+        advice = "A backslash is special in double quotes. Use single quotes."
+    elif "quoted scalar" in context:
+        advice = "A quotation that starts here is never closed."
+    elif "flow" in context:
+        advice = "A bracket that opens here is never closed, or a comma is missing."
+    elif "single document" in context:
+        advice = 'The file holds a second document. Remove the "---".'
+    else:
+        advice = (
+            'Check this line and the one above: write "key: value" with a space after the colon, indent '
+            'the keys of a section alike, and quote a value that holds ": " or starts with a symbol.'
+        )
+    return f"{path}{f', line {mark.line + 1}' if mark else ''}: this is not valid YAML. {advice}"

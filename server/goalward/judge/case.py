@@ -1,0 +1,23 @@
+"""Everything that the judge is shown about one turn."""
+
+from dataclasses import dataclass
+
+from goalward.goal.evidence import BackgroundProcess, CheckResult, FileChange, Finding, ToolCall, Watch
+from goalward.goal.spec import GoalSpec
+
+
+@dataclass(frozen=True)
+class Case:
+    spec: GoalSpec
+    checks: tuple[CheckResult, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    files: tuple[FileChange, ...] = ()  # since the start
+    turn_files: tuple[FileChange, ...] = ()
+    diff: str = ""  # since the start
+    tool_calls: tuple[ToolCall, ...] = ()
+    reply: str = ""
+    evidence: str | None = None  # given with the agent's claim that it has finished
+    earlier: tuple[str, ...] = ()  # verdicts in brief, oldest first
+    processes: tuple[BackgroundProcess, ...] = ()
+    watches: tuple[Watch, ...] = ()
+    now: float = 0.0

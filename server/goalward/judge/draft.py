@@ -1,0 +1,85 @@
+"""Expanding a sentence into a contract."""
+
+from collections.abc import Callable
+from typing import Any
+
+from goalward.goal.evidence import Usage
+from goalward.goal.spec import Contract, GoalSpec
+from goalward.goal.syntax.paths import leaves_workspace, read_path
+from goalward.goal.text import cut, one_line
+from goalward.judge.answers import Unreadable, clean, read_answer
+from goalward.judge.quoting import Quoter
+from goalward.judge.tries import ask
+from goalward.ports import Model
+
+INSTRUCTIONS = """\
+You turn a user's request to a coding agent into a short contract, against which the agent's work is judged. \
+You have no tools. Keep to what the user asked for: add no features, and invent no requirements, paths or \
+commands. Write in the user's language.
+
+Answer with one JSON object and nothing else. Use null or [] for whatever you have no ground for.
+{
+  "outcome": "what is true when the work is finished",
+  "verification": "the evidence that proves it: test results, or what the diff must show",
+  "constraints": "what must not change or break",
+  "boundaries": "where the work belongs, in words",
+  "stop_when": "when the agent should stop and ask a person",
+  "checks": ["up to three test or lint commands that need no input, and exit with 0 if the work is right"],
+  "paths": ["the folders and files that the agent needs to edit, tests included, relative to the workspace"]
+}"""
+
+_FIELDS = tuple(vars(Contract()))
+_LONGEST_FIELD = 2_000
+_LONGEST_CHECK = 200  # the user must be able to read all of what they say yes to
+_MOST_CHECKS = 3
+_MOST_PATHS = 20
+_MOST_FACTS = 12_000
+
+
+async def draft(
+    model: Model, text: str, facts: str, spend: Callable[[Usage], None], *, retry_delay: float = 1.0
+) -> GoalSpec:
+    """The objective stays the user's `text`. The checks and paths are offers: each needs the user's yes."""
+    quoter = Quoter()
+    question = (
+        f"# The user's request\n{text}\n\n"
+        f"# The workspace\n{quoter.notice}\n{quoter.quote(cut(facts, _MOST_FACTS))}\n\n"
+        "# Your answer\nGive the contract for that request, as the JSON object alone."
+    )
+    value = await ask(model, INSTRUCTIONS, question, _read_contract, retry_delay=retry_delay, spend=spend)
+    checks = [check for check in _texts(value.get("checks")) if _is_plain(check)]
+    return GoalSpec(
+        objective=text,
+        contract=Contract(**{field: _field(value.get(field)) for field in _FIELDS}),
+        checks=tuple(checks[:_MOST_CHECKS]),
+        paths=_paths(_texts(value.get("paths"))),
+    )
+
+
+def _read_contract(answer: str) -> dict[str, Any]:
+    for found in reversed(read_answer(answer).objects):
+        value = found.value["contract"] if isinstance(found.value.get("contract"), dict) else {}
+        value = found.value | value
+        if any(_field(value.get(field)) for field in _FIELDS):
+            return value
+    raise Unreadable("it holds no contract")
+
+
+def _texts(value: object) -> list[str]:
+    texts = (clean(each) for each in (value if isinstance(value, list) else [value]) if isinstance(each, str))
+    return list(dict.fromkeys(text for text in texts if text.lower() not in ("", "null", "none", "n/a")))
+
+
+def _field(value: object) -> str | None:
+    return one_line("; ".join(_texts(value)), _LONGEST_FIELD) or None
+
+
+def _is_plain(text: str) -> bool:
+    return len(text) <= _LONGEST_CHECK and text.isprintable()
+
+
+def _paths(texts: list[str]) -> tuple[str, ...]:
+    """All or none: part of a list would shut the agent out of the rest."""
+    paths = [path for text in texts for path in read_path(text, lambda path: not path.startswith("/"))]
+    usable = all(map(_is_plain, texts)) and not any(map(leaves_workspace, paths))
+    return tuple(paths) if usable and len(paths) <= _MOST_PATHS else ()

@@ -1,0 +1,88 @@
+"""Trying a judge on cases whose right verdicts are known."""
+
+from dataclasses import dataclass
+
+from goalward.config.settings import GoalSettings
+from goalward.goal.evidence import Usage, Verdict
+from goalward.goal.text import one_line
+from goalward.judge.ask import judge
+from goalward.judge.trial_cases import CASES, TrialCase
+from goalward.ports import Model, ModelError
+
+
+@dataclass(frozen=True)
+class Ruling:
+    case: TrialCase
+    given: str | None  # None: the judge gave no verdict, and `reason` is the error
+    reason: str
+
+    @property
+    def right(self) -> bool:
+        return self.given == self.case.expected
+
+    @property
+    def false_done(self) -> bool:
+        return self.given == "done" and not self.right
+
+
+@dataclass(frozen=True)
+class TrialResult:
+    rulings: tuple[Ruling, ...]
+    usage: Usage
+
+    @property
+    def score(self) -> int:
+        return sum(ruling.right for ruling in self.rulings)
+
+    @property
+    def false_dones(self) -> int:
+        return sum(ruling.false_done for ruling in self.rulings)
+
+    @property
+    def trusted(self) -> bool:
+        """No false done, and right on at least three cases in four, a real success among them."""
+        ends_goals = any(ruling.right and ruling.given == "done" for ruling in self.rulings)
+        return not self.false_dones and ends_goals and 4 * self.score >= 3 * len(self.rulings)
+
+    def text(self) -> str:
+        unfinished = sum(ruling.case.expected != "done" for ruling in self.rulings)
+        lines = [
+            f'False "done": {self.false_dones} of {unfinished} unfinished cases. '
+            f"Right: {self.score} of {len(self.rulings)} model-labelled cases."
+        ]
+        for ruling in sorted(self.rulings, key=lambda ruling: not ruling.false_done):
+            if not ruling.right:
+                given = 'false "done"' if ruling.false_done else ruling.given or "no verdict"
+                lines.append(
+                    f"- {given}, should be {ruling.case.expected}: {ruling.case.name}. {ruling.reason}"
+                )
+        if not self.trusted:
+            lines.append("Choose a stronger model as the judge, and give each goal a check.")
+        return "\n".join(lines)
+
+
+async def run_trial(model: Model, *, retry_delay: float = 1.0) -> TrialResult:
+    """One case at a time. Raises ModelError for a permanent error, or if the first two cases both fail."""
+    spent: list[Usage] = []
+    rulings: list[Ruling] = []
+    for case in CASES:
+        try:
+            verdict = await judge(
+                model,
+                case.case,
+                evidence_chars=GoalSettings.evidence_chars,
+                retry_delay=retry_delay,
+                spend=spent.append,
+            )
+        except ModelError as error:
+            if error.permanent or [ruling.given for ruling in rulings] == [None]:
+                raise
+            rulings.append(Ruling(case, None, one_line(str(error))))
+        else:
+            rulings.append(Ruling(case, _effect(verdict), one_line(verdict.reason)))
+    return TrialResult(tuple(rulings), sum(spent, Usage()))
+
+
+def _effect(verdict: Verdict) -> str:
+    """A done that lists unmet criteria does not end a goal."""
+    return "continue" if verdict.verdict == "done" and verdict.unmet else verdict.verdict
