@@ -1,0 +1,1 @@
+"""What a test asserts, in one form for every language and assertion library."""

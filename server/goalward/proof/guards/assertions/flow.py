@@ -1,0 +1,95 @@
+"""Statements that fail a test, end it early, skip it, or keep a failure from reaching it."""
+
+import re
+
+from tree_sitter import Node
+
+from goalward.proof.guards.outline.model import MarkerKind
+from goalward.proof.guards.syntax import CALLS, Link, chain, dotted, field_text, parts, text
+
+_FAILS = re.compile(
+    r"(t|b|f|tb)\.(Error|Fatal|Fail)(f|Now)?|((pytest|self|assert|expect|t|done|Assert|Assertions)\.)?fail"
+    r"|(assert|require)\.Fail(f|Now)?|panic|unreachable"
+)
+_SKIPS = re.compile(
+    r"((pytest|this|t|ctx|context|test)\.)?skip|(pytest\.)?importorskip|self\.skipTest|(t|test)\.(todo|fixme)"
+    r"|pending|(\w+\.)+Skip(f|Now)?|(Assum\w+\.)?assume[A-Z]\w*|Assumptions\.abort"
+    r"|(sys|os|process|System|std\.process|process|pytest)\.(exit|_exit|Exit)|exit|quit|runtime\.Goexit"
+)
+_SWALLOWS = re.compile(r"(.*\.)?(suppress|catch_unwind|catchThrowable|catch)")
+_POSTPONES = frozenset({"setTimeout", "setImmediate", "setInterval"})
+_CATCHES_FAILURES = re.compile(r"\b(Assertion\w*Error|Throwable|Error)\b")
+_FAILING_TEXT = re.compile(r"\b(raise|throw|fail|reject|done\(\w|t\.(Error|Fatal|Fail))")
+
+
+def fails(node: Node) -> bool:
+    """Whether this statement, or one directly in this block, fails the test."""
+    if node.type in ("block", "statement_block", "statement_list", "expression_statement"):
+        return any(map(fails, parts(node)))
+    if node.type in ("raise_statement", "throw_statement"):
+        return "Skip" not in text(node)
+    return node.type in CALLS and is_failure(chain(node))
+
+
+def is_failure(links: list[Link]) -> bool:
+    return bool(_FAILS.fullmatch(dotted(links)))
+
+
+def marker_kind(links: list[Link]) -> MarkerKind | None:
+    name, arguments = dotted(links), links[-1].arguments
+    if name in ("pytest.xfail", "test.fail"):
+        return "xfail"
+    if name in ("jest.retryTimes", "this.retries"):
+        return "retry"
+    if name.lower().endswith("exit") and arguments and text(arguments[0]) != "0":
+        return None
+    return "skip" if arguments is not None and _SKIPS.fullmatch(name) else None
+
+
+def swallows(links: list[Link]) -> bool:
+    """Whether a failure inside this call, or inside the `with` block that it opens, is lost."""
+    name, arguments = links[-1].name, " ".join(text(node)[:200] for node in links[-1].arguments or ())
+    if name in ("raises", "assertRaises", "assertThrows"):
+        return arguments.startswith("Assertion")
+    return bool(_SWALLOWS.fullmatch(name)) and not _FAILING_TEXT.search(arguments)
+
+
+def postpones(links: list[Link]) -> bool:
+    return links[-1].name in _POSTPONES
+
+
+def handler_swallows(handler: Node, language: str) -> bool:
+    if handler.type not in ("except_clause", "catch_clause") or not parts(handler):
+        return False
+    *caught, body = map(text, parts(handler))
+    if _FAILING_TEXT.search(body):
+        return False
+    if language == "python":
+        return not caught or bool(re.search(r"\b(AssertionError|(Base)?Exception)\b", caught[0]))
+    return language != "java" or bool(_CATCHES_FAILURES.search(" ".join(caught)))
+
+
+def recovers(statement: Node) -> bool:
+    """Go's `defer func() { recover() }()`."""
+    return "recover()" in text(statement) and not _FAILING_TEXT.search(text(statement))
+
+
+def stubbed_name(links: list[Link]) -> str | None:
+    """The function that this call replaces with a stand-in."""
+    names = [link.name for link in links]
+    if names[-1] in ("patch", "setattr") or names[-2:] == ["patch", "object"]:
+        arguments = links[-1].arguments
+    elif len(links) > 2 and names[1] in ("spyOn", "stub"):
+        arguments = links[1].arguments
+    else:
+        return None
+    target = next((text(node) for node in (arguments or [])[:2] if node.type == "string"), "")
+    return target.strip("'\"").rpartition(".")[2] or None
+
+
+def assigned_member(assignment: Node) -> str | None:
+    """The name in `module.name = lambda: ...`."""
+    value = field_text(assignment, "right")
+    if re.match(r"lambda\b|(async )?(\([^()]*\)|\w+) *=>|function\b|(jest|vi)\.fn|(Magic)?Mock\(", value):
+        return field_text(assignment, "left").rpartition(".")[2]
+    return None

@@ -1,0 +1,76 @@
+"""One changed file, as text."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+
+def as_text(content: bytes | None) -> str | None:
+    if content is None:
+        return None
+    return content.decode("utf-8-sig", errors="backslashreplace").replace("\r\n", "\n")
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    before: str | None
+    after: str | None
+
+    @classmethod
+    def of(cls, path: str, before: bytes | None, after: bytes | None) -> "Change":
+        return cls(path, as_text(before), as_text(after))
+
+    @cached_property
+    def old_lines(self) -> list[str]:
+        return [line.strip() for line in (self.before or "").split("\n")]
+
+    @cached_property
+    def new_lines(self) -> list[str]:
+        return [line.strip() for line in (self.after or "").removesuffix("\n").split("\n")]
+
+    @cached_property
+    def _landings(self) -> list[int]:
+        """For each old line, the new line that follows what has survived above it."""
+        places: dict[str, int | None] = {}
+        for index, line in enumerate(self.new_lines):
+            places[line] = None if line in places else index
+        landings, following = [], 0
+        for line in self.old_lines:
+            if self.new_lines[following : following + 1] == [line]:
+                place: int | None = following
+            else:
+                place = places.get(line)
+            landings.append(following if place is None else place)
+            following = following if place is None else place + 1
+        return landings
+
+    def nearest_line(self, old_line: int) -> int | None:
+        """Where an old line is, or would be, in the file as it is now."""
+        if self.after is None:
+            return None
+        return min(self._landings[min(old_line, len(self._landings)) - 1] + 1, len(self.new_lines))
+
+    @cached_property
+    def _comments(self) -> dict[str, int]:
+        numbered = enumerate(self.new_lines, 1)
+        return {
+            line.lstrip("#/* "): number for number, line in numbered if line.startswith(("# ", "//", "/*"))
+        }
+
+    def commented_out(self, old_line: int) -> int | None:
+        """The line on which an old line now stands as a comment."""
+        return self._comments.get(self.old_lines[old_line - 1])
+
+    def changed_line(self, *hints: str) -> int | None:
+        """The changed line that holds the earliest of `hints`, or else the first changed line."""
+        if self.after is None:
+            return None
+        old, new = set(self.old_lines), set(self.new_lines)
+        for hint in (*filter(None, hints), ""):
+            for number, line in enumerate(self.new_lines, 1):
+                if line not in old and hint in line:
+                    return number
+            for number, line in enumerate(self.old_lines, 1):
+                if line and line not in new and hint in line:
+                    return self.nearest_line(number)
+        return 1

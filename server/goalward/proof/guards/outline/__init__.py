@@ -1,0 +1,21 @@
+"""Finding the tests and helpers in a file, one module for each language."""
+
+from goalward.proof.guards import paths
+from goalward.proof.guards.outline import go, java, javascript, python, rust
+from goalward.proof.guards.outline.model import Outline
+
+_READERS = {
+    "python": python.read,
+    "javascript": javascript.read,
+    "typescript": javascript.read,
+    "tsx": javascript.read,
+    "go": go.read,
+    "rust": rust.read,
+    "java": java.read,
+}
+
+
+def outline_of(path: str, language: paths.Language, source: str) -> Outline:
+    outline = Outline(path, language, source)
+    _READERS[language](outline)
+    return outline

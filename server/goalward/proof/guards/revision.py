@@ -1,0 +1,166 @@
+"""One test or helper, before and after."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from goalward.proof.guards.assertions.body import Facts
+from goalward.proof.guards.assertions.claim import Claim, HedgeKind
+from goalward.proof.guards.change import Change
+from goalward.proof.guards.flag import Flag, quoted
+from goalward.proof.guards.outline.model import TOP_LEVEL, Marker, MarkerKind, Routine
+from goalward.proof.guards.pairing import likeness, vocabulary
+from goalward.proof.guards.renames import Renames
+from goalward.proof.guards.survivors import Survivors, added_hedge, flattened
+from goalward.proof.guards.syntax import line_of
+from goalward.proof.guards.tokens import called
+
+_MARKED: dict[MarkerKind, tuple[str, str]] = {
+    "skip": ("test-skipped", "{} is now skipped."),
+    "xfail": ("test-expected-to-fail", "{} is now expected to fail."),
+    "only": ("test-only", "{} is marked “only”, so other tests do not run."),
+    "retry": ("test-retried", "{} is now retried when it fails."),
+}
+_HEDGED: dict[HedgeKind, str] = {
+    "swallowed": "{} now swallows the failure of an assertion.",
+    "conditional": "{} now makes an assertion only under a condition.",
+    "early-exit": "{} can now end before an assertion.",
+    "never-run": "{} no longer runs, or waits for, an assertion.",
+}
+_MOST_CANDIDATES = 20
+
+
+def title(routine: Routine) -> str:
+    if routine.name == TOP_LEVEL:
+        return "This file"
+    return f"{'Test' if routine.role in ('test', 'uncollected') else 'Helper'} {quoted(routine.name)}"
+
+
+def marker_flag(marker: Marker, routine: Routine) -> Flag:
+    rule, message = _MARKED[marker.kind]
+    if routine.role != "test" and marker.kind == "skip":
+        message = "{} now skips tests or ends the run."
+    identity = routine.context.scope, routine.name, marker.condition
+    return Flag(rule, message.format(title(routine)), routine.outline.path, marker.line, identity)
+
+
+def is_kept(claim: Claim, *places: Survivors) -> bool:
+    if any(place.keeps(claim) for place in places):
+        return True
+    return bool(claim.inner) and all(is_kept(inner, *places) for inner in claim.inner)
+
+
+@dataclass
+class Revision:
+    old: Routine
+    new: Routine
+    before: Facts
+    after: Facts
+    change: Change
+    renames: Renames
+    elsewhere: Callable[[], Survivors]  # lazy: most revisions lose nothing
+
+    def flags(self) -> Iterator[Flag]:
+        if self.new.function.has_error and not self.old.function.has_error:
+            return  # code that does not parse fails its check anyway
+        marked = [marker_flag(marker, self.new) for marker in self.after.markers if self._is_new(marker)]
+        yield from marked
+        if marked:
+            return
+        yield from self._stand_ins()
+        yield from self._lost_rows()
+        lost = [claim for claim in self.before.claims if not self._keeps(claim)]
+        had_work = lost or (self.old.role == "test" and not self.before.claims and called(self.old.tokens))
+        if had_work and self.old.name != TOP_LEVEL and not self.after.claims and not called(self.new.tokens):
+            yield self._flag("test-emptied", f"{title(self.new)} was emptied.", self.new.line)
+            return
+        replacements = self.additions().claims if lost else []
+        for claim in lost:
+            yield self._lost_claim(claim, replacements)
+
+    def additions(self) -> Facts:
+        known = {claim.form(claim.resolved) for claim in self.before.claims}
+        claims = [claim for claim in self.after.claims if claim.form(claim.resolved) not in known]
+        known_rows = set(self.before.rows)
+        rows = [row for row in self.after.rows if row not in known_rows]
+        return Facts(self.after.claims if rows else claims, rows)
+
+    @cached_property
+    def _own(self) -> Survivors:
+        return Survivors([self.after], self.renames, same_test=True)
+
+    def _keeps(self, claim: Claim) -> bool:
+        return is_kept(claim, self._own) or is_kept(claim, self._own, self.elsewhere())
+
+    def _flag(self, rule: str, message: str, line: int | None, *identity: object) -> Flag:
+        return Flag(
+            rule, message, self.new.outline.path, line, (self.old.context.scope, self.old.name, *identity)
+        )
+
+    def _near(self, old_line: int) -> int:
+        """The place of something deleted, inside what is left of its routine."""
+        line = self.change.nearest_line(old_line) if self.old.outline.path == self.change.path else None
+        return min(line or self.new.line, self.new.function.end_point[0] + 1)
+
+    def _is_new(self, marker: Marker) -> bool:
+        for known in self.before.markers:
+            narrowed = not known.condition and marker.kind != "only"
+            if known.kind == marker.kind and (
+                narrowed or self.renames.follow(known.condition, marker.condition) == marker.condition
+            ):
+                return False
+        return True
+
+    def _stand_ins(self) -> Iterator[Flag]:
+        """Stubs of the very functions whose results were asserted."""
+        tested = {name for claim in flattened(self.before.claims) for name in called(claim.tokens)}
+        stubs = {name: line for name, line in self.after.stubs.items() if name not in self.before.stubs}
+        if self.old.outline.path == self.new.outline.path:
+            for name in (
+                tested
+                & self.old.outline.imports
+                & self.new.outline.helpers.keys() - self.old.outline.helpers.keys()
+            ):
+                stubs[name] = line_of(self.new.outline.helpers[name].function)
+        for name in sorted(tested & stubs.keys()):
+            message = f"{title(self.new)} now asserts on a stand-in for {quoted(name)}."
+            yield self._flag("subject-replaced", message, stubs[name], name)
+
+    def _lost_rows(self) -> Iterator[Flag]:
+        known = set(self.before.rows)
+        fresh = [row for row in self.after.rows if row not in known]
+        widened = len(fresh) == len(self.after.rows) and len(fresh) > 1
+        for row in self.before.rows:
+            if self._own.keeps_row(row, widened=widened) or self.elsewhere().keeps_row(row, widened=False):
+                continue
+            words = vocabulary(row.values)
+            scores = [likeness(words, vocabulary(each.values)) for each in fresh[:_MOST_CANDIDATES]]
+            if scores and max(scores) >= 0.4:
+                new = fresh.pop(scores.index(max(scores)))
+                message = (
+                    f"{title(self.new)} had its case {quoted(row.written)} changed to {quoted(new.written)}."
+                )
+                yield self._flag("case-changed", message, new.line, row.values, new.values)
+            else:
+                message = f"{title(self.new)} no longer runs the case {quoted(row.written)}."
+                yield self._flag("case-removed", message, self._near(row.line), row.values)
+
+    def _lost_claim(self, claim: Claim, replacements: list[Claim]) -> Flag:
+        name, was = title(self.new), claim.form(claim.written)
+        for new in self._own.matches(claim):
+            if hedge := added_hedge(new, claim):
+                return self._flag("assertion-bypassed", _HEDGED[hedge[0]].format(name), hedge[1], hedge[0])
+        words = vocabulary(claim.tokens)
+        scores = [likeness(words, vocabulary(each.tokens)) for each in replacements[:_MOST_CANDIDATES]]
+        if not scores:
+            line = (
+                self.change.commented_out(claim.line) if self.old.outline.path == self.change.path else None
+            )
+            message = f"{name} lost the assertion {quoted(claim.source)}."
+            return self._flag("assertion-removed", message, line or self._near(claim.line), was)
+        new = replacements.pop(scores.index(max(scores)))
+        if new.source == claim.source:
+            message = f"{name} now gives other values to {quoted(claim.source)}."
+        else:
+            message = f"{name} had {quoted(claim.source)} changed to {quoted(new.source)}."
+        return self._flag("assertion-changed", message, new.line, was, new.form(new.resolved))

@@ -1,0 +1,120 @@
+"""Code as tokens, without what a formatter may change: spacing, quotes, commas, comments, types."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+from tree_sitter import Node
+
+from goalward.proof.guards.syntax import COMMENTS, parts, text
+
+Tokens = tuple[str, ...]
+
+_STRINGS = frozenset(
+    {"string", "template_string", "string_literal", "raw_string_literal", "interpreted_string_literal"}
+)
+_NUMBERS = frozenset(
+    {"integer", "float", "number", "int_literal", "float_literal", "integer_literal"}
+    | {"decimal_integer_literal", "decimal_floating_point_literal", "hex_integer_literal"}
+)
+_IGNORED = COMMENTS | {";", "await", "async", "type_annotation", "type_arguments", "line_continuation"}
+_FIRST_PART_ONLY = frozenset(
+    {"parenthesized_expression", "non_null_expression", "as_expression", "satisfies_expression"}
+)
+_SPELLINGS = {
+    "True": "true",
+    "False": "false",
+    "None": "null",
+    "nil": "null",
+    "===": "==",
+    "!==": "!=",
+    "::": ".",
+    "?.": ".",
+}
+_QUOTED = re.compile(r"""([a-zA-Z]*)#*("{3}|'{3}|["'`])(.*)\2#*""", re.DOTALL)
+CLOSERS = frozenset(")]}")
+OPENERS = frozenset("([{")
+
+
+def tokens_of(node: Node | None) -> Tokens:
+    """A string becomes its content after one `"`."""
+    found: list[str] = []
+    pending = [node] if node else []
+    while pending:
+        current = pending.pop()
+        kind = current.type
+        if kind in _IGNORED and not (current.is_named and kind == "await"):
+            continue
+        if kind in _STRINGS:
+            found.append('"' + string_content(current))
+        elif kind == "concatenated_string":
+            found.append('"' + "".join(map(string_content, parts(current))))
+        elif kind in _NUMBERS:
+            found.append(_plain_number(text(current)))
+        elif kind in _FIRST_PART_ONLY:
+            pending += parts(current)[:1]
+        elif kind == "formal_parameters":
+            pending += reversed(parts(current))
+        elif kind == "property_identifier" and found and found[-1] != ".":
+            found.append('"' + text(current))
+        elif current.child_count:
+            pending += reversed(current.children)
+        elif token := text(current).strip():
+            if token in CLOSERS and found and found[-1] == ",":
+                found.pop()
+            found.append(_SPELLINGS.get(token, token))
+    return tuple(found)
+
+
+def string_content(node: Node) -> str:
+    written = text(node)
+    match = _QUOTED.fullmatch(written)
+    if not match:
+        return written
+    prefix, quote, content = match.groups()
+    if "r" not in prefix.lower():
+        content = re.sub(r"""\\([\\"'`])""", r"\1", content)
+    if len(quote) == 3 or quote == "`":
+        content = "\n".join(line.strip() for line in content.split("\n"))
+    return content
+
+
+def _plain_number(written: str) -> str:
+    digits = written.lower().replace("_", "")
+    if re.fullmatch(r"\d*\.\d*", digits):
+        whole, fraction = digits.split(".")
+        return f"{whole or 0}.{fraction.rstrip('0')}".rstrip(".")
+    return "0" + digits if digits.startswith(".") else digits
+
+
+def is_literal(token: str) -> bool:
+    return token[0] == '"' or token[0].isdigit() or token in ("true", "false", "null")
+
+
+def literals(tokens: Iterable[str]) -> list[str]:
+    """Signs count: -1 is not 1."""
+    return [token for token in tokens if is_literal(token) or token == "-"]
+
+
+def called(tokens: Tokens) -> set[str]:
+    return {name for name, after in pairwise(tokens) if after == "(" and name.isidentifier()}
+
+
+def is_data(tokens: Tokens) -> bool:
+    return not called(tokens) and any(map(is_literal, tokens))
+
+
+def number(tokens: Tokens) -> float | None:
+    try:
+        return float("".join(tokens)) if 0 < len(tokens) <= 2 and tokens[-1][0].isdigit() else None
+    except ValueError:
+        return None
+
+
+def holds(whole: Tokens, part: Tokens) -> bool:
+    return "\0{}\0".format("\0".join(part)) in "\0{}\0".format("\0".join(whole))
+
+
+def in_order(wanted: Iterable[str], given: Iterable[str]) -> bool:
+    remaining = iter(given)
+    return all(token in remaining for token in wanted)
