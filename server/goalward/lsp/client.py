@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any
 
+from cattrs import Converter
 from lsprotocol import converters, types
 from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException
@@ -39,17 +40,21 @@ class Protocol(JsonRPCProtocol):
         return types.METHOD_TO_TYPES.get(method, (None, None))[1]
 
 
+def plain_converter() -> Converter:
+    """Under it the parameters and results of Goalward's own methods stay plain JSON, and may be left out."""
+    converter = converters.get_converter()
+    for kind, content in (
+        (JsonRPCRequestMessage, "params"),
+        (JsonRPCNotification, "params"),
+        (JsonRPCResponseMessage, "result"),
+    ):
+        converter.register_structure_hook(kind, lambda data, cls, key=content: cls(**{key: None} | data))
+    return converter
+
+
 class Client:
     def __init__(self) -> None:
-        converter = converters.get_converter()
-        # The parameters and results of Goalward's own methods stay plain JSON, and may be left out.
-        for kind, content in (
-            (JsonRPCRequestMessage, "params"),
-            (JsonRPCNotification, "params"),
-            (JsonRPCResponseMessage, "result"),
-        ):
-            converter.register_structure_hook(kind, lambda data, cls, key=content: cls(**{key: None} | data))
-        self.protocol = JsonRPCServer(Protocol, lambda: converter).protocol
+        self.protocol = JsonRPCServer(Protocol, plain_converter).protocol
         self.hello = types.InitializeParams(types.ClientCapabilities())
         self._tasks: set[asyncio.Task[Any]] = set()
 

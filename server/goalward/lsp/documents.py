@@ -86,10 +86,6 @@ class Documents:
     def at(self, path: Path) -> Document | None:
         return next((document for document in self if document.path == path), None)
 
-    def text_at(self, path: Path) -> Text | None:
-        document = self.at(path)
-        return document.text if document else read_text(path, self.encoding)
-
     def open(self, item: types.TextDocumentItem) -> Document | None:
         path = path_of(item.uri)
         if path is None:

@@ -1,0 +1,34 @@
+"""Reads a workspace command's arguments: words, or one object."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from goalward.goal.errors import GoalwardError
+
+KEYS = {"text": str, "folder": str, "source": str, "literal": bool}
+
+
+@dataclass(frozen=True)
+class Arguments:
+    text: str | None = None
+    folder: str | None = None  # a URI
+    source: str | None = None  # the URI of the goal file; it supplies the text if there is none
+    literal: bool = False  # the text is an objective, with no fields or flags
+
+
+def read_arguments(given: Sequence[Any] | None) -> Arguments:
+    # An empty Lua table arrives as an empty list.
+    values = [value for value in given or () if value not in (None, [])]
+    if all(type(value) in (str, int, float) for value in values):
+        return Arguments(" ".join(str(value) for value in values) if values else None)
+    if len(values) > 1 or not isinstance(values[0], dict):
+        raise GoalwardError('A command takes strings, or one object such as {"text": "…", "folder": URI}.')
+    named = {key: value for key, value in values[0].items() if value is not None}
+    for key, value in named.items():
+        if key not in KEYS:
+            raise GoalwardError(f"A command's argument has no key {key!r}. Its keys are {', '.join(KEYS)}.")
+        if not isinstance(value, KEYS[key]):
+            expected = "true or false" if KEYS[key] is bool else "a string"
+            raise GoalwardError(f"{key!r} in a command's argument must be {expected}.")
+    return Arguments(**named)

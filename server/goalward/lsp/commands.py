@@ -1,0 +1,138 @@
+"""`workspace/executeCommand`: makes a request of the app, and brings its answer to the user."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from goalward.app import App
+from goalward.commands.chat import read_chat
+from goalward.commands.request import Reply, Request
+from goalward.commands.table import COMMANDS
+from goalward.goal.errors import GoalwardError
+from goalward.lsp.arguments import Arguments, read_arguments
+from goalward.lsp.client import Client
+from goalward.lsp.documents import Documents, read_text
+from goalward.lsp.folders import Folders, path_of
+from goalward.lsp.messages import show_message
+from goalward.lsp.pages import Pages
+from goalward.store.pages import write_report
+from goalward.views.escape import terminal
+
+# Their answers are lists, of which a status line would show one row.
+LISTINGS = ("history", "help", "doctor", "subgoal")
+
+
+class Commands:
+    def __init__(
+        self, client: Client, folders: Folders, documents: Documents, pages: Pages, app: App, state: Path
+    ) -> None:
+        self._client = client
+        self._folders = folders
+        self._documents = documents
+        self._pages = pages
+        self._app = app
+        self._state = state
+        client.on(types.WORKSPACE_EXECUTE_COMMAND, self._execute_command)
+
+    def submit(self, request: Request) -> None:
+        """For a command that no editor request is waiting for."""
+
+        async def run() -> None:
+            try:
+                await self._run(request)
+            except GoalwardError as error:
+                show_message(self._client, str(error), types.MessageType.Error)
+
+        self._client.spawn(run())
+
+    async def _execute_command(self, params: types.ExecuteCommandParams) -> dict[str, Any]:
+        try:
+            reply = await self._run(self._request(params.command, read_arguments(params.arguments)))
+        except GoalwardError as error:
+            if self._client.is_helix:
+                show_message(self._client, str(error), types.MessageType.Error)
+            raise
+        return {**reply.status, "message": reply.text}
+
+    async def _run(self, request: Request) -> Reply:
+        reply = await self._app.execute(request)
+        self._present(request, reply)
+        return reply
+
+    def _request(self, command: str, arguments: Arguments) -> Request:
+        name, text = command.removeprefix("goalward."), arguments.text
+        if name == "goal":
+            name, text = read_chat(f"/goal {text or ''}") or ("status", "")
+        if name not in COMMANDS:
+            raise GoalwardError(f"There is no command {command}. goalward.help lists them.")
+        source = path_of(arguments.source) if arguments.source else None
+        if text is None and arguments.source:
+            text = self._goal_file_text(arguments.source, source)
+        return Request(
+            name,
+            text or "",
+            self._folder(name, arguments, source),
+            source=str(source) if source else None,
+            literal=arguments.literal,
+        )
+
+    def _goal_file_text(self, uri: str, source: Path | None) -> str:
+        document = self._documents.at(source) if source else None
+        text = document.text if document else source and read_text(source, self._documents.encoding)
+        if text is None:
+            raise GoalwardError(f"Could not read {source or uri} as UTF-8 text. Open it in the editor first.")
+        return str(text)
+
+    def _folder(self, name: str, arguments: Arguments, source: Path | None) -> Path:
+        if arguments.folder:
+            return self._folders.named(arguments.folder)
+        folders = list(self._folders)
+        if name == "help":
+            return folders[0] if folders else self._state
+        if not folders:
+            raise GoalwardError("A goal works on a folder. Open one in the editor first.")
+        if len(folders) == 1:
+            return folders[0]
+        for path in (source, self._documents.latest and self._documents.latest.path):
+            if path and (folder := self._pages.folder_of(path) or self._folders.containing(path)):
+                return folder
+        busy = [folder for folder in folders if (goal := self._app.current(folder)) and not goal.finished]
+        if len(busy) == 1 and name not in ("set", "draft"):
+            return busy[0]
+        raise GoalwardError("Several folders are open. Open a file in the one you mean, or pass `folder`.")
+
+    def _present(self, request: Request, reply: Reply) -> None:
+        page = self._pages.of(request.folder)
+        own_prompts = self._client.options.get("ownPrompts")
+        listing = request.name in LISTINGS and "\n" in reply.text.strip()
+        if page and request.name in ("show", "draft"):
+            self._pages.follow(request.folder, self._app.current(request.folder))
+            self._open(page.file, "The goal page")
+        elif request.name == "diff" and "\n" in reply.text.strip():
+            self._open_report(request.folder, "changes.diff", reply.text, "The diff")
+        elif listing and self._shows_documents and not own_prompts:
+            self._open_report(request.folder, f"{request.name}.txt", terminal(reply.text), "The answer")
+        elif reply.text and not own_prompts:
+            show_message(self._client, reply.text)
+
+    @property
+    def _shows_documents(self) -> bool:
+        return bool(self._client.can("window.show_document.support")) or self._client.is_helix
+
+    def _open_report(self, folder: Path, name: str, text: str, what: str) -> None:
+        self._open(write_report(self._state, folder, name, text.removesuffix("\n") + "\n"), what)
+
+    def _open(self, file: Path, what: str) -> None:
+        async def show() -> None:
+            with contextlib.suppress(JsonRpcException):
+                params = types.ShowDocumentParams(file.as_uri(), take_focus=True)
+                if self._shows_documents:
+                    result = await self._client.request(types.WINDOW_SHOW_DOCUMENT, params)
+                    if result and result.success:
+                        return
+            show_message(self._client, f"{what} is in {file}")
+
+        self._client.spawn(show())

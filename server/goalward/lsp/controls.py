@@ -1,0 +1,67 @@
+"""The commands that a document offers, by line. Lenses and code actions both come from here."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lsprotocol import types
+
+from goalward.commands.table import COMMANDS
+from goalward.goal.state import Cleared, Goal
+from goalward.lsp.actions import command
+from goalward.lsp.comments import comment_objective, goal_comments
+from goalward.lsp.goal_file import GoalFile
+from goalward.lsp.layout import Layout
+from goalward.views.standing import criteria_met, last_results
+from goalward.views.status import status_line
+
+MOST_COMMENTS = 100
+TITLES = {"pause": "Pause", "resume": "Resume", "stop": "Stop", "diff": "Show diff", "clear": "Clear"}
+
+
+@dataclass(frozen=True)
+class Control:
+    """Its lens is on `line`. Its code action is offered through `last_line`, or with none, on any line."""
+
+    line: int
+    command: types.Command
+    last_line: int | None = None
+
+
+def page_controls(goal: Goal, layout: Layout, folder_uri: str) -> Iterator[Control]:
+    top = layout.objective.start.line
+    for name, title in TITLES.items():
+        if goal.status.kind in COMMANDS[name].applies and (name != "diff" or goal.last_turn):
+            yield Control(top, command(title, name, folder_uri))
+    yield Control(top, command(status_line(goal), "show", folder_uri))
+    for check, result in last_results(goal).items():
+        if where := layout.checks.get(check):
+            yield Control(where.start.line, command(str(result), "show", folder_uri), where.end.line)
+    for name, met in criteria_met(goal).items():
+        if (where := layout.criteria.get(name)) and where.start.line != top:
+            title = "✓ met" if met else "✗ not met"
+            yield Control(where.start.line, command(title, "show", folder_uri), where.end.line)
+
+
+def file_controls(file: GoalFile, goal: Goal | None, folder_uri: str | None, place: str) -> Iterator[Control]:
+    """`place` names the folder in the titles, for a file that is outside it."""
+    top = file.objective.start.line
+    own = goal if goal and file.is_source_of(goal) and not isinstance(goal.status, Cleared) else None
+    other = goal if goal and not own and not goal.finished else None
+    if own and not own.finished:
+        if file.reading.spec.objective and file.reading.spec != own.source_spec:
+            yield Control(top, command("Apply edits", "apply", folder_uri, source=file.uri))
+    elif file.reading.spec.objective and not (goal and goal.work):
+        instead = " instead" if other else ""
+        yield Control(top, command(f"Run{place}{instead}", "set", folder_uri, source=file.uri))
+        yield Control(top, command(f"Draft contract{place}{instead}", "draft", folder_uri, source=file.uri))
+    if own and folder_uri:
+        yield from page_controls(own, file.layout(own.spec), folder_uri)
+    elif other:
+        yield Control(top, command(f"Another goal{place}: {status_line(other)}", "show", folder_uri))
+
+
+def comment_controls(lines: list[str], path: str, folder_uri: str) -> Iterator[Control]:
+    for comment in itertools.islice(goal_comments(lines), MOST_COMMENTS):
+        run = command("Run as goal", "set", folder_uri, text=comment_objective(comment, path), literal=True)
+        yield Control(comment.line, run, comment.last_line)

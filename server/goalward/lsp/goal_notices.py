@@ -1,0 +1,48 @@
+"""A goal's state as diagnostics on a goal document."""
+
+from collections.abc import Iterator
+
+from lsprotocol.types import DiagnosticSeverity as Severity
+
+from goalward.goal.state import Active, Done, Goal, Paused, Question, Waiting
+from goalward.lsp.actions import answers
+from goalward.lsp.diagnostics import Notice
+from goalward.lsp.layout import Layout
+from goalward.views.standing import criteria_met, last_results, other_unmet
+
+
+def goal_notices(goal: Goal, layout: Layout, folder_uri: str) -> Iterator[Notice]:
+    if verdict := _verdict(goal, layout):
+        yield verdict
+    if goal.finished:
+        return
+    reason = goal.last_turn.verdict.reason if goal.last_turn and goal.last_turn.verdict else ""
+    for name in criteria_met(goal):
+        if name in layout.criteria:
+            yield Notice(layout.criteria[name], Severity.Warning, "unmet", f"Not met: {reason}")
+    for words in other_unmet(goal):
+        yield Notice(layout.objective, Severity.Warning, "unmet", f"Not met: {words}")
+    for check, result in last_results(goal).items():
+        if result.check.failed and check in layout.checks:
+            message = f"{result}\n{result.check.output}".strip()
+            yield Notice(layout.checks[check], Severity.Warning, "check", message)
+    for question in goal.questions:
+        where = layout.questions.get(question.id, layout.objective)
+        yield Notice(where, Severity.Warning, "question", asked(question), answers(question, folder_uri))
+
+
+def asked(question: Question) -> str:
+    return f"{question.text} [{question.id}]"
+
+
+def _verdict(goal: Goal, layout: Layout) -> Notice | None:
+    status, turn = goal.status, goal.last_turn
+    if isinstance(status, Active):
+        if turn is None or not turn.reason or turn.outcome == "done":
+            return None
+        return Notice(layout.objective, Severity.Information, "verdict", f"Turn {turn.number}: {turn.reason}")
+    if goal.finished and not isinstance(status, Done):
+        return None
+    calm = isinstance(status, Done | Waiting) or (isinstance(status, Paused) and status.cause == "user")
+    message = ": ".join(part for part in (status.kind.capitalize(), status.reason) if part)
+    return Notice(layout.objective, Severity.Information if calm else Severity.Warning, "verdict", message)

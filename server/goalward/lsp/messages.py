@@ -1,0 +1,22 @@
+"""Text for the editor's own widgets."""
+
+from lsprotocol import types
+
+from goalward.goal.text import one_line
+from goalward.lsp.client import Client
+from goalward.views.escape import terminal
+
+LABEL_CHARS = 100
+
+
+def plain(text: str) -> str:
+    """Terminal editors obey escapes, and VS Code turns `[label](target)` in a message into a link."""
+    return terminal(text).replace("](", "] (")
+
+
+def label(text: str, limit: int = LABEL_CHARS) -> str:
+    return plain(one_line(text, limit))
+
+
+def show_message(client: Client, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
+    client.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(kind, plain(text)))

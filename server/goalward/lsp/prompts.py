@@ -1,0 +1,72 @@
+"""Tells the user what has just happened to a goal, and asks its new questions."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from goalward.commands.request import Request
+from goalward.goal.state import CHOICES, Done, Goal, Paused, Question
+from goalward.lsp.client import Client
+from goalward.lsp.messages import plain, show_message
+from goalward.views.status import status_line
+
+
+class Prompts:
+    def __init__(self, client: Client, submit: Callable[[Request], None]) -> None:
+        self._client = client
+        self._submit = submit
+        self._asking: dict[tuple[Path, str, str], asyncio.Task[None]] = {}
+        self._one_at_a_time = asyncio.Lock()
+
+    def follow(self, folder: Path, before: Goal | None, goal: Goal | None) -> None:
+        if self._client.options.get("ownPrompts"):
+            return
+        still_open = {(folder, goal.id, question.id) for question in goal.questions} if goal else set()
+        for key in [key for key in self._asking if key[0] == folder and key not in still_open]:
+            self._asking.pop(key).cancel()
+        if goal is None:
+            return
+        if before and before.id != goal.id:
+            before = None
+        for warning in goal.warnings:
+            if goal.running and not (before and warning in before.warnings):
+                show_message(self._client, warning, types.MessageType.Warning)
+        if before and before.running and not goal.running:
+            self._announce(goal)
+        asked = {question.id for question in before.questions} if before else set()
+        for question in goal.questions:
+            if question.id not in asked:
+                self._ask(folder, goal, question)
+
+    def _announce(self, goal: Goal) -> None:
+        status = goal.status
+        expected = goal.finished or (isinstance(status, Paused) and status.cause == "user")
+        if isinstance(status, Done) or not expected:
+            kind = types.MessageType.Info if expected else types.MessageType.Warning
+            show_message(self._client, status_line(goal), kind)
+
+    def _ask(self, folder: Path, goal: Goal, question: Question) -> None:
+        if self._client.can("window.show_message") is not None:
+            self._asking[folder, goal.id, question.id] = self._client.spawn(self._offer(folder, question))
+            return
+        how = (
+            f"Answer with a code action, or goalward.answer {'|'.join(CHOICES[question.kind])} {question.id}"
+        )
+        show_message(self._client, f"{question.text} {how}", types.MessageType.Warning)
+
+    async def _offer(self, folder: Path, question: Question) -> None:
+        choices = {title: choice for choice, title in CHOICES[question.kind].items()}
+        params = types.ShowMessageRequestParams(
+            types.MessageType.Warning,
+            plain(question.text),
+            [types.MessageActionItem(title) for title in choices],
+        )
+        with contextlib.suppress(JsonRpcException):
+            async with self._one_at_a_time:
+                picked = await self._client.request(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
+            if picked and picked.title in choices:
+                self._submit(Request("answer", f"{choices[picked.title]} {question.id}", folder))

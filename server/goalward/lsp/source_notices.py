@@ -1,0 +1,122 @@
+"""A goal's state as diagnostics on source files: check failures, findings and violations."""
+
+import asyncio
+import functools
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lsprotocol import types
+from lsprotocol.types import DiagnosticSeverity as Severity
+
+from goalward.app import App
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import Problem
+from goalward.goal.state import Goal, Question
+from goalward.lsp.actions import answers
+from goalward.lsp.client import Client
+from goalward.lsp.diagnostics import Diagnostics, Notice
+from goalward.lsp.documents import read_text
+from goalward.lsp.folders import Folders
+from goalward.lsp.goal_notices import asked
+from goalward.lsp.text import Text
+from goalward.views.standing import last_results
+
+MOST_VIOLATIONS = 20
+
+
+@dataclass(frozen=True)
+class Facts:
+    turn: int = 0  # the same problem may be on a line that has since changed
+    problems: tuple[tuple[str, Problem], ...] = ()  # each with its check
+    questions: tuple[Question, ...] = ()
+
+    @classmethod
+    def of(cls, goal: Goal | None) -> "Facts":
+        if goal is None or goal.finished:
+            return cls()
+        failed = [result.check for result in last_results(goal).values() if result.check.failed]
+        problems = tuple((check.command, problem) for check in failed for problem in check.problems)
+        questions = tuple(question for question in goal.questions if _paths(question))
+        turn = goal.last_turn.number if goal.last_turn else 0
+        return cls(turn, problems, questions) if problems or questions else cls()
+
+
+class SourceNotices:
+    """Ranges come from the files on disk, which are what the checks and the guards saw."""
+
+    def __init__(self, client: Client, folders: Folders, diagnostics: Diagnostics, app: App) -> None:
+        self._client = client
+        self._folders = folders
+        self._diagnostics = diagnostics
+        self._app = app
+        self._facts: dict[Path, Facts] = {}
+
+    def follow(self, folder: Path, goal: Goal | None) -> None:
+        facts = Facts.of(goal)
+        if facts == self._facts.get(folder, Facts()):
+            return
+        self._facts[folder] = facts
+        if facts == Facts():
+            self._diagnostics.replace(("sources", folder), {})
+        else:
+            self._client.spawn(self._publish(folder, facts))
+
+    async def _publish(self, folder: Path, facts: Facts) -> None:
+        changed_lines = {
+            path: await self._first_changed_line(folder, path)
+            for question in facts.questions
+            if question.kind == "violation"
+            for path in _paths(question)
+        }
+        read = functools.cache(functools.partial(read_text, encoding=self._client.encoding))
+        notices = await asyncio.to_thread(
+            _notices, facts, changed_lines, folder, self._folders.uri(folder), read
+        )
+        if self._facts[folder] is facts:
+            self._diagnostics.replace(("sources", folder), notices)
+
+    async def _first_changed_line(self, folder: Path, path: str) -> int:
+        try:
+            before, after = await self._app.file_versions(folder, None, path)
+        except GoalwardError:
+            return 1
+        old, new = (before or b"").splitlines(), (after or b"").splitlines()
+        differing = (number for number, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1])
+        return next(differing, min(len(old), len(new))) + 1
+
+
+def _paths(question: Question) -> tuple[str, ...]:
+    if question.kind == "violation":
+        return question.subject[:MOST_VIOLATIONS]
+    return (question.path,) if question.path and question.kind == "finding" else ()
+
+
+def _notices(
+    facts: Facts,
+    changed_lines: dict[str, int],
+    folder: Path,
+    folder_uri: str,
+    read: Callable[[Path], Text | None],
+) -> dict[Path, list[Notice]]:
+    notices: dict[Path, list[Notice]] = defaultdict(list)
+
+    def where(file: Path, line: int, column: int | None = None) -> types.Range:
+        if text := read(file):
+            return text.line_range(line - 1, column and column - 1)
+        return types.Range(types.Position(max(line - 1, 0), 0), types.Position(max(line, 1), 0))
+
+    for check, problem in facts.problems:
+        if (file := (folder / problem.path).resolve()).is_file():
+            span = where(file, problem.line, problem.column)
+            notices[file].append(Notice(span, Severity.Error, "check", f"{problem.message} ({check})"))
+    for question in facts.questions:
+        for path in _paths(question):
+            if (file := (folder / path).resolve()).is_file():
+                span = where(
+                    file, changed_lines[path] if question.kind == "violation" else question.line or 1
+                )
+                fixes = answers(question, folder_uri)
+                notices[file].append(Notice(span, Severity.Warning, question.kind, asked(question), fixes))
+    return notices
