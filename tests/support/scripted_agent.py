@@ -107,7 +107,10 @@ def hold(name="hold"):
 
 
 def unrequested(*actions, after="unrequested"):
-    """Once this turn has ended and the test calls `release(after)`, acts without a prompt."""
+    """Once this turn has ended and the test calls `release(after)`, acts without a prompt.
+
+    It takes a tool call for Goalward to count that as a turn.
+    """
     return _action("unrequested", actions=_step(actions), after=after)
 
 

@@ -1,1 +1,1 @@
-"""The way in for the agent's goal tools."""
+"""The goal tools, as an MCP server on stdio for ACP agents. Run it as `python -m goalward.tools`."""

@@ -1,0 +1,138 @@
+"""A tool call, put together from the announcement, updates and permission request that share its id."""
+
+import hashlib
+import json
+import os
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+from goalward.agents.acp.fields import field, items, text
+from goalward.goal.evidence import ToolCall, ToolKind
+from goalward.goal.text import cut, estimate_tokens, one_line
+
+TOOL_SERVER = "goalward"
+
+_KINDS: dict[str, ToolKind] = {
+    "read": "read",
+    "search": "read",
+    "edit": "edit",
+    "delete": "edit",
+    "move": "edit",
+    "execute": "execute",
+}
+_PATH_KEYS = ("path", "filePath", "filepath", "file_path")
+_FOLDER_KEYS = ("workdir", "cwd", "directory")
+_RECORDED_COMMAND_CHARS = 2000
+
+
+class Call:
+    """Holds digests of the input, not the input, which may be whole files."""
+
+    def __init__(self, call_id: str, folder: Path) -> None:
+        self.id = call_id
+        self._folder = folder
+        self._kind: ToolKind = "other"
+        self._title = ""
+        self._command = ""
+        self._elsewhere = ""
+        self._paths: dict[str, None] = {}
+        self._inputs: dict[str, str] = {}
+        self._server = ""  # of an MCP tool
+        self._gave_input = False
+        self.tokens = 0  # an estimate of what the model wrote to make the call
+        self.status = "pending"
+        self.refused = False
+        self.shown = False
+
+    def merge(self, update: object) -> None:
+        given = field(update, "rawInput")
+        self.status = text(update, "status") or self.status
+        # "other" does not overrule a known kind: opencode uses it to ask about a path outside the workspace.
+        self._kind = _KINDS.get(text(update, "kind"), self._kind)
+        self._title = one_line(text(update, "title")) or self._title
+        if (server := _mcp_server(update)) is not None:
+            self._server = server
+        diffs = [part for part in items(update, "content") if text(part, "type") == "diff"]
+        paths = [text(place, "path") for place in (*items(update, "locations"), *diffs)]
+        self._paths |= dict.fromkeys(filter(None, paths or [text(given, key) for key in _PATH_KEYS]))
+        self._gave_input = self._gave_input or given is not None
+        self._command = _command(field(given, "command")) or self._command
+        if not self._gave_input and self._kind == "execute":
+            self._command = text(update, "title") or self._command  # all that Gemini CLI gives
+        for folder in filter(None, (text(given, key) for key in _FOLDER_KEYS)):
+            if not Path(os.path.normpath(self._folder / folder)).is_relative_to(self._folder):
+                self._elsewhere = folder
+        self._digest("input", given, given)
+        self._digest("diff", diffs, [text(diff, "newText") for diff in diffs])
+
+    @property
+    def is_goal_tool(self) -> bool:
+        return self._server == TOOL_SERVER
+
+    @property
+    def finished(self) -> bool:
+        return self.refused or self.status in ("completed", "failed")
+
+    @property
+    def described(self) -> bool:
+        """Agents announce a call before the model has written its arguments."""
+        return self.status != "pending" or bool(self._command)
+
+    def request(self) -> ToolCall:
+        """The call to approve. Its command is whole."""
+        kind = "other" if self._server else self._kind
+        command = self._command if kind == "execute" else ""
+        if command and self._elsewhere:
+            command = f"cd {shlex.quote(self._elsewhere)} && {command}"
+        paths = () if kind == "execute" else tuple(self._paths)
+        title = one_line(command) or self._headline(kind, paths)
+        identity = json.dumps([kind, paths, self._inputs or title], sort_keys=True)
+        return ToolCall(kind, title, paths, command or None, _hash(identity))
+
+    def record(self) -> ToolCall:
+        """The call as evidence. A refused one read, edited and ran nothing."""
+        call = self.request()
+        if self.refused:
+            return ToolCall("other", f"Refused: {call.title}", digest=call.digest)
+        return replace(call, command=call.command and cut(call.command, _RECORDED_COMMAND_CHARS))
+
+    def _headline(self, kind: ToolKind, paths: tuple[str, ...]) -> str:
+        if kind == "edit" and paths:
+            inside = f"{self._folder}{os.sep}"
+            return one_line("Edit " + ", ".join(path.removeprefix(inside) for path in paths))
+        return self._title or "A tool call"
+
+    def _digest(self, name: str, value: object, written: object) -> None:
+        if value:
+            self._inputs[name] = _hash(json.dumps(value, sort_keys=True))
+            if name == "input" or not self._gave_input:
+                self.tokens = estimate_tokens(json.dumps(written, ensure_ascii=False))
+
+
+def _hash(value: str) -> str:
+    return hashlib.sha256(value.encode()).hexdigest()[:16]
+
+
+def _command(given: object) -> str:
+    if not isinstance(given, list):
+        return text(given)
+    words = [text(word) for word in given]
+    is_shell = len(words) == 3 and words[1] in ("-c", "-lc") and Path(words[0]).name in ("sh", "bash", "zsh")
+    return words[2] if is_shell else shlex.join(words)
+
+
+def _mcp_server(update: object) -> str | None:
+    """Empty for a tool of the agent's own, and None if this update does not tell.
+
+    Only fields that the agent's program fills in will do. A model can choose a title.
+    """
+    meta = field(update, "_meta")
+    if field(meta, "is_mcp_tool_call"):  # Codex
+        return text(update, "rawInput", "server")
+    if server := text(meta, "gemini-cli", "mcp", "server_name"):
+        return server
+    for name in (text(update, "name"), text(meta, "toolName"), text(meta, "claudeCode", "toolName")):
+        if name:
+            return name.removeprefix("mcp__").rpartition("__")[0] if name.startswith("mcp__") else ""
+    return None

@@ -1,0 +1,50 @@
+"""opencode has no mode in which it asks. It takes permission rules, of which the last match wins."""
+
+import asyncio
+import contextlib
+import json
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+
+from goalward.agents.acp.fields import Json, field
+
+_ASKING_TOOLS = ("edit", "bash", "webfetch", "websearch")
+
+
+async def asking_env(words: Sequence[str], folder: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """What to add to the environment of the command `words`."""
+    launcher = words[: words.index("acp")] if "acp" in words else words
+    return {"OPENCODE_PERMISSION": json.dumps(asking_rules(await _own_rules(launcher, folder, env)))}
+
+
+def asking_rules(own: Json) -> Json:
+    """The user's rules, and after them rules that ask about whatever those do not deny."""
+    added: Json = {}
+    for tool in _ASKING_TOOLS:
+        patterns = {"*": "ask"}
+        for name, rule in own.items():
+            if fnmatchcase(tool, name):
+                for pattern, action in (rule if isinstance(rule, dict) else {"*": rule}).items():
+                    patterns.pop(pattern, None)
+                    patterns[pattern] = "deny" if action == "deny" else "ask"
+        # Under the tool's plain name, the rule would be merged into the user's and keep that one's place.
+        added[f"{tool}*"] = patterns
+    # opencode does not pass on a subagent's permission requests, so a turn that used one would hang.
+    return {**own, **added, "tas?": "deny", "goalward_goalward_*": "allow"}
+
+
+async def _own_rules(launcher: Sequence[str], folder: Path, env: Mapping[str, str]) -> Json:
+    process = await asyncio.create_subprocess_exec(
+        *launcher, "debug", "config", cwd=folder, env=env, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
+    )
+    try:
+        output, _ = await process.communicate()
+        rules = field(json.loads(output), "permission")
+    except ValueError:
+        return {}  # opencode will say what is wrong with its configuration when it starts
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            process.kill()
+    return rules if isinstance(rules, dict) else {}

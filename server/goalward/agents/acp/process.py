@@ -1,0 +1,132 @@
+"""The agent as a child process, and which processes around it are its own."""
+
+import asyncio
+import contextlib
+import os
+import re
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from goalward.goal.evidence import BackgroundProcess, ProcessId
+from goalward.goal.text import one_line
+from goalward.workspace.processes import descendants, describe, end_processes, identify, marked
+
+MAX_MESSAGE_BYTES = 64 * 1024 * 1024
+_STDERR_BYTES = 600
+_LAST_OUTPUT_SECONDS = 0.2
+_EXIT_SECONDS = 0.5
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class _Pipes(asyncio.subprocess.SubprocessStreamProtocol):
+    """Passes standard output on, and keeps the end of standard error, which must never fill up."""
+
+    def __init__(self) -> None:
+        super().__init__(limit=1024 * 1024, loop=asyncio.get_running_loop())
+        self.exited = asyncio.Event()
+        self.stderr_tail = b""
+        self.line_bytes = 0
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self.transport = transport
+
+    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
+        assert isinstance(data, bytes)
+        if fd == 2:
+            self.stderr_tail = (self.stderr_tail + data)[-_STDERR_BYTES:]
+            return
+        _, line_end, rest = data.rpartition(b"\n")
+        self.line_bytes = len(rest) + (0 if line_end else self.line_bytes)
+        if self.line_bytes > MAX_MESSAGE_BYTES:
+            self.transport.close()
+        else:
+            super().pipe_data_received(fd, data)
+
+    def process_exited(self) -> None:
+        super().process_exited()
+        self.exited.set()
+        # Something that the agent started may hold its pipes open for ever.
+        asyncio.get_running_loop().call_later(_LAST_OUTPUT_SECONDS, self.transport.close)
+
+
+class AgentProcess:
+    def __init__(self, transport: asyncio.SubprocessTransport, pipes: _Pipes) -> None:
+        assert pipes.stdin and pipes.stdout
+        self.stdin, self.stdout = pipes.stdin, pipes.stdout
+        self._transport, self._pipes = transport, pipes
+        self._pid = transport.get_pid()
+        self._helpers: set[ProcessId] = set()
+        self._detaches_commands = False
+
+    @classmethod
+    async def start(cls, words: Sequence[str], folder: Path, env: Mapping[str, str]) -> "AgentProcess":
+        # In a session of its own, the agent does not get the terminal's Ctrl-C.
+        loop = asyncio.get_running_loop()
+        return cls(*await loop.subprocess_exec(_Pipes, *words, cwd=folder, env=env, start_new_session=True))
+
+    @property
+    def running(self) -> bool:
+        return not self._pipes.exited.is_set()
+
+    async def note_helpers(self, detaches_commands: bool) -> None:
+        """Call before the first prompt: what runs by then is not the agent's work."""
+        self._detaches_commands = detaches_commands and sys.platform != "win32"
+        self._helpers = set(await asyncio.to_thread(descendants, self._pid))
+
+    def work(self, goal_id: str, tools_command: Sequence[str]) -> list[BackgroundProcess]:
+        """Blocks. Goalward's other children (checks, the judge) carry the goal's marker too."""
+        below = descendants(self._pid) if self.running else []
+        strays = set(marked(goal_id)) - set(descendants(os.getpid()))
+        found = strays.union(process for process in below if not self._is_helper(process))
+        described = filter(None, map(describe, sorted(found, key=lambda process: process.pid)))
+        tools = shlex.join(tools_command[1:])
+        return [process for process in described if not (tools and process.command.endswith(tools))]
+
+    async def last_words(self) -> str:
+        """Why the connection was lost, as far as can be told."""
+        await self._exit(_EXIT_SECONDS * 4)
+        if self._pipes.line_bytes > MAX_MESSAGE_BYTES:
+            return f"sent a message of over {MAX_MESSAGE_BYTES >> 20} MB"
+        code = self._transport.get_returncode()
+        if code is None:
+            what = "closed its output"
+        else:
+            what = f"exited with code {code}" if code >= 0 else f"was killed by signal {-code}"
+        return f"{what}: {self.stderr_tail}" if self.stderr_tail else what
+
+    @property
+    def stderr_tail(self) -> str:
+        return one_line(_COLOUR.sub("", self._pipes.stderr_tail.decode(errors="replace")), _STDERR_BYTES)
+
+    async def end(self, *, with_work: bool) -> None:
+        """End the agent and its helpers, and if asked, the commands that it is running."""
+        try:
+            doomed = await asyncio.to_thread(self._family, with_work)
+            self.stdin.close()
+            await self._exit(0 if with_work else _EXIT_SECONDS)
+            await asyncio.to_thread(end_processes, doomed)
+            await self._exit(_EXIT_SECONDS)
+        finally:
+            self._transport.close()
+
+    def _family(self, with_work: bool) -> set[ProcessId]:
+        agent = identify(self._pid) if self.running else None
+        if agent is None:
+            return self._helpers
+        below = (process for process in descendants(self._pid) if with_work or self._is_helper(process))
+        return {agent, *below, *self._helpers}
+
+    def _is_helper(self, process: ProcessId) -> bool:
+        """Language servers and MCP servers may start late, but they stay in the agent's session."""
+        if self._detaches_commands:
+            with contextlib.suppress(OSError):
+                if os.getsid(process.pid) == self._pid:
+                    return True
+        return process in self._helpers
+
+    async def _exit(self, seconds: float) -> None:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._pipes.exited.wait(), seconds)

@@ -1,0 +1,185 @@
+"""One run of the agent's program, with one conversation open in it."""
+
+import asyncio
+import contextlib
+import importlib
+import os
+from typing import TYPE_CHECKING, Protocol
+
+from goalward import __version__
+from goalward.agents.acp import opencode
+from goalward.agents.acp.calls import TOOL_SERVER
+from goalward.agents.acp.failures import AgentFailure, read_error
+from goalward.agents.acp.fields import Json, field, items, text
+from goalward.agents.acp.known import OPENCODE, Profile, find_program, recognise, split_command
+from goalward.agents.acp.process import AgentProcess
+from goalward.goal.errors import GoalwardError
+from goalward.ports import AgentSetup
+
+if TYPE_CHECKING:
+    from acp.connection import Connection
+
+_PROTOCOL_VERSION = 1
+_START_SECONDS = 180
+
+
+class Client(Protocol):
+    def updated(self, update: object) -> None: ...
+
+    async def permitted(self, request: object) -> str | None:
+        """The id of the option to answer with, if any fits."""
+
+
+class Session:
+    """Every method that talks to the agent raises AgentFailure."""
+
+    def __init__(self, command: str, setup: AgentSetup, client: Client) -> None:
+        self._command, self._setup, self._client = command, setup, client
+        self._connection: Connection | None = None
+        self._login = "Log in to it in a terminal"
+        self.process: AgentProcess | None = None
+        self.profile = Profile()
+        self.conversation = ""
+
+    async def open(self, conversation: str | None) -> None:
+        """Continue `conversation` if the agent can, and otherwise begin another."""
+        try:
+            async with asyncio.timeout(_START_SECONDS):
+                process = await self._start()
+                abilities = await self._initialize()
+                state = await self._reload(conversation, abilities) if conversation else None
+                await self._make_it_ask(await self._begin() if state is None else state)
+        except TimeoutError:
+            said = (
+                f" It said: {self.process.stderr_tail}" if self.process and self.process.stderr_tail else ""
+            )
+            raise AgentFailure(
+                f"The agent did not start within {_START_SECONDS} seconds. "
+                f"Check that `{self._command}` speaks ACP on its standard input and output.{said}"
+            ) from None
+        await process.note_helpers(self.profile.detaches_commands)
+
+    async def prompt(self, message: str) -> object:
+        content = [{"type": "text", "text": message}]
+        return await self._request("session/prompt", sessionId=self.conversation, prompt=content)
+
+    async def cancel(self) -> None:
+        assert self._connection
+        with contextlib.suppress(OSError):
+            await self._connection.send_notification("session/cancel", {"sessionId": self.conversation})
+
+    async def close(self, *, with_work: bool) -> None:
+        if self._connection:
+            await self._connection.close()
+        if self.process:
+            await self.process.end(with_work=with_work)
+
+    def failure(self, message: str) -> AgentFailure:
+        return read_error(message, self._login)
+
+    async def _start(self) -> AgentProcess:
+        # The library takes about a second to import, which the agent spends starting.
+        importing = asyncio.get_running_loop().run_in_executor(None, importlib.import_module, "acp")
+        folder, env = self._setup.folder, {**os.environ, **self._setup.env}
+        try:
+            words = split_command(self._command)
+            self.profile = recognise(words)
+            words[0] = find_program(words)
+            if self.profile is OPENCODE:
+                env |= await opencode.asking_env(words, folder, env)
+            self.process = await AgentProcess.start(words, folder, env)
+        except GoalwardError as error:
+            raise AgentFailure(str(error), "unusable") from None
+        except OSError as error:
+            raise AgentFailure(
+                f"The agent `{self._command}` cannot be started: {error}", "unusable"
+            ) from None
+        await importing
+        from acp.connection import Connection
+
+        self._connection = Connection(self._handle, self.process.stdin, self.process.stdout)
+        return self.process
+
+    async def _initialize(self) -> object:
+        # No file or terminal abilities are offered: agents do that work themselves either way.
+        me = {"name": "goalward", "title": "Goalward", "version": __version__}
+        answer = await self._request(
+            "initialize", protocolVersion=_PROTOCOL_VERSION, clientCapabilities={}, clientInfo=me
+        )
+        if (version := field(answer, "protocolVersion")) != _PROTOCOL_VERSION:
+            message = f"The agent speaks ACP version {version}, and Goalward speaks {_PROTOCOL_VERSION}."
+            raise AgentFailure(f"{message} Use another release of the agent.", "unusable")
+        if not self.profile.name:
+            self.profile = recognise([text(answer, "agentInfo", "name")])
+        hints = (text(method, "description").rstrip(".") for method in items(answer, "authMethods"))
+        self._login = self.profile.login or next(filter(None, hints), self._login)
+        return field(answer, "agentCapabilities")
+
+    async def _reload(self, conversation: str, abilities: object) -> object | None:
+        if field(abilities, "sessionCapabilities", "resume") is not None:
+            method = "session/resume"
+        elif field(abilities, "loadSession"):
+            method = "session/load"
+        else:
+            return None
+        try:
+            state = await self._request(method, sessionId=conversation, **self._place())
+        except AgentFailure as failure:
+            if failure.outcome != "failed" or not (self.process and self.process.running):
+                raise
+            return None
+        self.conversation = conversation
+        return state or {}
+
+    async def _begin(self) -> object:
+        state = await self._request("session/new", **self._place())
+        self.conversation = text(state, "sessionId")
+        if not self.conversation:
+            raise AgentFailure("The agent opened no conversation: its answer has no sessionId.")
+        return state
+
+    def _place(self) -> Json:
+        servers = []
+        if self._setup.tools_command:
+            program, *arguments = self._setup.tools_command
+            variables = {**self._setup.env, **self._setup.tools_env}
+            env = [{"name": name, "value": value} for name, value in variables.items()]
+            servers.append({"name": TOOL_SERVER, "command": program, "args": arguments, "env": env})
+        return {"cwd": str(self._setup.folder), "mcpServers": servers}
+
+    async def _make_it_ask(self, state: object) -> None:
+        mode = self.profile.asking_mode
+        offered = [text(each, "id") for each in items(state, "modes", "availableModes")]
+        if mode in offered and mode != text(state, "modes", "currentModeId"):
+            await self._request("session/set_mode", sessionId=self.conversation, modeId=mode)
+
+    async def _request(self, method: str, **params: object) -> object:
+        from acp import RequestError
+
+        assert self._connection and self.process
+        try:
+            return await self._connection.send_request(method, params)
+        except RequestError as error:
+            raise read_error(text(str(error)), self._login, error.code, error.data) from None
+        except OSError:
+            what = await self.process.last_words()
+            if self.conversation:
+                raise AgentFailure(f"The agent {what}") from None
+            raise AgentFailure(f"`{self._command}` did not start as an ACP agent. It {what}") from None
+
+    async def _handle(self, method: str, params: object, is_notification: bool) -> Json | None:
+        from acp import RequestError
+
+        if method == "session/update":
+            self._client.updated(field(params, "update"))
+        elif method == "session/request_permission":
+            option = await self._client.permitted(params)
+            return {
+                "outcome": {"outcome": "selected", "optionId": option} if option else {"outcome": "cancelled"}
+            }
+        elif method == "_qwencode/start_turn":
+            # Qwen Code asks for a turn when a background job ends. Told no, it saves the news for later.
+            return {"accepted": False}
+        elif not is_notification:
+            raise RequestError.method_not_found(method)
+        return None

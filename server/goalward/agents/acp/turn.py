@@ -1,0 +1,124 @@
+"""What has streamed in during one turn, in bounded memory."""
+
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+from goalward.agents.acp.calls import Call
+from goalward.agents.acp.fields import text
+from goalward.goal.evidence import ToolCall
+from goalward.ports import Activity
+
+REPLY_CHARS = 200_000
+MOST_CALLS = 2000
+_ACTIVITY_CHARS = 20_000
+_CALL_TOKENS = 10  # a tool's name and the markup around a call
+
+
+class Reply:
+    """Keeps the start and the end."""
+
+    def __init__(self) -> None:
+        self._head: list[str] = []
+        self._tail: deque[str] = deque()
+        self._head_room = REPLY_CHARS // 4
+        self._tail_room = REPLY_CHARS - self._head_room
+        self._dropped = 0
+
+    def add(self, piece: str) -> None:
+        if head := piece[: self._head_room]:
+            self._head.append(head)
+            self._head_room -= len(head)
+        if rest := piece[len(head) :]:
+            self._tail.append(rest)
+            self._tail_room -= len(rest)
+        while self._tail_room < 0:
+            oldest = self._tail.popleft()
+            if kept := oldest[-self._tail_room :]:
+                self._tail.appendleft(kept)
+            self._tail_room += len(oldest) - len(kept)
+            self._dropped += len(oldest) - len(kept)
+
+    def text(self) -> str:
+        gap = f"\n[… {self._dropped:,} characters cut …]\n" if self._dropped else ""
+        return "".join([*self._head, gap, *self._tail]).strip()
+
+
+class Turn:
+    def __init__(self, folder: Path, show: Callable[[Activity], None]) -> None:
+        self._folder, self._show = folder, show
+        self._calls: deque[Call] = deque()
+        self._by_id: dict[str, Call] = {}
+        self._message: str | None = None  # the id of the message being written
+        self._spoke = False
+        self._text_bytes = 0
+        self._bytes_before_last_call = 0
+        self.reply = Reply()
+        self.error: str | None = None  # a provider's error that came as text
+        self.refused = False
+
+    def apply(self, update: object) -> None:
+        """Every update is shown, if only as an empty text, since it proves that the turn is alive."""
+        activity = Activity("thought", "")
+        kind, said = text(update, "sessionUpdate"), text(update, "content", "text")
+        if kind == "agent_message_chunk" and said:
+            activity = Activity("message", self._say(said, text(update, "messageId"))[-_ACTIVITY_CHARS:])
+        elif kind == "agent_thought_chunk":
+            self._text_bytes += len(said.encode())
+            activity = Activity("thought", said[-_ACTIVITY_CHARS:])
+        elif kind == "tool_call" or (
+            kind == "tool_call_update" and text(update, "toolCallId") in self._by_id
+        ):
+            self.call(update)
+        elif status := text(update, "_meta", "codex", "threadStatus", "type"):
+            # Codex marks its thread, sends the error as a message, and ends the turn as usual.
+            self.error = "" if status == "systemError" else None
+        self._show(activity)
+
+    def call(self, update: object, *, asking: bool = False) -> Call:
+        key = text(update, "toolCallId")
+        call = self._by_id.get(key)
+        # Some providers use one id for every call, and a later call must inherit nothing from an earlier one.
+        announced = asking or text(update, "sessionUpdate") == "tool_call"
+        if call is None or (announced and (call.finished or not key)):
+            call = self._add_call(key)
+        call.merge(update)
+        if not call.shown and (asking or call.described):
+            call.shown = True
+            self._show(Activity("tool", call.request().title))
+        return call
+
+    @property
+    def busy(self) -> bool:
+        return not all(call.finished for call in self._calls)
+
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        return tuple(call.record() for call in self._calls)
+
+    def estimates(self) -> tuple[int, int]:
+        """Of the tokens generated: in all, and up to the last tool call."""
+        calls = sum(call.tokens + _CALL_TOKENS for call in self._calls)
+        return calls + -(-self._text_bytes // 4), calls + self._bytes_before_last_call // 4
+
+    def _add_call(self, key: str) -> Call:
+        if len(self._calls) == MOST_CALLS:
+            oldest = self._calls.popleft()
+            self._text_bytes += 4 * oldest.tokens
+            if self._by_id[oldest.id] is oldest:
+                del self._by_id[oldest.id]
+        call = self._by_id[key] = Call(key, self._folder)
+        self._calls.append(call)
+        self._message = None
+        self._bytes_before_last_call = self._text_bytes
+        return call
+
+    def _say(self, said: str, message: str) -> str:
+        if self.error is not None:
+            self.error = said
+            return said
+        self._text_bytes += len(said.encode())
+        if self._spoke and message != self._message:
+            said = "\n\n" + said
+        self._spoke, self._message = True, message
+        self.reply.add(said)
+        return said
