@@ -130,6 +130,7 @@ EXPECTED = {
     ),
     "node-tap": (3, NODE),
     "node-spec": (3, NODE),
+    "node24-spec": (3, NODE),
     "node-crash": (None, [("src/cart.js", 4, 34, "ReferenceError: missing is not defined")]),
     "go-test": (None, GO),
     "go-test-verbose": (4, GO),
