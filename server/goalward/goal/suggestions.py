@@ -114,8 +114,8 @@ def _arguments(prose: str, position: int, exists: Exists) -> str:
 
 
 def _without_punctuation(word: str) -> str:
-    word = word.rstrip(",;:!?" if "(" in word else ",;:!?)")
-    return word[:-1] if re.search(r"[^.\s]\.$", word) else word
+    word = word[:-1] if re.search(r"[^.\s]\.$", word) else word
+    return word.rstrip(",;:!?" if "(" in word else ",;:!?)")
 
 
 def _paths(clause: str, exists: Exists) -> Iterator[str]:

@@ -68,6 +68,7 @@ def clean(text: str) -> str:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     value: dict[str, Any] = {}
     for key, member in pairs:
-        if value.setdefault(key.lower(), member) != member:
+        if key.lower() in value and value[key.lower()] != member:
             raise ValueError(f"two values for {key}")
+        value[key.lower()] = member
     return value

@@ -80,6 +80,6 @@ def _is_plain(text: str) -> bool:
 
 def _paths(texts: list[str]) -> tuple[str, ...]:
     """All or none: part of a list would shut the agent out of the rest."""
-    paths = [path for text in texts for path in read_path(text, lambda path: not path.startswith("/"))]
-    usable = all(map(_is_plain, texts)) and not any(map(leaves_workspace, paths))
+    paths = [path for text in texts for path in read_path(text, lambda _: True)]
+    usable = all(map(_is_plain, texts)) and not any(map(leaves_workspace, [*texts, *paths]))
     return tuple(paths) if usable and len(paths) <= _MOST_PATHS else ()

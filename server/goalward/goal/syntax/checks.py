@@ -45,25 +45,28 @@ def read_checks(section: Section, exists: Exists, mistakes: list[Mistake]) -> It
 
 
 def _read_section(section: Section, exists: Exists) -> Iterator[Found]:
+    label = section.label
     blocks = [block for block in section.value if block.text.strip()]
     structured = any(isinstance(block, Fence) or BULLET.match(block.text) for block in section.blocks)
-    command_indent: int | None = None
+    # Text indented further than a command describes it.
+    command_indent = label.indent if label.value.text and not label.plural else None
     for group in _groups(blocks):
         if isinstance(group, Fence):
             yield from _read_fence(group)
             continue
         line = group[0].without(BULLET).without_comment()
-        if group[0] is section.label.value:
-            command_indent, plausible = section.label.indent, True
+        if group[0] is label.value:
+            plausible = True
         elif HEADING.match(group[0].text):
             plausible = False
         elif KNOWN_COMMAND.match(line.text) or line.text.startswith(("./", "$ ")):
             plausible = True
         else:
-            # A line beside a list or a code block introduces it, and one below an item describes it.
             introduces = structured and not BULLET.match(group[0].text)
             describes = command_indent is not None and group[0].indent > command_indent
-            plausible = not (introduces or (describes and not section.label.plural) or is_sentence(line.text))
+            plausible = not (introduces or describes or is_sentence(line.text))
+        if plausible and command_indent is None and BULLET.match(group[0].text):
+            command_indent = group[0].indent
         if len(group) == 1 and (marked := _read_code_spans(line)):
             yield from marked
         elif not plausible or line.text.endswith((":", "：")):

@@ -108,8 +108,14 @@ def read_value(text: str, start: int, limit: LimitFlag) -> tuple[str, int] | Non
         words = _WORDS.match(text, start)
         ends = [word.end() for word in re.finditer(r"\S+", words[0])] if words else []
         values = [text[start : start + end].rstrip(",;.)") for end in reversed(ends)]
-        candidates = [(value, start + len(value)) for value in values]
+        candidates = [(v, start + len(v)) for v in values if not _takes_a_number_of_the_text(text, start, v)]
     return next(((value, end) for value, end in candidates if not _refusal(value, limit)), None)
+
+
+def _takes_a_number_of_the_text(text: str, start: int, value: str) -> bool:
+    """In `--max-turns 3 500 errors must stop`, the limit is not 3500."""
+    end = start + len(value)
+    return bool(re.search(r"\d [1-9]\d\d$", value) and re.match(r" \w", text[end : end + 2]))
 
 
 def _refusal(value: str, limit: LimitFlag) -> str | None:
