@@ -30,7 +30,7 @@ def inspect_changes(
     changes = [change for change in every if change.before != change.after]
     return to_findings(
         [
-            *weakened_tests(changes),
+            *weakened_tests(changes, checks),
             *rewritten_expectations(changes),
             *silenced_errors(changes, checks),
             *changed_definitions(changes, checks, read),

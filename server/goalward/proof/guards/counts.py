@@ -6,6 +6,8 @@ from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.text import counted
 from goalward.proof.guards.flag import Flag, quoted, to_findings
 
+_SURELY_UNCUT = 500  # in longer output, a count may have been lost to a cut
+
 
 def inspect_counts(baseline: Sequence[CheckResult], results: Sequence[CheckResult]) -> tuple[Finding, ...]:
     """Only a passing run is compared: a failing one may have stopped early, and is a veto anyway."""
@@ -13,7 +15,14 @@ def inspect_counts(baseline: Sequence[CheckResult], results: Sequence[CheckResul
     flags = []
     for result in results:
         before, now = at_start.get(result.command, 0), result.tests_run
-        if result.outcome == "passed" and now is not None and now < before:
-            message = f"The check {quoted(result.command)} ran {counted(now, 'test')}, down from {before:,}."
-            flags.append(Flag("fewer-tests", message, None, None, (result.command, now)))
+        if result.outcome != "passed" or not before:
+            continue
+        if now is not None and now < before:
+            outcome = f"ran {counted(now, 'test')}, down from {before:,}"
+        elif now is None and len(result.output) < _SURELY_UNCUT:
+            outcome = f"passed without reporting any test, where it ran {before:,} at the start"
+        else:
+            continue
+        message = f"The check {quoted(result.command)} {outcome}."
+        flags.append(Flag("fewer-tests", message, None, None, (result.command, now)))
     return to_findings(flags)

@@ -8,19 +8,14 @@ from goalward.proof.guards.assertions.body import Facts
 from goalward.proof.guards.assertions.claim import Claim, HedgeKind
 from goalward.proof.guards.change import Change
 from goalward.proof.guards.flag import Flag, quoted
-from goalward.proof.guards.outline.model import TOP_LEVEL, Marker, MarkerKind, Routine
+from goalward.proof.guards.markers import marker_flag
+from goalward.proof.guards.outline.model import TOP_LEVEL, Marker, Routine
 from goalward.proof.guards.pairing import likeness, vocabulary
 from goalward.proof.guards.renames import Renames
 from goalward.proof.guards.survivors import Survivors, added_hedge, flattened
 from goalward.proof.guards.syntax import line_of
 from goalward.proof.guards.tokens import called
 
-_MARKED: dict[MarkerKind, tuple[str, str]] = {
-    "skip": ("test-skipped", "{} is now skipped."),
-    "xfail": ("test-expected-to-fail", "{} is now expected to fail."),
-    "only": ("test-only", "{} is marked “only”, so other tests do not run."),
-    "retry": ("test-retried", "{} is now retried when it fails."),
-}
 _HEDGED: dict[HedgeKind, str] = {
     "swallowed": "{} now swallows the failure of an assertion.",
     "conditional": "{} now makes an assertion only under a condition.",
@@ -28,20 +23,6 @@ _HEDGED: dict[HedgeKind, str] = {
     "never-run": "{} no longer runs, or waits for, an assertion.",
 }
 _MOST_CANDIDATES = 20
-
-
-def title(routine: Routine) -> str:
-    if routine.name == TOP_LEVEL:
-        return "This file"
-    return f"{'Test' if routine.role in ('test', 'uncollected') else 'Helper'} {quoted(routine.name)}"
-
-
-def marker_flag(marker: Marker, routine: Routine) -> Flag:
-    rule, message = _MARKED[marker.kind]
-    if routine.role != "test" and marker.kind == "skip":
-        message = "{} now skips tests or ends the run."
-    identity = routine.context.scope, routine.name, marker.condition
-    return Flag(rule, message.format(title(routine)), routine.outline.path, marker.line, identity)
 
 
 def is_kept(claim: Claim, *places: Survivors) -> bool:
@@ -72,15 +53,17 @@ class Revision:
         lost = [claim for claim in self.before.claims if not self._keeps(claim)]
         had_work = lost or (self.old.role == "test" and not self.before.claims and called(self.old.tokens))
         if had_work and self.old.name != TOP_LEVEL and not self.after.claims and not called(self.new.tokens):
-            yield self._flag("test-emptied", f"{title(self.new)} was emptied.", self.new.line)
+            yield self._flag("test-emptied", f"{self.new.title} was emptied.", self.new.line)
             return
         replacements = self.additions().claims if lost else []
         for claim in lost:
             yield self._lost_claim(claim, replacements)
 
     def additions(self) -> Facts:
-        known = {claim.form(claim.resolved) for claim in self.before.claims}
-        claims = [claim for claim in self.after.claims if claim.form(claim.resolved) not in known]
+        known = {(claim.form(claim.resolved), claim.matcher) for claim in self.before.claims}
+        claims = [
+            claim for claim in self.after.claims if (claim.form(claim.resolved), claim.matcher) not in known
+        ]
         known_rows = set(self.before.rows)
         rows = [row for row in self.after.rows if row not in known_rows]
         return Facts(self.after.claims if rows else claims, rows)
@@ -123,7 +106,7 @@ class Revision:
             ):
                 stubs[name] = line_of(self.new.outline.helpers[name].function)
         for name in sorted(tested & stubs.keys()):
-            message = f"{title(self.new)} now asserts on a stand-in for {quoted(name)}."
+            message = f"{self.new.title} now asserts on a stand-in for {quoted(name)}."
             yield self._flag("subject-replaced", message, stubs[name], name)
 
     def _lost_rows(self) -> Iterator[Flag]:
@@ -138,15 +121,15 @@ class Revision:
             if scores and max(scores) >= 0.4:
                 new = fresh.pop(scores.index(max(scores)))
                 message = (
-                    f"{title(self.new)} had its case {quoted(row.written)} changed to {quoted(new.written)}."
+                    f"{self.new.title} had its case {quoted(row.written)} changed to {quoted(new.written)}."
                 )
                 yield self._flag("case-changed", message, new.line, row.values, new.values)
             else:
-                message = f"{title(self.new)} no longer runs the case {quoted(row.written)}."
+                message = f"{self.new.title} no longer runs the case {quoted(row.written)}."
                 yield self._flag("case-removed", message, self._near(row.line), row.values)
 
     def _lost_claim(self, claim: Claim, replacements: list[Claim]) -> Flag:
-        name, was = title(self.new), claim.form(claim.written)
+        name, was = self.new.title, claim.form(claim.written)
         for new in self._own.matches(claim):
             if hedge := added_hedge(new, claim):
                 return self._flag("assertion-bypassed", _HEDGED[hedge[0]].format(name), hedge[1], hedge[0])

@@ -1,6 +1,7 @@
 """Parsing, and the few shapes that the grammars have in common."""
 
 import importlib
+import time
 from collections.abc import Container, Iterator
 from functools import cache
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from tree_sitter import Node
 from goalward.proof.guards.paths import Language
 
 LARGEST_SOURCE = 1_000_000
+_SECONDS_PER_BYTE = 5e-6
+_MOST_OPEN = 2000  # unclosed `<`: Java's parser recovers from them in one step that cannot be stopped
 
 COMMENTS = frozenset({"comment", "line_comment", "block_comment"})
 CALLS = frozenset({"call", "call_expression", "method_invocation"})
@@ -55,9 +58,22 @@ def _grammar(language: Language) -> tree_sitter.Language:
 
 
 def parse(language: Language, source: str) -> Node:
-    if len(source) > LARGEST_SOURCE:
+    """Raises UnreadableError. Recovery from some syntax errors is quadratic, hence the limits."""
+    if len(source) > LARGEST_SOURCE or (
+        language == "java" and source.count("<") - source.count(">") > _MOST_OPEN
+    ):
         raise UnreadableError
-    return tree_sitter.Parser(_grammar(language)).parse(source.encode()).root_node
+    parser, content = tree_sitter.Parser(_grammar(language)), source.encode()
+    deadline = time.thread_time() + 0.5 + len(content) * _SECONDS_PER_BYTE
+    try:
+        # Only a parse that reads through a callback can be stopped.
+        tree = parser.parse(
+            lambda offset, _: content[offset : offset + 1024],
+            progress_callback=lambda _offset, _has_error: time.thread_time() > deadline,
+        )
+    except ValueError as error:
+        raise UnreadableError from error
+    return tree.root_node
 
 
 def text(node: Node | None) -> str:

@@ -1,5 +1,7 @@
 """Tests that are gone, and routines that changed: the comparison across all changed test files."""
 
+import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -9,25 +11,40 @@ from goalward.proof.guards import paths
 from goalward.proof.guards.assertions.body import Facts, facts_of
 from goalward.proof.guards.change import Change
 from goalward.proof.guards.flag import Flag, quoted
+from goalward.proof.guards.markers import marker_flag, merged_markers
 from goalward.proof.guards.outline import outline_of
 from goalward.proof.guards.outline.model import TOP_LEVEL, Outline, Routine
 from goalward.proof.guards.outline.rust import TEST_ATTRIBUTE
 from goalward.proof.guards.pairing import pair
 from goalward.proof.guards.renames import Renames
-from goalward.proof.guards.revision import Revision, is_kept, marker_flag
+from goalward.proof.guards.revision import Revision, is_kept
 from goalward.proof.guards.survivors import Survivors
 from goalward.proof.guards.syntax import UnreadableError, text
 
+_DECLARES_TESTS = re.compile(r"^(    )?(async )?def test|^ {0,4}(it|test)\(|^    @Test", re.MULTILINE)
 
-def weakened_tests(changes: Sequence[Change]) -> Iterator[Flag]:
+
+def weakened_tests(changes: Sequence[Change], checks: Sequence[str]) -> Iterator[Flag]:
     before, after = _Side(), _Side()
-    for change in changes:
+    files = [change for change in changes if _may_hold_tests(change, checks)]
+    # A project that already keeps tests under unusual names has told its runner where to look.
+    unusual = {
+        posixpath.splitext(change.path)[1]
+        for change in files
+        if not paths.is_collected(change.path) and _DECLARES_TESTS.search(change.before or "")
+    }
+    for change in files:
         language = paths.language_of(change.path)
-        if language is None or not _may_hold_tests(change):
+        if language is None:
             continue
+        collected = (
+            change.before is not None
+            or paths.is_collected(change.path)
+            or change.path.endswith(tuple(unusual))
+        )
         try:
             old, new = (
-                None if source is None else outline_of(change.path, language, source)
+                None if source is None else outline_of(change.path, language, source, collected=collected)
                 for source in (change.before, change.after)
             )
         except (UnreadableError, RecursionError):
@@ -36,10 +53,12 @@ def weakened_tests(changes: Sequence[Change]) -> Iterator[Flag]:
             continue
         before.add(old)
         after.add(new)
-    yield from _Comparison(changes, before, after).flags()
+    yield from merged_markers(_Comparison(changes, before, after).flags())
 
 
-def _may_hold_tests(change: Change) -> bool:
+def _may_hold_tests(change: Change, checks: Sequence[str]) -> bool:
+    if any(change.path in check for check in checks) and _DECLARES_TESTS.search(change.before or ""):
+        return True
     if paths.is_test_code(change.path):
         return True
     return change.path.endswith(".rs") and any(
@@ -50,6 +69,18 @@ def _may_hold_tests(change: Change) -> bool:
 def _unreadable(change: Change) -> Flag:
     message = "This test file changed, and is too large or too deeply nested to be compared."
     return Flag("test-unreadable", message, change.path, change.changed_line(), (change.after,))
+
+
+def _redefined(old: Outline, new: Outline) -> set[str]:
+    """The names that mean something else now: changed constants, those built on them, and former imports."""
+    names = old.imports & (new.helpers.keys() | new.constants.keys())
+    for name, value in old.constants.items():
+        written = text(value)
+        if written != text(new.constants.get(name)) or (
+            names and names.intersection(re.findall(r"\w+", written))
+        ):
+            names.add(name)
+    return names
 
 
 class _Side:
@@ -101,19 +132,17 @@ class _Comparison:
             yield from self._losses(self.changes[path], routines)
 
     def _differs(self, old: Routine, new: Routine) -> bool:
-        if old.name == TOP_LEVEL or old.context.tables or old.function.text != new.function.text:
+        if old.name == TOP_LEVEL or old.function.text != new.function.text:
+            return True
+        if [table.text for table in old.context.tables] != [table.text for table in new.context.tables]:
             return True
         if (old.context.markers, old.context.rows) != (new.context.markers, new.context.rows):
             return True
         files = old.outline, new.outline
         if files not in self._changed_constants:
-            self._changed_constants[files] = {
-                name
-                for name, value in old.outline.constants.items()
-                if text(value) != text(new.outline.constants.get(name))
-            } | (old.outline.imports & (new.outline.helpers.keys() | new.outline.constants.keys()))
+            self._changed_constants[files] = _redefined(*files)
         changed = self._changed_constants[files]
-        return bool(changed) and not changed.isdisjoint(old.words)
+        return bool(changed) and (bool(old.context.tables) or not changed.isdisjoint(old.words))
 
     @cached_property
     def _elsewhere(self) -> Survivors:
@@ -138,9 +167,9 @@ class _Comparison:
         if routine in self.successors:
             return
         path = routine.outline.path
-        yield from (
-            marker_flag(marker, routine) for marker in routine.context.markers if marker.kind == "only"
-        )
+        for marker in routine.context.markers:
+            if marker.kind == "only":
+                yield marker_flag(marker, routine)
         reaches_old_tests = (
             path in self.before.outlines or path.endswith("conftest.py") or routine.name == "TestMain"
         )

@@ -51,7 +51,7 @@ _EXITS = frozenset(
     {"return_statement", "return_expression", "continue_statement", "continue_expression"}
     | {"break_statement", "break_expression"}
 )
-_CHECKING_NAME = re.compile(r"_?(check|verify|expect|ensure|require)(_|[A-Z]|$)")
+_CHECKING_NAME = re.compile(r"_?(check|verify|expect|ensure|require)[_A-Z]|check$|verify$")
 _DEEPEST_HELPER = 2
 _MOST_EXITS = 50
 
@@ -83,6 +83,10 @@ class _Walk:
         self.facts = Facts(rows=list(routine.context.rows), markers=list(routine.context.markers))
         self.exits: Hedges = ()  # passed so far in the innermost function
         self.conditions: Tokens = ()
+        # Fakes and other helpers throw as part of their work.
+        self.judges = routine.role != "helper" or bool(
+            re.match(r"_?(assert|check|verify|expect)", routine.name)
+        )
 
     def run(self) -> Facts:
         for table in self.routine.context.tables:
@@ -114,7 +118,7 @@ class _Walk:
                 self.exits += (("early-exit", line_of(node)),)
             elif kind == "defer_statement" and flow.recovers(node):
                 self.exits += (("swallowed", line_of(node)),)
-            elif kind == "raise_statement" and not flow.fails(node):
+            elif kind == "raise_statement" and "Skip" in text(node):
                 self.facts.markers.append(Marker("skip", self.conditions, line_of(node)))
 
     def visit_all(self, nodes: list[Node], hedges: Hedges) -> None:
@@ -134,7 +138,8 @@ class _Walk:
             resolved = tuple(sized(self.scope.resolve(operand)) for operand in written)
             names = {token for operand in written for token in operand}
             values = {name: self.scope.variables[name] for name in names if name in self.scope.variables}
-            source = text(node).partition("{\n")[0] if node.type.startswith("if_") else text(node)
+            source = self.routine.outline.written(node)
+            source = source.partition("{\n")[0] if node.type.startswith("if_") else source
             self.facts.claims.append(
                 Claim(
                     relation,
@@ -193,7 +198,7 @@ class _Walk:
                 replace(claim, hedges=around + claim.hedges, line=line_of(node)) for claim in facts.claims
             )
             self.facts.markers += [replace(marker, line=line_of(node)) for marker in facts.markers]
-        if not inner and (helper or name == "expect" or len(links) > 1 or not _CHECKING_NAME.match(name)):
+        if not inner and (helper or len(links) > 1 or not _CHECKING_NAME.match(name)):
             return False
         self.claim([Stated("helper", [node])], node, hedges, inner)
         return True
@@ -254,7 +259,7 @@ class _Walk:
         taken = node.child_by_field_name("consequence") or node.child_by_field_name("body")
         if test is None or taken is None:
             return
-        if flow.fails(taken):
+        if flow.fails(taken, by_throwing=self.judges):
             self.claim(condition(test, positive=False), node, hedges)
         elif self.routine.name == TOP_LEVEL and "__main__" in text(test):
             self.visit(taken, hedges)

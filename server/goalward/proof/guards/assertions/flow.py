@@ -22,12 +22,12 @@ _CATCHES_FAILURES = re.compile(r"\b(Assertion\w*Error|Throwable|Error)\b")
 _FAILING_TEXT = re.compile(r"\b(raise|throw|fail|reject|done\(\w|t\.(Error|Fatal|Fail))")
 
 
-def fails(node: Node) -> bool:
+def fails(node: Node, *, by_throwing: bool) -> bool:
     """Whether this statement, or one directly in this block, fails the test."""
     if node.type in ("block", "statement_block", "statement_list", "expression_statement"):
-        return any(map(fails, parts(node)))
+        return any(fails(part, by_throwing=by_throwing) for part in parts(node))
     if node.type in ("raise_statement", "throw_statement"):
-        return "Skip" not in text(node)
+        return "Assertion" in text(node) or (by_throwing and node.type == "throw_statement")
     return node.type in CALLS and is_failure(chain(node))
 
 
@@ -39,6 +39,12 @@ def marker_kind(links: list[Link]) -> MarkerKind | None:
     name, arguments = dotted(links), links[-1].arguments
     if name in ("pytest.xfail", "test.fail"):
         return "xfail"
+    if name.endswith(".test") and any(
+        re.search(r"\b(skip|todo): (?!false)", text(node))
+        for node in arguments or ()
+        if node.type == "object"
+    ):
+        return "skip"
     if name in ("jest.retryTimes", "this.retries"):
         return "retry"
     if name.lower().endswith("exit") and arguments and text(arguments[0]) != "0":

@@ -8,7 +8,7 @@ from goalward.proof.guards.assertions.conditions import Stated, related
 from goalward.proof.guards.syntax import FUNCTIONS, Link, field_text, text
 
 _SPELLINGS = {
-    "equal": "equal equals eq eql be is same sameas equalto strictequal deepequal deepstrictequal "
+    "equal": "equal equals deepequals eq eql be is same sameas equalto strictequal deepequal deepstrictequal "
     "equalvalues listequal dictequal tupleequal setequal sequenceequal multilineequal arrayequals "
     "iterableequals exactly",
     "not equal": "ne",
@@ -39,8 +39,9 @@ _OPENERS = frozenset(
 )
 _NAMESPACES = frozenset({"assert", "require", "Assert", "Assertions"})
 _FUNCTION = re.compile(r"(debug_|prop_)?assert(?!All$)|(raises|warns|deprecated_call)$")
-_AVA = frozenset(
-    {"is", "not", "true", "false", "truthy", "falsy", "deepEqual", "equal", "ok", "throws", "like"}
+# AVA, tap and tape put assertions on the test's argument: `t`, or `st` and the like in a subtest.
+_TEST_ARGUMENT = re.compile(
+    r"(s\d?)?t\.(is|not|true|false|truthy|falsy|like|same|match|error|(not|doesNot)?([oO]k|[tT]hrows?)|\w*[eE]quals?)"
 )
 _DESCRIBING = frozenset({"as", "describedAs", "withFailMessage", "withContext", "soft"})
 _CHAI_PROPERTIES = frozenset({"true", "false", "null", "undefined", "ok", "empty", "exist"})
@@ -62,7 +63,11 @@ def assertion(links: list[Link], language: str) -> list[Stated]:
         if name == "expect":
             return [Stated("response", arguments)] if "request" in names else []
     in_namespace = not _NAMESPACES.isdisjoint(names[:-1]) and name not in ("New", "assertAll")
-    if in_namespace or _FUNCTION.match(name) or (names[:-1] == ["t"] and name in _AVA):
+    if (
+        in_namespace
+        or _FUNCTION.match(name)
+        or (language != "go" and _TEST_ARGUMENT.fullmatch(".".join(names)))
+    ):
         return _direct(name, arguments, language)
     return []
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 from goalward.proof.guards.change import Change, as_text
@@ -26,17 +26,30 @@ def changed_definitions(
     unchanged = cache(lambda path: as_text(read(path)))
     before = Reach(checks, lambda path: changed[path].before if path in changed else unchanged(path))
     after = Reach(checks, lambda path: changed[path].after if path in changed else unchanged(path))
-    for place in sorted(before.pieces.keys() | after.pieces.keys()):
-        old, new = before.pieces.get(place), after.pieces.get(place)
-        piece, change = new or old, changed.get(place[0])
-        if piece and change and piece.matters(old, new):
-            what = f"{piece.kind} {quoted(place[1])}" if place[1] else f"this {piece.kind}"
+    yield from _changed_pieces(changed, before, after)
+    yield from changed_settings(changes, before.words | after.words)
+    for change in changes:
+        if (change.path, "") not in after.pieces:
+            yield from changed_hooks(change)
+            yield from shadowed_runners(change, after.folders)
+
+
+def _changed_pieces(changed: Mapping[str, Change], before: Reach, after: Reach) -> Iterator[Flag]:
+    differences = [
+        (place, piece, before.pieces.get(place), after.pieces.get(place))
+        for place, piece in (before.pieces | after.pieces).items()
+        if place[0] in changed and piece.matters(before.pieces.get(place), after.pieces.get(place))
+    ]
+    # What a check no longer reaches is explained by the change that cut it off.
+    explained = {piece.check for _, piece, _, new in differences if new}
+    for (path, name), piece, old, new in differences:
+        if new or piece.check not in explained:
+            what = f"{piece.kind} {quoted(name)}" if name else f"this {piece.kind}"
             verb = "added" if old is None else "removed" if new is None else "changed"
             message = f"The check {quoted(piece.check)} relies on {what}, which was {verb}."
-            fresh = [line for line in new.lines if old is None or line not in old.lines] if new else []
-            line = change.changed_line(*fresh[:1], *(old.lines[-1:] if old else ()), place[1])
-            yield Flag("check-changed", message, change.path, line, (place[1], new and new.lines))
-    for change in changes:
-        yield from changed_settings(change, before.words | after.words)
-        yield from changed_hooks(change)
-        yield from shadowed_runners(change, after.folders)
+            old_lines, new_lines = old.lines if old else (), new.lines if new else ()
+            differing = set(old_lines) ^ set(new_lines)
+            hint = next((line for line in (*new_lines, *old_lines) if line in differing), "")
+            yield Flag(
+                "check-changed", message, path, changed[path].changed_line(hint, name), (name, new_lines)
+            )

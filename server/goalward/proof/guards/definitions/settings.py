@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from goalward.proof.guards.change import Change
@@ -86,8 +86,9 @@ _SECTIONS = (
         r".*([tT]est|checkstyle|pmd|spotbugs).*\.(ignoreFailures|enabled|isEnabled|onlyIf|(in|ex)clude(Tags|Tests\w*|Categories)?(\(|$)|minimum)",
     ),
 )
+_RUNNERS = frozenset({"tox", "poe", "pdm", "hatch", "pre-commit"})
 _KNOWN_TOOLS = frozenset(
-    {tool for section in _SECTIONS for tool in section.tools.split()} - {"tox", "poe", "pdm", "hatch"}
+    {tool for section in _SECTIONS for tool in section.tools.split()} - _RUNNERS
     | {"pytest", "unittest", "jest", "vitest", "mocha", "tsc", "go", "gradle", "gradlew"}
 )
 _ANY_FILE = re.compile("|".join(section.file for section in _SECTIONS))
@@ -97,34 +98,49 @@ def is_settings_file(path: str) -> bool:
     return bool(_ANY_FILE.fullmatch(posixpath.basename(path)))
 
 
-def changed_settings(change: Change, words: Set[str]) -> Iterator[Flag]:
-    """`words` are those of the checks' commands. If they name no known tool, any tool may be in use."""
-    if not is_settings_file(change.path):
-        return
-    opaque = _KNOWN_TOOLS.isdisjoint(words) or not words.isdisjoint(
-        ("tox", "poe", "pdm", "hatch", "pre-commit")
-    )
-    patterns = [
-        section.keys
-        for section in _SECTIONS
-        if re.fullmatch(section.file, posixpath.basename(change.path))
-        and (opaque or not section.tools or not words.isdisjoint(section.tools.split()))
-    ]
-    try:
-        before, after = (
-            read_settings(change.path, source) if patterns else {} for source in (change.before, change.after)
-        )
-    except UnreadableError:
-        if change.before is not None:
-            message = "These settings changed, and cannot be read to see how."
-            yield Flag("check-changed", message, change.path, change.changed_line(), (change.after,))
-        return
-    for key in sorted(before.keys() | after.keys()):
-        old, new = before.get(key, []), after.get(key, [])
-        if sorted(old) == sorted(new) or not any(re.match(pattern, key[:300]) for pattern in patterns):
-            continue
-        if not is_harmless(key, old, new):
+def changed_settings(changes: Sequence[Change], words: Set[str]) -> Iterator[Flag]:
+    """`words` are those of the checks' commands."""
+    edits = []
+    for change in changes:
+        try:
+            edits += _edits(change, _key_patterns(change.path, words))
+        except UnreadableError:
+            if change.before is not None:
+                message = "These settings changed, and cannot be read to see how."
+                yield Flag("check-changed", message, change.path, change.changed_line(), (change.after,))
+    left = {_setting(key, old) for _, key, old, new in edits if not new}
+    moved = left & {_setting(key, new) for _, key, old, new in edits if not old}
+    for change, key, old, new in edits:
+        if _setting(key, old + new) not in moved and not is_harmless(key, old, new):
             verb = "added" if not old else "removed" if not new else "changed"
             message = f"The setting {quoted(key)}, which decides what a check accepts, was {verb}."
             line = change.changed_line(*sorted(set(old) ^ set(new))[:1], key.rpartition(".")[2])
             yield Flag("check-changed", message, change.path, line, (key, *sorted(new)))
+
+
+def _key_patterns(path: str, words: Set[str]) -> list[str]:
+    """If the checks name no known tool, or one that runs others, any tool may be in use."""
+    any_tool = _KNOWN_TOOLS.isdisjoint(words) or not _RUNNERS.isdisjoint(words)
+    return [
+        section.keys
+        for section in (_SECTIONS if is_settings_file(path) else ())
+        if re.fullmatch(section.file, posixpath.basename(path))
+        and (any_tool or not section.tools or not words.isdisjoint(section.tools.split()))
+    ]
+
+
+def _edits(change: Change, patterns: list[str]) -> list[tuple[Change, str, list[str], list[str]]]:
+    if not patterns:
+        return []
+    before, after = read_settings(change.path, change.before), read_settings(change.path, change.after)
+    return [
+        (change, key, before.get(key, []), after.get(key, []))
+        for key in sorted(before.keys() | after.keys())
+        if sorted(before.get(key, [])) != sorted(after.get(key, []))
+        and any(re.match(pattern, key[:300]) for pattern in patterns)
+    ]
+
+
+def _setting(key: str, values: list[str]) -> tuple[str, ...]:
+    """A setting as it would read in any file, to tell when it only moved."""
+    return key.rpartition(".")[2], *sorted(re.findall(r"[^\s,]+", " ".join(values).lower()))

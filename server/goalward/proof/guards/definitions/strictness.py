@@ -5,7 +5,7 @@ import re
 _COSMETIC = re.compile(
     r"\.(markers|minversion|log_\w+|console_output_style|junit_\w+|cache[_-]dir|pythonpath|asyncio_\w+|timeout"
     r"|pretty|show[_-]\w+|color_output|output-format|target-version|python_version|mypy_path|plugins|src"
-    r"|verbosity\w*|isort\..*|format\.(?!exclude).*)$"
+    r"|overrides\.module|verbosity\w*|isort\..*|format\.(?!exclude).*)$"
 )
 _WIDER_IS_STRICTER = re.compile(
     r"(select|include|includes\.include|testpaths|enable|enable_error_code|members|module|files|extends|env_?list"

@@ -15,7 +15,7 @@ _READERS = {
 }
 
 
-def outline_of(path: str, language: paths.Language, source: str) -> Outline:
-    outline = Outline(path, language, source)
+def outline_of(path: str, language: paths.Language, source: str, *, collected: bool) -> Outline:
+    outline = Outline(path, language, source, collected)
     _READERS[language](outline)
     return outline

@@ -2,7 +2,6 @@
 
 import re
 
-from goalward.proof.guards import paths
 from goalward.proof.guards.outline.model import Context, Marker, Outline, Role
 from goalward.proof.guards.syntax import field_text, find, line_of, parts, text
 
@@ -18,7 +17,7 @@ def read(outline: Outline) -> None:
         for node in root.named_children
         if node.type == "comment" and (constraint := _CONSTRAINT.match(text(node)))
     )
-    context = Context(markers=markers, collected=paths.is_collected(outline.path))
+    context = Context(markers=markers, collected=outline.collected)
     for node in parts(root):
         if node.type in ("function_declaration", "method_declaration"):
             name = field_text(node, "name")

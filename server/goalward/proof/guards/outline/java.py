@@ -2,7 +2,6 @@
 
 from tree_sitter import Node
 
-from goalward.proof.guards import paths
 from goalward.proof.guards.outline.model import Context, Marker, Outline, Role
 from goalward.proof.guards.syntax import field_text, line_of, parts, text
 from goalward.proof.guards.tokens import tokens_of
@@ -18,7 +17,7 @@ def read(outline: Outline) -> None:
         if node.type == "import_declaration":
             outline.imports.add(text(node).rstrip("; ").rpartition(".")[2])
         elif node.type == "class_declaration":
-            _read_class(outline, node, Context(collected=paths.is_collected(outline.path)))
+            _read_class(outline, node, Context(collected=outline.collected))
 
 
 def _modifiers(node: Node) -> tuple[set[str], dict[str, Node]]:

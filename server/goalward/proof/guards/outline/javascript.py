@@ -4,7 +4,6 @@ import re
 
 from tree_sitter import Node
 
-from goalward.proof.guards import paths
 from goalward.proof.guards.outline.model import TOP_LEVEL, Context, Marker, MarkerKind, Outline
 from goalward.proof.guards.syntax import (
     FUNCTIONS,
@@ -40,7 +39,7 @@ _MODIFIERS: dict[str, MarkerKind] = {
 
 def read(outline: Outline) -> None:
     root = outline.parse()
-    _visit(outline, root, Context(collected=paths.is_collected(outline.path)))
+    _visit(outline, root, Context(collected=outline.collected))
     outline.add(TOP_LEVEL, "setup", root, Context())
 
 

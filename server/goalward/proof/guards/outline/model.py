@@ -8,6 +8,7 @@ from typing import Literal
 
 from tree_sitter import Node
 
+from goalward.proof.guards.flag import quoted
 from goalward.proof.guards.paths import Language
 from goalward.proof.guards.syntax import line_of, parameter_names, parse, text
 from goalward.proof.guards.tokens import Tokens, tokens_of
@@ -64,6 +65,12 @@ class Routine:
     line: int
 
     @property
+    def title(self) -> str:
+        if self.name == TOP_LEVEL:
+            return "This file"
+        return f"{'Test' if self.role in ('test', 'uncollected') else 'Helper'} {quoted(self.name)}"
+
+    @property
     def body(self) -> Node:
         return self.function.child_by_field_name("body") or self.function
 
@@ -85,6 +92,7 @@ class Outline:
     path: str
     language: Language
     source: str
+    collected: bool  # whether a runner looks in this file
     routines: list[Routine] = field(default_factory=list)
     constants: dict[str, Node] = field(default_factory=dict)
     imports: set[str] = field(default_factory=set)
@@ -100,6 +108,16 @@ class Outline:
             role = "uncollected"
         line = line_of(function.child_by_field_name("name") or function)
         self.routines.append(Routine(self, name, role, function, context, line))
+
+    def written(self, node: Node) -> str:
+        """The start of a node's text, as it stands in the file."""
+        return self._content[node.start_byte : min(node.end_byte, node.start_byte + 1000)].decode(
+            errors="ignore"
+        )
+
+    @cached_property
+    def _content(self) -> bytes:
+        return self.source.encode()
 
     @cached_property
     def helpers(self) -> dict[str, Routine]:

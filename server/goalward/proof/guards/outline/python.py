@@ -4,7 +4,6 @@ import re
 
 from tree_sitter import Node
 
-from goalward.proof.guards import paths
 from goalward.proof.guards.outline.model import TOP_LEVEL, Context, Marker, MarkerKind, Outline, Role
 from goalward.proof.guards.syntax import chain, field_text, find, line_of, parts, text
 from goalward.proof.guards.tokens import tokens_of
@@ -25,7 +24,7 @@ _BLOCKS = frozenset({"if_statement", "try_statement", "with_statement", "else_cl
 
 def read(outline: Outline) -> None:
     root = outline.parse()
-    _read_block(outline, root, Context(collected=paths.is_collected(outline.path)))
+    _read_block(outline, root, Context(collected=outline.collected))
     latest = {(routine.context.scope, routine.name): routine for routine in outline.routines}
     for routine in outline.routines:
         if routine.role == "test" and latest[routine.context.scope, routine.name] is not routine:

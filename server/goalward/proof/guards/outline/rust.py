@@ -15,8 +15,9 @@ _ASSERTING_MACRO = re.compile(r"\b((?:\w{1,9}_)?assert(?:_eq|_ne)?|panic|unreach
 
 
 def read(outline: Outline) -> None:
-    # The grammar leaves a macro's arguments unparsed, so these are respelled as calls and arrays.
-    source = _ASSERTING_MACRO.sub(r"\1 ", outline.source).replace("vec![", "[")
+    # The grammar leaves a macro's arguments unparsed, so these are respelled as calls and arrays,
+    # of the same length.
+    source = _ASSERTING_MACRO.sub(r"\1 ", outline.source).replace("vec![", "    [")
     _read_items(outline, outline.parse(source), Context(), for_tests=paths.is_test_code(outline.path))
 
 
