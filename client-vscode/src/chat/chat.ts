@@ -1,0 +1,96 @@
+// Sends to a chat, watches it and cancels it. VS Code has only internal commands for these, which all
+// act on the chat that had the focus last; every use of them is in this file.
+
+import { readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import * as vscode from "vscode";
+import type { RequestState } from "../protocol";
+import type { Server } from "../server/server";
+import { type ChatResult, type ExportedChat, isChat, stateOfExports, stateOfResult } from "./requestState";
+import type { Typing } from "./typing";
+
+const run = vscode.commands.executeCommand;
+const NEEDED_SETTINGS = {
+  "chat.disableAIFeatures": false,
+  "chat.useHooks": true,
+  "chat.plugins.enabled": true,
+};
+
+export class Chat {
+  private exports = 0;
+
+  constructor(
+    server: Server,
+    private readonly scratch: string,
+    private readonly typing: Typing,
+  ) {
+    type Message = { conversation: string; text: string };
+    server.onRequest("goalward/vscode/obstacle", obstacle);
+    server.onRequest<Message>("goalward/vscode/send", (sent) => this.send(sent.conversation, sent.text));
+    server.onRequest<Message>("goalward/vscode/look", (sent) => this.look(sent.conversation, sent.text));
+    server.onRequest<Message>("goalward/vscode/cancel", (sent) => this.cancel(sent.conversation, sent.text));
+  }
+
+  private async send(conversation: string | null, query: string): Promise<RequestState> {
+    const returnFocus = await this.typing.pause();
+    await (conversation ? this.focus(conversation) : run("workbench.action.chat.newLocalChat"));
+    const options = { query, mode: "agent", preserveInput: true, blockOnResponse: true };
+    const result = run<ChatResult | undefined>("workbench.action.chat.open", options);
+    returnFocus();
+    return stateOfResult(await result);
+  }
+
+  private async look(conversation: string, text: string): Promise<RequestState> {
+    const latest = async () => {
+      const chat = await this.focusedChat();
+      return isChat(chat, conversation, text) ? chat.requests?.at(-1) : undefined;
+    };
+    const first = await latest();
+    const second = first?.timeSpentWaiting ? await latest() : first;
+    return first && second ? stateOfExports(first, second) : { kind: "unknown" };
+  }
+
+  private async cancel(conversation: string, text: string): Promise<void> {
+    await this.focus(conversation, text);
+    await run("workbench.action.chat.cancel");
+  }
+
+  private async focus(conversation: string, text?: string): Promise<void> {
+    if (!isChat(await this.focusedChat(), conversation, text)) {
+      const id = Buffer.from(conversation).toString("base64url");
+      await run("vscode.open", vscode.Uri.parse(`vscode-chat-session://local/${id}`));
+    }
+  }
+
+  private async focusedChat(): Promise<ExportedChat> {
+    const file = join(this.scratch, `chat-${this.exports++}.json`);
+    try {
+      await run("workbench.action.chat.export", vscode.Uri.file(file));
+      return JSON.parse(await readFile(file, "utf8"));
+    } catch {
+      return {}; // no chat is open
+    } finally {
+      await rm(file, { force: true });
+    }
+  }
+}
+
+export function requestLimit(): number {
+  return vscode.workspace.getConfiguration().get("chat.agent.maxRequests", 25);
+}
+
+async function obstacle(): Promise<string | null> {
+  const instead = 'Or use another agent: run "Goal: Choose Agent".';
+  for (const [key, needed] of Object.entries(NEEDED_SETTINGS)) {
+    if (vscode.workspace.getConfiguration().get(key, needed) !== needed) {
+      return `VS Code's chat agent cannot work on a goal until the setting ${key} is ${needed}. ${instead}`;
+    }
+  }
+  if (!(await vscode.commands.getCommands()).includes("workbench.action.chat.newLocalChat")) {
+    return `This editor has no chat that Goalward can drive. Update VS Code. ${instead}`;
+  }
+  if ((await vscode.lm.selectChatModels()).length === 0) {
+    return `VS Code's chat has no model. Sign in to chat, or run "Chat: Manage Language Models". ${instead}`;
+  }
+  return null;
+}

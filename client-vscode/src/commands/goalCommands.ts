@@ -1,0 +1,112 @@
+// The server's commands, whether they come from the palette, a lens, a menu or chat.
+
+import * as vscode from "vscode";
+import { activeFolder, folders, type Goals } from "../goals";
+import type { CommandArguments } from "../protocol";
+import type { Server } from "../server/server";
+import type { Answers } from "../ui/answers";
+import { openChanges } from "../ui/changes";
+import { label } from "../ui/text";
+import { INPUTS } from "./inputs";
+import { askForGoal } from "./newGoal";
+
+/** The status bar and the view already show what these have done. */
+const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "say", "show", "draft"];
+const NEEDS_NO_GOAL = ["set", "draft", "goal", "history", "help", "doctor"];
+
+interface ChatAnswer {
+  name: string;
+  text: string;
+  folder: string;
+  message: string;
+}
+
+export class GoalCommands {
+  constructor(
+    private readonly server: Server,
+    private readonly goals: Goals,
+    private readonly answers: Answers,
+  ) {
+    server.onNotification<ChatAnswer>("goalward/vscode/answer", (answer) => void this.answeredInChat(answer));
+    server.onNotification<ChatAnswer>("goalward/vscode/refusal", ({ message }) => answers.refuse(message));
+    server.onRequest("goalward/vscode/folder", async () => (await this.chooseFolder([]))?.uri.toString());
+  }
+
+  async run(name: string, given: CommandArguments): Promise<void> {
+    const source = given.source ?? (name === "apply" ? activeDocument() : undefined);
+    const folder = await this.folderFor(name, given.folder ?? source);
+    if (!folder) {
+      return;
+    }
+    const input = name === "set" ? () => askForGoal(folder) : INPUTS[name];
+    const asks = input && given.text === undefined && !source;
+    const text = asks ? await input(this.goals.of(folder)) : given.text;
+    if ((asks && text === undefined) || (name === "diff" && (await this.showChanges(folder, text)))) {
+      return;
+    }
+    const message = await this.execute(name, {
+      text,
+      source,
+      literal: given.literal,
+      folder: `${folder.uri}`,
+    });
+    if (!QUIET.includes(name) && !(name === "diff" && message.trim().includes("\n"))) {
+      await this.answers.show(name, message);
+    }
+  }
+
+  private async execute(name: string, argument: CommandArguments): Promise<string> {
+    const params = { command: `goalward.${name}`, arguments: [argument] };
+    const send = () => this.server.request<{ message: string }>("workspace/executeCommand", params);
+    const progress = { location: vscode.ProgressLocation.Notification, title: "Checking Goalward's setup…" };
+    return (await (name === "doctor" ? vscode.window.withProgress(progress, send) : send())).message;
+  }
+
+  private async answeredInChat({ name, text, folder, message }: ChatAnswer): Promise<void> {
+    if (name === "show" || name === "draft" || name === "diff") {
+      const argument = name === "diff" ? { folder, text } : { folder };
+      await vscode.commands.executeCommand(name === "diff" ? "goalward.diff" : "goalward.show", argument);
+    } else if (name !== "set" && name !== "resume") {
+      await this.answers.show(name, message);
+    }
+  }
+
+  private async showChanges(folder: vscode.WorkspaceFolder, text: string | undefined): Promise<boolean> {
+    const goal = this.goals.of(folder);
+    return goal !== undefined && openChanges(goal, text?.trim() ? Number(text) : null);
+  }
+
+  private async folderFor(
+    name: string,
+    uri: string | undefined,
+  ): Promise<vscode.WorkspaceFolder | undefined> {
+    if (folders().length === 0) {
+      throw new Error("A goal works on a folder. Open one first.");
+    }
+    const withGoals = NEEDS_NO_GOAL.includes(name) ? [] : this.goals.all().map((goal) => goal.folder);
+    return (
+      (uri && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri))) || this.chooseFolder(withGoals)
+    );
+  }
+
+  private async chooseFolder(likely: vscode.WorkspaceFolder[]): Promise<vscode.WorkspaceFolder | undefined> {
+    const candidates = likely.length > 0 ? likely : folders();
+    if (candidates.length === 1) {
+      return candidates[0];
+    }
+    const isActive = (folder: vscode.WorkspaceFolder) => Number(folder.index === activeFolder()?.index);
+    const items = candidates
+      .sort((a, b) => isActive(b) - isActive(a))
+      .map((folder) => ({ label: label(folder.name), description: label(folder.uri.fsPath), folder }));
+    return (await vscode.window.showQuickPick(items, { title: "In which folder?", ignoreFocusOut: true }))
+      ?.folder;
+  }
+}
+
+function activeDocument(): string {
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  if (!uri) {
+    throw new Error("Open the goal file first.");
+  }
+  return uri.toString();
+}

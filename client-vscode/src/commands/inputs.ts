@@ -1,0 +1,53 @@
+// What each command asks for when it is run without text, as it is from the palette.
+
+import * as vscode from "vscode";
+import type { FolderGoal } from "../goals";
+import { label, oneLine } from "../ui/text";
+import { pickAnswer } from "./steps";
+
+/** Gives `undefined` if the user thinks better of it. */
+type Input = (goal: FolderGoal | undefined) => Thenable<string | undefined>;
+
+const line = (title: string, placeHolder: string) => async () =>
+  (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim() || undefined;
+
+export const INPUTS: Record<string, Input> = {
+  draft: line("Draft a contract from one sentence", "Move auth from cookies to JWT"),
+  subgoal: line("Add a subgoal", "add a regression test for expired tokens"),
+  say: line("A message to the agent", "It goes ahead of the next continuation"),
+  wait: line("Wait for a process, a time or a command", '1234, or --for 5m, or --until "gh pr checks"'),
+  resume: raisedLimit,
+  answer: pickAnswer,
+  rollback: pickTurn,
+};
+
+const LIMIT_FLAGS: Record<string, string> = { tokens: "--tokens", time: "--max-time", cost: "--max-cost" };
+
+async function raisedLimit(goal: FolderGoal | undefined): Promise<string | undefined> {
+  const flag = LIMIT_FLAGS[goal?.status.cause ?? ""];
+  if (!flag) {
+    return "";
+  }
+  const value = `${flag} `;
+  return vscode.window.showInputBox({
+    title: "Raise the limit and resume",
+    prompt: "For example --tokens 200k, --max-time 2h or --max-cost 5.",
+    value,
+    valueSelection: [value.length, value.length],
+  });
+}
+
+async function pickTurn(goal: FolderGoal | undefined): Promise<string | undefined> {
+  const turns = (goal?.turns ?? []).map(({ number, reason }) => ({
+    label: `After turn ${number}`,
+    description: label(reason),
+    text: String(number),
+  }));
+  const items = [
+    ...turns.reverse(),
+    { label: "The start of the goal", text: "0" },
+    { label: "Undo the last rollback or revert", text: "undo" },
+  ];
+  const title = `Put the agent's files back to… (${oneLine(goal?.status.objective ?? "no goal", 50)})`;
+  return (await vscode.window.showQuickPick(items, { title }))?.text;
+}

@@ -1,0 +1,95 @@
+// What the server sends. The status object is public; the `goalward/vscode/` methods are private.
+
+export type StatusKind = "none" | "active" | "waiting" | "paused" | "blocked" | "review" | "done" | "cleared";
+
+export interface Question {
+  id: string;
+  kind: string;
+  text: string;
+  choices: string[];
+  labels: string[];
+  path: string | null;
+  line: number | null;
+}
+
+export interface Status {
+  id: string | null;
+  folder: string;
+  objective: string | null;
+  status: StatusKind;
+  cause: string | null;
+  reason: string | null;
+  phase: string | null;
+  agent: string | null;
+  contract: Record<string, string | null>;
+  checks: string[];
+  subgoals: string[];
+  paths: string[];
+  questions: Question[];
+  warnings: string[];
+  next: string[];
+  last_verdict: string | null;
+  turn: number;
+  max_turns: number | null;
+  tokens_used: number;
+  tokens_estimated: boolean;
+  token_budget: number | null;
+}
+
+export interface FileChange {
+  path: string;
+  change: "added" | "modified" | "deleted";
+  added: number;
+  removed: number;
+}
+
+export interface CheckResult {
+  command: string;
+  outcome: "passed" | "failed" | "timed_out" | "not_started" | "skipped";
+  output: string;
+}
+
+export interface Turn {
+  number: number;
+  origin: "goalward" | "user" | "agent";
+  outcome: string;
+  reason: string;
+  files: FileChange[];
+  checks: CheckResult[];
+  findings: { message: string; path: string | null; line: number | null }[];
+}
+
+export interface GoalRecord {
+  status: Status;
+  turns: Turn[];
+}
+
+export interface Activity {
+  folder: string;
+  kind: "message" | "thought" | "tool";
+  text: string;
+}
+
+export interface CommandArguments {
+  text?: string;
+  folder?: string;
+  source?: string;
+  literal?: boolean;
+}
+
+export interface RequestState {
+  kind:
+    | "running"
+    | "waiting"
+    | "finished"
+    | "limit"
+    | "cancelled"
+    | "failed"
+    | "rate_limited"
+    | "unavailable"
+    | "unknown";
+  detail?: string;
+}
+
+export const CHAT_AGENT = "chat";
+export const WAITS_IN_CHAT = "The agent waits for you in the chat.";

@@ -1,0 +1,49 @@
+import * as vscode from "vscode";
+import { folders, type Goals } from "../goals";
+import type { Status } from "../protocol";
+import type { Server } from "../server/server";
+import { figuresOf, ICONS, needsUser, stateOf } from "./summary";
+import { label, oneLine } from "./text";
+
+export function showStatusBar(server: Server, goals: Goals): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left, 10);
+  item.name = "Goal";
+
+  function update(): void {
+    const goal = goals.foremost();
+    const stopped = server.state === "stopped";
+    const warn = stopped || (goal && needsUser(goal.status));
+    item.backgroundColor = warn ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    if (goal) {
+      const { status, folder } = goal;
+      const name = folders().length > 1 ? ` in ${label(folder.name, 20)}` : "";
+      item.text = `$(${ICONS[status.status]}) Goal${name}: ${stateOf(status)} · ${figuresOf(status)}`;
+      item.tooltip = tooltipOf(status);
+      item.command = "goalward.nextSteps";
+    } else {
+      const text = {
+        running: "$(target) Goal",
+        starting: "$(loading~spin) Goal",
+        stopped: "$(warning) Goal",
+      };
+      item.text = text[server.state];
+      item.tooltip = stopped ? "Goalward is not running. Click to restart it." : "Set a goal";
+      item.command = stopped ? "goalward.restart" : "goalward.set";
+    }
+  }
+
+  update();
+  item.show();
+  return vscode.Disposable.from(
+    item,
+    goals.onDidChange(update),
+    vscode.window.onDidChangeActiveTextEditor(update),
+  );
+}
+
+/** A plain string, which VS Code does not read as Markdown. */
+function tooltipOf({ objective, reason, last_verdict }: Status): string {
+  const verdict = last_verdict && `Last verdict: ${last_verdict}`;
+  const lines = [objective, reason && !last_verdict?.includes(reason) ? reason : null, verdict];
+  return lines.flatMap((line) => (line ? [oneLine(line, 400)] : [])).join("\n\n");
+}

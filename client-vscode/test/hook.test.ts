@@ -1,0 +1,85 @@
+// The built script, as a process, against a stand-in for the server's link.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer, type Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { type TestContext, test } from "node:test";
+
+const BLOCK = '{"decision": "block"}';
+const SILENT = { code: 0, output: "", errors: "" };
+
+async function windowWith(t: TestContext, answer: (socket: Socket) => void) {
+  const folder = mkdtempSync(join(tmpdir(), "goalward-test-"));
+  const received: unknown[] = [];
+  const server = createServer((socket) =>
+    socket.once("data", (line) => {
+      received.push(JSON.parse(String(line)));
+      answer(socket);
+    }),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => {
+    server.close();
+    rmSync(folder, { recursive: true });
+  });
+  const endpoint = JSON.stringify({ port: (server.address() as AddressInfo).port, token: "t" });
+  return {
+    server,
+    received,
+    mark: (...names: string[]) => {
+      for (const name of names) {
+        writeFileSync(join(folder, name), endpoint);
+      }
+    },
+    async run(event: object | string) {
+      const hook = spawn(process.execPath, ["dist/hook.js"], { env: { GOALWARD_HOOK_FOLDER: folder } });
+      hook.stdin.end(typeof event === "string" ? event : JSON.stringify(event));
+      const [output, errors, [code]] = await Promise.all([
+        text(hook.stdout),
+        text(hook.stderr),
+        once(hook, "exit"),
+      ]);
+      return { code, output, errors };
+    },
+  };
+}
+
+const blocking = (socket: Socket) => socket.end(`${JSON.stringify({ result: BLOCK })}\n`);
+
+test("with no goal set, only a command reaches the server", async (t) => {
+  const window = await windowWith(t, blocking);
+  window.mark("endpoint.json");
+  assert.deepEqual(await window.run({ hook_event_name: "Stop" }), SILENT);
+  assert.deepEqual(await window.run({ prompt: "/goalkeeper, and /goal later" }), SILENT);
+  assert.equal((await window.run({ prompt: " /Goal status" })).output, BLOCK);
+  assert.deepEqual(window.received, [{ token: "t", body: { prompt: " /Goal status" } }]);
+});
+
+test("with a goal set, every event does", async (t) => {
+  const window = await windowWith(t, blocking);
+  window.mark("endpoint.json", "listening");
+  assert.equal((await window.run({ hook_event_name: "Stop" })).output, BLOCK);
+});
+
+test("it fails open", async (t) => {
+  const answers = [
+    (s: Socket) => s.end(),
+    (s: Socket) => s.resetAndDestroy(),
+    (s: Socket) => s.end('{"error": "no"}\n'),
+  ];
+  for (const answer of answers) {
+    const window = await windowWith(t, answer);
+    assert.deepEqual(await window.run({ prompt: "/goal with no server" }), SILENT);
+    window.mark("endpoint.json", "listening");
+    assert.deepEqual(await window.run({ hook_event_name: "Stop" }), SILENT);
+    assert.equal(window.received.length, 1);
+    assert.deepEqual(await window.run("not JSON"), SILENT);
+    window.server.close();
+    assert.deepEqual(await window.run({ hook_event_name: "Stop" }), SILENT);
+  }
+});

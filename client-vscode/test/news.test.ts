@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { Status } from "../src/protocol";
+import { newsOf } from "../src/ui/news";
+import { figuresOf, stepsOf } from "../src/ui/summary";
+import { question, status } from "./status";
+
+const told = (before: Status | undefined, now: Status) =>
+  newsOf(before, now).map(({ text, steps }) => [text, ...steps.map((step) => step.text ?? step.title)]);
+
+test("a goal that is done is announced once, with its next steps", () => {
+  const done = status({ status: "done", reason: "All pass.", next: ["show", "diff", "set"] });
+  assert.deepEqual(told(status(), done), [["Goal done: All pass.", "Show Goal Page", "Show Diff"]]);
+  assert.deepEqual(told(done, done), []);
+});
+
+test("old news is not told, nor what the user did", () => {
+  assert.deepEqual(told(undefined, status({ status: "done" })), []);
+  assert.deepEqual(told(status(), status({ status: "paused", cause: "user" })), []);
+  assert.deepEqual(told(status(), status({ status: "cleared" })), []);
+  assert.deepEqual(told(status({ id: "on another branch" }), status({ status: "done" })), []);
+});
+
+test("a violation is one notification, with its choices", () => {
+  const questions = [question("1", "check"), question("2", "violation", ["revert", "allow"])];
+  assert.deepEqual(told(status(), status({ status: "paused", cause: "boundary", questions })), [
+    ["Goal paused: A violation?", "revert 2", "allow 2", "See All"],
+  ]);
+});
+
+test("a permission is asked at once, and a finding only when the goal stops", () => {
+  const finding = question("1", "finding", ["accept", "reject"]);
+  const asking = status({ questions: [finding, question("2", "permission")] });
+  assert.deepEqual(told(status(), asking), [["A permission?", "yes 2", "no 2"]]);
+  assert.deepEqual(told(asking, asking), []);
+  assert.deepEqual(told(asking, status({ status: "review", questions: [finding] })), [
+    ["Goal needs review: A finding?", "accept 1", "reject 1"],
+  ]);
+});
+
+test("when chat cannot work, another agent is offered", () => {
+  const paused = status({ status: "paused", cause: "agent", next: ["resume", "clear"] });
+  assert.deepEqual(
+    stepsOf(paused).map((step) => step.title),
+    ["Resume", "Choose Agent", "Clear"],
+  );
+});
+
+test("an estimate is marked, and a budget is shown", () => {
+  assert.equal(figuresOf(status()), "turn 2/20 · 12.4k tokens");
+  assert.equal(
+    figuresOf(status({ tokens_estimated: true, token_budget: 1.5e6 })),
+    "turn 2/20 · ~12.4k/1.5M tokens",
+  );
+});

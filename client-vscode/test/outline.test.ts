@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { Turn } from "../src/protocol";
+import { outline, type Row } from "../src/ui/outline";
+import { question, status } from "./status";
+
+const turn = (number: number, changes: Partial<Turn>): Turn => ({
+  number,
+  origin: "goalward",
+  outcome: "continue",
+  reason: "",
+  files: [],
+  checks: [],
+  findings: [],
+  ...changes,
+});
+
+const lines = (rows: Row[], indent = ""): string[] =>
+  rows.flatMap((row) => [
+    indent + [row.label, row.description].filter(Boolean).join(" | "),
+    ...lines(row.children ?? [], `${indent}  `),
+  ]);
+
+test("the view has the state, the questions, the contract, and the latest turn first", () => {
+  const goal = status({
+    contract: { outcome: null, boundaries: "only the parser" },
+    checks: ["pytest"],
+    subgoals: ["add a test"],
+    questions: [question("1", "paths")],
+  });
+  const turns = [
+    turn(1, { reason: "One fails.", checks: [{ command: "pytest", outcome: "timed_out", output: "" }] }),
+    turn(2, { origin: "user", files: [{ path: "a.py", change: "modified", added: 2, removed: 1 }] }),
+  ];
+  assert.deepEqual(lines(outline({ status: goal, turns }, "read_file a.py")), [
+    "Fix the parser",
+    "Working | turn 2/20 · 12.4k tokens",
+    "read_file a.py",
+    "A paths?",
+    "  YES",
+    "  NO",
+    "Contract",
+    "  Boundaries (not enforced) | only the parser",
+    "  Check | pytest",
+    "Subgoals",
+    "  1. add a test",
+    "Turn 2 | continue · your message",
+    "  a.py | +2 −1",
+    "Turn 1 | continue",
+    "  One fails.",
+    "  pytest | timed out",
+  ]);
+});
+
+test("a turn with thousands of files lists a hundred", () => {
+  const files = Array.from({ length: 3000 }, (_, n) => ({
+    path: `${n}`,
+    change: "added" as const,
+    added: 1,
+    removed: 0,
+  }));
+  const rows = outline({ status: status(), turns: [turn(1, { files })] }).at(-1)?.children;
+  assert.equal(rows?.length, 101);
+  assert.equal(rows?.at(-1)?.label, "and 2900 more files");
+});

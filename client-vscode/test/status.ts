@@ -1,0 +1,33 @@
+import type { Question, Status } from "../src/protocol";
+
+export function status(changes: Partial<Status> = {}): Status {
+  return {
+    id: "g1",
+    folder: "/project",
+    objective: "Fix the parser",
+    status: "active",
+    cause: null,
+    reason: "",
+    phase: "working",
+    agent: "chat",
+    contract: {},
+    checks: [],
+    subgoals: [],
+    paths: [],
+    questions: [],
+    warnings: [],
+    next: [],
+    last_verdict: null,
+    turn: 2,
+    max_turns: 20,
+    tokens_used: 12_400,
+    tokens_estimated: false,
+    token_budget: null,
+    ...changes,
+  };
+}
+
+export function question(id: string, kind: string, choices = ["yes", "no"]): Question {
+  const labels = choices.map((choice) => choice.toUpperCase());
+  return { id, kind, text: `A ${kind}?`, choices, labels, path: null, line: null };
+}
