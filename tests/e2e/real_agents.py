@@ -134,6 +134,7 @@ class Qwen(RealAgent):
             "security": {"auth": {"selectedType": "openai"}},
             "general": {"enableAutoUpdate": False},
             "privacy": {"usageStatisticsEnabled": False},
+            "ui": {"enableFollowupSuggestions": False},
             "telemetry": {"enabled": False},
             "memory": {"enableManagedAutoMemory": False},
         }

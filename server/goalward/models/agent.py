@@ -5,13 +5,13 @@ import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from goalward.goal.evidence import Attempt, Origin, ToolCall
-from goalward.ports import Activity, Agent, AgentListener, AgentSetup, Completion, ModelError
+from goalward.goal.evidence import Attempt
+from goalward.ports import Agent, AgentListener, AgentSetup, Completion, ModelError, SilentListener
 
 _NO_TOOLS = "Answer from this message alone. Call no tools: your folder is empty, and every call is refused."
 
 
-class _Refuser:
+class _Refuser(SilentListener):
     """Refuses everything, and waits for the turn to end."""
 
     def __init__(self) -> None:
@@ -19,22 +19,6 @@ class _Refuser:
 
     def turn_ended(self, attempt: Attempt) -> None:
         self.attempts.put_nowait(attempt)
-
-    async def permission(self, call: ToolCall) -> bool:
-        return False
-
-    def boundary_denial(self, call: ToolCall) -> str | None:
-        return "The judge may not use tools."
-
-    def conversation_opened(self, conversation: str) -> None: ...
-
-    async def turn_started(self, origin: Origin, text: str) -> None: ...
-
-    def activity(self, activity: Activity) -> None: ...
-
-    def needs_user(self, reason: str | None) -> None: ...
-
-    def stopped_by_user(self) -> None: ...
 
 
 class AgentModel:

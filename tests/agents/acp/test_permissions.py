@@ -79,11 +79,12 @@ async def test_every_path_of_an_edit_is_put_up_for_approval(rig):
     [
         {"name": GOAL_TOOL},
         {"_meta": {"toolName": GOAL_TOOL}},
+        {"_meta": {"tool_name": "mcp_goalward.goalward_get_goal"}},
         {"_meta": {"claudeCode": {"toolName": GOAL_TOOL}}},
         {"_meta": {"gemini-cli": {"mcp": {"server_name": "goalward", "tool_name": "goalward_get_goal"}}}},
         {"kind": "execute", "rawInput": {"server": "goalward"}, "_meta": {"is_mcp_tool_call": True}},
     ],
-    ids=["protocol", "qwen", "claude", "gemini", "codex"],
+    ids=["protocol", "qwen", "vibe", "claude", "gemini", "codex"],
 )
 async def test_the_goal_tools_need_no_approval(rig, fields):
     rig.heard.allow = False

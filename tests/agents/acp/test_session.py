@@ -1,3 +1,4 @@
+import asyncio
 import shlex
 import sys
 
@@ -72,6 +73,15 @@ async def test_a_program_that_is_no_agent_is_quoted(rig):
     await rig.restart("sh -c 'printf \"\\033[31munknown flag --acp\\n\" >&2; exit 2'")
     with pytest.raises(GoalwardError, match="It exited with code 2: unknown flag --acp"):
         await rig.agent.connect()
+
+
+async def test_close_gives_up_a_connection_in_progress(rig):
+    await rig.restart("sh -c 'echo $$ > pid; exec sleep 600'")
+    connecting = asyncio.create_task(rig.agent.connect())
+    pid = await eventually(lambda: (rig.folder / "pid").exists() and (rig.folder / "pid").read_text())
+    await rig.agent.close()
+    await asyncio.wait([connecting])
+    assert connecting.cancelled() and identify(int(pid)) is None
 
 
 async def test_an_endless_message_is_refused(rig):

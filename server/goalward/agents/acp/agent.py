@@ -41,6 +41,7 @@ class AcpAgent:
         self._session = Session(command, setup, self)
         self._open = False  # until then, updates are replayed history
         self._connecting = asyncio.Lock()
+        self._opening: asyncio.Task[None] | None = None
         self._run: _Run | None = None
         self._task: asyncio.Task[None] | None = None
 
@@ -50,8 +51,9 @@ class AcpAgent:
                 return
             await self._disconnect()
             self._session = Session(self._command, self._setup, self)
+            self._opening = asyncio.create_task(self._session.open(self._conversation))
             try:
-                await self._session.open(self._conversation)
+                await self._opening
             except BaseException:
                 await self._disconnect()
                 raise
@@ -98,6 +100,9 @@ class AcpAgent:
             await asyncio.sleep(0)  # a task that is cancelled before it begins could not report its turn
             self._task.cancel()
             await asyncio.wait([self._task])
+        if self._opening:
+            self._opening.cancel()
+            await asyncio.wait([self._opening])
         await self._session.close(with_work=False)
 
     def updated(self, update: object) -> None:

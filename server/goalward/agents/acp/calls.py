@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -38,7 +39,7 @@ class Call:
         self._elsewhere = ""
         self._paths: dict[str, None] = {}
         self._inputs: dict[str, str] = {}
-        self._server = ""  # of an MCP tool
+        self._server = self._tool = ""  # for a tool that comes from an MCP server
         self._gave_input = False
         self.tokens = 0  # an estimate of what the model wrote to make the call
         self.status = "pending"
@@ -51,8 +52,7 @@ class Call:
         # "other" does not overrule a known kind: opencode uses it to ask about a path outside the workspace.
         self._kind = _KINDS.get(text(update, "kind"), self._kind)
         self._title = one_line(text(update, "title")) or self._title
-        if (server := _mcp_server(update)) is not None:
-            self._server = server
+        self._server, self._tool = _mcp_tool(update) or (self._server, self._tool)
         diffs = [part for part in items(update, "content") if text(part, "type") == "diff"]
         paths = [text(place, "path") for place in (*items(update, "locations"), *diffs)]
         self._paths |= dict.fromkeys(filter(None, paths or [text(given, key) for key in _PATH_KEYS]))
@@ -98,6 +98,8 @@ class Call:
         return replace(call, command=call.command and cut(call.command, _RECORDED_COMMAND_CHARS))
 
     def _headline(self, kind: ToolKind, paths: tuple[str, ...]) -> str:
+        if self._server:
+            return one_line(f"{self._server}: {self._tool}")
         if kind == "edit" and paths:
             inside = f"{self._folder}{os.sep}"
             return one_line("Edit " + ", ".join(path.removeprefix(inside) for path in paths))
@@ -122,17 +124,23 @@ def _command(given: object) -> str:
     return words[2] if is_shell else shlex.join(words)
 
 
-def _mcp_server(update: object) -> str | None:
-    """Empty for a tool of the agent's own, and None if this update does not tell.
+def _mcp_tool(update: object) -> tuple[str, str] | None:
+    """Its server and name: both empty for a tool of the agent's own, and None if this update does not tell.
 
     Only fields that the agent's program fills in will do. A model can choose a title.
     """
     meta = field(update, "_meta")
-    if field(meta, "is_mcp_tool_call"):  # Codex
-        return text(update, "rawInput", "server")
-    if server := text(meta, "gemini-cli", "mcp", "server_name"):
-        return server
-    for name in (text(update, "name"), text(meta, "toolName"), text(meta, "claudeCode", "toolName")):
-        if name:
-            return name.removeprefix("mcp__").rpartition("__")[0] if name.startswith("mcp__") else ""
-    return None
+    if field(meta, "is_mcp_tool_call") and field(update, "rawInput"):  # Codex
+        return text(update, "rawInput", "server"), text(update, "rawInput", "tool")
+    if gemini := field(meta, "gemini-cli", "mcp"):
+        return text(gemini, "server_name"), text(gemini, "tool_name")
+    name = (
+        text(update, "name")
+        or text(meta, "toolName")  # Qwen Code
+        or text(meta, "tool_name")  # Mistral Vibe
+        or text(meta, "claudeCode", "toolName")
+    )
+    if not name:
+        return None
+    found = re.fullmatch(r"mcp__(.+)__(.+)", name[:200]) or re.fullmatch(r"mcp_(.+)\.(.+)", name[:200])
+    return (found[1], found[2]) if found else ("", "")
