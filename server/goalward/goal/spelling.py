@@ -1,22 +1,30 @@
 """Telling a slip of the fingers from a different word."""
 
+import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def squeezed(name: str) -> str:
     """The name without case or separators, so that `Stop-When` equals `stop_when`."""
-    return "".join(character for character in name.casefold() if character.isalnum())
+    return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def nearest(word: str, names: Iterable[str], slips: int = 1) -> str | None:
     """The closest of `names` within `slips` wrong, missing, extra or swapped letters."""
     typed = squeezed(word)
-    known = {squeezed(name): name for name in names}
+    known = _by_letters(tuple(names))
+    close = [letters for letters in known if abs(len(letters) - len(typed)) <= slips]
     for allowed in range(slips + 1):
-        for letters, name in known.items():
+        for letters in close:
             if _within(typed, letters, allowed):
-                return name
+                return known[letters]
     return None
+
+
+@lru_cache(maxsize=32)
+def _by_letters(names: tuple[str, ...]) -> dict[str, str]:
+    return {squeezed(name): name for name in names}
 
 
 def _within(left: str, right: str, slips: int) -> bool:

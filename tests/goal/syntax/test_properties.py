@@ -121,6 +121,11 @@ def test_an_ordinary_goal_is_written_plainly():
     assert write_goal(read_goal(text, exists).spec) == text
 
 
+def test_a_value_that_looks_like_markup_reads_back():
+    spec = GoalSpec("# ---", checks=("---", "`a`"), subgoals=("---", "- [ ]"))
+    assert read_goal(write_goal(spec), exists).spec == spec
+
+
 def test_accepted_paths_are_written_beside_their_prose():
     spec = GoalSpec("Go", Contract(boundaries="only the notes"), paths=("new notes", "a,b", "!old", "*.md"))
     assert read_goal(write_goal(spec), exists).spec == spec

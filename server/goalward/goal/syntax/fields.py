@@ -48,6 +48,7 @@ NAMES = {name: key for key, field in FIELDS.items() for name in (field.label, *f
 _BY_LETTERS = {squeezed(name): key for name, key in NAMES.items()}
 _MEANINGFUL = {"preserve", "mustnot", "donotchange"}
 
+_LABEL_SIGN = re.compile("[:：#*_]")
 _LABEL = re.compile(
     r"(?:[-•](?=\w)|[^\w\s`'\"“«<>(\[#*/.!$-]{1,2}\s)?"  # a bullet with no space, or an emoji
     r"(?P<open>[*_]{0,3})(?P<name>[^\W\d_](?:[^\W\d]|[\s-]){0,30}?)(?:\s#?[0-9]{1,3}|\(s\))?"
@@ -77,6 +78,8 @@ class Label:
 
 
 def read_label(line: Line, underlined: bool = False) -> Label | None:
+    if not (underlined or _LABEL_SIGN.search(line.text)):
+        return None
     heading = HEADING.match(line.text)
     rest = line.without(HEADING).without(BULLET)
     match = _LABEL.match(rest.text)

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from goalward.goal.syntax.reading import Span
 
@@ -68,7 +69,7 @@ class Fence:
     def indent(self) -> int:
         return self.opening.indent
 
-    @property
+    @cached_property
     def text(self) -> str:
         if self.language == VERBATIM:
             return "\n".join(line.text for line in self.body)
@@ -98,6 +99,8 @@ def code_spans(text: str) -> Iterator[tuple[int, int, int]]:
 
 def without_code(text: str) -> str:
     """The same length as `text`, with each code span filled with backticks."""
+    if "`" not in text:
+        return text
     characters = list(text)
     for start, end, _ in code_spans(text):
         characters[start:end] = "`" * (end - start)

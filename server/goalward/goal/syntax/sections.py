@@ -10,6 +10,8 @@ from goalward.goal.syntax.markdown import BULLET, HEADING, RULE, Block, Fence, L
 from goalward.goal.syntax.reading import Mistake
 from goalward.goal.syntax.shell import is_unfinished
 
+_UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
+
 
 @dataclass
 class Section:
@@ -92,15 +94,16 @@ def read_sections(
             continue
         label = None
         if isinstance(block, Line) and block.text.strip():
-            following = blocks[index + 1].text if index + 1 < len(blocks) else ""
-            underlined = bool(re.fullmatch(r"={3,}|-{3,}", following.strip()))
+            following = blocks[index + 1] if index + 1 < len(blocks) else None
+            underlined = isinstance(following, Line) and bool(_UNDERLINE.fullmatch(following.text))
             label = _field_label(block, underlined)
             in_command = label.field == "check" if label else nested and nested[-1].continues_command(block)
             if not in_command:
                 rest = take_flags(block, first)
                 if rest is None:
                     continue
-                block, label = rest, _field_label(rest, underlined)
+                if rest is not block:
+                    block, label = rest, _field_label(rest, underlined)
             if label and _is_commented_out(label):
                 message = "After a single #, a check is only text. Remove the # to have it run."
                 mistakes.append(Mistake("warning", "not-a-field", message, label.name.span))

@@ -1,0 +1,105 @@
+"""What a model needs to know about a workspace to draft a contract. Blocking.
+
+It gives only names: of files, tools, scripts and targets. An ignored file is neither named nor read.
+"""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from goalward.goal.text import counted, listed
+
+_MOST_NAMES = 40
+_MOST_BELOW = 12
+_MOST_BYTES = 256 * 1024
+_TARGET = re.compile(r"^([A-Za-z][\w-]{0,40}) ?:(?![:=])", re.M)
+_PYTHON_TOOL = re.compile(r"^\[(?:tool[.:])?(pytest|ruff|mypy|pyright|flake8|tox|poetry|uv)\b", re.M)
+_USUAL_COMMANDS = {
+    "pytest.ini": "pytest",
+    "conftest.py": "pytest",
+    "manage.py": "python manage.py test",
+    "tsconfig.json": "npx tsc --noEmit",
+    "go.mod": "go test ./...",
+    "Cargo.toml": "cargo test",
+    "pom.xml": "mvn test",
+    "gradlew": "./gradlew test",
+}
+
+
+def workspace_facts(folder: Path) -> str:
+    paths = _unignored_files(folder)
+    if not paths:
+        return "No files were found."
+    top = {path for path in paths if "/" not in path}
+    commands = list(_commands(folder, top)) or ["None found."]
+    return "\n".join(["Layout:", *_layout(paths), "", "Ways to test:", *commands])
+
+
+def _unignored_files(folder: Path) -> list[str]:
+    """Against an empty index every file is untracked, so tracked but ignored ones are left out too."""
+    with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
+        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        env["GIT_INDEX_FILE"] = str(Path(scratch, "no-index"))
+
+        def git(*arguments: str) -> subprocess.CompletedProcess[bytes]:
+            command = ["git", "-c", "core.fsmonitor=false", *arguments]
+            return subprocess.run(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True)
+
+        listing = ("ls-files", "-z", "--others", "--exclude-standard")
+        result = git(*listing)
+        if result.returncode:  # not a repository
+            git("init", "--quiet", "--bare", scratch)
+            result = git(f"--git-dir={scratch}", "--work-tree=.", *listing)
+    return [path for path in result.stdout.decode(errors="replace").split("\0") if path]
+
+
+def _layout(paths: Sequence[str]) -> Iterator[str]:
+    folders: dict[str, Counter[str]] = {}
+    for path in paths:
+        top, slash, rest = path.partition("/")
+        if slash:
+            folders.setdefault(top, Counter())["".join(rest.partition("/")[:2])] += 1
+    for top in sorted(folders, key=lambda top: -folders[top].total())[:_MOST_NAMES]:
+        names = [name for name, _ in folders[top].most_common() if name]
+        yield f"{top}/ ({counted(folders[top].total(), 'file')}): {listed(names, _MOST_BELOW)}"
+    if files := [path for path in paths if "/" not in path]:
+        yield f"At the top: {listed(files, _MOST_NAMES)}"
+
+
+def _commands(folder: Path, top: set[str]) -> Iterator[str]:
+    def read(name: str) -> str:
+        """A symbolic link is not followed: it may lead to an ignored file, or out of the workspace."""
+        if name not in top or (folder / name).is_symlink():
+            return ""
+        try:
+            with (folder / name).open(encoding="utf-8-sig", errors="replace") as file:
+                return file.read(_MOST_BYTES)
+        except OSError:
+            return ""
+
+    found = {
+        "make targets": _TARGET.findall(read("Makefile")),
+        "just recipes": _TARGET.findall(read("justfile")),
+        "package.json scripts": _scripts(read("package.json")),
+        "Python tools": _PYTHON_TOOL.findall(
+            "\n".join(map(read, ("pyproject.toml", "setup.cfg", "tox.ini")))
+        ),
+        "Usual for this kind of project": [
+            command for name, command in _USUAL_COMMANDS.items() if name in top
+        ],
+    }
+    for kind, names in found.items():
+        if names:
+            yield f"{kind}: {listed(list(dict.fromkeys(names)), _MOST_NAMES)}"
+
+
+def _scripts(package: str) -> list[str]:
+    try:
+        return list(json.loads(package)["scripts"].keys())
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return []
