@@ -110,3 +110,8 @@ def test_processes_come_with_what_a_wait_needs():
 def test_a_prose_boundary_is_the_judges_to_weigh():
     spec = GoalSpec("Go", Contract(boundaries="leave billing alone"))
     assert "Weigh [boundaries] against the changed files" in question(Case(spec), 1_000)
+
+
+def test_an_enforced_boundary_is_not_since_the_user_may_allow_a_change():
+    text = question(Case(GoalSpec("Go", Contract(boundaries="src/"), paths=("src/",))), 1_000)
+    assert "do not judge that" in text and "Nothing enforces" not in text

@@ -21,7 +21,7 @@ KNOWN_COMMAND = re.compile(
 
 _OPENING = re.compile(
     r"(?:the|an?|all|also|and|any|both|each|ensure|every|everything|it|make sure|must|no|none|nothing"
-    r"|please|run (?:the|these|all)|should|that|there|these|this|we|whether|you)(?:[ ,]|\.?$)",
+    r"|finally|please|run (?:the|these|all)|should|that|then|there|these|this|we|whether|you)(?:[ ,]|\.?$)",
     re.I,
 )
 _ENDING = re.compile(r" (?:pass|passes|succeeds|works|(?:is|are) (?:clean|green)|проход[ия]т)\.?$")
@@ -38,7 +38,8 @@ def is_sentence(text: str) -> bool:
     if _SHELL_SIGN.search(text):
         return False
     capitalised = first.rstrip(",:").isalpha() and first[0].isupper() and first not in ("Rscript", "R")
-    return capitalised or text.startswith("(") or has_prose_ending(text)
+    has_article = " the " in text and first != "echo" and not re.search("['\"#]", text)
+    return capitalised or has_article or text.startswith("(") or has_prose_ending(text)
 
 
 def has_prose_ending(text: str) -> bool:

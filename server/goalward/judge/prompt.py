@@ -74,8 +74,12 @@ def _goal(spec: GoalSpec) -> Iterator[str]:
     for name, text in spec.criteria().items():
         yield f"[{name}]\n{text}"
     if spec.paths:
-        yield f"These paths are enforced for you (! excludes): {', '.join(spec.paths)}"
-    if spec.contract.boundaries:
+        yield (
+            f"Goalward itself keeps the agent to these paths (! excludes): {', '.join(spec.paths)}\n"
+            "The user decides on any change outside them, so do not judge that. Weigh a boundary against "
+            "the changed files only where it says more than this list."
+        )
+    elif spec.contract.boundaries:
         yield (
             "Nothing enforces a boundary that is written as prose. Weigh [boundaries] against the changed "
             "files, and list it as unmet if a change goes beyond it."

@@ -77,6 +77,7 @@ def test_forms(text, checks):
         ("## Checks\n- no page mentions `rm -r build`", [], "no page mentions `rm -r build`"),
         ("## Checks\n### Unit\n- Fast: `pytest`", ["pytest"], "### Unit\nFast: `pytest`"),
         ("check: `pytest` passes without `-x`", ["pytest"], "`pytest` passes without `-x`"),
+        ("check:\nmake\nupdate the docs", ["make"], "update the docs"),
         ("check: make\n  takes a minute", ["make"], "takes a minute"),
         ("check:\n```\n$ make\nreboot required\n```", ["make"], "reboot required"),
         ("check:\n```python\nimport os\n```", [], "```python\nimport os\n```"),

@@ -54,6 +54,7 @@ def restyled(form):
         "{name}：{value}",
         "\t{name}:\t{value}",
         "{name}:\xa0{value}",
+        "\u200b{name}: {value}",
         "- {name}: {value}",
         "• {name}: {value}",
         "-{name}: {value}",

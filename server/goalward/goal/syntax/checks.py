@@ -141,6 +141,8 @@ def _doubts(command: Command) -> Iterator[Mistake]:
     elif bare != bare.translate(_TYPOGRAPHY):
         message = "This check holds typographic quotes, dashes or spaces, which a shell does not understand."
         yield Mistake("warning", "typography", message, command.span, text.translate(_TYPOGRAPHY))
-    elif any(KNOWN_COMMAND.match(bare, comma.end()) for comma in re.finditer(", | and ", bare)):
+    elif re.match(r"\[[^\s\[]", text) or any(
+        KNOWN_COMMAND.match(bare, comma.end()) for comma in re.finditer(", | and ", bare)
+    ):
         message = "This runs as one command. Give each check a line of its own."
         yield Mistake("warning", "several-commands", message, command.span)

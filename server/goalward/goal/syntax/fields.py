@@ -50,6 +50,7 @@ _MEANINGFUL = {"preserve", "mustnot", "donotchange"}
 
 _LABEL_SIGN = re.compile("[:：#*_]")
 _LABEL = re.compile(
+    r"[\u200b\ufeff]?"  # invisible, and carried along by copying
     r"(?:[-•](?=\w)|[^\w\s`'\"“«<>(\[#*/.!$-]{1,2}\s)?"  # a bullet with no space, or an emoji
     r"(?P<open>[*_]{0,3})(?P<name>[^\W\d_](?:[^\W\d]|[\s-]){0,30}?)(?:\s#?[0-9]{1,3}|\(s\))?"
     r"(?P<close>[*_]{0,3})\s{0,8}(?:(?P<colon>[:：])(?!:|//)|#{0,6}$)"

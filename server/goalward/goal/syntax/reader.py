@@ -41,6 +41,8 @@ def read_goal(text: str, exists: Exists) -> Reading:
             mistakes += find_slips(block, block.number in flags.lines)
     if not spec.objective:
         message = 'The goal has no objective. Say what to do, such as "Make the failing tests pass".'
+        if sections:
+            message += f' "{sections[0].label.name.text}" at the start of a line is the name of a field.'
         mistakes.append(Mistake("error", "empty", message, _START))
     mistakes.sort(key=lambda mistake: (mistake.code == "empty", mistake.span))
     return Reading(spec, tuple(entries), tuple(mistakes))

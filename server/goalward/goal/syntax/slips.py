@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from goalward.goal.spelling import nearest, squeezed
 from goalward.goal.syntax.fields import FIELDS, NAMES, Label, read_label
 from goalward.goal.syntax.flags import LIMIT_FLAGS, meant_flag, read_flags, read_value
-from goalward.goal.syntax.markdown import Line, without_code
+from goalward.goal.syntax.markdown import BULLET, HEADING, Line, without_code
 from goalward.goal.syntax.reading import Mistake
 
 # Short names are one letter away from too many ordinary words.
@@ -18,6 +18,10 @@ _GUESSES = {"stopif": "stop when", "stop": "stop when", "acceptance": "acceptanc
 _MID_LINE = re.compile(
     r"(?:(?<=[.,;|])\s|\\n\s?|\s(?=(?:check|verify|boundaries|constraints|subgoal|stop when):))"
     rf"(?P<name>(?i:{'|'.join(sorted(NAMES, key=len, reverse=True))}))[:：]\s"
+)
+_NO_COLON = re.compile(
+    rf"\**(?P<name>{'|'.join(NAMES)})(?:(?P<sign>\s?=|\s[-–—](?=\s))|\s?\([^()]{{1,60}}\)(?P<colon>\**:)?)",
+    re.I,
 )
 
 
@@ -32,6 +36,8 @@ def find_slips(line: Line, may_hold_limits: bool) -> Iterator[Mistake]:
     label = read_label(line)
     if label and not label.field:
         yield from _unknown_name(label)
+    if not label:
+        yield from _without_colon(line)
     start = label.name.span.end_column - line.column if label else 0
     for field, match in mid_line_fields(line.text):
         if match.start() > start and re.search(
@@ -43,9 +49,22 @@ def find_slips(line: Line, may_hold_limits: bool) -> Iterator[Mistake]:
             yield Mistake("warning", "field-in-mid-line", message, span, f"\n{match['name']}")
     if not may_hold_limits:
         for flag in read_flags(line):
-            if flag.entry and flag.entry.field != "check":
+            is_near_miss = flag.mistake and flag.mistake.code == "near-miss-flag"
+            if is_near_miss or (flag.entry and flag.entry.field != "check"):
                 message = "This is read as text. A limit counts on the first line, or on a line of its own."
                 yield Mistake("warning", "misplaced-limit", message, line.part(flag.start, flag.end).span)
+
+
+def _without_colon(line: Line) -> Iterator[Mistake]:
+    """`check = make`, or `## Checks (all of them)`."""
+    rest = line.without(HEADING).without(BULLET)
+    match = _NO_COLON.match(rest.text)
+    if match and (match["sign"] or match["colon"] or HEADING.match(line.text)):
+        message = (
+            f'This is read as text. For a field, put a colon straight after its name: "{match["name"]}:".'
+        )
+        span = rest.part(match.end("name"), match.end()).span
+        yield Mistake("warning", "not-a-field", message, span, ":" if match["sign"] else None)
 
 
 def _unknown_name(label: Label) -> Iterator[Mistake]:
