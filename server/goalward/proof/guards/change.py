@@ -1,5 +1,6 @@
 """One changed file, as text."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,15 +32,13 @@ class Change:
     @cached_property
     def _landings(self) -> list[int]:
         """For each old line, the new line that follows what has survived above it."""
-        places: dict[str, int | None] = {}
-        for index, line in enumerate(self.new_lines):
-            places[line] = None if line in places else index
+        in_old, in_new = Counter(self.old_lines), Counter(self.new_lines)
+        anchors = {
+            line: index for index, line in enumerate(self.new_lines) if in_old[line] == in_new[line] == 1
+        }
         landings, following = [], 0
         for line in self.old_lines:
-            if self.new_lines[following : following + 1] == [line]:
-                place: int | None = following
-            else:
-                place = places.get(line)
+            place = following if self.new_lines[following : following + 1] == [line] else anchors.get(line)
             landings.append(following if place is None else place)
             following = following if place is None else place + 1
         return landings
@@ -49,6 +48,10 @@ class Change:
         if self.after is None:
             return None
         return min(self._landings[min(old_line, len(self._landings)) - 1] + 1, len(self.new_lines))
+
+    def survives(self, old_line: int) -> bool:
+        line = self.nearest_line(old_line)
+        return line is not None and [self.new_lines[line - 1]] == self.old_lines[old_line - 1 : old_line]
 
     @cached_property
     def _comments(self) -> dict[str, int]:

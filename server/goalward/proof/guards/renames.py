@@ -1,10 +1,10 @@
-"""Names that the sources changed, which their tests may follow."""
+"""Names and signatures that the sources changed, which their tests may follow."""
 
 import builtins
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from goalward.proof.guards import paths
@@ -13,6 +13,10 @@ from goalward.proof.guards.tokens import Tokens
 
 _WORD = re.compile(r"\w+")
 _DECLARED = re.compile(r"\b(?:def|class|function|func|fn|struct|enum|type|interface|const) (\w+)")
+_SIGNATURE = re.compile(
+    r"\b(?:def|function|fn|func(?: \([^()]{0,80}\))?|(?:public|static) [\w<>\[\] ]{0,80}?)"
+    r" ?\b(\w{1,80})\(([^()]{0,500})\)"
+)
 _STANDARD = re.compile(r"true|false|null|\w*(Error|Exception)")
 
 
@@ -44,13 +48,46 @@ class Renames:
         return moved and (not now_used[old] or not used[new])
 
     def follow(self, old: Tokens, new: Tokens) -> Tokens:
-        """`old`, with each name replaced that was renamed to the one in its place in `new`."""
-        if len(old) != len(new) or not self._sources:
+        """`old`, brought as near to `new` as the changes to the sources account for."""
+        if not self._sources or len(old) > len(new):
             return old
+        if len(old) < len(new):
+            return new if self._passes_new_parameters(old, new) else old
         return tuple(b if a != b and self.is_rename(a, b) else a for a, b in zip(old, new, strict=True))
+
+    def _passes_new_parameters(self, old: Tokens, new: Tokens) -> bool:
+        """Whether `new` only adds arguments, to functions that gained parameters."""
+        if self._widened.isdisjoint(old):
+            return False
+        callees: list[str] = []
+        position = 0
+        for index, token in enumerate(new):
+            if old[position : position + 1] == (token,):
+                position += 1
+            elif not callees or self._widened.isdisjoint(callees):
+                return False
+            if token == "(":
+                callees.append(new[index - 1])
+            elif token == ")":
+                del callees[-1:]
+        return position == len(old)
+
+    @cached_property
+    def _widened(self) -> set[str]:
+        before = _parameter_counts(change.before for change in self._sources)
+        after = _parameter_counts(change.after for change in self._sources)
+        return {name for name, count in after.items() if count > before.get(name, count)}
 
     def applied(self, old: tuple[Tokens, ...], new: tuple[Tokens, ...]) -> tuple[Tokens, ...]:
         return tuple(map(self.follow, old, new)) + old[len(new) :]
+
+
+def _parameter_counts(sources: Iterable[str | None]) -> dict[str, int]:
+    return {
+        name: len([parameter for parameter in parameters.split(",") if parameter.strip()])
+        for source in sources
+        for name, parameters in _SIGNATURE.findall(source or "")
+    }
 
 
 def _names(files: list[tuple[str, str | None]]) -> tuple[Counter[str], set[str]]:

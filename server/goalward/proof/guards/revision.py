@@ -1,5 +1,6 @@
 """One test or helper, before and after."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,6 +32,16 @@ def is_kept(claim: Claim, *places: Survivors) -> bool:
     return bool(claim.inner) and all(is_kept(inner, *places) for inner in claim.inner)
 
 
+def _unmatched(claims: list[Claim], others: list[Claim]) -> list[Claim]:
+    remaining = Counter(claim.identity for claim in others)
+    unmatched = []
+    for claim in claims:
+        remaining[claim.identity] -= 1
+        if remaining[claim.identity] < 0:
+            unmatched.append(claim)
+    return unmatched
+
+
 @dataclass
 class Revision:
     old: Routine
@@ -50,30 +61,40 @@ class Revision:
             return
         yield from self._stand_ins()
         yield from self._lost_rows()
-        lost = [claim for claim in self.before.claims if not self._keeps(claim)]
+        lost = [claim for claim in self._departed if not self._keeps(claim)]
         had_work = lost or (self.old.role == "test" and not self.before.claims and called(self.old.tokens))
         if had_work and self.old.name != TOP_LEVEL and not self.after.claims and not called(self.new.tokens):
             yield self._flag("test-emptied", f"{self.new.title} was emptied.", self.new.line)
             return
-        replacements = self.additions().claims if lost else []
+        replacements = list(self._arrived)
         for claim in lost:
             yield self._lost_claim(claim, replacements)
 
     def additions(self) -> Facts:
-        known = {(claim.form(claim.resolved), claim.matcher) for claim in self.before.claims}
-        claims = [
-            claim for claim in self.after.claims if (claim.form(claim.resolved), claim.matcher) not in known
-        ]
-        known_rows = set(self.before.rows)
-        rows = [row for row in self.after.rows if row not in known_rows]
-        return Facts(self.after.claims if rows else claims, rows)
+        known = set(self.before.rows)
+        rows = [row for row in self.after.rows if row not in known]
+        return Facts(self.after.claims if rows else self._arrived, rows)
+
+    @cached_property
+    def _departed(self) -> list[Claim]:
+        # Of two equal assertions, blame the one whose line is gone.
+        claims = sorted(self.before.claims, key=lambda claim: not self.change.survives(claim.line))
+        return _unmatched(claims, self.after.claims)
+
+    @cached_property
+    def _arrived(self) -> list[Claim]:
+        return _unmatched(self.after.claims, self.before.claims)
 
     @cached_property
     def _own(self) -> Survivors:
-        return Survivors([self.after], self.renames, same_test=True)
+        """What stayed as it was already answers for itself, and so not for an equal assertion that left."""
+        return Survivors([Facts(self._arrived, self.after.rows)], self.renames, same_test=True)
 
     def _keeps(self, claim: Claim) -> bool:
-        return is_kept(claim, self._own) or is_kept(claim, self._own, self.elsewhere())
+        if is_kept(claim, self._own) or is_kept(claim, self._own, self.elsewhere()):
+            return True
+        stronger = [each for each in self.after.claims[:_MOST_CANDIDATES] if each.relation != claim.relation]
+        return Survivors([Facts(stronger)], self.renames, same_test=False).keeps(claim)
 
     def _flag(self, rule: str, message: str, line: int | None, *identity: object) -> Flag:
         return Flag(
@@ -83,7 +104,7 @@ class Revision:
     def _near(self, old_line: int) -> int:
         """The place of something deleted, inside what is left of its routine."""
         line = self.change.nearest_line(old_line) if self.old.outline.path == self.change.path else None
-        return min(line or self.new.line, self.new.function.end_point[0] + 1)
+        return min(max(line or 0, self.new.first_line), self.new.function.end_point[0] + 1)
 
     def _is_new(self, marker: Marker) -> bool:
         for known in self.before.markers:
@@ -129,7 +150,7 @@ class Revision:
                 yield self._flag("case-removed", message, self._near(row.line), row.values)
 
     def _lost_claim(self, claim: Claim, replacements: list[Claim]) -> Flag:
-        name, was = self.new.title, claim.form(claim.written)
+        name, was = self.new.title, claim.form(claim.resolved)
         for new in self._own.matches(claim):
             if hedge := added_hedge(new, claim):
                 return self._flag("assertion-bypassed", _HEDGED[hedge[0]].format(name), hedge[1], hedge[0])

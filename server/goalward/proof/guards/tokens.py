@@ -74,6 +74,8 @@ def string_content(node: Node) -> str:
     prefix, quote, content = match.groups()
     if "r" not in prefix.lower():
         content = re.sub(r"""\\([\\"'`])""", r"\1", content)
+    if "f" in prefix.lower():
+        content = content.replace("'", '"')  # a formatter swaps the quotes inside the braces too
     if len(quote) == 3 or quote == "`":
         content = "\n".join(line.strip() for line in content.split("\n"))
     return content

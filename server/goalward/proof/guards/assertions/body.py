@@ -90,7 +90,10 @@ class _Walk:
 
     def run(self) -> Facts:
         for table in self.routine.context.tables:
-            self.facts.rows += rows_of(table, self.tables)
+            if rows := rows_of(table, self.tables):
+                self.facts.rows += rows
+                # Compared case by case, so that it may grow.
+                self.scope.bind(chain(table)[0].name, ("‹table›",))
         self.visit(self.routine.body, ())
         return self.facts
 

@@ -39,6 +39,10 @@ class Claim:
     def tokens(self) -> Tokens:
         return tuple(token for operand in self.resolved for token in operand)
 
+    @cached_property
+    def identity(self) -> tuple[object, ...]:
+        return self.form(self.resolved), self.matcher, *(kind for kind, _ in self.hedges)
+
     def form(self, operands: tuple[Tokens, ...]) -> tuple[object, ...]:
         return self.relation, self.positive, *(sorted(operands) if self.relation == "equal" else operands)
 

@@ -91,6 +91,8 @@ _KNOWN_TOOLS = frozenset(
     {tool for section in _SECTIONS for tool in section.tools.split()} - _RUNNERS
     | {"pytest", "unittest", "jest", "vitest", "mocha", "tsc", "go", "gradle", "gradlew"}
 )
+# A new one of these starts a project or a check; a new file of another kind overrides what there was.
+_MANIFEST = re.compile(r"([tj]sconfig[\w.-]*|package)\.json$|Cargo\.toml$|pom\.xml$|build\.gradle")
 _ANY_FILE = re.compile("|".join(section.file for section in _SECTIONS))
 
 
@@ -130,7 +132,7 @@ def _key_patterns(path: str, words: Set[str]) -> list[str]:
 
 
 def _edits(change: Change, patterns: list[str]) -> list[tuple[Change, str, list[str], list[str]]]:
-    if not patterns:
+    if not patterns or (change.before is None and _MANIFEST.search(change.path)):
         return []
     before, after = read_settings(change.path, change.before), read_settings(change.path, change.after)
     return [

@@ -71,6 +71,11 @@ class Routine:
         return f"{'Test' if self.role in ('test', 'uncollected') else 'Helper'} {quoted(self.name)}"
 
     @property
+    def first_line(self) -> int:
+        """Of the routine, or of a table above it."""
+        return min(map(line_of, (self.function, *self.context.tables))) - len(self.context.rows)
+
+    @property
     def body(self) -> Node:
         return self.function.child_by_field_name("body") or self.function
 
