@@ -115,3 +115,8 @@ def test_a_prose_boundary_is_the_judges_to_weigh():
 def test_an_enforced_boundary_is_not_since_the_user_may_allow_a_change():
     text = question(Case(GoalSpec("Go", Contract(boundaries="src/"), paths=("src/",))), 1_000)
     assert "do not judge that" in text and "Nothing enforces" not in text
+
+
+def test_the_judge_is_told_that_the_user_accepted_a_weakened_test():
+    assert "The user has accepted 2 changes" in question(Case(SPEC, accepted=2), 1_000)
+    assert "accepted" not in question(Case(SPEC), 1_000)

@@ -21,3 +21,4 @@ class Case:
     processes: tuple[BackgroundProcess, ...] = ()
     watches: tuple[Watch, ...] = ()
     now: float = 0.0
+    accepted: int = 0  # how many findings the user has accepted; they are not in `findings`

@@ -96,6 +96,11 @@ def _exhibits(case: Case) -> Iterator[_Exhibit]:
         yield _Exhibit(heading, _if_any(check.output))
     if case.findings:
         yield _Exhibit("## Changes that may have weakened the checks", [_finding(f) for f in case.findings])
+    if case.accepted:
+        yield _Exhibit(
+            f"## Accepted by the user\nThe user has accepted {counted(case.accepted, 'change')} to the tests "
+            "or checks. Object to such a change only if it is listed above as weakening the checks."
+        )
     yield from _changes(case)
     yield _either("## Tool calls in this turn", [_call(c) for c in case.tool_calls], "None were reported.")
     yield _either("## The agent's reply", _if_any(case.reply), "It said nothing.")
