@@ -10,7 +10,7 @@ from goalward import __version__
 from goalward.agents.acp import opencode
 from goalward.agents.acp.calls import TOOL_SERVER
 from goalward.agents.acp.failures import AgentFailure, read_error
-from goalward.agents.acp.fields import Json, field, items, text
+from goalward.agents.acp.fields import Json, count, field, items, text
 from goalward.agents.acp.known import OPENCODE, Profile, find_program, recognise, split_command
 from goalward.agents.acp.process import AgentProcess
 from goalward.goal.errors import GoalwardError
@@ -40,6 +40,10 @@ class Session:
         self.process: AgentProcess | None = None
         self.profile = Profile()
         self.conversation = ""
+
+    @property
+    def running(self) -> bool:
+        return self.process is not None and self.process.running
 
     async def open(self, conversation: str | None) -> None:
         """Continue `conversation` if the agent can, and otherwise begin another."""
@@ -106,7 +110,7 @@ class Session:
         answer = await self._request(
             "initialize", protocolVersion=_PROTOCOL_VERSION, clientCapabilities={}, clientInfo=me
         )
-        if (version := field(answer, "protocolVersion")) != _PROTOCOL_VERSION:
+        if (version := count(answer, "protocolVersion")) > _PROTOCOL_VERSION:
             message = f"The agent speaks ACP version {version}, and Goalward speaks {_PROTOCOL_VERSION}."
             raise AgentFailure(f"{message} Use another release of the agent.", "unusable")
         if not self.profile.name:
@@ -125,7 +129,7 @@ class Session:
         try:
             state = await self._request(method, sessionId=conversation, **self._place())
         except AgentFailure as failure:
-            if failure.outcome != "failed" or not (self.process and self.process.running):
+            if failure.outcome != "failed" or not self.running:
                 raise
             return None
         self.conversation = conversation

@@ -55,7 +55,6 @@ class Turn:
         self._bytes_before_last_call = 0
         self.reply = Reply()
         self.error: str | None = None  # a provider's error that came as text
-        self.refused = False
 
     def apply(self, update: object) -> None:
         """Every update is shown, if only as an empty text, since it proves that the turn is alive."""
