@@ -60,6 +60,28 @@ class AgentListener(Protocol):
         """The user pressed the agent's own stop button."""
 
 
+class SilentListener:
+    """For an agent that works on no goal: it hears nothing and refuses everything."""
+
+    def conversation_opened(self, conversation: str) -> None: ...
+
+    async def turn_started(self, origin: Origin, text: str) -> None: ...
+
+    def activity(self, activity: Activity) -> None: ...
+
+    def needs_user(self, reason: str | None) -> None: ...
+
+    async def permission(self, call: ToolCall) -> bool:
+        return False
+
+    def boundary_denial(self, call: ToolCall) -> str | None:
+        return "No tool may be used here."
+
+    def turn_ended(self, attempt: Attempt) -> None: ...
+
+    def stopped_by_user(self) -> None: ...
+
+
 class Agent(Protocol):
     """One conversation. Each turn's end is answered by one `prompt` or one `release`."""
 
@@ -112,8 +134,10 @@ class Editor(Protocol):
 
     def unsaved_files(self) -> frozenset[Path]: ...
 
+    def has_chat(self) -> bool: ...
+
     def chat_agent(self, setup: AgentSetup, listener: AgentListener) -> Agent | None:
         """The editor's own agent, if it has one."""
 
-    def model(self) -> Model | None:
+    def model(self, timeout: float) -> Model | None:
         """The editor's own model, if it has one."""

@@ -55,5 +55,5 @@ class Release:
     pass
 
 
-Step = Draft | Prepare | Diff | RunChecks | AskJudge
-Effect = Step | Prompt | Sleep | CancelTurn | Release
+Step = Draft | Prepare | RunChecks | AskJudge
+Effect = Step | Diff | Prompt | Sleep | CancelTurn | Release

@@ -32,6 +32,7 @@ class Specified(Event):
     spec: GoalSpec
     checks: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
+    as_written: GoalSpec | None = None  # given when it comes from the goal's file
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ class Say(Event):
 class Answer(Event):
     choice: str
     questions: tuple[str, ...]
+    halt: str | None = None  # why the loop cannot go on, should the answer call for that
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from goalward.goal.evidence import (
     Finding,
     Origin,
     ProcessId,
+    ToolCall,
     Usage,
     Verdict,
     Watch,
@@ -129,7 +130,7 @@ class Turn:
     started_at: float
     ended_at: float
     reply: str = ""
-    tool_calls: tuple[str, ...] = ()
+    tool_calls: tuple[ToolCall, ...] = ()  # the latest, in brief
     usage: Usage = Usage()  # the agent's and the judge's
     files: tuple[FileChange, ...] = ()
     checks: tuple[CheckResult, ...] = ()
@@ -220,6 +221,7 @@ class Goal:
     policy: Policy = Policy()
     branch: str | None = None
     source: str | None = None  # the goal file that it was set from
+    source_spec: GoalSpec | None = None  # how that file read when it was last applied
     conversation: str | None = None
     status: Status = Active()
     work: Work | None = None

@@ -33,7 +33,7 @@ class Endpoint:
         draft.write_text(json.dumps(asdict(self)))
         draft.replace(file)
 
-    def call(self, body: dict[str, Any], timeout: float = 120) -> Any:
+    def call(self, body: dict[str, Any], timeout: float | None = 120) -> Any:
         """Blocks. Raises GoalwardError if the request is refused, and OSError if nobody answers."""
         with socket.create_connection((HOST, self.port), timeout) as connection:
             connection.sendall(json.dumps({"token": self.token, "body": body}).encode() + b"\n")

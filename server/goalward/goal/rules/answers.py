@@ -5,7 +5,7 @@ from dataclasses import replace
 from goalward.goal import events
 from goalward.goal.assessment import conclude, open_doubts, proof
 from goalward.goal.errors import GoalwardError
-from goalward.goal.rules.controls import reopened
+from goalward.goal.rules.controls import with_fresh_counters
 from goalward.goal.rules.criteria import checked_again, with_spec
 from goalward.goal.rules.edits import during_turn, noting
 from goalward.goal.rules.results import ending
@@ -30,6 +30,13 @@ def select(goal: Goal, choice: str, named: str | None) -> tuple[Question, ...]:
 
 
 def answer(goal: Goal, event: events.Answer) -> Goal:
+    after = _answered(goal, event)
+    if event.halt and isinstance(after.status, Active) and not isinstance(goal.status, Active):
+        return replace(after, status=Paused("agent", event.halt))
+    return after
+
+
+def _answered(goal: Goal, event: events.Answer) -> Goal:
     answered = [question for question in goal.questions if question.id in event.questions]
     checks = goal.spec.checks
     goal = replace(
@@ -43,7 +50,7 @@ def answer(goal: Goal, event: events.Answer) -> Goal:
     if not isinstance(goal.status, Review) or goal.last_turn is None:
         return goal
     if event.choice == "reject":
-        return reopened(goal)
+        return with_fresh_counters(goal)
     if goal.spec.checks != checks:
         return checked_again(goal)
     if open_doubts(goal):

@@ -57,17 +57,21 @@ def resume(goal: Goal, event: events.Resume) -> Goal:
 
 
 def reopened(goal: Goal) -> Goal:
-    """Active with fresh counters. A turn or an assessment that is in flight goes on."""
+    """Active again, or a refusal that says what is in the way."""
     if any(question.kind == "violation" for question in goal.questions):
         raise GoalwardError("Files changed outside the boundaries. First `answer revert` or `answer allow`.")
-    goal = owing(replace(goal, turns_used=0, streaks=Streaks()), wrap_up=True)
-    if limit := spent_limit(goal):
-        raise NoHeadroomError(limit.reason)
-    if goal.work is None:
-        goal = without_assessment(goal)
     if isinstance(goal.status, Done):
         goal = noting(goal, "The user reopened the goal. Check that all of it is met.")
-    return replace(without_questions(goal, "result"), status=Active())
+    goal = with_fresh_counters(goal)
+    if limit := spent_limit(goal):
+        raise NoHeadroomError(limit.reason)
+    return goal
+
+
+def with_fresh_counters(goal: Goal) -> Goal:
+    """Active, with a turn next. A turn or an assessment that is in flight goes on."""
+    goal = owing(replace(goal, turns_used=0, streaks=Streaks(), status=Active()), wrap_up=True)
+    return without_questions(goal if goal.work else without_assessment(goal), "result")
 
 
 def say(goal: Goal, event: events.Say) -> Goal:

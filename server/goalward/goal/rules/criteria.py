@@ -14,6 +14,7 @@ NOT_ENFORCED = "The boundaries are not a list of paths, so they are not enforced
 def specified(goal: Goal, event: events.Specified) -> Goal:
     require_goal(goal)
     old, new = goal.spec, event.spec
+    goal = replace(goal, source_spec=event.as_written or goal.source_spec)
     goal = _offering(with_spec(goal, new), event.checks, event.paths)
     if not isinstance(goal.status, Done | Review) or _same_criteria(old, new):
         return goal

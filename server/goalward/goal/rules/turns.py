@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import Attempt
+from goalward.goal.evidence import Attempt, ToolCall
 from goalward.goal.rules.edits import (
     asking,
     during_turn,
@@ -95,7 +95,7 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
         started_at=work.started_at,
         ended_at=goal.updated_at,
         reply=cut(attempt.reply, MAX_REPLY_CHARS),
-        tool_calls=tuple(one_line(f"{c.kind}: {c.command or c.title}", 300) for c in calls[-MAX_TOOL_CALLS:]),
+        tool_calls=tuple(map(_in_brief, calls[-MAX_TOOL_CALLS:])),
         usage=attempt.usage,
         outcome="blocked" if blocked else "unassessed",
         reason=goal.status.reason if blocked else "The agent wrapped up." if work.wrap_up else "",
@@ -114,6 +114,10 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
     if goal.spec.limits.max_cost and attempt.usage.cost is None:
         goal = warning(goal, NO_COST_FIGURES)
     return owing(with_streaks(goal, agent_failures=0), assessment=not work.wrap_up)
+
+
+def _in_brief(call: ToolCall) -> ToolCall:
+    return ToolCall(call.kind, one_line(call.title), call.paths[:10], call.command and cut(call.command, 500))
 
 
 def remembered(goal: Goal, *marks: str) -> tuple[str, ...]:

@@ -72,7 +72,8 @@ def woke(goal: Goal, event: events.Woke) -> Goal:
 
 
 def watch_added(goal: Goal, event: events.WatchAdded) -> Goal:
-    return replace(goal, watches=(*goal.watches, event.watch)[-MAX_WATCHES:])
+    others = (watch for watch in goal.watches if watch.id != event.watch.id)
+    return replace(goal, watches=(*others, event.watch)[-MAX_WATCHES:])
 
 
 def _awake(goal: Goal, account: str) -> Goal:

@@ -1,0 +1,188 @@
+"""Goalward as the ways in see it. The runner is imported on first need, to keep start-up short."""
+
+import asyncio
+import functools
+import logging
+from collections.abc import Coroutine
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from goalward.app.parts import Parts
+from goalward.commands import reading
+from goalward.commands.request import Reply, Request
+from goalward.config.home import Home
+from goalward.goal.errors import GoalwardError
+from goalward.goal.state import Goal, Turn, Waiting
+from goalward.link.server import LinkServer
+from goalward.ports import Activity, Editor
+from goalward.runner.current import current_goal, stored_goal
+from goalward.runner.watcher import watch_folder
+from goalward.store.goals import GoalStore
+from goalward.views.status import status_object
+from goalward.workspace.branch import current_branch
+
+if TYPE_CHECKING:
+    from goalward.commands.dispatch import Dispatcher
+    from goalward.runner.runner import Runner
+
+# An editor's command waits this long to hear that the agent cannot start, and then sets the goal anyway.
+EDITOR_PATIENCE = 10.0
+
+log = logging.getLogger(__name__)
+
+
+class Observer(Protocol):
+    def goal_changed(self, folder: Path, goal: Goal | None) -> None: ...
+
+    def activity(self, folder: Path, activity: Activity) -> None: ...
+
+
+class App(Parts):
+    """It is also the `Host` of every runner in this process."""
+
+    def __init__(
+        self, home: Home, observer: Observer, editor: Editor | None = None, *, can_ask: bool = True
+    ) -> None:
+        super().__init__(home, editor)
+        self.store = GoalStore(home.state)
+        self.link = LinkServer()
+        self.can_ask = can_ask
+        self.connect_patience = EDITOR_PATIENCE if editor else None
+        self._observer = observer
+        self._shown: dict[Path, Goal | None] = {}
+        self._watchers: dict[Path, asyncio.Task[None]] = {}
+        self._errands: set[asyncio.Task[None]] = set()
+
+    async def execute(self, request: Request) -> Reply:
+        """Raises GoalwardError with a message for a person."""
+        if reading.only_reads(request):
+            return await asyncio.to_thread(self._read, request)
+        if request.name == "doctor":
+            return await self._doctor(request)
+        return await self._dispatcher.execute(request)
+
+    def current(self, folder: Path) -> Goal | None:
+        watched = folder in self._watchers and folder in self._shown
+        return self._shown[folder] if watched else current_goal(self.store, folder)
+
+    def goal(self, goal_id: str) -> Goal | None:
+        return self.store.goal(goal_id)
+
+    def turns(self, goal_id: str) -> list[Turn]:
+        return self.store.turns(goal_id)
+
+    def runs_here(self, folder: Path) -> bool:
+        return (runner := self._runner(folder)) is not None and runner.equipped
+
+    async def idle(self, folder: Path) -> None:
+        """Returns once no command is in progress for the folder, and a stopped goal is let go of."""
+        await self._dispatcher.owner(folder).idle()
+
+    def watch(self, folder: Path) -> None:
+        """Report what other processes and branch switches do, and take up a stored wait that holds."""
+        if folder not in self._watchers:
+            self._watchers[folder] = asyncio.create_task(self._watch(folder))
+
+    def unwatch(self, folder: Path) -> None:
+        if watcher := self._watchers.pop(folder, None):
+            watcher.cancel()
+        self._shown.pop(folder, None)
+        if self._runner(folder):
+            self._errand(self._dispatcher.owner(folder).close())
+
+    def file_saved(self, path: Path) -> None:
+        for folder, goal in self._shown.items():
+            if goal and goal.running and path.resolve().is_relative_to(folder):
+                if runner := self._runner(folder):
+                    runner.checkpoints.user_saved(path)
+                else:
+                    self._errand(self._dispatcher.report_saved(path, folder))
+
+    def settings_changed(self) -> None:
+        for folder in self._watchers:
+            self.settings(folder)
+            if (runner := self._runner(folder)) and runner.equipped:
+                runner.follow_settings()
+
+    async def call_tool(
+        self, folder: Path, name: str, arguments: dict[str, Any], conversation: str | None = None
+    ) -> dict[str, Any]:
+        runner = self._runner(folder)
+        if runner and runner.equipped and conversation in (None, runner.goal.conversation):
+            return await runner.answer_tool({"name": name, "arguments": arguments})
+        if name == "get_goal":
+            return status_object(self.current(folder), folder)
+        raise GoalwardError("No Goalward goal is running in this chat.")
+
+    async def file_versions(
+        self, folder: Path, turn: int | None, path: str
+    ) -> tuple[bytes | None, bytes | None]:
+        from goalward.workspace.ledger import Ledger
+
+        if (goal := self.current(folder)) is None:
+            return None, None
+        versions = await asyncio.to_thread(Ledger(self.store.state, folder, goal.id).versions, [path], turn)
+        return versions.get(path, (None, None))
+
+    async def close(self) -> None:
+        for watcher in self._watchers.values():
+            watcher.cancel()
+        await asyncio.gather(*self._watchers.values(), *self._errands, return_exceptions=True)
+        if "_dispatcher" in vars(self):
+            await asyncio.gather(*(owner.close() for owner in self._dispatcher.owners.values()))
+        self.link.close()
+        self.store.close()
+
+    def goal_changed(self, folder: Path, goal: Goal | None) -> None:
+        if goal and goal.branch and current_branch(folder) not in (None, goal.branch):
+            goal = current_goal(self.store, folder)
+        if folder in self._shown and self._shown[folder] == goal:
+            return
+        self._shown[folder] = goal
+        try:
+            self._observer.goal_changed(folder, goal)
+        except Exception:
+            log.exception("A view failed; the goal goes on")
+
+    def activity(self, folder: Path, activity: Activity) -> None:
+        self._observer.activity(folder, activity)
+
+    @functools.cached_property
+    def _dispatcher(self) -> "Dispatcher":
+        from goalward.commands.dispatch import Dispatcher
+
+        return Dispatcher(self)
+
+    def _runner(self, folder: Path) -> "Runner | None":
+        owner = self._dispatcher.owners.get(folder) if "_dispatcher" in vars(self) else None
+        return owner.runner if owner else None
+
+    def _read(self, request: Request) -> Reply:
+        """In a thread, so with a connection of its own."""
+        with closing(GoalStore(self.store.state)) as store:
+            return reading.read(store, request)
+
+    async def _doctor(self, request: Request) -> Reply:
+        from goalward.commands.doctor import Doctor
+
+        doctor = Doctor(self, request.folder)
+        await doctor.examine(request.options.agent)
+        status = status_object(self.current(request.folder), request.folder)
+        return Reply(status, doctor.text(), doctor.findings, doctor.healthy)
+
+    async def _watch(self, folder: Path) -> None:
+        def look() -> Goal | None:
+            self.goal_changed(folder, current_goal(self.store, folder))
+            return self._shown[folder]
+
+        with suppress(GoalwardError):  # the watcher reports it
+            goal = stored_goal(self.store, folder)
+            if self._editor and goal and isinstance(goal.status, Waiting):
+                await self._dispatcher.owner(folder).take_up_wait()
+        await watch_folder(self.store, folder, look)
+
+    def _errand(self, job: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(job)
+        self._errands.add(task)
+        task.add_done_callback(self._errands.discard)

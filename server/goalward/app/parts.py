@@ -1,0 +1,79 @@
+"""Choosing the agent and the judge. Adapters are imported only when they are chosen."""
+
+import functools
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from goalward.config.home import Home
+from goalward.config.providers import PROVIDERS, endpoint_for
+from goalward.config.settings import Settings
+from goalward.goal.errors import GoalwardError
+from goalward.goal.state import CHAT_AGENT
+from goalward.ports import Agent, AgentListener, AgentSetup, Editor, Model
+
+
+class Parts:
+    def __init__(self, home: Home, editor: Editor | None) -> None:
+        self._home = home
+        self._editor = editor
+
+    def settings(self, folder: Path) -> Settings:
+        from goalward.config.load import load_settings
+
+        return load_settings(self._home, self._editor.settings(folder) if self._editor else {})
+
+    def unsaved_files(self) -> frozenset[Path]:
+        return self._editor.unsaved_files() if self._editor else frozenset()
+
+    def choose_agent(self, command: str | None) -> str:
+        from goalward.agents.acp.known import resolve_agent
+
+        has_chat = self._editor is not None and self._editor.has_chat()
+        if has_chat and command in (None, CHAT_AGENT):
+            return CHAT_AGENT
+        if command == CHAT_AGENT:
+            raise GoalwardError("The agent `chat` exists only in VS Code. Choose an ACP agent here.")
+        return resolve_agent(command)
+
+    def make_agent(self, agent: str, setup: AgentSetup, listener: AgentListener) -> Agent:
+        if agent != CHAT_AGENT:
+            from goalward.agents.acp.agent import AcpAgent
+
+            return AcpAgent(agent, setup, listener)
+        if self._editor and (chat := self._editor.chat_agent(setup, listener)):
+            return chat
+        raise GoalwardError("This goal belongs to a chat in VS Code. Resume it there.")
+
+    def make_judge(
+        self, agent: str, settings: Settings, goal_id: str, env: Mapping[str, str]
+    ) -> Model | None:
+        provider = settings.judge.provider
+        if provider == "none":
+            return None
+        if provider in PROVIDERS:
+            from goalward.models.endpoint import EndpointModel
+
+            endpoint = endpoint_for(settings.judge, os.environ, self._stored_key())
+            return EndpointModel(endpoint.base_url, endpoint.model, endpoint.key, endpoint.timeout)
+        if provider != "agent" and self._editor and (model := self._editor.model(settings.judge.timeout)):
+            return model
+        if provider == "editor" or agent == CHAT_AGENT:
+            lacking = (
+                "The chat agent cannot judge"
+                if provider == "agent"
+                else "There is no editor's model to judge"
+            )
+            raise GoalwardError(f"{lacking} here. Choose another auxiliary.goal_judge.provider.")
+        from goalward.models.agent import AgentModel
+
+        return AgentModel(functools.partial(self.make_agent, agent), goal_id, env, settings.judge.timeout)
+
+    def secrets(self, settings: Settings) -> tuple[str, ...]:
+        if settings.judge.provider not in PROVIDERS:
+            return ()
+        key = endpoint_for(settings.judge, os.environ, self._stored_key()).key
+        return (key,) if key else ()
+
+    def _stored_key(self) -> str | None:
+        return self._editor.judge_key() if self._editor else None

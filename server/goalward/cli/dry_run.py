@@ -1,0 +1,47 @@
+"""`run --dry-run`: how a goal is read. It needs no agent and stores nothing."""
+
+from goalward.cli.output import Output
+from goalward.commands.request import Request
+from goalward.commands.specifying import specify
+from goalward.config.home import Home
+from goalward.config.load import load_settings
+from goalward.goal.quantities import format_duration
+from goalward.goal.rules import apply
+from goalward.goal.state import Goal, Paused, Policy
+from goalward.views.status import status_object
+
+
+def dry_run(home: Home, request: Request, output: Output) -> None:
+    specified, warnings = specify(request)
+    policy = Policy(max_turns=load_settings(home, {}).goals.max_turns)
+    unset = Goal(
+        "", str(request.folder), specified.spec, 0.0, "", policy, status=Paused("user", ""), warnings=warnings
+    )
+    goal, _ = apply(unset, specified, 0.0)
+    nothing_set = status_object(None, request.folder)
+    unchanged = {
+        key: nothing_set[key] for key in ("id", "status", "cause", "reason", "agent", "line", "next")
+    }
+    output.record(status_object(goal, request.folder) | unchanged)
+    for label, text in _rows(goal):
+        output.line(f"{label:<13}" + text.replace("\n", "\n" + " " * 13))
+
+
+def _rows(goal: Goal) -> list[tuple[str, str]]:
+    spec, limits = goal.spec, goal.spec.limits
+    rows = [
+        ("objective", spec.objective),
+        *((name.replace("_", " "), text) for name, text in vars(spec.contract).items()),
+    ]
+    rows += [("enforced", ", ".join(spec.paths))]
+    rows += [("check", command) for command in spec.checks]
+    rows += [(f"subgoal {number}", text) for number, text in enumerate(spec.subgoals, 1)]
+    rows += [
+        ("max turns", str(goal.max_turns)),
+        ("tokens", f"{limits.tokens:,}" if limits.tokens else ""),
+        ("max time", format_duration(limits.max_time) if limits.max_time else ""),
+        ("max cost", f"${limits.max_cost:.2f}" if limits.max_cost else ""),
+    ]
+    rows += [("would ask", question.text) for question in goal.questions]
+    rows += [("warning", text) for text in goal.warnings]
+    return [(label, text) for label, text in rows if text]

@@ -1,0 +1,121 @@
+"""A changing command in a shell. If it leaves a goal running here, the shell stays with it to the end."""
+
+import asyncio
+import signal
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from goalward.app import App
+from goalward.cli.output import BAD_USAGE, Output, exit_code
+from goalward.cli.progress import Progress
+from goalward.commands.request import Request
+from goalward.config.home import Home
+from goalward.goal.errors import GoalwardError
+from goalward.goal.state import Goal
+from goalward.ports import Activity
+
+FOLLOWING = ("set", "draft", "resume")
+
+
+def run_command(home: Home, request: Request, output: Output) -> int:
+    return asyncio.run(Foreground(home, request.folder, output, sys.stdin.isatty()).run(request))
+
+
+class Foreground:
+    def __init__(self, home: Home, folder: Path, output: Output, interactive: bool) -> None:
+        self._folder = folder
+        self._output = output
+        self._interactive = interactive
+        self._app = App(home, self, can_ask=interactive)
+        self._progress = Progress(output, self._app.current(folder))
+        self._changed = asyncio.Event()
+        self._typed: list[tuple[str, str]] = []
+        self._listening = False
+        self._leaving = False
+        self._followed: str | None = None
+
+    async def run(self, request: Request) -> int:
+        try:
+            reply = await self._app.execute(request)
+            if request.name not in FOLLOWING and not self._app.runs_here(self._folder):
+                self._output.reply(request.name, reply)
+                return 0 if reply.ok else BAD_USAGE
+            if reply.text != reply.status["line"]:
+                self._output.line(reply.text)
+            self._followed = reply.status["id"]
+            await self._follow()
+        finally:
+            await self._app.close()
+        goal = self._goal()
+        self._progress.finish(self._folder, goal)
+        return exit_code(goal)
+
+    def goal_changed(self, folder: Path, goal: Goal | None) -> None:
+        self._progress.goal_changed(folder, goal)
+        self._changed.set()
+        if goal and goal.running:
+            self._followed = goal.id
+            if goal.questions and self._interactive and not self._listening:
+                self._listen()
+
+    def activity(self, folder: Path, activity: Activity) -> None:
+        self._progress.activity(folder, activity)
+
+    def _goal(self) -> Goal | None:
+        """The goal that was run, even if a branch switch now shows another."""
+        current = self._app.current(self._folder)
+        return current if current and current.id == self._followed else self._app.goal(self._followed or "")
+
+    async def _follow(self) -> None:
+        loop = asyncio.get_running_loop()
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            if number := getattr(signal, name, None):
+                signal.signal(number, lambda got, _: loop.call_soon_threadsafe(self._signalled, got))
+        self._app.watch(self._folder)
+        while not self._leaving:
+            self._changed.clear()
+            while self._typed:
+                await self._obey(*self._typed.pop(0))
+            if await self._stopped():
+                return
+            await self._changed.wait()
+
+    async def _stopped(self) -> bool:
+        # A command from another process may be about to start the goal again, or to replace it.
+        await self._app.idle(self._folder)
+        goal = self._app.current(self._folder)
+        return not (goal and goal.running)
+
+    async def _obey(self, name: str, text: str) -> None:
+        try:
+            await self._app.execute(Request(name, text, self._folder))
+        except GoalwardError as error:
+            self._output.error(str(error))
+
+    def _signalled(self, number: int) -> None:
+        if number == signal.SIGINT:
+            self._enter("stop", "")
+        else:
+            self._leaving = True
+            self._changed.set()
+
+    def _enter(self, name: str, text: str) -> None:
+        self._typed.append((name, text))
+        self._changed.set()
+
+    def _listen(self) -> None:
+        """Only once there is a question: reading earlier would suspend a job run in the background."""
+        self._listening = True
+        self._output.line("Type an answer here, or give it from another shell.", dim=True)
+        loop = asyncio.get_running_loop()
+
+        def read_answers() -> None:
+            # Unbuffered, because a buffer's lock in a daemon thread would abort the exit.
+            with suppress(RuntimeError, OSError), open(0, "rb", buffering=0, closefd=False) as keyboard:
+                for line in keyboard:
+                    if text := line.decode(errors="replace").strip():
+                        loop.call_soon_threadsafe(self._enter, "answer", text.removeprefix("goalward answer"))
+
+        threading.Thread(target=read_answers, daemon=True).start()

@@ -1,0 +1,79 @@
+"""One shell command, from its words and flags to its exit code."""
+
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from goalward.cli.output import BAD_USAGE, Output, exit_code
+from goalward.commands import reading
+from goalward.commands.request import Request, RunOptions
+from goalward.config.home import Home
+from goalward.goal.errors import GoalwardError, NoHeadroomError
+from goalward.goal.spec import Limits
+from goalward.goal.state import Consent
+from goalward.runner.current import current_goal, nearest_folder
+from goalward.store.goals import GoalStore
+from goalward.views.status import status_object
+
+LIMIT_NAMES = ("tokens", "max_turns", "max_time", "max_cost")
+
+
+def invoke(name: str, text: str, flags: dict[str, Any], as_json: bool) -> int:
+    home, output = Home.find(), Output(as_json)
+    folder = Path.cwd().resolve()
+    with closing(GoalStore(home.state)) as store:
+        try:
+            folder = nearest_folder(store, folder)
+            return _carry_out(home, store, _request(name, text, folder, flags), flags, output)
+        except GoalwardError as error:
+            output.error(str(error))
+            with suppress(GoalwardError):
+                goal = current_goal(store, folder)
+                output.record(status_object(goal, folder))
+                if isinstance(error, NoHeadroomError):
+                    return exit_code(goal) or exit_code(None)
+            return BAD_USAGE
+        except KeyboardInterrupt:
+            return exit_code(None)
+
+
+def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, Any], output: Output) -> int:
+    if flags.get("dry_run"):
+        from goalward.cli.dry_run import dry_run
+
+        dry_run(home, request, output)
+        return 0
+    if reading.only_reads(request):
+        output.reply(request.name, reading.read(store, request))
+        return 0
+    from goalward.cli.foreground import run_command
+
+    return run_command(home, request, output)
+
+
+def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Request:
+    source = None
+    if file := flags.get("file"):
+        from goalward.commands.specifying import read_goal_file
+
+        if text:
+            raise GoalwardError(f"Give the goal as text or with --file, not both. The text was: {text}")
+        source, text = str(Path(file).resolve()), read_goal_file(Path(file))
+    consent = Consent(flags.get("approve"), flags.get("allow", ()))
+    options = RunOptions(flags.get("agent"), flags.get("check", ()), _limits(flags), consent)
+    return Request(name, text, folder, source=source, options=options)
+
+
+def _limits(flags: dict[str, Any]) -> Limits:
+    given = {name: flags[name] for name in LIMIT_NAMES if flags.get(name) is not None}
+    if not given:
+        return Limits()
+    from goalward.goal.quantities import parse_cost, parse_count, parse_duration
+
+    readers = dict(zip(LIMIT_NAMES, (parse_count, parse_count, parse_duration, parse_cost), strict=True))
+    for name, value in given.items():
+        try:
+            given[name] = readers[name](value)
+        except GoalwardError as error:
+            raise GoalwardError(f"--{name.replace('_', '-')}: {error}") from None
+    return Limits(**given)

@@ -1,0 +1,75 @@
+"""What the shell prints: lines for a person, or JSON Lines for a script."""
+
+import io
+import json
+import shutil
+import sys
+from typing import Any
+
+import click
+
+from goalward.commands.request import Reply
+from goalward.goal.state import Goal
+from goalward.views.escape import terminal
+
+BAD_USAGE = 2
+PAUSED = 3
+EXIT_CODES = {"done": 0, "blocked": 4, "review": 5}
+
+_ERASE_LINE = "\r\x1b[K"
+
+
+def exit_code(goal: Goal | None) -> int:
+    return EXIT_CODES.get(goal.status.kind, PAUSED) if goal else PAUSED
+
+
+class Output:
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self._ticking = False
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+
+    def record(self, record: dict[str, Any]) -> None:
+        if self.as_json:
+            click.echo(json.dumps(record))
+
+    def line(self, text: str, **style: Any) -> None:
+        if not self.as_json:
+            self.tick("")
+            click.secho(terminal(text), **style)
+
+    def error(self, text: str) -> None:
+        self.tick("")
+        click.echo(f"goalward: {terminal(text)}", err=True)
+        self.record({"type": "error", "text": text})
+
+    def tick(self, text: str) -> None:
+        """A line that the next one overwrites. Only a terminal gets it."""
+        if not self.as_json and sys.stdout.isatty() and (text or self._ticking):
+            room = shutil.get_terminal_size().columns - 1
+            line = terminal(" ".join(text.split()))
+            # Half the room for text that may hold wide characters, so that the line never wraps.
+            click.echo(
+                _ERASE_LINE + click.style(line[: room if line.isascii() else room // 2], dim=True), nl=False
+            )
+            self._ticking = bool(text)
+
+    def reply(self, name: str, reply: Reply) -> None:
+        for record in reply.records:
+            self.record(record)
+        if not reply.records and reply.text != reply.status["line"]:
+            self.record({"type": "message", "text": reply.text})
+        self.record(reply.status)
+        if name == "diff" and not self.as_json and not sys.stdout.isatty():
+            click.echo(reply.text.encode(errors="replace"), nl=False)  # exact, so that it can be applied
+        else:
+            self.line(reply.text.rstrip("\n") or "The agent changed nothing.")
+        if name in ("status", "answer"):
+            self.questions(reply.status["questions"])
+
+    def questions(self, questions: list[dict[str, Any]]) -> None:
+        for question in questions:
+            self.line(f"? {question['text']}", fg="yellow")
+            self.line(f"  goalward answer {'|'.join(question['choices'])} {question['id']}", dim=True)

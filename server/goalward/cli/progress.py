@@ -1,0 +1,95 @@
+"""A running goal's progress in a terminal, told once and in order."""
+
+from pathlib import Path
+from typing import Any
+
+from goalward.cli.output import Output
+from goalward.goal.assessment import describe_failure
+from goalward.goal.prompts import restate
+from goalward.goal.state import Active, Done, Goal, Turn, Waiting
+from goalward.goal.text import counted, listed, one_line
+from goalward.ports import Activity
+from goalward.views.status import progress_text, status_line, status_object, turn_line, turn_object
+
+COLOURS = {"done": "green", "blocked": "red", "review": "yellow", "paused": "yellow"}
+HINTS = {
+    "paused": "goalward resume",
+    "blocked": 'goalward say "…", or goalward resume',
+    "review": "goalward diff, then goalward answer",
+    "done": "goalward show, goalward diff",
+}
+REPLY_CHARS = 300
+
+
+class Progress:
+    """`known` is the goal as it was before the command, whose past needs no retelling."""
+
+    def __init__(self, output: Output, known: Goal | None) -> None:
+        self._output = output
+        self._goal = known
+        self.hints = HINTS
+        self._status: dict[str, Any] = {}
+        self._asked: set[str] = set()
+
+    def goal_changed(self, folder: Path, goal: Goal | None) -> None:
+        before, self._goal = self._goal, goal
+        if goal is None or not (goal.running or (before and before.running)):
+            return
+        if before is None or before.id != goal.id:
+            before, self._asked = None, set()
+            self._output.line(f"Goal: {one_line(goal.spec.objective, 300)}", bold=True)
+        elif before.owed.draft and not goal.owed.draft:
+            self._output.line(restate(goal.spec).replace("\n\n", "\n").partition("\n")[2])
+        for warning in goal.warnings:
+            if before is None or warning not in before.warnings:
+                self._output.line(f"! {warning}", fg="yellow")
+        self._tell_turn(goal, before.last_turn if before else None)
+        if isinstance(goal.status, Waiting) and (before is None or before.status != goal.status):
+            self._output.line(f"◷ {progress_text(goal)}: {one_line(goal.status.reason, 300)}", dim=True)
+        self._tell_status(status_object(goal, folder), goal)
+
+    def activity(self, folder: Path, activity: Activity) -> None:
+        if activity.kind == "tool":
+            self._output.line(f"  · {one_line(activity.text, 160)}", dim=True)
+        if self._goal:
+            self._output.tick(f"{progress_text(self._goal)}...")
+
+    def finish(self, folder: Path, goal: Goal | None) -> None:
+        status = status_object(goal, folder)
+        self._output.line(status_line(goal), bold=True, fg=COLOURS.get(status["status"]))
+        self._output.questions(status["questions"])
+        if goal and goal.last_turn and isinstance(goal.status, Done):
+            for check in goal.last_turn.checks:
+                self._output.line(f"  passed: {one_line(check.command)}")
+        if status["status"] in self.hints and not status["questions"]:
+            self._output.line(f"Next: {self.hints[status['status']]}", dim=True)
+        self._output.record(status)
+
+    def _tell_turn(self, goal: Goal, told: Turn | None) -> None:
+        turn = goal.last_turn
+        if turn is None:
+            return
+        same = told is not None and told.number == turn.number
+        if not same and turn.reply.strip():
+            ending = " ".join(turn.reply.split())
+            cut = "…" if len(ending) > REPLY_CHARS else ""
+            self._output.line(f"  agent: {cut}{ending[-REPLY_CHARS:]}")
+        if turn.files and not (same and told and told.files):
+            names = [file.path for file in turn.files]
+            self._output.line(f"  changed {counted(len(names), 'file')}: {listed(names)}", dim=True)
+        if turn.reason and not (same and told and (told.outcome, told.reason) == (turn.outcome, turn.reason)):
+            for check in turn.checks:
+                if check.failed and describe_failure(check) not in turn.reason:
+                    self._output.line(f"  {describe_failure(check)}", fg="red")
+            self._output.line(turn_line(goal, turn))
+            self._output.record({"type": "turn", **turn_object(turn)})
+
+    def _tell_status(self, status: dict[str, Any], goal: Goal) -> None:
+        if isinstance(goal.status, Active | Waiting) or goal.in_turn:
+            self._output.questions([asked for asked in status["questions"] if asked["id"] not in self._asked])
+            self._asked = {asked["id"] for asked in status["questions"]}
+        shown = {key: value for key, value in status.items() if key != "time_used_seconds"}
+        if shown != self._status and goal.running:
+            self._output.record(status)
+        self._status = shown
+        self._output.tick(f"{progress_text(goal)}..." if goal.work and not goal.questions else "")

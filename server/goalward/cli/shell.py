@@ -1,0 +1,112 @@
+"""The shell's commands and flags, built from the command table."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from goalward import __version__
+from goalward.cli.invocation import invoke
+from goalward.commands.table import COMMANDS, Command
+
+JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print JSON Lines, the status object last.")
+AGENT = click.Option(
+    ["--agent"],
+    metavar="NAME_OR_COMMAND",
+    help="The ACP agent. Default: the configured one, or the first on PATH.",
+)
+LIMITS_AND_APPROVALS = [
+    click.Option(["--tokens"], metavar="COUNT", help="Limit on generated tokens, such as 100k."),
+    click.Option(["--max-turns"], metavar="COUNT", help="Limit on turns. Default: 20."),
+    click.Option(["--max-time"], metavar="TIME", help="Limit on running time, such as 45m."),
+    click.Option(["--max-cost"], metavar="AMOUNT", help="Limit on the cost that the agent reports."),
+    click.Option(
+        ["--approve"], type=click.Choice(["ask", "edits", "all"]), help="What the agent may do unasked."
+    ),
+    click.Option(
+        ["--allow"], metavar="COMMAND", multiple=True, help="Let commands that start so run unasked."
+    ),
+]
+NEW_GOAL = [
+    click.Option(["--file"], type=click.Path(), help="Read the goal from a file."),
+    click.Option(["--check"], metavar="COMMAND", multiple=True, help="A command that must pass. Repeats."),
+    AGENT,
+    *LIMITS_AND_APPROVALS,
+]
+DRY_RUN = click.Option(["--dry-run"], is_flag=True, help="Print how the goal is read, and run nothing.")
+FLAGS = {"set": [*NEW_GOAL, DRY_RUN], "draft": NEW_GOAL, "resume": LIMITS_AND_APPROVALS, "doctor": [AGENT]}
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, message="%(prog)s %(version)s")
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+def shell(as_json: bool) -> None:
+    """Keep a coding agent working until its goal is proven met.
+
+    \b
+    goalward run "Make the parser keep commas" --check "pytest -q"
+
+    `run` and `resume` exit with 0 done, 2 bad usage or configuration, 3 paused, 4 blocked, 5 review.
+    """
+
+
+@shell.command(help="Serve the Language Server Protocol on standard input and output.")
+@click.option("--stdio", is_flag=True, hidden=True)
+def serve(stdio: bool) -> None:
+    from goalward.lsp import server
+
+    sys.exit(server.serve())
+
+
+@shell.command(params=[JSON], help="Watch the real loop catch a scripted agent. Needs no key or network.")
+def demo(as_json: bool) -> None:
+    from goalward.cli.demo import run_demo
+
+    sys.exit(run_demo(_wants_json(as_json)))
+
+
+@shell.command(help="Print the completion script for a shell.")
+@click.argument("kind", metavar="bash|zsh|fish", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(kind: str) -> None:
+    from click.shell_completion import shell_complete
+
+    sys.exit(shell_complete(shell, {}, "goalward", "_GOALWARD_COMPLETE", f"{kind}_source"))
+
+
+def _wants_json(as_json: bool) -> bool:
+    return as_json or bool(click.get_current_context().find_root().params["as_json"])
+
+
+def _callback(command: Command) -> Callable[..., None]:
+    def run(words: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+        if command.name == "help" and not _wants_json(as_json) and not words:
+            click.echo(click.get_current_context().find_root().get_help())
+        else:
+            sys.exit(invoke(command.name, " ".join(words), flags, _wants_json(as_json)))
+
+    return run
+
+
+def _add(command: Command, name: str, *, hidden: bool = False) -> None:
+    words = click.Argument(["words"], nargs=-1, type=click.UNPROCESSED, metavar=command.usage)
+    shell.add_command(
+        click.Command(
+            name,
+            callback=_callback(command),
+            params=[words, *FLAGS.get(command.name, []), JSON],
+            help=command.summary,
+            short_help=command.summary,
+            hidden=hidden,
+            # Flags that are not ours are the user's text, or the command's own words.
+            context_settings={
+                "ignore_unknown_options": True,
+                "help_option_names": ["--help"] if command.usage else ["-h", "--help"],
+            },
+        )
+    )
+
+
+_add(COMMANDS["set"], "run")
+for _command in COMMANDS.values():
+    _add(_command, _command.name, hidden=_command.name == "set")

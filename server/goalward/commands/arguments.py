@@ -1,0 +1,86 @@
+"""Reading the words after a command's name. Each reader raises GoalwardError if they do not fit."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from goalward.goal.errors import GoalwardError
+from goalward.goal.quantities import parse_duration
+from goalward.goal.spec import Limits
+from goalward.goal.state import CHOICES
+
+_NUMBER = re.compile(r"[0-9]{1,9}")
+
+
+class UsageError(GoalwardError):
+    """The words do not fit the command, whose usage is the best message."""
+
+
+@dataclass(frozen=True)
+class WaitArguments:
+    pid: int | None = None
+    reason: str = ""
+    seconds: float | None = None
+    command: str | None = None
+
+
+def nothing(text: str) -> None:
+    if text.strip():
+        raise UsageError
+
+
+def any_text(text: str) -> str:
+    return text.strip()
+
+
+def limits(text: str) -> Limits:
+    from goalward.goal.syntax import parse_limits
+
+    return parse_limits(text)
+
+
+def purge(text: str) -> bool:
+    if text.strip().lower() not in ("", "--purge"):
+        raise UsageError
+    return bool(text.strip())
+
+
+def turn(text: str) -> int | None:
+    if text.strip() and not _NUMBER.fullmatch(text.strip()):
+        raise UsageError
+    return int(text) if text.strip() else None
+
+
+def turn_or_undo(text: str) -> int | Literal["undo"] | None:
+    return "undo" if text.strip().lower() == "undo" else turn(text)
+
+
+def answer(text: str) -> tuple[str, str | None]:
+    words = text.lower().split()
+    if not 1 <= len(words) <= 2 or not any(words[0] in choices for choices in CHOICES.values()):
+        raise UsageError
+    if len(words) == 2 and not re.fullmatch(r"q?[0-9]+|all", words[1]):
+        raise UsageError
+    named = words[1] if len(words) == 2 else None
+    return words[0], f"q{named}" if named and named.isdigit() else named
+
+
+def wait(text: str) -> WaitArguments:
+    match = re.fullmatch(r"(--for|--until|[0-9]{1,9})(?:[=\s]\s*(.*))?", text.strip(), re.DOTALL)
+    if match is None or (match[1].startswith("--") and not match[2]):
+        raise UsageError
+    if match[1] == "--for":
+        return WaitArguments(seconds=parse_duration(match[2]))
+    if match[1] == "--until":
+        quoted = re.fullmatch(r'"([^"]+)"|\'([^\']+)\'|`([^`]+)`', match[2])
+        return WaitArguments(command=quoted[quoted.lastindex or 0] if quoted else match[2])
+    return WaitArguments(pid=int(match[1]), reason=match[2] or "")
+
+
+def subgoal(text: str) -> tuple[Literal["list", "clear", "remove", "add"], str]:
+    words = text.lower().split()
+    if words == ["remove"]:
+        raise UsageError
+    if len(words) == 2 and words[0] == "remove" and re.fullmatch(r"-?[0-9]{1,9}", words[1]):
+        return "remove", words[1]
+    return ("list", "") if not words else ("clear", "") if words == ["clear"] else ("add", text.strip())

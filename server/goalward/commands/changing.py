@@ -1,0 +1,194 @@
+"""Commands that change a goal. They run in the process that holds the folder's lock.
+
+A handler returns what to tell the user, or None where the status line says it all.
+"""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from pathlib import Path
+
+from goalward.commands import arguments, restoring
+from goalward.commands.reading import subgoal_list
+from goalward.commands.request import Request
+from goalward.commands.specifying import merged, read_goal_file, require_size, specify
+from goalward.goal import events
+from goalward.goal.errors import GoalwardError
+from goalward.goal.quantities import format_duration
+from goalward.goal.rules.answers import select
+from goalward.goal.state import CHAT_AGENT, Goal, Owed, Paused
+from goalward.goal.syntax import MAX_GOAL_BYTES
+from goalward.goal.text import one_line
+from goalward.runner.approvals import approval_mode
+from goalward.runner.kit import policy_from
+from goalward.runner.owner import Owner
+from goalward.store.pages import purge_pages
+from goalward.workspace.branch import current_branch
+from goalward.workspace.ledger import purge
+from goalward.workspace.limits import check_workspace
+from goalward.workspace.processes import identify
+
+NEEDS_CHECK = "With the judge's provider set to none, a goal needs a check. Add `check: COMMAND` or --check."
+NOBODY_TO_ASK = (
+    "Nobody is here to answer permission requests, so those that need a question will be denied. "
+    "Use --allow COMMAND or --approve all to let them through."
+)
+
+
+async def set_goal(owner: Owner, request: Request) -> None:
+    host, folder, options = owner.host, owner.folder, request.options
+    specified, warnings = await asyncio.to_thread(specify, request)
+    settings = host.settings(folder)
+    policy = policy_from(settings)
+    if not policy.judged and not specified.spec.checks:
+        raise GoalwardError(NEEDS_CHECK)
+    agent = CHAT_AGENT if request.conversation else host.choose_agent(options.agent or settings.agent.command)
+    await asyncio.to_thread(check_workspace, folder)
+    goal = Goal(
+        id=secrets.token_hex(6),
+        folder=str(folder),
+        spec=specified.spec,
+        created_at=time.time(),
+        agent=agent,
+        policy=policy,
+        branch=current_branch(folder),
+        source=request.source,
+        conversation=request.conversation,
+        status=Paused("user", "Not started."),
+        warnings=warnings,
+        owed=Owed(draft=request.name == "draft"),
+        consent=options.consent,
+    )
+    if not host.can_ask and approval_mode(goal, settings.agent) != "all":
+        goal = replace(goal, warnings=(*warnings, NOBODY_TO_ASK))
+    await owner.replace_goal(goal, specified)
+
+
+async def apply_edits(owner: Owner, request: Request) -> str:
+    goal = owner.require_runner().goal
+    if goal.source is None or goal.source_spec is None:
+        raise GoalwardError("This goal was not set from a file, so there are no edits to apply.")
+    if request.source not in (None, goal.source):
+        raise GoalwardError(f"This goal was set from {goal.source}. Run this file to replace it.")
+    text = request.text if request.source else await asyncio.to_thread(read_goal_file, Path(goal.source))
+    edited, warnings = await asyncio.to_thread(specify, replace(request, text=text, source=goal.source))
+    spec = merged(goal.spec, goal.source_spec, edited.spec)
+    if not goal.policy.judged and not spec.checks:
+        raise GoalwardError(NEEDS_CHECK)
+    await owner.command(replace(edited, spec=spec))
+    return " ".join(["The edits are applied." if spec != goal.spec else "Nothing has changed.", *warnings])
+
+
+async def resume(owner: Owner, request: Request) -> None:
+    limits = arguments.limits(request.text).overridden_by(request.options.limits)
+    await owner.command(events.Resume(limits, request.options.consent))
+
+
+async def stop(owner: Owner, _: Request) -> None:
+    runner = owner.require_runner()
+    if runner.goal.finished and not runner.goal.running:
+        raise GoalwardError(f"There is nothing to stop: the goal is {runner.goal.status.kind}.")
+    runner.post(events.Stop())
+
+
+async def clear(owner: Owner, request: Request) -> str | None:
+    if not arguments.purge(request.text):
+        await owner.command(events.Clear())
+        return None
+    if runner := await owner.between_turns():
+        runner.post(events.Clear())
+    await owner.drop_runner()
+    store = owner.host.store
+    store.purge(owner.folder)
+    await asyncio.to_thread(purge, store.state, owner.folder)
+    await asyncio.to_thread(purge_pages, store.state, owner.folder)
+    owner.host.goal_changed(owner.folder, None)
+    return "This folder's goals and checkpoints are deleted."
+
+
+async def wait(owner: Owner, request: Request) -> None:
+    wanted = arguments.wait(request.text)
+    if wanted.seconds:
+        event = events.WaitFor(f"Waiting for {format_duration(wanted.seconds)}.", seconds=wanted.seconds)
+    elif wanted.command:
+        event = events.WaitFor(
+            f"Waiting until `{one_line(wanted.command)}` succeeds.", command=wanted.command
+        )
+    elif wanted.pid and (process := identify(wanted.pid)):
+        why = f": {one_line(wanted.reason)}" if wanted.reason else "."
+        event = events.WaitFor(f"Waiting for process {wanted.pid} to exit{why}", process)
+    else:
+        raise GoalwardError(f"No process {wanted.pid} is running, so there is nothing to wait for.")
+    await owner.command(event)
+
+
+async def subgoal(owner: Owner, request: Request) -> str:
+    runner = owner.require_runner()
+    subgoals = list(runner.goal.spec.subgoals)
+    match arguments.subgoal(request.text):
+        case "add", text:
+            subgoals += [] if text in subgoals else [text]
+        case "remove", number if 1 <= int(number) <= len(subgoals):
+            del subgoals[int(number) - 1]
+        case "remove", number:
+            raise GoalwardError(f"There is no subgoal {number}. The goal has {len(subgoals) or 'none'}.")
+        case _:
+            subgoals = []
+    spec = replace(runner.goal.spec, subgoals=tuple(subgoals))
+    require_size(spec)
+    await owner.command(events.Specified(spec))
+    unjudged = (
+        ""
+        if runner.goal.policy.judged or not subgoals
+        else "\nThere is no judge, so only the agent reads them."
+    )
+    return subgoal_list(runner.goal) + unjudged
+
+
+async def say(owner: Owner, request: Request) -> str:
+    text = request.text.strip()
+    if not text:
+        raise GoalwardError("Usage: say TEXT")
+    if len(text.encode(errors="replace")) > MAX_GOAL_BYTES:
+        raise GoalwardError("The message is over 64 KB. Put it in a file and name the file.")
+    await owner.command(events.Say(text))
+    if isinstance(owner.require_runner().goal.status, Paused):
+        return "The goal is paused. The agent gets your message when you resume."
+    return "The agent gets your message next."
+
+
+async def answer(owner: Owner, request: Request) -> str | None:
+    runner = owner.require_runner()
+    choice, named = arguments.answer(request.text)
+    questions = select(runner.goal, choice, named)
+    event = events.Answer(choice, tuple(question.id for question in questions))
+    report = await restoring.revert(owner, request, questions[0].subject) if choice == "revert" else None
+    try:
+        await owner.command(event)
+    except GoalwardError as error:
+        # The answer stands, although the loop cannot go on from here.
+        runner.post(replace(event, halt=str(error)))
+    return report
+
+
+def _posting(event: events.Event) -> Callable[[Owner, Request], Awaitable[None]]:
+    return lambda owner, _: owner.command(event)
+
+
+HANDLERS: dict[str, Callable[[Owner, Request], Awaitable[str | None]]] = {
+    "set": set_goal,
+    "draft": set_goal,
+    "apply": apply_edits,
+    "pause": _posting(events.Pause()),
+    "resume": resume,
+    "stop": stop,
+    "clear": clear,
+    "wait": wait,
+    "unwait": _posting(events.Unwait()),
+    "subgoal": subgoal,
+    "say": say,
+    "answer": answer,
+    "rollback": restoring.rollback,
+}

@@ -1,0 +1,98 @@
+"""Runs a changing command here if the folder's lock is free, and forwards it to the holder if not."""
+
+import asyncio
+import functools
+import os
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from goalward.commands.changing import HANDLERS
+from goalward.commands.request import Reply, Request
+from goalward.commands.table import COMMANDS
+from goalward.goal.errors import GoalwardError, NoHeadroomError
+from goalward.goal.state import CHAT_AGENT
+from goalward.link.endpoint import Endpoint
+from goalward.runner.current import current_goal
+from goalward.runner.host import Host
+from goalward.runner.owner import OwnedElsewhereError, Owner
+from goalward.store.codec import decode, encode
+from goalward.views.status import status_line, status_object
+from goalward.workspace.processes import enclosing_goals
+
+HANDOVER_SECONDS = 60
+RETRY_SECONDS = 0.05
+
+
+class Dispatcher:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self.owners: dict[Path, Owner] = {}
+
+    def owner(self, folder: Path) -> Owner:
+        if folder not in self.owners:
+            self.owners[folder] = Owner(self._host, folder, functools.partial(self._serve, folder))
+        return self.owners[folder]
+
+    async def execute(self, request: Request) -> Reply:
+        if not (request.name == "apply" and request.source):
+            COMMANDS[request.name].read(request.text)
+        await self._refuse_the_supervised(request.folder)
+        owner, deadline = self.owner(request.folder), time.monotonic() + HANDOVER_SECONDS
+        while time.monotonic() < deadline:
+            with suppress(OwnedElsewhereError):
+                return await self._run(owner, request)
+            # The holder may be taking the lock, or giving it up, and not be listening.
+            with suppress(OSError):
+                return await self._forward(owner, request)
+            await asyncio.sleep(RETRY_SECONDS)
+        raise GoalwardError(
+            "Another Goalward process holds this folder and does not answer. End it, and retry."
+        )
+
+    async def report_saved(self, file: Path, folder: Path) -> None:
+        """The goal may be running in a shell while the user works in an editor."""
+        with suppress(OSError):
+            holder = Endpoint.read(self.owner(folder).lock.endpoint_file)
+            await asyncio.to_thread(holder.call, {"saved": str(file)})
+
+    async def _run(self, owner: Owner, request: Request) -> Reply:
+        async with owner.holding():
+            text = await HANDLERS[request.name](owner, request)
+            goal = owner.runner.goal if owner.runner else None
+        return Reply(status_object(goal, owner.folder), text or status_line(goal))
+
+    async def _forward(self, owner: Owner, request: Request) -> Reply:
+        unsaved = tuple(map(str, self._host.unsaved_files()))
+        body = {"request": encode({**vars(replace(request, unsaved=unsaved)), "folder": str(request.folder)})}
+        answer = await asyncio.to_thread(Endpoint.read(owner.lock.endpoint_file).call, body, None)
+        if "no_headroom" in answer:
+            raise NoHeadroomError(answer["no_headroom"])
+        return Reply(**answer)
+
+    async def _serve(self, folder: Path, body: dict[str, Any]) -> dict[str, Any]:
+        if "saved" in body:
+            if runner := self.owner(folder).runner:
+                runner.checkpoints.user_saved(Path(body["saved"]))
+            return {}
+        request = replace(decode(body["request"], Request), folder=folder)
+        try:
+            # Shielded, so that a caller who hangs up cannot leave a command half done.
+            return vars(await asyncio.shield(self.execute(request)))
+        except NoHeadroomError as error:
+            return {"no_headroom": str(error)}
+
+    async def _refuse_the_supervised(self, folder: Path) -> None:
+        store = self._host.store
+        goals = (store.goal(goal_id) for goal_id in await asyncio.to_thread(_enclosing_goals))
+        in_chat_terminal = os.environ.get("COPILOT_AGENT") == "1"
+        chat_goal = in_chat_terminal and (goal := current_goal(store, folder)) and goal.agent == CHAT_AGENT
+        if chat_goal or any(goals):
+            raise GoalwardError(
+                "Only the user can change a goal, and this comes from the agent's or a check's process."
+            )
+
+
+_enclosing_goals = functools.cache(enclosing_goals)

@@ -1,0 +1,94 @@
+"""Is the configuration valid, does the agent start, does the judge answer, and can it be trusted?"""
+
+import asyncio
+import secrets
+from pathlib import Path
+
+from goalward.config.settings import Settings
+from goalward.goal.errors import GoalwardError
+from goalward.goal.state import CHAT_AGENT
+from goalward.judge.trial import run_trial
+from goalward.ports import AgentSetup, SilentListener
+from goalward.runner.host import Host
+from goalward.workspace.limits import check_workspace
+from goalward.workspace.processes import MARKER, sweep
+from goalward.workspace.reaper import Reaper
+
+
+class Doctor:
+    def __init__(self, host: Host, folder: Path) -> None:
+        self._host = host
+        self._folder = folder
+        self._id = f"doctor-{secrets.token_hex(4)}"
+        self._env = {MARKER: self._id}
+        self.findings: list[dict[str, object]] = []
+
+    @property
+    def healthy(self) -> bool:
+        return all(finding["ok"] for finding in self.findings)
+
+    def text(self) -> str:
+        return "\n".join(f"{'✓' if f['ok'] else '✗'} {f['subject']}: {f['text']}" for f in self.findings)
+
+    async def examine(self, agent_choice: str | None) -> None:
+        try:
+            settings = self._host.settings(self._folder)
+        except GoalwardError as error:
+            self._note("Configuration", str(error), ok=False)
+            return
+        self._note("Configuration", "valid.")
+        try:
+            await asyncio.to_thread(check_workspace, self._folder)
+            self._note("Workspace", f"{self._folder} can be snapshotted.")
+        except GoalwardError as error:
+            self._note("Workspace", str(error), ok=False)
+        reaper = Reaper(self._id, self._host.store.state / "owners" / "doctor.ended")
+        await reaper.start()
+        try:
+            agent = await self._try_agent(agent_choice or settings.agent.command)
+            await self._try_judge(agent, settings)
+        finally:
+            await asyncio.to_thread(sweep, self._id)
+            await reaper.close()
+
+    async def _try_agent(self, choice: str | None) -> str | None:
+        try:
+            name = self._host.choose_agent(choice)
+            setup = AgentSetup(self._folder, self._id, env=self._env)
+            agent = self._host.make_agent(name, setup, SilentListener())
+            try:
+                await agent.connect()
+            finally:
+                await agent.close()
+        except GoalwardError as error:
+            self._note("Agent", str(error), ok=False)
+            return None
+        ready = (
+            "the editor's chat is available."
+            if name == CHAT_AGENT
+            else f"`{name}` starts and opens a conversation."
+        )
+        self._note("Agent", ready)
+        return name
+
+    async def _try_judge(self, agent: str | None, settings: Settings) -> None:
+        if agent is None and settings.judge.provider in (None, "agent"):
+            self._note("Judge", "not tried: put the agent right first, or configure a judge.", ok=False)
+            return
+        try:
+            model = self._host.make_judge(agent or "", settings, self._id, self._env)
+            if model is None:
+                self._note("Judge", "none. Checks and guards decide, so every goal needs a check.")
+                return
+            try:
+                trial = await run_trial(model, retry_delay=settings.goals.retry_delay)
+            finally:
+                await model.close()
+        except GoalwardError as error:
+            self._note("Judge", str(error), ok=False)
+        else:
+            scores = {"score": trial.score, "cases": len(trial.rulings), "false_dones": trial.false_dones}
+            self._note("Judge", trial.text(), ok=trial.trusted, **scores)
+
+    def _note(self, subject: str, text: str, *, ok: bool = True, **figures: int) -> None:
+        self.findings.append({"type": "doctor", "subject": subject, "ok": ok, "text": text, **figures})

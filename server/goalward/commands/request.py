@@ -1,0 +1,38 @@
+"""A command and its answer, the same on every surface."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from goalward.goal.spec import Limits
+from goalward.goal.state import Consent
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """What the shell gives as flags, beside the text."""
+
+    agent: str | None = None
+    checks: tuple[str, ...] = ()
+    limits: Limits = Limits()
+    consent: Consent = Consent()
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    text: str
+    folder: Path
+    conversation: str | None = None  # the chat that it was typed in
+    source: str | None = None  # the goal file whose text this is
+    literal: bool = False  # the text is an objective and nothing else
+    options: RunOptions = RunOptions()
+    unsaved: tuple[str, ...] = ()  # files with unsaved edits in the sender's editor
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: dict[str, Any]
+    text: str
+    records: list[dict[str, Any]] = field(default_factory=list)  # what `--json` prints before the status
+    ok: bool = True

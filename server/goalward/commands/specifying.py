@@ -1,0 +1,82 @@
+"""From a request's text to what the goal asks for. Blocking: it looks at the workspace."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from goalward.commands.request import Request
+from goalward.goal.errors import GoalwardError
+from goalward.goal.events import Specified
+from goalward.goal.spec import Contract, GoalSpec, Limits
+from goalward.goal.suggestions import suggested_checks, suggested_paths
+from goalward.goal.syntax import MAX_GOAL_BYTES, literal_goal, parse_goal, read_goal, write_goal
+from goalward.workspace.boundary import check_boundary
+
+MAX_WARNINGS = 10
+
+
+def read_goal_file(file: Path) -> str:
+    try:
+        with file.open(encoding="utf-8") as opened:
+            return opened.read(MAX_GOAL_BYTES + 1)
+    except UnicodeDecodeError:
+        raise GoalwardError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise GoalwardError(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def specify(request: Request) -> tuple[Specified, tuple[str, ...]]:
+    """The goal with its offers, and warnings about text that may not have been read as it was meant."""
+
+    def exists(path: str) -> bool:
+        return os.path.lexists(request.folder / path)
+
+    text = literal_goal(request.text) if request.literal else request.text
+    written, options = parse_goal(text, exists), request.options
+    if not all(map(str.strip, options.checks)):
+        raise GoalwardError("--check needs a command.")
+    spec = replace(
+        written,
+        checks=tuple(dict.fromkeys((*written.checks, *options.checks))),
+        limits=written.limits.overridden_by(options.limits),
+    )
+    check_boundary(request.folder, spec.paths)
+    if request.literal:
+        return Specified(spec), ()
+    doubts = (slip for slip in read_goal(text, exists).mistakes if slip.severity == "warning")
+    warnings = tuple(
+        f"Line {slip.span.line + 1}: {slip.message}" for slip in doubts if slip.code != "not-enforced"
+    )[:MAX_WARNINGS]
+    offers = suggested_checks(spec, exists), suggested_paths(spec, exists)
+    return Specified(spec, *offers, as_written=written if request.source else None), warnings
+
+
+def merged(current: GoalSpec, before: GoalSpec, after: GoalSpec) -> GoalSpec:
+    """A file's edits applied to a goal, keeping what commands and answers have changed since."""
+
+    def listing(name: str) -> tuple[str, ...]:
+        had, old, new = (getattr(spec, name) for spec in (current, before, after))
+        kept = (item for item in new if item in had or item not in old)
+        return tuple(dict.fromkeys((*kept, *(item for item in had if item not in old))))
+
+    def fields(name: str) -> dict[str, Any]:
+        had, old, new = (vars(getattr(spec, name)) for spec in (current, before, after))
+        return {key: had[key] if new[key] == old[key] else new[key] for key in had}
+
+    same_boundaries = (before.paths, before.contract.boundaries) == (after.paths, after.contract.boundaries)
+    return GoalSpec(
+        after.objective,
+        Contract(**fields("contract")),
+        listing("checks"),
+        listing("subgoals"),
+        current.paths if same_boundaries else after.paths,
+        Limits(**fields("limits")),
+    )
+
+
+def require_size(spec: GoalSpec) -> None:
+    if len(write_goal(spec).encode(errors="replace")) > MAX_GOAL_BYTES:
+        raise GoalwardError(
+            "That would take the goal past 64 KB. Put the detail in a file and name the file."
+        )

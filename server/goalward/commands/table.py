@@ -1,0 +1,115 @@
+"""Every command, declared once. The chat, the shell and the language server offer what is here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from goalward.commands import arguments
+from goalward.goal.errors import GoalwardError
+
+UNFINISHED = frozenset({"active", "waiting", "paused", "blocked", "review"})
+RUNNING = frozenset({"active", "waiting"})
+OPEN = UNFINISHED | {"done"}
+WITH_GOAL = OPEN | {"cleared"}
+ALWAYS = WITH_GOAL | {"none"}
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    title: str
+    usage: str  # the words after the name
+    summary: str
+    applies: frozenset[str]  # the statuses in which menus offer it
+    reader: Callable[[str], Any] = arguments.nothing
+
+    def read(self, text: str) -> Any:
+        try:
+            return self.reader(text)
+        except arguments.UsageError:
+            raise GoalwardError(f"Usage: {self.name} {self.usage}".strip()) from None
+
+
+def _commands(*commands: Command) -> dict[str, Command]:
+    return {command.name: command for command in commands}
+
+
+COMMANDS = _commands(
+    Command("set", "Set Goal", "TEXT", "Replace the goal and start turn 1.", ALWAYS, arguments.any_text),
+    Command(
+        "draft",
+        "Draft Contract",
+        "TEXT",
+        "Set a goal, with a contract drafted by the judge's model.",
+        ALWAYS,
+        arguments.any_text,
+    ),
+    Command("status", "Status", "", "Show the goal in one line.", ALWAYS),
+    Command("show", "Show Goal Page", "", "Show the goal page: contract, turns, proof and spend.", WITH_GOAL),
+    Command("history", "History", "", "List this folder's goals.", ALWAYS),
+    Command("help", "Help", "", "List the commands.", ALWAYS),
+    Command("pause", "Pause", "", "End the loop after the running turn.", RUNNING),
+    Command(
+        "resume",
+        "Resume",
+        "[LIMITS]",
+        "Start a turn now, with fresh turn counters and any new limits.",
+        OPEN - {"active"},
+        arguments.limits,
+    ),
+    Command("stop", "Stop", "", "Cancel the running turn and its checks, and pause.", RUNNING),
+    Command(
+        "clear",
+        "Clear",
+        "[--purge]",
+        "End the goal. --purge also deletes the folder's goals and checkpoints.",
+        OPEN,
+        arguments.purge,
+    ),
+    Command(
+        "wait",
+        "Wait",
+        "PID [REASON] | --for TIME | --until COMMAND",
+        "Sleep until a process exits, a time passes or a command succeeds.",
+        RUNNING,
+        arguments.wait,
+    ),
+    Command("unwait", "Stop Waiting", "", "End the wait and go on.", frozenset({"waiting"})),
+    Command(
+        "subgoal",
+        "Add Subgoal",
+        "[TEXT | remove N | clear]",
+        "Add, list or remove extra criteria.",
+        OPEN,
+        arguments.subgoal,
+    ),
+    Command(
+        "say",
+        "Message the Agent",
+        "TEXT",
+        "Send the agent a message. This resumes a blocked goal.",
+        UNFINISHED,
+        arguments.any_text,
+    ),
+    Command(
+        "answer", "Answer", "CHOICE [ID | all]", "Answer an open question.", UNFINISHED, arguments.answer
+    ),
+    Command(
+        "diff",
+        "Show Diff",
+        "[TURN]",
+        "Show the agent's changes in one turn, or since the start.",
+        WITH_GOAL,
+        arguments.turn,
+    ),
+    Command(
+        "rollback",
+        "Roll Back",
+        "[TURN | undo]",
+        "Undo the agent's changes after a turn. Turn 0, the default, is the start.",
+        WITH_GOAL,
+        arguments.turn_or_undo,
+    ),
+    Command("apply", "Apply Edits", "", "Apply the goal file's edits to the goal.", OPEN),
+    Command("doctor", "Doctor", "", "Test the configuration, the agent and the judge.", ALWAYS),
+)

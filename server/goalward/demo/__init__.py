@@ -1,0 +1,1 @@
+"""The demo's small project and its scripted agent."""

@@ -1,0 +1,78 @@
+"""A goal's ledger, kept off the event loop. Calls run one at a time, in the order they were made."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from goalward.goal.events import Diffed
+from goalward.goal.evidence import ToolCall
+from goalward.goal.state import Goal
+from goalward.workspace.boundary import Boundary, relative_path
+from goalward.workspace.ledger import Ledger
+
+T = TypeVar("T")
+
+
+def boundary_of(goal: Goal) -> Boundary:
+    return Boundary(Path(goal.folder), goal.spec.paths, goal.consent.paths)
+
+
+class Checkpoints:
+    def __init__(self, state: Path, goal: Goal) -> None:
+        self._folder = Path(goal.folder)
+        self._ledger = Ledger(state, self._folder, goal.id)
+        self._thread = ThreadPoolExecutor(1, "checkpoints")
+        self._started_with: tuple[str, ...] | None = None
+        self._saved: set[str] | None = None  # None between attempts
+
+    def use(self, job: Callable[[Ledger], T]) -> "asyncio.Future[T]":
+        return asyncio.get_running_loop().run_in_executor(self._thread, job, self._ledger)
+
+    def start(self, goal: Goal) -> "asyncio.Future[None]":
+        return self.use(lambda _: self._start(goal))
+
+    def begin(self, goal: Goal) -> "asyncio.Future[None]":
+        if self._saved is None:
+            self._saved = set()
+
+        def job(ledger: Ledger) -> None:
+            self._start(goal)
+            ledger.begin_attempt()
+
+        return self.use(job)
+
+    def end(
+        self, goal: Goal, run: int, turn: int, calls: Sequence[ToolCall], ended_at: float | None
+    ) -> "asyncio.Future[Diffed]":
+        saved, self._saved = self._saved or set(), None
+
+        def job(ledger: Ledger) -> Diffed:
+            self._start(goal)
+            changes = ledger.end_attempt(
+                turn, saved=saved, named=self._named(calls, saved), ended_at=ended_at
+            )
+            return Diffed(run, turn, changes, ledger.files(turn), boundary_of(goal).violations(changes.files))
+
+        return self.use(job)
+
+    def user_saved(self, file: Path) -> None:
+        if self._saved is not None and (path := relative_path(self._folder, str(file))):
+            self._saved.add(path)
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._thread.shutdown)
+
+    def _start(self, goal: Goal) -> None:
+        if self._started_with != goal.spec.paths:
+            self._ledger.start(goal.spec.paths)
+            self._started_with = goal.spec.paths
+
+    def _named(self, calls: Sequence[ToolCall], saved: set[str]) -> set[str]:
+        """Which saved files the agent may have written too. Reading one does not make it the agent's."""
+        edited = {
+            relative_path(self._folder, path) for call in calls if call.kind == "edit" for path in call.paths
+        }
+        commands = "\n".join(call.command for call in calls if call.command)
+        return {path for path in saved if path in edited or path in commands}

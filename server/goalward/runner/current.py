@@ -1,0 +1,36 @@
+"""Which goal a folder shows."""
+
+from pathlib import Path
+
+from goalward.goal.state import Goal
+from goalward.store.goals import GoalStore
+from goalward.store.locks import FolderLock
+from goalward.workspace.branch import current_branch
+
+
+def stored_goal(store: GoalStore, folder: Path) -> Goal | None:
+    return store.latest(folder, current_branch(folder))
+
+
+def as_it_reads(store: GoalStore, goal: Goal) -> Goal:
+    """A running goal that no process owns is interrupted."""
+    if not goal.running or not FolderLock(store.state, Path(goal.folder)).is_free():
+        return goal
+    from goalward.goal.rules.controls import as_interrupted
+
+    # Its owner may have finished it since it was read.
+    return as_interrupted(store.goal(goal.id) or goal)
+
+
+def current_goal(store: GoalStore, folder: Path) -> Goal | None:
+    goal = stored_goal(store, folder)
+    return goal and as_it_reads(store, goal)
+
+
+def nearest_folder(store: GoalStore, start: Path) -> Path:
+    """`start`, or the nearest folder above it with an unfinished goal."""
+    known = store.folders()
+    for folder in (start, *start.parents):
+        if folder in known and (goal := stored_goal(store, folder)) and not goal.finished:
+            return folder
+    return start

@@ -1,0 +1,84 @@
+"""Turns what an agent reports into events, and answers its permission requests."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from goalward.goal import events
+from goalward.goal.evidence import Attempt, Origin, ToolCall
+from goalward.ports import Activity
+from goalward.runner import approvals
+from goalward.runner.redaction import scrubbed
+
+if TYPE_CHECKING:
+    from goalward.runner.runner import Runner
+
+
+class Listener:
+    def __init__(self, runner: "Runner") -> None:
+        self._runner = runner
+        self.last_activity = time.monotonic()
+        self._calls: tuple[ToolCall, ...] = ()
+
+    def take_calls(self) -> tuple[ToolCall, ...]:
+        """The tool calls of the attempt that has just ended."""
+        calls, self._calls = self._calls, ()
+        return calls
+
+    def heard(self) -> None:
+        self.last_activity = time.monotonic()
+
+    def conversation_opened(self, conversation: str) -> None:
+        if conversation != self._runner.goal.conversation:
+            self._runner.post(events.ConversationOpened(conversation))
+
+    async def turn_started(self, origin: Origin, text: str) -> None:
+        self.heard()
+        self._runner.post(events.TurnStarted(origin))
+        if self._runner.goal.in_turn:
+            await self._runner.begin_attempt()
+
+    def activity(self, activity: Activity) -> None:
+        self.heard()
+        if activity.text:
+            runner = self._runner
+            runner.host.activity(Path(runner.goal.folder), scrubbed(activity, runner.secrets))
+
+    def needs_user(self, reason: str | None) -> None:
+        self.heard()
+        work = self._runner.goal.work
+        if work and work.needs_user != reason:
+            self._runner.post(events.NeedsUser(reason))
+
+    async def permission(self, call: ToolCall) -> bool:
+        runner = self._runner
+        if self.boundary_denial(call):
+            return False
+        if approvals.passes(runner.goal, runner.kit.settings.agent, call):
+            return True
+        if not runner.host.can_ask:
+            note = f"The request to {approvals.describe(call)} was denied, with nobody to approve it."
+            runner.post(events.PermissionDenied(note, nobody_to_ask=True))
+            return False
+        key = scrubbed(approvals.consent_key(call), runner.secrets)
+        runner.post(events.PermissionAsked(f"The agent asks to {approvals.describe(call)}.", key))
+        asked = f"q{runner.goal.asked}"
+        await runner.until(lambda goal: all(q.id != asked or q.kind != "permission" for q in goal.questions))
+        self.heard()
+        work = runner.goal.work
+        return key in runner.goal.consent.calls or (work is not None and asked in work.permitted)
+
+    def boundary_denial(self, call: ToolCall) -> str | None:
+        self.heard()
+        if denial := approvals.boundary_denial(self._runner.goal, call):
+            self._runner.post(events.PermissionDenied(denial))
+            self.activity(Activity("tool", denial))
+        return denial
+
+    def turn_ended(self, attempt: Attempt) -> None:
+        self._calls = attempt.tool_calls
+        self._runner.watchdog.follow_branch()
+        self._runner.post(events.TurnEnded(attempt))
+
+    def stopped_by_user(self) -> None:
+        self._runner.post(events.Stop())

@@ -1,0 +1,220 @@
+"""Runs one goal: applies each event, stores the new goal, and only then starts the effects."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from pathlib import Path
+from typing import Any
+
+from goalward.goal import effects, events
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import Attempt, ProcessId
+from goalward.goal.rules import apply
+from goalward.goal.state import Active, Goal, Wait, Waiting
+from goalward.link.endpoint import Endpoint
+from goalward.runner.checkpoints import Checkpoints
+from goalward.runner.host import Host
+from goalward.runner.kit import Kit, policy_from
+from goalward.runner.listener import Listener
+from goalward.runner.redaction import scrubbed
+from goalward.runner.steps import Steps
+from goalward.runner.tools import call_tool
+from goalward.runner.watchdog import Watchdog
+from goalward.workspace.processes import sweep
+from goalward.workspace.reaper import Reaper
+from goalward.workspace.waits import wait_out
+
+log = logging.getLogger(__name__)
+
+
+class Runner:
+    """`changed` is told of each new goal before its effects start, and is what stores it."""
+
+    def __init__(self, host: Host, goal: Goal, stamp: Path, changed: Callable[["Runner"], None]) -> None:
+        self.host = host
+        self.goal = goal
+        self.checkpoints = Checkpoints(host.store.state, goal)
+        self.listener = Listener(self)
+        self.watchdog = Watchdog(self)
+        self.unheld = asyncio.Event()  # cleared while a new goal is about to replace this one
+        self.unheld.set()
+        self.owner_died_at: float | None = None
+        self._changed = changed
+        self._stamp = stamp
+        self._kit: Kit | None = None
+        self._tools: Endpoint | None = None
+        self._reaper: Reaper | None = None
+        self._closed = False
+        self._moved = asyncio.Event()
+        # Each task, with the condition under which its result is still wanted.
+        self._tasks: dict[asyncio.Task[None], Callable[[Goal], bool]] = {}
+
+    @property
+    def kit(self) -> Kit:
+        assert self._kit, "only an equipped runner's goal becomes active"
+        return self._kit
+
+    @property
+    def equipped(self) -> bool:
+        return self._kit is not None
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        return self._kit.secrets if self._kit else ()
+
+    def post(self, event: events.Event) -> None:
+        if self._closed:
+            return
+        before = self.goal
+        self.goal, todo = apply(before, scrubbed(event, self.secrets), time.time())
+        if self.goal is before:
+            return
+        self._changed(self)
+        self._moved.set()
+        self._moved.clear()
+        if self._reaper:
+            self._reaper.spare(self._awaited())
+        for task, wanted in list(self._tasks.items()):
+            if not wanted(self.goal) and task is not asyncio.current_task() and not task.cancelling():
+                task.cancel()
+        for effect in todo:
+            self._start(effect)
+
+    async def until(self, condition: Callable[[Goal], bool]) -> None:
+        while not (condition(self.goal) or self._closed):
+            await self._moved.wait()
+
+    async def guard_processes(self) -> None:
+        """From here on, the goal's processes end with this one. Any that a dead owner left end now."""
+        if self._reaper is None:
+            self._reaper = Reaper(self.goal.id, self._stamp)
+            self._reaper.spare(self._awaited())
+            await self._reaper.start()
+            await asyncio.to_thread(sweep, self.goal.id, self._awaited())
+
+    async def equip(self) -> None:
+        """Get ready to run, or raise GoalwardError and leave the goal as it is."""
+        self._tools = self._tools or await self.host.link.grant(self.answer_tool)
+        kit = Kit(self.host, self.goal, self.listener, self._tools)
+        self._kit = kit
+        try:
+            await asyncio.gather(self.guard_processes(), self.watchdog.note_branches())
+            await kit.connect()
+        except BaseException:
+            self._kit = None
+            await kit.close()
+            raise
+        self._spawn(self.watchdog.keep_watch())
+
+    def follow_settings(self) -> None:
+        self.kit.reload_settings()
+        if (policy := policy_from(self.kit.settings)) != self.goal.policy:
+            self.post(events.PolicyChanged(policy))
+
+    async def begin_attempt(self) -> None:
+        await asyncio.gather(self.checkpoints.begin(self.goal), self.watchdog.note_branches())
+
+    async def close(self) -> None:
+        """Ends everything but an awaited process, so that the next owner can take up the wait."""
+        self._closed = True
+        self._moved.set()
+        await asyncio.sleep(0)  # lets a release that was just asked for go out
+        for task in self._tasks:
+            if not task.cancelling():
+                task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        if self._tools:
+            self.host.link.revoke(self._tools)
+        if self._kit:
+            await self._kit.close()
+        if self._reaper:
+            await asyncio.to_thread(sweep, self.goal.id, self._awaited())
+            await self._reaper.close()
+        await self.checkpoints.close()
+
+    def _start(self, effect: effects.Effect) -> None:
+        match effect:
+            case effects.Prompt():
+                self._spawn(self._prompt(effect))
+            case effects.Diff(run, turn):
+                died_at, self.owner_died_at = self.owner_died_at, None
+                diffing = self.checkpoints.end(self.goal, run, turn, self.listener.take_calls(), died_at)
+                self._spawn(self._step(run, lambda: diffing))
+            case effects.Sleep(wait):
+                self._spawn(self._sleep(wait), lambda goal: _wait_of(goal) == wait)
+            case effects.CancelTurn():
+                self._spawn(self.kit.agent.cancel())
+            case effects.Release():
+                if self._kit:
+                    self._spawn(self._kit.agent.release())
+            case _:
+                steps = Steps(
+                    self.goal, self.kit, self.checkpoints, lambda usage: self.post(events.Spent(usage))
+                )
+                work = self._step(effect.run, lambda: steps.perform(effect))
+                self._spawn(work, lambda goal: goal.work is not None and goal.work.run == effect.run)
+
+    async def _step(self, run: int, perform: Callable[[], Awaitable[events.Event]]) -> None:
+        try:
+            result = await perform()
+        except Exception as error:
+            result = events.StepFailed(run, _explain(error))
+        await self.unheld.wait()
+        self.watchdog.follow_branch()
+        self.post(result)
+
+    async def _prompt(self, prompt: effects.Prompt) -> None:
+        self.listener.heard()
+        try:
+            await self.kit.connected()
+            await self.begin_attempt()
+            work = self.goal.work
+            if work is None or work.run != prompt.run:
+                return
+            if isinstance(self.goal.status, Active) and not work.cancelling:
+                self.listener.heard()
+                await self.kit.agent.prompt(scrubbed(prompt.text, self.secrets))
+            else:
+                self.post(events.TurnEnded(Attempt("cancelled")))
+        except Exception as error:
+            self.post(events.TurnEnded(Attempt("unusable", error=_explain(error))))
+
+    async def _sleep(self, wait: Wait) -> None:
+        try:
+            if wait.on_agent:
+                await self.checkpoints.begin(self.goal)
+            end = await wait_out(wait, Path(self.goal.folder), self.kit.env, self.secrets)
+        except Exception as error:
+            self.post(events.Stop("interrupted", _explain(error)))
+        else:
+            await self.unheld.wait()
+            self.post(events.Woke(wait, end.timed_out, end.account))
+
+    async def answer_tool(self, body: dict[str, Any]) -> dict[str, Any]:
+        return await call_tool(self, body["name"], body["arguments"])
+
+    def _awaited(self) -> ProcessId | None:
+        wait = _wait_of(self.goal)
+        return wait.process if wait else None
+
+    def _spawn(self, job: Coroutine[Any, Any, None], wanted: Callable[[Goal], bool] = lambda _: True) -> None:
+        task = asyncio.create_task(job)
+        self._tasks[task] = wanted
+        task.add_done_callback(self._forget)
+
+    def _forget(self, task: "asyncio.Task[None]") -> None:
+        del self._tasks[task]
+        if not task.cancelled() and (error := task.exception()):
+            log.error("A task of goal %s failed", self.goal.id, exc_info=error)
+
+
+def _wait_of(goal: Goal) -> Wait | None:
+    return goal.status.wait if isinstance(goal.status, Waiting) else None
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, GoalwardError):
+        return str(error)
+    log.error("A step failed", exc_info=error)
+    return f"Goalward failed unexpectedly: {error!r}"

@@ -1,0 +1,37 @@
+"""Keeping other people's text as text, in Markdown and in terminals."""
+
+import re
+
+from goalward.goal.text import fenced
+
+# Control characters, direction overrides and lone surrogates. Tabs and line feeds are left.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|~$&@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)"
+)
+
+
+def terminal(text: str) -> str:
+    """Shows what a terminal would obey, as `\\x1b`."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def markdown(text: str) -> str:
+    """One line that renders as it reads."""
+    return _MARKUP.sub(_escaped, terminal(" ".join(text.split())))
+
+
+def code_span(text: str) -> str:
+    line = terminal(" ".join(text.splitlines())) or " "
+    ticks = "`" * max([1, *(len(run) + 1 for run in re.findall("`+", line))])
+    padding = " " if "`" in line else ""
+    return f"{ticks}{padding}{line}{padding}{ticks}"
+
+
+def code_block(text: str, language: str = "") -> str:
+    return fenced(terminal(text), language)
+
+
+def _escaped(found: re.Match[str]) -> str:
+    ends_a_sentence = found[0] in ".)" and found.start() > 9 and found.string[found.start() - 1].isdigit()
+    return found[0] if ends_a_sentence else f"\\{found[0]}"

@@ -1,0 +1,170 @@
+"""A goal's state as the status object and as single lines. The lines are not yet escaped."""
+
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from goalward.goal.quantities import format_count
+from goalward.goal.spec import GoalSpec
+from goalward.goal.state import CHOICES, Active, Cleared, Goal, Paused, Question, Turn, Waiting
+from goalward.goal.text import one_line
+
+NO_GOAL = "No goal is set."
+
+# The commands that suit each status, best first.
+NEXT_STEPS = {
+    "none": ("set", "draft"),
+    "active": ("pause", "stop", "show"),
+    "waiting": ("unwait", "pause", "show"),
+    "paused": ("resume", "show", "clear"),
+    "blocked": ("say", "resume", "show", "clear"),
+    "review": ("answer", "diff", "show"),
+    "done": ("show", "diff", "set"),
+    "cleared": ("set", "history"),
+}
+MARKS = {
+    "active": "↻",
+    "waiting": "◷",
+    "paused": "‖",
+    "blocked": "✗",
+    "review": "?",
+    "done": "✓",
+    "cleared": "–",
+}
+OUTCOME_STATUS = {"continue": "active", "wait": "waiting", "unassessed": "cleared"}
+
+
+def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
+    if goal is None:
+        return _no_goal(folder)
+    status, limits, tokens, turn = goal.status, goal.spec.limits, goal.usage.generated, goal.last_turn
+    return {
+        "id": goal.id,
+        "objective": goal.spec.objective,
+        "status": status.kind,
+        "cause": status.cause if isinstance(status, Paused) else None,
+        "reason": reason(goal),
+        "contract": asdict(goal.spec.contract),
+        "checks": list(goal.spec.checks),
+        "subgoals": list(goal.spec.subgoals),
+        "paths": list(goal.spec.paths),
+        "questions": [_question_object(question) for question in goal.questions],
+        "turns_used": goal.turns_used,
+        "max_turns": goal.max_turns,
+        "tokens_used": tokens,
+        "token_budget": limits.tokens,
+        "remaining_tokens": max(0, limits.tokens - tokens) if limits.tokens else None,
+        "time_used_seconds": round(goal.time_used_at(time.time())),
+        "max_time_seconds": limits.max_time,
+        "cost": goal.usage.cost,
+        "max_cost": limits.max_cost,
+        "tokens_estimated": goal.usage.estimated,
+        "input_tokens": goal.usage.input,
+        "folder": goal.folder,
+        "agent": goal.agent,
+        "phase": goal.work.phase if goal.work else None,
+        "turn": _turn_number(goal),
+        "waiting_until": status.wait.until if isinstance(status, Waiting) else None,
+        "last_verdict": (turn.reason or None) if turn else None,
+        "warnings": list(goal.warnings),
+        "line": status_line(goal),
+        "next": next_steps(goal),
+    }
+
+
+def turn_object(turn: Turn) -> dict[str, Any]:
+    return {
+        "number": turn.number,
+        "origin": turn.origin,
+        "outcome": turn.outcome,
+        "reason": turn.reason,
+        "files": [asdict(file) for file in turn.files],
+        "checks": [
+            {name: getattr(check, name) for name in ("command", "outcome", "exit_code", "output")}
+            for check in turn.checks
+        ],
+        "findings": [
+            {"message": found.message, "path": found.path, "line": found.line} for found in turn.findings
+        ],
+        "tokens": turn.usage.generated,
+    }
+
+
+def status_line(goal: Goal | None) -> str:
+    if goal is None:
+        return NO_GOAL
+    status = goal.status
+    state = status.kind + (f" ({status.cause})" if isinstance(status, Paused) else "")
+    parts = [
+        f"{MARKS[status.kind]} {state}",
+        one_line(goal.spec.objective, 60),
+        progress_text(goal, brief=True),
+    ]
+    parts += [tokens_text(goal), one_line(reason(goal), 500)]
+    return " · ".join(part for part in parts if part)
+
+
+def progress_text(goal: Goal, *, brief: bool = False) -> str:
+    doing = _doing(goal, brief)
+    return f"turn {_turn_number(goal)}{'/' if brief else ' of '}{goal.max_turns}" + (
+        f", {doing}" if doing else ""
+    )
+
+
+def turn_line(goal: Goal, turn: Turn) -> str:
+    mark = MARKS[OUTCOME_STATUS.get(turn.outcome, turn.outcome)]
+    return f"{mark} {goal.turns_used or turn.number}/{goal.max_turns}: {one_line(turn.reason, 500)}"
+
+
+def tokens_text(goal: Goal) -> str:
+    usage, budget = goal.usage, goal.spec.limits.tokens
+    used = ("~" if usage.estimated else "") + format_count(usage.generated)
+    cost = f", ${usage.cost:.2f}" if usage.cost else ""
+    return f"{used}{f'/{format_count(budget)}' if budget else ''} tokens{cost}"
+
+
+def reason(goal: Goal) -> str:
+    """Why the goal is as it is. What a running turn needs from the user comes first."""
+    if isinstance(goal.status, Active) and goal.work:
+        asked = next((question.text for question in goal.questions if question.kind == "permission"), None)
+        return goal.work.needs_user or asked or goal.status.reason
+    return goal.status.reason
+
+
+def next_steps(goal: Goal) -> list[str]:
+    steps = NEXT_STEPS[goal.status.kind]
+    if any(question.kind == "violation" for question in goal.questions):
+        steps = ("diff", *(step for step in steps if step != "resume"))
+    return list(dict.fromkeys((*(("answer",) if goal.questions else ()), *steps)))
+
+
+def _doing(goal: Goal, brief: bool) -> str:
+    if goal.work is None:
+        waiting = isinstance(goal.status, Waiting) and goal.status.wait
+        until = f"until {time.strftime('%H:%M:%S', time.localtime(waiting.until))}" if waiting else ""
+        latest = " at the latest" if waiting and (waiting.process or waiting.command) else ""
+        return f"{'' if brief else 'waiting '}{until}{latest}" if waiting else ""
+    if goal.work.needs_user or any(question.kind == "permission" for question in goal.questions):
+        return "waiting for you"
+    if not isinstance(goal.status, Active):
+        return "finishing the turn"
+    return "checking" if goal.work.phase == "diffing" else goal.work.phase
+
+
+def _turn_number(goal: Goal) -> int:
+    upcoming = goal.work is not None and goal.work.phase in ("starting", "working")
+    return goal.turns_used + upcoming
+
+
+def _question_object(question: Question) -> dict[str, Any]:
+    choices = CHOICES[question.kind]
+    described = {name: getattr(question, name) for name in ("id", "kind", "text", "path", "line")}
+    return {**described, "choices": list(choices), "labels": list(choices.values())}
+
+
+def _no_goal(folder: Path) -> dict[str, Any]:
+    """The same keys as for a goal, so that scripts need no special case."""
+    blank = status_object(Goal("", str(folder), GoalSpec(""), 0.0, "", status=Cleared()), folder)
+    unset = dict.fromkeys(("id", "objective", "reason", "agent", "max_turns"))
+    return {**blank, **unset, "status": "none", "line": NO_GOAL, "next": list(NEXT_STEPS["none"])}
