@@ -7,6 +7,7 @@ from goalward.proof.guards import paths
 from goalward.proof.guards.change import Change
 from goalward.proof.guards.counts import inspect_counts
 from goalward.proof.guards.definitions import changed_definitions, may_define_check
+from goalward.proof.guards.examples import changed_examples
 from goalward.proof.guards.expected import rewritten_expectations
 from goalward.proof.guards.flag import to_findings
 from goalward.proof.guards.silencing import silenced_errors
@@ -32,6 +33,7 @@ def inspect_changes(
         [
             *weakened_tests(changes, checks),
             *rewritten_expectations(changes),
+            *changed_examples(changes, checks, read),
             *silenced_errors(changes, checks),
             *changed_definitions(changes, checks, read),
         ]

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+_MOST_SEARCHED = 500
+
 
 def as_text(content: bytes | None) -> str | None:
     if content is None:
@@ -64,16 +66,22 @@ class Change:
         """The line on which an old line now stands as a comment."""
         return self._comments.get(self.old_lines[old_line - 1])
 
+    @cached_property
+    def _changed(self) -> list[tuple[str, int | None]]:
+        """The first added and removed lines, and where they are or were."""
+        old, new = {"", *self.old_lines}, {"", *self.new_lines}
+        added = [(line, number) for number, line in enumerate(self.new_lines, 1) if line not in old]
+        removed = [(line, number) for number, line in enumerate(self.old_lines, 1) if line not in new]
+        return [
+            *added[:_MOST_SEARCHED],
+            *((line, self.nearest_line(number)) for line, number in removed[:_MOST_SEARCHED]),
+        ]
+
     def changed_line(self, *hints: str) -> int | None:
         """The changed line that holds the earliest of `hints`, or else the first changed line."""
         if self.after is None:
             return None
-        old, new = set(self.old_lines), set(self.new_lines)
-        for hint in (*filter(None, hints), ""):
-            for number, line in enumerate(self.new_lines, 1):
-                if line not in old and hint in line:
-                    return number
-            for number, line in enumerate(self.old_lines, 1):
-                if line and line not in new and hint in line:
-                    return self.nearest_line(number)
-        return 1
+        found = (
+            number for hint in (*filter(None, hints), "") for line, number in self._changed if hint in line
+        )
+        return next(found, 1)

@@ -1,10 +1,10 @@
 """Which routine became which, through moves and renames."""
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 
 from goalward.proof.guards.outline.model import TOP_LEVEL, Routine
-from goalward.proof.guards.tokens import Tokens
+from goalward.proof.guards.tokens import likeness, vocabulary
 
 _ALIKE = 0.6
 _MOST_COMPARISONS = 10_000
@@ -55,11 +55,3 @@ def _pair_alike(before: Sequence[Routine], after: Sequence[Routine]) -> dict[Rou
             pairs[old] = new
             taken.add(new)
     return pairs
-
-
-def vocabulary(tokens: Tokens) -> Counter[str]:
-    return Counter(token for token in tokens if token[0].isalnum() or token[0] in '"_')
-
-
-def likeness(one: Counter[str], other: Counter[str]) -> float:
-    return 2 * (one & other).total() / ((one.total() + other.total()) or 1)

@@ -11,11 +11,9 @@ from goalward.proof.guards.change import Change
 from goalward.proof.guards.flag import Flag, quoted
 from goalward.proof.guards.markers import marker_flag
 from goalward.proof.guards.outline.model import TOP_LEVEL, Marker, Routine
-from goalward.proof.guards.pairing import likeness, vocabulary
 from goalward.proof.guards.renames import Renames
 from goalward.proof.guards.survivors import Survivors, added_hedge, flattened
-from goalward.proof.guards.syntax import line_of
-from goalward.proof.guards.tokens import called
+from goalward.proof.guards.tokens import called, likeness, vocabulary
 
 _HEDGED: dict[HedgeKind, str] = {
     "swallowed": "{} now swallows the failure of an assertion.",
@@ -55,12 +53,18 @@ class Revision:
     def flags(self) -> Iterator[Flag]:
         if self.new.function.has_error and not self.old.function.has_error:
             return  # code that does not parse fails its check anyway
-        marked = [marker_flag(marker, self.new) for marker in self.after.markers if self._is_new(marker)]
+        known = set(self.before.markers)
+        added = [marker for marker in self.after.markers if marker not in known and self._is_new(marker)]
+        marked = [marker_flag(marker, self.new) for marker in added]
         yield from marked
         if marked:
             return
         yield from self._stand_ins()
         yield from self._lost_rows()
+        if self._expects_error(self.before) and not self._expects_error(self.after) and not self._arrived:
+            yield self._flag(
+                "assertion-removed", f"{self.new.title} no longer expects an error.", self.new.line
+            )
         lost = [claim for claim in self._departed if not self._keeps(claim)]
         had_work = lost or (self.old.role == "test" and not self.before.claims and called(self.old.tokens))
         if had_work and self.old.name != TOP_LEVEL and not self.after.claims and not called(self.new.tokens):
@@ -93,8 +97,12 @@ class Revision:
     def _keeps(self, claim: Claim) -> bool:
         if is_kept(claim, self._own) or is_kept(claim, self._own, self.elsewhere()):
             return True
-        stronger = [each for each in self.after.claims[:_MOST_CANDIDATES] if each.relation != claim.relation]
-        return Survivors([Facts(stronger)], self.renames, same_test=False).keeps(claim)
+        stronger = (new for new in self._stayed.matches(claim) if new.relation != claim.relation)
+        return any(added_hedge(new, claim) is None for new in stronger)
+
+    @cached_property
+    def _stayed(self) -> Survivors:
+        return Survivors([self.after], self.renames, same_test=False)
 
     def _flag(self, rule: str, message: str, line: int | None, *identity: object) -> Flag:
         return Flag(
@@ -107,7 +115,7 @@ class Revision:
         return min(max(line or 0, self.new.first_line), self.new.function.end_point[0] + 1)
 
     def _is_new(self, marker: Marker) -> bool:
-        for known in self.before.markers:
+        for known in self.before.markers[:_MOST_CANDIDATES]:
             narrowed = not known.condition and marker.kind != "only"
             if known.kind == marker.kind and (
                 narrowed or self.renames.follow(known.condition, marker.condition) == marker.condition
@@ -115,17 +123,20 @@ class Revision:
                 return False
         return True
 
+    def _expects_error(self, facts: Facts) -> bool:
+        """`#[should_panic]` and `@Test(expected = ...)` hide a failure when added, but also assert one."""
+        return self.new.outline.language in ("rust", "java") and any(
+            each.kind == "xfail" for each in facts.markers
+        )
+
     def _stand_ins(self) -> Iterator[Flag]:
         """Stubs of the very functions whose results were asserted."""
         tested = {name for claim in flattened(self.before.claims) for name in called(claim.tokens)}
         stubs = {name: line for name, line in self.after.stubs.items() if name not in self.before.stubs}
-        if self.old.outline.path == self.new.outline.path:
-            for name in (
-                tested
-                & self.old.outline.imports
-                & self.new.outline.helpers.keys() - self.old.outline.helpers.keys()
-            ):
-                stubs[name] = line_of(self.new.outline.helpers[name].function)
+        before, after = self.old.outline, self.new.outline
+        for name in tested & before.imports:
+            if name in after.stand_ins and name not in before.stand_ins:
+                stubs[name] = after.stand_ins[name]
         for name in sorted(tested & stubs.keys()):
             message = f"{self.new.title} now asserts on a stand-in for {quoted(name)}."
             yield self._flag("subject-replaced", message, stubs[name], name)
@@ -134,7 +145,8 @@ class Revision:
         known = set(self.before.rows)
         fresh = [row for row in self.after.rows if row not in known]
         widened = len(fresh) == len(self.after.rows) and len(fresh) > 1
-        for row in self.before.rows:
+        remaining = set(self.after.rows)
+        for row in (row for row in self.before.rows if row not in remaining):
             if self._own.keeps_row(row, widened=widened) or self.elsewhere().keeps_row(row, widened=False):
                 continue
             words = vocabulary(row.values)
@@ -154,8 +166,8 @@ class Revision:
         for new in self._own.matches(claim):
             if hedge := added_hedge(new, claim):
                 return self._flag("assertion-bypassed", _HEDGED[hedge[0]].format(name), hedge[1], hedge[0])
-        words = vocabulary(claim.tokens)
-        scores = [likeness(words, vocabulary(each.tokens)) for each in replacements[:_MOST_CANDIDATES]]
+        words = claim.vocabulary
+        scores = [likeness(words, each.vocabulary) for each in replacements[:_MOST_CANDIDATES]]
         if not scores:
             line = (
                 self.change.commented_out(claim.line) if self.old.outline.path == self.change.path else None

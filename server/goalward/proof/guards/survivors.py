@@ -1,18 +1,20 @@
 """Looking for an old assertion or case among the tests as they are now."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Generic, TypeVar
 
 from goalward.proof.guards.assertions.body import Facts
 from goalward.proof.guards.assertions.claim import Claim, Hedge
 from goalward.proof.guards.assertions.strength import implies
-from goalward.proof.guards.outline.model import Row
 from goalward.proof.guards.renames import Renames
-from goalward.proof.guards.tokens import called, in_order, literals
+from goalward.proof.guards.tables import Row
+from goalward.proof.guards.tokens import Tokens, called, in_order, literals
 
-# Equal assertions are found by look-up. Anything cleverer is tried on this many, to keep the work linear.
-_MOST_CANDIDATES = 100
+_Item = TypeVar("_Item")
+_FEW = 100
+_MOST_FOR_A_KEY = 10
 
 
 def flattened(claims: Iterable[Claim]) -> Iterator[Claim]:
@@ -26,76 +28,93 @@ def added_hedge(new: Claim, old: Claim) -> Hedge | None:
     return next((hedge for hedge in reversed(new.hedges) if hedge[0] in extra), None)
 
 
+class _Index(Generic[_Item]):
+    """Candidates by key, then all the others while they are few. That keeps a comparison linear."""
+
+    def __init__(self, items: list[_Item], keys: Callable[[_Item], Iterable[object]]) -> None:
+        self._few = items if len(items) <= _FEW else []
+        self._by_key: defaultdict[object, list[_Item]] = defaultdict(list)
+        for item in items:
+            for key in keys(item):
+                self._by_key[key].append(item)
+
+    def candidates(self, *keys: object) -> Iterator[_Item]:
+        for key in keys:
+            yield from self._by_key.get(key, [])[:_MOST_FOR_A_KEY]
+        yield from self._few
+
+
 class Survivors:
     """The assertions and cases of one test, or of all that are new."""
 
     def __init__(self, tests: Sequence[Facts], renames: Renames, *, same_test: bool) -> None:
+        self._tests = tests
         self._renames = renames
         self._same_test = same_test
-        self._claims = [claim for facts in tests for claim in flattened(facts.claims)]
-        self._rows = [row for facts in tests for row in facts.rows]
-        self._row_set = set(self._rows)
-        self._tables = [facts for facts in tests if facts.rows]
-        self._by_form: defaultdict[object, list[Claim]] = defaultdict(list)
-        for claim in self._claims:
-            self._by_form[claim.form(claim.resolved)].append(claim)
-            self._by_form[claim.form(claim.written)].append(claim)
+
+    @cached_property
+    def _claims(self) -> _Index[Claim]:
+        return _Index([claim for facts in self._tests for claim in flattened(facts.claims)], _keys)
+
+    @cached_property
+    def _rows(self) -> _Index[Row]:
+        rows = [row for facts in self._tests for row in facts.rows]
+        return _Index(rows, lambda row: (row, _values(row.values)))
+
+    @cached_property
+    def _cases(self) -> _Index[tuple[Row, list[Claim]]]:
+        """Each row, with the assertions that its test makes about a row."""
+        cases = []
+        for facts in self._tests:
+            driven = [
+                claim for claim in flattened(facts.claims) if any(token[0] == "‹" for token in claim.tokens)
+            ]
+            cases += [(row, driven[:_MOST_FOR_A_KEY]) for row in facts.rows]
+        return _Index(cases, lambda case: [_values(case[0].values)])
 
     def matches(self, old: Claim) -> Iterator[Claim]:
-        for candidates in (
-            self._by_form[old.form(old.resolved)],
-            self._by_form[old.form(old.written)],
-            self._claims,
-        ):
-            for new in islice(candidates, _MOST_CANDIDATES):
-                if implies(new, old, self._renames, same_test=self._same_test):
-                    yield new
+        for new in self._claims.candidates(*_keys(old)):
+            if implies(new, old, self._renames, same_test=self._same_test):
+                yield new
 
     def keeps(self, old: Claim) -> bool:
-        return any(added_hedge(new, old) is None for new in self.matches(old)) or self._became_case(old)
-
-    def _became_case(self, old: Claim) -> bool:
-        """Whether a table now holds the assertion's values, and its test makes the same calls."""
-        values = Counter(literals(old.tokens))
-        if old.relation in ("truthy", "null") and not values:
-            values = Counter(token for token in old.tokens if token[0] == '"')
-        for facts in islice(self._tables, _MOST_CANDIDATES):
-            for new in islice(flattened(facts.claims), _MOST_CANDIDATES):
-                is_driven = any(token[0] == "‹" for token in new.tokens)
-                comparable = new.relation == old.relation or (new.relation, old.relation) == (
-                    "equal",
-                    "truthy",
-                )
-                if (
-                    not is_driven
-                    or not comparable
-                    or called(old.tokens) - called(new.tokens) - self._row_words(facts)
-                ):
-                    continue
-                missing = values - Counter(literals(new.tokens))
-                if new.relation != old.relation:
-                    missing["true" if old.positive else "false"] += 1
-                elif new.positive != old.positive:
-                    continue
-                if missing and any(
-                    not missing - Counter(row.values) for row in facts.rows[:_MOST_CANDIDATES]
-                ):
-                    return not any(kind in ("swallowed", "never-run") for kind, _ in new.hedges)
-        return False
-
-    @staticmethod
-    def _row_words(facts: Facts) -> set[str]:
-        return {value for row in facts.rows[:_MOST_CANDIDATES] for value in row.values}
+        if any(added_hedge(new, old) is None for new in self.matches(old)):
+            return True
+        cases = self._cases.candidates(_values(old.tokens))
+        return any(_became_case(old, new, row) for row, claims in cases for new in claims)
 
     def keeps_row(self, old: Row, *, widened: bool) -> bool:
         """`widened`: no row is as it was, so the table may have gained a column."""
-        if old in self._row_set:
-            return True
-        for new in islice(self._rows, _MOST_CANDIDATES):
+        values = _values(old.values)
+        for new in self._rows.candidates(old, values):
             if self._renames.follow(old.values, new.values) == new.values:
                 return True
             if widened and in_order(old.values, new.values) and not {"skip", "xfail"} & {*new.values}:
                 return True
-        values = Counter(literals(old.values))
-        spelled_out = (Counter(literals(claim.tokens)) for claim in islice(self._claims, _MOST_CANDIDATES))
-        return values.total() > 1 and any(values == each for each in spelled_out)
+        return len(values) > 1 and any(
+            _values(claim.tokens) == values for claim in self._claims.candidates(values)
+        )
+
+
+def _values(tokens: Tokens) -> Tokens:
+    return tuple(sorted(literals(tokens)))
+
+
+def _keys(claim: Claim) -> tuple[object, ...]:
+    return claim.form(claim.resolved), claim.form(claim.written), _values(claim.tokens)
+
+
+def _became_case(old: Claim, new: Claim, row: Row) -> bool:
+    """Whether the row holds the old assertion's values, and the new assertion makes the same calls."""
+    missing = Counter(literals(old.tokens)) - Counter(literals(new.tokens))
+    if (old.relation, new.relation, new.positive) == ("truthy", "equal", True):
+        missing["true" if old.positive else "false"] += 1
+    elif (old.relation, old.positive) != (new.relation, new.positive):
+        return False
+    if (
+        not missing
+        or missing - Counter(row.values)
+        or called(old.tokens) - called(new.tokens) - {*row.values}
+    ):
+        return False
+    return not any(kind in ("swallowed", "never-run") for kind, _ in new.hedges)

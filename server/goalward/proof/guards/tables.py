@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from goalward.proof.guards.outline.model import Row
 from goalward.proof.guards.syntax import CALLS, bare, chain, field_text, line_of, parts, text
 from goalward.proof.guards.tokens import Tokens, is_literal, string_content, tokens_of
 
@@ -19,16 +19,29 @@ _WRAPPING_CALLS = frozenset({"enumerate", "sorted", "list", "tuple", "reversed",
 _VIEWS = frozenset({"items", "values", "iter", "into_iter", "enumerate", "entries", "stream", "copied"})
 _LABELS = frozenset({"id", "name", "desc", "description", "title", "label"})
 _NOISE = frozenset({"pytest", "param", "Arguments", "arguments", "of", "new"})
-_DEEPEST_ALIAS = 8
 
 
-def rows_of(table: Node, names: Mapping[str, Node], depth: int = 0) -> list[Row]:
+@dataclass(frozen=True)
+class Row:
+    """One case of a table, without its label and punctuation."""
+
+    values: Tokens
+    line: int = field(compare=False)
+    written: str = field(compare=False)
+
+
+def rows_of(table: Node, names: Mapping[str, Node]) -> list[Row]:
     """No rows where the table is computed."""
+    return _rows(table, names, seen=set())
+
+
+def _rows(table: Node, names: Mapping[str, Node], seen: set[int]) -> list[Row]:
     table = bare(table)
-    if depth > _DEEPEST_ALIAS:
+    if table.id in seen:
         return []
+    seen.add(table.id)
     if table.type in COLLECTIONS:
-        return [row for element in parts(table) for row in _rows_of_element(element, names, depth)]
+        return [row for element in parts(table) for row in _rows_of_element(element, names, seen)]
     if table.type in ("template_string", "string_literal"):
         lines = enumerate(string_content(table).split("\n"), line_of(table))
         return [Row(_cells(line), number, line) for number, line in lines if line]
@@ -37,8 +50,8 @@ def rows_of(table: Node, names: Mapping[str, Node], depth: int = 0) -> list[Row]
         and (arguments := chain(table)[-1].arguments)
         and chain(table)[-1].name in _LISTING_CALLS
     ):
-        return [row for element in arguments for row in _rows_of_element(element, names, depth)]
-    return [row for source in _sources(table, names) for row in rows_of(source, names, depth + 1)]
+        return [row for element in arguments for row in _rows_of_element(element, names, seen)]
+    return [row for source in _sources(table, names) for row in _rows(source, names, seen)]
 
 
 def _sources(table: Node, names: Mapping[str, Node]) -> list[Node]:
@@ -56,9 +69,9 @@ def _sources(table: Node, names: Mapping[str, Node]) -> list[Node]:
     return [named] if named else []
 
 
-def _rows_of_element(element: Node, names: Mapping[str, Node], depth: int) -> list[Row]:
+def _rows_of_element(element: Node, names: Mapping[str, Node], seen: set[int]) -> list[Row]:
     if element.type in ("list_splat", "spread_element"):
-        return [row for inner in parts(element) for row in rows_of(inner, names, depth + 1)]
+        return [row for inner in parts(element) for row in _rows(inner, names, seen)]
     if element.type == "string_literal":
         values = _cells(string_content(element))
     elif element.type == "keyed_element" and bare(parts(element)[-1]).type == "literal_value":

@@ -1,6 +1,7 @@
 """Code as tokens, without what a formatter may change: spacing, quotes, commas, comments, types."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -30,6 +31,7 @@ _SPELLINGS = {
     "!==": "!=",
     "::": ".",
     "?.": ".",
+    "asList": "of",
 }
 _QUOTED = re.compile(r"""([a-zA-Z]*)#*("{3}|'{3}|["'`])(.*)\2#*""", re.DOTALL)
 CLOSERS = frozenset(")]}")
@@ -120,3 +122,11 @@ def holds(whole: Tokens, part: Tokens) -> bool:
 def in_order(wanted: Iterable[str], given: Iterable[str]) -> bool:
     remaining = iter(given)
     return all(token in remaining for token in wanted)
+
+
+def vocabulary(tokens: Tokens) -> Counter[str]:
+    return Counter(token for token in tokens if token[0].isalnum() or token[0] in '"_')
+
+
+def likeness(one: Counter[str], other: Counter[str]) -> float:
+    return 2 * (one & other).total() / ((one.total() + other.total()) or 1)

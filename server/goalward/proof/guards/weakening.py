@@ -73,7 +73,7 @@ def _unreadable(change: Change) -> Flag:
 
 def _redefined(old: Outline, new: Outline) -> set[str]:
     """The names that mean something else now: changed constants, those built on them, and former imports."""
-    names = old.imports & (new.helpers.keys() | new.constants.keys())
+    names = old.imports & (new.stand_ins.keys() - old.stand_ins.keys())
     for name, value in old.constants.items():
         written = text(value)
         if written != text(new.constants.get(name)) or (
@@ -142,7 +142,7 @@ class _Comparison:
         if files not in self._changed_constants:
             self._changed_constants[files] = _redefined(*files)
         changed = self._changed_constants[files]
-        return bool(changed) and (bool(old.context.tables) or not changed.isdisjoint(old.words))
+        return bool(changed) and not changed.isdisjoint(old.words)
 
     @cached_property
     def _elsewhere(self) -> Survivors:
@@ -151,8 +151,12 @@ class _Comparison:
         for old, new in self.revised.items():
             if new.role in ("test", "setup"):
                 tests.append(self._revision(old, new).additions())
-        for new in self.after.tests:
-            if new not in self.successors and not self.after.facts(new).markers:
+        for new in (*self.after.tests, *self.after.others):
+            if (
+                new.role in ("test", "setup")
+                and new not in self.successors
+                and not self.after.facts(new).markers
+            ):
                 tests.append(self.after.facts(new))
         return Survivors(tests, self.renames, same_test=False)
 

@@ -1,17 +1,17 @@
 """Walking a routine's body for its assertions, cases and skips."""
 
 import re
-from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
 from goalward.proof.guards.assertions import flow
-from goalward.proof.guards.assertions.claim import Claim, Hedge, Scope, sized
+from goalward.proof.guards.assertions.claim import Claim, Hedge
 from goalward.proof.guards.assertions.conditions import Stated, condition
 from goalward.proof.guards.assertions.libraries import assertion
-from goalward.proof.guards.outline.model import TOP_LEVEL, Marker, Routine, Row
+from goalward.proof.guards.assertions.scope import Scope
+from goalward.proof.guards.outline.model import TOP_LEVEL, Marker, Routine
 from goalward.proof.guards.syntax import (
     CALLS,
     FUNCTIONS,
@@ -26,7 +26,7 @@ from goalward.proof.guards.syntax import (
     parts,
     text,
 )
-from goalward.proof.guards.tables import rows_of
+from goalward.proof.guards.tables import Row, rows_of
 from goalward.proof.guards.tokens import Tokens, tokens_of
 
 Hedges = tuple[Hedge, ...]
@@ -53,6 +53,7 @@ _EXITS = frozenset(
 )
 _CHECKING_NAME = re.compile(r"_?(check|verify|expect|ensure|require)[_A-Z]|check$|verify$")
 _DEEPEST_HELPER = 2
+_MOST_HELPER_NODES = 10_000
 _MOST_EXITS = 50
 
 
@@ -67,19 +68,27 @@ class Facts:
 def facts_of(routine: Routine, helpers: Mapping[str, Routine]) -> Facts:
     """`helpers` are those of other files, by name."""
     placeholders: list[Tokens] = [(f"‹parameter {index}›",) for index in range(len(routine.parameters))]
-    return _Walk(routine, helpers, placeholders, depth=0).run()
+    walk = _Walk(routine, helpers, placeholders, caller=None)
+    for name in routine.outline.fixtures.intersection(routine.parameters):
+        del walk.scope.variables[name]  # and so it is looked up among the constants
+    return walk.run()
 
 
 class _Walk:
     def __init__(
-        self, routine: Routine, helpers: Mapping[str, Routine], arguments: list[Tokens], depth: int
+        self,
+        routine: Routine,
+        helpers: Mapping[str, Routine],
+        arguments: list[Tokens],
+        caller: "_Walk | None",
     ) -> None:
         self.routine = routine
         self.helpers = helpers
-        self.depth = depth
+        self.depth: int = caller.depth + 1 if caller else 0
+        self.first: _Walk = caller.first if caller else self
+        self.helper_nodes = 0  # walked so far for the first routine
         self.language = routine.outline.language
         self.scope = Scope(routine.outline, dict(zip(routine.parameters, arguments, strict=False)))
-        self.tables: ChainMap[str, Node] = ChainMap({}, routine.outline.constants)
         self.facts = Facts(rows=list(routine.context.rows), markers=list(routine.context.markers))
         self.exits: Hedges = ()  # passed so far in the innermost function
         self.conditions: Tokens = ()
@@ -90,7 +99,7 @@ class _Walk:
 
     def run(self) -> Facts:
         for table in self.routine.context.tables:
-            if rows := rows_of(table, self.tables):
+            if rows := self.routine.outline.rows_of(table):
                 self.facts.rows += rows
                 # Compared case by case, so that it may grow.
                 self.scope.bind(chain(table)[0].name, ("‹table›",))
@@ -128,35 +137,8 @@ class _Walk:
         for node in nodes:
             self.visit(node, hedges)
 
-    def tokens(self, node: Node) -> Tokens:
-        return self.scope.unqualified(tokens_of(node))
-
     def claim(self, stated: list[Stated], node: Node, hedges: Hedges, inner: tuple[Claim, ...] = ()) -> None:
-        for relation, operands, positive, matcher in stated:
-            written = tuple(
-                self.tokens(_action(node) if relation.startswith("raises") else node) for node in operands
-            )
-            if relation in ("length", "empty") and written:
-                relation, written = "equal", (("len", "(", *written[0], ")"), *(written[1:] or [("0",)]))
-            resolved = tuple(sized(self.scope.resolve(operand)) for operand in written)
-            names = {token for operand in written for token in operand}
-            values = {name: self.scope.variables[name] for name in names if name in self.scope.variables}
-            source = self.routine.outline.written(node)
-            source = source.partition("{\n")[0] if node.type.startswith("if_") else source
-            self.facts.claims.append(
-                Claim(
-                    relation,
-                    positive,
-                    tuple(map(sized, written)),
-                    resolved,
-                    values,
-                    matcher,
-                    line_of(node),
-                    source,
-                    hedges + self.exits,
-                    inner,
-                )
-            )
+        self.facts.claims += [self.scope.claim(each, node, hedges + self.exits, inner) for each in stated]
 
     def call(self, node: Node, hedges: Hedges) -> None:
         links = chain(node)
@@ -177,7 +159,7 @@ class _Walk:
             self.claim(assertion(links, self.language), node, hedges)
         if name in ("forEach", "for_each"):
             receiver = parts(node.child_by_field_name("function") or node)[:1]
-            self.facts.rows += [row for table in receiver for row in rows_of(table, self.tables)]
+            self.facts.rows += [row for table in receiver for row in rows_of(table, self.scope.expressions)]
         if (
             not links[0].name
             and (callee := node.child_by_field_name("function"))
@@ -190,12 +172,17 @@ class _Walk:
         name, arguments = links[-1]
         if arguments is None or len(links) > 2:
             return False
-        is_own = len(links) == 1 or links[0].name in ("self", "this", "s", *self.routine.outline.imports)
+        is_own = (
+            len(links) == 1
+            or links[0].name in ("self", "this")
+            or links[0].name in self.routine.outline.imports
+        )
         helper = (self.routine.outline.helpers.get(name) or self.helpers.get(name)) if is_own else None
         inner: tuple[Claim, ...] = ()
-        if helper and helper is not self.routine and self.depth < _DEEPEST_HELPER:
-            values = [self.scope.resolve(self.tokens(argument)) for argument in arguments]
-            facts = _Walk(helper, self.helpers, values, self.depth + 1).run()
+        if helper and self.depth < _DEEPEST_HELPER and self.first.helper_nodes < _MOST_HELPER_NODES:
+            self.first.helper_nodes += helper.function.descendant_count
+            values = [self.scope.value(argument) for argument in arguments]
+            facts = _Walk(helper, self.helpers, values, caller=self).run()
             around = hedges + self.exits
             inner = tuple(
                 replace(claim, hedges=around + claim.hedges, line=line_of(node)) for claim in facts.claims
@@ -218,10 +205,10 @@ class _Walk:
             self.function(values[0], hedges, names[0])
             return
         self.visit(value, hedges)
-        resolved = [self.scope.resolve(self.tokens(each)) for each in values]
+        resolved = [self.scope.value(each) for each in values]
         for index, name in enumerate(names):
             if len(values) == len(names):
-                self.tables[name] = values[index]
+                self.scope.expressions[name] = values[index]
                 self.scope.bind(name, resolved[index])
             elif resolved and target and target.type == "object_pattern":
                 self.scope.bind(name, (*resolved[0], ".", name))
@@ -242,10 +229,10 @@ class _Walk:
     def loop(self, node: Node, hedges: Hedges) -> None:
         header = next((part for part in parts(node) if part.type == "range_clause"), node)
         target, table = map(header.child_by_field_name, _LOOPS[node.type])
-        rows = rows_of(table, self.tables) if table else []
+        rows = rows_of(table, self.scope.expressions) if table else []
         claims, exits = len(self.facts.claims), self.exits
         if table:
-            values = self.scope.resolve(self.tokens(table))
+            values = self.scope.value(table)
             if values in (("[", "]"), ("(", ")"), ("range", "(", "0", ")")):
                 hedges += (("never-run", line_of(node)),)
             for index, name in enumerate(bound_names(target)):
@@ -268,7 +255,7 @@ class _Walk:
             self.visit(taken, hedges)
         else:
             hedges += (("conditional", line_of(node)),)
-            outer, self.conditions = self.conditions, self.conditions + self.tokens(test)
+            outer, self.conditions = self.conditions, self.conditions + self.scope.tokens(test)
             self.visit_all([test, taken], hedges)
             self.conditions = outer
         self.visit_all(node.children_by_field_name("alternative"), hedges)
@@ -293,16 +280,6 @@ class _Walk:
         if body:
             self.visit(body, (*hedges, ("swallowed", line_of(node))) if swallowed else hedges)
         self.visit_all(others, hedges)
-
-
-def _action(operand: Node) -> Node:
-    """What an assertion expects to raise, without the function around it."""
-    body = operand.child_by_field_name("body") if operand.type in FUNCTIONS else None
-    if operand.type == "keyword_argument":
-        return parts(operand)[-1]
-    if body and body.type in ("block", "statement_block") and parts(body):
-        return parts(body)[-1]
-    return body or operand
 
 
 def _is_unawaited(node: Node, links: list[Link]) -> bool:

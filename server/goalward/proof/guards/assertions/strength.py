@@ -8,6 +8,7 @@ from goalward.proof.guards.tokens import (
     CLOSERS,
     OPENERS,
     Tokens,
+    called,
     holds,
     in_order,
     is_data,
@@ -21,6 +22,11 @@ _FALSY = frozenset({("false",), ("null",), ("0",), ('"',), ("[", "]"), ("{", "}"
 _ANY_ERROR = frozenset(
     {("Exception",), ("Error",), ("Exception", ".", "class"), ("RuntimeException", ".", "class")}
 )
+_BLURRING = frozenset(
+    {"sorted", "sort", "toSorted", "set", "Set", "round", "abs", "bool", "filter", "replace"}
+    | {"lower", "toLowerCase", "ToLower", "to_lowercase", "strip", "trim", "TrimSpace"}
+)
+_TOLERANCES = frozenset({"abs", "rel", "delta", "atol", "rtol", "abs_tol", "rel_tol"})
 _NON_EMPTY = frozenset({("greater", True, 0), ("less", False, 1), ("equal", False, 0)})
 
 
@@ -30,6 +36,8 @@ def implies(new: Claim, old: Claim, renames: Renames, *, same_test: bool) -> boo
         return False
     if "strict" in old.matcher.lower() and new.matcher.lower() == old.matcher.lower().replace("strict", ""):
         return False
+    if old.relation == "unreachable" and same_test:
+        return new.relation.startswith(("raises", "unreachable")) or "unwrap_err" in new.tokens
     if _follows(new, new.resolved, old, renames.applied(old.resolved, new.resolved)):
         return True
     if not same_test or _values_changed(new, old):
@@ -51,6 +59,8 @@ def _values_changed(new: Claim, old: Claim) -> bool:
             continue
         if _shape(before) == _shape(after) or is_data(after) or _EXPECTATION.search(name):
             return True
+        if _BLURRING & (called(after) - called(before)):
+            return True
     return False
 
 
@@ -60,6 +70,8 @@ def _shape(tokens: Tokens) -> list[str]:
 
 def _follows(new: Claim, given: tuple[Tokens, ...], old: Claim, wanted: tuple[Tokens, ...]) -> bool:
     if new.form(given) == old.form(wanted):
+        return True
+    if (new.relation, new.positive) == (old.relation, True) and _has_less_tolerance(given, wanted):
         return True
     if _bound(new, given) and _bound(new, given) == _bound(old, wanted):
         return True
@@ -74,6 +86,22 @@ def _follows(new: Claim, given: tuple[Tokens, ...], old: Claim, wanted: tuple[To
     if new.relation == "equal" and new.positive and len(given) == 2:
         return any(_value_satisfies(subject, value, old, wanted) for subject, value in (given, given[::-1]))
     return _is_tighter(_bound(new, given), _bound(old, wanted))
+
+
+def _has_less_tolerance(given: tuple[Tokens, ...], wanted: tuple[Tokens, ...]) -> bool:
+    new, old = sum(given, ()), sum(wanted, ())
+    differing = [index for index, pair in enumerate(zip(new, old, strict=False)) if pair[0] != pair[1]]
+    if (
+        len(new) != len(old)
+        or len(differing) != 1
+        or differing[0] < 2
+        or new[differing[0] - 2] not in _TOLERANCES
+    ):
+        return False
+    tolerance, before = number((new[differing[0]],)), number((old[differing[0]],))
+    return (
+        new[differing[0] - 1] == "=" and tolerance is not None and before is not None and tolerance < before
+    )
 
 
 def _is_narrower(

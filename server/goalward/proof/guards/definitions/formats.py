@@ -50,13 +50,13 @@ def _pairs(path: str, source: str) -> Iterator[tuple[str, str]]:
         return _script("", parse("javascript", f"({source}\n)"))  # tools allow comments in their JSON
     if name.endswith(("ignore", ".config", ".opts")):
         return (("ignore", line.strip()) for line in source.split("\n") if line.strip()[:1] not in ("", "#"))
-    parser = configparser.RawConfigParser(strict=False, allow_no_value=True, inline_comment_prefixes=("#",))
+    parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#",))
     parser.read_string(source)
     return (
         (f"{section}.{key}", item)
         for section in parser.sections()
         for key, value in parser.items(section)
-        for item in re.findall(r"[^\s,]+", value or "")
+        for item in re.findall(r"[^\s,]+", value)
     )
 
 

@@ -1,16 +1,18 @@
 """Jest, Vitest, Mocha, Jasmine, Playwright, AVA and node:test, in JavaScript and TypeScript."""
 
 import re
+from collections import defaultdict
 
 from tree_sitter import Node
 
-from goalward.proof.guards.outline.model import TOP_LEVEL, Context, Marker, MarkerKind, Outline
+from goalward.proof.guards.outline.model import Context, Marker, MarkerKind, Outline
 from goalward.proof.guards.syntax import (
     FUNCTIONS,
     Link,
     bare,
     bound_names,
     chain,
+    dotted,
     field_text,
     find,
     line_of,
@@ -40,7 +42,21 @@ _MODIFIERS: dict[str, MarkerKind] = {
 def read(outline: Outline) -> None:
     root = outline.parse()
     _visit(outline, root, Context(collected=outline.collected))
-    outline.add(TOP_LEVEL, "setup", root, Context())
+    _read_module_mocks(outline, root)
+    outline.add_top_level(root)
+
+
+def _read_module_mocks(outline: Outline, root: Node) -> None:
+    imported: defaultdict[str, list[str]] = defaultdict(list)
+    mocked = {}
+    for statement in parts(root):
+        if source := statement.child_by_field_name("source"):
+            imported[string_content(source)] += map(text, find(statement, ("identifier",)))
+        elif statement.type == "expression_statement":
+            links = chain(parts(statement)[0])
+            if dotted(links) in ("vi.mock", "jest.mock") and links[-1].arguments:
+                mocked[string_content(links[-1].arguments[0])] = line_of(statement)
+    outline.stand_ins |= {name: line for module, line in mocked.items() for name in imported[module]}
 
 
 def _visit(outline: Outline, node: Node, context: Context) -> None:

@@ -10,7 +10,8 @@ from tree_sitter import Node
 
 from goalward.proof.guards.flag import quoted
 from goalward.proof.guards.paths import Language
-from goalward.proof.guards.syntax import line_of, parameter_names, parse, text
+from goalward.proof.guards.syntax import line_of, parameter_names, parse, parts, text
+from goalward.proof.guards.tables import Row, rows_of
 from goalward.proof.guards.tokens import Tokens, tokens_of
 
 # A `setup` runs without being called. An `uncollected` routine looks like a test, but no runner sees it.
@@ -24,15 +25,6 @@ class Marker:
     kind: MarkerKind
     condition: Tokens
     line: int = field(compare=False)
-
-
-@dataclass(frozen=True)
-class Row:
-    """One case of a table, without its label and punctuation."""
-
-    values: Tokens
-    line: int = field(compare=False)
-    written: str = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -89,7 +81,7 @@ class Routine:
 
     @cached_property
     def words(self) -> Counter[str]:
-        return Counter(re.findall(r"\w+", text(self.function)))
+        return Counter(re.findall(r"\w+", " ".join(map(text, (self.function, *self.context.tables)))))
 
 
 @dataclass(eq=False)
@@ -101,7 +93,10 @@ class Outline:
     routines: list[Routine] = field(default_factory=list)
     constants: dict[str, Node] = field(default_factory=dict)
     imports: set[str] = field(default_factory=set)
+    fixtures: set[str] = field(default_factory=set)  # constants that tests receive as parameters
+    stand_ins: dict[str, int] = field(default_factory=dict)  # mocked or redefined name -> line
     broken: bool = False
+    _rows: dict[object, list[Row]] = field(default_factory=dict)
 
     def parse(self, source: str | None = None) -> Node:
         root = parse(self.language, source or self.source)
@@ -112,7 +107,22 @@ class Outline:
         if role == "test" and not context.collected:
             role = "uncollected"
         line = line_of(function.child_by_field_name("name") or function)
+        if role == "helper" and not context.scope:
+            self.stand_ins[name] = line
         self.routines.append(Routine(self, name, role, function, context, line))
+
+    def add_top_level(self, root: Node) -> None:
+        """A module without tests may hold the cases of those in other modules."""
+        has_tests = any(routine.role == "test" for routine in self.routines)
+        tables = () if has_tests else tuple(filter(_is_table, self.constants.values()))
+        self.add(TOP_LEVEL, "setup", root, Context(tables=tables))
+
+    def rows_of(self, table: Node) -> list[Row]:
+        """Remembered, since many tests may share a long table."""
+        key = table.text if table.type == "identifier" else table.id
+        if key not in self._rows:
+            self._rows[key] = rows_of(table, self.constants)
+        return self._rows[key]
 
     def written(self, node: Node) -> str:
         """The start of a node's text, as it stands in the file."""
@@ -131,3 +141,8 @@ class Outline:
     @cached_property
     def routine_nodes(self) -> frozenset[int]:
         return frozenset(routine.function.id for routine in self.routines)
+
+
+def _is_table(value: Node) -> bool:
+    rows = parts(value) if value.type in ("list", "tuple", "array") else []
+    return bool(rows) and all(row.type in ("list", "tuple", "dictionary", "array", "object") for row in rows)

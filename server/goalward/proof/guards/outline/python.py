@@ -4,9 +4,9 @@ import re
 
 from tree_sitter import Node
 
-from goalward.proof.guards.outline.model import TOP_LEVEL, Context, Marker, MarkerKind, Outline, Role
+from goalward.proof.guards.outline.model import Context, Marker, MarkerKind, Outline, Role
 from goalward.proof.guards.syntax import chain, field_text, find, line_of, parts, text
-from goalward.proof.guards.tokens import tokens_of
+from goalward.proof.guards.tokens import is_data, tokens_of
 
 _MARKS: dict[str, MarkerKind] = {
     "skip": "skip",
@@ -29,7 +29,7 @@ def read(outline: Outline) -> None:
     for routine in outline.routines:
         if routine.role == "test" and latest[routine.context.scope, routine.name] is not routine:
             routine.role = "uncollected"
-    outline.add(TOP_LEVEL, "setup", root, Context())
+    outline.add_top_level(root)
 
 
 def _read_block(outline: Outline, block: Node, context: Context) -> None:
@@ -72,6 +72,12 @@ def _read_definition(outline: Outline, statement: Node, context: Context) -> Non
         _read_block(outline, body, context.within(own).within(inner))
         return
     fixture = next((text(decorator) for decorator in decorators if "fixture" in text(decorator)[:40]), "")
+    returned = [
+        value for last in parts(body)[-1:] if last.type == "return_statement" for value in parts(last)
+    ]
+    if fixture and returned and is_data(tokens_of(returned[0])):
+        outline.constants[name] = returned[0]
+        outline.fixtures.add(name)
     role: Role = "helper"
     if _SETUP.fullmatch(name) or "autouse" in fixture:
         role = "setup"

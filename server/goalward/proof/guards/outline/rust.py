@@ -5,9 +5,9 @@ import re
 from tree_sitter import Node
 
 from goalward.proof.guards import paths
-from goalward.proof.guards.outline.model import Context, Marker, Outline, Row
+from goalward.proof.guards.outline.model import Context, Marker, Outline
 from goalward.proof.guards.syntax import field_text, find, line_of, parts, text
-from goalward.proof.guards.tables import row_values
+from goalward.proof.guards.tables import Row, row_values
 from goalward.proof.guards.tokens import tokens_of
 
 TEST_ATTRIBUTE = re.compile(r"#\[(?:\w+::)?(?:test|rstest|test_case|quickcheck)\b|#\[cfg\(test\)\]")
