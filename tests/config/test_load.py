@@ -49,7 +49,7 @@ def load(tmp_path):
     [
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
-        CLEAN.encode("utf-16"),
+        CLEAN.replace(" ", "\xa0"),
         "---\n" + CLEAN.replace("  ", "    ").rstrip(),
         CLEAN.replace('"', ""),
         CLEAN.replace("8 ", "'8' ").replace("2m", "120").replace("custom", "Custom"),
@@ -95,6 +95,7 @@ def test_nothing_set_gives_the_defaults(load, content):
         ("goals:\n  - max_turns: 3", 1, 'Remove the "-"'),
         ("just words", 1, "must hold keys"),
         ("goals: &a\n  goals: *a", 2, "not indented"),
+        ("```yaml\ngoals:\n```", 1, "backtick"),
         ("goals:\n\tmax_turns: 3", 2, "Use spaces"),
         ("goals:\n  max_turns: 3\n    max_wait: 1h", 3, "indent"),
         ("agent:\n  allow: [a, b\n  approve: all", 2, "never closed"),
@@ -119,7 +120,7 @@ def test_every_mistake_is_reported_at_once(load):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"agent:\n  command: caf\xe9", "UTF-8"),
+        (CLEAN.encode("utf-16"), "UTF-8"),
         ("[" * 5000, "too deeply"),
         (f"{JUDGE}.base_url: http://a", "custom"),
     ],

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import yaml
 
 _DEEPEST = 4  # one more than any setting; it also ends a YAML alias that holds itself
+_NOT_TEXT = "is not plain UTF-8 text. Save it as UTF-8."
 _EDITOR = "Editor settings (goalward.*)"
 
 
@@ -28,7 +29,10 @@ class Item:
 
 def read_file(path: Path) -> Item:
     try:
-        content = path.read_bytes()
+        # No-break spaces come with text copied from a web page, and YAML does not take them for spaces.
+        content = path.read_text(encoding="utf-8-sig").replace("\xa0", " ")
+    except UnicodeDecodeError:
+        raise GoalwardError(f"{path} {_NOT_TEXT}") from None
     except FileNotFoundError:
         if (misnamed := path.with_suffix(".yml")).exists():
             raise GoalwardError(f"{misnamed} is not read. Rename it to {path.name}.") from None
@@ -43,7 +47,7 @@ def read_file(path: Path) -> Item:
     except yaml.MarkedYAMLError as error:
         raise GoalwardError(_syntax_error(path, error)) from None
     except yaml.YAMLError:
-        raise GoalwardError(f"{path} is not plain UTF-8 text. Save it as UTF-8.") from None
+        raise GoalwardError(f"{path} {_NOT_TEXT}") from None
     except RecursionError:
         raise GoalwardError(f"{path} is nested too deeply to be a configuration.") from None
     return _from_node("", root, root, path, _DEEPEST) if root else Item("", str(path))
@@ -92,6 +96,8 @@ def _syntax_error(path: Path, error: "yaml.MarkedYAMLError") -> str:
     mark = (error.context_mark if began_earlier else None) or error.problem_mark
     if "'\\t'" in problem:
         advice = "YAML does not allow a tab here. Use spaces."
+    elif "'`'" in problem:
+        advice = "YAML does not allow a backtick here. Remove it, and any ``` lines."
     elif "escape" in problem:
         advice = "A backslash is special in double quotes. Use single quotes."
     elif "quoted scalar" in context:

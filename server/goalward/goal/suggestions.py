@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from goalward.goal.known_commands import KNOWN_COMMAND, is_sentence
 from goalward.goal.spec import GoalSpec
 from goalward.goal.syntax.markdown import code_spans, without_code
-from goalward.goal.syntax.paths import leaves_workspace, read_path
+from goalward.goal.syntax.paths import may_be_outside, read_path
 from goalward.goal.syntax.reader import guarded
 from goalward.goal.syntax.reading import Exists
 from goalward.goal.syntax.slips import mid_line_fields
@@ -25,7 +25,7 @@ _SUCCEEDS = re.compile(r" (?:must |should )?(?:pass|succeed|exits? (?:with )?0|i
 _ARGUMENT = re.compile(r" (\"[^\"]{0,200}\"|'[^']{0,200}'|\S{1,200})")
 _TAKES_VALUE = {"-k", "-m", "-n", "-p", "-e", "-t", "-run", "--filter", "--project", "--package"}
 _CLAUSE = re.compile(r"(?<!:)\n(?!\s{0,8}[-*] )|[.;!](?:\s|$)|,? (?:but|но) ")
-_WORD = re.compile(r"`[^`]+`|[^\s,;()]+")
+_WORD = re.compile(r"`[^`]+`|(?:\{[^{}\s]*\}|[^\s,;()])+")
 
 
 def suggested_checks(spec: GoalSpec, exists: Exists) -> tuple[str, ...]:
@@ -71,7 +71,7 @@ def _commands(line: str, exists: Exists, is_verification: bool) -> Iterator[str]
         if not match or not (match["shell"] or match["path"].startswith("./") or match[0].endswith(".sh")):
             return False
         proves = is_verification or _CHECKING_NAME.search(match["path"]) or _SUCCEEDS.match(line, end)
-        return bool(proves) and not leaves_workspace(match["path"]) and exists(match["path"])
+        return bool(proves) and not may_be_outside(match["path"]) and exists(match["path"])
 
     for start, end, ticks in code_spans(line):
         code = line[start + ticks : end - ticks].strip()
@@ -133,11 +133,10 @@ def _paths(clause: str, exists: Exists) -> Iterator[str]:
         elif word in ("tests", "тесты") and previous in ("its", "their", "его", "их", "её") and allowed:
             beside = f"tests/{allowed[-1].rstrip('/').rpartition('/')[2]}"
             yield from ["!" * excluded + path for path in (beside, "tests") if exists(path)][:1]
-        else:
-            for pattern in read_path(word, exists):
-                path = pattern.removeprefix("!")
-                evident = exists(path) or "*" in path or exists(path.split("/")[0]) or path.endswith("/")
-                if evident and path.strip("*.") and not leaves_workspace(path):
-                    allowed.append(path)
-                    yield "!" * (excluded or pattern != path) + path
+        elif pattern := read_path(word, exists):
+            path = pattern.removeprefix("!")
+            evident = exists(path) or "*" in path or exists(path.split("/")[0]) or path.endswith("/")
+            if evident and path.strip("*.") and not may_be_outside(path):
+                allowed.append(path)
+                yield "!" * (excluded or pattern != path) + path
         previous = word.lower()

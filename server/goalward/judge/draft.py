@@ -5,7 +5,7 @@ from typing import Any
 
 from goalward.goal.evidence import Usage
 from goalward.goal.spec import Contract, GoalSpec
-from goalward.goal.syntax.paths import leaves_workspace, read_path
+from goalward.goal.syntax.paths import may_be_outside, read_path
 from goalward.goal.text import cut, one_line
 from goalward.judge.answers import Unreadable, clean, read_answer
 from goalward.judge.quoting import Quoter
@@ -80,6 +80,6 @@ def _is_plain(text: str) -> bool:
 
 def _paths(texts: list[str]) -> tuple[str, ...]:
     """All or none: part of a list would shut the agent out of the rest."""
-    paths = [path for text in texts for path in read_path(text, lambda _: True)]
-    usable = all(map(_is_plain, texts)) and not any(map(leaves_workspace, [*texts, *paths]))
+    paths = [path for text in texts if (path := read_path(text, lambda _: True))]
+    usable = all(map(_is_plain, texts)) and not any(map(may_be_outside, [*texts, *paths]))
     return tuple(paths) if usable and len(paths) <= _MOST_PATHS else ()

@@ -4,15 +4,14 @@ It gives only names: of files, tools, scripts and targets. An ignored file is ne
 """
 
 import json
-import os
 import re
-import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from goalward.goal.text import counted, listed
+from goalward.workspace.git import GitError, git
 
 _MOST_NAMES = 40
 _MOST_BELOW = 12
@@ -43,19 +42,14 @@ def workspace_facts(folder: Path) -> str:
 def _unignored_files(folder: Path) -> list[str]:
     """Against an empty index every file is untracked, so tracked but ignored ones are left out too."""
     with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
-        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        env["GIT_INDEX_FILE"] = str(Path(scratch, "no-index"))
-
-        def git(*arguments: str) -> subprocess.CompletedProcess[bytes]:
-            command = ["git", "-c", "core.fsmonitor=false", *arguments]
-            return subprocess.run(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True)
-
+        env = {"GIT_INDEX_FILE": str(Path(scratch, "no-index"))}
         listing = ("ls-files", "-z", "--others", "--exclude-standard")
-        result = git(*listing)
-        if result.returncode:  # not a repository
-            git("init", "--quiet", "--bare", scratch)
-            result = git(f"--git-dir={scratch}", "--work-tree=.", *listing)
-    return [path for path in result.stdout.decode(errors="replace").split("\0") if path]
+        try:
+            names = git(folder, *listing, env=env)
+        except GitError:  # not a repository
+            git(Path(scratch), "init", "--quiet", "--bare")
+            names = git(folder, f"--git-dir={scratch}", "--work-tree=.", *listing, env=env)
+    return [path for path in names.decode(errors="replace").split("\0") if path]
 
 
 def _layout(paths: Sequence[str]) -> Iterator[str]:

@@ -25,7 +25,8 @@ def read(boundary):
         ),
         ("my notes, app/[id]", ["my notes", "app/[id]"]),
         (r"./NEW.md, src\auth, /docs/*.md, src/../tests", ["NEW.md", "src/auth", "docs/*.md", "tests"]),
-        ("src/*.{ts,tsx}, docs", ["src/*.ts", "src/*.tsx", "docs"]),
+        ("src/*.{ts,tsx}, docs", ["src/*.{ts,tsx}", "docs"]),
+        ("/home/me/shop/src, ~/shop/docs", ["/home/me/shop/src", "~/shop/docs"]),
         ("\n- src <!-- the code -->\n- !src/old.py", ["src", "!src/old.py"]),
         ("\n```\n# the code\nsrc\n```", ["src"]),
     ],
@@ -61,9 +62,7 @@ def test_a_list_beside_prose_is_still_enforced():
     assert (spec.paths, spec.contract.boundaries) == (("src",), "git and npm")
 
 
-@pytest.mark.parametrize(
-    "path", ["..", "../other", "src/../../x", "/etc", "/", "~/notes", r"C:\work", "!../x"]
-)
+@pytest.mark.parametrize("path", ["..", "../other", "src/../../x", "$HOME/notes", r"..\work", "!../x"])
 def test_a_boundary_outside_the_workspace_is_refused(path):
     with pytest.raises(GoalwardError, match="outside the workspace"):
         read(f"src, {path}")

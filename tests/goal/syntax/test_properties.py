@@ -126,6 +126,11 @@ def test_a_value_that_looks_like_markup_reads_back():
     assert read_goal(write_goal(spec), exists).spec == spec
 
 
+def test_a_prose_boundary_does_not_come_back_enforced():
+    spec = GoalSpec("Go", Contract(boundaries="src"))
+    assert read_goal(write_goal(spec), exists).spec == spec
+
+
 def test_accepted_paths_are_written_beside_their_prose():
     spec = GoalSpec("Go", Contract(boundaries="only the notes"), paths=("new notes", "a,b", "!old", "*.md"))
     assert read_goal(write_goal(spec), exists).spec == spec

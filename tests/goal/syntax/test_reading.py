@@ -82,6 +82,7 @@ def test_a_replacement_fixes_the_mistake(text, severity, code, fixed):
         ("Go\n## Checks (must pass)\n- make", "not-a-field"),
         ("Go\nchecks: [make, 'tox -q']", "several-commands"),
         ("Go\nand soon --max-turn 3", "misplaced-limit"),
+        ("Go\ncheck: make\x1b[0m", "typography"),
         ("Go --check true", "not-a-flag"),
         ("Go\ncheck: make --max-turns 3", "misplaced-limit"),
         ("Go --tokens 1k --tokens 2k", "repeated-limit"),

@@ -2,7 +2,7 @@
 
 import re
 
-from goalward.goal.syntax.paths import Item, leaves_workspace, read_items
+from goalward.goal.syntax.paths import Item, climbs_out, read_items
 from goalward.goal.syntax.reading import Entry, Exists, Mistake
 from goalward.goal.syntax.sections import Section
 from goalward.goal.text import one_line
@@ -13,18 +13,19 @@ _FILE_NAME = re.compile(r"[\w-]*(?:\.[\w-]+)+")
 def read_paths(section: Section, whole: Entry, exists: Exists, mistakes: list[Mistake]) -> list[Entry]:
     """The paths to enforce: all of the field, or nothing if any of it is prose."""
     items = list(read_items(section.value, exists))
-    if prose := [item for item in items if not item.patterns]:
+    if prose := [item for item in items if not item.pattern]:
         mistakes.append(_not_enforced(whole, prose))
         return []
     entries = []
     for item in items:
-        if any(map(leaves_workspace, item.patterns)):
+        pattern = str(item.pattern)
+        if climbs_out(pattern):
             message = (
                 f'The boundary "{one_line(item.source.text, 80)}" is outside the workspace. '
                 "Give paths inside the workspace folder, relative to it."
             )
             mistakes.append(Mistake("error", "outside-workspace", message, item.source.span))
-        entries += [Entry("path", pattern, item.source.span, whole.name_span) for pattern in item.patterns]
+        entries.append(Entry("path", pattern, item.source.span, whole.name_span))
     return entries
 
 

@@ -141,6 +141,9 @@ def _doubts(command: Command) -> Iterator[Mistake]:
     elif bare != bare.translate(_TYPOGRAPHY):
         message = "This check holds typographic quotes, dashes or spaces, which a shell does not understand."
         yield Mistake("warning", "typography", message, command.span, text.translate(_TYPOGRAPHY))
+    elif re.search(r"[\x00-\x08\x0e-\x1f\u200b\ufeff]", text):
+        message = "This check holds an invisible character, perhaps from copying. Type it again."
+        yield Mistake("warning", "typography", message, command.span)
     elif re.match(r"\[[^\s\[]", text) or any(
         KNOWN_COMMAND.match(bare, comma.end()) for comma in re.finditer(", | and ", bare)
     ):

@@ -9,21 +9,19 @@ from goalward.goal.syntax.markdown import BULLET, VERBATIM, Block, Fence, Line
 from goalward.goal.syntax.reading import Exists
 
 _IN_QUOTES = r"`[^`]+`|\"[^\"]+\"|'[^']+'|“[^“”]+”"
-_BRACES = re.compile(r"\{([^{}\s]{0,200},[^{}\s,]{0,200})\}")
 _ITEM = re.compile(rf"(?:{_IN_QUOTES}|\{{[^{{}}\s]*\}}|[^,;，、；])+")
 _WORD = re.compile(rf"!?(?:{_IN_QUOTES})\S*|\S+")
 _WRAPPED = re.compile(rf"{_IN_QUOTES}|\*\*(?!/)[^*]+(?<!/)\*\*")
 _FLOW_LIST = re.compile(r"\[[^\[\]]+\]")
-_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/|\$HOME\b")
-_MOST_ALTERNATIVES = 64
+_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
 
 
 @dataclass(frozen=True)
 class Item:
-    """One member of a boundary. With no `patterns`, it is prose."""
+    """One member of a boundary. With no `pattern`, it is prose."""
 
     source: Line
-    patterns: tuple[str, ...]
+    pattern: str | None
 
 
 def read_items(blocks: Sequence[Block], exists: Exists) -> Iterator[Item]:
@@ -31,29 +29,33 @@ def read_items(blocks: Sequence[Block], exists: Exists) -> Iterator[Item]:
         if isinstance(block, Line):
             yield from _read_line(block, exists)
         elif block.language == VERBATIM:
-            yield Item(block.opening, ())
+            yield Item(block.opening, None)
         else:
             yield from _read_fence(block, exists)
 
 
-def read_path(text: str, exists: Exists) -> tuple[str, ...]:
-    """The patterns that `text` stands for, or none if it is not evidently a path."""
+def read_path(text: str, exists: Exists) -> str | None:
+    """The pattern that `text` stands for, or None if it is not evidently a path."""
     path = _unwrapped(text)
     excluded = path.startswith("!")
     path = re.sub(r"\\(?![\[\]])", "/", _unwrapped(path.removeprefix("!").strip()))
     if not path:
-        return ()
+        return None
     if not exists(path):
         if "://" in path or path.lower() == "n/a" or (path.endswith("?") and "/" not in path):
-            return ()
+            return None
         if not (excluded or re.search(r"[/*?]", path)):
-            return ()
-    return tuple("!" * excluded + _normalised(each, exists) for each in _expanded(path))
+            return None
+    return "!" * excluded + _normalised(path, exists)
 
 
-def leaves_workspace(pattern: str) -> bool:
-    path = pattern.removeprefix("!")
-    return bool(_ABSOLUTE.match(path)) or path.split("/")[0] == ".."
+def climbs_out(pattern: str) -> bool:
+    return pattern.removeprefix("!").split("/")[0] in ("..", "$HOME")
+
+
+def may_be_outside(pattern: str) -> bool:
+    """Only the file system can tell where an absolute path leads."""
+    return climbs_out(pattern) or bool(_ABSOLUTE.match(pattern.removeprefix("!")))
 
 
 def _read_fence(fence: Fence, exists: Exists) -> Iterator[Item]:
@@ -81,17 +83,6 @@ def _unwrapped(text: str) -> str:
     if not _WRAPPED.fullmatch(text):
         return text
     return (text[2:-2] if text.startswith("**") else text[1:-1]).strip()
-
-
-def _expanded(path: str) -> list[str]:
-    """`src/*.{js,ts}` as two patterns, since the matcher knows no braces."""
-    paths = [""]
-    for index, part in enumerate(_BRACES.split(path)):
-        options = part.split(",") if index % 2 else [part]
-        if len(paths) * len(options) > _MOST_ALTERNATIVES:
-            return [path]
-        paths = [start + option for start in paths for option in options]
-    return paths
 
 
 def _normalised(path: str, exists: Exists) -> str:

@@ -8,6 +8,7 @@ from goalward.goal.syntax.fields import FIELDS
 from goalward.goal.syntax.markdown import LINE_END, VERBATIM
 from goalward.goal.syntax.reader import NOT_TEXT, read_goal
 
+_NEVER_A_FILE = re.compile(r"and|or|the|only|not|no|its|of|to|in|alone|don['’]t|и|не|только", re.I)
 _NEIGHBOUR = "Objective"  # stands in while a part is tried alone
 
 
@@ -33,8 +34,13 @@ def write_goal(spec: GoalSpec) -> str:
 
 
 def _reads_as(text: str, spec: GoalSpec) -> bool:
-    reading = read_goal(text, lambda _: False)
+    reading = read_goal(text, _might_exist)
     return reading.spec == spec and all(mistake.severity == "hint" for mistake in reading.mistakes)
+
+
+def _might_exist(path: str) -> bool:
+    """Prose must not come back as a list of paths, whatever files the workspace has by then."""
+    return " " not in path and not _NEVER_A_FILE.fullmatch(path)
 
 
 def _verbatim(text: str) -> str:
