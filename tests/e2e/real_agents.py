@@ -83,6 +83,9 @@ class Opencode(RealAgent):
     def shell(self, command):
         return call("bash", command=command, description="Run a command")
 
+    def background(self, command):
+        return self.shell(f"nohup {command} > /dev/null 2>&1 &")
+
 
 class Codex(RealAgent):
     name = "codex"
@@ -140,13 +143,18 @@ class Qwen(RealAgent):
         }
         (home / ".qwen").mkdir(exist_ok=True)
         (home / ".qwen" / "settings.json").write_text(json.dumps(settings))
-        return {"OPENAI_BASE_URL": url, "OPENAI_MODEL": "agent", "OPENAI_API_KEY": KEY}
+        # The scripted model answers sooner than an MCP server starts, so Qwen Code must wait for them.
+        waits = {"QWEN_CODE_LEGACY_MCP_BLOCKING": "1"}
+        return {"OPENAI_BASE_URL": url, "OPENAI_MODEL": "agent", "OPENAI_API_KEY": KEY, **waits}
 
     def write(self, path, text):
         return call("write_file", file_path=str(path), content=text)
 
     def shell(self, command):
         return call("run_shell_command", command=command, is_background=False)
+
+    def background(self, command):
+        return call("run_shell_command", command=command, is_background=True)
 
     def goal_tool(self, name, **arguments):
         return call("tool_call", name=f"mcp__goalward__goalward_{name}", arguments=arguments)

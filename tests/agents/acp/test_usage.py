@@ -41,6 +41,15 @@ async def test_opencode_reports_only_its_last_model_call(rig):
     assert usage.estimated and 1060 <= usage.generated <= 1110
 
 
+async def test_an_estimate_goes_by_the_models_input_and_not_by_the_diff_shown_for_approval(rig):
+    attempt = await rig.turn(
+        do.usage(None),
+        do.update(sessionUpdate="tool_call", toolCallId="1", rawInput={"new": "x" * 400}),
+        do.ask(toolCallId="1", rawInput={"diff": "x" * 40_000}),
+    )
+    assert 100 <= attempt.usage.generated <= 120
+
+
 async def test_qwen_reports_each_model_call(rig):
     rig.script.behave(name="qwen-code")
     call = do.update(sessionUpdate="agent_message_chunk", _meta={"usage": report(70, 170, thought=20)})

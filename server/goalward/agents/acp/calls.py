@@ -38,15 +38,14 @@ class Call:
         self._command = ""
         self._elsewhere = ""
         self._paths: dict[str, None] = {}
-        self._inputs: dict[str, str] = {}
+        self._inputs: dict[str, tuple[str, int]] = {}  # digest and size, by where the input was found
         self._server = self._tool = ""  # for a tool that comes from an MCP server
         self._gave_input = False
-        self.tokens = 0  # an estimate of what the model wrote to make the call
         self.status = "pending"
         self.refused = False
         self.shown = False
 
-    def merge(self, update: object) -> None:
+    def merge(self, update: object, *, asking: bool) -> None:
         given = field(update, "rawInput")
         self.status = text(update, "status") or self.status
         # "other" does not overrule a known kind: opencode uses it to ask about a path outside the workspace.
@@ -63,8 +62,13 @@ class Call:
         for folder in filter(None, (text(given, key) for key in _FOLDER_KEYS)):
             if not Path(os.path.normpath(self._folder / folder)).is_relative_to(self._folder):
                 self._elsewhere = folder
-        self._digest("input", given, given)
-        self._digest("diff", diffs, [text(diff, "newText") for diff in diffs])
+        self._note_input("request" if asking else "update", given)
+        self._note_input("diff", [text(diff, "newText") for diff in diffs])
+
+    @property
+    def tokens(self) -> int:
+        """An estimate of what the model wrote to make the call."""
+        return self._input()[1]
 
     @property
     def is_goal_tool(self) -> bool:
@@ -87,7 +91,7 @@ class Call:
             command = f"cd {shlex.quote(self._elsewhere)} && {command}"
         paths = () if kind == "execute" else tuple(self._paths)
         title = one_line(command) or self._headline(kind, paths)
-        identity = json.dumps([kind, paths, self._inputs or title], sort_keys=True)
+        identity = json.dumps([kind, paths, command, self._input()[0] or title])
         return ToolCall(kind, title, paths, command or None, _hash(identity))
 
     def record(self) -> ToolCall:
@@ -105,15 +109,19 @@ class Call:
             return one_line("Edit " + ", ".join(path.removeprefix(inside) for path in paths))
         return self._title or "A tool call"
 
-    def _digest(self, name: str, value: object, written: object) -> None:
+    def _note_input(self, source: str, value: object) -> None:
         if value:
-            self._inputs[name] = _hash(json.dumps(value, sort_keys=True))
-            if name == "input" or not self._gave_input:
-                self.tokens = estimate_tokens(json.dumps(written, ensure_ascii=False))
+            written = json.dumps(value, sort_keys=True, ensure_ascii=False)
+            self._inputs[source] = (_hash(written), estimate_tokens(written))
+
+    def _input(self) -> tuple[str, int]:
+        """A permission request may restate the input in other terms, so it counts only for want of better."""
+        known = (self._inputs[source] for source in ("update", "request", "diff") if source in self._inputs)
+        return next(known, ("", 0))
 
 
 def _hash(value: str) -> str:
-    return hashlib.sha256(value.encode()).hexdigest()[:16]
+    return hashlib.sha256(value.encode(errors="replace")).hexdigest()[:16]
 
 
 def _command(given: object) -> str:

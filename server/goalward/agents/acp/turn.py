@@ -81,7 +81,7 @@ class Turn:
         announced = asking or text(update, "sessionUpdate") == "tool_call"
         if call is None or (announced and (call.finished or not key)):
             call = self._add_call(key)
-        call.merge(update)
+        call.merge(update, asking=asking)
         if not call.shown and (asking or call.described):
             call.shown = True
             self._show(Activity("tool", call.request().title))
