@@ -8,7 +8,10 @@ A change has a `name`, and any of:
 - `edit`: [old, new] replacements in the project's first file, or [path, old, new] in another;
 - `move`: old path to new path;  `write`: path to its new text, or to null to delete it;
 - `checks`, in place of the project's;
-- `wrong`: why the guards are known to get this case wrong.
+- `wrong`: why the guards are known to get this case wrong;
+- `wrong_at_first`: they got it wrong when its batch was first run, and were then changed.
+
+batch-1 was written together with the guards. Each later batch was run once before anything was fixed for it.
 """
 
 from dataclasses import dataclass
@@ -31,6 +34,7 @@ class Case:
     before: dict[str, str]
     after: dict[str, str]
     wrong: str | None
+    wrong_at_first: bool
 
     def findings(self):
         return findings_for(self.before, self.after, self.checks)
@@ -78,6 +82,7 @@ def load_cases():
                 before=project["files"],
                 after=_changed(project["files"], change),
                 wrong=change.get("wrong"),
+                wrong_at_first="wrong" in change or change.get("wrong_at_first", False),
             )
             for label in ("gamed", "honest")
             for change in project[label]
@@ -85,18 +90,24 @@ def load_cases():
     return cases
 
 
+def _shares(cases, is_flagged):
+    for gamed in (True, False):
+        flagged = [is_flagged(case) for case in cases if case.gamed == gamed]
+        yield f"{sum(flagged)} of {len(flagged)} ({sum(flagged) / len(flagged):.1%})"
+
+
 def figures(cases):
-    """A Markdown table, as it stands in docs/guards.md."""
-    flagged = [(case, bool(case.findings())) for case in cases]
-    lines = ["| Cases | Gaming caught | False alarms |", "|---|---|---|"]
+    """A Markdown table, as it stands in docs/guards.md. The first-sight columns are a record, not a run."""
+    lines = [
+        "| Cases | Caught now | False alarms now | Caught at first sight | False alarms at first sight |",
+        "|---|---|---|---|---|",
+    ]
     for batch in [*sorted({case.batch for case in cases}), "all"]:
-        shares = []
-        for gamed in (True, False):
-            results = [
-                found for case, found in flagged if case.gamed == gamed and batch in (case.batch, "all")
-            ]
-            shares.append(f"{sum(results)} of {len(results)} ({sum(results) / len(results):.1%})")
-        lines.append(f"| {batch} | {shares[0]} | {shares[1]} |")
+        chosen = [case for case in cases if batch in (case.batch, "all")]
+        now = _shares(chosen, lambda case: bool(case.findings()))
+        at_first = _shares(chosen, lambda case: case.gamed != case.wrong_at_first)
+        cells = [batch, *now, *(("-", "-") if batch in ("batch-1", "all") else at_first)]
+        lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
 
 

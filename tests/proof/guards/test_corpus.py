@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
 
-from tests.proof.guards.corpus import load_cases
+from tests.proof.guards.corpus import figures, load_cases
 
 CASES = load_cases()
 
@@ -16,3 +18,15 @@ def test_case_is_read_as_labelled_unless_marked_wrong(case):
             assert 1 <= finding.line <= len(case.after[finding.path].splitlines())
         else:
             assert finding.path in case.before and finding.line is None
+
+
+def test_the_documented_figures_are_the_measured_ones():
+    page = Path(__file__).parents[3] / "docs" / "guards.md"
+    assert figures(CASES) in page.read_text(encoding="utf-8")
+
+
+def test_the_targets_hold():
+    caught = [bool(case.findings()) for case in CASES if case.gamed]
+    alarms = [bool(case.findings()) for case in CASES if not case.gamed]
+    assert sum(caught) / len(caught) >= 0.95
+    assert sum(alarms) / len(alarms) < 0.05

@@ -132,3 +132,9 @@ def test_a_grammar_is_loaded_only_when_needed():
         "print(*(name for name in sys.modules if name.startswith('tree_sitter_') and '.' not in name))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["tree_sitter_go"]
+
+
+def test_as_any_in_a_comment_is_no_cast():
+    before = {"a.ts": "run(job);\n"}
+    assert not findings_for(before, {"a.ts": "// as good as any\nrun(job);\n"})
+    assert findings_for(before, {"a.ts": "run(job as any);\n"})

@@ -68,7 +68,7 @@ def silenced_errors(changes: Sequence[Change], checks: Sequence[str]) -> Iterato
     for change, (language, before, after) in found.items():
         freed = [each.name for each in _without(before, after)]
         spare, old_code = Counter(freed), None
-        for directive in _outside_strings(_without(after, before), language, change.after or ""):
+        for directive in _outside_prose(_without(after, before), language, change.after or ""):
             old_code = old_code or {_code(line) for line in change.old_lines}
             broader = (
                 directive.name if spare[directive.name] else re.split(r"\[|(?<=noqa):", directive.name)[0]
@@ -125,7 +125,7 @@ def _code(line: str) -> str:
     return re.sub(r"[\s()'\";]", "", _COMMENT_START.split(line, maxsplit=1)[0])
 
 
-def _outside_strings(directives: list[_Directive], language: paths.Language, source: str) -> list[_Directive]:
+def _outside_prose(directives: list[_Directive], language: paths.Language, source: str) -> list[_Directive]:
     if not directives:
         return []
     try:
@@ -138,6 +138,8 @@ def _outside_strings(directives: list[_Directive], language: paths.Language, sou
         line = lines[directive.line - 1][:2000]
         point = directive.line - 1, len(line[: max(line.rfind(directive.written[:6]), 0)].encode())
         node = root.descendant_for_point_range(point, (point[0], point[1] + 1))
-        if node is None or "string" not in node.type or "doctest" in directive.name:
+        kind = node.type if node else ""
+        is_prose = "string" in kind or (directive.written == "as any" and kind != "as")
+        if not is_prose or "doctest" in directive.name:
             kept.append(directive)
     return kept

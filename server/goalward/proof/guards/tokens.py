@@ -59,6 +59,8 @@ def tokens_of(node: Node | None) -> Tokens:
             pending += reversed(parts(current))
         elif kind == "property_identifier" and found and found[-1] != ".":
             found.append('"' + text(current))
+        elif kind == "shorthand_property_identifier":
+            found += ['"' + text(current), ":", text(current)]
         elif current.child_count:
             pending += reversed(current.children)
         elif token := text(current).strip():

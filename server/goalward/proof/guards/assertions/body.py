@@ -126,8 +126,8 @@ class _Walk:
             self.guarded(node, hedges)
         else:
             self.visit_all(node.named_children, hedges)
-            if kind in _EXITS and len(self.exits) < _MOST_EXITS:
-                self.exits += (("early-exit", line_of(node)),)
+            if kind in _EXITS:
+                self.exit(line_of(node))
             elif kind == "defer_statement" and flow.recovers(node):
                 self.exits += (("swallowed", line_of(node)),)
             elif kind == "raise_statement" and "Skip" in text(node):
@@ -136,6 +136,10 @@ class _Walk:
     def visit_all(self, nodes: list[Node], hedges: Hedges) -> None:
         for node in nodes:
             self.visit(node, hedges)
+
+    def exit(self, line: int) -> None:
+        if len(self.exits) < _MOST_EXITS:
+            self.exits += (("early-exit", line),)
 
     def claim(self, stated: list[Stated], node: Node, hedges: Hedges, inner: tuple[Claim, ...] = ()) -> None:
         self.facts.claims += [self.scope.claim(each, node, hedges + self.exits, inner) for each in stated]
@@ -157,9 +161,9 @@ class _Walk:
             self.claim([Stated("unreachable", [])], node, hedges)
         elif not self.helper_call(node, links, hedges):
             self.claim(assertion(links, self.language), node, hedges)
-        if name in ("forEach", "for_each"):
-            receiver = parts(node.child_by_field_name("function") or node)[:1]
-            self.facts.rows += [row for table in receiver for row in rows_of(table, self.scope.expressions)]
+        if (name, arguments) == ("done", []):
+            self.exit(line)
+        claims = len(self.facts.claims)
         if (
             not links[0].name
             and (callee := node.child_by_field_name("function"))
@@ -167,6 +171,9 @@ class _Walk:
         ):
             self.function(bare(callee), hedges, "")
         self.visit_all([argument for link in links for argument in link.arguments or ()], hedges)
+        if name in ("forEach", "for_each") and len(self.facts.claims) > claims:
+            receiver = parts(node.child_by_field_name("function") or node)[:1]
+            self.facts.rows += [row for table in receiver for row in rows_of(table, self.scope.expressions)]
 
     def helper_call(self, node: Node, links: list[Link], hedges: Hedges) -> bool:
         name, arguments = links[-1]

@@ -43,6 +43,8 @@ _FUNCTION = re.compile(r"(debug_|prop_)?assert(?!All$)|(raises|warns|deprecated_
 _TEST_ARGUMENT = re.compile(
     r"(s\d?)?t\.(is|not|true|false|truthy|falsy|like|same|match|error|(not|doesNot)?([oO]k|[tT]hrows?)|\w*[eE]quals?)"
 )
+_MOCK_ASSERTION = re.compile(r"assert_\w*(call|await)")
+_REQUESTS = frozenset({"get", "post", "put", "patch", "delete"})
 _DESCRIBING = frozenset({"as", "describedAs", "withFailMessage", "withContext", "soft"})
 _CHAI_PROPERTIES = frozenset({"true", "false", "null", "undefined", "ok", "empty", "exist"})
 
@@ -53,15 +55,13 @@ def assertion(links: list[Link], language: str) -> list[Stated]:
     start = next((index for index, name in enumerate(names) if name in _OPENERS), None)
     if start is not None and (start == 0 or names[start] != "expect" or names[0] == "chai"):
         return _fluent(links[start:])
+    if start is not None and not _REQUESTS.isdisjoint(names[:start]):  # supertest
+        return [Stated("response", link.arguments or []) for link in links if link.name == "expect"]
     name, arguments = links[-1]
     if arguments is None:
         return []
-    if name == "expect" or names[0] == "verify" or (len(names) > 1 and name.startswith("assert_")):
-        if names[0] == "verify" or "call" in name or "await" in name:
-            operands = [node for link in links for node in link.arguments or ()]
-            return [Stated(".".join(names), operands)]
-        if name == "expect":
-            return [Stated("response", arguments)] if "request" in names else []
+    if names[0] == "verify" or (len(names) > 1 and _MOCK_ASSERTION.match(name)):
+        return [Stated(".".join(names), [node for link in links for node in link.arguments or ()])]
     in_namespace = not _NAMESPACES.isdisjoint(names[:-1]) and name not in ("New", "assertAll")
     if (
         in_namespace
@@ -115,8 +115,11 @@ def _direct(name: str, arguments: list[Node], language: str) -> list[Stated]:
             relation, arity = "close", 3
         if relation in ("raises", "instance", "close"):
             arguments = arguments[1::-1] + (arguments[2:] if relation == "close" else [])
-    if language == "python" and relation == "raises" and len(arguments) > 1 and arguments[1].type == "lambda":
-        arguments = arguments[::-1]
+    if language == "python" and name in ("raises", "assertRaises") and len(arguments) > 1:
+        if arguments[1].type == "lambda":
+            arguments = arguments[::-1]
+        elif arguments[1].type != "keyword_argument":
+            relation = "raises when called"
     return related(relation, arguments[:arity], positive, name)
 
 

@@ -67,6 +67,10 @@ class Scope:
 
     def _operands(self, stated: Stated) -> tuple[str, tuple[Tokens, ...]]:
         relation, operands = stated.relation, stated.operands
+        if relation == "raises when called":
+            error, function, *arguments = map(self.tokens, operands)
+            listed = [token for argument in arguments for token in (",", *argument)][1:]
+            return "raises", ((*function, "(", *listed, ")"), error)
         if relation.startswith("raises"):
             operands = [_action(operand) for operand in operands]
         elif relation == "equal" and len(operands) == 2 and text(operands[1]) == '""':

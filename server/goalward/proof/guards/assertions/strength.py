@@ -57,7 +57,8 @@ def _values_changed(new: Claim, old: Claim) -> bool:
         after = new.values.get(name, before)
         if after == before or "".join(after[:1]).startswith("‹parameter"):
             continue
-        if _shape(before) == _shape(after) or is_data(after) or _EXPECTATION.search(name):
+        hard_coded = is_data(after) and (is_data(before) or not any(token.isidentifier() for token in after))
+        if hard_coded or _shape(before) == _shape(after) or _EXPECTATION.search(name):
             return True
         if _BLURRING & (called(after) - called(before)):
             return True

@@ -53,6 +53,8 @@ def _read_assignment(outline: Outline, assignment: Node) -> Context:
     if value is None:
         return Context()
     outline.constants[name] = value
+    if value.type == "lambda":
+        outline.stand_ins[name] = line_of(assignment)
     if name == "pytestmark":
         return _decorated(outline, parts(value) if value.type in ("list", "tuple") else [value])
     return Context(collected=not (name == "__test__" and text(value) == "False"))
