@@ -1,0 +1,1 @@
+"""The parts of the ledger: snapshots, whose change is whose, diffs and restores."""

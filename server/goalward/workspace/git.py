@@ -1,0 +1,64 @@
+"""Running git, so that nothing inherited decides which repository it touches."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO
+
+from goalward.goal.errors import GoalwardError
+from goalward.goal.text import one_line
+
+GIT_MISSING = "Goalward needs git to take checkpoints, in any folder. Install git and put it on PATH."
+
+# Reading the user's repository must not refresh its index, fetch objects or start a daemon.
+_READ_ONLY = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+}
+
+
+class GitError(GoalwardError):
+    pass
+
+
+def git(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    stdout: IO[bytes] | None = None,
+) -> bytes:
+    """Returns the output, unless it is sent to `stdout`."""
+    process = start_git(folder, *arguments, env=env, stdout=stdout)
+    return finish_git(process, stdin)
+
+
+def start_git(
+    folder: Path, *arguments: str, env: Mapping[str, str] | None = None, stdout: IO[bytes] | None = None
+) -> "subprocess.Popen[bytes]":
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    try:
+        return subprocess.Popen(
+            ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments],
+            stdin=subprocess.PIPE,
+            stdout=stdout or subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={**inherited, **_READ_ONLY, **(env or {})},
+        )
+    except FileNotFoundError:
+        raise GoalwardError(GIT_MISSING) from None
+
+
+def finish_git(process: "subprocess.Popen[bytes]", stdin: bytes = b"") -> bytes:
+    output, errors = process.communicate(stdin)
+    if process.returncode:
+        raise GitError(f"git failed: {one_line(errors.decode(errors='replace'), 400)}")
+    return output or b""
+
+
+def lines(words: "list[str] | set[str]") -> bytes:
+    """Input for a git command that reads one word to a line."""
+    return "\n".join([*words, ""]).encode()

@@ -1,0 +1,103 @@
+"""Real folders and repositories for the ledger's tests."""
+
+import os
+import stat
+import subprocess
+from contextlib import contextmanager
+
+from goalward.workspace.ledger import Ledger
+
+
+def git(folder, *arguments, check=True):
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_EDITOR": "true"}
+    settings = (
+        "user.name=Test",
+        "user.email=test@example.invalid",
+        "protocol.file.allow=always",
+        "gc.auto=0",
+    )
+    command = ["git", *(word for setting in settings for word in ("-c", setting)), *map(str, arguments)]
+    result = subprocess.run(command, cwd=folder, env=env, capture_output=True)
+    assert not (check and result.returncode), result.stderr
+    return os.fsdecode(result.stdout).strip()
+
+
+def write(folder, files):
+    """None deletes."""
+    for name, content in files.items():
+        path = folder / name
+        if content is None:
+            path.unlink()
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def commit(folder, files=None):
+    write(folder, files or {})
+    git(folder, "add", "-A")
+    git(folder, "commit", "-q", "--allow-empty", "-m", "Change")
+
+
+def repository(folder, files=None):
+    """On `main`, and with no commit unless there are files."""
+    folder.mkdir(parents=True, exist_ok=True)
+    git(folder, "init", "-q", "--template=", "-b", "main")
+    if files:
+        commit(folder, files)
+    return folder
+
+
+def tree(folder, skip=".git"):
+    """Every path's mode and its bytes or link target."""
+    found = {}
+    for path in folder.iterdir():
+        mode = path.lstat().st_mode
+        if path.name == skip:
+            continue
+        if stat.S_ISDIR(mode):
+            found[path.name] = mode, None
+            found |= {f"{path.name}/{name}": value for name, value in tree(path, skip).items()}
+        else:
+            found[path.name] = mode, path.readlink() if stat.S_ISLNK(mode) else path.read_bytes()
+    return found
+
+
+class Run:
+    """A started ledger, with the turns counted."""
+
+    def __init__(self, folder, state, patterns=(), goal="goal"):
+        self.folder, self.state, self.goal = folder, state, goal
+        self.turns = 0
+        self.reopen().start(patterns)
+
+    def reopen(self):
+        self.ledger = Ledger(self.state, self.folder, self.goal)
+        return self.ledger
+
+    @contextmanager
+    def attempt(self, **ending):
+        self.ledger.begin_attempt()
+        yield
+        self.turns += 1
+        self.last = self.ledger.end_attempt(self.turns, **ending)
+
+    def turn(self, files, **ending):
+        with self.attempt(**ending):
+            write(self.folder, files)
+        return kinds(self.last.files)
+
+    def changed(self, turn=None):
+        return kinds(self.ledger.files(turn))
+
+    def changed_lines(self, turn=None):
+        lines = self.ledger.diff(turn).splitlines()
+        return [line for line in lines if line.startswith(("+", "-")) and not line.startswith(("+++", "---"))]
+
+    def rollback(self, turn=0, unsaved=()):
+        return self.ledger.rollback(turn, unsaved=unsaved)
+
+
+def kinds(files):
+    return {file.path: file.change for file in files}
