@@ -12,7 +12,16 @@ CLIENT = ROOT / "client-vscode"
 def main() -> None:
     bundle = CLIENT / "server"
     shutil.rmtree(bundle, ignore_errors=True)
-    build_wheel = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", str(bundle)]
+    build_wheel = [
+        sys.executable,
+        "-m",
+        "hatchling",
+        "build",
+        "--target",
+        "wheel",
+        "--directory",
+        str(bundle),
+    ]
     subprocess.run(build_wheel, cwd=ROOT, check=True)
     shutil.copy(ROOT / "requirements.txt", bundle)
     shutil.copy(ROOT / "LICENSE", CLIENT)

@@ -1,0 +1,1 @@
+"""VS Code's own chat agent, driven through its hooks."""

@@ -1,0 +1,71 @@
+"""Follows the JSON Lines transcript that VS Code writes out before it runs a hook."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from goalward.goal.text import estimate_tokens
+
+
+@dataclass
+class Round:
+    """One model call. `text` stays None if the call failed."""
+
+    text: str | None = None
+    tokens: int = 0
+    calls_tools: bool = False
+    ended: bool = False
+
+
+class Transcript:
+    """The rounds that were added since this object was made."""
+
+    def __init__(self, path: Path) -> None:
+        self.rounds: list[Round] = []
+        self._path = path
+        self._offset = path.stat().st_size if path.is_file() else 0
+        self._reading = asyncio.Lock()
+
+    @property
+    def settled(self) -> bool:
+        """Whether it ends as it must when the agent stops. A hook may start before the write is through."""
+        return bool(self.rounds) and self.rounds[-1].ended and not self.rounds[-1].calls_tools
+
+    async def read(self) -> list[str]:
+        """Catch up, and return what the agent said meanwhile."""
+        async with self._reading:
+            records, self._offset = await asyncio.to_thread(_records_from, self._path, self._offset)
+        said = [self._take(record) for record in records]
+        return [text for text in said if text]
+
+    def _take(self, record: dict[str, Any]) -> str | None:
+        match record:
+            case {"type": "assistant.turn_start"}:
+                self.rounds.append(Round())
+            case {"type": "assistant.message", "data": {"content": str(text), **more}} if self.rounds:
+                calls: Any = more.get("toolRequests") or []
+                generated = [text, more.get("reasoningText"), *(call.get("arguments") for call in calls)]
+                tokens = sum(estimate_tokens(str(part)) for part in generated if part)
+                self.rounds[-1] = Round(text, tokens, bool(calls))
+                return text
+            case {"type": "assistant.turn_end"} if self.rounds:
+                self.rounds[-1].ended = True
+        return None
+
+
+def _records_from(path: Path, offset: int) -> tuple[list[dict[str, Any]], int]:
+    records = []
+    if path.is_file():
+        with path.open("rb") as file:
+            file.seek(offset)
+            for line in file:
+                if not line.endswith(b"\n"):
+                    break
+                offset += len(line)
+                try:
+                    records.append(json.loads(line))
+                except ValueError:
+                    continue  # the starting offset fell inside a line that was being written
+    return records, offset

@@ -1,0 +1,54 @@
+"""What the chat agent needs from the editor's window."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+
+@dataclass(frozen=True)
+class RequestState:
+    """How a chat request stands. A request is one message and all the work that answers it.
+
+    `waiting` is for the user's approval, `limit` is the editor's limit on model calls in one request,
+    `unavailable` means that it could not be sent, and `unknown` that the editor cannot see it now.
+    """
+
+    kind: Literal[
+        "running",
+        "waiting",
+        "finished",
+        "limit",
+        "cancelled",
+        "failed",
+        "rate_limited",
+        "unavailable",
+        "unknown",
+    ]
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Terminal:
+    """A terminal that some chat's agent opened. `pid` is its shell's."""
+
+    pid: int
+    command: str | None  # the latest, where the shell reports it
+    output: str
+
+
+class ChatWindow(Protocol):
+    @property
+    def request_limit(self) -> int:
+        """How many model calls the editor allows in one request."""
+
+    async def obstacle(self) -> str | None:
+        """Why chat or its hooks cannot work in this window, if that is known."""
+
+    async def send(self, conversation: str | None, goal_id: str, ref: str) -> RequestState:
+        """Wake a chat, or a new one, with a message that carries `ref`. Returns when it ends or waits."""
+
+    async def look(self, conversation: str, message: str) -> RequestState:
+        """The state of the chat's latest request, which began with `message`."""
+
+    async def cancel(self, conversation: str, message: str) -> None: ...
+
+    async def terminals(self) -> list[Terminal]: ...

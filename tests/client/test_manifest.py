@@ -1,0 +1,73 @@
+"""The extension's package.json repeats what the server declares. These tests keep the two the same."""
+
+import json
+import re
+from functools import reduce
+from pathlib import Path
+
+from goalward import __version__
+from goalward.agents.chat.agent import WAITS_IN_CHAT
+from goalward.commands.table import ALWAYS, COMMANDS
+from goalward.commands.tools import TOOLS
+from goalward.config.home import Home
+from goalward.config.load import load_settings
+from goalward.config.settings import Settings
+from goalward.config.values import READERS
+
+CLIENT = Path(__file__).parents[2] / "client-vscode"
+MANIFEST = json.loads((CLIENT / "package.json").read_text(encoding="utf-8"))
+CONTRIBUTES = MANIFEST["contributes"]
+SETTINGS = {
+    key.removeprefix("goalward."): setting
+    for group in CONTRIBUTES["configuration"]
+    for key, setting in group["properties"].items()
+}
+
+
+def test_the_version_is_the_servers():
+    assert MANIFEST["version"] == __version__
+
+
+def test_every_command_is_in_the_palette_when_it_applies():
+    titles = {each["command"]: f"{each['category']}: {each['title']}" for each in CONTRIBUTES["commands"]}
+    conditions = {each["command"]: each["when"] for each in CONTRIBUTES["menus"]["commandPalette"]}
+    for name, command in COMMANDS.items():
+        assert titles[f"goalward.{name}"] == f"Goal: {command.title}"
+        states = re.search(r"goalward\.states =~ /(.*?)/", conditions.get(f"goalward.{name}", ""))
+        assert (set(states[1].split("|")) if states else ALWAYS) == command.applies, name
+
+
+def test_the_tools_are_the_servers():
+    declared = {
+        tool["name"]: {"description": tool["modelDescription"], "input_schema": tool["inputSchema"]}
+        for tool in CONTRIBUTES["languageModelTools"]
+    }
+    assert declared == {f"goalward_{name}": tool for name, tool in TOOLS.items()}
+
+
+def test_the_settings_are_those_of_the_configuration_file():
+    assert SETTINGS.keys() == {*READERS, "editorModel", "server.path"}
+
+
+def test_the_defaults_and_choices_are_the_servers(tmp_path):
+    home = Home(tmp_path / "config.yaml", tmp_path)
+
+    def loaded(key, value):
+        return load_settings(home, reduce(lambda inner, name: {name: inner}, key.split(".")[::-1], value))
+
+    for key in READERS:
+        assert loaded(key, SETTINGS[key]["default"]) == Settings(), key
+        choices = SETTINGS[key].get("enum", [])
+        assert len({loaded(key, choice) for choice in choices}) == len(choices)
+
+
+def test_only_limits_can_come_from_a_workspace():
+    assert all(
+        each.get("scope") == "machine" for key, each in SETTINGS.items() if not key.startswith("goals.")
+    )
+
+
+def test_the_extension_knows_the_reason_that_means_an_approval():
+    assert f'WAITS_IN_CHAT = "{WAITS_IN_CHAT}"' in (CLIENT / "src" / "protocol.ts").read_text(
+        encoding="utf-8"
+    )
