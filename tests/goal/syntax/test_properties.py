@@ -122,7 +122,7 @@ def test_an_ordinary_goal_is_written_plainly():
 
 
 def test_a_value_that_looks_like_markup_reads_back():
-    spec = GoalSpec("# ---", checks=("---", "`a`"), subgoals=("---", "- [ ]"))
+    spec = GoalSpec("# ---", checks=("---", "`a`", '"a"'), subgoals=("---", "- [ ]"))
     assert read_goal(write_goal(spec), exists).spec == spec
 
 

@@ -34,8 +34,12 @@ def write_goal(spec: GoalSpec) -> str:
 
 
 def _reads_as(text: str, spec: GoalSpec) -> bool:
-    reading = read_goal(text, _might_exist)
-    return reading.spec == spec and all(mistake.severity == "hint" for mistake in reading.mistakes)
+    """Whichever files exist."""
+    readings = (read_goal(text, exists) for exists in (_might_exist, lambda _: False))
+    return all(
+        reading.spec == spec and all(mistake.severity == "hint" for mistake in reading.mistakes)
+        for reading in readings
+    )
 
 
 def _might_exist(path: str) -> bool:
