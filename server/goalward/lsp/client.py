@@ -9,7 +9,6 @@ from typing import Any
 
 from cattrs import Converter
 from lsprotocol import converters, types
-from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import (
     JsonRPCNotification,
@@ -76,7 +75,10 @@ class Client:
 
     def can(self, capability: str) -> Any:
         """A client capability by its dotted name, in snake case, or None."""
-        return get_capability(self.hello.capabilities, capability)
+        found: object = self.hello.capabilities
+        for name in capability.split("."):
+            found = getattr(found, name, None)
+        return found
 
     def on(self, method: str, handler: Callable[[Any], Any]) -> None:
         """Handle a request or a notification. A GoalwardError fails the request with its message."""

@@ -58,8 +58,11 @@ class Commands:
         return {**reply.status, "message": reply.text}
 
     async def _run(self, request: Request) -> Reply:
-        reply = await self._app.execute(request)
-        self._present(request, reply)
+        try:
+            reply = await self._app.execute(request)
+            self._present(request, reply)
+        except OSError as error:
+            raise GoalwardError(f"Could not run {request.name}: {error}") from error
         return reply
 
     def _request(self, command: str, arguments: Arguments) -> Request:
@@ -105,18 +108,26 @@ class Commands:
         raise GoalwardError("Several folders are open. Open a file in the one you mean, or pass `folder`.")
 
     def _present(self, request: Request, reply: Reply) -> None:
-        page = self._pages.of(request.folder)
         own_prompts = self._client.options.get("ownPrompts")
         listing = request.name in LISTINGS and "\n" in reply.text.strip()
-        if page and request.name in ("show", "draft"):
-            self._pages.follow(request.folder, self._app.current(request.folder))
-            self._open(page.file, "The goal page")
-        elif request.name == "diff" and "\n" in reply.text.strip():
+        if request.name in ("show", "draft"):
+            if page := self._pages.of(request.folder):
+                self._open(page.file, "The goal page")
+            elif not own_prompts:
+                show_message(self._client, reply.status["line"])
+        elif request.name == "diff" and not reply.text:
+            show_message(self._client, "The agent has changed nothing.")
+        elif request.name == "diff":
             self._open_report(request.folder, "changes.diff", reply.text, "The diff")
         elif listing and self._shows_documents and not own_prompts:
             self._open_report(request.folder, f"{request.name}.txt", terminal(reply.text), "The answer")
-        elif reply.text and not own_prompts:
+        elif not own_prompts and not self._progress_says_it(request, reply):
             show_message(self._client, reply.text)
+
+    def _progress_says_it(self, request: Request, reply: Reply) -> bool:
+        only_status = request.name != "status" and reply.text == reply.status["line"]
+        shown = self._client.can("window.work_done_progress") and reply.status["status"] == "active"
+        return bool(only_status and shown)
 
     @property
     def _shows_documents(self) -> bool:

@@ -12,8 +12,9 @@ from goalward.lsp.actions import command
 from goalward.lsp.comments import comment_objective, goal_comments
 from goalward.lsp.goal_file import GoalFile
 from goalward.lsp.layout import Layout
-from goalward.views.standing import criteria_met, last_results
-from goalward.views.status import status_line
+from goalward.lsp.messages import brief_status
+from goalward.lsp.pages import KeptPage
+from goalward.views.standing import Results, criteria_met
 
 MOST_COMMENTS = 100
 TITLES = {"pause": "Pause", "resume": "Resume", "stop": "Stop", "diff": "Show diff", "clear": "Clear"}
@@ -28,13 +29,13 @@ class Control:
     last_line: int | None = None
 
 
-def page_controls(goal: Goal, layout: Layout, folder_uri: str) -> Iterator[Control]:
+def page_controls(goal: Goal, results: Results, layout: Layout, folder_uri: str) -> Iterator[Control]:
     top = layout.objective.start.line
     for name, title in TITLES.items():
         if goal.status.kind in COMMANDS[name].applies and (name != "diff" or goal.last_turn):
             yield Control(top, command(title, name, folder_uri))
-    yield Control(top, command(status_line(goal), "show", folder_uri))
-    for check, result in last_results(goal).items():
+    yield Control(top, command(brief_status(goal), "show", folder_uri))
+    for check, result in results.items():
         if where := layout.checks.get(check):
             yield Control(where.start.line, command(str(result), "show", folder_uri), where.end.line)
     for name, met in criteria_met(goal).items():
@@ -43,9 +44,11 @@ def page_controls(goal: Goal, layout: Layout, folder_uri: str) -> Iterator[Contr
             yield Control(where.start.line, command(title, "show", folder_uri), where.end.line)
 
 
-def file_controls(file: GoalFile, goal: Goal | None, folder_uri: str | None, place: str) -> Iterator[Control]:
+def file_controls(
+    file: GoalFile, page: KeptPage | None, folder_uri: str | None, place: str
+) -> Iterator[Control]:
     """`place` names the folder in the titles, for a file that is outside it."""
-    top = file.objective.start.line
+    top, goal = file.objective.start.line, page.goal if page else None
     own = goal if goal and file.is_source_of(goal) and not isinstance(goal.status, Cleared) else None
     other = goal if goal and not own and not goal.finished else None
     if own and not own.finished:
@@ -55,10 +58,15 @@ def file_controls(file: GoalFile, goal: Goal | None, folder_uri: str | None, pla
         instead = " instead" if other else ""
         yield Control(top, command(f"Run{place}{instead}", "set", folder_uri, source=file.uri))
         yield Control(top, command(f"Draft contract{place}{instead}", "draft", folder_uri, source=file.uri))
-    if own and folder_uri:
-        yield from page_controls(own, file.layout(own.spec), folder_uri)
+    if own and page and folder_uri:
+        yield from page_controls(own, page.results, file.layout(own.spec), folder_uri)
     elif other:
-        yield Control(top, command(f"Another goal{place}: {status_line(other)}", "show", folder_uri))
+        yield Control(
+            top,
+            command(
+                f"Another goal{place} is {other.status.kind}: {other.spec.objective}", "show", folder_uri
+            ),
+        )
 
 
 def comment_controls(lines: list[str], path: str, folder_uri: str) -> Iterator[Control]:

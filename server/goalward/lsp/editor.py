@@ -35,8 +35,11 @@ class LspEditor:
     def judge_key(self) -> str | None:
         return self.bridge.judge_key() if self.bridge else None
 
+    def has_chat(self) -> bool:
+        return self.bridge is not None
+
     def chat_agent(self, setup: AgentSetup, listener: AgentListener) -> Agent | None:
         return self.bridge.chat_agent(setup, listener) if self.bridge else None
 
-    def model(self) -> Model | None:
-        return self.bridge.model() if self.bridge else None
+    def model(self, timeout: float) -> Model | None:
+        return self.bridge.model(timeout) if self.bridge else None

@@ -8,10 +8,10 @@ from goalward.goal.state import Active, Done, Goal, Paused, Question, Waiting
 from goalward.lsp.actions import answers
 from goalward.lsp.diagnostics import Notice
 from goalward.lsp.layout import Layout
-from goalward.views.standing import criteria_met, last_results, other_unmet
+from goalward.views.standing import Results, criteria_met, other_unmet
 
 
-def goal_notices(goal: Goal, layout: Layout, folder_uri: str) -> Iterator[Notice]:
+def goal_notices(goal: Goal, results: Results, layout: Layout, folder_uri: str) -> Iterator[Notice]:
     if verdict := _verdict(goal, layout):
         yield verdict
     if goal.finished:
@@ -22,7 +22,7 @@ def goal_notices(goal: Goal, layout: Layout, folder_uri: str) -> Iterator[Notice
             yield Notice(layout.criteria[name], Severity.Warning, "unmet", f"Not met: {reason}")
     for words in other_unmet(goal):
         yield Notice(layout.objective, Severity.Warning, "unmet", f"Not met: {words}")
-    for check, result in last_results(goal).items():
+    for check, result in results.items():
         if result.check.failed and check in layout.checks:
             message = f"{result}\n{result.check.output}".strip()
             yield Notice(layout.checks[check], Severity.Warning, "check", message)
@@ -38,7 +38,7 @@ def asked(question: Question) -> str:
 def _verdict(goal: Goal, layout: Layout) -> Notice | None:
     status, turn = goal.status, goal.last_turn
     if isinstance(status, Active):
-        if turn is None or not turn.reason or turn.outcome == "done":
+        if turn is None or not turn.reason or turn.outcome not in ("continue", "wait"):
             return None
         return Notice(layout.objective, Severity.Information, "verdict", f"Turn {turn.number}: {turn.reason}")
     if goal.finished and not isinstance(status, Done):

@@ -2,13 +2,12 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from goalward.goal.state import Goal
 from goalward.lsp.actions import Action, answers, command
 from goalward.lsp.client import Client
 from goalward.lsp.comments import diagnostic_objective
@@ -16,6 +15,7 @@ from goalward.lsp.controls import Control, comment_controls, file_controls, page
 from goalward.lsp.diagnostics import SOURCE, Diagnostics
 from goalward.lsp.documents import Document, Documents
 from goalward.lsp.folders import Folders
+from goalward.lsp.goal_file import GoalFile
 from goalward.lsp.goal_files import GoalFiles
 from goalward.lsp.pages import Pages
 
@@ -32,7 +32,6 @@ class Menus:
         goal_files: GoalFiles,
         pages: Pages,
         diagnostics: Diagnostics,
-        goals: Mapping[Path, Goal | None],
     ) -> None:
         self._client = client
         self._folders = folders
@@ -40,7 +39,6 @@ class Menus:
         self._goal_files = goal_files
         self._pages = pages
         self._diagnostics = diagnostics
-        self._goals = goals
         self._stale = False
         self._refreshing = False
         client.on(types.TEXT_DOCUMENT_CODE_LENS, self._lenses)
@@ -74,25 +72,23 @@ class Menus:
     async def _controls(self, document: Document) -> list[Control]:
         folder = self._folders.containing(document.path)
         if document.is_goal_file:
-            file = await self._goal_files.current(document)
-            if folder:
-                return list(file_controls(file, self._goals.get(folder), self._folders.uri(folder), ""))
-            targets = [
-                (self._goals.get(each), self._folders.uri(each), f" in {each.name}") for each in self._folders
-            ]
-            return [
-                control
-                for target in targets or [(None, None, "")]
-                for control in file_controls(file, *target)
-            ]
-        if shown := self._pages.folder_of(document.path):
-            page, goal = self._pages.of(shown), self._goals.get(shown)
-            controls = page_controls(goal, page.layout, self._folders.uri(shown)) if page and goal else ()
+            return list(self._file_controls(await self._goal_files.current(document), folder))
+        if (shown := self._pages.folder_of(document.path)) and (page := self._pages.of(shown)):
+            controls = page_controls(page.goal, page.results, page.layout, self._folders.uri(shown))
             return [control for control in controls if control.line < len(document.text.lines)]
         if folder:
             path = document.path.relative_to(folder).as_posix()
             return list(comment_controls(document.text.lines, path, self._folders.uri(folder)))
         return []
+
+    def _file_controls(self, file: GoalFile, folder: Path | None) -> Iterator[Control]:
+        """A goal file from outside the workspace can be run in any of its folders."""
+        targets = [folder] if folder else list(self._folders)
+        for target in targets:
+            place = "" if folder else f" in {target.name}"
+            yield from file_controls(file, self._pages.of(target), self._folders.uri(target), place)
+        if not targets:
+            yield from file_controls(file, None, None, "")
 
     async def _actions(self, params: types.CodeActionParams) -> list[Action]:
         document = self._documents.get(params.text_document.uri)
@@ -127,8 +123,8 @@ class Menus:
         """Any goal document can answer any of its folder's questions, from any line."""
         own = self._folders.containing(document.path) if document.is_goal_file else None
         folder = own or self._pages.folder_of(document.path)
-        if folder and (goal := self._goals.get(folder)):
-            for question in goal.questions:
+        if folder and (page := self._pages.of(folder)):
+            for question in page.goal.questions:
                 yield from answers(question, self._folders.uri(folder))
 
     def _fixes_as_goals(

@@ -2,9 +2,11 @@
 
 from lsprotocol import types
 
+from goalward.goal.state import Goal, Paused
 from goalward.goal.text import one_line
 from goalward.lsp.client import Client
 from goalward.views.escape import terminal
+from goalward.views.status import MARKS, progress_text, tokens_text
 
 LABEL_CHARS = 100
 
@@ -16,6 +18,15 @@ def plain(text: str) -> str:
 
 def label(text: str, limit: int = LABEL_CHARS) -> str:
     return plain(one_line(text, limit))
+
+
+def brief_status(goal: Goal) -> str:
+    """For beside the objective, where a diagnostic gives the reason."""
+    status = goal.status
+    cause = f" ({status.cause})" if isinstance(status, Paused) else ""
+    return (
+        f"{MARKS[status.kind]} {status.kind}{cause} · {progress_text(goal, brief=True)} · {tokens_text(goal)}"
+    )
 
 
 def show_message(client: Client, text: str, kind: types.MessageType = types.MessageType.Info) -> None:

@@ -17,17 +17,18 @@ from goalward.lsp.layout import Layout
 from goalward.lsp.text import Text
 from goalward.store.pages import page_file, write_page
 from goalward.views.page import Page, goal_page
+from goalward.views.standing import Results, last_results
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class KeptPage:
-    goal_id: str
-    file: Path
-    text: str
-    layout: Layout
+    goal: Goal
     turns: list[Turn]
+    results: Results
+    file: Path
+    layout: Layout
 
 
 class Pages:
@@ -48,30 +49,30 @@ class Pages:
 
     def follow(self, folder: Path, goal: Goal | None) -> None:
         kept = self._kept.pop(folder, None)
-        if kept and not (goal and goal.id == kept.goal_id):
-            if left := self._app.goal(kept.goal_id):
+        if kept and not (goal and goal.id == kept.goal.id):
+            if left := self._app.goal(kept.goal.id):
                 self._write(folder, left, self._app.turns(left.id))
             kept = None
-        if goal:
-            known = kept and goal.last_turn == (kept.turns[-1] if kept.turns else None)
-            turns = kept.turns if kept and known else self._app.turns(goal.id)
-            self._kept[folder] = self._write(folder, goal, turns)
+        if goal is None:
+            return
+        if kept and goal.last_turn and goal.turn_count == len(kept.turns):
+            turns = [*kept.turns[:-1], goal.last_turn]
+        else:
+            turns = self._app.turns(goal.id)
+        self._kept[folder] = self._write(folder, goal, turns)
 
     def _write(self, folder: Path, goal: Goal, turns: list[Turn]) -> KeptPage:
-        page = goal_page(goal, turns)
-        kept = KeptPage(
-            goal.id, page_file(self._state, folder, goal.id), page.text, self._layout(page), turns
-        )
+        page, file = goal_page(goal, turns), page_file(self._state, folder, goal.id)
         try:
-            write_page(kept.file, kept.text)
+            write_page(file, page.text)
         except OSError as error:
             log.warning("Could not write the goal page: %s", error)
-        document = self._documents.at(kept.file)
+        document = self._documents.at(file)
         if document and self._needs_edits:
-            if kept.file not in self._due:
+            if file not in self._due:
                 self._client.spawn(self._edit(document))
-            self._due[kept.file] = kept.text
-        return kept
+            self._due[file] = page.text
+        return KeptPage(goal, turns, last_results(goal, turns), file, self._layout(page))
 
     def _layout(self, page: Page) -> Layout:
         text = Text(page.lines, self._documents.encoding)

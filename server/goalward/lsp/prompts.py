@@ -10,9 +10,9 @@ from pygls.exceptions import JsonRpcException
 
 from goalward.commands.request import Request
 from goalward.goal.state import CHOICES, Done, Goal, Paused, Question
+from goalward.goal.text import one_line
 from goalward.lsp.client import Client
-from goalward.lsp.messages import plain, show_message
-from goalward.views.status import status_line
+from goalward.lsp.messages import brief_status, plain, show_message
 
 
 class Prompts:
@@ -47,7 +47,7 @@ class Prompts:
         expected = goal.finished or (isinstance(status, Paused) and status.cause == "user")
         if isinstance(status, Done) or not expected:
             kind = types.MessageType.Info if expected else types.MessageType.Warning
-            show_message(self._client, status_line(goal), kind)
+            show_message(self._client, one_line(f"{brief_status(goal)}: {status.reason}", 300), kind)
 
     def _ask(self, folder: Path, goal: Goal, question: Question) -> None:
         if self._client.can("window.show_message") is not None:

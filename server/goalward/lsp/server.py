@@ -16,7 +16,6 @@ from pygls.io_ import run_async
 
 from goalward import __version__
 from goalward.commands.table import COMMANDS
-from goalward.goal.errors import GoalwardError
 from goalward.lsp.client import Client, Refusal
 from goalward.lsp.stdio import Stdio
 
@@ -91,23 +90,8 @@ class Server:
     def _initialized(self, _: object) -> None:
         from goalward.lsp.session import Session
 
-        try:
-            self._session = Session(self._client)
-        except (GoalwardError, OSError) as error:
-            self._stay_broken(f"Goalward cannot start: {error}")
-        else:
-            self._session.start()
-
-    def _stay_broken(self, message: str) -> None:
-        """Exiting would only make the editor start the server again, and hide the message."""
-
-        def refuse(_: object) -> None:
-            raise GoalwardError(message)
-
-        self._client.on(types.WORKSPACE_EXECUTE_COMMAND, refuse)
-        self._client.notify(
-            types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(types.MessageType.Error, message)
-        )
+        self._session = Session(self._client)
+        self._session.start()
 
     async def _shutdown(self, _: None) -> None:
         if self._closing is None:
@@ -118,6 +102,7 @@ class Server:
         if self._session is not None:
             await self._session.close()
 
-    def _exit(self, _: None) -> None:
+    async def _exit(self, _: None) -> None:
+        """Asynchronous so that it stays behind a `shutdown` that came with it."""
         self._exit_code = 0 if self._closing else 1
         self._leaving.set()

@@ -13,7 +13,7 @@ from goalward.goal.state import Goal
 from goalward.lsp.assistance import Assistance
 from goalward.lsp.client import Client
 from goalward.lsp.commands import Commands
-from goalward.lsp.diagnostics import Diagnostics
+from goalward.lsp.diagnostics import Diagnostics, Notice
 from goalward.lsp.documents import Document, Documents
 from goalward.lsp.editor import LspEditor
 from goalward.lsp.folders import Folders, first_folders, path_of
@@ -21,7 +21,7 @@ from goalward.lsp.goal_files import GoalFiles
 from goalward.lsp.goal_notices import goal_notices
 from goalward.lsp.menus import Menus
 from goalward.lsp.messages import show_message
-from goalward.lsp.pages import Pages
+from goalward.lsp.pages import KeptPage, Pages
 from goalward.lsp.progress import Progress
 from goalward.lsp.prompts import Prompts
 from goalward.lsp.settings import EditorSettings
@@ -45,7 +45,7 @@ class Session:
         self._goal_files = goal_files = GoalFiles(client, folders, diagnostics, self._mark_goal_documents)
         self._pages = pages = Pages(client, documents, app, home.state)
         self._sources = SourceNotices(client, folders, diagnostics, app)
-        self._menus = Menus(client, folders, documents, goal_files, pages, diagnostics, self._goals)
+        self._menus = Menus(client, folders, documents, goal_files, pages, diagnostics)
         self._commands = Commands(client, folders, documents, pages, app, home.state)
         self._prompts = Prompts(client, self._commands.submit)
         self._progress = Progress(client)
@@ -81,7 +81,7 @@ class Session:
         if goal != before:
             self._show(folder, goal)
             self._prompts.follow(folder, before, goal)
-        if goal and before and goal.last_turn != before.last_turn:
+        if goal and before and goal.turn_count != before.turn_count:
             self._goal_files.workspace_changed()
 
     def activity(self, folder: Path, activity: Activity) -> None:
@@ -92,25 +92,25 @@ class Session:
     def _show(self, folder: Path, goal: Goal | None) -> None:
         self._goals[folder] = goal
         self._pages.follow(folder, goal)
-        self._sources.follow(folder, goal)
+        self._sources.follow(folder, self._pages.of(folder))
         self._mark_goal_documents()
         self._progress.follow(folder, goal)
         self._client.notify("goalward/status", status_object(goal, folder))
         self._menus.refresh()
 
     def _mark_goal_documents(self) -> None:
-        """The page is marked if it is open, or if no open goal file can be."""
-        for folder, goal in self._goals.items():
-            layouts = {}
-            if goal and (page := self._pages.of(folder)):
-                files = [file for file in self._goal_files if file.is_source_of(goal)]
-                layouts = {file.path: file.layout(goal.spec) for file in files}
-                old_news = goal.finished and goal.id in self._finished_earlier
-                if self._documents.at(page.file) or not (layouts or old_news):
-                    layouts[page.file] = page.layout
-            uri = self._folders.uri(folder)
-            notices = {path: list(goal_notices(goal, each, uri)) for path, each in layouts.items() if goal}
-            self._diagnostics.replace(("goal", folder), notices)
+        for folder in self._goals:
+            page = self._pages.of(folder)
+            self._diagnostics.replace(("goal", folder), self._goal_notices(folder, page) if page else {})
+
+    def _goal_notices(self, folder: Path, page: KeptPage) -> dict[Path, list[Notice]]:
+        """The page carries them if it is open, or if no open goal file can."""
+        goal, uri = page.goal, self._folders.uri(folder)
+        layouts = {file.path: file.layout(goal.spec) for file in self._goal_files if file.is_source_of(goal)}
+        old_news = goal.finished and goal.id in self._finished_earlier
+        if self._documents.at(page.file) or not (layouts or old_news):
+            layouts[page.file] = page.layout
+        return {path: list(goal_notices(goal, page.results, layout, uri)) for path, layout in layouts.items()}
 
     # From the editor
 
@@ -154,6 +154,8 @@ class Session:
         if path := path_of(params.text_document.uri):
             self._app.file_saved(path)
             self._goal_files.workspace_changed()
+            if folder := self._folders.containing(path):
+                self._sources.refresh(folder)
 
     def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
         if document := self._documents.close(params.text_document.uri):

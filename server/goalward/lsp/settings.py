@@ -19,8 +19,8 @@ class EditorSettings:
         client.on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, self._changed)
 
     def _changed(self, params: types.DidChangeConfigurationParams) -> None:
-        if "goalward" in _mapping(params.settings):
-            self._use(params.settings["goalward"])
+        if "goalward" in (pushed := _mapping(params.settings)):
+            self._use(pushed["goalward"])
         elif self._client.can("workspace.configuration"):
             self._client.spawn(self._ask())
 

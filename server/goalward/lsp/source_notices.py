@@ -2,9 +2,10 @@
 
 import asyncio
 import functools
+import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lsprotocol import types
@@ -12,35 +13,27 @@ from lsprotocol.types import DiagnosticSeverity as Severity
 
 from goalward.app import App
 from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import Problem
-from goalward.goal.state import Goal, Question
+from goalward.goal.state import Question
+from goalward.goal.text import one_line
 from goalward.lsp.actions import answers
 from goalward.lsp.client import Client
 from goalward.lsp.diagnostics import Diagnostics, Notice
 from goalward.lsp.documents import read_text
 from goalward.lsp.folders import Folders
 from goalward.lsp.goal_notices import asked
+from goalward.lsp.pages import KeptPage
 from goalward.lsp.text import Text
-from goalward.views.standing import last_results
+from goalward.views.standing import LastResult
 
 MOST_VIOLATIONS = 20
 
 
 @dataclass(frozen=True)
 class Facts:
-    turn: int = 0  # the same problem may be on a line that has since changed
-    problems: tuple[tuple[str, Problem], ...] = ()  # each with its check
+    failures: tuple[LastResult, ...] = ()
     questions: tuple[Question, ...] = ()
-
-    @classmethod
-    def of(cls, goal: Goal | None) -> "Facts":
-        if goal is None or goal.finished:
-            return cls()
-        failed = [result.check for result in last_results(goal).values() if result.check.failed]
-        problems = tuple((check.command, problem) for check in failed for problem in check.problems)
-        questions = tuple(question for question in goal.questions if _paths(question))
-        turn = goal.last_turn.number if goal.last_turn else 0
-        return cls(turn, problems, questions) if problems or questions else cls()
+    # A file that is newer than this may no longer have the problems that the checks found.
+    checked_by: float = field(default=0.0, compare=False)
 
 
 class SourceNotices:
@@ -52,16 +45,27 @@ class SourceNotices:
         self._diagnostics = diagnostics
         self._app = app
         self._facts: dict[Path, Facts] = {}
+        self._publishing: dict[Path, asyncio.Task[None]] = {}
 
-    def follow(self, folder: Path, goal: Goal | None) -> None:
-        facts = Facts.of(goal)
-        if facts == self._facts.get(folder, Facts()):
-            return
+    def follow(self, folder: Path, page: KeptPage | None) -> None:
+        known, facts = self._facts.get(folder, Facts()), Facts()
+        if page and not page.goal.finished:
+            failures = tuple(result for result in page.results.values() if result.check.failed)
+            questions = tuple(question for question in page.goal.questions if _paths(question))
+            checked_by = known.checked_by if failures == known.failures else page.goal.updated_at
+            facts = Facts(failures, questions, checked_by)
         self._facts[folder] = facts
-        if facts == Facts():
+        # While no turn runs, a change of the goal may be a rollback.
+        if facts != known or (page and not page.goal.running):
+            self.refresh(folder)
+
+    def refresh(self, folder: Path) -> None:
+        if outdated := self._publishing.pop(folder, None):
+            outdated.cancel()
+        if (facts := self._facts[folder]) == Facts():
             self._diagnostics.replace(("sources", folder), {})
         else:
-            self._client.spawn(self._publish(folder, facts))
+            self._publishing[folder] = self._client.spawn(self._publish(folder, facts))
 
     async def _publish(self, folder: Path, facts: Facts) -> None:
         changed_lines = {
@@ -74,8 +78,7 @@ class SourceNotices:
         notices = await asyncio.to_thread(
             _notices, facts, changed_lines, folder, self._folders.uri(folder), read
         )
-        if self._facts[folder] is facts:
-            self._diagnostics.replace(("sources", folder), notices)
+        self._diagnostics.replace(("sources", folder), notices)
 
     async def _first_changed_line(self, folder: Path, path: str) -> int:
         try:
@@ -107,10 +110,13 @@ def _notices(
             return text.line_range(line - 1, column and column - 1)
         return types.Range(types.Position(max(line - 1, 0), 0), types.Position(max(line, 1), 0))
 
-    for check, problem in facts.problems:
-        if (file := (folder / problem.path).resolve()).is_file():
-            span = where(file, problem.line, problem.column)
-            notices[file].append(Notice(span, Severity.Error, "check", f"{problem.message} ({check})"))
+    for check in (failure.check for failure in facts.failures):
+        for problem in check.problems:
+            file = (folder / problem.path).resolve()
+            if file.is_file() and not facts.checked_by < file.stat().st_mtime <= time.time():
+                span = where(file, problem.line, problem.column)
+                message = f"{problem.message} ({one_line(check.command, 40)})"
+                notices[file].append(Notice(span, Severity.Error, "check", message))
     for question in facts.questions:
         for path in _paths(question):
             if (file := (folder / path).resolve()).is_file():

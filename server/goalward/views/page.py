@@ -11,7 +11,14 @@ from goalward.goal.quantities import format_duration
 from goalward.goal.state import Goal, Paused, Turn
 from goalward.goal.text import counted, cut, one_line
 from goalward.views.escape import code_block, code_span, markdown
-from goalward.views.standing import check_mark, check_outcome, criteria_met, last_results, other_unmet
+from goalward.views.standing import (
+    Results,
+    check_mark,
+    check_outcome,
+    criteria_met,
+    last_results,
+    other_unmet,
+)
 
 TITLE_CHARS = 100
 REASON_CHARS = 1000
@@ -56,7 +63,7 @@ def goal_page(goal: Goal, turns: Sequence[Turn]) -> Page:
     _summary(page, goal, turns)
     _questions(page, goal)
     _request(page, goal)
-    _proof(page, goal)
+    _proof(page, goal, last_results(goal, turns))
     _turns(page, turns)
     _cost(page, goal, turns)
     return page
@@ -96,8 +103,7 @@ def _request(page: Page, goal: Goal) -> None:
         page.add("- **Enforced paths:** none, so the boundaries are left to the judge")
 
 
-def _proof(page: Page, goal: Goal) -> None:
-    results = last_results(goal)
+def _proof(page: Page, goal: Goal, results: Results) -> None:
     baseline = {check.command: check for check in goal.baseline or () if check.outcome != "skipped"}
     page.section("Proof")
     for command in goal.spec.checks:
@@ -165,7 +171,7 @@ def _cost(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
 
 def _files(files: Sequence[FileChange]) -> str:
     def described(file: FileChange) -> str:
-        notes = [] if file.change == "modified" else [file.change]
+        notes: list[str] = [] if file.change == "modified" else [file.change]
         if file.added or file.removed:
             notes.append(f"+{file.added} −{file.removed}")
         return code_span(file.path) + (f" ({', '.join(notes)})" if notes else "")

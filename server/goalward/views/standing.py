@@ -1,10 +1,11 @@
 """Where each part of a goal stands. The goal page, the lenses and the diagnostics all say this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from goalward.goal.evidence import CheckResult
 from goalward.goal.quantities import format_duration
-from goalward.goal.state import Done, Goal
+from goalward.goal.state import Done, Goal, Turn
 from goalward.goal.text import counted
 
 
@@ -18,9 +19,12 @@ class LastResult:
         return f"{check_mark(self.check)} {check_outcome(self.check)} {when}{check_figures(self.check)}"
 
 
-def last_results(goal: Goal) -> dict[str, LastResult]:
-    """By command. The baseline stands only until a turn has ended."""
-    turn = goal.last_turn
+Results = dict[str, LastResult]  # by command
+
+
+def last_results(goal: Goal, turns: Sequence[Turn]) -> Results:
+    """From the latest turn after which the checks ran, or else from the baseline."""
+    turn = next((turn for turn in reversed(turns) if turn.checks), None)
     checks = turn.checks if turn else goal.baseline or ()
     return {
         check.command: LastResult(check, turn.number if turn else 0)
