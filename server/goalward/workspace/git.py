@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import IO
 
@@ -59,6 +59,6 @@ def finish_git(process: "subprocess.Popen[bytes]", stdin: bytes = b"") -> bytes:
     return output or b""
 
 
-def lines(words: "list[str] | set[str]") -> bytes:
+def lines(words: Iterable[str]) -> bytes:
     """Input for a git command that reads one word to a line."""
     return "\n".join([*words, ""]).encode()

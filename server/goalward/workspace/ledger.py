@@ -11,7 +11,7 @@ from goalward.goal.evidence import Changes, FileChange
 from goalward.workspace.boundary import exclusions
 from goalward.workspace.checkpoints.attribution import by_someone_else, without_arrivals
 from goalward.workspace.checkpoints.entry import Change
-from goalward.workspace.checkpoints.history import Position, position
+from goalward.workspace.checkpoints.history import UNBORN, Position, position
 from goalward.workspace.checkpoints.journal import Journal
 from goalward.workspace.checkpoints.net import after_foreign, fold, visible
 from goalward.workspace.checkpoints.patches import Pair, line_counts
@@ -22,9 +22,8 @@ from goalward.workspace.checkpoints.unified import comparable, unified_diff
 from goalward.workspace.names import shown
 from goalward.workspace.path_pattern import lexical_path, relative_path
 
-__all__ = ["MAX_STORE_BYTES", "Ledger", "Restored", "prune", "purge"]
+__all__ = ["Ledger", "Restored", "prune", "purge"]
 
-MAX_STORE_BYTES = 1024**3
 _MAX_DIFF = 32 * 1024 * 1024
 
 
@@ -52,15 +51,22 @@ class Ledger:
                     journal.create()
                     self._tracker.begin(journal, excluded)
 
+    def started(self) -> bool:
+        """False before `start`, and once the goal's checkpoints have been pruned."""
+        if not self._file.exists():
+            return False
+        with explained(self._store), Journal.open(self._file, write=False) as journal:
+            return journal.started
+
     def begin_attempt(self) -> None:
         """What changed since the last snapshot is not the agent's. Does nothing while an attempt is open."""
         with self._open(write=True) as journal:
             if journal.get("attempt") is None:
-                prefixes = self._tracker.repositories(journal)
+                self._catch_up(journal)
+                prefixes = journal.get("repositories")
                 positions = {
                     prefix: found for prefix in prefixes if (found := position(self._folder / prefix))
                 }
-                self._catch_up(journal)
                 journal.set("attempt", {"state": self._tracker.state(journal), "positions": positions})
 
     def end_attempt(
@@ -85,6 +91,9 @@ class Ledger:
                 if by_someone_else(self._folder, change, saved, named, ended_at)
             }
             positions = {prefix: Position(*values) for prefix, values in attempt["positions"].items()}
+            for prefix in journal.get("repositories"):
+                if prefix not in positions and (self._folder / prefix / ".git").is_file():
+                    positions[prefix] = UNBORN  # a submodule or worktree that was checked out meanwhile
             rest = [change for change in changes if change.path not in users]
             parts = without_arrivals(journal, self._tracker, self._store.objects, rest, positions, users)
             self._note_foreign(journal, [*users.values(), *parts.foreign])
@@ -219,7 +228,7 @@ def _kind(change: Change) -> Literal["added", "modified", "deleted"]:
     return "added" if change.before is None else "deleted" if change.after is None else "modified"
 
 
-def prune(state: Path, folder: Path, keep: Collection[str], max_bytes: int = MAX_STORE_BYTES) -> None:
+def prune(state: Path, folder: Path, keep: Collection[str], max_bytes: int) -> None:
     """Drops the oldest goals' checkpoints until the rest fit. The goals in `keep` lose nothing."""
     store = Store(state, folder)
     with explained(store):

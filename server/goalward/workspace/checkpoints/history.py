@@ -28,6 +28,9 @@ class Position(NamedTuple):
     time: int
 
 
+UNBORN = Position([], None, "", 0)
+
+
 class Arrival(NamedTuple):
     """The workspace received the difference between two commits."""
 
@@ -50,7 +53,7 @@ def position(folder: Path) -> Position | None:
     with suppress(GitError):  # no commit yet
         heads.append(git(folder, "rev-parse", "--quiet", "--verify", "HEAD").decode().strip())
     heads += read_text(repository.git_dir / "MERGE_HEAD").split()
-    last_line = "".join(_log(repository, 4096)[-1:])
+    last_line = "".join(_log(repository)[-1:])
     return Position(heads, current_branch(folder), last_line, int(time.time()))
 
 
@@ -66,7 +69,8 @@ def arrivals(journal: Journal, folder: Path, start: Position) -> list[Arrival]:
     try:
         switch = _switch(start, end, moves)
         if switch is None:
-            return _merged(journal, folder, start.heads, end.heads, None if moves else start.time)
+            logged = moves or end.heads[:1] == start.heads[:1]
+            return _merged(journal, folder, start.heads, end.heads, None if logged else start.time)
         before = _merged(journal, folder, start.heads, [switch.old], None) if switch.old else []
         return [*before, switch, *_merged(journal, folder, [switch.new], end.heads, None)]
     except GitError:  # history was rewritten and pruned, or the repository replaced
@@ -116,23 +120,22 @@ def _merged(
 
 def _moves_since(repository: Repository, start: Position) -> list[_Move]:
     moves = []
-    for line in reversed(_log(repository, _LOG_TAIL)):
+    for line in reversed(_log(repository)):
         entry = _LOG_LINE.match(line)
-        # The time stands in for the line if `git gc` has expired that.
         if entry is None or line == start.last_log_line:
             break
         moves.append((int(entry[3]), _Move(entry[1], entry[2], entry[4])))
     else:
-        if start.last_log_line:
+        if start.last_log_line:  # `git gc` has expired it, so the time must do
             moves = [(when, move) for when, move in moves if when >= start.time]
     return [move for _, move in reversed(moves)]
 
 
-def _log(repository: Repository, tail: int) -> list[str]:
+def _log(repository: Repository) -> list[str]:
     """The whole lines at the end of HEAD's reflog."""
     try:
         with (repository.git_dir / "logs/HEAD").open("rb") as file:
-            start = file.seek(max(0, file.seek(0, os.SEEK_END) - tail))
+            start = file.seek(max(0, file.seek(0, os.SEEK_END) - _LOG_TAIL))
             return file.read().decode(errors="replace").split("\n")[bool(start) : -1]
     except OSError:
         return []

@@ -28,7 +28,9 @@ _SCHEMA = (
     f"PRAGMA user_version = {FORMAT}",
 )
 
-Fact = Literal["frozen", "excluded", "revision", "state", "attempt", "turn", "restoring", "restores"]
+Fact = Literal[
+    "frozen", "repositories", "excluded", "revision", "state", "attempt", "turn", "restoring", "restores"
+]
 
 
 class Journal:

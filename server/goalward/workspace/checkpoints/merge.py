@@ -101,10 +101,11 @@ def _merged(base: list[bytes], carried: list[_Edit], kept: list[_Edit]) -> tuple
         nearby = kept[bisect_left(ends, edit.start) : bisect_left(ends, edit.end) + 2]
         if edit in nearby:
             continue
-        if any(edit.start < other.end and other.start < edit.end for other in nearby):
-            clean = False
-        else:
+        touched = [other for other in nearby if edit.start < other.end and other.start < edit.end]
+        if not touched:
             accepted.append(edit)
+        elif edit.lines or edit.start < touched[0].start or edit.end > touched[0].end:
+            clean = False  # it does more than delete lines that the other side has dropped too
     lines, position = [], 0
     for edit in sorted(kept + accepted, key=lambda edit: edit[:2]):
         lines += base[position : edit.start] + edit.lines

@@ -65,9 +65,17 @@ def on_disk(folder: Path, path: str) -> Entry | None:
     try:
         if not all(stat.S_ISDIR(parent.lstat().st_mode) for parent in _parents(folder, path)):
             return None
+        if not all(map(_is_spelled_so, [*_parents(folder, path), folder / path])):
+            return None
         return read_entry(str(folder / path), (folder / path).lstat(), blob_id)
     except OSError:
         return None
+
+
+def _is_spelled_so(path: Path) -> bool:
+    """Where case is ignored, `a` must not pass for the `A` that it was renamed to."""
+    may_be_other = os.path.lexists(path.with_name(path.name.swapcase())) and path.name != path.name.swapcase()
+    return not may_be_other or path.name in os.listdir(path.parent)  # noqa: PTH208
 
 
 def carry_out(folder: Path, objects: Objects, moves: Sequence[Change]) -> dict[str, str]:
@@ -143,7 +151,7 @@ def _write(folder: Path, move: Change, content: bytes | None) -> None:
         elif not stat.S_ISDIR(parent.lstat().st_mode):
             raise _Skip(IN_THE_WAY)
     target = folder / move.path
-    if on_disk(folder, move.path) not in (None, move.before):
+    if os.path.lexists(target) and (move.before is None or on_disk(folder, move.path) != move.before):
         raise _Skip(EDITED)
     if move.after.is_folder:
         target.mkdir(mode=stat.S_IMODE(move.after.mode) | stat.S_IRWXU, exist_ok=True)

@@ -9,14 +9,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import attrgetter
 
+from goalward.goal.errors import GoalwardError
 from goalward.workspace.checkpoints.entry import Change, Entry
 from goalward.workspace.checkpoints.reading import read_entry
+from goalward.workspace.names import shown
 from goalward.workspace.scope import Place, Scope
 
 UNSURE = 0  # a stamp that matches nothing, so that the path is read again
 
 _vitals = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_mode")
 _SECOND = 10**9
+_JUNCTION = 0xA0000003  # a Windows link that `lstat` reports as a folder
 
 
 @dataclass
@@ -73,7 +76,8 @@ class Scan:
                 visit = self._visit(place, known)
             except (FileNotFoundError, NotADirectoryError):
                 if not place.prefix:
-                    raise
+                    gone = shown(str(self._scope.folder))
+                    raise GoalwardError(f"The workspace {gone} is gone. Put it back to go on.") from None
                 continue
             except OSError:  # what cannot be listed is not thereby deleted
                 visit = None
@@ -140,9 +144,6 @@ class Scan:
         changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
         tick = _SECOND // 50 if changed % _SECOND else 2 * _SECOND
         return changed < self._began - tick
-
-
-_JUNCTION = 0xA0000003  # a Windows link that `lstat` reports as a folder
 
 
 def changes_between(prefix: str, old: Listing, new: Listing) -> list[Change]:

@@ -91,6 +91,8 @@ class Store:
         for folder in self.objects.folder.iterdir():
             if folder != self.objects.packs:
                 _delete(folder)
+        for left_by_a_kill in self.objects.scratch.iterdir():
+            _delete(left_by_a_kill)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-import uuid
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -41,6 +41,7 @@ class Tracker:
         self._frozen = frozen
         journal.set("frozen", vars(frozen))
         journal.set("excluded", [pattern.text for pattern in excluded])
+        journal.set("repositories", sorted({"", *frozen.repositories}))
         journal.set("state", 0)
         self._save(journal, self._snapshot)
 
@@ -57,6 +58,8 @@ class Tracker:
         listings, gone = self._scan(journal)
         changes = self._changes(listings, gone)
         self._count(journal, changes)
+        if found := {prefix for prefix in listings if os.path.lexists(f"{self._folder}/{prefix}.git")}:
+            journal.set("repositories", sorted(found.union(journal.get("repositories"))))
         if listings or gone:
             self._save(journal, listings, gone)
         return changes
@@ -92,10 +95,6 @@ class Tracker:
                 folders[prefix] = self._snapshot.get(prefix, Listing()).by_name()
             found[path] = folders[prefix].get(name)
         return found
-
-    def repositories(self, journal: Journal) -> list[str]:
-        """The prefixes of the workspace and of each repository that it held at the start."""
-        return sorted({"", *self.scope(journal).frozen.repositories})
 
     def note(self, journal: Journal, changes: Sequence[Change]) -> None:
         """Records changes that Goalward made itself."""
@@ -145,7 +144,7 @@ class Tracker:
 
     def _save(self, journal: Journal, listings: Snapshot, gone: Sequence[str] = ()) -> None:
         # If the transaction fails, the stored revision differs from this one and the snapshot is reloaded.
-        self._revision = uuid.uuid4().hex
+        self._revision = os.urandom(16).hex()
         self._snapshot |= listings
         for prefix in gone:
             del self._snapshot[prefix]
