@@ -35,6 +35,7 @@ CACHE_FOLDERS = frozenset(
 )
 _CACHE_FILES = frozenset({".DS_Store", ".coverage", ".eslintcache", ".stylelintcache", "Thumbs.db"})
 _CACHE_ENDINGS = (".pyc", ".tsbuildinfo", ".swp", ".swo")
+_ALL_NAMES = (*CACHE_FOLDERS, *_CACHE_FILES, *_CACHE_ENDINGS)
 VERSION_CONTROL = frozenset({".git", ".hg", ".jj", ".svn"})
 
 
@@ -43,6 +44,10 @@ def is_cache_name(name: str, is_folder: bool) -> bool:
     if name in CACHE_FOLDERS:
         return True
     return name.endswith(".egg-info") if is_folder else name in _CACHE_FILES or name.endswith(_CACHE_ENDINGS)
+
+
+def may_hold_cache_name(text: str) -> bool:
+    return any(part in text for part in _ALL_NAMES)
 
 
 def holds_cache(folder: str) -> bool:

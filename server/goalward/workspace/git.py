@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import IO
@@ -32,18 +33,27 @@ def git(
     stdout: IO[bytes] | None = None,
 ) -> bytes:
     """Returns the output, unless it is sent to `stdout`."""
-    process = start_git(folder, *arguments, env=env, stdout=stdout)
-    return finish_git(process, stdin)
+    if not stdin:
+        return finish_git(start_git(folder, *arguments, env=env, stdout=stdout))
+    # Python feeds a pipe 4 KB at a time, and would compete with other threads for each piece.
+    with tempfile.TemporaryFile() as file:
+        file.write(stdin)
+        file.seek(0)
+        return finish_git(start_git(folder, *arguments, env=env, stdin=file, stdout=stdout))
 
 
 def start_git(
-    folder: Path, *arguments: str, env: Mapping[str, str] | None = None, stdout: IO[bytes] | None = None
+    folder: Path,
+    *arguments: str,
+    env: Mapping[str, str] | None = None,
+    stdin: IO[bytes] | None = None,
+    stdout: IO[bytes] | None = None,
 ) -> "subprocess.Popen[bytes]":
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
         return subprocess.Popen(
             ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments],
-            stdin=subprocess.PIPE,
+            stdin=stdin or subprocess.PIPE,
             stdout=stdout or subprocess.PIPE,
             stderr=subprocess.PIPE,
             env={**inherited, **_READ_ONLY, **(env or {})},
@@ -52,8 +62,8 @@ def start_git(
         raise GoalwardError(GIT_MISSING) from None
 
 
-def finish_git(process: "subprocess.Popen[bytes]", stdin: bytes = b"") -> bytes:
-    output, errors = process.communicate(stdin)
+def finish_git(process: "subprocess.Popen[bytes]") -> bytes:
+    output, errors = process.communicate()
     if process.returncode:
         raise GitError(f"git failed: {one_line(errors.decode(errors='replace'), 400)}")
     return output or b""

@@ -11,6 +11,7 @@ from goalward.workspace.names import shown
 from goalward.workspace.scope import Frozen, Scope
 
 MAX_FILES = 200_000
+_NEVER_COUNTED = CACHE_FOLDERS | VERSION_CONTROL
 
 
 def check_workspace(folder: Path, max_files: int = MAX_FILES) -> None:
@@ -38,7 +39,7 @@ def _may_exceed(folder: Path, max_files: int) -> bool:
         entries = _entries(pending.pop())
         count += len(entries)
         folders = [entry for entry in entries if entry.is_dir(follow_symlinks=False)]
-        pending += [entry.path for entry in folders if entry.name not in CACHE_FOLDERS | VERSION_CONTROL]
+        pending += [entry.path for entry in folders if entry.name not in _NEVER_COUNTED]
     return count > max_files
 
 

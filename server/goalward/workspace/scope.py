@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from goalward.workspace.caches import VERSION_CONTROL, holds_cache, is_cache_name
+from goalward.workspace.caches import VERSION_CONTROL, holds_cache, is_cache_name, may_hold_cache_name
 from goalward.workspace.ignore import Rules, read_ignore_file, repository_excludes
 from goalward.workspace.path_pattern import PathPattern
 from goalward.workspace.repository import Repository
@@ -89,6 +89,13 @@ class Scope:
         if place.ignored or place.rules.ignores(name, is_folder):
             return self._is_excluded(path) or any(pattern.passes_through(path) for pattern in self._excluded)
         return True
+
+    def tracked_sources(self, place: Place) -> frozenset[str]:
+        """A shortcut: files of these names are watched."""
+        tracked = self.frozen.tracked.get(place.prefix, "")
+        if place.in_cache or may_hold_cache_name(tracked):
+            return frozenset()
+        return frozenset(tracked.split("/"))
 
     def is_new_cache(self, place: Place, name: str) -> bool:
         """Only a folder that was not watched before is asked, so a marker file cannot hide source."""

@@ -10,15 +10,15 @@ from typing import Any, Literal
 
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.checkpoints.entry import Change, Entry
+from goalward.workspace.checkpoints.listing import Listing, Snapshot
 from goalward.workspace.checkpoints.net import Net
-from goalward.workspace.checkpoints.snapshot import Listing, Snapshot
 
 FORMAT = 1
 
 # Paths are bytes, because a file name need not be UTF-8.
 _SCHEMA = (
     "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "CREATE TABLE listings (prefix BLOB PRIMARY KEY, listing TEXT NOT NULL)",
+    "CREATE TABLE listings (prefix BLOB PRIMARY KEY, names BLOB, oids TEXT, numbers BLOB)",
     "CREATE TABLE nets (path BLOB PRIMARY KEY, entries TEXT NOT NULL)",
     # `restore` is null for the agent's steps. `turn` is null for a rollback that no attempt has followed.
     """CREATE TABLE steps (id INTEGER PRIMARY KEY, turn INTEGER, restore INTEGER,
@@ -71,23 +71,12 @@ class Journal:
         self._database.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
 
     def snapshot(self) -> Snapshot:
-        snapshot = {}
-        for prefix, text in self._database.execute("SELECT prefix, listing FROM listings"):
-            stamp, names, stamps, entries, folders = json.loads(text)
-            snapshot[os.fsdecode(prefix)] = Listing(
-                stamp, names, stamps, list(map(Entry._make, entries)), folders
-            )
-        return snapshot
+        rows = self._database.execute("SELECT * FROM listings")
+        return {os.fsdecode(prefix): Listing.unpack(*packed) for prefix, *packed in rows}
 
     def save_listings(self, listings: Mapping[str, Listing], gone: Iterable[str] = ()) -> None:
-        rows = (
-            (
-                os.fsencode(prefix),
-                json.dumps([each.stamp, each.names, each.stamps, each.entries, each.folders]),
-            )
-            for prefix, each in listings.items()
-        )
-        self._database.executemany("REPLACE INTO listings VALUES (?, ?)", rows)
+        rows = ((os.fsencode(prefix), *listing.pack()) for prefix, listing in listings.items())
+        self._database.executemany("REPLACE INTO listings VALUES (?, ?, ?, ?)", rows)
         self._database.executemany("DELETE FROM listings WHERE prefix = ?", zip(map(os.fsencode, gone)))
 
     def nets(self) -> dict[str, Net]:
@@ -147,7 +136,7 @@ class Journal:
     def entries(self) -> Iterator[Entry]:
         """Everything that this goal may still need the content of."""
         for listing in self.snapshot().values():
-            yield from listing.entries
+            yield from listing.by_name().values()
         for (text,) in self._database.execute("SELECT entries FROM steps UNION ALL SELECT entries FROM nets"):
             yield from filter(None, entries_from(json.loads(text)))
 

@@ -2,53 +2,68 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
 from pathlib import Path
 
 from goalward.workspace.checkpoints.entry import MAX_STORED
+from goalward.workspace.checkpoints.listing import split_path
 from goalward.workspace.checkpoints.objects import Objects
 from goalward.workspace.git import GitError, git
 from goalward.workspace.repository import Repository
 
 # A tag other than H marks a file that git does not look at, such as an assume-unchanged one.
-_INDEX_LINE = re.compile(r"(?:H 100\d\d\d ([0-9a-f]{40}) 0|[^\t]*)\t([^\0]*)\0")
+_INDEX_LINE = re.compile(r"(?:H 100... (.{40}) 0|[^\t]*)\t([^\0]*/|)([^\0]*)\0")
 _UNFILTERED = "attr:!filter !ident !working-tree-encoding"
 
 
 class Lender:
     """One repository's index. Git works in the background while the caller walks the folder."""
 
-    def __init__(self, repository: Repository, folder: Path, objects: Objects, pool: Executor) -> None:
+    def __init__(
+        self, repository: Repository, workspace: Path, prefix: str, objects: Objects, pool: Executor
+    ) -> None:
         self._repository = repository
-        self._folder = folder
+        self._folder = workspace / prefix
+        self._prefix = prefix
         self._objects = objects
         self._index_before = self._index_stamp()
         self._doubtful = pool.submit(self._doubtful_paths)
         try:
-            listing = os.fsdecode(git(folder, "ls-files", "-z", "--stage", "-v"))
+            listing = os.fsdecode(git(self._folder, "ls-files", "-z", "--stage", "-v"))
         except GitError:  # a damaged or distrusted repository is read like any other folder
             listing = ""
-        self.oids: dict[str, str] = {path: oid for oid, path in _INDEX_LINE.findall(listing)}
+        # By folder, each tracked name's blob id. Empty for a subfolder, and where the blob will not do.
+        self.tracked = _by_folder(prefix, listing)
         self._sizes = pool.submit(self._secure)
 
-    def loans(self) -> tuple[Mapping[str, str], Mapping[str, int]]:
-        """Blob ids by path, and the sizes of those now in the store.
+    def settle(self) -> Mapping[str, int]:
+        """Strikes the doubtful blobs from `tracked`, and returns the sizes of those now in the store.
 
         A blob is the file's exact content only if the sizes agree too: git may have converted line ends.
         """
         try:
             doubtful, sizes = self._doubtful.result(), self._sizes.result()
         except GitError:
-            return {}, {}
-        if self._index_stamp() != self._index_before:
-            return {}, {}
-        return self.oids | dict.fromkeys(doubtful, ""), sizes
+            doubtful, sizes = [], {}
+        if not sizes or self._index_stamp() != self._index_before:
+            self.tracked.clear()
+        for path in doubtful:
+            prefix, name = split_path(self._prefix + path)
+            self.tracked.get(prefix, {}).pop(name, None)
+        return sizes
 
     def _doubtful_paths(self) -> list[str]:
         filtered = git(self._folder, "ls-files", "-z", f":(exclude,{_UNFILTERED})")
-        strictly = ("-c", "core.trustctime=true", "-c", "core.checkStat=default")
+        strictly = (
+            "-c",
+            "core.trustctime=true",
+            "-c",
+            "core.checkStat=default",
+            "-c",
+            "core.preloadIndex=no",
+        )
         compare = ("diff-files", "-z", "--name-only", "--relative", "--ignore-submodules")
         # Leaving filtered files out keeps git from running the user's filter programs.
         changed = git(self._folder, *strictly, *compare, *([f":({_UNFILTERED})"] if filtered else []))
@@ -56,7 +71,7 @@ class Lender:
 
     def _secure(self) -> Mapping[str, int]:
         """Puts the blobs where the user's `git gc` cannot take them."""
-        oids = list(filter(None, self.oids.values()))
+        oids = [oid for names in self.tracked.values() for oid in names.values() if oid]
         if not oids:
             return {}
         source = self._repository.common_dir / "objects"
@@ -86,16 +101,12 @@ class Lender:
         return None
 
 
-def names_by_folder(prefix: str, paths: Iterable[str]) -> dict[str, list[str]]:
-    """The tracked names in each folder, subfolders included."""
-    names: dict[str, list[str]] = {prefix: []}
-    for path in paths:
-        path = prefix + path
-        while True:
-            cut = path.rfind("/") + 1
-            if (siblings := names.get(path[:cut])) is not None:
-                siblings.append(path[cut:])
-                break
-            names[path[:cut]] = [path[cut:]]
-            path = path[: cut - 1]
-    return names
+def _by_folder(prefix: str, listing: str) -> dict[str, dict[str, str]]:
+    folders: dict[str, dict[str, str]] = {prefix: {}}
+    for oid, parent, name in _INDEX_LINE.findall(listing):
+        parent = prefix + parent
+        while (names := folders.get(parent)) is None:
+            folders[parent] = {name: oid}
+            oid, (parent, name) = "", split_path(parent[:-1])
+        names[name] = oid
+    return folders

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from goalward.workspace.checkpoints.entry import MAX_STORED, Change, Entry, blob_id
 from goalward.workspace.checkpoints.objects import Objects
-from goalward.workspace.checkpoints.reading import read_entry
+from goalward.workspace.checkpoints.reading import is_junction, read_entry, vitals_of
 from goalward.workspace.scope import PARTIAL_FILE
 
 EDITED = "changed since by someone other than the agent"
@@ -63,13 +63,17 @@ def _runs(steps: Iterable[Change]) -> dict[str, list[Change]]:
 def on_disk(folder: Path, path: str) -> Entry | None:
     """None also if the way to it leads through a link."""
     try:
-        if not all(stat.S_ISDIR(parent.lstat().st_mode) for parent in _parents(folder, path)):
+        if not all(map(_is_real_folder, _parents(folder, path))):
             return None
         if not all(map(_is_spelled_so, [*_parents(folder, path), folder / path])):
             return None
-        return read_entry(str(folder / path), (folder / path).lstat(), blob_id)
+        return read_entry(str(folder / path), vitals_of((folder / path).lstat()), blob_id)
     except OSError:
         return None
+
+
+def _is_real_folder(path: Path) -> bool:
+    return stat.S_ISDIR(path.lstat().st_mode) and not is_junction(path.parent, path.name)
 
 
 def _is_spelled_so(path: Path) -> bool:
@@ -148,7 +152,7 @@ def _write(folder: Path, move: Change, content: bytes | None) -> None:
     for parent in _parents(folder, move.path):
         if not os.path.lexists(parent):
             parent.mkdir()
-        elif not stat.S_ISDIR(parent.lstat().st_mode):
+        elif not _is_real_folder(parent):
             raise _Skip(IN_THE_WAY)
     target = folder / move.path
     if os.path.lexists(target) and (move.before is None or on_disk(folder, move.path) != move.before):

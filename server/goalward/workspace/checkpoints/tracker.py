@@ -9,15 +9,15 @@ from pathlib import Path
 from goalward.workspace.checkpoints.baseline import take_baseline
 from goalward.workspace.checkpoints.entry import Change, Entry
 from goalward.workspace.checkpoints.journal import Journal
-from goalward.workspace.checkpoints.objects import Objects
-from goalward.workspace.checkpoints.snapshot import (
+from goalward.workspace.checkpoints.listing import (
     UNSURE,
     Listing,
-    Scan,
     Snapshot,
     changes_between,
     split_path,
 )
+from goalward.workspace.checkpoints.objects import Objects
+from goalward.workspace.checkpoints.scan import Scan
 from goalward.workspace.path_pattern import PathPattern, relative_path
 from goalward.workspace.scope import Frozen, Scope
 
@@ -108,10 +108,9 @@ class Tracker:
             updates.setdefault(prefix, {})[name] = change.after
         listings = {}
         for prefix, entries in updates.items():
-            listings[prefix] = Listing()
-            for name, entry in (self._snapshot.get(prefix, Listing()).by_name() | entries).items():
-                if entry is not None:
-                    listings[prefix].add(name, UNSURE, entry)
+            merged = self._snapshot.get(prefix, Listing()).by_name() | entries
+            rows = [(name, UNSURE, *entry) for name, entry in merged.items() if entry]
+            listings[prefix] = Listing.of(UNSURE, rows)
         self._count(journal, self._changes(listings, []))
         self._save(journal, listings)
 
@@ -119,7 +118,7 @@ class Tracker:
         self._load(journal)
         scan = Scan(self.scope(journal), self._snapshot)
         with self._objects.writing() as keep:
-            listings = {visit.prefix: scan.listing(visit, keep) for visit in scan.visits()}
+            listings = {visit.prefix: scan.listing(visit, keep, {}, {}) for visit in scan.visits()}
         return listings, scan.gone()
 
     def _changes(self, listings: Snapshot, gone: list[str]) -> list[Change]:
