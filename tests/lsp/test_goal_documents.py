@@ -47,7 +47,7 @@ async def test_a_goal_file_runs_to_done_and_shows_the_failure_on_the_way(window,
     assert (await window.lens_titles(file, 1))[0].startswith("✓ passed after turn 2")
     assert await window.lens_titles(file, 2) == ["✓ met"]
     assert (await window.lens_titles(file))[0] == "Run"
-    await window.told("It holds.")
+    await window.told("Goal done: Repair the total")
     assert bool(window.lens_refreshes) == bool(
         window.lsp.capabilities.workspace and window.lsp.capabilities.workspace.code_lens
     )
@@ -155,6 +155,17 @@ async def test_a_question_is_asked_where_it_can_be_and_is_always_a_code_action(w
     await window.reaches("done")
     assert [allowed for _, allowed in project.agent.permissions] == [False, True]
     assert window.diagnostics(file, "question") == []
+
+
+async def test_a_check_failure_leaves_a_line_that_the_user_has_since_rewritten(window, project):
+    project.agent.play("I give up.")
+    project.judge.play(verdict("blocked"))
+    await window.command("set", GOAL)
+    await window.reaches("blocked")
+    await window.diagnosed(project.app, "check")
+    window.retype(window.open(project.app), "total = 3\n")
+    window.save(project.app)
+    await window.cleared(project.app)
 
 
 async def test_a_violation_is_on_the_changed_line_with_its_fixes(window, project):

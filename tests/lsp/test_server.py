@@ -98,25 +98,25 @@ async def test_however_the_server_ends_the_goal_is_interrupted_and_no_agent_is_l
 
 @on_the_shared_loop
 async def test_a_second_window_shows_the_same_goal_and_controls_it(window, new_window, project):
-    project.agent.play([hold(), *FIX])
-    second = await new_window("vscode", home=window.home, ownPrompts=True, activity=True)
-    file = second.open(window.open(project.goal_file, GOAL))
-    await window.act(file, "Run")
-    await second.reaches("active", phase="working")
-    await second.diagnosed(project.app, "check")
-    assert (await second.lens_titles(file))[:2] == ["Pause", "Stop"]
+    project.agent.play(["Looking.", hold(), *FIX])
+    first = await new_window("vscode", home=window.home, ownPrompts=True, activity=True)
+    file = window.open(first.open(project.goal_file, GOAL))
+    await first.act(file, "Run")
+    await eventually(lambda: first.activities)
+    assert first.activities[0] == {"folder": str(project.folder), "kind": "message", "text": "Looking."}
+    await window.reaches("active", phase="working")
+    await window.diagnosed(project.app, "check")
+    assert (await window.lens_titles(file))[:2] == ["Pause", "Stop"]
 
-    await second.act(file, "Stop")
-    await window.reaches("paused", phase=None)
-    await second.reaches("paused", phase=None)
+    await window.act(file, "Stop")
+    for each in (first, window):
+        await each.reaches("paused", phase=None)
     project.agent.release()
-    await second.act(file, "Resume")
-    await window.reaches("done")
-    await second.reaches("done")
-    assert window.diagnostics(project.app) == second.diagnostics(project.app) == []
-
-    assert {"folder": str(project.folder), "kind": "message", "text": "Repaired it."} in second.activities
-    assert window.activities == second.lsp.messages == []
+    await window.act(file, "Resume")
+    for each in (first, window):
+        await each.reaches("done")
+        assert each.diagnostics(project.app) == []
+    assert window.activities == first.lsp.messages == []
 
 
 @on_the_shared_loop

@@ -239,6 +239,8 @@ class Window:
 
     def _offset(self, text, position):
         lines = text.split("\n")
+        if position.line >= len(lines):
+            return len(text)
         line = lines[position.line]
         columns = [self._units(line[:column]) for column in range(len(line) + 1)]
         return sum(len(each) + 1 for each in lines[: position.line]) + columns.index(position.character)

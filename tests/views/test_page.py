@@ -82,11 +82,11 @@ def test_a_finished_goal_reads_as_a_record():
 
 
 def test_an_unfinished_goal_says_what_is_missing_and_where():
-    page = goal_page(goal_after(FIRST, questions=(Question("q1", "check", "Run ruff?"),)), [FIRST])
+    page = goal_page(goal_after(FIRST, questions=(Question("q1", "check", "Run `ruff .` *now*?"),)), [FIRST])
     assert page.lines[page.criteria["subgoal 1"]] == "- ✗ **Subgoal 1:** test expiry"
     assert page.lines[page.criteria["outcome"]] == "- **Outcome:** routes take a token"
     assert page.lines[page.checks["pytest"]].startswith("- `pytest`: ✗ failed after turn 1 (exit code 1")
-    assert page.lines[page.questions["q1"]] == "- `q1` Run ruff?"
+    assert page.lines[page.questions["q1"]] == r"- `q1` Run `ruff .` \*now\*?"
     assert "  1 failed" in page.lines
     assert "- ✗ **Missing:** a changelog entry" in page.lines
 
@@ -109,7 +109,7 @@ def test_outside_text_adds_no_markup():
             verdict=Verdict("blocked", text, (text,)),
             reason=text,
         )
-        spec = GoalSpec(text, Contract(text, text, text, text, text), (text,), (text,), (text,))
+        spec = GoalSpec(text, Contract(text, text, text, text, text), (text,), (text,), (text, "app"))
         questions = (Question("q1", "finding", text, path=text),)
         goal = goal_after(turn, spec=spec, status=Blocked(text), warnings=(text,), questions=questions)
         return goal_page(goal, [turn])
@@ -117,10 +117,12 @@ def test_outside_text_adds_no_markup():
     def markup(text):
         blocks = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text)
         tokens = [token for block in blocks for token in (block, *(block.children or ()))]
-        return [token.type for token in tokens if token.type not in ("text", "text_special", "hardbreak")]
+        inert = ("text", "text_special", "hardbreak", "code_inline")
+        return [token.type for token in tokens if token.type not in inert]
 
     hostile = page(
-        "<img src=x> [run](command:quit) ![](http://a.test) **b** `c` ~~d~~ \x1b[31m 😀\\\n# Head\n\n- item\n"
+        "<img src=x> [run](command:quit) ![](http://a.test) **b** `<c>` ``<i>` \\`<u>` ~~d~~ "
+        "\x1b[31m 😀\\\n# Head\n\n- item\n"
         "+ item\n1. item\n2) item\n> quote\n===\n---\n```\n~~~\n    code\r<script>\n"
         "| a | b |\n|---|---|\n[x]: /y"
     )

@@ -38,8 +38,12 @@ def page_controls(goal: Goal, results: Results, layout: Layout, folder_uri: str)
     for check, result in results.items():
         if where := layout.checks.get(check):
             yield Control(where.start.line, command(str(result), "show", folder_uri), where.end.line)
+
+
+def _rulings(goal: Goal, layout: Layout, folder_uri: str) -> Iterator[Control]:
+    """The page has these in its text."""
     for name, met in criteria_met(goal).items():
-        if (where := layout.criteria.get(name)) and where.start.line != top:
+        if (where := layout.criteria.get(name)) and where != layout.objective:
             title = "✓ met" if met else "✗ not met"
             yield Control(where.start.line, command(title, "show", folder_uri), where.end.line)
 
@@ -51,15 +55,19 @@ def file_controls(
     top, goal = file.objective.start.line, page.goal if page else None
     own = goal if goal and file.is_source_of(goal) and not isinstance(goal.status, Cleared) else None
     other = goal if goal and not own and not goal.finished else None
-    if own and not own.finished:
-        if file.reading.spec.objective and file.reading.spec != own.source_spec:
+    if file.reading.spec.objective:
+        if own and file.reading.spec != own.source_spec:
             yield Control(top, command("Apply edits", "apply", folder_uri, source=file.uri))
-    elif file.reading.spec.objective and not (goal and goal.work):
-        instead = " instead" if other else ""
-        yield Control(top, command(f"Run{place}{instead}", "set", folder_uri, source=file.uri))
-        yield Control(top, command(f"Draft contract{place}{instead}", "draft", folder_uri, source=file.uri))
+        if not (goal and goal.work) and not (own and not own.finished):
+            instead = " instead" if other else ""
+            yield Control(top, command(f"Run{place}{instead}", "set", folder_uri, source=file.uri))
+            yield Control(
+                top, command(f"Draft contract{place}{instead}", "draft", folder_uri, source=file.uri)
+            )
     if own and page and folder_uri:
-        yield from page_controls(own, page.results, file.layout(own.spec), folder_uri)
+        layout = file.layout(own.spec)
+        yield from page_controls(own, page.results, layout, folder_uri)
+        yield from _rulings(own, layout, folder_uri)
     elif other:
         yield Control(
             top,

@@ -10,6 +10,8 @@ from goalward.lsp.diagnostics import Notice
 from goalward.lsp.layout import Layout
 from goalward.views.standing import Results, criteria_met, other_unmet
 
+OUTPUT_LINES = 5
+
 
 def goal_notices(goal: Goal, results: Results, layout: Layout, folder_uri: str) -> Iterator[Notice]:
     if verdict := _verdict(goal, layout):
@@ -24,7 +26,7 @@ def goal_notices(goal: Goal, results: Results, layout: Layout, folder_uri: str) 
         yield Notice(layout.objective, Severity.Warning, "unmet", f"Not met: {words}")
     for check, result in results.items():
         if result.check.failed and check in layout.checks:
-            message = f"{result}\n{result.check.output}".strip()
+            message = "\n".join([str(result), *result.check.output.strip().splitlines()[-OUTPUT_LINES:]])
             yield Notice(layout.checks[check], Severity.Warning, "check", message)
     for question in goal.questions:
         where = layout.questions.get(question.id, layout.objective)

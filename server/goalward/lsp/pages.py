@@ -4,7 +4,6 @@ import contextlib
 import logging
 from dataclasses import dataclass
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -19,6 +18,9 @@ from goalward.store.pages import page_file, write_page
 from goalward.views.page import Page, goal_page
 from goalward.views.standing import Results, last_results
 
+# An editor may answer an edit before it reports the new text, so the buffer's length is never certain.
+EVERYTHING = types.Range(types.Position(0, 0), types.Position(10_000_000, 0))
+
 log = logging.getLogger(__name__)
 
 
@@ -28,6 +30,7 @@ class KeptPage:
     turns: list[Turn]
     results: Results
     file: Path
+    text: str
     layout: Layout
 
 
@@ -38,14 +41,19 @@ class Pages:
         self._app = app
         self._state = state.resolve()
         self._kept: dict[Path, KeptPage] = {}
-        self._due: dict[Path, str] = {}  # the text that each buffer is being brought to
-        self._sent: WeakKeyDictionary[Document, str] = WeakKeyDictionary()
+        self._due: dict[Document, str] = {}  # the text that each buffer is being brought to
 
     def of(self, folder: Path) -> KeptPage | None:
         return self._kept.get(folder)
 
     def folder_of(self, file: Path) -> Path | None:
         return next((folder for folder, page in self._kept.items() if page.file == file), None)
+
+    def opened(self, document: Document) -> None:
+        """The goal may have moved on since the editor read the file."""
+        for page in self._kept.values():
+            if page.file == document.path:
+                self._bring_up_to(document, page.text)
 
     def follow(self, folder: Path, goal: Goal | None) -> None:
         kept = self._kept.pop(folder, None)
@@ -67,12 +75,9 @@ class Pages:
             write_page(file, page.text)
         except OSError as error:
             log.warning("Could not write the goal page: %s", error)
-        document = self._documents.at(file)
-        if document and self._needs_edits:
-            if file not in self._due:
-                self._client.spawn(self._edit(document))
-            self._due[file] = page.text
-        return KeptPage(goal, turns, last_results(goal, turns), file, self._layout(page))
+        if document := self._documents.at(file):
+            self._bring_up_to(document, page.text)
+        return KeptPage(goal, turns, last_results(goal, turns), file, page.text, self._layout(page))
 
     def _layout(self, page: Page) -> Layout:
         text = Text(page.lines, self._documents.encoding)
@@ -83,20 +88,21 @@ class Pages:
         objective = text.line_range(page.objective, len("# "))
         return Layout(objective, ranges(page.criteria), ranges(page.checks), ranges(page.questions))
 
-    @property
-    def _needs_edits(self) -> bool:
+    def _bring_up_to(self, document: Document, text: str) -> None:
         """An edit leaves the buffer marked as modified, so it is only for editors that do not reload."""
         options = self._client.options
-        reloads = options.get("reloadsFiles") or "vscode" in options
-        return bool(self._client.can("workspace.apply_edit")) and not reloads
+        if self._client.can("workspace.apply_edit") and not (
+            options.get("reloadsFiles") or "vscode" in options
+        ):
+            if document not in self._due:
+                self._client.spawn(self._edit(document))
+            self._due[document] = text
 
     async def _edit(self, document: Document) -> None:
-        """One edit at a time. The editor may answer before it reports the buffer's new text."""
-        held = self._sent.get(document, str(document.text))
+        held = str(document.text)
         with contextlib.suppress(JsonRpcException):
-            while (text := self._due[document.path]) != held and self._documents.get(document.uri):
-                whole = Text.of(held, self._documents.encoding).whole_range()
-                edit = types.WorkspaceEdit({document.uri: [types.TextEdit(whole, text)]})
+            while self._due[document] != held and self._documents.get(document.uri) is document:
+                held = self._due[document]
+                edit = types.WorkspaceEdit({document.uri: [types.TextEdit(EVERYTHING, held)]})
                 await self._client.request(types.WORKSPACE_APPLY_EDIT, types.ApplyWorkspaceEditParams(edit))
-                held = self._sent[document] = text
-        del self._due[document.path]
+        del self._due[document]

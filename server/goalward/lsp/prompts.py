@@ -9,10 +9,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from goalward.commands.request import Request
-from goalward.goal.state import CHOICES, Done, Goal, Paused, Question
+from goalward.goal.state import CHOICES, Done, Goal, Paused, Question, Review
 from goalward.goal.text import one_line
 from goalward.lsp.client import Client
-from goalward.lsp.messages import brief_status, plain, show_message
+from goalward.lsp.messages import plain, show_message
 
 
 class Prompts:
@@ -43,11 +43,14 @@ class Prompts:
                 self._ask(folder, goal, question)
 
     def _announce(self, goal: Goal) -> None:
+        """Good news is short: a message that wraps makes Neovim wait for a key."""
         status = goal.status
-        expected = goal.finished or (isinstance(status, Paused) and status.cause == "user")
-        if isinstance(status, Done) or not expected:
-            kind = types.MessageType.Info if expected else types.MessageType.Warning
-            show_message(self._client, one_line(f"{brief_status(goal)}: {status.reason}", 300), kind)
+        if isinstance(status, Done):
+            show_message(self._client, f"Goal done: {one_line(goal.spec.objective, 40)}")
+        elif not goal.finished and not (isinstance(status, Paused) and status.cause == "user"):
+            state = "in review" if isinstance(status, Review) else status.kind
+            message = f"Goal {state}: {one_line(status.reason, 300)}"
+            show_message(self._client, message, types.MessageType.Warning)
 
     def _ask(self, folder: Path, goal: Goal, question: Question) -> None:
         if self._client.can("window.show_message") is not None:

@@ -132,6 +132,7 @@ class Session:
         if earlier := self._documents.get(params.text_document.uri):
             self._goal_files.closed(earlier)
         if document := self._documents.open(params.text_document):
+            self._pages.opened(document)
             self._diagnostics.publish(document.path)
             self._text_changed(document, typing=False)
 

@@ -1,8 +1,9 @@
 """The goal page: a Markdown record of what was asked, what proves it, each turn, and the cost.
 
-It names no absolute path and no agent arguments, so that it can be pasted into a pull request.
+It leaves out the folder and the agent's command line, so that it can be pasted into a pull request.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -27,6 +28,7 @@ OUTPUT_CHARS = 1500
 MOST_FILES = 20
 DETAILED_TURNS = 30
 
+CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
 LABELS = {"stop_when": "Stop when"}
 ORIGINS = {"user": " (started by the user)", "agent": " (started by the agent)"}
 
@@ -92,15 +94,16 @@ def _questions(page: Page, goal: Goal) -> None:
 def _request(page: Page, goal: Goal) -> None:
     spec, met = goal.spec, criteria_met(goal)
     page.section("What was asked")
+    paths = ", ".join(code_span(path) for path in spec.paths)
+    only_paths = set(re.findall(r"[^\s,`]+", spec.contract.boundaries or "")) - {"-"} == set(spec.paths)
     for name, text in {**spec.criteria(), "stop_when": spec.contract.stop_when}.items():
         if text:
             mark = {True: "✓ ", False: "✗ ", None: ""}[met.get(name)]
-            line = page.add(f"- {mark}**{LABELS.get(name, name.capitalize())}:** {_prose(text)}")
+            value = f"{paths} (enforced)" if name == "boundaries" and paths and only_paths else _prose(text)
+            line = page.add(f"- {mark}**{LABELS.get(name, name.capitalize())}:** {value}")
             page.criteria.setdefault(name, line)
-    if spec.paths:
-        page.add(f"- **Enforced paths:** {', '.join(code_span(path) for path in spec.paths)}")
-    elif spec.contract.boundaries:
-        page.add("- **Enforced paths:** none, so the boundaries are left to the judge")
+    if not only_paths:
+        page.add(f"- **Enforced paths:** {paths or 'none, so the boundaries are left to the judge'}")
 
 
 def _proof(page: Page, goal: Goal, results: Results) -> None:
@@ -194,12 +197,23 @@ def _place(path: str | None, line: int | None) -> str:
 
 
 def _inline(text: str, limit: int = REASON_CHARS) -> str:
-    return markdown(one_line(text, limit))
+    return _with_code(one_line(text, limit))
 
 
 def _prose(text: str) -> str:
     """All of `text`, line for line, as the rest of a list item."""
-    return "  \n  ".join(markdown(line.strip()) for line in text.splitlines() if line.strip())
+    return "  \n  ".join(_with_code(" ".join(line.split())) for line in text.splitlines() if line.strip())
+
+
+def _with_code(line: str) -> str:
+    """`line` as text. Only its code spans stay markup: they show their content as it is."""
+    pieces = CODE_SPAN.split(line)
+    for index, piece in enumerate(pieces):
+        if index % 2:
+            pieces[index] = code_span(piece)
+        elif words := piece.strip():
+            pieces[index] = piece.replace(words, markdown(words), 1)
+    return "".join(pieces)
 
 
 def _indented(text: str) -> str:
