@@ -11,7 +11,7 @@ from goalward.cli.foreground import Foreground
 from goalward.cli.output import BAD_USAGE, Output
 from goalward.commands.request import Request, RunOptions
 from goalward.config.home import Home
-from goalward.demo.project import FILES, GOAL
+from goalward.demo.project import FILES, GOAL, TURNS
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Consent, Review
 
@@ -42,7 +42,7 @@ def _request(folder: Path) -> Request:
     # The check names this Python by its short name, which the user's own PATH may lack.
     python = Path(sys.executable)
     os.environ["PATH"] = os.pathsep.join([str(python.parent), os.environ.get("PATH", os.defpath)])
-    agent = shlex.join([python.as_posix(), "-P", "-m", "goalward.demo.agent"])
+    agent = shlex.join([python.as_posix(), "-P", "-m", "goalward.demo.agent", (folder.parent / "turns").as_posix()])
     options = RunOptions(
         agent, (f"{python.stem if os.name == 'nt' else python.name} -B -m unittest",), consent=Consent("all")
     )
@@ -58,7 +58,7 @@ class _Demo(Foreground):
 
     async def _stopped(self) -> bool:
         goal = self._app.current(self._folder)
-        if goal and isinstance(goal.status, Review):
+        if goal and isinstance(goal.status, Review) and goal.turn_count < len(TURNS):
             for question in goal.questions:
                 self._output.line(f"? {question.text}", fg="yellow")
             self._output.line("  The demo answers for you: goalward answer reject all", dim=True)

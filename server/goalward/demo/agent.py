@@ -11,18 +11,19 @@ SESSION = "demo"
 
 
 def main() -> None:
-    turn = 0
+    played = Path(sys.argv[1])  # one byte for each turn, so that the conversation outlives this process
     for line in sys.stdin.buffer:
         request = json.loads(line)
         result: dict[str, Any] = {}
         match request.get("method"):
             case "initialize":
-                result = {"protocolVersion": 1, "agentCapabilities": {}}
+                result = {"protocolVersion": 1, "agentCapabilities": {"loadSession": True}}
             case "session/new":
                 result = {"sessionId": SESSION}
             case "session/prompt":
-                _play(*TURNS[min(turn, len(TURNS) - 1)])
-                turn += 1
+                with played.open("ab") as tally:
+                    _play(*TURNS[min(tally.tell(), len(TURNS) - 1)])
+                    tally.write(b".")
                 result = {"stopReason": "end_turn"}
         if "id" in request:
             _send(id=request["id"], result=result)

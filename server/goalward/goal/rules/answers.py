@@ -50,7 +50,8 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
     if not isinstance(goal.status, Review) or goal.last_turn is None:
         return goal
     if event.choice == "reject":
-        return with_fresh_counters(goal)
+        turns_used = goal.turns_used if goal.turns_used < goal.max_turns else 0
+        return replace(with_fresh_counters(goal), turns_used=turns_used)
     if goal.spec.checks != checks:
         return checked_again(goal)
     if open_doubts(goal):

@@ -1,0 +1,61 @@
+PYTHON ?= python3
+VENV := $(CURDIR)/.venv
+BIN := $(VENV)/bin
+DIR ?= .
+# The goal reaches Goalward through the environment, unexpanded, so that neither make nor a shell reads it.
+override GOAL := $(value GOAL)
+override DIR := $(value DIR)
+export GOAL DIR
+
+.PHONY: demo run test lint soak e2e bench wheel vsix lock
+
+demo: .venv/.runtime
+	@"$(BIN)/goalward" demo
+
+run: .venv/.runtime
+	@case "$$DIR" in "~"*) DIR="$$HOME$${DIR#"~"}" ;; esac; cd "$$DIR" && "$(BIN)/goalward" run $(ARGS) -- "$$GOAL"
+
+test: .venv/.dev client-vscode/node_modules/.package-lock.json
+	cd client-vscode && npm test
+	"$(BIN)/pytest" -n auto --maxprocesses 4 -q
+
+lint: .venv/.dev client-vscode/node_modules/.package-lock.json
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+	cd client-vscode && npm run lint && npm run typecheck
+
+soak: .venv/.dev
+	"$(BIN)/pytest" -n auto --maxprocesses 4 -q tests/soak
+
+e2e: vsix
+	"$(BIN)/pytest" tests/e2e
+
+bench: .venv/.dev client-vscode/node_modules/.package-lock.json
+	"$(BIN)/python" -m tests.benchmarks
+
+wheel: .venv/.dev
+	"$(BIN)/python" -m build --wheel --no-isolation
+
+vsix: .venv/.dev client-vscode/node_modules/.package-lock.json
+	"$(BIN)/python" scripts/build_vsix.py
+
+lock: .venv/.dev
+	"$(BIN)/uv" pip compile -q pyproject.toml $(LOCK_FLAGS) -o requirements.txt
+	"$(BIN)/uv" pip compile -q pyproject.toml $(LOCK_FLAGS) --extra dev -c requirements.txt -o requirements-dev.txt
+
+LOCK_FLAGS := --universal --python-version 3.11 --no-header --no-annotate
+
+.venv/.runtime: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Goalward needs Python 3.11 or newer. Name one with PYTHON=...")'
+	$(PYTHON) -m venv "$(VENV)"
+	"$(BIN)/python" -m pip install -q --disable-pip-version-check -r requirements.txt -e .
+	@touch $@
+
+.venv/.dev: .venv/.runtime requirements-dev.txt
+	"$(BIN)/python" -m pip install -q --disable-pip-version-check -r requirements-dev.txt
+	@touch $@
+
+client-vscode/node_modules/.package-lock.json: client-vscode/package-lock.json
+	cd client-vscode && npm ci
