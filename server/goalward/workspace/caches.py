@@ -35,7 +35,7 @@ CACHE_FOLDERS = frozenset(
 )
 _CACHE_FILES = frozenset({".DS_Store", ".coverage", ".eslintcache", ".stylelintcache", "Thumbs.db"})
 _CACHE_ENDINGS = (".pyc", ".tsbuildinfo", ".swp", ".swo")
-_ALL_NAMES = (*CACHE_FOLDERS, *_CACHE_FILES, *_CACHE_ENDINGS)
+_CACHE_NAMES = CACHE_FOLDERS | _CACHE_FILES
 VERSION_CONTROL = frozenset({".git", ".hg", ".jj", ".svn"})
 
 
@@ -46,8 +46,9 @@ def is_cache_name(name: str, is_folder: bool) -> bool:
     return name.endswith(".egg-info") if is_folder else name in _CACHE_FILES or name.endswith(_CACHE_ENDINGS)
 
 
-def may_hold_cache_name(text: str) -> bool:
-    return any(part in text for part in _ALL_NAMES)
+def may_hold_cache_name(names: list[str]) -> bool:
+    text = "/".join(names)
+    return not _CACHE_NAMES.isdisjoint(names) or any(ending in text for ending in _CACHE_ENDINGS)
 
 
 def holds_cache(folder: str) -> bool:

@@ -92,10 +92,8 @@ class Scope:
 
     def tracked_sources(self, place: Place) -> frozenset[str]:
         """A shortcut: files of these names are watched."""
-        tracked = self.frozen.tracked.get(place.prefix, "")
-        if place.in_cache or may_hold_cache_name(tracked):
-            return frozenset()
-        return frozenset(tracked.split("/"))
+        tracked = self.frozen.tracked.get(place.prefix, "").split("/")
+        return frozenset(() if place.in_cache or may_hold_cache_name(tracked) else tracked)
 
     def is_new_cache(self, place: Place, name: str) -> bool:
         """Only a folder that was not watched before is asked, so a marker file cannot hide source."""

@@ -1,6 +1,7 @@
 import time
 
 from goalward.goal.evidence import FileChange
+from tests.support.waiting import until
 from tests.support.workspaces import kinds, write
 
 FIVE = "1\n2\n3\n4\n5\n"
@@ -105,8 +106,7 @@ def test_changes_made_after_a_crash_are_not_the_agents(folder, fill, begin, tmp_
     write(folder, {"x/agent": None, "written": "1"})
     crash = time.time()
     clock = tmp_path / "clock"
-    while not clock.exists() or clock.stat().st_mtime <= crash:
-        clock.touch()
+    until(lambda: clock.touch() or clock.stat().st_mtime > crash, "the file system's clock to tick")
     write(folder, {"y/mine": None, "edited": "1"})
 
     changes = run.reopen().end_attempt(1, ended_at=crash)

@@ -34,7 +34,7 @@ def test_the_agents_own_commit_stays_its_own_through_a_pull(folder, origin, begi
     if not same_attempt:
         run.ledger.end_attempt(1)
     with run.attempt():
-        git(folder, "pull", "-q", how)
+        git(folder, "pull", "-q", how, origin.as_uri(), "main")
 
     assert run.changed_lines() == ["+own", "-1", "+agent"]
 

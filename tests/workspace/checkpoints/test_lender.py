@@ -5,26 +5,21 @@ import time
 
 import pytest
 
+from tests.support.waiting import until
 from tests.support.workspaces import commit, git, repository, tree, write
 
 FILES = {"sub/plain": "plain\n", "sub/crlf": "a\r\nb\r\n", "sub/filtered": "LOUD\n", "sub/assumed": "0\n"}
 
 
-@pytest.fixture
-def settled(tmp_path):
-    """Files written a moment ago are read rather than borrowed."""
-
-    def wait():
-        written = time.time()
-        while time.time() < written + 0.03:
-            git(tmp_path, "version")
-
-    return wait
+def settled():
+    """Files written within the last tick of the clock are read rather than borrowed."""
+    written = time.time()
+    until(lambda: time.time() > written + 0.03)
 
 
 @pytest.mark.parametrize("workspace", ["", "sub"])
 @pytest.mark.parametrize("packed", [True, False])
-def test_exact_bytes_come_back_even_with_the_repository_gone(folder, begin, settled, workspace, packed):
+def test_exact_bytes_come_back_even_with_the_repository_gone(folder, begin, workspace, packed):
     repository(folder)
     git(folder, "config", "core.autocrlf", "true")
     git(folder, "config", "core.splitIndex", "true")
@@ -47,7 +42,7 @@ def test_exact_bytes_come_back_even_with_the_repository_gone(folder, begin, sett
     assert tree(folder / "sub") == before
 
 
-def test_the_users_gc_cannot_take_a_checkpoints_content(folder, begin, settled):
+def test_the_users_gc_cannot_take_a_checkpoints_content(folder, begin):
     git(repository(folder, {"a": "only here\n"}), "gc", "-q")
     blob = git(folder, "rev-parse", "HEAD:a")
     settled()

@@ -150,6 +150,19 @@ def test_a_folder_of_the_agents_stays_if_the_user_put_something_in_it(folder, fi
     assert sorted(tree(folder)) == ["new", "new/mine", "was", "was/mine"]
 
 
+def test_what_the_agent_made_read_only_is_restored(folder, fill, begin):
+    fill({"d/a": "0"})
+    before = tree(folder)
+    run = begin()
+    with run.attempt():
+        write(folder, {"d/a": "1", "d/new": "1"})
+        for path in ("d/a", "d"):
+            (folder / path).chmod(0o555)
+
+    assert run.rollback() == Restored(("d/a", "d/new"), {})
+    assert tree(folder) == before
+
+
 def test_a_large_file_is_compared_but_never_overwritten(folder, fill, begin):
     big = bytes(MAX_STORED + 1)
     fill({"big": big, "same": big, "grown": "small"})

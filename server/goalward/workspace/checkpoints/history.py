@@ -16,7 +16,7 @@ _LOG_TAIL = 256 * 1024
 _LOG_LINE = re.compile(r"(\w+) (\w+) .*?> (\d+) [-+]\d+\t?(.*)")
 _MAKES_COMMIT = re.compile(
     r"(?:commit|cherry-pick|revert|am)\b"
-    r"|[^:]*\((?:pick|reword|edit|squash|fixup|continue|merge)\):"
+    r"|(?:pull|rebase)\b.*\((?:pick|reword|edit|squash|fixup|continue|merge)\):"
     r"|(?:pull|merge)\b.*: Merge made by"
 )
 

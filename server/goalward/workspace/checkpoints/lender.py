@@ -75,8 +75,8 @@ class Lender:
         if not oids:
             return {}
         source = self._repository.common_dir / "objects"
-        self._link_packs(source)
-        sizes = self._objects.sizes(oids)
+        # Asking for an object that is absent is slow, and listing a linked history is too.
+        sizes = self._objects.sizes(oids) if self._link_packs(source) else self._objects.all_sizes()
         if missing := [oid for oid in oids if oid not in sizes]:
             found = self._objects.sizes(missing, also=source)
             if wanted := [oid for oid, size in found.items() if size <= MAX_STORED]:
@@ -84,15 +84,18 @@ class Lender:
             return {**sizes, **found}
         return sizes
 
-    def _link_packs(self, source: Path) -> None:
+    def _link_packs(self, source: Path) -> bool:
         """A hard link costs no time and no space. Where there can be none, the blobs are copied."""
         if os.name == "nt":  # there, a link in use would keep the user's git from deleting its pack
-            return
+            return False
+        linked = False
         for index in source.glob("pack/pack-*.idx"):
             with suppress(OSError):
                 for file in (index.with_suffix(".pack"), index):
                     with suppress(FileExistsError):
                         os.link(file, self._objects.packs / file.name)
+                linked = True
+        return linked
 
     def _index_stamp(self) -> tuple[int, int] | None:
         with suppress(OSError):

@@ -86,6 +86,11 @@ class Objects:
         output = self.git("cat-file", "--buffer", "--batch-check=%(objectsize)", stdin=lines(oids), also=also)
         return {oid: int(size) for oid, size in zip(oids, output.splitlines(), strict=True) if size.isdigit()}
 
+    def all_sizes(self) -> Mapping[str, int]:
+        form = "--batch-check=%(objectname) %(objectsize)"
+        words = self.git("cat-file", "--buffer", "--batch-all-objects", "--unordered", form).decode().split()
+        return dict(zip(words[::2], map(int, words[1::2]), strict=True))
+
     def pack(self, oids: list[str], also: Path | None = None) -> str:
         """Copies these objects into a new pack, and returns its name."""
         arguments = ("pack-objects", "--quiet", "--window=0", str(self.packs / "pack"))

@@ -86,11 +86,18 @@ def carry_out(folder: Path, objects: Objects, moves: Sequence[Change]) -> dict[s
     """Returns the files that could not be restored, and why."""
     failed: dict[str, str] = {}
     ordered = sorted(moves, key=lambda move: move.path)
+    to_write = []
+    for move in ordered:
+        if move.before and move.after and move.before.is_folder and move.after.is_folder:
+            with _noting(failed, move.path):  # the agent may have made it read-only
+                (folder / move.path).chmod(stat.S_IMODE(move.after.mode) | stat.S_IRWXU)
+        else:
+            to_write.append(move)
     for move in reversed(ordered):
         if move.before and (move.after is None or move.before.is_folder != move.after.is_folder):
             with _noting(failed, move.path):
                 _remove(folder, move)
-    for move, content in _with_contents(objects, ordered):
+    for move, content in _with_contents(objects, to_write):
         if move.path not in failed:
             with _noting(failed, move.path):
                 _write(folder, move, content)
