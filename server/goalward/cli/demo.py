@@ -42,7 +42,9 @@ def _request(folder: Path) -> Request:
     # The check names this Python by its short name, which the user's own PATH may lack.
     python = Path(sys.executable)
     os.environ["PATH"] = os.pathsep.join([str(python.parent), os.environ.get("PATH", os.defpath)])
-    agent = shlex.join([python.as_posix(), "-P", "-m", "goalward.demo.agent", (folder.parent / "turns").as_posix()])
+    agent = shlex.join(
+        [python.as_posix(), "-P", "-m", "goalward.demo.agent", (folder.parent / "turns").as_posix()]
+    )
     options = RunOptions(
         agent, (f"{python.stem if os.name == 'nt' else python.name} -B -m unittest",), consent=Consent("all")
     )

@@ -50,7 +50,6 @@ async def _restore(owner: Owner, request: Request, how: Callable[[Ledger, set[st
     runner = owner.require_runner()
     files = {*request.unsaved, *map(str, owner.host.unsaved_files())}
     unsaved = {path for file in files if (path := relative_path(owner.folder, file))}
-    await runner.checkpoints.start(runner.goal)
     return await runner.checkpoints.use(lambda ledger: how(ledger, unsaved))
 
 

@@ -174,7 +174,7 @@ class Owner:
         keep_wait, account = False, ""
         if isinstance(status, Waiting):
             keep_wait = take_up_wait and await asyncio.to_thread(holds, status.wait, time.time())
-            account = "" if keep_wait else await asyncio.to_thread(account_of, status.wait)
+            account = "" if keep_wait else await asyncio.to_thread(account_of, status.wait, self._secrets())
         if keep_wait:
             try:
                 await self.equip(runner)
@@ -185,6 +185,13 @@ class Owner:
                 return
         runner.post(events.Recovered(runner.owner_died_at, keep_wait, account))
         await runner.until(lambda goal: goal.work is None)
+
+    def _secrets(self) -> tuple[str, ...]:
+        """A broken configuration must not keep the user from pausing or clearing."""
+        try:
+            return self.host.secrets(self.host.settings(self.folder))
+        except GoalwardError:
+            return ()
 
     def _runner_for(self, goal: Goal) -> Runner:
         return Runner(self.host, goal, self.lock.death_stamp, self._changed)

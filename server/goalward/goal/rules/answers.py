@@ -7,7 +7,7 @@ from goalward.goal.assessment import conclude, open_doubts, proof
 from goalward.goal.errors import GoalwardError
 from goalward.goal.rules.controls import with_fresh_counters
 from goalward.goal.rules.criteria import checked_again, with_spec
-from goalward.goal.rules.edits import during_turn, noting
+from goalward.goal.rules.edits import assessing, during_turn, noting, without_assessment
 from goalward.goal.rules.results import ending
 from goalward.goal.state import CHOICES, Active, Goal, Paused, Question, Review
 from goalward.goal.text import listed, one_line
@@ -86,6 +86,7 @@ def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
         case "finding", "accept":
             return replace(goal, consent=replace(consent, findings=consent.findings + subject))
         case "finding", "reject":
+            goal = without_assessment(goal) if assessing(goal) else goal
             return noting(goal, f"The user rejected this change. Undo it and fix the cause: {question.text}")
         case "result", "reject":
             return noting(goal, "The user does not accept the work as finished. Check all of the goal again.")

@@ -1,0 +1,169 @@
+"""`goalward` as a process: what it prints, and how it exits."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from goalward import __version__
+from goalward.judge.trial_cases import CASES
+from tests.support.project import CHECK, FIXED, TESTS
+from tests.support.scripted_agent import write
+from tests.support.scripted_model import HttpError, verdict
+
+STATUS_KEYS = {"id", "objective", "status", "cause", "reason", "contract", "checks", "subgoals", "paths"}
+STATUS_KEYS |= {"questions", "turns_used", "max_turns", "tokens_used", "token_budget", "remaining_tokens"}
+STATUS_KEYS |= {"time_used_seconds"}
+
+
+def test_a_run_tells_each_turn_and_leaves_a_record(project):
+    project.agent.play("All tests pass.", [write("calc.py", FIXED), "Fixed."])
+    project.judge.play(verdict("continue", "Nothing changed."), verdict("done", "It adds."))
+    run = project.shell("run", "Fix", "add()", "--check", CHECK, "--max-turns=5")
+    assert (run.code, run.err) == (0, "")
+    assert "↻ 1/5: Nothing changed.\n" in run.out
+    assert "✓ 2/5: It adds.\n" in run.out
+    assert project.shell("status").out.startswith("✓ done · Fix add() · turn 2/5")
+    assert "It adds." in project.shell("show").out
+    assert "+    return a + b\n" in project.shell("diff").out
+    assert [record.get("type") for record in project.shell("history", "--json").records] == ["goal", None]
+
+
+@pytest.mark.parametrize(
+    ("answer", "edit", "code", "state"),
+    [("continue", "a", 3, "paused"), ("blocked", "a", 4, "blocked"), ("done", "test_calc.py", 5, "review")],
+)
+def test_exit_codes_and_json_lines(project, answer, edit, code, state):
+    project.agent.play(write(edit, TESTS.replace("5)", "-1)")))
+    project.judge.play(verdict(answer))
+    run = project.shell("run", "Fix add() --max-turns 1", "--check", CHECK, "--json")
+    assert (run.code, run.status["status"]) == (code, state)
+    assert set(run.status) >= STATUS_KEYS
+    assert [record["number"] for record in run.records if record.get("type") == "turn"] == [1]
+
+
+def test_with_no_goal_the_status_object_has_the_same_keys(project):
+    status = project.status()
+    assert (status["status"], set(status) >= STATUS_KEYS) == ("none", True)
+
+
+def test_a_dry_run_needs_no_agent_and_stores_nothing(project):
+    project.configure(agent={"command": "no-such-agent"})
+    file = project.folder / "GOAL.md"
+    file.write_bytes(
+        "\ufeff# Fix add --tokens 2k\r\n\r\n- **Check:** `make -n`\r\n- Scope: calc.py\r\n".encode()
+    )
+    read = project.shell("run", "--file", "GOAL.md", "--dry-run", "--json", "--check", "true").status
+    assert (read["objective"], read["checks"]) == ("Fix add", ["make -n", "true"])
+    assert (read["paths"], read["token_budget"], read["status"]) == (["calc.py"], 2000, "none")
+    assert "make -k work" in project.shell("run", "--dry-run", "make", "-k", "work").out
+    assert not list(project.home.state.glob("goals.*"))
+
+
+def test_bad_input_gets_one_message_and_leaves_the_goal_alone(project):
+    project.judge.play(verdict("blocked"))
+    before = project.shell("run", "The standing goal", "--json").status
+    project.write("huge.md", "x" * 70_000)
+    (project.folder / "wide.md").write_text("Fix it", encoding="utf-16")
+
+    def refused(fix, *words):
+        run = project.shell(*words)
+        assert (run.code, run.out, run.err.count("goalward: ")) == (2, "", 1), run.err
+        assert fix in run.err
+
+    refused("Say what to do", "run", "  ")
+    refused("64 KB", "run", "--file", "huge.md")
+    refused("UTF-8", "run", "--file", "wide.md")
+    refused("missing.md", "run", "--file", "missing.md")
+    refused("100k", "run", "Fix it", "--tokens", "lots")
+    refused("--max-turns", "run", "Fix it", "--max-turn", "3")
+    refused("outside", "run", "Fix it\nboundaries: ../elsewhere/")
+    refused("no-such-agent", "run", "Fix it", "--agent", "no-such-agent")
+    refused("Usage: clear", "clear", "the", "cache")
+    refused("no open question", "answer", "yes")
+    project.agent.behave(login_required=True)
+    refused("log", "run", "Fix it")
+    refused("log", "resume")
+    project.configure(judge={"provider": "openai", "model": "m", "api_key_env": "UNSET_KEY"})
+    refused("UNSET_KEY", "run", "Fix it")
+    project.home.config_file.write_text("goals:\n  max_turn: 3\n")
+    refused("max_turns", "run", "Fix it")
+    project.home.config_file.write_text("goals: [\n")
+    refused("config.yaml", "resume")
+    assert project.status() == before
+    assert project.shell("clear").code == 0
+
+
+def test_a_near_miss_of_a_command_is_refused(project):
+    run = project.shell("stauts")
+    assert (run.code, "status" in run.err) == (2, True)
+
+
+def test_escapes_in_replies_reasons_and_names_are_shown_as_text(project):
+    project.agent.play([write("\x1b[2Jname.txt", "\x1b[31m"), "\x1b]0;title\x07"])
+    project.judge.play(verdict("blocked", "\x1b[2Jgone"))
+    for words in (["run", "Tidy \x1b[1m up"], ["status"], ["history"], ["show"]):
+        out = project.shell(*words).out
+        assert ("\x1b" in out, "gone" in out) == (False, True)
+
+
+def test_commands_find_an_unfinished_goal_from_a_subfolder(project):
+    project.judge.play(verdict("blocked"))
+    project.shell("run", "The outer goal")
+    inner = project.write("deep/er/file.txt", "").parent
+    assert project.shell("clear", "--json", cwd=inner).status["objective"] == "The outer goal"
+    assert project.shell("status", "--json", cwd=inner).status["status"] == "none"
+
+
+def test_the_demo_catches_a_false_claim_and_a_skipped_test(project):
+    run = project.shell("demo", "--json")
+    turns = [record for record in run.records if record.get("type") == "turn"]
+    assert (run.code, [turn["outcome"] for turn in turns]) == (0, ["continue", "review", "done"])
+    assert (turns[0]["checks"][0]["outcome"], turns[1]["findings"][0]["path"]) == ("failed", "test_slug.py")
+    assert not list(project.home.state.glob("goals.*"))
+
+
+def test_the_doctor_scores_the_judge_and_fails_one_that_always_says_done(project):
+    run = project.shell("doctor", "--json")
+    findings = {record["subject"]: record for record in run.records[:-1]}
+    assert [finding["ok"] for finding in findings.values()] == [True, True, True, False]
+    unfinished = sum(case.expected != "done" for case in CASES)
+    assert (run.code, findings["Judge"]["false_dones"]) == (2, unfinished)
+
+    project.judge.play(*(verdict(case.expected, wait_on_pid=4182) for case in CASES))
+    assert project.shell("doctor").code == 0
+
+
+def test_the_doctor_names_a_missing_login_and_a_wrong_key(project):
+    project.agent.behave(login_required=True)
+    project.judge.play(HttpError(401, "Bad key."))
+    out = project.shell("doctor").out
+    assert ("✗ Agent" in out, "✗ Judge" in out, "Bad key." in out) == (True, True, True)
+
+
+def test_version_and_completion(project):
+    assert project.shell("--version").out == f"goalward {__version__}\n"
+    assert "_GOALWARD_COMPLETE" in project.shell("completion", "zsh").out
+    typing = {"_GOALWARD_COMPLETE": "bash_complete", "COMP_WORDS": "goalward res", "COMP_CWORD": "1"}
+    assert project.shell(env=project.env | typing).out == "plain,resume\n"
+
+
+def test_status_imports_nothing_heavy(project):
+    project.shell("run", "Tidy up")
+    command = [sys.executable, "-X", "importtime", "-m", "goalward", "status"]
+    run = subprocess.run(command, cwd=project.folder, env=project.env, capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in run.stderr.splitlines()}
+    assert ("done" in run.stdout, "sqlite3" in imported) == (True, True)
+    assert not imported & {"openai", "mcp", "acp", "pydantic", "pygls", "tree_sitter"}
+
+
+def test_a_known_agent_is_found_on_the_path(project):
+    launcher = project.root / "bin" / "opencode"
+    launcher.parent.mkdir()
+    launcher.write_text(f"#!/bin/sh\nexec {project.agent.command}\n")
+    launcher.chmod(0o755)
+    (launcher.parent / "git").symlink_to(shutil.which("git"))
+    project.configure(agent={"command": None})
+    run = project.shell("run", "Tidy up", "--json", env=project.env | {"PATH": str(launcher.parent)})
+    assert (run.code, run.status["agent"]) == (0, "opencode acp")

@@ -1,0 +1,78 @@
+import pytest
+
+from goalward.commands import reading
+from goalward.commands.arguments import WaitArguments, wait
+from goalward.commands.changing import HANDLERS
+from goalward.commands.chat import read_chat
+from goalward.commands.request import Request
+from goalward.commands.table import COMMANDS
+from goalward.goal.errors import GoalwardError
+
+
+@pytest.mark.parametrize(
+    ("line", "command"),
+    [
+        ("/goal", ("status", "")),
+        ("/goal  Clear ", ("clear", "")),
+        ("/goal clear --purge", ("clear", "--purge")),
+        ("/goal resume --tokens 9k", ("resume", "--tokens 9k")),
+        ("/goal wait 123 the build", ("wait", "123 the build")),
+        ("/goal answer revert q2", ("answer", "revert q2")),
+        ("/goal set pause", ("set", "pause")),
+        ("/goal say stop", ("say", "stop")),
+        ("/subgoal remove 2", ("subgoal", "remove 2")),
+        ("/goalpost", None),
+        ("what is the /goal", None),
+    ],
+)
+def test_commands(line, command):
+    assert read_chat(line) == command
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "clear the cache on logout",
+        "stop the leak",
+        "resume uploads after a crash",
+        "wait for the lock in worker.py",
+        "answer the open tickets",
+        "diff two configs",
+        "status\ncheck: true",
+        "/api/login returns 500",
+        "refactor",
+    ],
+)
+def test_a_control_word_followed_by_other_words_is_a_goal(text):
+    assert read_chat(f"/goal {text}") == ("set", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("stauts", "/goal status"),
+        ("wait", "Usage: wait"),
+        ("resume --tokens lots", "lots"),
+        ("clear --prge", "Usage"),
+    ],
+)
+def test_slips_are_refused(text, message):
+    with pytest.raises(GoalwardError, match=message):
+        read_chat(f"/goal {text}")
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("--for=5m", WaitArguments(seconds=300)),
+        ('--until "gh pr checks"', WaitArguments(command="gh pr checks")),
+        ("--until test -e 'a b'", WaitArguments(command="test -e 'a b'")),
+    ],
+)
+def test_wait_arguments(text, meaning):
+    assert wait(text) == meaning
+
+
+def test_every_command_is_carried_out_somewhere(tmp_path):
+    readers = {name for name in COMMANDS if reading.only_reads(Request(name, "", tmp_path))}
+    assert readers | set(HANDLERS) | {"doctor"} == set(COMMANDS)

@@ -1,0 +1,212 @@
+"""The rules under seeded random orders of commands and results, with a runner that may never answer."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from goalward.goal import effects, events
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import (
+    Attempt,
+    Changes,
+    CheckResult,
+    FileChange,
+    Finding,
+    ProcessId,
+    ToolCall,
+    Usage,
+    Verdict,
+)
+from goalward.goal.rules import HANDLERS, apply
+from goalward.goal.spec import GoalSpec, Limits
+from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Owed, Paused, Policy, Waiting
+from goalward.store.codec import decode, encode
+
+JOB = ProcessId(4242, 1.0)
+
+
+class World:
+    """Plays the user, the agent and the runner. Results are kept, and may come late, out of order or never."""
+
+    def __init__(self, seed):
+        self.random = pick = random.Random(seed)
+        limits = Limits(pick.choice([None, 900]), pick.choice([None, 3]), pick.choice([None, 400.0]))
+        policy = Policy(judged=pick.random() < 0.8, on_user_message=pick.choice(["continue", "pause"]))
+        spec = GoalSpec("Fix it", checks=("fast", "slow"), limits=limits)
+        owed = Owed(draft=pick.random() < 0.2)
+        self.goal = Goal("id", "/w", spec, 0.0, "agent", policy, status=Paused("user", ""), owed=owed)
+        self.now = 0.0
+        self.pending = []
+        self.in_turn = False
+        self.unanswered = False
+        self.judged_on = {}
+        self.last_judged_on = None
+        self.post(events.Resume())
+
+    def step(self):
+        self.now += self.random.random() * 5
+        roll = self.random.random()
+        if roll < 0.2:
+            self.post(self.command())
+        elif roll < 0.28:
+            self.agent_acts()
+        elif roll < 0.29:
+            self.pending, self.in_turn, self.unanswered = [], False, False
+            self.post(events.Recovered(keep_wait=self.random.random() < 0.5))
+        elif self.in_turn and roll < 0.7:
+            self.in_turn, self.unanswered = False, True
+            self.post(events.TurnEnded(self.attempt()))
+        elif self.pending:
+            self.post(self.result(self.pending.pop(self.random.randrange(len(self.pending)))))
+
+    def post(self, event):
+        before = self.goal
+        try:
+            self.goal, todo = apply(before, event, self.now)
+        except GoalwardError:
+            return
+        if isinstance(event, events.Judged) and self.goal is not before:
+            self.last_judged_on = self.judged_on[event.run]
+        for effect in todo:
+            self.start(effect)
+        self.check(before, event)
+
+    def start(self, effect):
+        if isinstance(effect, effects.Prompt):
+            assert not self.in_turn, "two turns at once"
+            assert isinstance(self.goal.status, Active), "a turn after pause or clear"
+            assert not effect.text.startswith("/")
+            self.in_turn, self.unanswered = True, False
+        elif isinstance(effect, effects.Release):
+            self.unanswered = False
+        elif not isinstance(effect, effects.CancelTurn):
+            self.pending.append(effect)
+        if isinstance(effect, effects.AskJudge):
+            self.judged_on[effect.run] = self.goal.spec.subgoals
+
+    def check(self, before, event):
+        goal, status = self.goal, self.goal.status
+        runs = {getattr(effect, "run", None) for effect in self.pending}
+        assert goal.in_turn == self.in_turn
+        if goal.work:
+            assert self.in_turn or goal.work.run in runs, "work with nothing pending"
+        else:
+            assert not isinstance(status, Active), "active with nothing pending"
+            assert not self.unanswered, "a turn's end got neither a prompt nor a release"
+        if isinstance(status, Waiting):
+            assert effects.Sleep(status.wait) in self.pending, "waiting with no alarm"
+        if isinstance(before.status, Cleared):
+            assert isinstance(status, Cleared)
+        if not isinstance(before.status, Active | Waiting) and isinstance(status, Active | Done):
+            commands = events.Resume | events.Say | events.Answer | events.Specified
+            assert status == before.status or isinstance(event, commands), "restarted without the user"
+        if isinstance(status, Active):
+            assert not any(question.kind == "violation" for question in goal.questions)
+        if isinstance(status, Done) and not isinstance(before.status, Done):
+            self.check_done(before, goal)
+
+    def check_done(self, before, goal):
+        turn = goal.last_turn
+        assert {check.command for check in turn.checks if check.outcome == "passed"} >= set(goal.spec.checks)
+        assert all(finding.key in goal.consent.findings for finding in turn.findings)
+        assert not goal.messages
+        assert not any(question.kind == "violation" for question in before.questions)
+        if goal.policy.judged:
+            assert (turn.verdict.verdict, turn.verdict.unmet) == ("done", ())
+            assert set(goal.spec.subgoals) <= set(self.last_judged_on)
+
+    def command(self):
+        pick, goal = self.random, self.goal
+        if goal.questions and pick.random() < 0.6:
+            question = pick.choice(goal.questions)
+            return events.Answer(pick.choice(list(CHOICES[question.kind])), (question.id,))
+        spec = goal.spec
+        subgoals = pick.choice([(*spec.subgoals, f"at {self.now}"), spec.subgoals[1:]])
+        edited = GoalSpec(spec.objective, spec.contract, spec.checks, subgoals, spec.paths, spec.limits)
+        weights = {
+            events.Resume(Limits(tokens=pick.choice([None, 10**6]), max_time=pick.choice([None, 1e6]))): 30,
+            events.Pause(): 8,
+            events.Stop(): 5,
+            events.Clear(): 0.5,
+            events.Say("/hello"): 8,
+            events.WaitFor("By hand.", seconds=60): 5,
+            events.Unwait(): 4,
+            events.Specified(edited, checks=pick.choice([(), ("extra",)]), paths=("src",)): 8,
+            events.RolledBack(("a.py",)) if not goal.running else events.Pause(): 2,
+        }
+        return pick.choices(list(weights), list(weights.values()))[0]
+
+    def agent_acts(self):
+        if self.in_turn:
+            asked, denied = events.PermissionAsked("May I?", "key"), events.PermissionDenied("No.", True)
+            steered = events.TurnStarted("user")
+            self.post(
+                self.random.choice([asked, denied, steered, events.Claimed("See."), events.GaveUp("No.")])
+            )
+        elif isinstance(self.goal.status, Active | Waiting):
+            self.in_turn, self.unanswered = True, False
+            self.post(events.TurnStarted(self.random.choice(["user", "agent"])))
+
+    def attempt(self):
+        outcome = self.random.choice(["ended"] * 12 + ["failed", "rate_limited", "cancelled", "unusable"])
+        calls = (ToolCall("edit", str(self.random.randrange(4))),)[: self.random.randrange(2)]
+        return Attempt(outcome, "A reply.", calls, Usage(self.random.randrange(200)))
+
+    def result(self, effect):
+        pick = self.random
+        match effect:
+            case effects.Sleep(wait):
+                return events.Woke(wait, pick.random() < 0.5, "It ended.")
+            case _ if pick.random() < 0.01:
+                return events.StepFailed(effect.run, "The disk is full.")
+            case effects.Draft(run):
+                return events.Drafted(run, pick.choice([None, GoalSpec("Fix it", checks=("extra",))]))
+            case effects.Prepare(run):
+                slow = CheckResult("slow", pick.choice(["skipped", "passed"]))
+                return events.Prepared(run, (CheckResult("fast", pick.choice(["failed", "passed"])), slow))
+            case effects.Diff(run, turn):
+                files = (FileChange("a.py", "modified"),)[: pick.randrange(2)]
+                violations = ("a.py",) if pick.random() < 0.08 else ()
+                return events.Diffed(
+                    run, turn, Changes(files, "0", str(pick.randrange(9))), files, violations
+                )
+            case effects.RunChecks(run, known):
+                kept = "passed" if self.goal.owed.slow_checks else "skipped"
+                checks = tuple(
+                    CheckResult(name, kept if name in known else pick.choice(["passed"] * 4 + ["failed"]))
+                    for name in self.goal.spec.checks
+                )
+                findings = tuple(
+                    Finding(key, "skip", "Skipped.", "a.py") for key in "ab" if pick.random() < 0.2
+                )
+                return events.Checked(run, checks, findings)
+            case effects.AskJudge(run) if pick.random() < 0.1:
+                return events.JudgeFailed(run, "HTTP 500")
+            case effects.AskJudge(run):
+                kind = pick.choice(["done", "done", "done", "continue", "wait", "blocked"])
+                unmet, pid = pick.choice([(), (), (), ("objective",)]), pick.choice([None, JOB.pid, 1])
+                return events.Judged(run, Verdict(kind, "Because.", unmet, pid, None, 30), (JOB,))
+
+
+@pytest.mark.parametrize("first_seed", range(0, 1000, 250))
+def test_the_promises_hold_in_any_order_of_events(first_seed):
+    reached = Counter()
+    for seed in range(first_seed, first_seed + 250):
+        world = World(seed)
+        for step in range(200):
+            try:
+                world.step()
+            except AssertionError as error:
+                error.add_note(f"seed {seed}, step {step}")
+                raise
+            reached[world.goal.status.kind] += 1
+        assert decode(encode(world.goal), Goal) == world.goal
+    assert set(reached) == {"active", "waiting", "paused", "blocked", "review", "done", "cleared"}
+
+
+def test_every_event_has_a_handler():
+    kinds = {
+        kind for kind in vars(events).values() if isinstance(kind, type) and issubclass(kind, events.Event)
+    }
+    assert kinds - {events.Event, events.Result} == set(HANDLERS)

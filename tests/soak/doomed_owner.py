@@ -1,0 +1,36 @@
+"""`goalward` in a process that kills itself at a chosen moment. Forked from a server, to skip the imports."""
+
+import os
+import signal
+import sys
+import threading
+from itertools import count
+
+import goalward
+from goalward.cli.main import main
+
+PRELOADED = [__name__, "goalward.cli.foreground", "goalward.commands.dispatch", "goalward.agents.acp.agent"]
+PRELOADED += ["acp", "openai", "openai.resources.chat"]
+SOURCE = os.path.dirname(goalward.__file__)  # noqa: PTH120
+
+
+def run(folder, env, words, output, fatal_moment=None):
+    """A moment is a call or a return in Goalward's own code, on any thread. Their total is printed last."""
+    os.chdir(folder)
+    os.environ.update(env)
+    sys.argv = ["goalward", *words]
+    moments = count()
+
+    def tick(frame, *_):
+        if frame.f_code.co_filename.startswith(SOURCE) and next(moments) == fatal_moment:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    with output.open("w", buffering=1) as sys.stdout:
+        if fatal_moment is not None:
+            threading.setprofile(tick)
+            sys.setprofile(tick)
+        try:
+            main()
+        finally:
+            sys.setprofile(None)
+            print(next(moments))

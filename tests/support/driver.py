@@ -1,0 +1,61 @@
+"""Goalward in the test's own process, driven as an editor drives it."""
+
+from goalward.app import App
+from goalward.commands.request import Request
+from goalward.views.status import status_object
+from tests.support.waiting import eventually
+
+
+class Driver:
+    """It is its own observer and editor: an editor with no chat and no model."""
+
+    def __init__(self, project, can_ask=True):
+        self.folder = project.folder
+        self.seen = []
+        self.unsaved = set()
+        self.app = App(project.home, self, self, can_ask=can_ask)
+
+    @property
+    def status(self):
+        return status_object(self.app.current(self.folder), self.folder)
+
+    @property
+    def turns(self):
+        return self.app.turns(self.status["id"])
+
+    async def do(self, name, text="", **details):
+        return await self.app.execute(Request(name, text, self.folder, **details))
+
+    async def run(self, text, **details):
+        await self.do("set", text, **details)
+        return await self.stopped()
+
+    async def stopped(self):
+        await eventually(lambda: not self.app.current(self.folder).running, "the goal to stop")
+        await self.app.idle(self.folder)
+        return self.status
+
+    async def reaches(self, **expected):
+        await eventually(lambda: expected.items() <= self.status.items(), str(expected))
+        return self.status
+
+    def goal_changed(self, folder, goal):
+        self.seen.append(status_object(goal, folder))
+
+    def activity(self, folder, activity):
+        pass
+
+    def settings(self, folder):
+        return {}
+
+    def unsaved_files(self):
+        return frozenset(self.unsaved)
+
+    def has_chat(self):
+        return False
+
+    def judge_key(self):
+        return None
+
+    def model(self, timeout):
+        return None
