@@ -100,6 +100,8 @@ def test_a_goal_survives_a_killed_owner_and_is_done_in_the_same_conversation(ter
 @each_agent
 def test_the_agent_is_its_own_judge_and_reaches_the_goal_tools_unasked(terminal, agent, model):
     terminal.use_judge({})
+    asks_for_a_verdict = model.is_judge
+    model.is_judge = lambda request: request.tools and asks_for_a_verdict(request)  # not the title's call
     model.agent.play(
         agent.goal_tool("get_goal"),
         agent.write(terminal.folder / "notes.md", "The notes.\n"),
@@ -114,7 +116,7 @@ def test_the_agent_is_its_own_judge_and_reaches_the_goal_tools_unasked(terminal,
     case = model.judge.requests[-1]
     assert "notes.md has one line" in case.text and "+The notes." in case.text
     assert ("assistant", "Written.") not in case.messages
-    assert not (terminal.folder / "judge.txt").exists()
+    assert len(model.judge.requests) == 2 and not (terminal.folder / "judge.txt").exists()
 
 
 @pytest.mark.parametrize("agent", [OPENCODE, QWEN], ids=lambda agent: agent.name)

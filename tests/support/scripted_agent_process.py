@@ -40,7 +40,10 @@ def append(name, text):
 
 
 def log(event, **details):
-    append("log.jsonl", json.dumps({"event": event, "pid": os.getpid(), **details}) + "\n")
+    append(
+        "log.jsonl",
+        json.dumps({"event": event, "pid": os.getpid(), "at": time.monotonic(), **details}) + "\n",
+    )
 
 
 def send(**message):
