@@ -27,6 +27,7 @@ class AgentSetup:
     env: Mapping[str, str] = field(default_factory=dict)
     tools_command: Sequence[str] = ()  # starts the goal tools' MCP server on stdio
     tools_env: Mapping[str, str] = field(default_factory=dict)
+    cost: float = 0.0  # what the agent has reported for `conversation` so far
 
 
 class AgentListener(Protocol):

@@ -27,7 +27,7 @@ JOB = ProcessId(4242, 1.0)
 
 
 class World:
-    """Plays the user, the agent and the runner. Results are kept, and may come late, out of order or never."""
+    """Plays the user, the agent and the runner. A result may come late, out of order or never."""
 
     def __init__(self, seed):
         self.random = pick = random.Random(seed)

@@ -207,6 +207,11 @@ class Woke(Event):
 
 
 @dataclass(frozen=True)
+class Warned(Event):
+    text: str
+
+
+@dataclass(frozen=True)
 class PolicyChanged(Event):
     policy: Policy
 

@@ -223,6 +223,7 @@ class Goal:
     source: str | None = None  # the goal file that it was set from
     source_spec: GoalSpec | None = None  # how that file read when it was last applied
     conversation: str | None = None
+    conversation_cost: float = 0.0  # some agents report a running total, also after a reload
     status: Status = Active()
     work: Work | None = None
     questions: tuple[Question, ...] = ()

@@ -39,6 +39,7 @@ class Kit:
             # -P: a workspace file must not be able to pose as one of our modules.
             tools_command=(sys.executable, "-P", "-m", "goalward.tools"),
             tools_env={"GOALWARD_TOOLS_PORT": str(tools.port), "GOALWARD_TOOLS_TOKEN": tools.token},
+            cost=goal.conversation_cost,
         )
         self.agent = host.make_agent(goal.agent, setup, listener)
 

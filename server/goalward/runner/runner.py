@@ -25,6 +25,8 @@ from goalward.workspace.processes import sweep
 from goalward.workspace.reaper import Reaper
 from goalward.workspace.waits import wait_out
 
+PRUNED = "The checkpoints of earlier turns were pruned, so diffs and guards compare with the last resume."
+
 log = logging.getLogger(__name__)
 
 
@@ -106,6 +108,8 @@ class Runner:
             await kit.close()
             raise
         self._spawn(self.watchdog.keep_watch())
+        if self.goal.last_turn and not await self.checkpoints.use(lambda ledger: ledger.started()):
+            self.post(events.Warned(PRUNED))
 
     def follow_settings(self) -> None:
         self.kit.reload_settings()

@@ -30,6 +30,10 @@ MAX_TOOL_CALLS = 200
 NO_COST_FIGURES = "The agent reports no cost, so the cost limit cannot hold. Use --tokens or --max-time."
 
 
+def conversation_opened(goal: Goal, event: events.ConversationOpened) -> Goal:
+    return replace(goal, conversation=event.conversation, conversation_cost=0.0)
+
+
 def started(goal: Goal, event: events.TurnStarted) -> Goal:
     """A turn that Goalward did not ask for. The user's message beats an assessment or a wait."""
     if goal.in_turn:
@@ -73,6 +77,7 @@ def ended(goal: Goal, event: events.TurnEnded) -> Goal:
     if work is None or work.phase != "working":
         return owing(goal, reply=True)
     goal = without_questions(replace(goal, work=None, usage=goal.usage + attempt.usage), "permission")
+    goal = replace(goal, conversation_cost=goal.conversation_cost + (attempt.usage.cost or 0.0))
     goal = owing(goal, reply=True, diff=goal.turn_count + 1)
     if attempt.outcome == "ended":
         return _counted(goal, work, attempt)
