@@ -65,6 +65,11 @@ async def test_a_path_that_comes_to_exist_is_no_longer_a_mistake(window, project
     window.save(window.open(project.folder / "docs" / "new.md", "New"))
     await window.cleared(file, "no-match")
 
+    window.retype(file, "Go\nboundaries: notes.txt\n")
+    await window.diagnosed(file, "not-enforced")
+    window.save(window.open(project.folder / "notes.txt", "New"))
+    await window.cleared(file, "not-enforced")
+
 
 async def test_fields_limits_and_paths_are_completed(window, project, tree, kind):
     text = "Почини 😀 --max-t\n- sto\nboundaries: 😀/, !services/a\n\nscope:\n- \nsee ../\n"

@@ -20,10 +20,17 @@ class GoalFile:
     folder: Path | None  # the one that its paths are relative to
     text: Text
     reading: Reading
+    found: dict[str, bool]  # whether each path that the reading depends on existed
 
     @classmethod
     def read(cls, uri: str, path: Path, folder: Path | None, text: Text) -> "GoalFile":
-        return cls(uri, path, folder, text, read_goal(str(text), lambda name: exists(folder, name)))
+        found: dict[str, bool] = {}
+        reading = read_goal(str(text), lambda name: found.setdefault(name, exists(folder, name)))
+        return cls(uri, path, folder, text, reading, found)
+
+    def holds_in(self, folder: Path | None) -> bool:
+        """Whether the same text would still read the same."""
+        return folder == self.folder and all(exists(folder, name) == was for name, was in self.found.items())
 
     def range(self, span: Span) -> types.Range:
         start = self.text.position(span.line, span.column)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from goalward.lsp.client import Client
 from goalward.lsp.diagnostics import Diagnostics
@@ -32,34 +33,44 @@ class GoalFiles:
 
     async def current(self, document: Document) -> GoalFile:
         if document not in self._readings:
-            folders = list(self._folders)
-            folder = self._folders.containing(document.path) or (folders[0] if len(folders) == 1 else None)
             text = replace(document.text, lines=list(document.text.lines))
-            reading = asyncio.to_thread(GoalFile.read, document.uri, document.path, folder, text)
+            reading = asyncio.to_thread(
+                GoalFile.read, document.uri, document.path, self._folder(document), text
+            )
             self._readings[document] = self._client.spawn(reading)
         return await asyncio.shield(self._readings[document])
 
-    def changed(self, document: Document, typing: bool = False) -> None:
-        self._drop_work(document)
-        self._reviews[document] = self._client.spawn(self._review(document, TYPING_PAUSE * typing))
+    def changed(self, document: Document, typing: bool) -> None:
+        self._readings.pop(document, None)
+        self._review_soon(document, TYPING_PAUSE * typing)
 
     def workspace_changed(self) -> None:
         """What a boundary means depends on which paths exist."""
         for document in list(self._reviews):
-            self.changed(document, typing=True)
+            self._review_soon(document, TYPING_PAUSE)
 
     def closed(self, document: Document) -> None:
-        self._drop_work(document)
+        if review := self._reviews.pop(document, None):
+            review.cancel()
+        self._readings.pop(document, None)
         self._latest.pop(document, None)
         self._diagnostics.replace(document, {})
 
-    def _drop_work(self, document: Document) -> None:
-        self._readings.pop(document, None)
-        if review := self._reviews.pop(document, None):
+    def _folder(self, document: Document) -> Path | None:
+        folders = list(self._folders)
+        return self._folders.containing(document.path) or (folders[0] if len(folders) == 1 else None)
+
+    def _review_soon(self, document: Document, delay: float) -> None:
+        if review := self._reviews.get(document):
             review.cancel()
+        self._reviews[document] = self._client.spawn(self._review(document, delay))
 
     async def _review(self, document: Document, delay: float) -> None:
         await asyncio.sleep(delay)
-        file = self._latest[document] = await self.current(document)
+        file = await self.current(document)
+        if not await asyncio.to_thread(file.holds_in, self._folder(document)):
+            del self._readings[document]
+            file = await self.current(document)
+        self._latest[document] = file
         self._on_read()
         self._diagnostics.replace(document, {document.path: await asyncio.to_thread(file_notices, file)})

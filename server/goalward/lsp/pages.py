@@ -63,21 +63,27 @@ class Pages:
             kept = None
         if goal is None:
             return
-        if kept and goal.last_turn and goal.turn_count == len(kept.turns):
-            turns = [*kept.turns[:-1], goal.last_turn]
-        else:
-            turns = self._app.turns(goal.id)
-        self._kept[folder] = self._write(folder, goal, turns)
+        self._kept[folder] = self._write(folder, goal, self._turns(goal, kept.turns if kept else []))
+
+    def _turns(self, goal: Goal, known: list[Turn]) -> list[Turn]:
+        """A running goal's turns are read again only if this window may have missed how one ended."""
+        earlier = known[: goal.turn_count - 1]
+        complete = len(earlier) == goal.turn_count - 1
+        missed = earlier and len(known) < goal.turn_count and earlier[-1].outcome == "unassessed"
+        if goal.running and goal.last_turn and complete and not missed:
+            return [*earlier, goal.last_turn]
+        return self._app.turns(goal.id)
 
     def _write(self, folder: Path, goal: Goal, turns: list[Turn]) -> KeptPage:
         page, file = goal_page(goal, turns), page_file(self._state, folder, goal.id)
+        text = page.text
         try:
-            write_page(file, page.text)
+            write_page(file, text)
         except OSError as error:
             log.warning("Could not write the goal page: %s", error)
         if document := self._documents.at(file):
-            self._bring_up_to(document, page.text)
-        return KeptPage(goal, turns, last_results(goal, turns), file, page.text, self._layout(page))
+            self._bring_up_to(document, text)
+        return KeptPage(goal, turns, last_results(goal, turns), file, text, self._layout(page))
 
     def _layout(self, page: Page) -> Layout:
         text = Text(page.lines, self._documents.encoding)

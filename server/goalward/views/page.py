@@ -1,8 +1,10 @@
 """The goal page: a Markdown record of what was asked, what proves it, each turn, and the cost.
 
 It leaves out the folder and the agent's command line, so that it can be pasted into a pull request.
+An editor has it made again at every step of a run, so the parts that do not change are cached.
 """
 
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -136,13 +138,19 @@ def _turns(page: Page, turns: Sequence[Turn]) -> None:
     if earlier:
         page.add("")
     for turn in earlier:
-        changed = counted(len(turn.files), "file")
-        page.add(f"- Turn {turn.number}, {changed} changed: {turn.outcome}. {_inline(turn.reason, 120)}")
+        page.lines.append(_brief_turn(turn.number, len(turn.files), turn.outcome, turn.reason))
     for turn in latest:
-        _turn(page, turn)
+        page.lines += _detailed_turn(turn)
 
 
-def _turn(page: Page, turn: Turn) -> None:
+@functools.lru_cache(2000)
+def _brief_turn(number: int, files: int, outcome: str, reason: str) -> str:
+    return f"- Turn {number}, {counted(files, 'file')} changed: {outcome}. {_inline(reason, 120)}"
+
+
+@functools.lru_cache(2 * DETAILED_TURNS)
+def _detailed_turn(turn: Turn) -> tuple[str, ...]:
+    page = Page()
     page.block(f"### Turn {turn.number}{ORIGINS.get(turn.origin, '')}: {turn.outcome}\n")
     if turn.reason:
         page.add(f"- **Why:** {_inline(turn.reason)}")
@@ -154,6 +162,7 @@ def _turn(page: Page, turn: Turn) -> None:
     if turn.reply.strip():
         page.add(f"- **The agent said:** {_inline(cut(turn.reply, REPLY_CHARS))}")
     page.add(f"- **Spent:** {_tokens(turn.usage)}, {format_duration(turn.ended_at - turn.started_at)}")
+    return tuple(page.lines)
 
 
 def _cost(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
@@ -200,6 +209,7 @@ def _inline(text: str, limit: int = REASON_CHARS) -> str:
     return _with_code(one_line(text, limit))
 
 
+@functools.lru_cache(2000)
 def _prose(text: str) -> str:
     """All of `text`, line for line, as the rest of a list item."""
     return "  \n  ".join(_with_code(" ".join(line.split())) for line in text.splitlines() if line.strip())
