@@ -20,7 +20,7 @@ class AcpAgent:
     def __init__(self, command: str, setup: AgentSetup, listener: AgentListener) -> None:
         self._command, self._setup, self._listener = command, setup, listener
         self._conversation = setup.conversation
-        self._meter = Meter(0)
+        self._meter = Meter(setup.cost)
         self._session = Session(command, setup, self)
         self._open = False  # until then, updates are replayed history
         self._connecting = asyncio.Lock()
