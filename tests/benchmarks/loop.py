@@ -1,0 +1,107 @@
+"""What the loop adds around an agent's work: the first snapshot, each turn, and waking from a wait."""
+
+import os
+import shutil
+import signal
+import time
+from contextlib import closing
+
+from goalward.store.goals import GoalStore
+from goalward.workspace.ledger import Ledger
+from tests.benchmarks.figures import Figure, Target, alternately, medians, milliseconds
+from tests.benchmarks.repositories import git_status, repository_of, source_path
+from tests.benchmarks.scene import GOAL, scene
+from tests.support.scripted_agent import background, hang, hold, write
+from tests.support.scripted_model import verdict
+
+SIZES = (5_000, 50_000)
+GIT_STATUS = "`git status`"
+EDITS = [write(source_path(number), "turn = {turn}\n") for number in (0, 100, 200)]
+LONG_RUN = 200
+
+
+def first_snapshot():
+    """A goal with no check does nothing else in its `starting` phase."""
+
+    def start(folder):
+        with scene(folder) as here, here.editor() as editor:
+            here.agent.play(hang())
+            editor.settle()
+            baseline, asked = milliseconds(git_status, repository), time.monotonic()
+            editor.command("set", "Count up")
+            snapshot = editor.first_seen(phase="working") - editor.first_seen(phase="starting")
+            return 1000 * snapshot, 1000 * (here.prompted(1) - asked), baseline
+
+    repository = repository_of(50_000)
+    snapshot, whole, baseline = medians([start(repository) for _ in range(7)])
+    yield Figure("First snapshot, 50,000 files", snapshot, " ms", GIT_STATUS, baseline, Target(times=5))
+    yield Figure("A server's first `set` to the first prompt, 50,000 files", whole)
+    with scene() as here:
+        plain = shutil.copytree(repository_of(5_000), here.root / "plain", ignore=lambda *_: [".git"])
+        yield Figure("First snapshot outside git, 5,000 files", medians([start(plain) for _ in range(3)])[0])
+
+
+def turns():
+    for files in SIZES:
+        own, baseline = medians(_between_turns(files, 21))
+        name = f"End of a turn to the next prompt, {files:,} files"
+        yield Figure(name, own, " ms", GIT_STATUS, baseline, Target(times=4, plus=50))
+
+
+def long_run():
+    samples = _between_turns(500, LONG_RUN)
+    (early, _), (late, _) = medians(samples[:20]), medians(samples[-20:])
+    name = f"End of a turn to the next prompt, 500 files, the last 20 of {LONG_RUN} turns"
+    yield Figure(name, late, " ms", "The first 20", early)
+
+
+def _between_turns(files, count):
+    """By the agent's clock, less the check's run. `git status` runs while the agent is held in each turn."""
+    with scene(repository_of(files)) as here, here.editor() as editor:
+        here.agent.play([hold("turn{turn}"), *EDITS, "Counted."])
+        goal_id = editor.command("set", GOAL)["id"]
+        baselines = []
+        for turn in range(1, count + 1):
+            here.prompted(turn)
+            baselines.append(milliseconds(git_status, here.folder))
+            here.agent.release(f"turn{turn}")
+        here.prompted(count + 1)
+        ends, prompts = here.agent.events("end"), here.agent.events("prompt")[1:]
+        with closing(GoalStore(here.home.state)) as store:
+            done = store.turns(goal_id)
+    assert all(len(turn.files) == len(EDITS) and turn.verdict for turn in done)
+    return [
+        (1000 * (prompt["at"] - end["at"] - turn.checks[0].seconds), baseline)
+        for end, prompt, turn, baseline in zip(ends, prompts, done, baselines, strict=True)
+    ]
+
+
+def waking():
+    for files in SIZES:
+        own, baseline = _wake(files)
+        name = f"An awaited process exits, to the next prompt, {files:,} files"
+        yield Figure(name, own, " ms", "One snapshot", baseline, Target(times=1, plus=100))
+
+
+def _wake(files):
+    """The judge waits on the agent's process, so what that process wrote has to be looked for."""
+    with scene(repository_of(files)) as here, here.editor() as editor:
+        ledger = Ledger(here.root / "baseline", here.folder, "baseline")
+        ledger.start([])
+        here.agent.play([background("sleep 600"), "Waiting for the job."])
+        here.judge.play(lambda _: verdict("wait", wait_on_pid=here.agent.background_pids[-1]))
+        editor.command("set", GOAL)
+
+        def snapshot():
+            editor.reaches(status="waiting", turns_used=len(here.agent.prompts) or 1)
+            editor.settle()
+            return milliseconds(ledger.end_attempt, 0)
+
+        def wake():
+            turn, killed = len(here.agent.prompts), time.monotonic()
+            os.kill(here.agent.background_pids[-1], signal.SIGKILL)
+            return 1000 * (here.prompted(turn + 1) - killed)
+
+        baseline, own = alternately(11, snapshot, wake)
+        editor.command("stop")
+    return own, baseline
