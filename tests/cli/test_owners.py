@@ -3,7 +3,9 @@
 import os
 import pty
 import signal
+import sqlite3
 import sys
+from contextlib import closing
 
 from tests.support.project import CHECK, FIXED, finish, running
 from tests.support.scripted_agent import background, hang, hold, shell, write
@@ -94,3 +96,25 @@ def test_a_person_at_the_terminal_answers_a_permission_request(project):
     assert (run.code, "The agent asks to run `touch built`." in run.out) == (0, True)
     os.close(keyboard)
     os.close(terminal)
+
+
+def test_a_run_whose_goal_was_replaced_does_not_take_credit_for_the_new_one(project):
+    project.judge.play(verdict("wait", wait_for_seconds=600), verdict("done"))
+    owner = project.start("run", "The first goal", "--json")
+    until(lambda: project.status()["status"] == "waiting")
+    assert project.shell("run", "The second goal").code == 0
+    run = finish(owner)
+    assert (run.code, run.status["objective"], run.status["status"]) == (3, "The first goal", "cleared")
+
+
+def test_a_goal_that_cannot_be_stored_stops_and_can_be_resumed(project):
+    project.agent.play([hold(), "Done."])
+    owner = project.start("run", "Tidy up")
+    until(project.agent.holding)
+    with closing(sqlite3.connect(project.home.state / "goals.sqlite3", isolation_level=None)) as db:
+        db.execute("CREATE TRIGGER full BEFORE UPDATE ON goals BEGIN SELECT RAISE(FAIL, 'disk is full'); END")
+        project.agent.release()
+        run = finish(owner)
+        db.execute("DROP TRIGGER full")
+    assert (run.code, "disk is full" in run.err, project.status()["cause"]) == (3, True, "interrupted")
+    assert project.shell("resume").code == 0

@@ -77,7 +77,8 @@ def test_bad_input_gets_one_message_and_leaves_the_goal_alone(project):
     refused("UTF-8", "run", "--file", "wide.md")
     refused("missing.md", "run", "--file", "missing.md")
     refused("100k", "run", "Fix it", "--tokens", "lots")
-    refused("--max-turns", "run", "Fix it", "--max-turn", "3")
+    refused("--max-turns", "run", "Fix it --max-turn 3")
+    refused("--file GOAL.md", "run", "GOAL.md")
     refused("outside", "run", "Fix it\nboundaries: ../elsewhere/")
     refused("no-such-agent", "run", "Fix it", "--agent", "no-such-agent")
     refused("Usage: clear", "clear", "the", "cache")
@@ -95,9 +96,30 @@ def test_bad_input_gets_one_message_and_leaves_the_goal_alone(project):
     assert project.shell("clear").code == 0
 
 
-def test_a_near_miss_of_a_command_is_refused(project):
-    run = project.shell("stauts")
-    assert (run.code, "status" in run.err) == (2, True)
+@pytest.mark.parametrize(
+    ("words", "code", "said"),
+    [
+        (["stauts"], 2, "status"),
+        (["run", "Fix it", "--max-turn", "3"], 2, "--max-turns"),
+        (["run", "--dryrun", "Fix it"], 2, "--dry-run"),
+        (["draft", "--dry-run", "Fix it"], 2, "`run` only"),
+        (["run", "-h"], 0, "Usage"),
+    ],
+)
+def test_a_slip_starts_nothing(project, words, code, said):
+    run = project.shell(*words)
+    assert (run.code, said in run.out + run.err, project.agent.pids) == (code, True, [])
+
+
+def test_a_state_folder_that_cannot_be_made_is_named(project):
+    run = project.shell("pause", env=project.env | {"GOALWARD_HOME": str(project.folder / "calc.py")})
+    assert (run.code, "calc.py" in run.err, "Traceback" in run.err) == (2, True, False)
+
+
+def test_a_run_outlives_the_reader_of_its_output(project):
+    owner = project.start("run", "Tidy up")
+    owner.stdout.close()
+    assert (owner.wait(), owner.stderr.read()) == (0, "")
 
 
 def test_escapes_in_replies_reasons_and_names_are_shown_as_text(project):

@@ -120,7 +120,9 @@ class World:
         pick, goal = self.random, self.goal
         if goal.questions and pick.random() < 0.6:
             question = pick.choice(goal.questions)
-            return events.Answer(pick.choice(list(CHOICES[question.kind])), (question.id,))
+            return events.Answer(
+                pick.choice(list(CHOICES[question.kind])), (question.id,), pick.choice([None, "1"])
+            )
         spec = goal.spec
         subgoals = pick.choice([(*spec.subgoals, f"at {self.now}"), spec.subgoals[1:]])
         edited = GoalSpec(spec.objective, spec.contract, spec.checks, subgoals, spec.paths, spec.limits)

@@ -170,3 +170,12 @@ async def test_purge_deletes_goals_and_checkpoints(project, loop):
     left = [file for file in project.home.state.rglob("*") if file.is_file()]
     assert not any("objects" in file.parts or b"private objective" in file.read_bytes() for file in left)
     assert project.read("notes.txt") == "private words"
+
+
+async def test_edits_during_a_review_are_checked_before_the_goal_is_done(project, loop):
+    project.agent.play([FIX, write("test_calc.py", TESTS.replace("(0, 0), 0", "(1, 0), 1"))], "No more.")
+    assert (await loop.run(f"{GOAL}\n--max-turns 1"))["status"] == "review"
+    project.write("calc.py", BROKEN)
+    await loop.do("answer", "accept all")
+    status = await loop.stopped()
+    assert (status["status"], "fails" in status["reason"]) == ("paused", True)

@@ -153,3 +153,13 @@ async def test_with_nobody_to_ask_two_turns_of_denials_block_the_goal(project):
     await loop.do("resume", options=RunOptions(consent=Consent(commands=("touch",))))
     assert (await loop.stopped())["status"] == "done"
     await loop.app.close()
+
+
+async def test_a_reply_carries_the_goal_into_a_conversation_that_could_not_be_reloaded(project, loop):
+    project.agent.behave(reloads=None)
+    project.judge.play(verdict("blocked"))
+    await loop.run("Move the data\nconstraints: never drop tables")
+    await loop.do("say", "Use the replica.")
+    await loop.stopped()
+    assert project.agent.prompts[1].startswith("Use the replica.")
+    assert "never drop tables" in project.agent.prompts[1]

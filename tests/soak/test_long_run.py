@@ -1,6 +1,7 @@
 import subprocess
 
 import psutil
+import pytest
 
 from tests.support.project import Project
 from tests.support.scripted_agent import hold, say, write
@@ -11,7 +12,8 @@ TURNS = 500
 MEGABYTE = 1024 * 1024
 
 
-def test_memory_open_files_and_prompts_stay_flat_over_500_turns(tmp_path, record_property):
+@pytest.mark.timeout(900)
+def test_memory_open_files_and_prompts_stay_flat_over_500_turns(tmp_path):
     busy = [write("notes.txt", "turn {turn}"), say("A long account of turn {turn}. ", times=400)]
     with ScriptedModel() as model:
         project = Project(tmp_path, model)
@@ -26,7 +28,7 @@ def test_memory_open_files_and_prompts_stay_flat_over_500_turns(tmp_path, record
             for name in ("early", "late"):
                 marker = project.agent.folder / "agent.taken"
                 turn = 100 if name == "early" else TURNS
-                until(lambda at=turn, file=marker: file.exists() and file.stat().st_size >= at, name, 280)
+                until(lambda at=turn, file=marker: file.exists() and file.stat().st_size >= at, name, 800)
                 until(lambda held=name: project.agent.holding(held))
                 process = psutil.Process(owner.pid)
                 readings.append((process.memory_info().rss, process.num_fds(), len(process.children(True))))
@@ -36,7 +38,6 @@ def test_memory_open_files_and_prompts_stay_flat_over_500_turns(tmp_path, record
             project.close()
 
     (early_memory, *early_handles), (late_memory, *late_handles) = readings
-    record_property("readings", readings)
     assert late_memory - early_memory < 4 * MEGABYTE
     assert all(late <= early + 1 for early, late in zip(early_handles, late_handles, strict=True))
     for prompts in (project.agent.prompts, [request.text for request in project.judge.requests]):

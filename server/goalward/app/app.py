@@ -16,7 +16,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Turn, Waiting
 from goalward.link.server import LinkServer
 from goalward.ports import Activity, Editor
-from goalward.runner.current import current_goal, stored_goal
+from goalward.runner.current import as_it_reads, current_goal, stored_goal
 from goalward.runner.watcher import watch_folder
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
@@ -64,10 +64,11 @@ class App(Parts):
 
     def current(self, folder: Path) -> Goal | None:
         watched = folder in self._watchers and folder in self._shown
-        return self._shown[folder] if watched else current_goal(self.store, folder)
+        return self._shown[folder] if watched else self._look_up(folder)
 
     def goal(self, goal_id: str) -> Goal | None:
-        return self.store.goal(goal_id)
+        goal = self.store.goal(goal_id)
+        return goal and as_it_reads(self.store, goal)
 
     def turns(self, goal_id: str) -> list[Turn]:
         return self.store.turns(goal_id)
@@ -158,6 +159,11 @@ class App(Parts):
         owner = self._dispatcher.owners.get(folder) if "_dispatcher" in vars(self) else None
         return owner.runner if owner else None
 
+    def _look_up(self, folder: Path) -> Goal | None:
+        if runner := self._runner(folder):
+            runner.watchdog.follow_branch()  # or the goal would vanish for a moment on a new branch
+        return current_goal(self.store, folder)
+
     def _read(self, request: Request) -> Reply:
         """In a thread, so with a connection of its own."""
         with closing(GoalStore(self.store.state)) as store:
@@ -173,7 +179,7 @@ class App(Parts):
 
     async def _watch(self, folder: Path) -> None:
         def look() -> Goal | None:
-            self.goal_changed(folder, current_goal(self.store, folder))
+            self.goal_changed(folder, self._look_up(folder))
             return self._shown[folder]
 
         with suppress(GoalwardError):  # the watcher reports it

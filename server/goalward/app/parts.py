@@ -12,6 +12,11 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.state import CHAT_AGENT
 from goalward.ports import Agent, AgentListener, AgentSetup, Editor, Model
 
+NO_CHAT_MODEL = (
+    'VS Code\'s chat has no model. Sign in to chat, or run "Chat: Manage Language Models". '
+    'Or use another agent: run "Goal: Choose Agent".'
+)
+
 
 class Parts:
     def __init__(self, home: Home, editor: Editor | None) -> None:
@@ -58,7 +63,9 @@ class Parts:
             return EndpointModel(endpoint.base_url, endpoint.model, endpoint.key, endpoint.timeout)
         if provider != "agent" and self._editor and (model := self._editor.model(settings.judge.timeout)):
             return model
-        if provider == "editor" or agent == CHAT_AGENT:
+        if agent == CHAT_AGENT and provider != "agent":
+            raise GoalwardError(NO_CHAT_MODEL)
+        if agent == CHAT_AGENT or provider == "editor":
             lacking = (
                 "The chat agent cannot judge"
                 if provider == "agent"

@@ -17,10 +17,13 @@ from goalward.goal.state import Goal
 from goalward.ports import Activity
 
 FOLLOWING = ("set", "draft", "resume")
+RECHECK_SECONDS = 2
 
 
 def run_command(home: Home, request: Request, output: Output) -> int:
-    return asyncio.run(Foreground(home, request.folder, output, sys.stdin.isatty()).run(request))
+    return asyncio.run(
+        Foreground(home, request.folder, output, bool(sys.stdin and sys.stdin.isatty())).run(request)
+    )
 
 
 class Foreground:
@@ -53,25 +56,24 @@ class Foreground:
         return exit_code(goal)
 
     def goal_changed(self, folder: Path, goal: Goal | None) -> None:
-        self._progress.goal_changed(folder, goal)
         self._changed.set()
-        if goal and goal.running:
-            self._followed = goal.id
-            if goal.questions and self._interactive and not self._listening:
-                self._listen()
+        self._progress.goal_changed(folder, goal)
+        if goal and goal.running and goal.questions and self._interactive and not self._listening:
+            self._listen()
 
     def activity(self, folder: Path, activity: Activity) -> None:
         self._progress.activity(folder, activity)
 
     def _goal(self) -> Goal | None:
-        """The goal that was run, even if a branch switch now shows another."""
+        """The goal that was run, even if it was replaced, or a branch switch now shows another."""
         current = self._app.current(self._folder)
         return current if current and current.id == self._followed else self._app.goal(self._followed or "")
 
     async def _follow(self) -> None:
         loop = asyncio.get_running_loop()
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            if number := getattr(signal, name, None):
+            # An ignored signal stays ignored, as `nohup` asks.
+            if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, lambda got, _: loop.call_soon_threadsafe(self._signalled, got))
         self._app.watch(self._folder)
         while not self._leaving:
@@ -80,13 +82,14 @@ class Foreground:
                 await self._obey(*self._typed.pop(0))
             if await self._stopped():
                 return
-            await self._changed.wait()
+            # A goal that another process stops on another branch changes nothing that is shown.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._changed.wait(), RECHECK_SECONDS)
 
     async def _stopped(self) -> bool:
         # A command from another process may be about to start the goal again, or to replace it.
         await self._app.idle(self._folder)
-        goal = self._app.current(self._folder)
-        return not (goal and goal.running)
+        return not any(goal and goal.running for goal in (self._app.current(self._folder), self._goal()))
 
     async def _obey(self, name: str, text: str) -> None:
         try:

@@ -1,10 +1,12 @@
 """One shell command, from its words and flags to its exit code."""
 
+import re
+from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from goalward.cli.output import BAD_USAGE, Output, exit_code
+from goalward.cli.output import BAD_USAGE, PAUSED, Output
 from goalward.commands import reading
 from goalward.commands.request import Request, RunOptions
 from goalward.config.home import Home
@@ -19,8 +21,20 @@ LIMIT_NAMES = ("tokens", "max_turns", "max_time", "max_cost")
 
 
 def invoke(name: str, text: str, flags: dict[str, Any], as_json: bool) -> int:
-    home, output = Home.find(), Output(as_json)
-    folder = Path.cwd().resolve()
+    output = Output(as_json)
+    try:
+        return _invoke(name, text, flags, output)
+    except OSError as error:
+        output.error(
+            f"Cannot use {error.filename or 'the current folder or the state folder'}: {error.strerror or error}."
+        )
+        return BAD_USAGE
+    except KeyboardInterrupt:
+        return PAUSED
+
+
+def _invoke(name: str, text: str, flags: dict[str, Any], output: Output) -> int:
+    home, folder = Home.find(), Path.cwd().resolve()
     with closing(GoalStore(home.state)) as store:
         try:
             folder = nearest_folder(store, folder)
@@ -28,13 +42,8 @@ def invoke(name: str, text: str, flags: dict[str, Any], as_json: bool) -> int:
         except GoalwardError as error:
             output.error(str(error))
             with suppress(GoalwardError):
-                goal = current_goal(store, folder)
-                output.record(status_object(goal, folder))
-                if isinstance(error, NoHeadroomError):
-                    return exit_code(goal) or exit_code(None)
-            return BAD_USAGE
-        except KeyboardInterrupt:
-            return exit_code(None)
+                output.record(status_object(current_goal(store, folder), folder))
+            return PAUSED if isinstance(error, NoHeadroomError) else BAD_USAGE
 
 
 def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, Any], output: Output) -> int:
@@ -59,6 +68,8 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         if text:
             raise GoalwardError(f"Give the goal as text or with --file, not both. The text was: {text}")
         source, text = str(Path(file).resolve()), read_goal_file(Path(file))
+    elif name in ("set", "draft") and re.fullmatch(r"(\S*[./\\])?goal\.md", text.strip(), re.IGNORECASE):
+        raise GoalwardError(f"To run that goal file, use --file {text.strip()}.")
     consent = Consent(flags.get("approve"), flags.get("allow", ()))
     options = RunOptions(flags.get("agent"), flags.get("check", ()), _limits(flags), consent)
     return Request(name, text, folder, source=source, options=options)
@@ -70,7 +81,9 @@ def _limits(flags: dict[str, Any]) -> Limits:
         return Limits()
     from goalward.goal.quantities import parse_cost, parse_count, parse_duration
 
-    readers = dict(zip(LIMIT_NAMES, (parse_count, parse_count, parse_duration, parse_cost), strict=True))
+    readers: dict[str, Callable[[str], float]] = dict(
+        zip(LIMIT_NAMES, (parse_count, parse_count, parse_duration, parse_cost), strict=True)
+    )
     for name, value in given.items():
         try:
             given[name] = readers[name](value)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import sys
 from typing import Any
@@ -23,6 +24,14 @@ def exit_code(goal: Goal | None) -> int:
     return EXIT_CODES.get(goal.status.kind, PAUSED) if goal else PAUSED
 
 
+def _print(text: str | bytes, *, nl: bool = True, err: bool = False) -> None:
+    """A reader that has gone, such as `head`, is no reason to stop the goal."""
+    try:
+        click.echo(text, nl=nl, err=err)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2 if err else 1)
+
+
 class Output:
     def __init__(self, as_json: bool) -> None:
         self.as_json = as_json
@@ -33,16 +42,16 @@ class Output:
 
     def record(self, record: dict[str, Any]) -> None:
         if self.as_json:
-            click.echo(json.dumps(record))
+            _print(json.dumps(record))
 
     def line(self, text: str, **style: Any) -> None:
         if not self.as_json:
             self.tick("")
-            click.secho(terminal(text), **style)
+            _print(click.style(terminal(text), **style) if style else terminal(text))
 
     def error(self, text: str) -> None:
         self.tick("")
-        click.echo(f"goalward: {terminal(text)}", err=True)
+        _print(f"goalward: {terminal(text)}", err=True)
         self.record({"type": "error", "text": text})
 
     def tick(self, text: str) -> None:
@@ -51,7 +60,7 @@ class Output:
             room = shutil.get_terminal_size().columns - 1
             line = terminal(" ".join(text.split()))
             # Half the room for text that may hold wide characters, so that the line never wraps.
-            click.echo(
+            _print(
                 _ERASE_LINE + click.style(line[: room if line.isascii() else room // 2], dim=True), nl=False
             )
             self._ticking = bool(text)
@@ -63,7 +72,7 @@ class Output:
             self.record({"type": "message", "text": reply.text})
         self.record(reply.status)
         if name == "diff" and not self.as_json and not sys.stdout.isatty():
-            click.echo(reply.text.encode(errors="replace"), nl=False)  # exact, so that it can be applied
+            _print(reply.text.encode(errors="replace"), nl=False)  # exact, so that it can be applied
         else:
             self.line(reply.text.rstrip("\n") or "The agent changed nothing.")
         if name in ("status", "answer"):

@@ -9,6 +9,7 @@ import click
 from goalward import __version__
 from goalward.cli.invocation import invoke
 from goalward.commands.table import COMMANDS, Command
+from goalward.goal.spelling import nearest
 
 JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print JSON Lines, the status object last.")
 AGENT = click.Option(
@@ -78,9 +79,23 @@ def _wants_json(as_json: bool) -> bool:
     return as_json or bool(click.get_current_context().find_root().params["as_json"])
 
 
+def _refuse_slips(command: Command, words: tuple[str, ...]) -> None:
+    """A mistyped flag must not become part of a goal that then runs for real."""
+    flags = (
+        [option.opts[0] for option in (*NEW_GOAL, DRY_RUN, JSON)] if command.name in ("set", "draft") else []
+    )
+    for word in words:
+        if word.startswith("--") and " " not in word and (meant := nearest(word.partition("=")[0], flags)):
+            advice = "is for `run` only." if word == meant else f"is not a flag. Did you mean {meant}?"
+            raise click.UsageError(f"{word} {advice} To make it part of the goal, quote the whole text.")
+
+
 def _callback(command: Command) -> Callable[..., None]:
     def run(words: tuple[str, ...], as_json: bool, **flags: Any) -> None:
-        if command.name == "help" and not _wants_json(as_json) and not words:
+        _refuse_slips(command, words)
+        if words == ("-h",):
+            click.echo(click.get_current_context().get_help())
+        elif command.name == "help" and not _wants_json(as_json) and not words:
             click.echo(click.get_current_context().find_root().get_help())
         else:
             sys.exit(invoke(command.name, " ".join(words), flags, _wants_json(as_json)))
@@ -99,10 +114,7 @@ def _add(command: Command, name: str, *, hidden: bool = False) -> None:
             short_help=command.summary,
             hidden=hidden,
             # Flags that are not ours are the user's text, or the command's own words.
-            context_settings={
-                "ignore_unknown_options": True,
-                "help_option_names": ["--help"] if command.usage else ["-h", "--help"],
-            },
+            context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
         )
     )
 

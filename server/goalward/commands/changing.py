@@ -18,7 +18,7 @@ from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.answers import select
-from goalward.goal.state import CHAT_AGENT, Goal, Owed, Paused
+from goalward.goal.state import CHAT_AGENT, Goal, Owed, Paused, Review
 from goalward.goal.syntax import MAX_GOAL_BYTES
 from goalward.goal.text import one_line
 from goalward.runner.approvals import approval_mode
@@ -163,7 +163,9 @@ async def answer(owner: Owner, request: Request) -> str | None:
     runner = owner.require_runner()
     choice, named = arguments.answer(request.text)
     questions = select(runner.goal, choice, named)
-    event = events.Answer(choice, tuple(question.id for question in questions))
+    in_review = isinstance(runner.goal.status, Review)
+    state = await runner.checkpoints.use(lambda ledger: ledger.state()) if in_review else None
+    event = events.Answer(choice, tuple(question.id for question in questions), state)
     report = await restoring.revert(owner, request, questions[0].subject) if choice == "revert" else None
     try:
         await owner.command(event)

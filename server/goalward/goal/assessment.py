@@ -29,13 +29,13 @@ def conclude(goal: Goal, turn: Turn) -> Conclusion:
         return Conclusion("continue", f"{lead} {failure}." + ("" if verdict else f" {NOT_JUDGED}"))
     if verdict and verdict.unmet:
         return Conclusion("continue", f"Not met yet: {listed(verdict.unmet)}. {verdict.reason}")
-    if not verdict and not turn.checks:
-        return Conclusion("unproven", "There is no check and no judge, so nothing proves it.")
     if doubts := open_doubts(goal):
         return Conclusion("review", f"It would be done, but {doubts} you. {proof(turn)}")
-    if not verdict and not any(check.failed for check in goal.baseline or ()):
-        return Conclusion("unproven", f"No check was failing at the start. {proof(turn)}")
-    return Conclusion("done", proof(turn))
+    if verdict or (turn.checks and any(check.failed for check in goal.baseline or ())):
+        return Conclusion("done", proof(turn))
+    if turn.accepted:
+        return Conclusion("done", f"Accepted by you. {proof(turn)}")
+    return Conclusion("unproven", f"No check was failing at the start. {proof(turn)}")
 
 
 def only_slow_checks_remain(turn: Turn) -> bool:
@@ -55,7 +55,8 @@ def open_doubts(goal: Goal) -> str:
 def proof(turn: Turn) -> str:
     if turn.verdict:
         return turn.verdict.reason
-    return f"{'The check passes' if len(turn.checks) == 1 else 'All checks pass'}. {NOT_JUDGED}"
+    passing = {0: "There is no check", 1: "The check passes"}.get(len(turn.checks), "All checks pass")
+    return f"{passing}. {NOT_JUDGED}"
 
 
 def describe_failure(check: CheckResult) -> str:

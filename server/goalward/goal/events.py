@@ -81,6 +81,7 @@ class Say(Event):
 class Answer(Event):
     choice: str
     questions: tuple[str, ...]
+    state: str | None = None  # of the workspace now, for a goal in review
     halt: str | None = None  # why the loop cannot go on, should the answer call for that
 
 

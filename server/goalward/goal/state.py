@@ -141,6 +141,8 @@ class Turn:
     claim: str | None = None  # the evidence that the agent gave through `update_goal`
     effortless: bool = False  # idle, unless it changed the workspace
     idle: bool = False
+    state: str = ""  # of the workspace that was assessed
+    accepted: bool = False  # by the user, where nothing else could prove it
     denied: str | None = None  # a request that was denied because nobody could be asked
 
 
@@ -198,6 +200,7 @@ class Owed:
     slow_checks: bool = False  # the work is said to be finished, and they have not run
     reply: bool = False  # the last turn's end has had neither a prompt nor a release
     wrap_up: bool = True
+    briefing: bool = True  # this conversation has not been told the goal
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,8 @@ class Owner:
             try:
                 await self._load()
                 yield
+                if self.runner and self.runner.failure:
+                    raise self.runner.failure
             finally:
                 self._let_go_soon()
 
@@ -158,7 +160,7 @@ class Owner:
         if self.runner:
             self.runner.watchdog.follow_branch()
         goal = stored_goal(self.host.store, self.folder)
-        if self.runner and (goal is None or goal.id != self.runner.goal.id):
+        if self.runner and (goal is None or goal.id != self.runner.goal.id or self.runner.failure):
             self.runner.post(events.Stop("branch", "The folder was switched to another branch."))
             await self.drop_runner()
         if goal and self.runner is None:
@@ -198,7 +200,8 @@ class Owner:
 
     def _changed(self, runner: Runner) -> None:
         if runner is self.runner:
-            self.host.store.save(runner.goal)
+            if not runner.failure:
+                self.host.store.save(runner.goal)
             self.host.goal_changed(self.folder, runner.goal)
             if not runner.goal.running:
                 self._let_go_soon()

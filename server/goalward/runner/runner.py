@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ProcessId
 from goalward.goal.rules import apply
-from goalward.goal.state import Active, Goal, Wait, Waiting
+from goalward.goal.state import Active, Goal, Paused, Wait, Waiting
 from goalward.link.endpoint import Endpoint
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.host import Host
@@ -42,6 +43,7 @@ class Runner:
         self.unheld = asyncio.Event()  # cleared while a new goal is about to replace this one
         self.unheld.set()
         self.owner_died_at: float | None = None
+        self.failure: GoalwardError | None = None  # why the goal could not be stored
         self._changed = changed
         self._stamp = stamp
         self._kit: Kit | None = None
@@ -72,7 +74,11 @@ class Runner:
         self.goal, todo = apply(before, scrubbed(event, self.secrets), time.time())
         if self.goal is before:
             return
-        self._changed(self)
+        try:
+            self._changed(self)
+        except GoalwardError as error:
+            self._abandon(before, error)
+            return
         self._moved.set()
         self._moved.clear()
         if self._reaper:
@@ -136,6 +142,14 @@ class Runner:
             await asyncio.to_thread(sweep, self.goal.id, self._awaited())
             await self._reaper.close()
         await self.checkpoints.close()
+
+    def _abandon(self, stored: Goal, error: GoalwardError) -> None:
+        """Nothing may happen that is not stored. The next owner recovers the goal as after a crash."""
+        log.error("The goal is interrupted. %s", error)
+        self.failure, self._closed = error, True
+        self.goal = replace(stored, work=None, status=Paused("interrupted", str(error)))
+        self._moved.set()
+        self._changed(self)
 
     def _start(self, effect: effects.Effect) -> None:
         match effect:

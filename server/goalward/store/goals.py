@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Turn
@@ -14,6 +14,8 @@ from goalward.store.locks import gate
 from goalward.store.schema import migrate
 
 BUSY_SECONDS = 10
+
+T = TypeVar("T")
 
 
 class GoalStore:
@@ -54,7 +56,7 @@ class GoalStore:
 
     def turns(self, goal_id: str) -> list[Turn]:
         rows = self._rows("SELECT body FROM turns WHERE goal = ? ORDER BY number", goal_id)
-        return [decode(body, Turn) for (body,) in rows]
+        return [self._decoded(body, Turn) for (body,) in rows]
 
     def folders(self, *, running: bool = False) -> set[Path]:
         rows = self._rows("SELECT DISTINCT folder FROM goals WHERE running >= ?", running)
@@ -77,8 +79,15 @@ class GoalStore:
 
     def _goals(self, where: str, *values: object) -> Iterator[Goal]:
         return (
-            decode(body, Goal) for (body,) in self._rows(f"SELECT body FROM goals WHERE {where}", *values)
+            self._decoded(body, Goal)
+            for (body,) in self._rows(f"SELECT body FROM goals WHERE {where}", *values)
         )
+
+    def _decoded(self, body: str, kind: type[T]) -> T:
+        try:
+            return decode(body, kind)
+        except (ValueError, TypeError, KeyError, ExceptionGroup) as error:
+            raise GoalwardError(f"{self._file} holds a damaged record. Move the file away.") from error
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         if self._db is None and not self._file.exists():

@@ -105,6 +105,13 @@ class Ledger:
             files = self._described(journal, visible(fold(self._store.objects, {}, parts.own)))
             return Changes(files, attempt["state"], self._tracker.state(journal))
 
+    def state(self) -> str:
+        """The id of the workspace as it is now, between attempts."""
+        with self._open(write=True) as journal:
+            if journal.get("attempt") is None:
+                self._catch_up(journal)
+            return self._tracker.state(journal)
+
     def files(self, turn: int | None = None) -> tuple[FileChange, ...]:
         """The agent's net changes in that turn, or since the start."""
         with self._open(write=False) as journal:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from goalward.goal import events
-from goalward.goal.assessment import conclude, open_doubts, proof
+from goalward.goal.assessment import conclude, open_doubts
 from goalward.goal.errors import GoalwardError
 from goalward.goal.rules.controls import with_fresh_counters
 from goalward.goal.rules.criteria import checked_again, with_spec
-from goalward.goal.rules.edits import assessing, during_turn, noting, without_assessment
+from goalward.goal.rules.edits import assessing, during_turn, noting, with_turn, without_assessment
 from goalward.goal.rules.results import ending
 from goalward.goal.state import CHOICES, Active, Goal, Paused, Question, Review
 from goalward.goal.text import listed, one_line
@@ -52,15 +52,14 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
     if event.choice == "reject":
         turns_used = goal.turns_used if goal.turns_used < goal.max_turns else 0
         return replace(with_fresh_counters(goal), turns_used=turns_used)
-    if goal.spec.checks != checks:
-        return checked_again(goal)
-    if open_doubts(goal):
-        return replace(goal, status=Review(conclude(goal, goal.last_turn).reason))
-    if "result" in kinds:
-        return ending(goal, "done", f"Accepted by you. {proof(goal.last_turn)}")
-    if any(question.kind == "result" for question in goal.questions):
-        return goal
+    # People edit during a review, and results for other files prove nothing.
+    edited = event.state not in (None, goal.last_turn.state)
+    undecided = open_doubts(goal) or any(question.kind == "result" for question in goal.questions)
+    if goal.spec.checks != checks or (edited and not undecided):
+        return checked_again(with_turn(goal, state=event.state or goal.last_turn.state))
     conclusion = conclude(goal, goal.last_turn)
+    if undecided:
+        return replace(goal, status=Review(conclusion.reason))
     return ending(goal, conclusion.outcome, conclusion.reason)
 
 
@@ -88,6 +87,8 @@ def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
         case "finding", "reject":
             goal = without_assessment(goal) if assessing(goal) else goal
             return noting(goal, f"The user rejected this change. Undo it and fix the cause: {question.text}")
+        case "result", "accept":
+            return with_turn(goal, accepted=True)
         case "result", "reject":
             return noting(goal, "The user does not accept the work as finished. Check all of the goal again.")
     return goal

@@ -49,7 +49,9 @@ def diffed(goal: Goal, event: events.Diffed) -> Goal:
     changes, turn = event.changes, goal.last_turn
     if turn and turn.number == event.turn:
         nothing_new = not changes.files or changes.after in goal.seen
-        goal = with_turn(goal, files=event.turn_files, idle=turn.effortless and nothing_new)
+        goal = with_turn(
+            goal, files=event.turn_files, idle=turn.effortless and nothing_new, state=changes.after
+        )
     goal = replace(goal, seen=remembered(goal, changes.before, changes.after))
     if not event.violations or isinstance(goal.status, Cleared):
         return goal

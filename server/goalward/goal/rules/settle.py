@@ -49,7 +49,13 @@ def _waits_on_agent(goal: Goal) -> bool:
 def _next_turn(goal: Goal) -> tuple[Goal, list[Effect]]:
     limit = spent_limit(goal)
     if goal.messages and not (limit and limit.cause == "time"):
-        return _prompt(goal, prompts.user_message(goal), origin="user", messages_sent=len(goal.messages))
+        return _prompt(
+            goal,
+            prompts.user_message(goal),
+            origin="user",
+            messages_sent=len(goal.messages),
+            notes_sent=len(goal.notes),
+        )
     if limit is None:
         return _prompt(goal, prompts.continuation(goal), notes_sent=len(goal.notes))
     if limit.cause in ("tokens", "cost") and goal.owed.wrap_up and 0 < goal.turns_used < goal.max_turns:

@@ -31,7 +31,7 @@ NO_COST_FIGURES = "The agent reports no cost, so the cost limit cannot hold. Use
 
 
 def conversation_opened(goal: Goal, event: events.ConversationOpened) -> Goal:
-    return replace(goal, conversation=event.conversation, conversation_cost=0.0)
+    return owing(replace(goal, conversation=event.conversation, conversation_cost=0.0), briefing=True)
 
 
 def started(goal: Goal, event: events.TurnStarted) -> Goal:
@@ -118,7 +118,7 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
     )
     if goal.spec.limits.max_cost and attempt.usage.cost is None:
         goal = warning(goal, NO_COST_FIGURES)
-    return owing(with_streaks(goal, agent_failures=0), assessment=not work.wrap_up)
+    return owing(with_streaks(goal, agent_failures=0), assessment=not work.wrap_up, briefing=False)
 
 
 def _in_brief(call: ToolCall) -> ToolCall:
