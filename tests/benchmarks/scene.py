@@ -32,7 +32,6 @@ def scene(folder=None):
     with tempfile.TemporaryDirectory() as root, ScriptedModel() as model:
         made = Scene(Path(root), model)
         made.folder = folder or made.folder
-        made.agent.command = made.agent.command.replace("support/scripted_agent_process", "benchmarks/stamped_agent")
         made.configure(max_turns=10_000)
         made.judge.play(verdict("continue"))
         try:

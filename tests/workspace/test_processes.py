@@ -113,3 +113,12 @@ def test_unsetting_the_marker_does_not_hide_the_enclosing_goal(children, tmp_pat
     shell = children.start(f"env -u {MARKER} {PYTHON} -c '{script}' > goals; :")
     until(lambda: not alive(shell))
     assert children.goal_id in (tmp_path / "goals").read_text().split()
+
+
+def test_only_the_whole_variable_is_a_marker(children):
+    name, goal = next(iter(children.env.items()))
+    for decoy in (f"NOT_{name}={goal}", f"{name}={goal}0", f"OTHER={name}={goal}"):
+        process = children.start(f"exec env {decoy} sleep 600", marked=False)
+        until(lambda process=process: describe(process).command == "sleep 600")
+
+    assert marked(children.goal_id) == []

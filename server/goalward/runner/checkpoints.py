@@ -33,13 +33,13 @@ class Checkpoints:
     def start(self, goal: Goal) -> "asyncio.Future[None]":
         return self.use(lambda _: self._start(goal))
 
-    def begin(self, goal: Goal) -> "asyncio.Future[None]":
+    def begin(self, goal: Goal, *, just_seen: bool = False) -> "asyncio.Future[None]":
         if self._saved is None:
             self._saved = set()
 
         def job(ledger: Ledger) -> None:
             self._start(goal)
-            ledger.begin_attempt()
+            ledger.begin_attempt(just_seen=just_seen)
 
         return self.use(job)
 

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
 
 GATE_SECONDS = 10
 
+# An owner's watcher asks about its own lock several times a second, and need not go to the system.
+_held_here: set[Path] = set()
+
 
 def gate(state: Path) -> "BaseFileLock":
     """Held for a moment around each try at a lock, so that a mere look is never taken for an owner."""
@@ -33,15 +36,20 @@ class FolderLock:
     def take(self) -> bool:
         with gate(self._state):
             self._held = self._held or self._try()
+        if self._held:
+            _held_here.add(self._file)
         return self.mine
 
     def release(self) -> None:
         if self._held:
+            _held_here.discard(self._file)
             self.endpoint_file.unlink(missing_ok=True)
             self._held.release()
             self._held = None
 
     def is_free(self) -> bool:
+        if self._file in _held_here:
+            return False
         with gate(self._state):
             if lock := self._try():
                 lock.release()

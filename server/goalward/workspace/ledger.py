@@ -58,11 +58,15 @@ class Ledger:
         with explained(self._store), Journal.open(self._file, write=False) as journal:
             return journal.started
 
-    def begin_attempt(self) -> None:
-        """What changed since the last snapshot is not the agent's. Does nothing while an attempt is open."""
+    def begin_attempt(self, *, just_seen: bool = False) -> None:
+        """What changed since the last snapshot is not the agent's. Does nothing while an attempt is open.
+
+        `just_seen` says that the last snapshot was taken a moment ago, and will do.
+        """
         with self._open(write=True) as journal:
             if journal.get("attempt") is None:
-                self._catch_up(journal)
+                if not just_seen:
+                    self._catch_up(journal)
                 prefixes = journal.get("repositories")
                 positions = {
                     prefix: found for prefix in prefixes if (found := position(self._folder / prefix))

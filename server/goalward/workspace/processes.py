@@ -65,7 +65,7 @@ def marked(goal_id: str, marker: str = MARKER) -> list[ProcessId]:
 
 
 def descendants(pid: int) -> list[ProcessId]:
-    return _identified(_families({pid}) - {pid})
+    return _identified(child.pid for child in _ask(pid, lambda found: found.children(recursive=True)) or ())
 
 
 def enclosing_goals() -> frozenset[str]:
@@ -185,7 +185,13 @@ def _parent(process: "psutil.Process") -> int | None:
 
 
 def _variable(pid: int, name: str) -> str | None:
-    return _ask(pid, lambda process: process.environ().get(name))
+    if sys.platform != "linux":
+        return _ask(pid, lambda process: process.environ().get(name))
+    # Every process on the machine is asked on every turn, and psutil takes six times as long over each.
+    with suppress(OSError), open(f"/proc/{pid}/environ", "rb", buffering=0) as file:  # noqa: PTH123
+        _, found, rest = (b"\0" + file.readall()).rpartition(b"\0%s=" % name.encode())
+        return os.fsdecode(rest.partition(b"\0")[0]) if found else None
+    return None
 
 
 def _session(pid: int) -> int | None:

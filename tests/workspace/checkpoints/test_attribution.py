@@ -24,6 +24,15 @@ def test_the_users_work_before_between_and_during_turns_is_never_blamed_or_rolle
     assert {name: (folder / name).read_text() for name in expected} == expected
 
 
+def test_an_attempt_can_begin_from_the_last_snapshot(folder, begin):
+    run = begin()
+    run.turn({"first": "1"})
+    write(folder, {"second": "2"})
+    run.ledger.begin_attempt(just_seen=True)
+
+    assert kinds(run.ledger.end_attempt(2).files) == {"second": "added"}
+
+
 def test_a_saved_file_is_the_agents_if_its_tool_calls_named_it(folder, begin):
     assert begin().turn({"a": "1"}, saved=["a"], named=[str(folder / "sub/../a")]) == {"a": "added"}
 

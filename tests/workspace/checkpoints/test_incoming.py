@@ -14,7 +14,10 @@ def origin(tmp_path, folder):
     return origin
 
 
-def test_a_pull_is_not_the_agents_and_is_not_rolled_back(folder, origin, begin):
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_pull_is_not_the_agents_and_is_not_rolled_back(folder, origin, begin, packed):
+    if packed:
+        git(folder, "pack-refs", "--all")
     run = begin()
     with run.attempt():
         git(folder, "pull", "-q")

@@ -13,6 +13,7 @@ from goalward.workspace.git import GitError, git, lines
 from goalward.workspace.repository import Repository, read_text
 
 _LOG_TAIL = 256 * 1024
+_COMMIT_ID = re.compile("[0-9a-f]{40,64}")
 _LOG_LINE = re.compile(r"(\w+) (\w+) .*?> (\d+) [-+]\d+\t?(.*)")
 _MAKES_COMMIT = re.compile(
     r"(?:commit|cherry-pick|revert|am)\b"
@@ -49,10 +50,7 @@ def position(folder: Path) -> Position | None:
     repository = Repository.around(folder)
     if repository is None:
         return None
-    heads = []
-    with suppress(GitError):  # no commit yet
-        heads.append(git(folder, "rev-parse", "--quiet", "--verify", "HEAD").decode().strip())
-    heads += read_text(repository.git_dir / "MERGE_HEAD").split()
+    heads = [*_head_commit(repository, folder), *read_text(repository.git_dir / "MERGE_HEAD").split()]
     last_line = "".join(_log(repository)[-1:])
     return Position(heads, current_branch(folder), last_line, int(time.time()))
 
@@ -75,6 +73,18 @@ def arrivals(journal: Journal, folder: Path, start: Position) -> list[Arrival]:
         return [*before, switch, *_merged(journal, folder, [switch.new], end.heads, None)]
     except GitError:  # history was rewritten and pruned, or the repository replaced
         return []
+
+
+def _head_commit(repository: Repository, folder: Path) -> list[str]:
+    """Empty before the first commit. A branch is usually a file of its own, which saves starting git."""
+    head = read_text(repository.git_dir / "HEAD").strip()
+    if head.startswith("ref: "):
+        head = read_text(repository.common_dir / head.removeprefix("ref: ")).strip()
+    if _COMMIT_ID.fullmatch(head):
+        return [head]
+    with suppress(GitError):
+        return git(folder, "rev-parse", "--quiet", "--verify", "HEAD").decode().split()
+    return []
 
 
 def _switch(start: Position, end: Position, moves: list[_Move]) -> Arrival | None:
