@@ -4,6 +4,7 @@ import type { RequestState } from "../protocol";
 
 export interface ChatResult {
   type?: string;
+  data?: { copilotRequestedRoundLimit?: number };
   errorDetails?: { message?: string; code?: string; isRateLimited?: boolean; isQuotaExceeded?: boolean };
   metadata?: { sessionId?: string; maxToolCallsExceeded?: boolean };
 }
@@ -28,7 +29,7 @@ export function stateOfResult(result: ChatResult | undefined): RequestState {
   if (result === undefined) {
     return { kind: "unavailable", detail: "VS Code's chat did not take the message. Is chat set up?" };
   }
-  if (result.metadata?.maxToolCallsExceeded) {
+  if (result.metadata?.maxToolCallsExceeded || result.data?.copilotRequestedRoundLimit) {
     return { kind: "limit" };
   }
   if (result.type === "confirmation") {

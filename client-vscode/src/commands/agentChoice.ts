@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { setUserSetting, userSetting } from "../configuration";
 import { CHAT_AGENT } from "../protocol";
+import { notice } from "../ui/text";
 
 export async function chooseAgent(): Promise<void> {
   const chat = {
@@ -20,5 +21,9 @@ export async function chooseAgent(): Promise<void> {
       : picked && CHAT_AGENT;
   if (command?.trim()) {
     await setUserSetting("agent.command", command.trim());
+    const name = picked === chat ? chat.label : command.trim();
+    void vscode.window.showInformationMessage(
+      notice(`New goals use ${name}. A goal keeps the agent it has.`),
+    );
   }
 }

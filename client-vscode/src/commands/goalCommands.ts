@@ -11,8 +11,14 @@ import { INPUTS } from "./inputs";
 import { askForGoal } from "./newGoal";
 
 /** The status bar and the view already show what these have done. */
-const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "say", "show", "draft"];
+const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "subgoal", "show", "draft"];
 const NEEDS_NO_GOAL = ["set", "draft", "goal", "history", "help", "doctor"];
+
+/** `message` is the status `line` when a command has nothing more to say. */
+interface Reply {
+  message: string;
+  line: string;
+}
 
 interface ChatAnswer {
   name: string;
@@ -44,29 +50,32 @@ export class GoalCommands {
     if ((asks && text === undefined) || (name === "diff" && (await this.showChanges(folder, text)))) {
       return;
     }
-    const message = await this.execute(name, {
+    const { message, line } = await this.execute(name, {
       text,
       source,
       literal: given.literal,
       folder: `${folder.uri}`,
     });
-    if (!QUIET.includes(name) && !(name === "diff" && message.trim().includes("\n"))) {
+    if (name === "diff") {
+      // The server has opened a diff that has any lines.
+      await this.answers.show(name, message.trim() ? "" : "The agent has changed no file.");
+    } else if (!QUIET.includes(name) && !(name === "answer" && message === line)) {
       await this.answers.show(name, message);
     }
   }
 
-  private async execute(name: string, argument: CommandArguments): Promise<string> {
+  private async execute(name: string, argument: CommandArguments): Promise<Reply> {
     const params = { command: `goalward.${name}`, arguments: [argument] };
-    const send = () => this.server.request<{ message: string }>("workspace/executeCommand", params);
+    const send = () => this.server.request<Reply>("workspace/executeCommand", params);
     const progress = { location: vscode.ProgressLocation.Notification, title: "Checking Goalward's setup…" };
-    return (await (name === "doctor" ? vscode.window.withProgress(progress, send) : send())).message;
+    return name === "doctor" ? vscode.window.withProgress(progress, send) : send();
   }
 
   private async answeredInChat({ name, text, folder, message }: ChatAnswer): Promise<void> {
     if (name === "show" || name === "draft" || name === "diff") {
       const argument = name === "diff" ? { folder, text } : { folder };
       await vscode.commands.executeCommand(name === "diff" ? "goalward.diff" : "goalward.show", argument);
-    } else if (name !== "set" && name !== "resume") {
+    } else if (name !== "set" && name !== "resume" && !(name === "subgoal" && text)) {
       await this.answers.show(name, message);
     }
   }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { FolderGoal } from "../goals";
-import { label, oneLine } from "../ui/text";
+import { label } from "../ui/text";
 import { pickAnswer } from "./steps";
 
 /** Gives `undefined` if the user thinks better of it. */
@@ -48,6 +48,6 @@ async function pickTurn(goal: FolderGoal | undefined): Promise<string | undefine
     { label: "The start of the goal", text: "0" },
     { label: "Undo the last rollback or revert", text: "undo" },
   ];
-  const title = `Put the agent's files back to… (${oneLine(goal?.status.objective ?? "no goal", 50)})`;
+  const title = "Put the files that the agent changed back to…";
   return (await vscode.window.showQuickPick(items, { title }))?.text;
 }

@@ -16,7 +16,7 @@ type Given = CommandArguments & { path?: string; line?: number; turn?: number };
 /** Every command that package.json declares is the server's, unless the extension has it here. */
 export function registerCommands(
   context: vscode.ExtensionContext,
-  parts: { server: Server; goals: Goals; activity: AgentActivity; log: vscode.OutputChannel },
+  parts: { server: Server; goals: Goals; activity: AgentActivity; log: vscode.LogOutputChannel },
 ): vscode.Disposable {
   const { server, goals, activity, log } = parts;
   const answers = new Answers();
@@ -51,6 +51,7 @@ export function registerCommands(
       try {
         await action(typeof given === "string" ? { text: given } : (given ?? {}));
       } catch (error) {
+        log.warn(`${command}: ${messageOf(error)}`);
         void answers.refuse(messageOf(error));
       }
     });

@@ -29,9 +29,14 @@ export class Answers implements vscode.Disposable {
       const uri = vscode.Uri.from({ scheme: SCHEME, path: `/Goal ${capitalized(name)}` });
       this.texts.set(uri.path, printable(text));
       this.changed.fire(uri);
-      await vscode.window.showTextDocument(uri);
+      const document = await vscode.workspace.openTextDocument(uri);
+      // package.json gives this language wrapped lines.
+      await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, SCHEME));
     } else if (text) {
-      void vscode.window.showInformationMessage(notice(text));
+      // Without a button, VS Code would cut the text off at one line.
+      void vscode.window
+        .showInformationMessage(notice(text), "Open the Goal View")
+        .then((picked) => picked && vscode.commands.executeCommand("goalward.view.focus"));
     }
   }
 

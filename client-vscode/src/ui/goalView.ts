@@ -24,7 +24,6 @@ export function showGoalView(goals: Goals, activity: AgentActivity): vscode.Disp
   }
 
   const view = vscode.window.createTreeView<Node>("goalward.view", {
-    showCollapseAll: true,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
       getTreeItem: itemOf,
@@ -50,7 +49,7 @@ function nodeOf(row: Row, parent: string, folder: string): Node {
 
 function itemOf({ id, row, folder }: Node): vscode.TreeItem {
   const { None, Expanded } = vscode.TreeItemCollapsibleState;
-  const item = new vscode.TreeItem(oneLine(row.label), row.children?.length ? Expanded : None);
+  const item = new vscode.TreeItem(oneLine(row.label), row.children ? Expanded : None);
   item.id = id;
   item.description = row.description && oneLine(row.description);
   item.tooltip = printable(row.tooltip || [row.label, row.description].filter(Boolean).join(": "));

@@ -25,7 +25,8 @@ const FAILED: Look = { icon: "error", color: "testing.iconFailed" };
 const ATTENTION: Look = { icon: "warning", color: "list.warningForeground" };
 const TURN_LOOKS: Record<string, Look> = {
   done: PASSED,
-  continue: { icon: "debug-restart" },
+  continue: { icon: "refresh" },
+  "being assessed": { icon: "loading~spin" },
   wait: { icon: "watch" },
   blocked: FAILED,
   review: ATTENTION,
@@ -50,10 +51,9 @@ export function outline({ status, turns }: GoalRecord, activity?: string): Row[]
     click: { command: "goalward.nextSteps" },
   };
   const doing = (status.phase === "working" && activity) || undefined;
-  const news = [
-    status.status === "active" && status.reason === turns.at(-1)?.reason ? "" : status.reason,
-    doing,
-  ];
+  const repeated = turns.slice(-2).some(({ reason }) => reason === status.reason);
+  const news = [repeated ? null : status.reason, doing];
+  const assessed = ["diffing", "checking", "judging"].includes(status.phase ?? "") ? turns.at(-1) : undefined;
   return [
     { key: "objective", label: status.objective ?? "", icon: "target", click: { command: "goalward.show" } },
     state,
@@ -62,7 +62,7 @@ export function outline({ status, turns }: GoalRecord, activity?: string): Row[]
     ...status.warnings.map((text) => ({ key: `warning ${text}`, label: text, ...ATTENTION })),
     ...group("Contract", "law", contractRows(status)),
     ...group("Subgoals", "list-ordered", status.subgoals.map(subgoalRow)),
-    ...turns.map(turnRow).reverse(),
+    ...turns.map((turn) => turnRow(turn, turn === assessed && turn.outcome === "unassessed")).reverse(),
   ];
 }
 
@@ -73,18 +73,19 @@ function group(label: string, icon: string, children: Row[]): Row[] {
 function contractRows({ contract, checks, paths }: Status): Row[] {
   const fields = Object.entries(contract).flatMap(([key, text]) => {
     const note = key === "boundaries" && paths.length === 0 ? " (not enforced)" : "";
-    return text ? [{ key, label: (FIELDS[key] ?? key) + note, description: text }] : [];
+    return text ? [{ key, label: (FIELDS[key] ?? key) + note, description: text, icon: "circle-small" }] : [];
   });
   const commands = checks.map((text, index) => ({
     key: `check ${index}`,
     label: "Check",
     description: text,
+    icon: "terminal",
   }));
   return [...fields, ...commands];
 }
 
 function subgoalRow(text: string, index: number): Row {
-  return { key: String(index), label: `${index + 1}. ${text}` };
+  return { key: String(index), label: `${index + 1}. ${text}`, icon: "circle-small" };
 }
 
 function questionRow(question: Question): Row {
@@ -103,14 +104,15 @@ function questionRow(question: Question): Row {
   };
 }
 
-function turnRow(turn: Turn): Row {
+function turnRow(turn: Turn, assessing: boolean): Row {
+  const outcome = assessing ? "being assessed" : turn.outcome;
   const more = turn.files.length - MOST_FILES;
   return {
     key: `turn ${turn.number}`,
     label: `Turn ${turn.number}`,
-    description: turn.outcome + (turn.origin === "user" ? " · your message" : ""),
+    description: outcome + (turn.origin === "user" ? " · your message" : ""),
     tooltip: turn.reason,
-    ...(TURN_LOOKS[turn.outcome] ?? { icon: "circle-slash" }),
+    ...(TURN_LOOKS[outcome] ?? { icon: "circle-slash" }),
     turn: turn.number,
     children: [
       ...(turn.reason ? [{ key: "reason", label: turn.reason, icon: "comment" }] : []),
