@@ -1,0 +1,147 @@
+"""Real VS Code, as code-server, with its own chat agent and the built extension in a fresh profile."""
+
+import contextlib
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import psutil
+
+from tests.e2e import toolchain
+from tests.support.waiting import until
+
+VERSION = "4.139.1"
+ROOT = Path(__file__).parents[2]
+VSIX = ROOT / "dist" / "goalward.vsix"
+
+SETTINGS = {
+    "telemetry.telemetryLevel": "off",
+    "update.mode": "none",
+    "extensions.autoCheckUpdates": False,
+    "workbench.enableExperiments": False,
+    "workbench.startupEditor": "none",
+    "workbench.colorTheme": "Default Dark Modern",
+    "workbench.reduceMotion": "on",
+    "chat.disableAIFeatures": False,
+    "chat.byokUtilityModelDefault": "mainAgent",
+    "editor.minimap.enabled": False,
+    "git.enabled": False,
+    "remote.autoForwardPorts": False,
+}
+
+
+def install():
+    toolchain.apt("chromium", "fonts-dejavu-core")
+    _code_server()
+    _wheelhouse()
+    if not (ROOT / "client-vscode" / "node_modules").exists():
+        toolchain.run("npm", "ci", cwd=ROOT / "client-vscode")
+    toolchain.run(sys.executable, ROOT / "scripts" / "build_vsix.py")
+
+
+def _code_server():
+    def build(folder):
+        node = toolchain.node24()
+        npm = node / "bin" / "npm"
+        env = {"PATH": f"{node / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+        folder.mkdir()
+        toolchain.run(npm, "pack", f"code-server@{VERSION}", cwd=folder, env=env)
+        (archive,) = folder.glob("*.tgz")
+        with tarfile.open(archive) as packed:
+            packed.extractall(folder, filter="data")
+        archive.unlink()
+        vscode = folder / "package" / "lib" / "vscode"
+        for place in (folder / "package", vscode):
+            toolchain.run(npm, "install", "--omit=dev", "--ignore-scripts", cwd=place, env=env)
+        headers = {**env, "CPATH": str(node / "include"), "npm_config_nodedir": str(node)}
+        toolchain.run(npm, "rebuild", "@vscode/spdlog", "@vscode/native-watchdog", cwd=vscode, env=headers)
+
+    return toolchain.once("code-server", VERSION, build) / "package"
+
+
+def _wheelhouse():
+    """Stands in for PyPI when the extension installs its server."""
+    requirements = ROOT / "requirements.txt"
+
+    def build(folder):
+        toolchain.run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-r", requirements, "-w", folder)
+
+    return toolchain.once("wheelhouse", sys.version + requirements.read_text(), build)
+
+
+class CodeServer:
+    """`env` is a clean environment. Its PATH gets a plain Python in place of the one that has Goalward."""
+
+    def __init__(self, env, model):
+        self.home = Path(env["HOME"])
+        self._user = self.home / "profile" / "User"
+        self._user.mkdir(parents=True)
+        plain_python = Path(sys.executable).resolve().parent
+        self._env = {
+            **env,
+            "PATH": env["PATH"].replace(str(Path(sys.executable).parent), str(plain_python)),
+            "PIP_NO_INDEX": "1",
+            "PIP_FIND_LINKS": str(_wheelhouse()),
+            "EXTENSIONS_GALLERY": "{}",
+            "VSCODE_CLI": "1",  # or it would take its environment from a login shell
+        }
+        scripted = {
+            "id": "agent",
+            "name": "Scripted model",
+            "url": f"{model.url}/chat/completions",
+            "toolCalling": True,
+            "vision": False,
+            "maxInputTokens": 128_000,
+            "maxOutputTokens": 4000,
+        }
+        group = {"name": "Local", "vendor": "customendpoint", "apiType": "chat-completions"}
+        (self._user / "chatLanguageModels.json").write_text(json.dumps([{**group, "models": [scripted]}]))
+        self.use_settings({})
+
+    def use_settings(self, settings):
+        """code-server is a remote host, so it takes the settings that name programs from `Machine`."""
+        for folder in (self._user, self._user.with_name("Machine")):
+            folder.mkdir(exist_ok=True)
+            (folder / "settings.json").write_text(json.dumps(SETTINGS | settings))
+
+    def __enter__(self):
+        program = [
+            toolchain.node24() / "bin" / "node",
+            _code_server() / "out" / "node" / "entry.js",
+            *("--user-data-dir", self._user.parent, "--extensions-dir", self.home / "extensions"),
+        ]
+        subprocess.run([*program, "--install-extension", VSIX], env=self._env, check=True)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        quiet = ("--disable-telemetry", "--disable-update-check", "--disable-workspace-trust")
+        with (self.home / "code-server.log").open("w") as log:
+            self._process = psutil.Popen(
+                [*program, "--auth", "none", "--bind-addr", f"127.0.0.1:{port}", *quiet],
+                env=self._env,
+                cwd=self.home,
+                stdout=log,
+                stderr=log,
+            )
+        until(lambda: _listens(port), "code-server to listen")
+        self.url = f"http://127.0.0.1:{port}"
+        return self
+
+    def __exit__(self, *_):
+        for process in (*self._process.children(recursive=True), self._process):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        self._process.wait()
+
+    def launch_browser(self, playwright):
+        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+        return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags, env=self._env)
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,0 +1,123 @@
+"""A VS Code window, used as a person would: by its palette, chat, status bar, views and notifications."""
+
+import re
+from urllib.parse import quote
+
+from playwright.sync_api import expect
+
+from tests.e2e import toolchain
+
+PATIENCE = 120_000  # milliseconds; it only turns a hang into a failure
+SCREENSHOTS = toolchain.CACHE / "screenshots"
+STOP_BUTTON = ".chat-execute-toolbar .action-label[aria-label^=Cancel]"
+
+
+class Window:
+    def __init__(self, page, editor):
+        self.page = page
+        self._editor = editor
+        page.set_default_timeout(PATIENCE)
+        expect.set_options(timeout=PATIENCE)
+        self.status = page.locator('.statusbar-item[id="goalward.goalward.status"]')
+        self.view = page.locator('[id="workbench.view.extension.goalward"]')
+        self.quick_input = page.locator(".quick-input-widget")
+        self.chat = page.locator(".interactive-session:visible").first
+
+    def open(self, path):
+        self.page.goto(f"{self._editor.url}/?{'folder' if path.is_dir() else 'workspace'}={quote(str(path))}")
+        self.server_is_up()
+
+    def server_is_up(self):
+        expect(self.status).to_be_visible()
+        expect(self.status.locator(".codicon-loading, .codicon-warning")).to_have_count(0)
+
+    def reload(self):
+        with self.page.expect_navigation():
+            self.run("Developer: Reload Window")
+        self.server_is_up()
+
+    def run(self, command):
+        self.offered(command)
+        self.pick(command)
+
+    def offered(self, words):
+        """The palette's rows for these words."""
+        self.page.keyboard.press("F1")
+        self.quick_input.locator("input:visible").fill(f">{words}")
+        return self.quick_input.locator(".monaco-list-row .label-name")
+
+    def pick(self, label):
+        self.quick_input.locator(".monaco-list-row").get_by_text(label, exact=True).first.click()
+
+    def enter(self, title, text):
+        expect(self.quick_input.locator(".quick-input-title")).to_contain_text(title)
+        box = self.quick_input.locator("input:visible")
+        box.fill(text)
+        box.press("Enter")
+
+    def set_goal(self, text):
+        self.run("Goal: Set Goal")
+        self.enter("Set a goal", text)
+
+    def open_file(self, name):
+        self.page.keyboard.press("Control+P")
+        self.quick_input.locator("input:visible").fill(name)
+        self.pick(name)
+        expect(self.page.locator(".tab.active", has_text=name)).to_be_visible()
+
+    def type_in_chat(self, text, chat=None):
+        box = (chat or self.chat).locator(".interactive-input-editor .monaco-editor")
+        box.get_by_role("textbox").focus()  # a notification may lie over it
+        self.page.keyboard.insert_text(f"{text} ")  # the space closes the list of slash commands
+        expect(box).to_contain_text(text.split()[-1])
+        self.page.keyboard.press("Enter")
+        expect(box).not_to_contain_text(text.split()[-1])
+
+    def press_chat_stop(self):
+        self.chat.locator(STOP_BUTTON).dispatch_event("click")
+
+    def approve_in_chat(self):
+        self.reaches("waiting for you")
+        self.chat.get_by_role("button", name=re.compile("^Allow")).first.dispatch_event("click")
+
+    def chat_is_idle(self, chat=None):
+        expect((chat or self.chat).locator(STOP_BUTTON)).to_have_count(0)
+
+    def reaches(self, state, turn=r"\d+"):
+        expect(self.status).to_contain_text(re.compile(rf"Goal: {state} · turn {turn}/"))
+
+    def lens(self, text):
+        return self.page.locator(".codelens-decoration > *", has_text=text)
+
+    def click_lens(self, title):
+        self.lens(re.compile(rf"^\W*{title}$")).click()
+
+    def problem(self, text):
+        return self.page.locator(".markers-panel .monaco-list-row", has_text=text)
+
+    def row(self, text):
+        return self.view.locator(".monaco-list-row", has_text=text)
+
+    def turn(self, number):
+        return self.row(re.compile(rf"^\s*Turn {number}"))
+
+    def notification(self, text):
+        return self.page.locator(".notification-list-item", has_text=text)
+
+    def answer(self, text, button):
+        """Through the notification centre, since a toast goes away by itself."""
+        self.run("Notifications: Show Notifications")
+        item = self.page.locator(".notifications-center .notification-list-item", has_text=text)
+        item.get_by_role("button", name=button, exact=True).click()
+        self.page.keyboard.press("Escape")
+
+    def widen_side_bar(self, pixels):
+        box = self.page.locator(".part.sidebar").bounding_box()
+        edge, middle = box["x"] + box["width"] + 2, box["y"] + box["height"] / 2
+        self.page.mouse.move(edge, middle)
+        self.page.mouse.down()
+        self.page.mouse.move(edge + pixels, middle, steps=4)
+        self.page.mouse.up()
+
+    def screenshot(self, name):
+        self.page.screenshot(path=SCREENSHOTS / f"vscode-{name}.png")
