@@ -53,6 +53,7 @@ class Scope:
         self._excluded = excluded
         self._hidden = hidden  # Goalward's own state, if the user keeps it in the workspace
         self._tracked: dict[str, frozenset[str]] = {}
+        self._places: dict[str, Place] = {}
 
     def top(self) -> Place:
         if self.learning:
@@ -67,12 +68,15 @@ class Scope:
         return self._place("", rules)
 
     def enter(self, parent: Place, name: str) -> Place:
-        return self._place(
-            f"{parent.prefix}{name}/",
-            parent.rules.inside(name),
-            parent.ignored or parent.rules.ignores(name, is_folder=True),
-            parent.in_cache or is_cache_name(name, is_folder=True),
-        )
+        prefix = f"{parent.prefix}{name}/"
+        if prefix not in self._places:
+            self._places[prefix] = self._place(
+                prefix,
+                parent.rules.inside(name),
+                parent.ignored or parent.rules.ignores(name, is_folder=True),
+                parent.in_cache or is_cache_name(name, is_folder=True),
+            )
+        return self._places[prefix]
 
     def watches(self, place: Place, name: str, is_folder: bool) -> bool:
         if name in VERSION_CONTROL or name == PARTIAL_FILE:

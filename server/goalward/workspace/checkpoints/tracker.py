@@ -31,6 +31,7 @@ class Tracker:
         own = (relative_path(folder, str(path)) for path in (state, objects.git_dir.parent.parent))
         self._hidden = frozenset(filter(None, own))
         self._frozen: Frozen | None = None
+        self._scopes: dict[tuple[str, ...], Scope] = {}  # kept for what they have worked out
         self._snapshot: Snapshot = {}
         self._revision = ""
 
@@ -38,7 +39,7 @@ class Tracker:
         frozen = Frozen()
         scope = Scope(self._folder, frozen, excluded, hidden=self._hidden, learning=True)
         self._snapshot = take_baseline(scope, self._objects)
-        self._frozen = frozen
+        self._frozen, self._scopes = frozen, {}
         journal.set("frozen", vars(frozen))
         journal.set("excluded", [pattern.text for pattern in excluded])
         journal.set("repositories", sorted({"", *frozen.repositories}))
@@ -47,8 +48,11 @@ class Tracker:
 
     def scope(self, journal: Journal, *, with_excluded: bool = True) -> Scope:
         self._frozen = self._frozen or Frozen(**journal.get("frozen"))
-        excluded = [PathPattern.of(text) for text in journal.get("excluded")] if with_excluded else []
-        return Scope(self._folder, self._frozen, excluded, hidden=self._hidden)
+        texts = tuple(journal.get("excluded")) if with_excluded else ()
+        if texts not in self._scopes:
+            excluded = [PathPattern.of(text) for text in texts]
+            self._scopes[texts] = Scope(self._folder, self._frozen, excluded, hidden=self._hidden)
+        return self._scopes[texts]
 
     def state(self, journal: Journal) -> str:
         return f"{journal.get('state'):032x}"
