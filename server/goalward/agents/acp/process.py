@@ -79,7 +79,9 @@ class AgentProcess:
     def work(self, goal_id: str, tools_command: Sequence[str]) -> list[BackgroundProcess]:
         """Blocks. Goalward's other children (checks, the judge) carry the goal's marker too."""
         below = descendants(self._pid) if self.running else []
-        strays = set(marked(goal_id)) - set(descendants(os.getpid()))
+        strays = {process for process in marked(goal_id) if process.pid != self._pid}.difference(below)
+        if strays:
+            strays.difference_update(descendants(os.getpid()))
         found = strays.union(process for process in below if not self._is_helper(process))
         described = filter(None, map(describe, sorted(found, key=lambda process: process.pid)))
         tools = shlex.join(tools_command[1:])
