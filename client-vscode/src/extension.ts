@@ -21,7 +21,7 @@ let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Goalward", { log: true });
-  const hooks = new HookFolder(context.asAbsolutePath("dist/hook.js"));
+  const hooks = new HookFolder(context.globalStorageUri.fsPath, context.asAbsolutePath("dist/hook.js"));
   const server = new Server(context, log, async () => ({
     hookFolder: hooks.path,
     judgeKey: await judgeKey(context.secrets),

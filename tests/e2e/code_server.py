@@ -30,6 +30,7 @@ SETTINGS = {
     "chat.disableAIFeatures": False,
     "chat.byokUtilityModelDefault": "mainAgent",
     "editor.minimap.enabled": False,
+    "editor.occurrencesHighlight": "off",
     "git.enabled": False,
     "remote.autoForwardPorts": False,
 }
@@ -108,6 +109,11 @@ class CodeServer:
         for folder in (self._user, self._user.with_name("Machine")):
             folder.mkdir(exist_ok=True)
             (folder / "settings.json").write_text(json.dumps(SETTINGS | settings))
+
+    def has_saved_in_a_chat(self, text):
+        """In a browser, VS Code saves chats once a minute, and a reload loses what came since."""
+        files = self._user.glob("workspaceStorage/*/chatSessions/*.jsonl")
+        return any(text.encode() in file.read_bytes() for file in files)
 
     def __enter__(self):
         program = [

@@ -3,6 +3,7 @@
 One editor and one profile serve every test. Each test opens a folder of its own in it.
 """
 
+import itertools
 import json
 import re
 
@@ -238,7 +239,25 @@ def test_the_users_message_goes_first_and_a_second_chat_is_left_alone(window, pr
     assert "France" not in model.agent.requests[-1].text
 
 
-def test_the_stop_button_and_a_reload(window, project, model):
+def test_a_queued_message_does_not_starve(window, project, model):
+    notes = itertools.count()
+
+    def work(request):
+        return "Noted." if request.messages[-1][0] == "tool" else project.create(f"note-{next(notes)}.txt")
+
+    model.agent.play(first := Held(work), work)
+    model.judge.play(
+        lambda _: verdict("done" if "in French" in model.agent.requests[-1].text else "continue")
+    )
+    window.set_goal("Write notes")
+    until(lambda: first.reached, "turn 1")
+    window.type_in_chat("Write them in French", key="Alt+Enter")
+    first.release()
+    window.reaches("done", turn=5)
+    expect(window.turn(5)).to_contain_text("your message")
+
+
+def test_the_stop_button_and_a_reload(editor, window, project, model):
     model.agent.play(typed := Held("Too late."))
     window.type_in_chat(f"/goal {GOAL}")
     until(lambda: typed.reached, "a turn that was typed")
@@ -270,6 +289,7 @@ def test_the_stop_button_and_a_reload(window, project, model):
     model.judge.play(verdict("done"))
     window.run("Goal: Resume")
     until(lambda: interrupted.reached, "a turn for the reload")
+    until(lambda: editor.has_saved_in_a_chat("I fixed the rounding."), "VS Code to save the chat")
     window.reload()
     window.reaches("paused")
     model.agent.play(project.fix(COUPON), "I fixed the coupon.")
@@ -372,7 +392,7 @@ def test_a_lens_in_a_goal_file(window, project, model):
     window.run("View: New Editor Group Below")
     window.open_file("test_pricing.py")
     expect(window.page.locator(".squiggly-error")).to_be_visible()
-    window.widen_side_bar(150)
+    window.widen_side_bar(210)
     window.screenshot("goal-file")
     window.run("View: Focus Problems (Errors, Warnings, Infos)")
     expect(window.problem(FAILURE)).to_contain_text("Ln 11")
@@ -391,6 +411,7 @@ def test_two_folders_a_new_goal_file_and_a_restart(window, project, model, tmp_p
     folders = [{"path": "shop"}, {"path": "till"}]
     workspace.write_text(json.dumps({"folders": folders, "settings": from_the_workspace}))
     window.open(workspace)
+    window.reload()  # in a browser, a new workspace file starts from an empty cache
     window.run("Goal: Set Goal")
     window.pick("shop")
     window.enter("Set a goal", "")

@@ -1,13 +1,16 @@
 """A VS Code window, used as a person would: by its palette, chat, status bar, views and notifications."""
 
+import contextlib
 import re
 from urllib.parse import quote
 
+from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect
 
 from tests.e2e import toolchain
+from tests.support.waiting import until
 
-PATIENCE = 120_000  # milliseconds; it only turns a hang into a failure
+PATIENCE = 180_000  # milliseconds; it only turns a hang into a failure
 SCREENSHOTS = toolchain.CACHE / "screenshots"
 STOP_BUTTON = ".chat-execute-toolbar .action-label[aria-label^=Cancel]"
 
@@ -37,7 +40,17 @@ class Window:
         self.server_is_up()
 
     def run(self, command):
-        self.offered(command)
+        """The palette does not list a command that comes to apply while it is open, so it is opened anew."""
+
+        def listed():
+            self.offered(command)
+            with contextlib.suppress(TimedOut):
+                self._choice(command).wait_for(timeout=10_000)
+                return True
+            self.page.keyboard.press("Escape")
+            return False
+
+        until(listed, f"{command} in the palette")
         self.pick(command)
 
     def offered(self, words):
@@ -47,7 +60,10 @@ class Window:
         return self.quick_input.locator(".monaco-list-row .label-name")
 
     def pick(self, label):
-        self.quick_input.locator(".monaco-list-row").get_by_text(label, exact=True).first.click()
+        self._choice(label).click()
+
+    def _choice(self, label):
+        return self.quick_input.locator(".monaco-list-row").get_by_text(label, exact=True).first
 
     def enter(self, title, text):
         expect(self.quick_input.locator(".quick-input-title")).to_contain_text(title)
@@ -65,12 +81,12 @@ class Window:
         self.pick(name)
         expect(self.page.locator(".tab.active", has_text=name)).to_be_visible()
 
-    def type_in_chat(self, text, chat=None):
+    def type_in_chat(self, text, chat=None, key="Enter"):
         box = (chat or self.chat).locator(".interactive-input-editor .monaco-editor")
         box.get_by_role("textbox").focus()  # a notification may lie over it
         self.page.keyboard.insert_text(f"{text} ")  # the space closes the list of slash commands
         expect(box).to_contain_text(text.split()[-1])
-        self.page.keyboard.press("Enter")
+        self.page.keyboard.press(key)
         expect(box).not_to_contain_text(text.split()[-1])
 
     def press_chat_stop(self):
@@ -118,6 +134,7 @@ class Window:
         self.page.mouse.down()
         self.page.mouse.move(edge + pixels, middle, steps=4)
         self.page.mouse.up()
+        self.page.mouse.move(edge - 100, box["y"] + box["height"] - 20)
 
     def screenshot(self, name):
         self.page.screenshot(path=SCREENSHOTS / f"vscode-{name}.png")

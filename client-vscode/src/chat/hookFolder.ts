@@ -1,14 +1,16 @@
 // Tells the hook script where to find Node, itself and this window's server. Hooks inherit `process.env`.
 
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 export class HookFolder {
   /** Only the user can read it. */
-  readonly path = mkdtempSync(join(tmpdir(), "goalward-"));
+  readonly path: string;
 
-  constructor(script: string) {
+  /** `storage` is not the temporary folder, which some systems clean out under a window left open. */
+  constructor(storage: string, script: string) {
+    mkdirSync(storage, { recursive: true });
+    this.path = mkdtempSync(join(storage, "window-"));
     process.env.GOALWARD_HOOK_NODE = process.execPath;
     process.env.GOALWARD_HOOK_SCRIPT = script;
     process.env.GOALWARD_HOOK_FOLDER = this.path;

@@ -40,7 +40,7 @@ KINDS: dict[ToolKind, tuple[str, ...]] = {
 
 
 def wake_up_call(objective: str, ref: str) -> str:
-    return f"Goal: {code_span(one_line(objective))}\n\nWork on it as instructed.\n\n(Goalward ref {ref})"
+    return f"Goal: {code_span(one_line(objective))}\n\nWork on it as instructed (Goalward ref {ref})"
 
 
 def read_message(event: dict[str, Any]) -> Message:
