@@ -1,6 +1,7 @@
 """A goal's ledger, kept off the event loop. Calls run one at a time, in the order they were made."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,11 +9,13 @@ from typing import TypeVar
 
 from goalward.goal.events import Diffed
 from goalward.goal.evidence import ToolCall
-from goalward.goal.state import Goal
+from goalward.goal.state import Active, Goal
 from goalward.workspace.boundary import Boundary, relative_path
 from goalward.workspace.ledger import Ledger
 
 T = TypeVar("T")
+
+FRESH_SECONDS = 0.05
 
 
 def boundary_of(goal: Goal) -> Boundary:
@@ -26,6 +29,7 @@ class Checkpoints:
         self._thread = ThreadPoolExecutor(1, "checkpoints")
         self._started_with: tuple[str, ...] | None = None
         self._saved: set[str] | None = None  # None between attempts
+        self._fresh: tuple[int, float] | None = None  # the run that may begin from the last diff, and by when
 
     def use(self, job: Callable[[Ledger], T]) -> "asyncio.Future[T]":
         return asyncio.get_running_loop().run_in_executor(self._thread, job, self._ledger)
@@ -33,13 +37,13 @@ class Checkpoints:
     def start(self, goal: Goal) -> "asyncio.Future[None]":
         return self.use(lambda _: self._start(goal))
 
-    def begin(self, goal: Goal, *, just_seen: bool = False) -> "asyncio.Future[None]":
+    def begin(self, goal: Goal) -> "asyncio.Future[None]":
         if self._saved is None:
             self._saved = set()
 
         def job(ledger: Ledger) -> None:
             self._start(goal)
-            ledger.begin_attempt(just_seen=just_seen)
+            ledger.begin_attempt(just_seen=self._just_diffed(goal))
 
         return self.use(job)
 
@@ -53,6 +57,8 @@ class Checkpoints:
             changes = ledger.end_attempt(
                 turn, saved=saved, named=self._named(calls, saved), ended_at=ended_at
             )
+            if isinstance(goal.status, Active):
+                self._fresh = run + 1, time.monotonic() + FRESH_SECONDS
             return Diffed(run, turn, changes, ledger.files(turn), boundary_of(goal).violations(changes.files))
 
         return self.use(job)
@@ -68,6 +74,13 @@ class Checkpoints:
         if self._started_with != goal.spec.paths:
             self._ledger.start(goal.spec.paths)
             self._started_with = goal.spec.paths
+
+    def _just_diffed(self, goal: Goal) -> bool:
+        """When a wait ends, the prompt follows its diff at once, and one snapshot serves both."""
+        if self._fresh is None or goal.work is None:
+            return False
+        run, deadline = self._fresh
+        return goal.work.run == run and time.monotonic() < deadline
 
     def _named(self, calls: Sequence[ToolCall], saved: set[str]) -> set[str]:
         """Which saved files the agent may have written too. Reading one does not make it the agent's."""
