@@ -1,4 +1,7 @@
-"""Measures Goalward beside its baselines, and prints the Markdown that docs/performance.md holds."""
+"""Measures Goalward beside its baselines, and prints the Markdown that docs/performance.md holds.
+
+Give names to measure only those figures.
+"""
 
 import compileall
 import os
@@ -35,11 +38,13 @@ def main(names):
     # pip compiles what it installs, the baselines included, but not an editable checkout.
     compileall.compile_dir(Path(goalward.__file__).parent, quiet=1)
     load, figures = os.getloadavg()[0], []
-    for name in names or BENCHMARKS:
-        print(f"Measuring {name}", file=sys.stderr)
-        figures += BENCHMARKS[name]()
-    print(f"{machine()}\nLoad average: {load:.1f} before the run, {os.getloadavg()[0]:.1f} after.\n")
-    print(tables(figures))
+    try:
+        for name in names or BENCHMARKS:
+            print(f"Measuring {name}", file=sys.stderr)
+            figures += BENCHMARKS[name]()
+    finally:  # a run that is cut short still shows what it has
+        print(f"{machine()}\nLoad average: {load:.1f} before the run, {os.getloadavg()[0]:.1f} after.\n")
+        print(tables(figures))
 
 
 def machine():

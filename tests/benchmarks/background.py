@@ -6,6 +6,8 @@ from contextlib import ExitStack, suppress
 
 import psutil
 
+from goalward.workspace.processes import marked
+from goalward.workspace.reaper import REAPER_MARKER
 from tests.benchmarks.figures import Figure, Target, milliseconds
 from tests.benchmarks.loop import EDITS
 from tests.benchmarks.repositories import repository_of
@@ -18,7 +20,7 @@ LINES = 10_000
 LINES_PER_GOAL = 500
 KEYSTROKES = 400
 KEYSTROKE_SECONDS = 0.025
-IDLE_SECONDS = 40
+IDLE_SECONDS = 30
 
 
 def lenses():
@@ -54,26 +56,37 @@ def lenses():
 def idle():
     """Each case has a process of its own, and all are watched over the same period."""
     with ExitStack() as stack:
-        processes = {}
+        cases = {}
         for name, prepare in _IDLE_CASES.items():
             here = stack.enter_context(scene())
             here.commit_all()
-            processes[name] = prepare(here, stack)
-        before, started = {name: _cpu(process) for name, process in processes.items()}, time.monotonic()
+            cases[name] = [prepare(here, stack), *_helpers(here)]
+        before, started = {name: _cpu(roots) for name, roots in cases.items()}, time.monotonic()
         time.sleep(IDLE_SECONDS)
         seconds = time.monotonic() - started
-        for name, process in processes.items():
+        for name, roots in cases.items():
             yield Figure(
-                f"CPU {name}", 100 * (_cpu(process) - before[name]) / seconds, "%", target=Target(plus=1)
+                f"CPU {name}", 100 * (_cpu(roots) - before[name]) / seconds, "%", target=Target(plus=1)
             )
+        for name, process in zip(
+            ("the server", "its idle helper"), cases["waiting on a process"], strict=True
+        ):
+            yield Figure(f"Memory while a goal waits: {name}", process.memory_info().rss / 2**20, " MiB")
 
 
-def _cpu(process):
-    """Seconds, with those of everything that it has started."""
+def _helpers(here):
+    """The helper that ends a goal's processes if the server dies is not among the server's children."""
+    goal_id = here.status().get("id")
+    return [psutil.Process(helper.pid) for helper in marked(goal_id, REAPER_MARKER)] if goal_id else []
+
+
+def _cpu(roots):
+    """Seconds, with those of everything that they have started."""
     total = 0
-    for member in (process, *process.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            total += sum(member.cpu_times()[:4])
+    for root in roots:
+        for member in (root, *root.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                total += sum(member.cpu_times()[:4])
     return total
 
 

@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from goalward.store.goals import GoalStore
 from goalward.workspace.ledger import Ledger
@@ -17,7 +17,7 @@ from tests.support.scripted_model import verdict
 SIZES = (5_000, 50_000)
 GIT_STATUS = "`git status`"
 EDITS = [write(source_path(number), "turn = {turn}\n") for number in (0, 100, 200)]
-LONG_RUN = 200
+LONG_RUN = 150
 
 
 def first_snapshot():
@@ -33,7 +33,7 @@ def first_snapshot():
             return 1000 * snapshot, 1000 * (here.prompted(1) - asked), baseline
 
     repository = repository_of(50_000)
-    snapshot, whole, baseline = medians([start(repository) for _ in range(7)])
+    snapshot, whole, baseline = medians([start(repository) for _ in range(5)])
     yield Figure("First snapshot, 50,000 files", snapshot, " ms", GIT_STATUS, baseline, Target(times=5))
     yield Figure("A server's first `set` to the first prompt, 50,000 files", whole)
     with scene() as here:
@@ -43,37 +43,41 @@ def first_snapshot():
 
 def turns():
     for files in SIZES:
-        own, baseline = medians(_between_turns(files, 21))
+        folder = repository_of(files)
+        with _looping(folder) as take_turn:
+            baseline, own = alternately(15, lambda folder=folder: milliseconds(git_status, folder), take_turn)
         name = f"End of a turn to the next prompt, {files:,} files"
         yield Figure(name, own, " ms", GIT_STATUS, baseline, Target(times=4, plus=50))
 
 
 def long_run():
-    samples = _between_turns(500, LONG_RUN)
-    (early, _), (late, _) = medians(samples[:20]), medians(samples[-20:])
-    name = f"End of a turn to the next prompt, 500 files, the last 20 of {LONG_RUN} turns"
-    yield Figure(name, late, " ms", "The first 20", early)
+    folder = repository_of(500)
+    with _looping(folder, unheld=LONG_RUN) as old_goal, _looping(folder) as new_goal:
+        late, early = alternately(15, old_goal, new_goal)
+    name = f"End of a turn to the next prompt, 500 files, after {LONG_RUN} turns"
+    yield Figure(name, late, " ms", "A new goal", early)
 
 
-def _between_turns(files, count):
-    """By the agent's clock, less the check's run. `git status` runs while the agent is held in each turn."""
-    with scene(repository_of(files)) as here, here.editor() as editor:
-        here.agent.play([hold("turn{turn}"), *EDITS, "Counted."])
+@contextmanager
+def _looping(folder, unheld=0):
+    """After `unheld` turns, the agent is held at the start of each. Gives a function that lets one go."""
+    with scene(folder) as here, here.editor() as editor, closing(GoalStore(here.home.state)) as store:
+        work = [*EDITS, "Counted."]
+        here.agent.play(*[work] * unheld, [hold("turn{turn}"), *work])
         goal_id = editor.command("set", GOAL)["id"]
-        baselines = []
-        for turn in range(1, count + 1):
-            here.prompted(turn)
-            baselines.append(milliseconds(git_status, here.folder))
-            here.agent.release(f"turn{turn}")
-        here.prompted(count + 1)
-        ends, prompts = here.agent.events("end"), here.agent.events("prompt")[1:]
-        with closing(GoalStore(here.home.state)) as store:
-            done = store.turns(goal_id)
-    assert all(len(turn.files) == len(EDITS) and turn.verdict for turn in done)
-    return [
-        (1000 * (prompt["at"] - end["at"] - turn.checks[0].seconds), baseline)
-        for end, prompt, turn, baseline in zip(ends, prompts, done, baselines, strict=True)
-    ]
+        editor.first_seen(turns_used=unheld)
+        here.prompted(unheld + 1)
+
+        def take_turn():
+            """The time from its end to the next prompt, by the agent's clock, less the check's run."""
+            number = len(here.agent.prompts)
+            here.agent.release(f"turn{number}")
+            gap = here.prompted(number + 1) - here.agent.events("end")[number - 1]["at"]
+            turn = store.goal(goal_id).last_turn
+            assert turn.number == number and len(turn.files) == len(EDITS) and turn.verdict
+            return 1000 * (gap - turn.checks[0].seconds)
+
+        yield take_turn
 
 
 def waking():
@@ -102,6 +106,6 @@ def _wake(files):
             os.kill(here.agent.background_pids[-1], signal.SIGKILL)
             return 1000 * (here.prompted(turn + 1) - killed)
 
-        baseline, own = alternately(11, snapshot, wake)
+        baseline, own = alternately(9, snapshot, wake)
         editor.command("stop")
     return own, baseline

@@ -31,7 +31,7 @@ def server():
                 *sample(here.editor()),
                 *sample(Editor([sys.executable, "-c", BARE_SERVER], here.folder, here.env)),
             )
-            for _ in range(12)
+            for _ in range(10)
         ]
     start, memory, bare_start, bare_memory = medians(samples[1:])
     bare = "A bare pygls server"
