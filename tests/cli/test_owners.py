@@ -48,7 +48,11 @@ def test_ctrl_c_pauses(project):
 
 def test_a_killed_owner_leaves_no_orphan_and_one_resume_continues(project):
     fix = [write("calc.py", FIXED), "Fixed."]
-    project.agent.play(write("notes.txt", "one"), [background("sleep 600"), hang(obey_cancel=False)], fix)
+    project.agent.play(
+        write("notes.txt", "one"),
+        [write("notes.txt", "two"), background("sleep 600"), hang(obey_cancel=False)],
+        fix,
+    )
     owner = project.start("run", "Fix add()\nboundaries: calc.py, notes.txt", "--check", CHECK)
     until(lambda: project.agent.holding("hang"))
     owner.kill()
@@ -61,6 +65,7 @@ def test_a_killed_owner_leaves_no_orphan_and_one_resume_continues(project):
     until(
         lambda: project.write("mine.txt", "written after the crash").stat().st_mtime > stamp.stat().st_mtime
     )
+    assert "+two" in project.shell("diff", "2").out
     resumed = project.shell("resume", "--json")
     assert (resumed.code, resumed.status["id"], resumed.status["tokens_used"]) == (0, status["id"], 320)
     assert len({session for _, session in project.agent.sessions}) == 1

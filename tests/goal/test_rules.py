@@ -170,9 +170,8 @@ class World:
             case effects.Diff(run, turn):
                 files = (FileChange("a.py", "modified"),)[: pick.randrange(2)]
                 violations = ("a.py",) if pick.random() < 0.08 else ()
-                return events.Diffed(
-                    run, turn, Changes(files, "0", str(pick.randrange(9))), files, violations
-                )
+                changes = Changes(files, "0", str(pick.randrange(9)))
+                return events.Diffed(run, turn, changes, files, violations, self.goal.spec.paths)
             case effects.RunChecks(run, known):
                 kept = "passed" if self.goal.owed.slow_checks else "skipped"
                 checks = tuple(

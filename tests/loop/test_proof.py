@@ -79,7 +79,7 @@ async def test_an_allowed_path_stays_allowed(project, loop):
 async def test_prose_boundaries_are_offered_and_not_enforced_until_a_yes(project, loop):
     project.write("src/keep.txt", "")
     project.judge.play(verdict("blocked"))
-    project.agent.play(FIX)
+    project.agent.play(write("src/new.txt", ""))
     status = await loop.run("Tidy up\nboundaries: only src/ and its tests")
     assert (status["status"], status["paths"]) == ("blocked", [])
     assert "not enforced" in status["warnings"][0]
@@ -179,3 +179,36 @@ async def test_edits_during_a_review_are_checked_before_the_goal_is_done(project
     await loop.do("answer", "accept all")
     status = await loop.stopped()
     assert (status["status"], "fails" in status["reason"]) == ("paused", True)
+
+
+async def test_boundaries_that_are_enforced_late_hold_for_what_was_already_changed(project, loop):
+    project.write("src/keep.txt", "")
+    project.agent.play(FIX, [hold(), write("src/new.txt", "")])
+    project.judge.play(verdict("continue"), verdict("done"))
+    await loop.do("set", "Tidy up\nboundaries: only src/ and its tests")
+    await eventually(project.agent.holding)
+    await loop.do("answer", "yes")
+    project.agent.release()
+    status = await loop.stopped()
+    assert (status["cause"], status["questions"][0]["path"]) == ("boundary", "calc.py")
+    await loop.do("pause")
+    assert (await loop.do("answer", "revert")).status["status"] == "paused"
+    assert project.read("calc.py") == BROKEN
+
+
+async def test_a_goal_follows_a_renamed_branch_and_is_named_from_another(project, loop):
+    project.commit_all()
+    project.judge.play(verdict("blocked"), verdict("done"))
+    await loop.run("Tidy up")
+    project.git("switch", "-c", "feature")
+    with pytest.raises(GoalwardError, match="belongs to main"):
+        await loop.do("diff")
+    project.git("branch", "-D", "main")
+    await loop.do("resume")
+    assert (await loop.stopped())["status"] == "done"
+
+
+async def test_a_detached_head_stops_the_goal(project, loop):
+    project.commit_all()
+    project.agent.play(shell("git switch --detach"))
+    assert (await loop.run("Tidy up"))["cause"] == "branch"

@@ -143,3 +143,14 @@ async def test_a_wait_that_ended_meanwhile_is_interrupted_and_resume_tells_the_a
     assert (await reopened.stopped())["status"] == "done"
     assert f"{pid}" in project.agent.prompts[1]
     await reopened.app.close()
+
+
+async def test_a_last_turn_that_was_followed_by_a_wait_is_still_assessed(project, loop):
+    project.agent.play([hold(), "Done."])
+    await loop.do("set", "Tidy up --max-turns 1")
+    await eventually(project.agent.holding)
+    await loop.do("wait", "--for 5m")
+    project.agent.release()
+    await loop.reaches(status="waiting", phase=None)
+    await loop.do("unwait")
+    assert (await loop.stopped())["status"] == "done"

@@ -56,6 +56,8 @@ class App(Parts):
 
     async def execute(self, request: Request) -> Reply:
         """Raises GoalwardError with a message for a person."""
+        if reading.needs_recovery(self.store, request):
+            await self._dispatcher.recover(request.folder)
         if reading.only_reads(request):
             return await asyncio.to_thread(self._read, request)
         if request.name == "doctor":

@@ -12,6 +12,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.state import CHAT_AGENT
 from goalward.ports import Agent, AgentListener, AgentSetup, Editor, Model
 
+NO_CHAT_HERE = "This goal belongs to a chat in VS Code. Resume it there."
 NO_CHAT_MODEL = (
     'VS Code\'s chat has no model. Sign in to chat, or run "Chat: Manage Language Models". '
     'Or use another agent: run "Goal: Choose Agent".'
@@ -34,8 +35,7 @@ class Parts:
     def choose_agent(self, command: str | None) -> str:
         from goalward.agents.acp.known import resolve_agent
 
-        has_chat = self._editor is not None and self._editor.has_chat()
-        if has_chat and command in (None, CHAT_AGENT):
+        if self._has_chat and command in (None, CHAT_AGENT):
             return CHAT_AGENT
         if command == CHAT_AGENT:
             raise GoalwardError("The agent `chat` exists only in VS Code. Choose an ACP agent here.")
@@ -48,7 +48,7 @@ class Parts:
             return AcpAgent(agent, setup, listener)
         if self._editor and (chat := self._editor.chat_agent(setup, listener)):
             return chat
-        raise GoalwardError("This goal belongs to a chat in VS Code. Resume it there.")
+        raise GoalwardError(NO_CHAT_HERE)
 
     def make_judge(
         self, agent: str, settings: Settings, goal_id: str, env: Mapping[str, str]
@@ -64,7 +64,7 @@ class Parts:
         if provider != "agent" and self._editor and (model := self._editor.model(settings.judge.timeout)):
             return model
         if agent == CHAT_AGENT and provider != "agent":
-            raise GoalwardError(NO_CHAT_MODEL)
+            raise GoalwardError(NO_CHAT_MODEL if self._has_chat else NO_CHAT_HERE)
         if agent == CHAT_AGENT or provider == "editor":
             lacking = (
                 "The chat agent cannot judge"
@@ -81,6 +81,10 @@ class Parts:
             return ()
         key = endpoint_for(settings.judge, os.environ, self._stored_key()).key
         return (key,) if key else ()
+
+    @property
+    def _has_chat(self) -> bool:
+        return self._editor is not None and self._editor.has_chat()
 
     def _stored_key(self) -> str | None:
         return self._editor.judge_key() if self._editor else None

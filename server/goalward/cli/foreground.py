@@ -41,6 +41,7 @@ class Foreground:
 
     async def run(self, request: Request) -> int:
         try:
+            self._output.tick("starting the agent..." if request.name in FOLLOWING else "")
             reply = await self._app.execute(request)
             if request.name not in FOLLOWING and not self._app.runs_here(self._folder):
                 self._output.reply(request.name, reply)
@@ -109,8 +110,12 @@ class Foreground:
         self._changed.set()
 
     def _listen(self) -> None:
-        """Only once there is a question: reading earlier would suspend a job run in the background."""
+        """Only once there is a question, so that what is typed ahead stays the shell's."""
         self._listening = True
+        if sys.platform != "win32":
+            signal.signal(
+                signal.SIGTTIN, signal.SIG_IGN
+            )  # a background job must not be suspended for reading
         self._output.line("Type an answer here, or give it from another shell.", dim=True)
         loop = asyncio.get_running_loop()
 

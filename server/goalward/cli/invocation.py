@@ -25,12 +25,9 @@ def invoke(name: str, text: str, flags: dict[str, Any], as_json: bool) -> int:
     try:
         return _invoke(name, text, flags, output)
     except OSError as error:
-        output.error(
-            f"Cannot use {error.filename or 'the current folder or the state folder'}: {error.strerror or error}."
-        )
+        place = error.filename or "the current folder or the state folder"
+        output.error(f"Cannot use {place}: {error.strerror or error}.")
         return BAD_USAGE
-    except KeyboardInterrupt:
-        return PAUSED
 
 
 def _invoke(name: str, text: str, flags: dict[str, Any], output: Output) -> int:
@@ -38,12 +35,14 @@ def _invoke(name: str, text: str, flags: dict[str, Any], output: Output) -> int:
     with closing(GoalStore(home.state)) as store:
         try:
             folder = nearest_folder(store, folder)
+            if folder != Path.cwd().resolve() and name in ("set", "draft", "clear", "rollback"):
+                output.line(f"In {folder}, which has an unfinished goal:", dim=True)
             return _carry_out(home, store, _request(name, text, folder, flags), flags, output)
-        except GoalwardError as error:
-            output.error(str(error))
+        except (GoalwardError, KeyboardInterrupt) as error:
+            output.error(str(error) or "Interrupted.")
             with suppress(GoalwardError):
                 output.record(status_object(current_goal(store, folder), folder))
-            return PAUSED if isinstance(error, NoHeadroomError) else BAD_USAGE
+            return PAUSED if isinstance(error, NoHeadroomError | KeyboardInterrupt) else BAD_USAGE
 
 
 def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, Any], output: Output) -> int:
@@ -52,7 +51,7 @@ def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, 
 
         dry_run(home, request, output)
         return 0
-    if reading.only_reads(request):
+    if reading.only_reads(request) and not reading.needs_recovery(store, request):
         output.reply(request.name, reading.read(store, request))
         return 0
     from goalward.cli.foreground import run_command

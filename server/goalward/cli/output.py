@@ -72,9 +72,11 @@ class Output:
             self.record({"type": "message", "text": reply.text})
         self.record(reply.status)
         if name == "diff" and not self.as_json and not sys.stdout.isatty():
-            _print(reply.text.encode(errors="replace"), nl=False)  # exact, so that it can be applied
+            _print(reply.text.encode(errors="replace"), nl=False)  # unescaped, for `git apply`
         else:
             self.line(reply.text.rstrip("\n") or "The agent changed nothing.")
+        if name == "diff" and reply.status["phase"] == "working":
+            _print("goalward: A turn is running, and its changes are not included yet.", err=True)
         if name in ("status", "answer"):
             self.questions(reply.status["questions"])
 

@@ -57,8 +57,10 @@ def turn_or_undo(text: str) -> int | Literal["undo"] | None:
 
 def answer(text: str) -> tuple[str, str | None]:
     words = text.lower().split()
-    if not 1 <= len(words) <= 2 or not any(words[0] in choices for choices in CHOICES.values()):
+    if not 1 <= len(words) <= 2:
         raise UsageError
+    if words[0] not in (known := dict.fromkeys(name for choices in CHOICES.values() for name in choices)):
+        raise GoalwardError(f"`{words[0]}` is not a choice. Each question takes some of: {', '.join(known)}.")
     if len(words) == 2 and not re.fullmatch(r"q?[0-9]+|all", words[1]):
         raise UsageError
     named = words[1] if len(words) == 2 else None

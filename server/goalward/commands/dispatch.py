@@ -23,7 +23,10 @@ from goalward.views.status import status_line, status_object
 from goalward.workspace.processes import enclosing_goals
 
 HANDOVER_SECONDS = 60
+PING_SECONDS = 15
 RETRY_SECONDS = 0.05
+
+NO_ANSWER = "The process that runs this goal does not answer. If it is suspended, continue it or end it."
 
 
 class Dispatcher:
@@ -48,9 +51,13 @@ class Dispatcher:
             with suppress(OSError):
                 return await self._forward(owner, request)
             await asyncio.sleep(RETRY_SECONDS)
-        raise GoalwardError(
-            "Another Goalward process holds this folder and does not answer. End it, and retry."
-        )
+        raise GoalwardError(NO_ANSWER)
+
+    async def recover(self, folder: Path) -> None:
+        """Diff the turn that a dead owner left open."""
+        with suppress(OwnedElsewhereError):
+            async with self.owner(folder).holding():
+                pass
 
     async def report_saved(self, file: Path, folder: Path) -> None:
         """The goal may be running in a shell while the user works in an editor."""
@@ -67,22 +74,31 @@ class Dispatcher:
     async def _forward(self, owner: Owner, request: Request) -> Reply:
         unsaved = tuple(map(str, self._host.unsaved_files()))
         body = {"request": encode({**vars(replace(request, unsaved=unsaved)), "folder": str(request.folder)})}
-        answer = await asyncio.to_thread(Endpoint.read(owner.lock.endpoint_file).call, body, None)
-        if "no_headroom" in answer:
-            raise NoHeadroomError(answer["no_headroom"])
+        holder = Endpoint.read(owner.lock.endpoint_file)
+        try:
+            await asyncio.to_thread(holder.call, {}, PING_SECONDS)
+        except TimeoutError:
+            raise GoalwardError(NO_ANSWER) from None
+        answer = await asyncio.to_thread(holder.call, body, None)
+        if "refusal" in answer:
+            raise (NoHeadroomError if answer["no_headroom"] else GoalwardError)(answer["refusal"])
         return Reply(**answer)
 
     async def _serve(self, folder: Path, body: dict[str, Any]) -> dict[str, Any]:
-        if "saved" in body:
-            if runner := self.owner(folder).runner:
-                runner.checkpoints.user_saved(Path(body["saved"]))
-            return {}
-        request = replace(decode(body["request"], Request), folder=folder)
-        try:
+        if "request" in body:
             # Shielded, so that a caller who hangs up cannot leave a command half done.
-            return vars(await asyncio.shield(self.execute(request)))
-        except NoHeadroomError as error:
-            return {"no_headroom": str(error)}
+            return await asyncio.shield(
+                self._answer(replace(decode(body["request"], Request), folder=folder))
+            )
+        if "saved" in body and (runner := self.owner(folder).runner):
+            runner.checkpoints.user_saved(Path(body["saved"]))
+        return {}
+
+    async def _answer(self, request: Request) -> dict[str, Any]:
+        try:
+            return vars(await self.execute(request))
+        except GoalwardError as error:
+            return {"refusal": str(error), "no_headroom": isinstance(error, NoHeadroomError)}
 
     async def _refuse_the_supervised(self, folder: Path) -> None:
         store = self._host.store

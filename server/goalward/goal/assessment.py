@@ -31,7 +31,7 @@ def conclude(goal: Goal, turn: Turn) -> Conclusion:
         return Conclusion("continue", f"Not met yet: {listed(verdict.unmet)}. {verdict.reason}")
     if doubts := open_doubts(goal):
         return Conclusion("review", f"It would be done, but {doubts} you. {proof(turn)}")
-    if verdict or (turn.checks and any(check.failed for check in goal.baseline or ())):
+    if verdict or any(check.failed and check.command in goal.spec.checks for check in goal.baseline or ()):
         return Conclusion("done", proof(turn))
     if turn.accepted:
         return Conclusion("done", f"Accepted by you. {proof(turn)}")

@@ -193,6 +193,7 @@ class Diffed(Event):
     changes: Changes = Changes()
     turn_files: tuple[FileChange, ...] = ()  # with those of the turn's earlier attempts
     violations: tuple[str, ...] = ()
+    audited: tuple[str, ...] | None = None  # the boundaries, if everything since the start was held to them
 
 
 @dataclass(frozen=True)
@@ -218,8 +219,10 @@ class PolicyChanged(Event):
 
 
 @dataclass(frozen=True)
-class BranchCreated(Event):
-    branch: str
+class BranchChanged(Event):
+    """The goal moves to a branch that is new, or because its own is gone."""
+
+    branch: str | None
 
 
 @dataclass(frozen=True)

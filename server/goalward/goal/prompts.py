@@ -20,7 +20,7 @@ GROUND_RULES = (
     "When you end your turn, Goalward looks at the real changes and runs the checks, so say only what is "
     "true. Do not weaken tests or checks to make them pass. If you need a person, or the goal cannot be "
     "met, say exactly what is in the way. If a long job is running in the background, say so and end your "
-    "turn: you will be woken."
+    "turn: you will be woken. The tools goalward_update_goal and goalward_watch_process can help."
 )
 
 

@@ -195,6 +195,7 @@ class Owed:
 
     draft: bool = False
     diff: int | None = None  # the turn that the changes on disk will be put down to
+    audit: bool = False  # the boundaries changed, so all of the agent's changes are held to them again
     assessment: bool = False
     verdict: bool = False  # the checks have run, and the judge is next
     slow_checks: bool = False  # the work is said to be finished, and they have not run

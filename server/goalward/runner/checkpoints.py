@@ -59,7 +59,9 @@ class Checkpoints:
             )
             if isinstance(goal.status, Active):
                 self._fresh = run + 1, time.monotonic() + FRESH_SECONDS
-            return Diffed(run, turn, changes, ledger.files(turn), boundary_of(goal).violations(changes.files))
+            violations = boundary_of(goal).violations(ledger.files() if goal.owed.audit else changes.files)
+            audited = goal.spec.paths if goal.owed.audit else None
+            return Diffed(run, turn, changes, ledger.files(turn), violations, audited)
 
         return self.use(job)
 

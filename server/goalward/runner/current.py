@@ -2,14 +2,25 @@
 
 from pathlib import Path
 
+from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 from goalward.store.goals import GoalStore
 from goalward.store.locks import FolderLock
-from goalward.workspace.branch import current_branch
+from goalward.workspace.branch import branches, current_branch
 
 
 def stored_goal(store: GoalStore, folder: Path) -> Goal | None:
-    return store.latest(folder, current_branch(folder))
+    """An unfinished goal whose branch was renamed or deleted is taken in by a branch that has none."""
+    if goal := store.latest(folder, current_branch(folder)):
+        return goal
+    stray = store.latest(folder, None)
+    return stray if stray and not stray.finished and stray.branch not in branches(folder) else None
+
+
+def no_goal(store: GoalStore, folder: Path) -> GoalwardError:
+    if elsewhere := store.latest(folder, None):
+        return GoalwardError(f"No goal is set on this branch. The latest one belongs to {elsewhere.branch}.")
+    return GoalwardError("No goal is set here. Set one first.")
 
 
 def as_it_reads(store: GoalStore, goal: Goal) -> Goal:

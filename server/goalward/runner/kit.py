@@ -29,6 +29,8 @@ class Kit:
         self.env = {MARKER: goal.id}
         self.settings = host.settings(Path(goal.folder))
         self.secrets = host.secrets(self.settings)
+        self.judge = host.make_judge(goal.agent, self.settings, goal.id, self.env)
+        self._judges = [self.judge]
         setup = AgentSetup(
             Path(goal.folder),
             goal.id,
@@ -40,8 +42,6 @@ class Kit:
             cost=goal.conversation_cost,
         )
         self.agent = host.make_agent(goal.agent, setup, listener)
-        self.judge = host.make_judge(goal.agent, self.settings, goal.id, self.env)
-        self._judges = [self.judge]
 
     async def connect(self) -> None:
         """Raises if the agent fails soon enough. A later failure shows in the first turn."""

@@ -14,11 +14,11 @@ from goalward.goal.rules.controls import INTERRUPTED
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.link.endpoint import Endpoint
 from goalward.link.server import Handler
-from goalward.runner.current import stored_goal
+from goalward.runner.current import no_goal, stored_goal
 from goalward.runner.host import Host
 from goalward.runner.runner import Runner
 from goalward.store.locks import FolderLock
-from goalward.workspace.branch import current_branch
+from goalward.workspace.branch import branches, current_branch
 from goalward.workspace.ledger import prune
 from goalward.workspace.waits import account_of, holds
 
@@ -115,7 +115,7 @@ class Owner:
 
     def require_runner(self) -> Runner:
         if self.runner is None:
-            raise GoalwardError("No goal is set here. Set one first.")
+            raise no_goal(self.host.store, self.folder)
         return self.runner
 
     def require_branch(self, goal: Goal) -> None:
@@ -167,6 +167,10 @@ class Owner:
             self.runner = self._runner_for(goal)
             if goal.running:
                 await self._recover(self.runner, take_up_wait)
+        if self.runner and not self.runner.goal.running:
+            own, current = self.runner.goal.branch, current_branch(self.folder)
+            if own not in (None, current) and own not in await asyncio.to_thread(branches, self.folder):
+                self.runner.post(events.BranchChanged(current))
 
     async def _recover(self, runner: Runner, take_up_wait: bool) -> None:
         status, stamp = runner.goal.status, self.lock.death_stamp
@@ -176,7 +180,7 @@ class Owner:
         keep_wait, account = False, ""
         if isinstance(status, Waiting):
             keep_wait = take_up_wait and await asyncio.to_thread(holds, status.wait, time.time())
-            account = "" if keep_wait else await asyncio.to_thread(account_of, status.wait, self._secrets())
+            account = "" if keep_wait else await asyncio.to_thread(account_of, status.wait, runner.secrets)
         if keep_wait:
             try:
                 await self.equip(runner)
@@ -187,13 +191,8 @@ class Owner:
                 return
         runner.post(events.Recovered(runner.owner_died_at, keep_wait, account))
         await runner.until(lambda goal: goal.work is None)
-
-    def _secrets(self) -> tuple[str, ...]:
-        """A broken configuration must not keep the user from pausing or clearing."""
-        try:
-            return self.host.secrets(self.host.settings(self.folder))
-        except GoalwardError:
-            return ()
+        if keep_wait:
+            runner.follow_settings()
 
     def _runner_for(self, goal: Goal) -> Runner:
         return Runner(self.host, goal, self.lock.death_stamp, self._changed)

@@ -65,7 +65,12 @@ class Runner:
 
     @property
     def secrets(self) -> tuple[str, ...]:
-        return self._kit.secrets if self._kit else ()
+        if self._kit:
+            return self._kit.secrets
+        try:
+            return self.host.secrets(self.host.settings(Path(self.goal.folder)))
+        except GoalwardError:  # a broken configuration must not keep the user from pausing or clearing
+            return ()
 
     def post(self, event: events.Event) -> None:
         if self._closed:

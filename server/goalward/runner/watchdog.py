@@ -36,13 +36,17 @@ class Watchdog:
     def follow_branch(self) -> None:
         goal = self._runner.goal
         branch = current_branch(self._folder)
-        if branch in (None, goal.branch) or self._known_branches is None or not self._stoppable():
+        if branch == goal.branch or self._known_branches is None or not self._stoppable():
             return
-        if goal.branch is None or branch not in self._known_branches:
+        if branch is None and goal.in_turn:
+            return  # the agent may be looking at an old commit, and come back
+        if branch is not None and (goal.branch is None or branch not in self._known_branches):
             self._known_branches |= {branch}
-            self._runner.post(events.BranchCreated(branch))
+            self._runner.post(events.BranchChanged(branch))
         else:
-            reason = f"The folder was switched from the goal's branch, {goal.branch}, to {branch}."
+            reason = (
+                f"The folder was switched from the goal's branch, {goal.branch}, to {branch or 'no branch'}."
+            )
             self._runner.post(events.Stop("branch", reason))
 
     def _mind_the_time(self) -> None:
@@ -52,11 +56,8 @@ class Watchdog:
         if not self._stoppable():
             return
         # A turn that has ended is assessed in full, because `done` beats a limit.
-        if (
-            longest
-            and goal.time_used_at(time.time()) >= longest
-            and (goal.in_turn or not goal.owed.assessment)
-        ):
+        assessing = isinstance(goal.status, Active) and goal.owed.assessment and not goal.in_turn
+        if longest and goal.time_used_at(time.time()) >= longest and not assessing:
             runner.post(events.Stop("time", time_limit(longest).reason))
         elif goal.in_turn and time.monotonic() - runner.listener.last_activity >= patience:
             runner.post(events.Stop("agent", f"The turn showed no activity for {format_duration(patience)}."))

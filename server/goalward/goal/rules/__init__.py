@@ -47,7 +47,7 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.ConversationOpened: turns.conversation_opened,
     events.Warned: lambda goal, event: warning(goal, event.text),
     events.PolicyChanged: lambda goal, event: replace(goal, policy=event.policy),
-    events.BranchCreated: lambda goal, event: replace(goal, branch=event.branch),
+    events.BranchChanged: lambda goal, event: replace(goal, branch=event.branch),
 }
 
 

@@ -53,7 +53,7 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
         turns_used = goal.turns_used if goal.turns_used < goal.max_turns else 0
         return replace(with_fresh_counters(goal), turns_used=turns_used)
     # People edit during a review, and results for other files prove nothing.
-    edited = event.state not in (None, goal.last_turn.state)
+    edited = event.state not in (None, goal.last_turn.state) or goal.owed.audit
     undecided = open_doubts(goal) or any(question.kind == "result" for question in goal.questions)
     if goal.spec.checks != checks or (edited and not undecided):
         return checked_again(with_turn(goal, state=event.state or goal.last_turn.state))

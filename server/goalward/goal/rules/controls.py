@@ -27,7 +27,8 @@ def require_goal(goal: Goal) -> None:
 def pause(goal: Goal, _: events.Pause) -> Goal:
     if goal.finished:
         raise GoalwardError(f"There is nothing to pause: the goal is {goal.status.kind}.")
-    looping = isinstance(goal.status, Active | Waiting)
+    # Answering a boundary's question would start the loop again.
+    looping = isinstance(goal.status, Active | Waiting) or getattr(goal.status, "cause", None) == "boundary"
     return replace(goal, status=Paused("user", "Paused by you.")) if looping else goal
 
 

@@ -35,6 +35,8 @@ def with_spec(goal: Goal, spec: GoalSpec) -> Goal:
     if spec.checks != goal.spec.checks and not goal.last_turn and not goal.in_turn:
         preparing = goal.work is not None and goal.work.phase == "starting" and not goal.owed.draft
         goal = replace(goal, baseline=None, work=None if preparing else goal.work)
+    if spec.paths != goal.spec.paths and (goal.last_turn or goal.in_turn):
+        goal = owing(goal, audit=True)
     if spec.paths:
         goal = without_questions(goal, "paths")
     questions = (

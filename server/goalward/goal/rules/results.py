@@ -10,6 +10,7 @@ from goalward.goal.rules.controls import violation_text
 from goalward.goal.rules.edits import (
     asking,
     owing,
+    reassessed,
     warning,
     with_streaks,
     with_turn,
@@ -46,6 +47,8 @@ def prepared(goal: Goal, event: events.Prepared) -> Goal:
 def diffed(goal: Goal, event: events.Diffed) -> Goal:
     if goal.work and goal.work.run == event.run:
         goal = owing(replace(goal, work=None), diff=None)
+    if event.audited == goal.spec.paths:
+        goal = owing(goal, audit=False)
     changes, turn = event.changes, goal.last_turn
     if turn and turn.number == event.turn:
         nothing_new = not changes.files or changes.after in goal.seen
@@ -58,7 +61,9 @@ def diffed(goal: Goal, event: events.Diffed) -> Goal:
     earlier = [path for asked in goal.questions if asked.kind == "violation" for path in asked.subject]
     paths = tuple(dict.fromkeys([*earlier, *event.violations]))
     goal = asking(without_questions(goal, "violation"), "violation", violation_text(paths), paths, paths[0])
-    if isinstance(goal.status, Active | Waiting):
+    if isinstance(goal.status, Review):
+        goal = reassessed(without_questions(goal, "result"))
+    if isinstance(goal.status, Active | Waiting | Review):
         return replace(goal, status=Paused("boundary", violation_text(paths)))
     return goal
 
@@ -94,7 +99,7 @@ def judge_failed(goal: Goal, event: events.JudgeFailed) -> Goal:
 
 
 def step_failed(goal: Goal, event: events.StepFailed) -> Goal:
-    goal = without_assessment(owing(replace(goal, work=None), diff=None))
+    goal = without_assessment(owing(replace(goal, work=None), diff=None, audit=False))
     if isinstance(goal.status, Active | Waiting):
         return replace(goal, status=Paused("interrupted", event.error))
     return warning(goal, event.error)

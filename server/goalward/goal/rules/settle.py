@@ -19,8 +19,8 @@ def settle(goal: Goal) -> tuple[Goal, list[Effect]]:
     if goal.work:
         return goal, []
     run = goal.runs + 1
-    if goal.owed.diff is not None and not _waits_on_agent(goal):
-        return begin(goal, "diffing"), [Diff(run, goal.owed.diff)]
+    if (goal.owed.diff or goal.owed.audit) and not _waits_on_agent(goal):
+        return begin(goal, "diffing"), [Diff(run, goal.owed.diff or goal.turn_count + 1)]
     if not active:
         return owing(goal, reply=False), [Release()] if goal.owed.reply else []
     if goal.owed.draft:

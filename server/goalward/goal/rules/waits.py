@@ -8,6 +8,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ProcessId, Verdict
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.edits import noting, with_streaks, without_assessment
+from goalward.goal.rules.limits import spent_limit
 from goalward.goal.state import Active, Goal, Paused, Wait, Waiting
 
 MAX_WATCHES = 20
@@ -78,4 +79,5 @@ def watch_added(goal: Goal, event: events.WatchAdded) -> Goal:
 
 def _awake(goal: Goal, account: str) -> Goal:
     goal = replace(noting(goal, account), status=Active())
-    return goal if goal.work else without_assessment(goal)
+    # The agent hears what happened before anything is assessed, unless it has no turn left to hear it in.
+    return goal if goal.work or spent_limit(goal) else without_assessment(goal)
