@@ -1,0 +1,38 @@
+"""A database of each released format opens whole. The files in `data` never change."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from goalward.store.codec import encode
+from goalward.store.goals import GoalStore
+from goalward.store.schema import MIGRATIONS
+from goalward.views.page import goal_page
+
+
+def holds(new, old):
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+def test_nothing_stored_is_lost(tmp_path, version):
+    dump = Path(__file__).with_name("data") / f"format-{version}.sql"
+    with closing(sqlite3.connect(tmp_path / "goals.sqlite3")) as db:
+        db.executescript(dump.read_text(encoding="utf-8"))
+        stored = {goal_id: json.loads(body) for goal_id, body in db.execute("SELECT id, body FROM goals")}
+        turns = [json.loads(body) for (body,) in db.execute("SELECT body FROM turns ORDER BY goal, number")]
+
+    with closing(GoalStore(tmp_path)) as store:
+        goals = store.history(Path("/projects/calc"))
+        assert [goal.status.kind for goal in goals] == ["waiting", "paused", "cleared", "done"]
+        assert all(holds(json.loads(encode(goal)), stored[goal.id]) for goal in goals)
+        read = [turn for goal_id in sorted(stored) for turn in store.turns(goal_id)]
+        assert holds(json.loads(encode(read)), turns)
+        assert all(goal.spec.objective in goal_page(goal, store.turns(goal.id)).text for goal in goals)
