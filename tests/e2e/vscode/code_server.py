@@ -1,6 +1,7 @@
 """Real VS Code, as code-server, with its own chat agent and the built extension in a fresh profile."""
 
 import contextlib
+import functools
 import json
 import os
 import shutil
@@ -13,10 +14,11 @@ from pathlib import Path
 import psutil
 
 from tests.e2e import toolchain
+from tests.e2e.real_agents import OPENCODE
 from tests.support.waiting import until
 
 VERSION = "4.139.1"
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 VSIX = ROOT / "dist" / "goalward.vsix"
 
 SETTINGS = {
@@ -36,7 +38,9 @@ SETTINGS = {
 }
 
 
+@functools.cache
 def install():
+    OPENCODE.install()
     toolchain.apt("chromium", "fonts-dejavu-core")
     _code_server()
     _wheelhouse()

@@ -1,0 +1,1 @@
+"""The built extension in real VS Code, whose own chat agent and judge run on the scripted model."""

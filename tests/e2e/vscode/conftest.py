@@ -1,0 +1,66 @@
+"""One editor and one profile serve every test. Each test opens a folder of its own in it."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.e2e.real_agents import OPENCODE
+from tests.e2e.vscode import code_server
+from tests.e2e.vscode.pricing_project import (
+    Project,
+)
+from tests.e2e.vscode.window import Window
+from tests.support.scripted_model import Script, ScriptedModel, verdict
+
+
+@pytest.fixture(scope="package")
+def shared_model():
+    with ScriptedModel() as model:
+        yield model
+
+
+@pytest.fixture
+def model(shared_model):
+    shared_model.agent, shared_model.judge = Script("Nothing to do."), Script(verdict("done"))
+    yield shared_model
+    shared_model.agent.release_all()
+    shared_model.judge.release_all()
+
+
+@pytest.fixture(scope="package")
+def editor(shared_model, tmp_path_factory):
+    env = OPENCODE.environment(tmp_path_factory.mktemp("home"), shared_model)
+    with code_server.CodeServer(env, shared_model) as editor:
+        yield editor
+
+
+@pytest.fixture(scope="package")
+def shared_window(editor):
+    with sync_playwright() as playwright:
+        page = editor.launch_browser(playwright).new_page(viewport={"width": 1440, "height": 860})
+        page.on("dialog", lambda dialog: dialog.accept())
+        window = Window(page, editor)
+        window.open(Project(editor.home / "first").folder)
+        window.run("Chat: Manage Language Models")  # until this is done once, chat has no model
+        expect(page.get_by_text("Scripted model").first).to_be_visible()
+        yield window
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "shop")
+
+
+@pytest.fixture
+def settings():
+    return {}
+
+
+@pytest.fixture
+def window(editor, shared_window, project, model, settings, request):
+    editor.use_settings(settings)
+    shared_window.open(project.folder)
+    shared_window.run("View: Show Goal")
+    yield shared_window
+    shared_window.screenshot(re.sub(r"\W+", "-", request.node.name))
