@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV := $(CURDIR)/.venv
 BIN := $(VENV)/bin
+LOCK_FLAGS := --universal --python-version 3.11 --no-header --no-annotate
 DIR ?= .
 # The goal reaches Goalward through the environment, unexpanded, so that neither make nor a shell reads it.
 override GOAL := $(value GOAL)
@@ -44,8 +45,6 @@ vsix: .venv/.dev client-vscode/node_modules/.package-lock.json
 lock: .venv/.dev
 	"$(BIN)/uv" pip compile -q pyproject.toml $(LOCK_FLAGS) -o requirements.txt
 	"$(BIN)/uv" pip compile -q pyproject.toml $(LOCK_FLAGS) --extra dev -c requirements.txt -o requirements-dev.txt
-
-LOCK_FLAGS := --universal --python-version 3.11 --no-header --no-annotate
 
 .venv/.runtime: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Goalward needs Python 3.11 or newer. Name one with PYTHON=...")'

@@ -52,7 +52,7 @@ def shell(as_json: bool) -> None:
     """
 
 
-@shell.command(help="Serve the Language Server Protocol on standard input and output.")
+@shell.command(help="Run the language server on stdio.")
 @click.option("--stdio", is_flag=True, hidden=True)
 def serve(stdio: bool) -> None:
     from goalward.lsp import server

@@ -104,11 +104,11 @@ def sweep(goal_id: str, spare: ProcessId | None = None) -> None:
     _end_all(find)
 
 
-def end_run(marker: str, value: str, session: int | None) -> None:
+def end_run(marker: str, value: str, session: int) -> None:
     """End all that one command started: whatever has its marker or its session, and their descendants."""
 
     def belongs(pid: int) -> bool:
-        return (session is not None and _session(pid) == session) or _variable(pid, marker) == value
+        return _session(pid) == session or _variable(pid, marker) == value
 
     _end_all(lambda: _families(set(filter(belongs, _strangers()))))
 

@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import sys
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +58,8 @@ async def run_in_shell(
     """
     run = uuid.uuid4().hex
     listener = _Listener(on_output)
-    transport = None
-    try:
-        transport, _ = await asyncio.get_running_loop().subprocess_shell(
+    launch = asyncio.ensure_future(
+        asyncio.get_running_loop().subprocess_shell(
             lambda: listener,
             command,
             executable=_user_shell(),
@@ -70,23 +70,26 @@ async def run_in_shell(
             env={**os.environ, **env, RUN_MARKER: run},
             **DETACHED,
         )
+    )
+    try:
+        # A cancelled launch would kill the shell alone, and then wait for its children to close the pipe.
+        transport, _ = await asyncio.shield(launch)
         await asyncio.wait([listener.exited], timeout=time_limit)
         exit_code = transport.get_returncode()
         if exit_code is not None:
             await asyncio.wait([listener.drained], timeout=_TRAILING_OUTPUT)
         return exit_code
     finally:
-        await asyncio.shield(_clean_up(run, transport, listener))
+        await asyncio.shield(_clean_up(run, launch, listener))
 
 
-async def _clean_up(run: str, transport: asyncio.SubprocessTransport | None, listener: _Listener) -> None:
-    try:
-        await asyncio.to_thread(end_run, RUN_MARKER, run, transport.get_pid() if transport else None)
-        if transport:
-            await asyncio.wait([listener.exited, listener.drained], timeout=_TRAILING_OUTPUT)
-    finally:
-        if transport:
-            transport.close()
+async def _clean_up(
+    run: str, launch: Awaitable[tuple[asyncio.SubprocessTransport, _Listener]], listener: _Listener
+) -> None:
+    transport, _ = await launch
+    with closing(transport):
+        await asyncio.to_thread(end_run, RUN_MARKER, run, transport.get_pid())
+        await asyncio.wait([listener.exited, listener.drained], timeout=_TRAILING_OUTPUT)
 
 
 def _user_shell() -> str | None:
