@@ -80,7 +80,8 @@ def killed_mid_goal(tmp_path, model, moments, seed):
 @pytest.mark.parametrize("seed", range(KILLS))
 def test_one_resume_finishes_the_goal_and_no_turn_is_lost_or_counted_twice(tmp_path, model, moments, seed):
     project, goal, told = killed_mid_goal(tmp_path, model, moments, seed)
-    assert (goal.status.kind, goal.status.cause, marked(goal.id)) == ("paused", "interrupted", [])
+    assert (goal.status.kind, goal.status.cause) == ("paused", "interrupted")
+    until(lambda: not marked(goal.id), "the sweep of an agent that was still starting")
     with closing(sqlite3.connect(project.home.state / "goals.sqlite3")) as db:
         assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
     assert goal.turn_count >= max((record.get("turns_used", 0) for record in told), default=0)
