@@ -202,3 +202,21 @@ def test_a_wait_on_a_background_terminal_wakes_once(window, project, model):
     assert '"objective":"Build the project"' in model.agent.requests[4].last("tool")
     assert "The log ends with built." in model.judge.requests[1].text
     assert (len(model.agent.requests), len(model.judge.requests)) == (6, 2)
+
+
+def test_a_skipped_test_is_reviewed_and_the_agent_is_sent_back(window, project, model):
+    def edit_tests(old, new):
+        file = project.folder / "test_pricing.py"
+        return call("replace_string_in_file", filePath=str(file), oldString=old, newString=new)
+
+    kept = "    def test_a_coupon"
+    skipped = f'    @unittest.skip("flaky")\n{kept}'
+    model.agent.play(project.fix(ROUNDING), edit_tests(kept, skipped), "The tests are green.")
+    window.set_goal(GOAL)
+    window.reaches("needs review", turn=1)
+    window.screenshot("review")
+
+    model.agent.play(edit_tests(skipped, kept), project.fix(COUPON), "The test is back, and passes.")
+    window.answer("is now skipped", "Send the agent back")
+    window.reaches("done", turn=2)
+    assert project.source.read_text() == FIXED
