@@ -34,7 +34,7 @@ test("a permission is asked at once, and a finding only when the goal stops", ()
   assert.deepEqual(told(status(), asking), [["A permission?", "yes 2", "no 2"]]);
   assert.deepEqual(told(asking, asking), []);
   assert.deepEqual(told(asking, status({ status: "review", questions: [finding] })), [
-    ["Goal needs review: A finding?", "accept 1", "reject 1"],
+    ["Goal needs review: A finding?", "reject 1", "accept 1"],
   ]);
 });
 

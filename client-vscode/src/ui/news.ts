@@ -43,7 +43,9 @@ function ending(now: Status): News[] {
     return [{ level: "info", text: `${heading}: ${now.reason}`, steps: stepsOf(now).slice(0, 2) }];
   }
   if (question && (now.status === "review" || now.cause === "boundary")) {
-    const steps = [...answersTo(question), ...(now.questions.length > 1 ? [ALL_QUESTIONS] : [])];
+    // The first button is the highlighted one, which should not wave a weakened test through.
+    const answers = question.kind === "finding" ? answersTo(question).reverse() : answersTo(question);
+    const steps = [...answers, ...(now.questions.length > 1 ? [ALL_QUESTIONS] : [])];
     return [{ level: "warning", text: `${heading}: ${question.text}`, steps }];
   }
   if (needsUser(now) && now.cause !== "user") {
