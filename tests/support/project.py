@@ -11,6 +11,7 @@ import yaml
 from goalward.config.home import Home
 from tests.support.scripted_agent import ScriptedAgent
 from tests.support.scripted_model import verdict
+from tests.support.workspaces import commit, git, repository
 
 BROKEN = "def add(a, b):\n    return a - b\n"
 FIXED = "def add(a, b):\n    return a + b\n"
@@ -79,13 +80,10 @@ class Project:
         return (self.folder / name).read_text(encoding="utf-8")
 
     def git(self, *words):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-        subprocess.run(["git", *identity, *words], cwd=self.folder, check=True, capture_output=True)
+        git(self.folder, *words)
 
     def commit_all(self):
-        self.git("init", "-b", "main")
-        self.git("add", "-A")
-        self.git("commit", "-m", "Start")
+        commit(repository(self.folder))
 
     def start(self, *words, **options):
         """`goalward` as a process. See `finish`."""
