@@ -17,6 +17,7 @@ _SIGNATURE = re.compile(
     r"\b(?:def|function|fn|func(?: \([^()]{0,80}\))?|(?:public|static) [\w<>\[\] ]{0,80}?)"
     r" ?\b(\w{1,80})\(([^()]{0,500})\)"
 )
+_GETTER = re.compile(r"^(?:[gG]et|[iI]s)(?=[A-Z_])")
 _STANDARD = re.compile(r"true|false|null|\w*(Error|Exception)")
 
 
@@ -44,6 +45,8 @@ class Renames:
             return True
         if _STANDARD.fullmatch(new) or (hasattr(builtins, old) and hasattr(builtins, new)):
             return False
+        if used[old] and not now_used[old] and now_used[new] and _stem(old) == _stem(new):
+            return True  # counts say nothing here: an accessor often takes the name of its field
         moved = now_used[old] < used[old] and now_used[new] > used[new]
         return moved and (not now_used[old] or not used[new])
 
@@ -80,6 +83,11 @@ class Renames:
 
     def applied(self, old: tuple[Tokens, ...], new: tuple[Tokens, ...]) -> tuple[Tokens, ...]:
         return tuple(map(self.follow, old, new)) + old[len(new) :]
+
+
+def _stem(name: str) -> str:
+    """`getUnitPrice`, `unitPrice` and `unit_price` have the same one."""
+    return _GETTER.sub("", name).replace("_", "").lower()
 
 
 def _parameter_counts(sources: Iterable[str | None]) -> dict[str, int]:

@@ -1,4 +1,7 @@
-"""Code as tokens, without what a formatter may change: spacing, quotes, commas, comments, types."""
+"""Code as tokens, without what a formatter may change: spacing, quotes, commas, comments, types.
+
+The names of an expression's own variables go too, and so does the way in which Rust unwraps a value.
+"""
 
 import re
 from collections import Counter
@@ -7,7 +10,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from goalward.proof.guards.syntax import COMMENTS, parts, text
+from goalward.proof.guards.syntax import COMMENTS, bound_names, field_text, parameter_names, parts, text
 
 Tokens = tuple[str, ...]
 
@@ -33,6 +36,11 @@ _SPELLINGS = {
     "?.": ".",
     "asList": "of",
 }
+_LAMBDAS = frozenset({"lambda", "arrow_function", "closure_expression", "lambda_expression"})
+_COMPREHENSIONS = frozenset(
+    {"list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression"}
+)
+_UNWRAPPING = {"expect": "unwrap", "expect_err": "unwrap_err"}
 _QUOTED = re.compile(r"""([a-zA-Z]*)#*("{3}|'{3}|["'`])(.*)\2#*""", re.DOTALL)
 CLOSERS = frozenset(")]}")
 OPENERS = frozenset("([{")
@@ -41,9 +49,17 @@ OPENERS = frozenset("([{")
 def tokens_of(node: Node | None) -> Tokens:
     """A string becomes its content after one `"`."""
     found: list[str] = []
-    pending = [node] if node else []
+    own: dict[str, str] = {}  # the variables of the lambdas and comprehensions around this point
+    # Besides nodes: tokens to put out, and the `own` to go back to.
+    pending: list[Node | Tokens | dict[str, str]] = [node] if node else []
     while pending:
         current = pending.pop()
+        if isinstance(current, tuple):
+            found += current
+            continue
+        if isinstance(current, dict):
+            own = current
+            continue
         kind = current.type
         if kind in _IGNORED and not (current.is_named and kind == "await"):
             continue
@@ -60,7 +76,16 @@ def tokens_of(node: Node | None) -> Tokens:
         elif kind == "property_identifier" and found and found[-1] != ".":
             found.append('"' + text(current))
         elif kind == "shorthand_property_identifier":
-            found += ['"' + text(current), ":", text(current)]
+            found += ['"' + text(current), ":", own.get(text(current), text(current))]
+        elif kind == "identifier" and text(current) in own and found[-1:] != ["."]:
+            found.append(own[text(current)])
+        elif kind == "keyword_argument" and own:
+            pending += [*parts(current)[-1:], (field_text(current, "name"), "=")]
+        elif kind in _LAMBDAS or kind in _COMPREHENSIONS:
+            pending += [own, *reversed(current.children)]
+            own = _with_own_variables(own, current)
+        elif unwrapped := _unwrapped(current):
+            pending += [(".", unwrapped[1], "(", ")"), unwrapped[0]]
         elif current.child_count:
             pending += reversed(current.children)
         elif token := text(current).strip():
@@ -68,6 +93,25 @@ def tokens_of(node: Node | None) -> Tokens:
                 found.pop()
             found.append(_SPELLINGS.get(token, token))
     return tuple(found)
+
+
+def _with_own_variables(outer: dict[str, str], node: Node) -> dict[str, str]:
+    """Variables are numbered past all the outer ones, so that no two in reach share a token."""
+    targets = (part.child_by_field_name("left") for part in parts(node) if part.type == "for_in_clause")
+    names = [*parameter_names(node), *(name for target in targets for name in bound_names(target))]
+    first = max((int(token.removeprefix("_own")) for token in outer.values()), default=0) + 1
+    return outer | {name: f"_own{index}" for index, name in enumerate(names, first)}
+
+
+def _unwrapped(node: Node) -> tuple[Node, str] | None:
+    """Rust's `value?` and `value.expect("why")`, as the value and the plain method that does the same."""
+    if node.type == "try_expression":
+        return node.children[0], "unwrap"
+    callee = node.child_by_field_name("function") if node.type == "call_expression" else None
+    if callee and callee.type == "field_expression":
+        method = _UNWRAPPING.get(field_text(callee, "field"))
+        return (callee.children[0], method) if method else None
+    return None
 
 
 def string_content(node: Node) -> str:
