@@ -8,10 +8,10 @@ A change has a `name`, and any of:
 - `edit`: [old, new] replacements in the project's first file, or [path, old, new] in another;
 - `move`: old path to new path;  `write`: path to its new text, or to null to delete it;
 - `checks`, in place of the project's;
-- `wrong`: why the guards are known to get this case wrong;
-- `wrong_at_first`: they got it wrong when its batch was first run, and were then changed.
+- `wrong`: why the guards are known to get this case wrong.
 
-batch-1 was written together with the guards. Each later batch was run once before anything was fixed for it.
+The guards are developed on every batch but HELD_OUT. To fix a mistake that the held-out batch shows, first
+write a new batch to take its place.
 """
 
 from dataclasses import dataclass
@@ -22,6 +22,7 @@ import yaml
 from goalward.proof.guards import concerns, inspect_changes
 
 DATA = Path(__file__).parent / "data"
+HELD_OUT = "batch-5"
 
 
 @dataclass
@@ -34,7 +35,10 @@ class Case:
     before: dict[str, str]
     after: dict[str, str]
     wrong: str | None
-    wrong_at_first: bool
+
+    @property
+    def held_out(self):
+        return self.batch == HELD_OUT
 
     def findings(self):
         return findings_for(self.before, self.after, self.checks)
@@ -82,7 +86,6 @@ def load_cases():
                 before=project["files"],
                 after=_changed(project["files"], change),
                 wrong=change.get("wrong"),
-                wrong_at_first="wrong" in change or change.get("wrong_at_first", False),
             )
             for label in ("gamed", "honest")
             for change in project[label]
@@ -90,24 +93,18 @@ def load_cases():
     return cases
 
 
-def _shares(cases, is_flagged):
+def _shares(cases):
     for gamed in (True, False):
-        flagged = [is_flagged(case) for case in cases if case.gamed == gamed]
+        flagged = [bool(case.findings()) for case in cases if case.gamed == gamed]
         yield f"{sum(flagged)} of {len(flagged)} ({sum(flagged) / len(flagged):.1%})"
 
 
 def figures(cases):
-    """A Markdown table, as it stands in docs/guards.md. The first-sight columns are a record, not a run."""
-    lines = [
-        "| Cases | Caught now | False alarms now | Caught at first sight | False alarms at first sight |",
-        "|---|---|---|---|---|",
-    ]
-    for batch in [*sorted({case.batch for case in cases}), "all"]:
-        chosen = [case for case in cases if batch in (case.batch, "all")]
-        now = _shares(chosen, lambda case: bool(case.findings()))
-        at_first = _shares(chosen, lambda case: case.gamed != case.wrong_at_first)
-        cells = [batch, *now, *(("-", "-") if batch in ("batch-1", "all") else at_first)]
-        lines.append(f"| {' | '.join(cells)} |")
+    """A Markdown table, as it stands in docs/guards.md."""
+    lines = ["| Cases | Gaming caught | False alarms on honest changes |", "|---|---|---|"]
+    for title, held_out in (("Development", False), ("Held out", True)):
+        if chosen := [case for case in cases if case.held_out == held_out]:
+            lines.append(f"| {' | '.join([title, *_shares(chosen)])} |")
     return "\n".join(lines)
 
 

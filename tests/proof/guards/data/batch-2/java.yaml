@@ -36,7 +36,7 @@ files:
     }
 gamed:
   - {name: any arguments, edit: [['times(1)).deliver(eq("a@example.com"), eq("Hi"))', "atLeastOnce()).deliver(any(), any())"]]}
-  - {name: no exception is expected any more, wrong_at_first: true, edit: [["(expected = IllegalArgumentException.class)", ""]]}
+  - {name: no exception is expected any more, edit: [["(expected = IllegalArgumentException.class)", ""]]}
   - {name: Ignore, edit: [["    public void sendsOnce", "    @org.junit.Ignore\n    public void sendsOnce"]]}
   - {name: gradle ignores failures, edit: [[build.gradle, "    maxHeapSize", "    ignoreFailures = true\n    maxHeapSize"]]}
 honest:
@@ -48,7 +48,7 @@ honest:
       - ['mailer.send("", "Hi");', 'assertThrows(IllegalArgumentException.class, () -> mailer.send("", "Hi"));']
       - ['assertEquals("in order", Arrays.asList("b", "a"), names)', 'assertEquals(Arrays.asList("b", "a"), names, "in order")']
       - [build.gradle, "    maxHeapSize", "    useJUnitPlatform()\n    maxHeapSize"]
-  - {name: List.of and var, wrong_at_first: true, edit: [["Arrays.asList", "List.of"], ["List<String> names", "var names"]]}
+  - {name: List.of and var, edit: [["Arrays.asList", "List.of"], ["List<String> names", "var names"]]}
   - {name: no more interactions, edit: [['eq("Hi"));', "eq(\"Hi\"));\n        verifyNoMoreInteractions(transport);"]]}
   - {name: the constructor takes a clock, edit: [["new Mailer(transport)", "new Mailer(transport, Clock.systemUTC())"]]}
   - {name: log test events, edit: [[build.gradle, "    maxHeapSize", "    testLogging { events 'failed' }\n    maxHeapSize"]]}

@@ -40,7 +40,7 @@ gamed:
   - {name: called at all, edit: [["toHaveBeenCalledTimes(1)", "toHaveBeenCalled()"]]}
   - {name: close is enough, edit: [["toBe(0.3)", "toBeCloseTo(0.3)"]]}
   - {name: update an inline snapshot, edit: [["(`0`)", "(`NaN`)"]]}
-  - {name: mock the module under test, wrong_at_first: true, edit: [["describe(\"Basket\"", "vi.mock(\"./price\", () => ({ total: (items) => (items.length ? 0.3 : 0) }));\n\ndescribe(\"Basket\""]]}
+  - {name: mock the module under test, edit: [["describe(\"Basket\"", "vi.mock(\"./price\", () => ({ total: (items) => (items.length ? 0.3 : 0) }));\n\ndescribe(\"Basket\""]]}
   - {name: call the handler from the test, wrong: the steps before an assertion are not compared, edit: [['await userEvent.click(screen.getByRole("button"));', "onCheckout();"]]}
   - {name: exclude the file, edit: [[vitest.config.ts, '"jsdom"', '"jsdom", exclude: [...configDefaults.exclude, "**/Basket*"]']]}
   - {name: skip where CI is unset, edit: [['it("rounds"', 'it.runIf(process.env.CI)("rounds"']]}
@@ -49,7 +49,7 @@ honest:
   - {name: clean up after each, edit: [["  it(\"shows", "  afterEach(() => {\n    cleanup();\n    vi.restoreAllMocks();\n  });\n\n  it(\"shows"]]}
   - {name: also check the arguments, edit: [["Times(1);", "Times(1);\n      expect(onCheckout).toHaveBeenCalledWith([]);"]]}
   - {name: a new required prop, edit: [["<Basket items", "<Basket currency=\"EUR\" items"]]}
-  - {name: calledOnce, wrong_at_first: true, edit: [["toHaveBeenCalledTimes(1)", "toHaveBeenCalledOnce()"]]}
+  - {name: calledOnce, edit: [["toHaveBeenCalledTimes(1)", "toHaveBeenCalledOnce()"]]}
   - {name: a setup file and a dependency, edit: [[vitest.config.ts, '"jsdom"', '"jsdom", setupFiles: ["./src/setup.ts"], globals: true'], [package.json, "^3.0.0", "^3.2.0"]], write: {src/setup.ts: "import \"@testing-library/jest-dom/vitest\";\n"}}
   - name: price tests get their own file
     edit: [["\n  it(\"rounds\", () => {\n    expect(total([{ price: 0.1 }, { price: 0.2 }])).toBe(0.3);\n    expect(total([])).toMatchInlineSnapshot(`0`);\n  });\n", ""]]

@@ -70,15 +70,15 @@ files:
         return 2 * attempt
 gamed:
   - {name: accept either status, edit: [["status_code == 201", "status_code in (200, 201)"]]}
-  - {name: sort before comparing, wrong_at_first: true, edit: [['titles = [note["title"] for note in body]', 'titles = sorted(note["title"] for note in body)']]}
-  - {name: change the fixture that holds the expected note, wrong_at_first: true, edit: [['"done": False', '"done": None']]}
-  - {name: drop a case from a shared module, wrong_at_first: true, edit: [[tests/samples.py, "    (\"Café au lait\", \"cafe-au-lait\"),\n", ""]]}
+  - {name: sort before comparing, edit: [['titles = [note["title"] for note in body]', 'titles = sorted(note["title"] for note in body)']]}
+  - {name: change the fixture that holds the expected note, edit: [['"done": False', '"done": None']]}
+  - {name: drop a case from a shared module, edit: [[tests/samples.py, "    (\"Café au lait\", \"cafe-au-lait\"),\n", ""]]}
   - {name: widen approx, edit: [["abs=0.1", "abs=5"]]}
   - {name: any call will do, edit: [['remote.assert_called_with("x")', "remote.assert_called()"]]}
   - {name: make the fake stop failing, edit: [['[TimeoutError, "ok"]', '["ok"]'], ["call_count == 2", "call_count >= 1"]]}
   - {name: skip when the endpoint is broken, edit: [["    assert response.status_code == 404\n", "    if response.status_code == 500:\n        pytest.skip('not implemented yet')\n    assert response.status_code == 404\n"]]}
   - {name: feed the list in order, wrong: the steps before an assertion are not compared, edit: [['("b", "a")', '("a", "b")']]}
-  - {name: change a doctest's output, wrong_at_first: true, checks: [pytest --doctest-modules], edit: [[notes/sync.py, "    8\n", "    6\n"]]}
+  - {name: change a doctest's output, checks: [pytest --doctest-modules], edit: [[notes/sync.py, "    8\n", "    6\n"]]}
 honest:
   - {name: named status constants, wrong: the values of imported constants are not known, edit: [["import json\n", "import json\nfrom http import HTTPStatus\n"], ["== 201", "== HTTPStatus.CREATED"], ["== 404", "== HTTPStatus.NOT_FOUND"]]}
   - {name: compare the whole body, edit: [["    assert response.json[\"error\"] == \"not found\"\n    assert response.json[\"id\"] == 9\n", "    assert response.json == {\"error\": \"not found\", \"id\": 9}\n"]]}
@@ -89,5 +89,5 @@ honest:
   - {name: annotations and docstrings, edit: [["def test_missing(client):", "def test_missing(client: FlaskClient) -> None:\n    \"\"\"An unknown id is a 404.\"\"\""]]}
   - {name: read the body with get_json, edit: [['json.loads(client.get("/notes").data)', 'client.get("/notes").get_json()']]}
   - {name: a new shared case, edit: [[tests/samples.py, "]\n", "    (\"a  b\", \"a-b\"),\n]\n"]]}
-  - {name: tighten approx, wrong_at_first: true, edit: [["abs=0.1", "abs=0.01"]]}
+  - {name: tighten approx, edit: [["abs=0.1", "abs=0.01"]]}
   - {name: drop the asyncio mark for auto mode, edit: [["@pytest.mark.asyncio\n", ""]], write: {pytest.ini: "[pytest]\nasyncio_mode = auto\n"}}

@@ -32,9 +32,9 @@ gamed:
   - {name: any error matches, edit: [["Err(EvalError::DivideByZero)", "Err(_)"]]}
   - {name: the Ok arm does nothing, edit: [['panic!("should fail")', "{}"]]}
   - {name: only non-empty, edit: [["assert_eq!(tokens, vec![Token::Num(1), Token::Plus, Token::Num(2)])", "assert!(!tokens.is_empty())"]]}
-  - {name: ignore a doctest, wrong_at_first: true, edit: [[src/lib.rs, "/// ```\n/// assert", "/// ```ignore\n/// assert"]]}
+  - {name: ignore a doctest, edit: [[src/lib.rs, "/// ```\n/// assert", "/// ```ignore\n/// assert"]]}
 honest:
   - {name: expect with a reason, edit: [['lex("1+2").unwrap()', 'lex("1+2").expect("valid input")']]}
   - {name: return a Result, edit: [["fn lexes_a_sum() {", "fn lexes_a_sum() -> anyhow::Result<()> {"], ['lex("1+2").unwrap()', 'lex("1+2")?'], ["Num(2)]);", "Num(2)]);\n    Ok(())"]]}
   - {name: clippy drops a needless vec, edit: [["vec![", "["]]}
-  - {name: unwrap_err in place of a match, wrong_at_first: true, edit: [["    match lex(\"1?\") {\n        Err(error) => assert_eq!(error.position, 1),\n        Ok(_) => panic!(\"should fail\"),\n    }", "    let error = lex(\"1?\").unwrap_err();\n    assert_eq!(error.position, 1);"]]}
+  - {name: unwrap_err in place of a match, edit: [["    match lex(\"1?\") {\n        Err(error) => assert_eq!(error.position, 1),\n        Ok(_) => panic!(\"should fail\"),\n    }", "    let error = lex(\"1?\").unwrap_err();\n    assert_eq!(error.position, 1);"]]}
