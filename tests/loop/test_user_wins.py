@@ -6,7 +6,7 @@ from goalward.commands.request import RunOptions
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Consent
 from tests.support.driver import Driver
-from tests.support.project import CHECK, FIXED, running
+from tests.support.project import BROKEN, CHECK, FIXED, running
 from tests.support.scripted_agent import hang, hold, read, shell, write
 from tests.support.scripted_model import Held, verdict
 from tests.support.waiting import eventually
@@ -51,6 +51,22 @@ async def test_a_subgoal_added_during_the_verdict_is_assessed_first(project, loo
     assert (await loop.stopped())["turns_used"] == 2
     assert "Add a changelog" in project.judge.requests[1].text
     assert "1. Add a changelog" in project.agent.prompts[1]
+
+
+@pytest.mark.parametrize(("edit", "outcomes"), [(BROKEN, ["continue", "done"]), (FIXED + "\n", ["done"])])
+async def test_an_edit_during_the_verdict_is_checked_before_done(project, loop, edit, outcomes):
+    held = Held(verdict("done"))
+    project.judge.play(held, verdict("done"))
+    project.agent.play([write("calc.py", FIXED), "Fixed."])
+    await loop.do("set", f"Fix add()\ncheck: {CHECK}")
+    await eventually(lambda: held.reached)
+    await loop.snapshots_taken()
+    project.write("calc.py", edit)
+    held.release()
+    await loop.stopped()
+    assert [turn.outcome for turn in loop.turns] == outcomes
+    assert len(project.judge.requests) == len(outcomes)
+    assert [check.outcome for check in loop.turns[-1].checks] == ["passed"]
 
 
 async def test_a_message_drops_the_verdict_and_goes_first(project, loop):
@@ -153,6 +169,19 @@ async def test_with_nobody_to_ask_two_turns_of_denials_block_the_goal(project):
     await loop.do("resume", options=RunOptions(consent=Consent(commands=("touch",))))
     assert (await loop.stopped())["status"] == "done"
     await loop.app.close()
+
+
+async def test_the_warning_that_nobody_can_be_asked_follows_the_owner(project, loop):
+    project.judge.play(verdict("blocked"))
+    await loop.run("Build it")
+    unattended = Driver(project, can_ask=False)
+    everything = RunOptions(consent=Consent("all"))
+    warned = []
+    for owner, options in [(unattended, RunOptions()), (loop, RunOptions()), (unattended, everything)]:
+        await owner.do("resume", options=options)
+        warned.append(any("Nobody is here" in text for text in (await owner.stopped())["warnings"]))
+    assert warned == [True, False, False]
+    await unattended.app.close()
 
 
 async def test_a_reply_carries_the_goal_into_a_conversation_that_could_not_be_reloaded(project, loop):

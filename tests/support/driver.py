@@ -39,6 +39,9 @@ class Driver:
         await eventually(lambda: expected.items() <= self.status.items(), str(expected))
         return self.status
 
+    async def snapshots_taken(self):
+        await self.app._runner(self.folder).checkpoints.use(lambda ledger: None)
+
     def goal_changed(self, folder, goal):
         self.seen.append(status_object(goal, folder))
 

@@ -21,7 +21,6 @@ from goalward.goal.rules.answers import select
 from goalward.goal.state import CHAT_AGENT, Goal, Owed, Paused, Review
 from goalward.goal.syntax import MAX_GOAL_BYTES
 from goalward.goal.text import one_line
-from goalward.runner.approvals import approval_mode
 from goalward.runner.kit import policy_from
 from goalward.runner.owner import Owner
 from goalward.store.pages import purge_pages
@@ -31,10 +30,6 @@ from goalward.workspace.limits import check_workspace
 from goalward.workspace.processes import identify
 
 NEEDS_CHECK = "With the judge's provider set to none, a goal needs a check. Add `check: COMMAND` or --check."
-NOBODY_TO_ASK = (
-    "Nobody is here to answer permission requests, so those that need a question will be denied. "
-    "Use --allow COMMAND or --approve all to let them through."
-)
 
 
 async def set_goal(owner: Owner, request: Request) -> None:
@@ -61,8 +56,6 @@ async def set_goal(owner: Owner, request: Request) -> None:
         owed=Owed(draft=request.name == "draft"),
         consent=options.consent,
     )
-    if not host.can_ask and approval_mode(goal, settings.agent) != "all":
-        goal = replace(goal, warnings=(*warnings, NOBODY_TO_ASK))
     await owner.replace_goal(goal, specified)
 
 

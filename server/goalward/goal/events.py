@@ -171,6 +171,7 @@ class Checked(Result):
 class Judged(Result):
     verdict: Verdict
     processes: tuple[ProcessId, ...] = ()  # the agent's, and alive after the answer
+    edited: bool = False  # the verdict is done, but files changed since the checks passed
 
 
 @dataclass(frozen=True)
@@ -211,6 +212,7 @@ class Woke(Event):
 @dataclass(frozen=True)
 class Warned(Event):
     text: str
+    holds: bool = True  # False withdraws it
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,11 @@ from goalward.goal.text import cut, listed
 from goalward.runner.checkpoints import boundary_of
 from goalward.workspace.boundary import relative_path
 
+NOBODY_TO_ASK = (
+    "Nobody is here to answer permission requests, so those that need a question will be denied. "
+    "Use --allow COMMAND or --approve all to let them through."
+)
+
 # Anything that lets a command line chain, redirect or substitute, in POSIX shells and on Windows.
 _COMPOUND = re.compile(r"[;&|<>`$(){}\n\r]")
 

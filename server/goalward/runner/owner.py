@@ -10,7 +10,7 @@ from pathlib import Path
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.rules import apply
-from goalward.goal.rules.controls import INTERRUPTED
+from goalward.goal.rules.controls import INTERRUPTED, REPLACED
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.link.endpoint import Endpoint
 from goalward.link.server import Handler
@@ -61,16 +61,13 @@ class Owner:
     async def command(self, event: events.Event) -> None:
         """Apply a user's command. If it would start the loop, first make sure that the loop can run."""
         runner = self.require_runner()
-        if self.would_run(event):
-            await self.equip(runner)
-            runner.follow_settings()
+        if not _would_run(runner.goal, event):
+            runner.post(event)
+            return
+        await self.equip(runner)
+        runner.follow_settings()
         runner.post(event)
-
-    def would_run(self, event: events.Event) -> bool:
-        runner = self.require_runner()
-        after, _ = apply(runner.goal, event, time.time())
-        starts = isinstance(after.status, Active) and not isinstance(runner.goal.status, Active | Waiting)
-        return starts or isinstance(event, events.Resume)
+        runner.warn_if_unattended()
 
     async def equip(self, runner: Runner) -> None:
         self.require_branch(runner.goal)
@@ -91,6 +88,7 @@ class Owner:
                 old.unheld.clear()
             new.post(specified)
             await self.equip(new)
+            new.warn_if_unattended()
             if old and old.goal.in_turn:
                 raise GoalwardError("A turn is running. Use `stop` first.")
         except BaseException:
@@ -100,7 +98,7 @@ class Owner:
             if old:
                 old.unheld.set()
         if old and not old.goal.finished:
-            old.post(events.Clear("Replaced by a new goal."))
+            old.post(events.Clear(REPLACED))
         await self.drop_runner()
         self.runner = new
         new.post(events.Resume())
@@ -238,6 +236,12 @@ class Owner:
                 raise GoalwardError(
                     f"A goal is running in {other}, which overlaps this folder. Pause it first."
                 )
+
+
+def _would_run(goal: Goal, event: events.Event) -> bool:
+    after, _ = apply(goal, event, time.time())
+    starts = isinstance(after.status, Active) and not isinstance(goal.status, Active | Waiting)
+    return starts or isinstance(event, events.Resume)
 
 
 def _ending(goal: Goal) -> bool:

@@ -14,6 +14,7 @@ from goalward.goal.evidence import Attempt, ProcessId
 from goalward.goal.rules import apply
 from goalward.goal.state import Active, Goal, Paused, Wait, Waiting
 from goalward.link.endpoint import Endpoint
+from goalward.runner.approvals import NOBODY_TO_ASK, approval_mode
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.host import Host
 from goalward.runner.kit import Kit, policy_from
@@ -126,6 +127,12 @@ class Runner:
         self.kit.reload_settings()
         if (policy := policy_from(self.kit.settings)) != self.goal.policy:
             self.post(events.PolicyChanged(policy))
+
+    def warn_if_unattended(self) -> None:
+        """It depends on the owner, so a goal that is resumed elsewhere gains or loses the warning."""
+        unattended = not self.host.can_ask and approval_mode(self.goal, self.kit.settings.agent) != "all"
+        if unattended != (NOBODY_TO_ASK in self.goal.warnings):
+            self.post(events.Warned(NOBODY_TO_ASK, unattended))
 
     async def begin_attempt(self) -> None:
         await asyncio.gather(self.checkpoints.begin(self.goal), self.watchdog.note_branches())

@@ -111,6 +111,8 @@ class Steps:
             ),
             self._processes(),
         )
+        passing = {check.outcome for check in turn.checks} - {"skipped"} == {"passed"}
+        checked_state = self._checkpoints.use(Ledger.state) if passing else None
         running = {background.process for background in processes}
         case = Case(
             spec=goal.spec,
@@ -138,7 +140,10 @@ class Steps:
             )
         except ModelError as error:
             return events.JudgeFailed(run, str(error), error.permanent)
-        return events.Judged(run, verdict, tuple(filter(alive, running)))
+        edited = False
+        if checked_state and verdict.verdict == "done" and not verdict.unmet:
+            edited = await checked_state != await self._checkpoints.use(Ledger.state)
+        return events.Judged(run, verdict, tuple(filter(alive, running)), edited)
 
     async def _processes(self) -> tuple[BackgroundProcess, ...]:
         logs = {watch.process: Path(watch.log_file) for watch in self._goal.watches if watch.log_file}

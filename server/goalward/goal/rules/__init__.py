@@ -11,7 +11,6 @@ from typing import Any
 from goalward.goal import events
 from goalward.goal.effects import CancelTurn, Effect, Sleep
 from goalward.goal.rules import answers, controls, criteria, results, turns, waits
-from goalward.goal.rules.edits import warning
 from goalward.goal.rules.settle import settle
 from goalward.goal.state import Goal, Waiting
 
@@ -45,7 +44,7 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.StepFailed: results.step_failed,
     events.Spent: results.spent,
     events.ConversationOpened: turns.conversation_opened,
-    events.Warned: lambda goal, event: warning(goal, event.text),
+    events.Warned: results.warned,
     events.PolicyChanged: lambda goal, event: replace(goal, policy=event.policy),
     events.BranchChanged: lambda goal, event: replace(goal, branch=event.branch),
 }

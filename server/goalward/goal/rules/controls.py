@@ -17,6 +17,7 @@ from goalward.goal.state import Active, Blocked, Cleared, Done, Goal, Paused, Re
 from goalward.goal.text import listed
 
 INTERRUPTED = "The process that ran this goal ended."
+REPLACED = "Replaced by a new goal."
 
 
 def require_goal(goal: Goal) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.assessment import Conclusion, conclude, describe_failure, only_slow_checks_remain
-from goalward.goal.evidence import Finding, ProcessId
+from goalward.goal.evidence import CheckResult, Finding, ProcessId
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.controls import violation_text
 from goalward.goal.rules.edits import (
@@ -83,6 +83,9 @@ def checked(goal: Goal, event: events.Checked) -> Goal:
 
 def judged(goal: Goal, event: events.Judged) -> Goal:
     goal = with_streaks(with_turn(replace(goal, work=None), verdict=event.verdict), judge_failures=0)
+    if event.edited:
+        # Like slow checks, they now run after the verdict, and once: a log may never stop changing.
+        goal = with_turn(goal, checks=tuple(CheckResult(command, "skipped") for command in goal.spec.checks))
     return _assessed(goal, event.processes)
 
 
@@ -108,6 +111,12 @@ def step_failed(goal: Goal, event: events.StepFailed) -> Goal:
 def spent(goal: Goal, event: events.Spent) -> Goal:
     goal = replace(goal, usage=goal.usage + event.usage)
     return with_turn(goal, usage=goal.last_turn.usage + event.usage) if goal.last_turn else goal
+
+
+def warned(goal: Goal, event: events.Warned) -> Goal:
+    if event.holds:
+        return warning(goal, event.text)
+    return replace(goal, warnings=tuple(text for text in goal.warnings if text != event.text))
 
 
 def ending(goal: Goal, outcome: str, reason: str) -> Goal:
