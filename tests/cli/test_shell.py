@@ -111,6 +111,20 @@ def test_a_slip_starts_nothing(project, words, code, said):
     assert (run.code, said in run.out + run.err, project.agent.pids) == (code, True, [])
 
 
+@pytest.mark.parametrize("words", [["stauts"], ["run", "Fix it", "--approve", "most"], ["run", "--max-turn"]])
+def test_bad_usage_ends_in_the_status_object_too(project, words):
+    run = project.shell(*words, "--json")
+    assert [record.get("type") for record in run.records] == ["error", None]
+    assert (run.code, run.status["status"]) == (2, "none")
+
+
+def test_a_run_names_the_unfinished_goal_that_it_replaces(project):
+    project.judge.play(verdict("blocked"), verdict("done"))
+    outputs = [project.shell("run", goal).out for goal in ("The first", "The second", "The third")]
+    assert ["Replacing" in out for out in outputs] == [False, True, False]
+    assert "“The first”" in outputs[1]
+
+
 def test_a_state_folder_that_cannot_be_made_is_named(project):
     run = project.shell("pause", env=project.env | {"GOALWARD_HOME": str(project.folder / "calc.py")})
     assert (run.code, "calc.py" in run.err, "Traceback" in run.err) == (2, True, False)

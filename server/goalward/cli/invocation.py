@@ -30,6 +30,13 @@ def invoke(name: str, text: str, flags: dict[str, Any], as_json: bool) -> int:
         return BAD_USAGE
 
 
+def refuse(problem: str) -> int:
+    """Bad usage, as JSON Lines."""
+    Output(as_json=True).error(problem)
+    invoke("status", "", {}, as_json=True)
+    return BAD_USAGE
+
+
 def _invoke(name: str, text: str, flags: dict[str, Any], output: Output) -> int:
     home, folder = Home.find(), Path.cwd().resolve()
     with closing(GoalStore(home.state)) as store:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from goalward import __version__
-from goalward.cli.invocation import invoke
+from goalward.cli.invocation import invoke, refuse
 from goalward.commands.table import COMMANDS, Command
 from goalward.goal.spelling import nearest
 
@@ -39,7 +39,18 @@ DRY_RUN = click.Option(["--dry-run"], is_flag=True, help="Print how the goal is 
 FLAGS = {"set": [*NEW_GOAL, DRY_RUN], "draft": NEW_GOAL, "resume": LIMITS_AND_APPROVALS, "doctor": [AGENT]}
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+class Shell(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """A script gets its error record and status object for bad usage too."""
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            if "--json" not in sys.argv:
+                raise
+            sys.exit(refuse(error.format_message()))
+
+
+@click.group(cls=Shell, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, message="%(prog)s %(version)s")
 @click.option("--json", "as_json", is_flag=True, hidden=True)
 def shell(as_json: bool) -> None:
