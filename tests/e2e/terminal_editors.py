@@ -7,6 +7,9 @@ import tempfile
 from pathlib import Path
 
 from tests.e2e import toolchain
+from tests.e2e.sandbox import clean_env
+from tests.support.scripted_agent import ScriptedAgent, hold, shell, write
+from tests.support.scripted_model import verdict
 from tests.support.waiting import until
 
 MANUAL = Path(__file__).parents[2] / "docs" / "editors.md"
@@ -67,6 +70,20 @@ def configure(env, model, agent_command):
         file = Path(env["XDG_CONFIG_HOME"]) / name
         file.parent.mkdir(exist_ok=True)
         file.write_text(text, encoding="utf-8")
+
+
+def two_turn_goal(tmp_path, model):
+    """The agent claims success too early; in its second turn it holds, asks a permission and finishes."""
+    folder = make_project(tmp_path / "project")
+    agent = ScriptedAgent(tmp_path / "agent")
+    agent.play(
+        [write("calc.py", HALF_FIXED), "All done."],
+        [hold(), shell("ls", ask=True), write("calc.py", FIXED), "Fixed."],
+    )
+    model.judge.play(verdict("done", "The calculator is right."))
+    env = clean_env(tmp_path / "home")
+    configure(env, model, agent.command)
+    return folder, agent, env
 
 
 class Terminal:

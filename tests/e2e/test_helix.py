@@ -1,7 +1,14 @@
 from tests.e2e import toolchain
 from tests.e2e.sandbox import clean_env
-from tests.e2e.terminal_editors import FIXED, HALF_FIXED, Terminal, configure, helix, make_project
-from tests.support.scripted_agent import ScriptedAgent, hold, shell, write
+from tests.e2e.terminal_editors import (
+    FIXED,
+    Terminal,
+    configure,
+    helix,
+    make_project,
+    two_turn_goal,
+)
+from tests.support.scripted_agent import ScriptedAgent, write
 from tests.support.scripted_model import verdict
 from tests.support.waiting import until
 
@@ -22,16 +29,7 @@ def wait_for_goalward(terminal):
 
 
 def test_a_code_action_takes_a_goal_file_to_done(tmp_path, model):
-    folder = make_project(tmp_path / "project")
-    agent = ScriptedAgent(tmp_path / "agent")
-    agent.play(
-        [write("calc.py", HALF_FIXED), "All done."],
-        [hold(), shell("ls", ask=True), write("calc.py", FIXED), "Fixed."],
-    )
-    model.judge.play(verdict("done", "The calculator is right."))
-    env = clean_env(tmp_path / "home")
-    configure(env, model, agent.command)
-
+    folder, agent, env = two_turn_goal(tmp_path, model)
     with Terminal(env, folder, helix(), "GOAL.md") as terminal:
         terminal.shows("Make the calculator correct")
         wait_for_goalward(terminal)

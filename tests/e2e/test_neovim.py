@@ -5,8 +5,16 @@ from pathlib import Path
 from tests.e2e import toolchain
 from tests.e2e.real_agents import OPENCODE
 from tests.e2e.sandbox import clean_env
-from tests.e2e.terminal_editors import FIXED, HALF_FIXED, Terminal, configure, make_project, neovim
-from tests.support.scripted_agent import ScriptedAgent, hold, shell, write
+from tests.e2e.terminal_editors import (
+    FIXED,
+    HALF_FIXED,
+    Terminal,
+    configure,
+    make_project,
+    neovim,
+    two_turn_goal,
+)
+from tests.support.scripted_agent import ScriptedAgent
 from tests.support.scripted_model import verdict
 from tests.support.waiting import until
 
@@ -67,16 +75,7 @@ def pick(terminal, title):
 
 
 def test_a_lens_takes_a_goal_file_to_done(tmp_path, model):
-    folder = make_project(tmp_path / "project")
-    agent = ScriptedAgent(tmp_path / "agent")
-    agent.play(
-        [write("calc.py", HALF_FIXED), "All done."],
-        [hold(), shell("ls", ask=True), write("calc.py", FIXED), "Fixed."],
-    )
-    model.judge.play(verdict("done", "The calculator is right."))
-    env = clean_env(tmp_path / "home")
-    configure(env, model, agent.command)
-
+    folder, agent, env = two_turn_goal(tmp_path, model)
     with Terminal(env, folder, neovim(), "-o", "GOAL.md", "test_calc.py") as terminal:
         terminal.shows(r"Run \| Draft contract")
         terminal.enter(":call append('$', 'constraints: add no files') | write")
