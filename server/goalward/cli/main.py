@@ -1,9 +1,12 @@
 """The `goalward` program. An editor's `serve` goes straight to the server, without the option parser."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    # Imports and snapshots make many lasting objects, which the default threshold would walk again and again.
+    gc.set_threshold(10_000)
     if sys.argv[1:] in (["serve"], ["serve", "--stdio"]):
         from goalward.lsp.server import serve
 
