@@ -18,6 +18,8 @@ from tests.e2e.real_agents import OPENCODE
 from tests.support.waiting import until
 
 VERSION = "4.139.1"
+NATIVE_MODULES = ("@vscode/spdlog", "@vscode/native-watchdog", "@vscode/sqlite3")
+UNOPTIMISED = {"CFLAGS": "-O0", "CXXFLAGS": "-O0"}  # SQLite then builds in a minute
 ROOT = Path(__file__).parents[3]
 VSIX = ROOT / "dist" / "goalward.vsix"
 
@@ -64,9 +66,9 @@ def _code_server():
         for place in (folder / "package", vscode):
             toolchain.run(npm, "install", "--omit=dev", "--ignore-scripts", cwd=place, env=env)
         headers = {**env, "CPATH": str(node / "include"), "npm_config_nodedir": str(node)}
-        toolchain.run(npm, "rebuild", "@vscode/spdlog", "@vscode/native-watchdog", cwd=vscode, env=headers)
+        toolchain.run(npm, "rebuild", *NATIVE_MODULES, cwd=vscode, env=headers | UNOPTIMISED)
 
-    return toolchain.once("code-server", VERSION, build) / "package"
+    return toolchain.once("code-server", " ".join((VERSION, *NATIVE_MODULES)), build) / "package"
 
 
 def _wheelhouse():
