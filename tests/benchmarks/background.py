@@ -6,8 +6,8 @@ from contextlib import ExitStack, suppress
 
 import psutil
 
-from goalward.workspace.processes import marked
-from goalward.workspace.reaper import REAPER_MARKER
+from goalward.processes.reaper import REAPER_MARKER
+from goalward.processes.tree import marked
 from tests.benchmarks.figures import Figure, Target, milliseconds
 from tests.benchmarks.loop import EDITS
 from tests.benchmarks.repositories import repository_of

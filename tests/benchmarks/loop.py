@@ -6,8 +6,8 @@ import signal
 import time
 from contextlib import closing, contextmanager
 
+from goalward.checkpoints.ledger import Ledger
 from goalward.store.goals import GoalStore
-from goalward.workspace.ledger import Ledger
 from tests.benchmarks.figures import Figure, Target, alternately, medians, milliseconds
 from tests.benchmarks.repositories import git_status, repository_of, source_path
 from tests.benchmarks.scene import GOAL, scene

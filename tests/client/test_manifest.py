@@ -6,7 +6,7 @@ from functools import reduce
 from pathlib import Path
 
 from goalward import __version__
-from goalward.agents.chat.agent import WAITS_IN_CHAT
+from goalward.agents.local_chat.agent import WAITS_IN_CHAT
 from goalward.commands.table import ALWAYS, COMMANDS
 from goalward.commands.tools import TOOLS
 from goalward.config.home import Home

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from goalward.workspace.processes import marked, sweep
+from goalward.processes.tree import marked, sweep
 from tests.e2e.real_agents import CODEX, OPENCODE, QWEN
 from tests.support.scripted_model import Answer, Held, HttpError, verdict
 from tests.support.waiting import until

@@ -7,7 +7,7 @@ from goalward.agents.acp.agent import AcpAgent
 from goalward.goal.evidence import Usage
 from goalward.models.agent import AgentModel
 from goalward.ports import ModelError
-from goalward.workspace.processes import identify
+from goalward.processes.tree import identify
 from tests.support import scripted_agent as do
 
 

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from goalward.goal.evidence import Problem
+from goalward.processes.tree import alive, marked
 from goalward.proof.checks import run_check
-from goalward.workspace.processes import alive, marked
 from tests.support.children import Children, written_pid
 from tests.support.waiting import DEADLINE, eventually
 

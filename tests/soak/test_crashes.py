@@ -10,9 +10,9 @@ from contextlib import closing
 import pytest
 
 from goalward.goal.state import Done
-from goalward.runner.current import current_goal
+from goalward.ownership.current import current_goal
+from goalward.processes.tree import marked
 from goalward.store.goals import GoalStore
-from goalward.workspace.processes import marked
 from tests.soak import doomed_owner
 from tests.support.project import CHECK, FIXED, Project, running
 from tests.support.scripted_agent import background, usage, write

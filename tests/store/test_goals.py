@@ -7,8 +7,8 @@ import pytest
 from goalward.goal.errors import GoalwardError
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal, Turn
+from goalward.ownership.locks import FolderLock
 from goalward.store.goals import GoalStore
-from goalward.store.locks import FolderLock
 from goalward.store.schema import MIGRATIONS, migrate
 
 FOLDER = Path("/projects/caf\udce9")

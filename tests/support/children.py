@@ -4,7 +4,7 @@ import os
 import subprocess
 import uuid
 
-from goalward.workspace.processes import MARKER, identify, sweep
+from goalward.processes.tree import MARKER, identify, sweep
 from tests.support.waiting import until
 
 

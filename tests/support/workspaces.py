@@ -5,7 +5,7 @@ import stat
 import subprocess
 from contextlib import contextmanager
 
-from goalward.workspace.ledger import Ledger
+from goalward.checkpoints.ledger import Ledger
 
 
 def git(folder, *arguments, check=True):

@@ -2,7 +2,7 @@ import pytest
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import FileChange
-from goalward.workspace.boundary import Boundary, check_boundary, matching_files, relative_path
+from goalward.workspace.paths.boundary import Boundary, check_boundary, matching_files, relative_path
 from tests.support.workspaces import Run, write
 
 

@@ -1,4 +1,4 @@
-from goalward.workspace.branch import branches, current_branch
+from goalward.workspace.git.branch import branches, current_branch
 from tests.support.workspaces import commit, git, repository
 
 

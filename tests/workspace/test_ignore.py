@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from goalward.workspace.ignore import Rules
+from goalward.workspace.git.ignore import Rules
 from tests.support.workspaces import Run, git, repository, write
 
 NAMES = ["a", "b", "a.log", "B c", "[a]", "#x", "!y", "7", "a "]

@@ -8,19 +8,19 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from goalward.app.parts import Parts
+from goalward.app.adapters import Parts
 from goalward.commands import reading
 from goalward.commands.request import Reply, Request
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Turn, Waiting
 from goalward.link.server import LinkServer
+from goalward.ownership.current import as_it_reads, current_goal, stored_goal
+from goalward.ownership.folder_watch import watch_folder
 from goalward.ports import Activity, Editor
-from goalward.runner.current import as_it_reads, current_goal, stored_goal
-from goalward.runner.watcher import watch_folder
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
-from goalward.workspace.branch import current_branch
+from goalward.workspace.git.branch import current_branch
 
 if TYPE_CHECKING:
     from goalward.commands.dispatch import Dispatcher
@@ -121,7 +121,7 @@ class App(Parts):
     async def file_versions(
         self, folder: Path, turn: int | None, path: str
     ) -> tuple[bytes | None, bytes | None]:
-        from goalward.workspace.ledger import Ledger
+        from goalward.checkpoints.ledger import Ledger
 
         if (goal := self.current(folder)) is None:
             return None, None

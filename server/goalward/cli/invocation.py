@@ -13,7 +13,7 @@ from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError, NoHeadroomError
 from goalward.goal.spec import Limits
 from goalward.goal.state import Consent
-from goalward.runner.current import current_goal, nearest_folder
+from goalward.ownership.current import current_goal, nearest_folder
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
 

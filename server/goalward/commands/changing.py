@@ -10,7 +10,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 
-from goalward.commands import arguments, restoring
+from goalward.checkpoints.ledger import purge
+from goalward.commands import arguments, rollback
 from goalward.commands.reading import subgoal_list
 from goalward.commands.request import Request
 from goalward.commands.specifying import merged, read_goal_file, require_size, specify
@@ -21,13 +22,12 @@ from goalward.goal.rules.answers import select
 from goalward.goal.state import CHAT_AGENT, Goal, Owed, Paused, Review
 from goalward.goal.syntax import MAX_GOAL_BYTES
 from goalward.goal.text import one_line
-from goalward.runner.kit import policy_from
-from goalward.runner.owner import Owner
+from goalward.ownership.owner import Owner
+from goalward.processes.tree import identify
+from goalward.runner.resources import policy_from
 from goalward.store.pages import purge_pages
-from goalward.workspace.branch import current_branch
-from goalward.workspace.ledger import purge
+from goalward.workspace.git.branch import current_branch
 from goalward.workspace.limits import check_workspace
-from goalward.workspace.processes import identify
 
 NEEDS_CHECK = "With the judge's provider set to none, a goal needs a check. Add `check: COMMAND` or --check."
 
@@ -159,7 +159,7 @@ async def answer(owner: Owner, request: Request) -> str | None:
     in_review = isinstance(runner.goal.status, Review)
     state = await runner.checkpoints.use(lambda ledger: ledger.state()) if in_review else None
     event = events.Answer(choice, tuple(question.id for question in questions), state)
-    report = await restoring.revert(owner, request, questions[0].subject) if choice == "revert" else None
+    report = await rollback.revert(owner, request, questions[0].subject) if choice == "revert" else None
     try:
         await owner.command(event)
     except GoalwardError as error:
@@ -185,5 +185,5 @@ HANDLERS: dict[str, Callable[[Owner, Request], Awaitable[str | None]]] = {
     "subgoal": subgoal,
     "say": say,
     "answer": answer,
-    "rollback": restoring.rollback,
+    "rollback": rollback.rollback,
 }

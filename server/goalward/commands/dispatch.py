@@ -15,12 +15,12 @@ from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError, NoHeadroomError
 from goalward.goal.state import CHAT_AGENT
 from goalward.link.endpoint import Endpoint
-from goalward.runner.current import current_goal
+from goalward.ownership.current import current_goal
+from goalward.ownership.owner import OwnedElsewhereError, Owner
+from goalward.processes.tree import enclosing_goals
 from goalward.runner.host import Host
-from goalward.runner.owner import OwnedElsewhereError, Owner
 from goalward.store.codec import decode, encode
 from goalward.views.status import status_line, status_object
-from goalward.workspace.processes import enclosing_goals
 
 HANDOVER_SECONDS = 60
 PING_SECONDS = 15

@@ -9,10 +9,10 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.state import CHAT_AGENT
 from goalward.judge.trial import run_trial
 from goalward.ports import AgentSetup, SilentListener
+from goalward.processes.reaper import Reaper
+from goalward.processes.tree import MARKER, sweep
 from goalward.runner.host import Host
 from goalward.workspace.limits import check_workspace
-from goalward.workspace.processes import MARKER, sweep
-from goalward.workspace.reaper import Reaper
 
 
 class Doctor:

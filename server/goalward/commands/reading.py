@@ -8,7 +8,7 @@ from goalward.commands.request import Reply, Request
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
-from goalward.runner.current import as_it_reads, current_goal, no_goal, stored_goal
+from goalward.ownership.current import as_it_reads, current_goal, no_goal, stored_goal
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_line, status_object
 
@@ -67,7 +67,7 @@ def _page(store: GoalStore, goal: Goal) -> str:
 
 
 def _diff(store: GoalStore, goal: Goal, turn: int | None) -> str:
-    from goalward.workspace.ledger import Ledger
+    from goalward.checkpoints.ledger import Ledger
 
     if turn != goal.turn_count + 1:  # that one holds what a cancelled or failed attempt changed
         require_turn(goal, turn or 0)

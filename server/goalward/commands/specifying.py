@@ -11,7 +11,7 @@ from goalward.goal.events import Specified
 from goalward.goal.spec import Contract, GoalSpec, Limits
 from goalward.goal.suggestions import suggested_checks, suggested_paths
 from goalward.goal.syntax import MAX_GOAL_BYTES, literal_goal, parse_goal, read_goal, write_goal
-from goalward.workspace.boundary import check_boundary
+from goalward.workspace.paths.boundary import check_boundary
 
 MAX_WARNINGS = 10
 

@@ -17,7 +17,7 @@ from goalward.lsp.client import Client
 from goalward.lsp.documents import Documents, read_text
 from goalward.lsp.folders import Folders, path_of
 from goalward.lsp.messages import show_message
-from goalward.lsp.pages import Pages
+from goalward.lsp.status.pages import Pages
 from goalward.store.pages import write_report
 from goalward.views.escape import terminal
 

@@ -10,10 +10,10 @@ from goalward.commands.table import COMMANDS
 from goalward.goal.state import Cleared, Goal
 from goalward.lsp.actions import command
 from goalward.lsp.comments import comment_objective, goal_comments
-from goalward.lsp.goal_file import GoalFile
+from goalward.lsp.goal_files.goal_file import GoalFile
 from goalward.lsp.layout import Layout
 from goalward.lsp.messages import brief_status
-from goalward.lsp.pages import KeptPage
+from goalward.lsp.status.pages import KeptPage
 from goalward.views.standing import Results, criteria_met
 
 MOST_COMMENTS = 100

@@ -11,7 +11,7 @@ from goalward.lsp.settings import EditorSettings
 from goalward.ports import Agent, AgentListener, AgentSetup, Model
 
 if TYPE_CHECKING:
-    from goalward.lsp.vscode import VsCodeBridge
+    from goalward.lsp.vscode.bridge import VsCodeBridge
 
 
 class LspEditor:
@@ -22,9 +22,9 @@ class LspEditor:
         self._settings = settings
         self.bridge: VsCodeBridge | None = None
         if "vscode" in client.options:
-            from goalward.lsp import vscode
+            from goalward.lsp.vscode import bridge
 
-            self.bridge = vscode.VsCodeBridge(client, folders, client.options["vscode"])
+            self.bridge = bridge.VsCodeBridge(client, folders, client.options["vscode"])
 
     def settings(self, folder: Path) -> Mapping[str, object]:
         return self._settings.values

@@ -15,9 +15,9 @@ from goalward.lsp.controls import Control, comment_controls, file_controls, page
 from goalward.lsp.diagnostics import SOURCE, Diagnostics
 from goalward.lsp.documents import Document, Documents
 from goalward.lsp.folders import Folders
-from goalward.lsp.goal_file import GoalFile
-from goalward.lsp.goal_files import GoalFiles
-from goalward.lsp.pages import Pages
+from goalward.lsp.goal_files.goal_file import GoalFile
+from goalward.lsp.goal_files.open_files import GoalFiles
+from goalward.lsp.status.pages import Pages
 
 MOST_FIXES = 5
 QUICK_FIX = types.CodeActionKind.QuickFix

@@ -10,22 +10,22 @@ from goalward.commands.request import Request
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
-from goalward.lsp.assistance import Assistance
 from goalward.lsp.client import Client
 from goalward.lsp.commands import Commands
 from goalward.lsp.diagnostics import Diagnostics, Notice
 from goalward.lsp.documents import Document, Documents
 from goalward.lsp.editor import LspEditor
 from goalward.lsp.folders import Folders, first_folders, path_of
-from goalward.lsp.goal_files import GoalFiles
-from goalward.lsp.goal_notices import goal_notices
+from goalward.lsp.goal_files.assistance import Assistance
+from goalward.lsp.goal_files.open_files import GoalFiles
 from goalward.lsp.menus import Menus
 from goalward.lsp.messages import show_message
-from goalward.lsp.pages import KeptPage, Pages
-from goalward.lsp.progress import Progress
-from goalward.lsp.prompts import Prompts
 from goalward.lsp.settings import EditorSettings
-from goalward.lsp.source_notices import SourceNotices
+from goalward.lsp.status.goal_notices import goal_notices
+from goalward.lsp.status.pages import KeptPage, Pages
+from goalward.lsp.status.progress import Progress
+from goalward.lsp.status.prompts import Prompts
+from goalward.lsp.status.source_notices import SourceNotices
 from goalward.ports import Activity
 from goalward.views.status import status_object, turn_object
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from goalward.goal.evidence import CheckResult
+from goalward.processes.capture import Capture
+from goalward.processes.shell import run_in_shell
 from goalward.proof.output import Report, read_output
-from goalward.workspace.capture import Capture
-from goalward.workspace.shell import run_in_shell
 
 _KEPT_BYTES = 1_000_000
 # What a POSIX shell exits with for a command that it cannot execute, or cannot find.

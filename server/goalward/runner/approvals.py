@@ -8,7 +8,7 @@ from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, listed
 from goalward.runner.checkpoints import boundary_of
-from goalward.workspace.boundary import relative_path
+from goalward.workspace.paths.boundary import relative_path
 
 NOBODY_TO_ASK = (
     "Nobody is here to answer permission requests, so those that need a question will be denied. "

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+from goalward.checkpoints.ledger import Ledger
 from goalward.goal.events import Diffed
 from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Active, Goal
-from goalward.workspace.boundary import Boundary, relative_path
-from goalward.workspace.ledger import Ledger
+from goalward.workspace.paths.boundary import Boundary, relative_path
 
 T = TypeVar("T")
 

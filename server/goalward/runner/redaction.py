@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
-from goalward.workspace.printed import redacted
+from goalward.processes.printed import redacted
 
 T = TypeVar("T")
 

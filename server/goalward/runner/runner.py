@@ -14,18 +14,18 @@ from goalward.goal.evidence import Attempt, ProcessId
 from goalward.goal.rules import apply
 from goalward.goal.state import Active, Goal, Paused, Wait, Waiting
 from goalward.link.endpoint import Endpoint
+from goalward.processes.reaper import Reaper
+from goalward.processes.tree import sweep
+from goalward.processes.waits import wait_out
 from goalward.runner.approvals import NOBODY_TO_ASK, approval_mode
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.host import Host
-from goalward.runner.kit import Kit, policy_from
+from goalward.runner.interruptions import Watchdog
 from goalward.runner.listener import Listener
 from goalward.runner.redaction import scrubbed
+from goalward.runner.resources import Kit, policy_from
 from goalward.runner.steps import Steps
 from goalward.runner.tools import call_tool
-from goalward.runner.watchdog import Watchdog
-from goalward.workspace.processes import sweep
-from goalward.workspace.reaper import Reaper
-from goalward.workspace.waits import wait_out
 
 PRUNED = "The checkpoints of earlier turns were pruned, so diffs and guards compare with the last resume."
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from goalward.checkpoints.ledger import Ledger
 from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import BackgroundProcess, CheckResult, Finding, Usage
@@ -14,15 +15,14 @@ from goalward.judge.ask import judge
 from goalward.judge.case import Case
 from goalward.judge.draft import draft
 from goalward.ports import ModelError
+from goalward.processes.printed import latest_output
+from goalward.processes.tree import alive
 from goalward.proof import guards
 from goalward.proof.checks import run_check
 from goalward.runner.checkpoints import Checkpoints
-from goalward.runner.kit import Kit
 from goalward.runner.redaction import scrubbed
+from goalward.runner.resources import Kit
 from goalward.workspace.facts import workspace_facts
-from goalward.workspace.ledger import Ledger
-from goalward.workspace.printed import latest_output
-from goalward.workspace.processes import alive
 
 MAX_GUARD_READ_BYTES = 2 * 1024 * 1024
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
+from goalward.processes.waits import make_watch
 from goalward.views.status import status_object
-from goalward.workspace.waits import make_watch
 
 if TYPE_CHECKING:
     from goalward.runner.runner import Runner

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Turn
 from goalward.store.codec import decode, encode
-from goalward.store.locks import gate
+from goalward.store.gate import gate
 from goalward.store.schema import migrate
 
 BUSY_SECONDS = 10

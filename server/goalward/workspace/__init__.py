@@ -1,1 +1,1 @@
-"""The user's folder: checkpoints, boundaries, branches and processes."""
+"""The user's folder: its repository, its paths and which of them are watched."""

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from goalward.goal.text import counted, listed
-from goalward.workspace.git import GitError, git
+from goalward.workspace.git.command import GitError, git
 
 _MOST_NAMES = 40
 _MOST_BELOW = 12

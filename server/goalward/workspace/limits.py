@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 from goalward.goal.errors import GoalwardError
-from goalward.workspace.caches import CACHE_FOLDERS, VERSION_CONTROL
-from goalward.workspace.git import GIT_MISSING
-from goalward.workspace.names import shown
+from goalward.workspace.git.command import GIT_MISSING
+from goalward.workspace.paths.caches import CACHE_FOLDERS, VERSION_CONTROL
+from goalward.workspace.paths.names import shown
 from goalward.workspace.scope import Frozen, Scope
 
 MAX_FILES = 200_000

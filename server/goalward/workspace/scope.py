@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from goalward.workspace.caches import VERSION_CONTROL, holds_cache, is_cache_name, may_hold_cache_name
-from goalward.workspace.ignore import Rules, read_ignore_file, repository_excludes
-from goalward.workspace.path_pattern import PathPattern
-from goalward.workspace.repository import Repository
+from goalward.workspace.git.ignore import Rules, read_ignore_file, repository_excludes
+from goalward.workspace.git.repository import Repository
+from goalward.workspace.paths.caches import VERSION_CONTROL, holds_cache, is_cache_name, may_hold_cache_name
+from goalward.workspace.paths.pattern import PathPattern
 
 # A restore writes each file under this name first.
 PARTIAL_FILE = ".goalward-partial"

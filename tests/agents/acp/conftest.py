@@ -4,7 +4,7 @@ import pytest
 
 from goalward.agents.acp.agent import AcpAgent
 from goalward.ports import AgentSetup
-from goalward.workspace.processes import MARKER, sweep
+from goalward.processes.tree import MARKER, sweep
 from tests.support.agent_listener import RecordingListener
 from tests.support.scripted_agent import ScriptedAgent
 

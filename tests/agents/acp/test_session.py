@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from goalward.goal.errors import GoalwardError
-from goalward.workspace.processes import identify
+from goalward.processes.tree import identify
 from tests.support import scripted_agent as do
 from tests.support.waiting import eventually
 

@@ -4,7 +4,7 @@ import tracemalloc
 import pytest
 
 from goalward.agents.acp.turn import MOST_CALLS, REPLY_CHARS, Turn
-from goalward.workspace.processes import identify
+from goalward.processes.tree import identify
 from tests.support import scripted_agent as do
 from tests.support.waiting import eventually
 

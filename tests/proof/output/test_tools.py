@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from goalward.processes.printed import plain_text
 from goalward.proof.output import read_output
-from goalward.workspace.printed import plain_text
 
 DATA = Path(__file__).parent / "data"
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from goalward.goal.evidence import BackgroundProcess, ProcessId
 from goalward.goal.text import one_line
-from goalward.workspace.processes import descendants, describe, end_processes, identify, marked
+from goalward.processes.tree import descendants, describe, end_processes, identify, marked
 
 MAX_MESSAGE_BYTES = 64 * 1024 * 1024
 _STDERR_BYTES = 600

@@ -11,7 +11,7 @@ from typing import Any
 from goalward.goal import events
 from goalward.goal.effects import CancelTurn, Effect, Sleep
 from goalward.goal.rules import answers, controls, criteria, results, turns, waits
-from goalward.goal.rules.settle import settle
+from goalward.goal.rules.next_step import settle
 from goalward.goal.state import Goal, Waiting
 
 HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {

@@ -16,7 +16,7 @@ from goalward.goal.rules.edits import (
     without_assessment,
     without_questions,
 )
-from goalward.goal.rules.settle import begin
+from goalward.goal.rules.next_step import begin
 from goalward.goal.rules.waits import bounded_wait
 from goalward.goal.state import Active, Blocked, Goal, Paused, Turn, Waiting, Work
 from goalward.goal.text import cut, one_line

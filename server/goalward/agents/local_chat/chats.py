@@ -1,0 +1,40 @@
+"""The chats of one window that have a goal's agent."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from goalward.agents.local_chat.agent import ChatAgent
+
+
+class Chats:
+    def __init__(self) -> None:
+        self.agents: list[ChatAgent] = []
+        self.occupied: set[str] = set()
+        self._changed = asyncio.Event()
+
+    def agent_in(self, conversation: str) -> "ChatAgent | None":
+        return next((agent for agent in reversed(self.agents) if agent.conversation == conversation), None)
+
+    def sender_of(self, ref: str) -> "ChatAgent | None":
+        return next((agent for agent in self.agents if agent.waker.sent(ref)), None)
+
+    @contextlib.contextmanager
+    def occupying(self, conversation: str) -> Iterator[None]:
+        """A command's hook is held in this chat and can carry a prompt, so the chat needs no waking."""
+        self.occupied.add(conversation)
+        try:
+            yield
+        finally:
+            self.occupied.discard(conversation)
+            self.changed()
+
+    def changed(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            await self._changed.wait()

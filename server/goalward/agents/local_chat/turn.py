@@ -1,0 +1,41 @@
+"""One turn in a chat, and what it comes to."""
+
+from dataclasses import dataclass, field
+
+from goalward.agents.local_chat.transcript import Round, Transcript
+from goalward.agents.local_chat.window import RequestState
+from goalward.goal.evidence import Attempt, ToolCall, Usage
+
+
+@dataclass
+class ChatTurn:
+    instructions: str | None = None  # Goalward's prompt; None in a turn that someone else began
+    pending: bool = False  # no hook has carried the instructions into the chat yet
+    transcript: Transcript | None = None
+    calls: list[ToolCall] = field(default_factory=list)
+    delegated: set[str] = field(default_factory=set)  # prompts for subagents, which look like the user's
+    needs_user: bool = False
+
+    @property
+    def rounds(self) -> list[Round]:
+        return self.transcript.rounds if self.transcript else []
+
+    @property
+    def model_failed(self) -> bool:
+        return bool(self.rounds) and self.rounds[-1].ended and self.rounds[-1].text is None
+
+    def attempt(self, state: RequestState) -> Attempt:
+        reply = next((each.text for each in reversed(self.rounds) if each.text), "")
+        usage = Usage(sum(each.tokens for each in self.rounds), estimated=True)
+        calls = tuple(self.calls)
+        match state.kind:
+            case "cancelled":
+                return Attempt("cancelled", reply, calls, usage)
+            case "unavailable":
+                return Attempt("unusable", reply, calls, usage, state.detail)
+            case "failed" | "rate_limited":
+                return Attempt(state.kind, reply, calls, usage, state.detail)
+            case _ if self.model_failed:
+                return Attempt("failed", reply, calls, usage, "The chat's model gave no answer.")
+            case _:
+                return Attempt("ended", reply, calls, usage)

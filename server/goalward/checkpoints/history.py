@@ -1,0 +1,151 @@
+"""How a repository's HEAD moved during an attempt, and which of that was not the agent's own work."""
+
+import os
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from goalward.checkpoints.journal import Journal
+from goalward.workspace.git.branch import current_branch
+from goalward.workspace.git.command import GitError, git, lines
+from goalward.workspace.git.repository import Repository, read_text
+
+_LOG_TAIL = 256 * 1024
+_COMMIT_ID = re.compile("[0-9a-f]{40,64}")
+_LOG_LINE = re.compile(r"(\w+) (\w+) .*?> (\d+) [-+]\d+\t?(.*)")
+_MAKES_COMMIT = re.compile(
+    r"(?:commit|cherry-pick|revert|am)\b"
+    r"|(?:pull|rebase)\b.*\((?:pick|reword|edit|squash|fixup|continue|merge)\):"
+    r"|(?:pull|merge)\b.*: Merge made by"
+)
+
+
+class Position(NamedTuple):
+    heads: list[str]  # HEAD, then whatever an unfinished merge is bringing in
+    branch: str | None
+    last_log_line: str
+    time: int
+
+
+UNBORN = Position([], None, "", 0)
+
+
+class Arrival(NamedTuple):
+    """The workspace received the difference between two commits."""
+
+    old: str | None  # None: from nothing
+    new: str
+    by_switch: bool
+
+
+class _Move(NamedTuple):
+    old: str
+    new: str
+    message: str
+
+
+def position(folder: Path) -> Position | None:
+    repository = Repository.around(folder)
+    if repository is None:
+        return None
+    heads = [*_head_commit(repository, folder), *read_text(repository.git_dir / "MERGE_HEAD").split()]
+    last_line = "".join(_log(repository)[-1:])
+    return Position(heads, current_branch(folder), last_line, int(time.time()))
+
+
+def arrivals(journal: Journal, folder: Path, start: Position) -> list[Arrival]:
+    """In order. Also records the commits made since `start` as the agent's own."""
+    repository, end = Repository.around(folder), position(folder)
+    if repository is None or end is None:
+        return []
+    moves = _moves_since(repository, start) if end.last_log_line != start.last_log_line else []
+    journal.add_own_commits(move.new for move in moves if _MAKES_COMMIT.match(move.message))
+    if not end.heads or (end.heads == start.heads and end.branch == start.branch):
+        return []
+    try:
+        switch = _switch(start, end, moves)
+        if switch is None:
+            logged = moves or end.heads[:1] == start.heads[:1]
+            return _merged(journal, folder, start.heads, end.heads, None if logged else start.time)
+        before = _merged(journal, folder, start.heads, [switch.old], None) if switch.old else []
+        return [*before, switch, *_merged(journal, folder, [switch.new], end.heads, None)]
+    except GitError:  # history was rewritten and pruned, or the repository replaced
+        return []
+
+
+def _head_commit(repository: Repository, folder: Path) -> list[str]:
+    """Empty before the first commit. A branch is usually a file of its own, which saves starting git."""
+    head = read_text(repository.git_dir / "HEAD").strip()
+    if head.startswith("ref: "):
+        head = read_text(repository.common_dir / head.removeprefix("ref: ")).strip()
+    if _COMMIT_ID.fullmatch(head):
+        return [head]
+    with suppress(GitError):
+        return git(folder, "rev-parse", "--quiet", "--verify", "HEAD").decode().split()
+    return []
+
+
+def _switch(start: Position, end: Position, moves: list[_Move]) -> Arrival | None:
+    if end.branch == start.branch:
+        return None
+    if not moves:
+        return Arrival(start.heads[0] if start.heads else None, end.heads[0], by_switch=True)
+    checkouts = [move for move in moves if move.message.startswith("checkout: ") and move.old != move.new]
+    if not checkouts:
+        return None
+    return Arrival(
+        checkouts[0].old if checkouts[0].old.strip("0") else None, checkouts[-1].new, by_switch=True
+    )
+
+
+def _merged(
+    journal: Journal, folder: Path, known: list[str], heads: list[str], own_since: int | None
+) -> list[Arrival]:
+    """Without a reflog, a commit counts as the agent's if it is dated `own_since` or later."""
+    revisions = lines([*heads, *(f"^{head}" for head in known)])
+    listing = git(folder, "rev-list", "--topo-order", "--timestamp", "--parents", "--stdin", stdin=revisions)
+    tips, own, behind_a_tip = [], [], set()
+    for line in listing.decode().splitlines():
+        date, commit, *parents = line.split()
+        if journal.is_own_commit(commit) or (own_since is not None and int(date) >= own_since):
+            if commit in behind_a_tip:  # pushed, and pulled again under someone else's commit
+                own.append(commit)
+            else:
+                continue
+        elif commit not in behind_a_tip:
+            tips.append(commit)
+        behind_a_tip.update(parents)
+    found = []
+    had = [*known, *own[:100]]
+    for tip in reversed(tips):
+        base = None
+        with suppress(GitError):  # unrelated histories
+            base = git(folder, "merge-base", tip, *had).decode().strip()
+        found.append(Arrival(base, tip, by_switch=False))
+        had.append(tip)
+    return found
+
+
+def _moves_since(repository: Repository, start: Position) -> list[_Move]:
+    moves = []
+    for line in reversed(_log(repository)):
+        entry = _LOG_LINE.match(line)
+        if entry is None or line == start.last_log_line:
+            break
+        moves.append((int(entry[3]), _Move(entry[1], entry[2], entry[4])))
+    else:
+        if start.last_log_line:  # `git gc` has expired it, so the time must do
+            moves = [(when, move) for when, move in moves if when >= start.time]
+    return [move for _, move in reversed(moves)]
+
+
+def _log(repository: Repository) -> list[str]:
+    """The whole lines at the end of HEAD's reflog."""
+    try:
+        with (repository.git_dir / "logs/HEAD").open("rb") as file:
+            start = file.seek(max(0, file.seek(0, os.SEEK_END) - _LOG_TAIL))
+            return file.read().decode(errors="replace").split("\n")[bool(start) : -1]
+    except OSError:
+        return []

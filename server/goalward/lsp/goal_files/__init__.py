@@ -1,0 +1,1 @@
+"""Goal files as they are edited."""

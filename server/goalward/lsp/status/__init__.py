@@ -1,0 +1,1 @@
+"""A goal's state, shown in the editor."""

@@ -1,0 +1,1 @@
+"""What only VS Code has."""

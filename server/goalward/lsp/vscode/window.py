@@ -1,0 +1,82 @@
+"""The extension's side of chat, reached through requests that are private to the two of them."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pygls.exceptions import JsonRpcException
+
+from goalward.agents.local_chat.hooks.events import wake_up_call
+from goalward.agents.local_chat.window import RequestState, Terminal
+from goalward.commands.request import Request
+from goalward.goal.errors import GoalwardError
+from goalward.lsp.client import Client
+from goalward.lsp.folders import Folders
+
+PREFIX = "goalward/vscode/"
+
+
+class VsCodeWindow:
+    """A `ChatWindow` for the agents, and the `User` for the hooks."""
+
+    def __init__(self, client: Client, folders: Folders, objective_of: Callable[[str], str]) -> None:
+        self.request_limit = 0
+        self._client = client
+        self._folders = folders
+        self._objective_of = objective_of
+
+    async def obstacle(self) -> str | None:
+        obstacle: str | None = await self._ask("obstacle", {}, None)
+        return obstacle
+
+    async def send(self, conversation: str | None, goal_id: str, ref: str) -> RequestState:
+        params = {"conversation": conversation, "text": wake_up_call(self._objective_of(goal_id), ref)}
+        try:
+            return RequestState(**await self._client.request(PREFIX + "send", params))
+        except JsonRpcException as error:
+            return RequestState("unavailable", f"VS Code's chat took no message: {error.message}")
+
+    async def look(self, conversation: str, message: str) -> RequestState:
+        params = {"conversation": conversation, "text": message}
+        return RequestState(**await self._ask("look", params, {"kind": "unknown"}))
+
+    async def cancel(self, conversation: str, message: str) -> None:
+        await self._ask("cancel", {"conversation": conversation, "text": message}, None)
+
+    async def terminals(self) -> list[Terminal]:
+        return [Terminal(**terminal) for terminal in await self._ask("terminals", {}, [])]
+
+    async def complete(self, prompt: dict[str, Any]) -> dict[str, Any]:
+        try:
+            answer: dict[str, Any] = await self._client.request(PREFIX + "complete", prompt)
+        except JsonRpcException as error:
+            return {"error": error.message, "permanent": False}
+        return answer
+
+    def folders(self) -> list[Path]:
+        return list(self._folders)
+
+    async def choose_folder(self) -> Path:
+        folders = self.folders()
+        if len(folders) == 1:
+            return folders[0]
+        if not folders:
+            raise GoalwardError("A goal works on a folder. Open one first.")
+        if uri := await self._ask("folder", {}, None):
+            return self._folders.named(uri)
+        raise GoalwardError("No folder was chosen.")
+
+    def show_answer(self, request: Request, text: str) -> None:
+        folder = self._folders.uri(request.folder)
+        answer = {"name": request.name, "text": request.text, "folder": folder, "message": text}
+        self._client.notify(PREFIX + "answer", answer)
+
+    def show_refusal(self, text: str) -> None:
+        self._client.notify(PREFIX + "refusal", {"message": text})
+
+    async def _ask(self, method: str, params: dict[str, Any], otherwise: Any) -> Any:
+        """Chat's commands are not stable API, so the loop must outlive their failure."""
+        try:
+            return await self._client.request(PREFIX + method, params)
+        except JsonRpcException:
+            return otherwise

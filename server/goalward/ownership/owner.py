@@ -1,0 +1,248 @@
+"""A folder's goal in this process. The lock is held only during a command, or while the goal runs."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from goalward.checkpoints.ledger import prune
+from goalward.goal import events
+from goalward.goal.errors import GoalwardError
+from goalward.goal.rules import apply
+from goalward.goal.rules.controls import INTERRUPTED, REPLACED
+from goalward.goal.state import Active, Goal, Waiting
+from goalward.link.endpoint import Endpoint
+from goalward.link.server import Handler
+from goalward.ownership.current import no_goal, stored_goal
+from goalward.ownership.locks import FolderLock
+from goalward.processes.waits import account_of, holds
+from goalward.runner.host import Host
+from goalward.runner.runner import Runner
+from goalward.workspace.git.branch import branches, current_branch
+
+SHUTDOWN_SECONDS = 2.5  # an editor kills its server about four seconds after asking it to stop
+
+log = logging.getLogger(__name__)
+
+
+class OwnedElsewhereError(Exception):
+    pass
+
+
+class Owner:
+    """`serve` answers the requests that other processes forward while this one holds the lock."""
+
+    def __init__(self, host: Host, folder: Path, serve: Handler) -> None:
+        self.host = host
+        self.folder = folder
+        self.lock = FolderLock(host.store.state, folder)
+        self.runner: Runner | None = None
+        self._serve = serve
+        self._endpoint: Endpoint | None = None
+        self._one_at_a_time = asyncio.Lock()
+        self._letting_go: set[asyncio.Task[None]] = set()
+
+    @asynccontextmanager
+    async def holding(self) -> AsyncIterator[None]:
+        """Inside, `runner` has the folder's current goal, if there is one. Raises OwnedElsewhereError."""
+        async with self._one_at_a_time:
+            if not self.lock.take():
+                raise OwnedElsewhereError
+            try:
+                await self._load()
+                yield
+                if self.runner and self.runner.failure:
+                    raise self.runner.failure
+            finally:
+                self._let_go_soon()
+
+    async def command(self, event: events.Event) -> None:
+        """Apply a user's command. If it would start the loop, first make sure that the loop can run."""
+        runner = self.require_runner()
+        if not _would_run(runner.goal, event):
+            runner.post(event)
+            return
+        await self.equip(runner)
+        runner.follow_settings()
+        runner.post(event)
+        runner.warn_if_unattended()
+
+    async def equip(self, runner: Runner) -> None:
+        self.require_branch(runner.goal)
+        if runner.equipped:
+            return
+        self._refuse_overlap()
+        if self._endpoint is None:
+            self._endpoint = await self.host.link.grant(self._serve)
+            self._endpoint.write(self.lock.endpoint_file)
+        await runner.equip()
+        self._refuse_overlap()
+
+    async def replace_goal(self, goal: Goal, specified: events.Specified) -> None:
+        """`goal` is new and paused. Nothing is stored, and the old goal stays, unless the new one can run."""
+        old, new = await self.between_turns(), self._runner_for(goal)
+        try:
+            if old:
+                old.unheld.clear()
+            new.post(specified)
+            await self.equip(new)
+            new.warn_if_unattended()
+            if old and old.goal.in_turn:
+                raise GoalwardError("A turn is running. Use `stop` first.")
+        except BaseException:
+            await new.close()
+            raise
+        finally:
+            if old:
+                old.unheld.set()
+        if old and not old.goal.finished:
+            old.post(events.Clear(REPLACED))
+        await self.drop_runner()
+        self.runner = new
+        new.post(events.Resume())
+
+    async def between_turns(self) -> Runner | None:
+        """Waits for a turn that is being cancelled or diffed, and refuses one that is running."""
+        if runner := self.runner:
+            await runner.until(lambda goal: not _ending(goal))
+            if runner.goal.in_turn:
+                raise GoalwardError("A turn is running. Use `stop` first.")
+        return runner
+
+    def require_runner(self) -> Runner:
+        if self.runner is None:
+            raise no_goal(self.host.store, self.folder)
+        return self.runner
+
+    def require_branch(self, goal: Goal) -> None:
+        if goal.branch not in (None, current_branch(self.folder)):
+            raise GoalwardError(f"This goal belongs to the branch {goal.branch}. Switch to it first.")
+
+    async def take_up_wait(self) -> None:
+        """For an editor that opens: carry on with a stored wait that still holds."""
+        async with self._one_at_a_time:
+            if self.runner is None and self.lock.take():
+                try:
+                    await self._load(take_up_wait=True)
+                finally:
+                    self._let_go_soon()
+
+    async def drop_runner(self) -> None:
+        if runner := self.runner:
+            await runner.until(lambda goal: not goal.running)
+            await runner.close()
+            self.runner = None
+            if runner.equipped:
+                await self._prune(runner)
+
+    async def idle(self) -> None:
+        """Returns once a goal that has stopped is let go of."""
+        while self._letting_go:
+            await asyncio.wait(self._letting_go)
+
+    async def close(self) -> None:
+        """A waiting goal stays waiting, for the next owner to take up. An active one is interrupted."""
+        if (runner := self.runner) and (runner.goal.work or isinstance(runner.goal.status, Active)):
+            runner.post(events.Stop("interrupted", INTERRUPTED))
+            stopped = asyncio.create_task(runner.until(lambda goal: not goal.running))
+            await asyncio.wait([stopped], timeout=SHUTDOWN_SECONDS)
+        if runner and runner.goal.running:
+            await runner.close()
+            self.runner = None
+        self._let_go_soon()
+        await self.idle()
+
+    async def _load(self, *, take_up_wait: bool = False) -> None:
+        if self.runner:
+            self.runner.watchdog.follow_branch()
+        goal = stored_goal(self.host.store, self.folder)
+        if self.runner and (goal is None or goal.id != self.runner.goal.id or self.runner.failure):
+            self.runner.post(events.Stop("branch", "The folder was switched to another branch."))
+            await self.drop_runner()
+        if goal and self.runner is None:
+            self.runner = self._runner_for(goal)
+            if goal.running:
+                await self._recover(self.runner, take_up_wait)
+        if self.runner and not self.runner.goal.running:
+            own, current = self.runner.goal.branch, current_branch(self.folder)
+            if own not in (None, current) and own not in await asyncio.to_thread(branches, self.folder):
+                self.runner.post(events.BranchChanged(current))
+
+    async def _recover(self, runner: Runner, take_up_wait: bool) -> None:
+        status, stamp = runner.goal.status, self.lock.death_stamp
+        await runner.guard_processes()
+        if stamp.exists() and stamp.stat().st_mtime >= runner.goal.updated_at and runner.goal.work:
+            runner.owner_died_at = stamp.stat().st_mtime
+        keep_wait, account = False, ""
+        if isinstance(status, Waiting):
+            keep_wait = take_up_wait and await asyncio.to_thread(holds, status.wait, time.time())
+            account = "" if keep_wait else await asyncio.to_thread(account_of, status.wait, runner.secrets)
+        if keep_wait:
+            try:
+                await self.equip(runner)
+            except GoalwardError as error:
+                log.info("The wait is left to another owner: %s", error)
+                await runner.close()
+                self.runner = None
+                return
+        runner.post(events.Recovered(runner.owner_died_at, keep_wait, account))
+        await runner.until(lambda goal: goal.work is None)
+        if keep_wait:
+            runner.follow_settings()
+
+    def _runner_for(self, goal: Goal) -> Runner:
+        return Runner(self.host, goal, self.lock.death_stamp, self._changed)
+
+    def _changed(self, runner: Runner) -> None:
+        if runner is self.runner:
+            if not runner.failure:
+                self.host.store.save(runner.goal)
+            self.host.goal_changed(self.folder, runner.goal)
+            if not runner.goal.running:
+                self._let_go_soon()
+
+    def _let_go_soon(self) -> None:
+        task = asyncio.create_task(self._let_go())
+        self._letting_go.add(task)
+        task.add_done_callback(self._letting_go.discard)
+
+    async def _let_go(self) -> None:
+        async with self._one_at_a_time:
+            if self.runner and self.runner.goal.running:
+                return
+            try:
+                await self.drop_runner()
+            finally:
+                if self._endpoint:
+                    self.host.link.revoke(self._endpoint)
+                self.runner = self._endpoint = None
+                self.lock.release()
+
+    async def _prune(self, runner: Runner) -> None:
+        store, size = self.host.store, runner.kit.settings.goals.checkpoint_megabytes * 1024 * 1024
+        unfinished = [goal.id for goal in store.history(self.folder) if not goal.finished]
+        try:
+            await asyncio.to_thread(prune, store.state, self.folder, unfinished, size)
+        except (GoalwardError, OSError) as error:
+            log.warning("Old checkpoints were not pruned: %s", error)
+
+    def _refuse_overlap(self) -> None:
+        store = self.host.store
+        for other in store.folders(running=True) - {self.folder}:
+            overlaps = other.is_relative_to(self.folder) or self.folder.is_relative_to(other)
+            if overlaps and not FolderLock(store.state, other).is_free():
+                raise GoalwardError(
+                    f"A goal is running in {other}, which overlaps this folder. Pause it first."
+                )
+
+
+def _would_run(goal: Goal, event: events.Event) -> bool:
+    after, _ = apply(goal, event, time.time())
+    starts = isinstance(after.status, Active) and not isinstance(goal.status, Active | Waiting)
+    return starts or isinstance(event, events.Resume)
+
+
+def _ending(goal: Goal) -> bool:
+    return goal.work is not None and (goal.work.cancelling or goal.work.phase == "diffing")

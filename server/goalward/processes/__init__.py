@@ -1,0 +1,1 @@
+"""The commands that Goalward runs, and the processes that a goal leaves or waits for."""

@@ -1,0 +1,71 @@
+"""What a goal needs in order to run: its settings, agent and judge."""
+
+import asyncio
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from goalward.config.settings import Settings
+from goalward.goal.errors import GoalwardError
+from goalward.goal.state import Goal, Policy
+from goalward.link.endpoint import Endpoint
+from goalward.ports import AgentListener, AgentSetup
+from goalward.processes.tree import MARKER
+from goalward.runner.host import Host
+
+
+def policy_from(settings: Settings) -> Policy:
+    shared = {name: value for name, value in vars(settings.goals).items() if hasattr(Policy, name)}
+    return Policy(**shared, judged=settings.judge.provider != "none")
+
+
+class Kit:
+    """Building one starts nothing. It raises GoalwardError if the goal cannot run in this process."""
+
+    def __init__(self, host: Host, goal: Goal, listener: AgentListener, tools: Endpoint) -> None:
+        self._host = host
+        self._goal = goal
+        self._connecting: asyncio.Task[None] | None = None
+        self.env = {MARKER: goal.id}
+        self.settings = host.settings(Path(goal.folder))
+        self.secrets = host.secrets(self.settings)
+        self.judge = host.make_judge(goal.agent, self.settings, goal.id, self.env)
+        self._judges = [self.judge]
+        setup = AgentSetup(
+            Path(goal.folder),
+            goal.id,
+            goal.conversation,
+            self.env,
+            # -P: a workspace file must not be able to pose as one of our modules.
+            tools_command=(sys.executable, "-P", "-m", "goalward.tools"),
+            tools_env={"GOALWARD_TOOLS_PORT": str(tools.port), "GOALWARD_TOOLS_TOKEN": tools.token},
+            cost=goal.conversation_cost,
+        )
+        self.agent = host.make_agent(goal.agent, setup, listener)
+
+    async def connect(self) -> None:
+        """Raises if the agent fails soon enough. A later failure shows in the first turn."""
+        self._connecting = asyncio.create_task(self.agent.connect())
+        await asyncio.wait([self._connecting], timeout=self._host.connect_patience)
+        if self._connecting.done():
+            self._connecting.result()
+
+    async def connected(self) -> None:
+        if self._connecting:
+            with suppress(GoalwardError):
+                await asyncio.shield(self._connecting)
+
+    def reload_settings(self) -> None:
+        """A judge that is replaced may still be answering, so it is closed with the rest."""
+        settings = self._host.settings(Path(self._goal.folder))
+        secrets = self._host.secrets(settings)
+        if (settings.judge, secrets) != (self.settings.judge, self.secrets):
+            self.judge = self._host.make_judge(self._goal.agent, settings, self._goal.id, self.env)
+            self._judges.append(self.judge)
+        self.settings, self.secrets = settings, secrets
+
+    async def close(self) -> None:
+        if self._connecting:
+            self._connecting.cancel()
+            await asyncio.gather(self._connecting, return_exceptions=True)
+        await asyncio.gather(self.agent.close(), *(judge.close() for judge in self._judges if judge))

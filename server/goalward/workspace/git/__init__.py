@@ -1,0 +1,1 @@
+"""The user's repository, which is only ever read."""
