@@ -20,7 +20,7 @@ from goalward.goal.evidence import (
 )
 from goalward.goal.rules import HANDLERS, apply
 from goalward.goal.spec import GoalSpec, Limits
-from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Owed, Paused, Policy, Waiting
+from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Paused, Pending, Policy, Waiting
 from goalward.store.codec import decode, encode
 
 JOB = ProcessId(4242, 1.0)
@@ -34,8 +34,8 @@ class World:
         limits = Limits(pick.choice([None, 900]), pick.choice([None, 3]), pick.choice([None, 400.0]))
         policy = Policy(judged=pick.random() < 0.8, on_user_message=pick.choice(["continue", "pause"]))
         spec = GoalSpec("Fix it", checks=("fast", "slow"), limits=limits)
-        owed = Owed(draft=pick.random() < 0.2)
-        self.goal = Goal("id", "/w", spec, 0.0, "agent", policy, status=Paused("user", ""), owed=owed)
+        pending = Pending(draft=pick.random() < 0.2)
+        self.goal = Goal("id", "/w", spec, 0.0, "agent", policy, status=Paused("user", ""), pending=pending)
         self.now = 0.0
         self.pending = []
         self.in_turn = False
@@ -67,7 +67,7 @@ class World:
         except GoalwardError:
             return
         if isinstance(event, events.Judged) and self.goal is not before:
-            self.last_judged_on = self.judged_on[event.run]
+            self.last_judged_on = self.judged_on[event.step_id]
         for effect in todo:
             self.start(effect)
         self.check(before, event)
@@ -83,14 +83,14 @@ class World:
         elif not isinstance(effect, effects.CancelTurn):
             self.pending.append(effect)
         if isinstance(effect, effects.AskJudge):
-            self.judged_on[effect.run] = self.goal.spec.subgoals
+            self.judged_on[effect.step_id] = self.goal.spec.subgoals
 
     def check(self, before, event):
         goal, status = self.goal, self.goal.status
-        runs = {getattr(effect, "run", None) for effect in self.pending}
+        runs = {getattr(effect, "step_id", None) for effect in self.pending}
         assert goal.in_turn == self.in_turn
         if goal.work:
-            assert self.in_turn or goal.work.run in runs, "work with nothing pending"
+            assert self.in_turn or goal.work.step_id in runs, "work with nothing pending"
         else:
             assert not isinstance(status, Active), "active with nothing pending"
             assert not self.unanswered, "a turn's end got neither a prompt nor a release"
@@ -161,33 +161,35 @@ class World:
             case effects.Sleep(wait):
                 return events.Woke(wait, pick.random() < 0.5, "It ended.")
             case _ if pick.random() < 0.01:
-                return events.StepFailed(effect.run, "The disk is full.")
-            case effects.Draft(run):
-                return events.Drafted(run, pick.choice([None, GoalSpec("Fix it", checks=("extra",))]))
-            case effects.Prepare(run):
+                return events.StepFailed(effect.step_id, "The disk is full.")
+            case effects.Draft(step_id):
+                return events.Drafted(step_id, pick.choice([None, GoalSpec("Fix it", checks=("extra",))]))
+            case effects.Prepare(step_id):
                 slow = CheckResult("slow", pick.choice(["skipped", "passed"]))
-                return events.Prepared(run, (CheckResult("fast", pick.choice(["failed", "passed"])), slow))
-            case effects.Diff(run, turn):
+                return events.Prepared(
+                    step_id, (CheckResult("fast", pick.choice(["failed", "passed"])), slow)
+                )
+            case effects.Diff(step_id, turn):
                 files = (FileChange("a.py", "modified"),)[: pick.randrange(2)]
                 violations = ("a.py",) if pick.random() < 0.08 else ()
                 changes = Changes(files, "0", str(pick.randrange(9)))
-                return events.Diffed(run, turn, changes, files, violations, self.goal.spec.paths)
-            case effects.RunChecks(run, known):
-                kept = "passed" if self.goal.owed.slow_checks else "skipped"
+                return events.Diffed(step_id, turn, changes, files, violations, self.goal.spec.paths)
+            case effects.RunChecks(step_id, skip):
+                kept = "passed" if self.goal.pending.slow_checks else "skipped"
                 checks = tuple(
-                    CheckResult(name, kept if name in known else pick.choice(["passed"] * 4 + ["failed"]))
+                    CheckResult(name, kept if name in skip else pick.choice(["passed"] * 4 + ["failed"]))
                     for name in self.goal.spec.checks
                 )
                 findings = tuple(
                     Finding(key, "skip", "Skipped.", "a.py") for key in "ab" if pick.random() < 0.2
                 )
-                return events.Checked(run, checks, findings)
-            case effects.AskJudge(run) if pick.random() < 0.1:
-                return events.JudgeFailed(run, "HTTP 500")
-            case effects.AskJudge(run):
+                return events.Checked(step_id, checks, findings)
+            case effects.AskJudge(step_id) if pick.random() < 0.1:
+                return events.JudgeFailed(step_id, "HTTP 500")
+            case effects.AskJudge(step_id):
                 kind = pick.choice(["done", "done", "done", "continue", "wait", "blocked"])
                 unmet, pid = pick.choice([(), (), (), ("objective",)]), pick.choice([None, JOB.pid, 1])
-                return events.Judged(run, Verdict(kind, "Because.", unmet, pid, None, 30), (JOB,))
+                return events.Judged(step_id, Verdict(kind, "Because.", unmet, pid, None, 30), (JOB,))
 
 
 @pytest.mark.parametrize("first_seed", range(0, 1000, 250))

@@ -19,7 +19,7 @@ NO_CHAT_MODEL = (
 )
 
 
-class Parts:
+class AdapterFactory:
     def __init__(self, home: Home, editor: Editor | None) -> None:
         self._home = home
         self._editor = editor

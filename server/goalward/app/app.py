@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from goalward.app.adapters import Parts
+from goalward.app.adapters import AdapterFactory
 from goalward.commands import reading
 from goalward.commands.request import Reply, Request
 from goalward.config.home import Home
@@ -38,7 +38,7 @@ class Observer(Protocol):
     def activity(self, folder: Path, activity: Activity) -> None: ...
 
 
-class App(Parts):
+class App(AdapterFactory):
     """It is also the `Host` of every runner in this process."""
 
     def __init__(
@@ -76,7 +76,7 @@ class App(Parts):
         return self.store.turns(goal_id)
 
     def runs_here(self, folder: Path) -> bool:
-        return (runner := self._runner(folder)) is not None and runner.equipped
+        return (runner := self._runner(folder)) is not None and runner.agent_started
 
     async def idle(self, folder: Path) -> None:
         """Returns once no command is in progress for the folder, and a stopped goal is let go of."""
@@ -105,14 +105,14 @@ class App(Parts):
     def settings_changed(self) -> None:
         for folder in self._watchers:
             self.settings(folder)
-            if (runner := self._runner(folder)) and runner.equipped:
+            if (runner := self._runner(folder)) and runner.agent_started:
                 runner.follow_settings()
 
     async def call_tool(
         self, folder: Path, name: str, arguments: dict[str, Any], conversation: str | None = None
     ) -> dict[str, Any]:
         runner = self._runner(folder)
-        if runner and runner.equipped and conversation in (None, runner.goal.conversation):
+        if runner and runner.agent_started and conversation in (None, runner.goal.conversation):
             return await runner.answer_tool({"name": name, "arguments": arguments})
         if name == "get_goal":
             return status_object(self.current(folder), folder)
@@ -163,7 +163,7 @@ class App(Parts):
 
     def _look_up(self, folder: Path) -> Goal | None:
         if runner := self._runner(folder):
-            runner.watchdog.follow_branch()  # or the goal would vanish for a moment on a new branch
+            runner.interruptions.follow_branch()  # or the goal would vanish for a moment on a new branch
         return current_goal(self.store, folder)
 
     def _read(self, request: Request) -> Reply:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from goalward.checkpoints.entry import Change, Entry
-from goalward.checkpoints.merge import Carry, carry_all
+from goalward.checkpoints.merge import Merge3, merge_all
 from goalward.checkpoints.objects import Objects
 
 
-class Net(NamedTuple):
+class AgentChange(NamedTuple):
     """`before` and `after` stay as they are when others edit, so that undoing such an edit loses nothing."""
 
     before: Entry | None
@@ -17,39 +17,45 @@ class Net(NamedTuple):
     shown_after: Entry | None
 
 
-def after_own(objects: Objects, nets: Mapping[str, Net], changes: Iterable[Change]) -> dict[str, Net]:
+def after_own(
+    objects: Objects, nets: Mapping[str, AgentChange], changes: Iterable[Change]
+) -> dict[str, AgentChange]:
     """The nets that the agent's changes, at most one to a path, lead to."""
     files = [change for change in map(Change.of_files, changes) if change.before != change.after]
-    carries = {
-        path: Carry(net.after, before, net.before)
+    merges = {
+        path: Merge3(net.after, before, net.before)
         for path, before, _ in files
         if (net := nets.get(path)) is not None
     }
-    carried = carry_all(objects, list(carries.values()))
+    carried = merge_all(objects, list(merges.values()))
     result = {}
     for path, before, after in files:
-        start = carried[carries[path]].entry if path in carries else before
-        result[path] = Net(start, after, start, after)
+        start = carried[merges[path]].entry if path in merges else before
+        result[path] = AgentChange(start, after, start, after)
     return result
 
 
-def after_foreign(objects: Objects, nets: Mapping[str, Net], changes: Iterable[Change]) -> dict[str, Net]:
+def after_foreign(
+    objects: Objects, nets: Mapping[str, AgentChange], changes: Iterable[Change]
+) -> dict[str, AgentChange]:
     """Shows the agent's change within the file as it is now, or as it was made where the two collide."""
-    carries = {
-        path: Carry(net.after, now, net.before)
+    merges = {
+        path: Merge3(net.after, now, net.before)
         for path, _, now in map(Change.of_files, changes)
         if (net := nets.get(path)) is not None and net.before != net.after
     }
-    carried = carry_all(objects, list(carries.values()))
+    carried = merge_all(objects, list(merges.values()))
     result = {}
-    for path, carry in carries.items():
-        net, (start, clean) = nets[path], carried[carry]
-        shown = (start, carry.changed) if clean else (net.before, net.after)
-        result[path] = Net(net.before, net.after, *shown)
+    for path, merge in merges.items():
+        net, (start, clean) = nets[path], carried[merge]
+        shown = (start, merge.changed) if clean else (net.before, net.after)
+        result[path] = AgentChange(net.before, net.after, *shown)
     return result
 
 
-def fold(objects: Objects, nets: Mapping[str, Net], steps: Iterable[Change]) -> dict[str, Net]:
+def fold(
+    objects: Objects, nets: Mapping[str, AgentChange], steps: Iterable[Change]
+) -> dict[str, AgentChange]:
     """Like `after_own`, for a series in which a path may come up more than once."""
     rounds: list[list[Change]] = []
     counts: dict[str, int] = {}
@@ -58,12 +64,12 @@ def fold(objects: Objects, nets: Mapping[str, Net], steps: Iterable[Change]) -> 
         if count > len(rounds):
             rounds.append([])
         rounds[count - 1].append(step)
-    result: dict[str, Net] = {}
+    result: dict[str, AgentChange] = {}
     for changes in rounds:
         result |= after_own(objects, {**nets, **result}, changes)
     return result
 
 
-def visible(nets: Mapping[str, Net]) -> list[Change]:
+def visible(nets: Mapping[str, AgentChange]) -> list[Change]:
     changes = (Change(path, net.shown_before, net.shown_after) for path, net in nets.items())
     return sorted((change for change in changes if change.before != change.after), key=lambda each: each.path)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from goalward.checkpoints.entry import Change, Entry
-from goalward.checkpoints.history import Arrival, Position, arrivals
+from goalward.checkpoints.history import IncomingCommits, Position, incoming_commits
 from goalward.checkpoints.incoming import as_files, delta_of
 from goalward.checkpoints.journal import Journal
-from goalward.checkpoints.merge import Carry, carry_all
+from goalward.checkpoints.merge import Merge3, merge_all
 from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.tracker import Tracker
 from goalward.workspace.git.command import GitError
@@ -50,10 +50,10 @@ def without_arrivals(
     left = {change.path: change for change in changes}
     for prefix, start in positions.items():
         folder = scope.folder / prefix
-        for arrival in arrivals(journal, folder, start):
+        for incoming in incoming_commits(journal, folder, start):
             try:
-                delta = delta_of(folder, prefix, arrival)
-                if arrival.by_switch:
+                delta = delta_of(folder, prefix, incoming)
+                if incoming.by_switch:
                     # A switch also takes away what the agent had just committed, leaving no trace on disk.
                     quiet = [path for path in delta if path not in left and path not in users]
                     watched = tracker.entries(journal, filter(scope.watches_path, quiet))
@@ -63,7 +63,7 @@ def without_arrivals(
                 brought = as_files(folder, prefix, objects, delta, seen)
             except GitError:  # a partial clone may lack the commits' trees
                 continue
-            reached = _account_for(objects, arrival, brought, seen, result)
+            reached = _account_for(objects, incoming, brought, seen, result)
             for path, entry in reached.items():
                 folder_stays = entry is None and seen[path].after is None
                 left[path] = Change(path, left[path].after if folder_stays else entry, left[path].after)
@@ -74,23 +74,23 @@ def without_arrivals(
 
 def _account_for(
     objects: Objects,
-    arrival: Arrival,
+    incoming: IncomingCommits,
     brought: Mapping[str, Change],
     seen: Mapping[str, Change],
     result: Attribution,
 ) -> dict[str, Entry | None]:
-    """Returns each file as it was once the arrival was complete."""
-    if arrival.by_switch:
+    """Returns each file as it was once those commits were in."""
+    if incoming.by_switch:
         before_switch = (Change(path, seen[path].before, each.before) for path, each in brought.items())
         result.own += [change for change in before_switch if change.before != change.after]
         return {path: change.after for path, change in brought.items()}
-    carries = {path: Carry(each.before, each.after, seen[path].before) for path, each in brought.items()}
-    carried = carry_all(objects, list(carries.values()))
+    merges = {path: Merge3(each.before, each.after, seen[path].before) for path, each in brought.items()}
+    carried = merge_all(objects, list(merges.values()))
     reached = {}
-    for path, carry in carries.items():
-        entry, clean = carried[carry]
+    for path, merge in merges.items():
+        entry, clean = carried[merge]
         # A conflict that was settled by taking the incoming file whole holds nothing of the agent's.
-        reached[path] = carry.changed if not clean and carry.changed == seen[path].after else entry
+        reached[path] = merge.changed if not clean and merge.changed == seen[path].after else entry
         result.foreign.append(Change(path, seen[path].before, reached[path]))
     return reached
 

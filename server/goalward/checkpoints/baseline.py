@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from goalward.checkpoints.index_seed import Lender
+from goalward.checkpoints.index_seed import IndexSeed
 from goalward.checkpoints.listing import Snapshot
 from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.scan import Scan
@@ -13,25 +13,25 @@ from goalward.workspace.scope import Scope
 def take_baseline(scope: Scope, objects: Objects) -> Snapshot:
     """`scope` is learning, and has its `frozen` filled in."""
     scan = Scan(scope, {})
-    lenders: list[Lender] = []
+    seeds: list[IndexSeed] = []
     with ThreadPoolExecutor(max_workers=4) as pool:
 
         def meet_repository(prefix: str) -> None:
             if prefix and prefix not in scope.frozen.repositories:
                 return
             if repository := Repository.around(scope.folder / prefix):
-                lenders.append(Lender(repository, scope.folder, prefix, objects, pool))
+                seeds.append(IndexSeed(repository, scope.folder, prefix, objects, pool))
                 scope.frozen.tracked |= {
-                    folder: "/".join(names) for folder, names in lenders[-1].tracked.items()
+                    folder: "/".join(names) for folder, names in seeds[-1].tracked.items()
                 }
 
         visits = list(scan.visits(meet_repository))
-    lent: dict[str, dict[str, str]] = {}
+    seeded: dict[str, dict[str, str]] = {}
     sizes: dict[str, int] = {}
-    for lender in lenders:
-        sizes |= lender.settle()
-        lent |= lender.tracked
+    for seed in seeds:
+        sizes |= seed.finish()
+        seeded |= seed.tracked
     with objects.writing() as keep:
         return {
-            visit.prefix: scan.listing(visit, keep, lent.get(visit.prefix, {}), sizes) for visit in visits
+            visit.prefix: scan.listing(visit, keep, seeded.get(visit.prefix, {}), sizes) for visit in visits
         }

@@ -32,7 +32,7 @@ class Position(NamedTuple):
 UNBORN = Position([], None, "", 0)
 
 
-class Arrival(NamedTuple):
+class IncomingCommits(NamedTuple):
     """The workspace received the difference between two commits."""
 
     old: str | None  # None: from nothing
@@ -55,7 +55,7 @@ def position(folder: Path) -> Position | None:
     return Position(heads, current_branch(folder), last_line, int(time.time()))
 
 
-def arrivals(journal: Journal, folder: Path, start: Position) -> list[Arrival]:
+def incoming_commits(journal: Journal, folder: Path, start: Position) -> list[IncomingCommits]:
     """In order. Also records the commits made since `start` as the agent's own."""
     repository, end = Repository.around(folder), position(folder)
     if repository is None or end is None:
@@ -87,22 +87,22 @@ def _head_commit(repository: Repository, folder: Path) -> list[str]:
     return []
 
 
-def _switch(start: Position, end: Position, moves: list[_Move]) -> Arrival | None:
+def _switch(start: Position, end: Position, moves: list[_Move]) -> IncomingCommits | None:
     if end.branch == start.branch:
         return None
     if not moves:
-        return Arrival(start.heads[0] if start.heads else None, end.heads[0], by_switch=True)
+        return IncomingCommits(start.heads[0] if start.heads else None, end.heads[0], by_switch=True)
     checkouts = [move for move in moves if move.message.startswith("checkout: ") and move.old != move.new]
     if not checkouts:
         return None
-    return Arrival(
+    return IncomingCommits(
         checkouts[0].old if checkouts[0].old.strip("0") else None, checkouts[-1].new, by_switch=True
     )
 
 
 def _merged(
     journal: Journal, folder: Path, known: list[str], heads: list[str], own_since: int | None
-) -> list[Arrival]:
+) -> list[IncomingCommits]:
     """Without a reflog, a commit counts as the agent's if it is dated `own_since` or later."""
     revisions = lines([*heads, *(f"^{head}" for head in known)])
     listing = git(folder, "rev-list", "--topo-order", "--timestamp", "--parents", "--stdin", stdin=revisions)
@@ -123,7 +123,7 @@ def _merged(
         base = None
         with suppress(GitError):  # unrelated histories
             base = git(folder, "merge-base", tip, *had).decode().strip()
-        found.append(Arrival(base, tip, by_switch=False))
+        found.append(IncomingCommits(base, tip, by_switch=False))
         had.append(tip)
     return found
 

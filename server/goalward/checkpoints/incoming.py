@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goalward.checkpoints.entry import LINK_MODE, MAX_STORED, UNREADABLE, Change, Entry
-from goalward.checkpoints.history import Arrival
+from goalward.checkpoints.history import IncomingCommits
 from goalward.checkpoints.objects import Objects, split_blobs
 from goalward.workspace.git.command import git, lines
 
@@ -23,10 +23,10 @@ class Blob(NamedTuple):
 Delta = dict[str, tuple[Blob | None, Blob | None]]
 
 
-def delta_of(folder: Path, prefix: str, arrival: Arrival) -> Delta:
+def delta_of(folder: Path, prefix: str, incoming: IncomingCommits) -> Delta:
     """`folder` is the workspace's `prefix`."""
-    old = arrival.old or git(folder, "hash-object", "-t", "tree", "--stdin").decode().strip()
-    raw = git(folder, "diff-tree", "-r", "-z", "--no-renames", "--relative", old, arrival.new)
+    old = incoming.old or git(folder, "hash-object", "-t", "tree", "--stdin").decode().strip()
+    raw = git(folder, "diff-tree", "-r", "-z", "--no-renames", "--relative", old, incoming.new)
     return {
         prefix + path: (_blob(old_mode, old_oid), _blob(new_mode, new_oid))
         for old_mode, new_mode, old_oid, new_oid, path in _RAW_LINE.findall(os.fsdecode(raw))

@@ -18,7 +18,7 @@ _INDEX_LINE = re.compile(r"(?:H 100... (.{40}) 0|[^\t]*)\t([^\0]*/|)([^\0]*)\0")
 _UNFILTERED = "attr:!filter !ident !working-tree-encoding"
 
 
-class Lender:
+class IndexSeed:
     """One repository's index. Git works in the background while the caller walks the folder."""
 
     def __init__(
@@ -38,7 +38,7 @@ class Lender:
         self.tracked = _by_folder(prefix, listing)
         self._sizes = pool.submit(self._secure)
 
-    def settle(self) -> Mapping[str, int]:
+    def finish(self) -> Mapping[str, int]:
         """Strikes the doubtful blobs from `tracked`, and returns the sizes of those now in the store.
 
         A blob is the file's exact content only if the sizes agree too: git may have converted line ends.

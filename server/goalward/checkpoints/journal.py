@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-from goalward.checkpoints.agent_change import Net
+from goalward.checkpoints.agent_change import AgentChange
 from goalward.checkpoints.entry import Change, Entry
 from goalward.checkpoints.listing import Listing, Snapshot
 from goalward.goal.errors import GoalwardError
@@ -79,19 +79,19 @@ class Journal:
         self._database.executemany("REPLACE INTO listings VALUES (?, ?, ?, ?)", rows)
         self._database.executemany("DELETE FROM listings WHERE prefix = ?", zip(map(os.fsencode, gone)))
 
-    def nets(self) -> dict[str, Net]:
+    def nets(self) -> dict[str, AgentChange]:
         rows = self._database.execute("SELECT path, entries FROM nets")
-        return {os.fsdecode(path): Net(*entries_from(json.loads(text))) for path, text in rows}
+        return {os.fsdecode(path): AgentChange(*entries_from(json.loads(text))) for path, text in rows}
 
-    def nets_of(self, changes: Iterable[Change]) -> dict[str, Net]:
+    def nets_of(self, changes: Iterable[Change]) -> dict[str, AgentChange]:
         query = "SELECT entries FROM nets WHERE path = ?"
         return {
-            change.path: Net(*entries_from(json.loads(text)))
+            change.path: AgentChange(*entries_from(json.loads(text)))
             for change in changes
             for (text,) in self._database.execute(query, (os.fsencode(change.path),))
         }
 
-    def save_nets(self, nets: Mapping[str, Net]) -> None:
+    def save_nets(self, nets: Mapping[str, AgentChange]) -> None:
         for path, net in nets.items():
             if net.before == net.after:
                 self._database.execute("DELETE FROM nets WHERE path = ?", (os.fsencode(path),))

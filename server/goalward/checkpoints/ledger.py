@@ -187,7 +187,7 @@ class Ledger:
             if not journal.started:
                 raise missing
             if write:
-                self._restorer(journal).settle()
+                self._restorer(journal).record_progress()
             yield journal
 
     @contextmanager

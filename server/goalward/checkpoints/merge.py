@@ -13,7 +13,7 @@ from goalward.checkpoints.patches import patches
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
-class Carry(NamedTuple):
+class Merge3(NamedTuple):
     """Apply the change from `base` to `changed` to `onto`, which also descends from `base`."""
 
     base: Entry | None
@@ -21,7 +21,7 @@ class Carry(NamedTuple):
     onto: Entry | None
 
 
-class Carried(NamedTuple):
+class Merged(NamedTuple):
     entry: Entry | None
     clean: bool  # where the two collide, `onto` is kept
 
@@ -32,28 +32,28 @@ class _Edit(NamedTuple):
     lines: list[bytes]
 
 
-def carry_all(objects: Objects, carries: Sequence[Carry]) -> dict[Carry, Carried]:
+def merge_all(objects: Objects, merges: Sequence[Merge3]) -> dict[Merge3, Merged]:
     results = {}
-    by_line: dict[Carry, tuple[Entry, Entry, Entry]] = {}
-    for carry in carries:
-        base, changed, onto = carry
+    by_line: dict[Merge3, tuple[Entry, Entry, Entry]] = {}
+    for merge in merges:
+        base, changed, onto = merge
         if onto in (base, changed) or base == changed:
-            results[carry] = Carried(changed if onto == base else onto, clean=True)
-        elif base and changed and onto and all(each and each.stored and not each.is_link for each in carry):
-            by_line[carry] = base, changed, onto
+            results[merge] = Merged(changed if onto == base else onto, clean=True)
+        elif base and changed and onto and all(each and each.stored and not each.is_link for each in merge):
+            by_line[merge] = base, changed, onto
         else:
-            results[carry] = Carried(onto, clean=False)
+            results[merge] = Merged(onto, clean=False)
     for batch in _batches(by_line):
-        results |= _carry_lines(objects, batch)
+        results |= _merge_lines(objects, batch)
     return results
 
 
 def _batches(
-    carries: dict[Carry, tuple[Entry, Entry, Entry]],
-) -> Iterator[dict[Carry, tuple[Entry, Entry, Entry]]]:
+    merges: dict[Merge3, tuple[Entry, Entry, Entry]],
+) -> Iterator[dict[Merge3, tuple[Entry, Entry, Entry]]]:
     batch, size = {}, 0
-    for carry, entries in carries.items():
-        batch[carry] = entries
+    for merge, entries in merges.items():
+        batch[merge] = entries
         size += sum(entry.size for entry in entries)
         if size > MAX_STORED:
             yield batch
@@ -62,7 +62,7 @@ def _batches(
         yield batch
 
 
-def _carry_lines(objects: Objects, batch: dict[Carry, tuple[Entry, Entry, Entry]]) -> dict[Carry, Carried]:
+def _merge_lines(objects: Objects, batch: dict[Merge3, tuple[Entry, Entry, Entry]]) -> dict[Merge3, Merged]:
     blobs = objects.read([entry.oid for entries in batch.values() for entry in entries])
     pairs = {(base.oid, other.oid) for base, *others in batch.values() for other in others}
     with patches(objects, list(pairs), context=0) as (output, spans):
@@ -72,14 +72,14 @@ def _carry_lines(objects: Objects, batch: dict[Carry, tuple[Entry, Entry, Entry]
             if (span := spans[old, new]) is not None
         }
     results = {}
-    for carry, (base, changed, onto) in batch.items():
+    for merge, (base, changed, onto) in batch.items():
         carried, kept = edits.get((base.oid, changed.oid)), edits.get((base.oid, onto.oid))
         if carried is None or kept is None:  # binary
-            results[carry] = Carried(onto, clean=False)
+            results[merge] = Merged(onto, clean=False)
             continue
         content, clean = _merged(BytesIO(blobs[base.oid]).readlines(), carried, kept)
         mode = changed.mode if onto.mode == base.mode else onto.mode
-        results[carry] = Carried(Entry(mode, objects.write(content), len(content)), clean)
+        results[merge] = Merged(Entry(mode, objects.write(content), len(content)), clean)
     return results
 
 

@@ -53,7 +53,7 @@ class Restorer:
             self.journal.set("restores", restores[:-1])
         return restored
 
-    def settle(self) -> list[Change]:
+    def record_progress(self) -> list[Change]:
         """Records what the restore in progress did. After a kill, the next process does so."""
         pending = self.journal.get("restoring")
         if not pending:
@@ -72,7 +72,9 @@ class Restorer:
         self.journal.set("restoring", {"moves": plan.moves, "turn": turn, "undoable": undoable})
         self.journal.commit()
         skipped = plan.skipped | carry_out(self.folder, self.objects, plan.moves)
-        done = [move.path for move in self.settle() if move.concerns_a_file and move.path not in skipped]
+        done = [
+            move.path for move in self.record_progress() if move.concerns_a_file and move.path not in skipped
+        ]
         return Restored(
             tuple(sorted(map(shown, done))), {shown(path): skipped[path] for path in sorted(skipped)}
         )

@@ -64,9 +64,9 @@ class Scan:
         return [prefix for prefix in self._known if prefix not in self._seen]
 
     def listing(
-        self, visit: Visit, keep: Callable[[bytes], str], lent: Mapping[str, str], sizes: Mapping[str, int]
+        self, visit: Visit, keep: Callable[[bytes], str], seeded: Mapping[str, str], sizes: Mapping[str, int]
     ) -> Listing:
-        """`lent` has, by name, stored blobs that are the file's content provided that their `sizes` agree."""
+        """`seeded` has, by name, stored blobs that are the file's content if their `sizes` agree."""
         old = self._known.get(visit.prefix) or Listing()
         known = {
             row[0]: row for row in zip(old.names, old.stamps, old.modes, old.oids, old.sizes, strict=True)
@@ -77,7 +77,7 @@ class Scan:
             stamp = hash(vitals) if changed < self._long_ago or self._is_settled(changed) else UNSURE
             if stamp and name in known and known[name][1] == stamp:
                 rows.append(known[name])
-            elif stamp and sizes.get(oid := lent.get(name, "")) == size and stat.S_ISREG(mode):
+            elif stamp and sizes.get(oid := seeded.get(name, "")) == size and stat.S_ISREG(mode):
                 rows.append((name, stamp, mode, oid, size))
             elif entry := read_entry(f"{self._scope.folder}/{visit.prefix}{name}", vitals, keep):
                 rows.append((name, stamp, *entry))

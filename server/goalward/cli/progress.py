@@ -42,7 +42,7 @@ class Progress:
         if before is None or before.id != goal.id:
             before, self._asked = None, set()
             self._output.line(f"Goal: {one_line(goal.spec.objective, 300)}", bold=True)
-        elif before.owed.draft and not goal.owed.draft:
+        elif before.pending.draft and not goal.pending.draft:
             self._output.line(restate(goal.spec).replace("\n\n", "\n").partition("\n")[2])
         for warning in goal.warnings:
             if before is None or warning not in before.warnings:

@@ -19,7 +19,7 @@ from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.answers import select
-from goalward.goal.state import CHAT_AGENT, Goal, Owed, Paused, Review
+from goalward.goal.state import CHAT_AGENT, Goal, Paused, Pending, Review
 from goalward.goal.syntax import MAX_GOAL_BYTES
 from goalward.goal.text import one_line
 from goalward.ownership.owner import Owner
@@ -53,7 +53,7 @@ async def set_goal(owner: Owner, request: Request) -> None:
         conversation=request.conversation,
         status=Paused("user", "Not started."),
         warnings=warnings,
-        owed=Owed(draft=request.name == "draft"),
+        pending=Pending(draft=request.name == "draft"),
         consent=options.consent,
     )
     await owner.replace_goal(goal, specified)

@@ -1,4 +1,4 @@
-"""What the rules ask the runner to do. A step answers with an event that names its `run`."""
+"""What the rules ask the runner to do. A step answers with an event that names its `step_id`."""
 
 from dataclasses import dataclass
 
@@ -7,37 +7,37 @@ from goalward.goal.state import Wait
 
 @dataclass(frozen=True)
 class Draft:
-    run: int
+    step_id: int
 
 
 @dataclass(frozen=True)
 class Prepare:
-    run: int
+    step_id: int
 
 
 @dataclass(frozen=True)
 class Prompt:
-    run: int
+    step_id: int
     text: str
 
 
 @dataclass(frozen=True)
 class Diff:
-    run: int
+    step_id: int
     turn: int
 
 
 @dataclass(frozen=True)
 class RunChecks:
-    """`known` are the checks to leave out: their results stand, or they are slow and can wait."""
+    """`skip` are the checks to leave out: their results stand, or they are slow and can wait."""
 
-    run: int
-    known: tuple[str, ...] = ()
+    step_id: int
+    skip: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class AskJudge:
-    run: int
+    step_id: int
 
 
 @dataclass(frozen=True)

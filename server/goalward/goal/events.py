@@ -147,7 +147,7 @@ class TurnEnded(Event):
 class Result(Event):
     """The outcome of one step. It is dropped unless that step is still the work in flight."""
 
-    run: int
+    step_id: int
 
 
 @dataclass(frozen=True)
@@ -189,7 +189,7 @@ class StepFailed(Result):
 class Diffed(Event):
     """Never stale: what changed on disk is a fact, whatever has happened since."""
 
-    run: int
+    step_id: int
     turn: int
     changes: Changes = Changes()
     turn_files: tuple[FileChange, ...] = ()  # with those of the turn's earlier attempts

@@ -34,7 +34,7 @@ def user_message(goal: Goal) -> str:
     text = _join(*goal.messages)
     if text.lstrip().startswith("/"):
         text = f"A message from the user: {text}"
-    return _join(text, continuation(goal)) if goal.owed.briefing else _join(text, *_news(goal))
+    return _join(text, continuation(goal)) if goal.pending.briefing else _join(text, *_news(goal))
 
 
 def wrap_up(goal: Goal, limit: str) -> str:

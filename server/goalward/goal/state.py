@@ -139,7 +139,7 @@ class Turn:
     outcome: str = "unassessed"  # Goalward's: done, continue, wait, blocked, review or unassessed
     reason: str = ""
     claim: str | None = None  # the evidence that the agent gave through `update_goal`
-    effortless: bool = False  # idle, unless it changed the workspace
+    low_activity: bool = False  # idle, unless it changed the workspace
     idle: bool = False
     state: str = ""  # of the workspace that was assessed
     accepted: bool = False  # by the user, where nothing else could prove it
@@ -162,9 +162,9 @@ class Policy:
 
 @dataclass(frozen=True)
 class Work:
-    """The one step in flight. A result that names another `run` is stale."""
+    """The one step in flight. A result that names another `step_id` is stale."""
 
-    run: int
+    step_id: int
     phase: Phase
     started_at: float
     origin: Origin = "goalward"
@@ -190,7 +190,7 @@ class Streaks:
 
 
 @dataclass(frozen=True)
-class Owed:
+class Pending:
     """What must happen before the next turn, or before the owner lets go."""
 
     draft: bool = False
@@ -239,7 +239,7 @@ class Goal:
     time_used: float = 0.0  # up to `updated_at`
     updated_at: float = 0.0
     streaks: Streaks = Streaks()
-    owed: Owed = Owed()
+    pending: Pending = Pending()
     consent: Consent = Consent()
     messages: tuple[str, ...] = ()  # from the user, not yet delivered
     notes: tuple[str, ...] = ()  # for the agent's next prompt
@@ -248,7 +248,7 @@ class Goal:
     offered: tuple[str, ...] = ()  # checks and path lists are proposed once
     earlier: tuple[str, ...] = ()  # the latest verdicts in brief
     seen: tuple[str, ...] = ()  # the latest workspace states and sets of tool calls
-    runs: int = 0
+    steps_begun: int = 0
     asked: int = 0
 
     @property

@@ -64,20 +64,20 @@ class Owner:
         if not _would_run(runner.goal, event):
             runner.post(event)
             return
-        await self.equip(runner)
+        await self.start_agent(runner)
         runner.follow_settings()
         runner.post(event)
         runner.warn_if_unattended()
 
-    async def equip(self, runner: Runner) -> None:
+    async def start_agent(self, runner: Runner) -> None:
         self.require_branch(runner.goal)
-        if runner.equipped:
+        if runner.agent_started:
             return
         self._refuse_overlap()
         if self._endpoint is None:
             self._endpoint = await self.host.link.grant(self._serve)
             self._endpoint.write(self.lock.endpoint_file)
-        await runner.equip()
+        await runner.start_agent()
         self._refuse_overlap()
 
     async def replace_goal(self, goal: Goal, specified: events.Specified) -> None:
@@ -85,9 +85,9 @@ class Owner:
         old, new = await self.between_turns(), self._runner_for(goal)
         try:
             if old:
-                old.unheld.clear()
+                old.not_being_replaced.clear()
             new.post(specified)
-            await self.equip(new)
+            await self.start_agent(new)
             new.warn_if_unattended()
             if old and old.goal.in_turn:
                 raise GoalwardError("A turn is running. Use `stop` first.")
@@ -96,7 +96,7 @@ class Owner:
             raise
         finally:
             if old:
-                old.unheld.set()
+                old.not_being_replaced.set()
         if old and not old.goal.finished:
             old.post(events.Clear(REPLACED))
         await self.drop_runner()
@@ -134,7 +134,7 @@ class Owner:
             await runner.until(lambda goal: not goal.running)
             await runner.close()
             self.runner = None
-            if runner.equipped:
+            if runner.agent_started:
                 await self._prune(runner)
 
     async def idle(self) -> None:
@@ -156,7 +156,7 @@ class Owner:
 
     async def _load(self, *, take_up_wait: bool = False) -> None:
         if self.runner:
-            self.runner.watchdog.follow_branch()
+            self.runner.interruptions.follow_branch()
         goal = stored_goal(self.host.store, self.folder)
         if self.runner and (goal is None or goal.id != self.runner.goal.id or self.runner.failure):
             self.runner.post(events.Stop("branch", "The folder was switched to another branch."))
@@ -181,7 +181,7 @@ class Owner:
             account = "" if keep_wait else await asyncio.to_thread(account_of, status.wait, runner.secrets)
         if keep_wait:
             try:
-                await self.equip(runner)
+                await self.start_agent(runner)
             except GoalwardError as error:
                 log.info("The wait is left to another owner: %s", error)
                 await runner.close()
@@ -221,7 +221,7 @@ class Owner:
                 self.lock.release()
 
     async def _prune(self, runner: Runner) -> None:
-        store, size = self.host.store, runner.kit.settings.goals.checkpoint_megabytes * 1024 * 1024
+        store, size = self.host.store, runner.resources.settings.goals.checkpoint_megabytes * 1024 * 1024
         unfinished = [goal.id for goal in store.history(self.folder) if not goal.finished]
         try:
             await asyncio.to_thread(prune, store.state, self.folder, unfinished, size)

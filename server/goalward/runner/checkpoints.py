@@ -48,7 +48,7 @@ class Checkpoints:
         return self.use(job)
 
     def end(
-        self, goal: Goal, run: int, turn: int, calls: Sequence[ToolCall], ended_at: float | None
+        self, goal: Goal, step_id: int, turn: int, calls: Sequence[ToolCall], ended_at: float | None
     ) -> "asyncio.Future[Diffed]":
         saved, self._saved = self._saved or set(), None
 
@@ -58,10 +58,10 @@ class Checkpoints:
                 turn, saved=saved, named=self._named(calls, saved), ended_at=ended_at
             )
             if isinstance(goal.status, Active):
-                self._fresh = run + 1, time.monotonic() + FRESH_SECONDS
-            violations = boundary_of(goal).violations(ledger.files() if goal.owed.audit else changes.files)
-            audited = goal.spec.paths if goal.owed.audit else None
-            return Diffed(run, turn, changes, ledger.files(turn), violations, audited)
+                self._fresh = step_id + 1, time.monotonic() + FRESH_SECONDS
+            violations = boundary_of(goal).violations(ledger.files() if goal.pending.audit else changes.files)
+            audited = goal.spec.paths if goal.pending.audit else None
+            return Diffed(step_id, turn, changes, ledger.files(turn), violations, audited)
 
         return self.use(job)
 
@@ -81,8 +81,8 @@ class Checkpoints:
         """When a wait ends, the prompt follows its diff at once, and one snapshot serves both."""
         if self._fresh is None or goal.work is None:
             return False
-        run, deadline = self._fresh
-        return goal.work.run == run and time.monotonic() < deadline
+        step_id, deadline = self._fresh
+        return goal.work.step_id == step_id and time.monotonic() < deadline
 
     def _named(self, calls: Sequence[ToolCall], saved: set[str]) -> set[str]:
         """Which saved files the agent may have written too. Reading one does not make it the agent's."""

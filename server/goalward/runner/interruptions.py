@@ -3,25 +3,27 @@
 import asyncio
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from goalward.goal import events
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.limits import time_limit
 from goalward.goal.state import Active, Waiting
+from goalward.runner.context import RunContext
 from goalward.workspace.git.branch import branches, current_branch
-
-if TYPE_CHECKING:
-    from goalward.runner.runner import Runner
 
 INTERVAL = 0.5
 
 
-class Watchdog:
-    def __init__(self, runner: "Runner") -> None:
+class Interruptions:
+    def __init__(self, runner: RunContext) -> None:
         self._runner = runner
         self._folder = Path(runner.goal.folder)
         self._known_branches: frozenset[str] | None = None
+        self._last_activity = time.monotonic()
+
+    def heard(self) -> None:
+        """The turn is alive."""
+        self._last_activity = time.monotonic()
 
     async def keep_watch(self) -> None:
         while True:
@@ -51,15 +53,15 @@ class Watchdog:
 
     def _mind_the_time(self) -> None:
         runner = self._runner
-        goal, patience = runner.goal, runner.kit.settings.goals.turn_timeout
+        goal, patience = runner.goal, runner.resources.settings.goals.turn_timeout
         longest = goal.spec.limits.max_time
         if not self._stoppable():
             return
         # A turn that has ended is assessed in full, because `done` beats a limit.
-        assessing = isinstance(goal.status, Active) and goal.owed.assessment and not goal.in_turn
+        assessing = isinstance(goal.status, Active) and goal.pending.assessment and not goal.in_turn
         if longest and goal.time_used_at(time.time()) >= longest and not assessing:
             runner.post(events.Stop("time", time_limit(longest).reason))
-        elif goal.in_turn and time.monotonic() - runner.listener.last_activity >= patience:
+        elif goal.in_turn and time.monotonic() - self._last_activity >= patience:
             runner.post(events.Stop("agent", f"The turn showed no activity for {format_duration(patience)}."))
 
     def _stoppable(self) -> bool:

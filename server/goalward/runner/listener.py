@@ -1,23 +1,20 @@
 """Turns what an agent reports into events, and answers its permission requests."""
 
-import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from goalward.goal import events
 from goalward.goal.evidence import Attempt, Origin, ToolCall
 from goalward.ports import Activity
 from goalward.runner import approvals
+from goalward.runner.context import RunContext
+from goalward.runner.interruptions import Interruptions
 from goalward.runner.redaction import scrubbed
-
-if TYPE_CHECKING:
-    from goalward.runner.runner import Runner
 
 
 class Listener:
-    def __init__(self, runner: "Runner") -> None:
+    def __init__(self, runner: RunContext, interruptions: Interruptions) -> None:
         self._runner = runner
-        self.last_activity = time.monotonic()
+        self._interruptions = interruptions
         self._calls: tuple[ToolCall, ...] = ()
 
     def take_calls(self) -> tuple[ToolCall, ...]:
@@ -25,27 +22,24 @@ class Listener:
         calls, self._calls = self._calls, ()
         return calls
 
-    def heard(self) -> None:
-        self.last_activity = time.monotonic()
-
     def conversation_opened(self, conversation: str) -> None:
         if conversation != self._runner.goal.conversation:
             self._runner.post(events.ConversationOpened(conversation))
 
     async def turn_started(self, origin: Origin, text: str) -> None:
-        self.heard()
+        self._interruptions.heard()
         self._runner.post(events.TurnStarted(origin))
         if self._runner.goal.in_turn:
             await self._runner.begin_attempt()
 
     def activity(self, activity: Activity) -> None:
-        self.heard()
+        self._interruptions.heard()
         if activity.text:
             runner = self._runner
             runner.host.activity(Path(runner.goal.folder), scrubbed(activity, runner.secrets))
 
     def needs_user(self, reason: str | None) -> None:
-        self.heard()
+        self._interruptions.heard()
         work = self._runner.goal.work
         if work and work.needs_user != reason:
             self._runner.post(events.NeedsUser(reason))
@@ -54,7 +48,7 @@ class Listener:
         runner = self._runner
         if self.boundary_denial(call):
             return False
-        if approvals.passes(runner.goal, runner.kit.settings.agent, call):
+        if approvals.passes(runner.goal, runner.resources.settings.agent, call):
             return True
         if not runner.host.can_ask:
             note = f"The request to {approvals.describe(call)} was denied, with nobody to approve it."
@@ -64,12 +58,12 @@ class Listener:
         runner.post(events.PermissionAsked(f"The agent asks to {approvals.describe(call)}.", key))
         asked = f"q{runner.goal.asked}"
         await runner.until(lambda goal: all(q.id != asked or q.kind != "permission" for q in goal.questions))
-        self.heard()
+        self._interruptions.heard()
         work = runner.goal.work
         return key in runner.goal.consent.calls or (work is not None and asked in work.permitted)
 
     def boundary_denial(self, call: ToolCall) -> str | None:
-        self.heard()
+        self._interruptions.heard()
         if denial := approvals.boundary_denial(self._runner.goal, call):
             self._runner.post(events.PermissionDenied(denial))
             self.activity(Activity("tool", denial))
@@ -77,7 +71,7 @@ class Listener:
 
     def turn_ended(self, attempt: Attempt) -> None:
         self._calls = attempt.tool_calls
-        self._runner.watchdog.follow_branch()
+        self._interruptions.follow_branch()
         self._runner.post(events.TurnEnded(attempt))
 
     def stopped_by_user(self) -> None:

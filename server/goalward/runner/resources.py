@@ -19,7 +19,7 @@ def policy_from(settings: Settings) -> Policy:
     return Policy(**shared, judged=settings.judge.provider != "none")
 
 
-class Kit:
+class RunResources:
     """Building one starts nothing. It raises GoalwardError if the goal cannot run in this process."""
 
     def __init__(self, host: Host, goal: Goal, listener: AgentListener, tools: Endpoint) -> None:

@@ -20,10 +20,10 @@ from goalward.processes.waits import wait_out
 from goalward.runner.approvals import NOBODY_TO_ASK, approval_mode
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.host import Host
-from goalward.runner.interruptions import Watchdog
+from goalward.runner.interruptions import Interruptions
 from goalward.runner.listener import Listener
 from goalward.runner.redaction import scrubbed
-from goalward.runner.resources import Kit, policy_from
+from goalward.runner.resources import RunResources, policy_from
 from goalward.runner.steps import Steps
 from goalward.runner.tools import call_tool
 
@@ -39,15 +39,15 @@ class Runner:
         self.host = host
         self.goal = goal
         self.checkpoints = Checkpoints(host.store.state, goal)
-        self.listener = Listener(self)
-        self.watchdog = Watchdog(self)
-        self.unheld = asyncio.Event()  # cleared while a new goal is about to replace this one
-        self.unheld.set()
+        self.interruptions = Interruptions(self)
+        self.listener = Listener(self, self.interruptions)
+        self.not_being_replaced = asyncio.Event()  # cleared while a new goal is about to replace this one
+        self.not_being_replaced.set()
         self.owner_died_at: float | None = None
         self.failure: GoalwardError | None = None  # why the goal could not be stored
         self._changed = changed
         self._stamp = stamp
-        self._kit: Kit | None = None
+        self._resources: RunResources | None = None
         self._tools: Endpoint | None = None
         self._reaper: Reaper | None = None
         self._closed = False
@@ -56,18 +56,18 @@ class Runner:
         self._tasks: dict[asyncio.Task[None], Callable[[Goal], bool]] = {}
 
     @property
-    def kit(self) -> Kit:
-        assert self._kit, "only an equipped runner's goal becomes active"
-        return self._kit
+    def resources(self) -> RunResources:
+        assert self._resources, "only a goal whose agent has started becomes active"
+        return self._resources
 
     @property
-    def equipped(self) -> bool:
-        return self._kit is not None
+    def agent_started(self) -> bool:
+        return self._resources is not None
 
     @property
     def secrets(self) -> tuple[str, ...]:
-        if self._kit:
-            return self._kit.secrets
+        if self._resources:
+            return self._resources.secrets
         try:
             return self.host.secrets(self.host.settings(Path(self.goal.folder)))
         except GoalwardError:  # a broken configuration must not keep the user from pausing or clearing
@@ -107,35 +107,37 @@ class Runner:
             await self._reaper.start()
             await asyncio.to_thread(sweep, self.goal.id, self._awaited())
 
-    async def equip(self) -> None:
+    async def start_agent(self) -> None:
         """Get ready to run, or raise GoalwardError and leave the goal as it is."""
         self._tools = self._tools or await self.host.link.grant(self.answer_tool)
-        kit = Kit(self.host, self.goal, self.listener, self._tools)
-        self._kit = kit
+        resources = RunResources(self.host, self.goal, self.listener, self._tools)
+        self._resources = resources
         try:
-            await asyncio.gather(self.guard_processes(), self.watchdog.note_branches())
-            await kit.connect()
+            await asyncio.gather(self.guard_processes(), self.interruptions.note_branches())
+            await resources.connect()
         except BaseException:
-            self._kit = None
-            await kit.close()
+            self._resources = None
+            await resources.close()
             raise
-        self._spawn(self.watchdog.keep_watch())
+        self._spawn(self.interruptions.keep_watch())
         if self.goal.last_turn and not await self.checkpoints.use(lambda ledger: ledger.started()):
             self.post(events.Warned(PRUNED))
 
     def follow_settings(self) -> None:
-        self.kit.reload_settings()
-        if (policy := policy_from(self.kit.settings)) != self.goal.policy:
+        self.resources.reload_settings()
+        if (policy := policy_from(self.resources.settings)) != self.goal.policy:
             self.post(events.PolicyChanged(policy))
 
     def warn_if_unattended(self) -> None:
         """It depends on the owner, so a goal that is resumed elsewhere gains or loses the warning."""
-        unattended = not self.host.can_ask and approval_mode(self.goal, self.kit.settings.agent) != "all"
+        unattended = (
+            not self.host.can_ask and approval_mode(self.goal, self.resources.settings.agent) != "all"
+        )
         if unattended != (NOBODY_TO_ASK in self.goal.warnings):
             self.post(events.Warned(NOBODY_TO_ASK, unattended))
 
     async def begin_attempt(self) -> None:
-        await asyncio.gather(self.checkpoints.begin(self.goal), self.watchdog.note_branches())
+        await asyncio.gather(self.checkpoints.begin(self.goal), self.interruptions.note_branches())
 
     async def close(self) -> None:
         """Ends everything but an awaited process, so that the next owner can take up the wait."""
@@ -148,8 +150,8 @@ class Runner:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         if self._tools:
             self.host.link.revoke(self._tools)
-        if self._kit:
-            await self._kit.close()
+        if self._resources:
+            await self._resources.close()
         if self._reaper:
             await asyncio.to_thread(sweep, self.goal.id, self._awaited())
             await self._reaper.close()
@@ -167,44 +169,44 @@ class Runner:
         match effect:
             case effects.Prompt():
                 self._spawn(self._prompt(effect))
-            case effects.Diff(run, turn):
+            case effects.Diff(step_id, turn):
                 died_at, self.owner_died_at = self.owner_died_at, None
-                diffing = self.checkpoints.end(self.goal, run, turn, self.listener.take_calls(), died_at)
-                self._spawn(self._step(run, lambda: diffing))
+                diffing = self.checkpoints.end(self.goal, step_id, turn, self.listener.take_calls(), died_at)
+                self._spawn(self._step(step_id, lambda: diffing))
             case effects.Sleep(wait):
                 self._spawn(self._sleep(wait), lambda goal: _wait_of(goal) == wait)
             case effects.CancelTurn():
-                self._spawn(self.kit.agent.cancel())
+                self._spawn(self.resources.agent.cancel())
             case effects.Release():
-                if self._kit:
-                    self._spawn(self._kit.agent.release())
+                if self._resources:
+                    self._spawn(self._resources.agent.release())
             case _:
                 steps = Steps(
-                    self.goal, self.kit, self.checkpoints, lambda usage: self.post(events.Spent(usage))
+                    self.goal, self.resources, self.checkpoints, lambda usage: self.post(events.Spent(usage))
                 )
-                work = self._step(effect.run, lambda: steps.perform(effect))
-                self._spawn(work, lambda goal: goal.work is not None and goal.work.run == effect.run)
+                work = self._step(effect.step_id, lambda: steps.perform(effect))
+                self._spawn(work, lambda goal: goal.work is not None and goal.work.step_id == effect.step_id)
 
-    async def _step(self, run: int, perform: Callable[[], Awaitable[events.Event]]) -> None:
+    async def _step(self, step_id: int, perform: Callable[[], Awaitable[events.Event]]) -> None:
         try:
             result = await perform()
         except Exception as error:
-            result = events.StepFailed(run, _explain(error))
-        await self.unheld.wait()
-        self.watchdog.follow_branch()
+            result = events.StepFailed(step_id, _explain(error))
+        await self.not_being_replaced.wait()
+        self.interruptions.follow_branch()
         self.post(result)
 
     async def _prompt(self, prompt: effects.Prompt) -> None:
-        self.listener.heard()
+        self.interruptions.heard()
         try:
-            await self.kit.connected()
+            await self.resources.connected()
             await self.begin_attempt()
             work = self.goal.work
-            if work is None or work.run != prompt.run:
+            if work is None or work.step_id != prompt.step_id:
                 return
             if isinstance(self.goal.status, Active) and not work.cancelling:
-                self.listener.heard()
-                await self.kit.agent.prompt(scrubbed(prompt.text, self.secrets))
+                self.interruptions.heard()
+                await self.resources.agent.prompt(scrubbed(prompt.text, self.secrets))
             else:
                 self.post(events.TurnEnded(Attempt("cancelled")))
         except Exception as error:
@@ -214,14 +216,15 @@ class Runner:
         try:
             if wait.on_agent:
                 await self.checkpoints.begin(self.goal)
-            end = await wait_out(wait, Path(self.goal.folder), self.kit.env, self.secrets)
+            end = await wait_out(wait, Path(self.goal.folder), self.resources.env, self.secrets)
         except Exception as error:
             self.post(events.Stop("interrupted", _explain(error)))
         else:
-            await self.unheld.wait()
+            await self.not_being_replaced.wait()
             self.post(events.Woke(wait, end.timed_out, end.account))
 
     async def answer_tool(self, body: dict[str, Any]) -> dict[str, Any]:
+        self.interruptions.heard()
         return await call_tool(self, body["name"], body["arguments"])
 
     def _awaited(self) -> ProcessId | None:

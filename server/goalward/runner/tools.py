@@ -2,21 +2,18 @@
 
 import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.processes.waits import make_watch
+from goalward.runner.context import RunContext
 from goalward.views.status import status_object
-
-if TYPE_CHECKING:
-    from goalward.runner.runner import Runner
 
 T = TypeVar("T")
 
 
-async def call_tool(runner: "Runner", name: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    runner.listener.heard()
+async def call_tool(runner: RunContext, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     if name == "update_goal":
         return _update_goal(runner, arguments)
     if name == "watch_process":
@@ -26,7 +23,7 @@ async def call_tool(runner: "Runner", name: str, arguments: dict[str, Any]) -> d
     raise GoalwardError(f"There is no goal tool named {name}.")
 
 
-def _update_goal(runner: "Runner", arguments: dict[str, Any]) -> dict[str, Any]:
+def _update_goal(runner: RunContext, arguments: dict[str, Any]) -> dict[str, Any]:
     match arguments.get("status"):
         case "complete":
             runner.post(events.Claimed(_required(arguments, "evidence", str)))
@@ -39,13 +36,15 @@ def _update_goal(runner: "Runner", arguments: dict[str, Any]) -> dict[str, Any]:
     raise GoalwardError('`status` must be "complete", with `evidence`, or "unmet", with `blocker`.')
 
 
-async def _watch_process(runner: "Runner", arguments: dict[str, Any]) -> dict[str, Any]:
+async def _watch_process(runner: RunContext, arguments: dict[str, Any]) -> dict[str, Any]:
     pid, log_file = _required(arguments, "pid", int), arguments.get("log_file") or None
     patterns = arguments.get("patterns") or []
     texts = [log_file or "", *patterns] if isinstance(patterns, list) else [patterns, None]
     if not all(isinstance(text, str) for text in texts):
         raise GoalwardError("`log_file` must be a path, and `patterns` a list of texts.")
-    own = {background.process.pid: background.process for background in await runner.kit.agent.processes()}
+    own = {
+        background.process.pid: background.process for background in await runner.resources.agent.processes()
+    }
     if pid not in own:
         yours = f"Yours are: {', '.join(map(str, own))}." if own else "None of yours is running."
         raise GoalwardError(f"Process {pid} is not a live process that you started. {yours}")

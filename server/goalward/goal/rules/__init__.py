@@ -1,6 +1,6 @@
 """The one place where a goal changes: a pure function from (goal, event) to (goal, effects).
 
-A handler records what an event means. `settle` then starts whatever comes next, which is why an active
+A handler records what an event means. `next_step` then starts whatever comes next, which is why an active
 goal always has work in flight.
 """
 
@@ -11,7 +11,7 @@ from typing import Any
 from goalward.goal import events
 from goalward.goal.effects import CancelTurn, Effect, Sleep
 from goalward.goal.rules import answers, controls, criteria, results, turns, waits
-from goalward.goal.rules.next_step import settle
+from goalward.goal.rules.next_step import next_step
 from goalward.goal.state import Goal, Waiting
 
 HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
@@ -52,11 +52,11 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
 
 def apply(goal: Goal, event: events.Event, now: float) -> tuple[Goal, list[Effect]]:
     """Raises GoalwardError if the event is a command that makes no sense for this goal."""
-    if isinstance(event, events.Result) and (goal.work is None or goal.work.run != event.run):
+    if isinstance(event, events.Result) and (goal.work is None or goal.work.step_id != event.step_id):
         return goal, []
     ran_until = (event.ended_at or goal.updated_at) if isinstance(event, events.Recovered) else now
     timed = replace(goal, time_used=goal.time_used_at(ran_until), updated_at=now)
-    after, effects = settle(HANDLERS[type(event)](timed, event))
+    after, effects = next_step(HANDLERS[type(event)](timed, event))
     if after.work and after.work.cancelling and not (goal.work and goal.work.cancelling):
         effects.append(CancelTurn())
     if isinstance(after.status, Waiting) and (

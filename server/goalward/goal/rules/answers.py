@@ -7,8 +7,8 @@ from goalward.goal.assessment import conclude, open_doubts
 from goalward.goal.errors import GoalwardError
 from goalward.goal.rules.controls import with_fresh_counters
 from goalward.goal.rules.criteria import checked_again, with_spec
-from goalward.goal.rules.edits import assessing, during_turn, noting, with_turn, without_assessment
-from goalward.goal.rules.results import ending
+from goalward.goal.rules.edits import add_note, assessing, during_turn, with_turn, without_assessment
+from goalward.goal.rules.results import finish
 from goalward.goal.state import CHOICES, Active, Goal, Paused, Question, Review
 from goalward.goal.text import listed, one_line
 
@@ -53,14 +53,14 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
         turns_used = goal.turns_used if goal.turns_used < goal.max_turns else 0
         return replace(with_fresh_counters(goal), turns_used=turns_used)
     # People edit during a review, and results for other files prove nothing.
-    edited = event.state not in (None, goal.last_turn.state) or goal.owed.audit
+    edited = event.state not in (None, goal.last_turn.state) or goal.pending.audit
     undecided = open_doubts(goal) or any(question.kind == "result" for question in goal.questions)
     if goal.spec.checks != checks or (edited and not undecided):
         return checked_again(with_turn(goal, state=event.state or goal.last_turn.state))
     conclusion = conclude(goal, goal.last_turn)
     if undecided:
         return replace(goal, status=Review(conclusion.reason))
-    return ending(goal, conclusion.outcome, conclusion.reason)
+    return finish(goal, conclusion.outcome, conclusion.reason)
 
 
 def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
@@ -71,7 +71,7 @@ def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
         case "permission", "always":
             return replace(goal, consent=replace(consent, calls=consent.calls + subject))
         case "permission", "deny":
-            return noting(goal, f"The user denied this request, so find another way. {question.text}")
+            return add_note(goal, f"The user denied this request, so find another way. {question.text}")
         case "check", "yes":
             return with_spec(goal, replace(goal.spec, checks=goal.spec.checks + subject))
         case "paths", "yes":
@@ -79,16 +79,20 @@ def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
         case "violation", "allow":
             return replace(goal, consent=replace(consent, paths=consent.paths + subject))
         case "violation", "revert":
-            return noting(
+            return add_note(
                 goal, f"The user reverted your changes outside the boundaries: {listed(subject, 20)}."
             )
         case "finding", "accept":
             return replace(goal, consent=replace(consent, findings=consent.findings + subject))
         case "finding", "reject":
             goal = without_assessment(goal) if assessing(goal) else goal
-            return noting(goal, f"The user rejected this change. Undo it and fix the cause: {question.text}")
+            return add_note(
+                goal, f"The user rejected this change. Undo it and fix the cause: {question.text}"
+            )
         case "result", "accept":
             return with_turn(goal, accepted=True)
         case "result", "reject":
-            return noting(goal, "The user does not accept the work as finished. Check all of the goal again.")
+            return add_note(
+                goal, "The user does not accept the work as finished. Check all of the goal again."
+            )
     return goal

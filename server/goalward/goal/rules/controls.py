@@ -5,10 +5,10 @@ from dataclasses import replace
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError, NoHeadroomError
 from goalward.goal.rules.edits import (
+    add_note,
     assessing,
     during_turn,
-    noting,
-    owing,
+    set_pending,
     without_assessment,
     without_questions,
 )
@@ -63,7 +63,7 @@ def reopened(goal: Goal) -> Goal:
     if any(question.kind == "violation" for question in goal.questions):
         raise GoalwardError("Files changed outside the boundaries. First `answer revert` or `answer allow`.")
     if isinstance(goal.status, Done):
-        goal = noting(goal, "The user reopened the goal. Check that all of it is met.")
+        goal = add_note(goal, "The user reopened the goal. Check that all of it is met.")
     goal = with_fresh_counters(goal)
     if limit := spent_limit(goal):
         raise NoHeadroomError(limit.reason)
@@ -72,7 +72,7 @@ def reopened(goal: Goal) -> Goal:
 
 def with_fresh_counters(goal: Goal) -> Goal:
     """Active, with a turn next. A turn or an assessment that is in flight goes on."""
-    goal = owing(replace(goal, turns_used=0, streaks=Streaks(), status=Active()), wrap_up=True)
+    goal = set_pending(replace(goal, turns_used=0, streaks=Streaks(), status=Active()), wrap_up=True)
     return without_questions(goal if goal.work else without_assessment(goal), "result")
 
 
@@ -104,7 +104,7 @@ def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
         goal, questions=tuple(questions), seen=(), status=Paused("user", "Files were rolled back.")
     )
     note = f"The user restored other versions of {listed(event.paths, 20)}. Read them again before you edit."
-    return noting(without_assessment(goal), note)
+    return add_note(without_assessment(goal), note)
 
 
 def violation_text(paths: tuple[str, ...]) -> str:
@@ -113,9 +113,9 @@ def violation_text(paths: tuple[str, ...]) -> str:
 
 def recovered(goal: Goal, event: events.Recovered) -> Goal:
     if goal.in_turn:
-        goal = owing(goal, diff=goal.turn_count + 1)
-    goal = without_questions(owing(replace(goal, work=None), reply=False), "permission")
-    goal = without_assessment(noting(goal, event.account) if event.account else goal)
+        goal = set_pending(goal, diff=goal.turn_count + 1)
+    goal = without_questions(set_pending(replace(goal, work=None), reply=False), "permission")
+    goal = without_assessment(add_note(goal, event.account) if event.account else goal)
     if isinstance(goal.status, Active) or (isinstance(goal.status, Waiting) and not event.keep_wait):
         return replace(goal, status=Paused("interrupted", INTERRUPTED))
     return goal

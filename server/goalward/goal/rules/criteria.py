@@ -4,7 +4,14 @@ from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.rules.controls import reopened, require_goal
-from goalward.goal.rules.edits import asking, assessing, owing, reassessed, warning, without_questions
+from goalward.goal.rules.edits import (
+    add_question,
+    add_warning,
+    assessing,
+    reassessed,
+    set_pending,
+    without_questions,
+)
 from goalward.goal.spec import Contract, GoalSpec, Limits
 from goalward.goal.state import Active, Done, Goal, Review
 
@@ -33,10 +40,10 @@ def with_spec(goal: Goal, spec: GoalSpec) -> Goal:
     if not _same_criteria(goal.spec, spec) and assessing(goal):
         goal = reassessed(goal)
     if spec.checks != goal.spec.checks and not goal.last_turn and not goal.in_turn:
-        preparing = goal.work is not None and goal.work.phase == "starting" and not goal.owed.draft
+        preparing = goal.work is not None and goal.work.phase == "starting" and not goal.pending.draft
         goal = replace(goal, baseline=None, work=None if preparing else goal.work)
     if spec.paths != goal.spec.paths and (goal.last_turn or goal.in_turn):
-        goal = owing(goal, audit=True)
+        goal = set_pending(goal, audit=True)
     if spec.paths:
         goal = without_questions(goal, "paths")
     questions = (
@@ -44,7 +51,7 @@ def with_spec(goal: Goal, spec: GoalSpec) -> Goal:
     )
     warnings = (text for text in goal.warnings if text != NOT_ENFORCED)
     goal = replace(goal, spec=spec, questions=tuple(questions), warnings=tuple(warnings))
-    return warning(goal, NOT_ENFORCED) if spec.contract.boundaries and not spec.paths else goal
+    return add_warning(goal, NOT_ENFORCED) if spec.contract.boundaries and not spec.paths else goal
 
 
 def checked_again(goal: Goal) -> Goal:
@@ -53,10 +60,12 @@ def checked_again(goal: Goal) -> Goal:
 
 
 def drafted(goal: Goal, event: events.Drafted) -> Goal:
-    goal = owing(replace(goal, work=None), draft=False)
+    goal = set_pending(replace(goal, work=None), draft=False)
     draft, own = event.draft, goal.spec
     if draft is None:
-        return warning(goal, f"No contract was drafted, so the goal is set as you wrote it. {event.error}")
+        return add_warning(
+            goal, f"No contract was drafted, so the goal is set as you wrote it. {event.error}"
+        )
     fields = {name: text or getattr(draft.contract, name) for name, text in vars(own.contract).items()}
     spec = replace(own, contract=Contract(**fields), subgoals=own.subgoals or draft.subgoals)
     return _offering(with_spec(goal, spec), draft.checks, () if own.contract.boundaries else draft.paths)
@@ -69,11 +78,11 @@ def _same_criteria(old: GoalSpec, new: GoalSpec) -> bool:
 def _offering(goal: Goal, checks: tuple[str, ...], paths: tuple[str, ...]) -> Goal:
     for command in checks:
         if command not in (*goal.offered, *goal.spec.checks):
-            goal = asking(goal, "check", f"Run `{command}` as a check after each turn?", (command,))
+            goal = add_question(goal, "check", f"Run `{command}` as a check after each turn?", (command,))
             goal = replace(goal, offered=(*goal.offered, command))
     listing = ", ".join(paths)
     if paths and not goal.spec.paths and listing not in goal.offered:
-        goal = asking(
+        goal = add_question(
             without_questions(goal, "paths"), "paths", f"Enforce these boundaries: {listing}?", paths
         )
         goal = replace(goal, offered=(*goal.offered, listing))

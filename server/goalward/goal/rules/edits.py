@@ -8,8 +8,8 @@ from goalward.goal.state import Goal, Question, QuestionKind
 MAX_NOTES = 20
 
 
-def owing(goal: Goal, **changes: Any) -> Goal:
-    return replace(goal, owed=replace(goal.owed, **changes))
+def set_pending(goal: Goal, **changes: Any) -> Goal:
+    return replace(goal, pending=replace(goal.pending, **changes))
 
 
 def with_streaks(goal: Goal, **changes: int) -> Goal:
@@ -24,7 +24,7 @@ def during_turn(goal: Goal, **changes: Any) -> Goal:
     return replace(goal, work=replace(goal.work, **changes)) if goal.work and goal.in_turn else goal
 
 
-def noting(goal: Goal, note: str) -> Goal:
+def add_note(goal: Goal, note: str) -> Goal:
     """Tell the agent in its next prompt."""
     unsent = goal.notes[goal.work.notes_sent if goal.work else 0 :]
     if note in unsent or len(unsent) >= MAX_NOTES:
@@ -32,11 +32,11 @@ def noting(goal: Goal, note: str) -> Goal:
     return replace(goal, notes=(*goal.notes, note))
 
 
-def warning(goal: Goal, text: str) -> Goal:
+def add_warning(goal: Goal, text: str) -> Goal:
     return goal if text in goal.warnings else replace(goal, warnings=(*goal.warnings, text))
 
 
-def asking(
+def add_question(
     goal: Goal,
     kind: QuestionKind,
     text: str,
@@ -60,9 +60,9 @@ def assessing(goal: Goal) -> bool:
 
 def without_assessment(goal: Goal) -> Goal:
     """Drop the assessment that is owed or in flight; its results will be stale."""
-    goal = owing(goal, assessment=False, verdict=False, slow_checks=False)
+    goal = set_pending(goal, assessment=False, verdict=False, slow_checks=False)
     return replace(goal, work=None) if assessing(goal) else goal
 
 
 def reassessed(goal: Goal) -> Goal:
-    return owing(without_assessment(goal), assessment=True)
+    return set_pending(without_assessment(goal), assessment=True)

@@ -5,12 +5,12 @@ from typing import Any
 
 from goalward.goal import prompts
 from goalward.goal.effects import AskJudge, Diff, Draft, Effect, Prepare, Prompt, Release, RunChecks
-from goalward.goal.rules.edits import assessing, owing, reassessed
+from goalward.goal.rules.edits import assessing, reassessed, set_pending
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.state import Active, Goal, Paused, Phase, Waiting, Work
 
 
-def settle(goal: Goal) -> tuple[Goal, list[Effect]]:
+def next_step(goal: Goal) -> tuple[Goal, list[Effect]]:
     active = isinstance(goal.status, Active)
     if not active and assessing(goal):
         goal = reassessed(goal)
@@ -18,27 +18,31 @@ def settle(goal: Goal) -> tuple[Goal, list[Effect]]:
         goal = replace(goal, work=None)
     if goal.work:
         return goal, []
-    run = goal.runs + 1
-    if (goal.owed.diff or goal.owed.audit) and not _waits_on_agent(goal):
-        return begin(goal, "diffing"), [Diff(run, goal.owed.diff or goal.turn_count + 1)]
+    step_id = goal.steps_begun + 1
+    if (goal.pending.diff or goal.pending.audit) and not _waits_on_agent(goal):
+        return begin(goal, "diffing"), [Diff(step_id, goal.pending.diff or goal.turn_count + 1)]
     if not active:
-        return owing(goal, reply=False), [Release()] if goal.owed.reply else []
-    if goal.owed.draft:
-        return begin(goal, "starting"), [Draft(run)]
+        return set_pending(goal, reply=False), [Release()] if goal.pending.reply else []
+    if goal.pending.draft:
+        return begin(goal, "starting"), [Draft(step_id)]
     if goal.baseline is None:
-        return begin(goal, "starting"), [Prepare(run)]
-    if goal.last_turn and goal.owed.slow_checks:
+        return begin(goal, "starting"), [Prepare(step_id)]
+    if goal.last_turn and goal.pending.slow_checks:
         passed = tuple(check.command for check in goal.last_turn.checks if check.outcome == "passed")
-        return begin(goal, "checking"), [RunChecks(run, passed)]
-    if goal.last_turn and goal.owed.verdict:
-        return begin(goal, "judging"), [AskJudge(run)]
-    if goal.last_turn and goal.owed.assessment:
-        return begin(goal, "checking"), [RunChecks(run, () if goal.last_turn.claim else goal.slow_checks)]
+        return begin(goal, "checking"), [RunChecks(step_id, passed)]
+    if goal.last_turn and goal.pending.verdict:
+        return begin(goal, "judging"), [AskJudge(step_id)]
+    if goal.last_turn and goal.pending.assessment:
+        return begin(goal, "checking"), [RunChecks(step_id, () if goal.last_turn.claim else goal.slow_checks)]
     return _next_turn(goal)
 
 
 def begin(goal: Goal, phase: Phase, **details: Any) -> Goal:
-    return replace(goal, runs=goal.runs + 1, work=Work(goal.runs + 1, phase, goal.updated_at, **details))
+    return replace(
+        goal,
+        steps_begun=goal.steps_begun + 1,
+        work=Work(goal.steps_begun + 1, phase, goal.updated_at, **details),
+    )
 
 
 def _waits_on_agent(goal: Goal) -> bool:
@@ -58,12 +62,12 @@ def _next_turn(goal: Goal) -> tuple[Goal, list[Effect]]:
         )
     if limit is None:
         return _prompt(goal, prompts.continuation(goal), notes_sent=len(goal.notes))
-    if limit.cause in ("tokens", "cost") and goal.owed.wrap_up and 0 < goal.turns_used < goal.max_turns:
-        return _prompt(owing(goal, wrap_up=False), prompts.wrap_up(goal, limit.fact), wrap_up=True)
+    if limit.cause in ("tokens", "cost") and goal.pending.wrap_up and 0 < goal.turns_used < goal.max_turns:
+        return _prompt(set_pending(goal, wrap_up=False), prompts.wrap_up(goal, limit.fact), wrap_up=True)
     last = goal.last_turn.reason if goal.last_turn and limit.cause == "turns" else ""
-    return settle(replace(goal, status=Paused(limit.cause, f"{limit.reason} {last}".strip())))
+    return next_step(replace(goal, status=Paused(limit.cause, f"{limit.reason} {last}".strip())))
 
 
 def _prompt(goal: Goal, text: str, **details: Any) -> tuple[Goal, list[Effect]]:
-    goal = begin(owing(goal, reply=False), "working", **details)
-    return goal, [Prompt(goal.runs, text)]
+    goal = begin(set_pending(goal, reply=False), "working", **details)
+    return goal, [Prompt(goal.steps_begun, text)]

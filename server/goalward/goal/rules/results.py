@@ -8,10 +8,10 @@ from goalward.goal.evidence import CheckResult, Finding, ProcessId
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.controls import violation_text
 from goalward.goal.rules.edits import (
-    asking,
-    owing,
+    add_question,
+    add_warning,
     reassessed,
-    warning,
+    set_pending,
     with_streaks,
     with_turn,
     without_assessment,
@@ -35,32 +35,36 @@ def prepared(goal: Goal, event: events.Prepared) -> Goal:
     for check in event.baseline:
         name = f"The check `{one_line(check.command, 80)}`"
         if check.outcome == "passed":
-            goal = warning(goal, f"{name} already passes, so alone it cannot prove the goal.")
+            goal = add_warning(goal, f"{name} already passes, so alone it cannot prove the goal.")
         elif check.outcome == "not_started":
-            goal = warning(goal, f"{name} cannot start: {one_line(check.output)}")
+            goal = add_warning(goal, f"{name} cannot start: {one_line(check.output)}")
         elif check.outcome == "skipped":
             limit = format_duration(goal.policy.slow_check)
-            goal = warning(goal, f"{name} takes over {limit}, so it runs only when the work looks finished.")
+            goal = add_warning(
+                goal, f"{name} takes over {limit}, so it runs only when the work looks finished."
+            )
     return goal
 
 
 def diffed(goal: Goal, event: events.Diffed) -> Goal:
-    if goal.work and goal.work.run == event.run:
-        goal = owing(replace(goal, work=None), diff=None)
+    if goal.work and goal.work.step_id == event.step_id:
+        goal = set_pending(replace(goal, work=None), diff=None)
     if event.audited == goal.spec.paths:
-        goal = owing(goal, audit=False)
+        goal = set_pending(goal, audit=False)
     changes, turn = event.changes, goal.last_turn
     if turn and turn.number == event.turn:
         nothing_new = not changes.files or changes.after in goal.seen
         goal = with_turn(
-            goal, files=event.turn_files, idle=turn.effortless and nothing_new, state=changes.after
+            goal, files=event.turn_files, idle=turn.low_activity and nothing_new, state=changes.after
         )
     goal = replace(goal, seen=remembered(goal, changes.before, changes.after))
     if not event.violations or isinstance(goal.status, Cleared):
         return goal
     earlier = [path for asked in goal.questions if asked.kind == "violation" for path in asked.subject]
     paths = tuple(dict.fromkeys([*earlier, *event.violations]))
-    goal = asking(without_questions(goal, "violation"), "violation", violation_text(paths), paths, paths[0])
+    goal = add_question(
+        without_questions(goal, "violation"), "violation", violation_text(paths), paths, paths[0]
+    )
     if isinstance(goal.status, Review):
         goal = reassessed(without_questions(goal, "result"))
     if isinstance(goal.status, Active | Waiting | Review):
@@ -73,12 +77,12 @@ def checked(goal: Goal, event: events.Checked) -> Goal:
     ran = {check.command: check.seconds for check in event.checks if check.outcome != "skipped"}
     slow = [command for command in goal.slow_checks if command not in ran]
     slow += [command for command, seconds in ran.items() if seconds > goal.policy.slow_check]
-    goal = _asking_about(replace(goal, work=None, slow_checks=tuple(slow)), findings[:MAX_OPEN_FINDINGS])
+    goal = _ask_about(replace(goal, work=None, slow_checks=tuple(slow)), findings[:MAX_OPEN_FINDINGS])
     goal = with_turn(goal, checks=event.checks, findings=findings[:MAX_OPEN_FINDINGS])
-    if goal.owed.slow_checks:
+    if goal.pending.slow_checks:
         return _assessed(goal)
     goal = with_turn(goal, verdict=None)
-    return owing(goal, verdict=True) if goal.policy.judged else _assessed(goal)
+    return set_pending(goal, verdict=True) if goal.policy.judged else _assessed(goal)
 
 
 def judged(goal: Goal, event: events.Judged) -> Goal:
@@ -102,10 +106,10 @@ def judge_failed(goal: Goal, event: events.JudgeFailed) -> Goal:
 
 
 def step_failed(goal: Goal, event: events.StepFailed) -> Goal:
-    goal = without_assessment(owing(replace(goal, work=None), diff=None, audit=False))
+    goal = without_assessment(set_pending(replace(goal, work=None), diff=None, audit=False))
     if isinstance(goal.status, Active | Waiting):
         return replace(goal, status=Paused("interrupted", event.error))
-    return warning(goal, event.error)
+    return add_warning(goal, event.error)
 
 
 def spent(goal: Goal, event: events.Spent) -> Goal:
@@ -115,34 +119,34 @@ def spent(goal: Goal, event: events.Spent) -> Goal:
 
 def warned(goal: Goal, event: events.Warned) -> Goal:
     if event.holds:
-        return warning(goal, event.text)
+        return add_warning(goal, event.text)
     return replace(goal, warnings=tuple(text for text in goal.warnings if text != event.text))
 
 
-def ending(goal: Goal, outcome: str, reason: str) -> Goal:
+def finish(goal: Goal, outcome: str, reason: str) -> Goal:
     """The goal would be done: either it is, or the user has the last word."""
     if outcome == "done":
         return replace(with_turn(goal, outcome="done", reason=reason), status=Done(reason), questions=())
     if outcome == "unproven":
-        goal = asking(goal, "result", f"{reason} Is the goal met?")
+        goal = add_question(goal, "result", f"{reason} Is the goal met?")
     return replace(with_turn(goal, outcome="review", reason=reason), status=Review(reason))
 
 
 def _assessed(goal: Goal, processes: tuple[ProcessId, ...] = ()) -> Goal:
     turn = _turn(goal)
-    if only_slow_checks_remain(turn) and not goal.owed.slow_checks and not goal.messages:
-        return owing(goal, slow_checks=True)
+    if only_slow_checks_remain(turn) and not goal.pending.slow_checks and not goal.messages:
+        return set_pending(goal, slow_checks=True)
     conclusion = conclude(goal, turn)
     outcome, reason = conclusion.outcome, conclusion.reason
     wait = judges_wait(goal, turn.verdict, processes) if turn.verdict and outcome == "wait" else None
     if goal.messages:
         return replace(_recorded(goal, Conclusion("continue", reason)), status=Active(reason))
     if outcome in ("done", "review", "unproven"):
-        return ending(_recorded(goal, conclusion), outcome, reason)
+        return finish(_recorded(goal, conclusion), outcome, reason)
     if outcome == "blocked":
         return replace(_recorded(goal, conclusion), status=Blocked(reason))
     if wait and not spent_limit(goal):
-        goal = owing(_recorded(goal, conclusion), diff=turn.number + 1 if wait.on_agent else None)
+        goal = set_pending(_recorded(goal, conclusion), diff=turn.number + 1 if wait.on_agent else None)
         return _yielding_to_user(replace(goal, status=Waiting(wait, reason)), turn)
     return _going_on(_recorded(goal, Conclusion("continue", reason)), turn, reason)
 
@@ -173,13 +177,13 @@ def _recorded(goal: Goal, conclusion: Conclusion) -> Goal:
     return replace(goal, earlier=(*goal.earlier, brief)[-MAX_EARLIER:])
 
 
-def _asking_about(goal: Goal, findings: tuple[Finding, ...]) -> Goal:
+def _ask_about(goal: Goal, findings: tuple[Finding, ...]) -> Goal:
     """One question for each finding. It keeps its id while the finding stands."""
     open_ids = {asked.subject[0]: asked.id for asked in goal.questions if asked.kind == "finding"}
     goal = without_questions(goal, "finding")
     for found in findings:
         place = f"{found.path}:{found.line}: " if found.line else f"{found.path}: " if found.path else ""
-        goal = asking(
+        goal = add_question(
             goal,
             "finding",
             place + found.message,

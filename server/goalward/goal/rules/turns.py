@@ -7,11 +7,11 @@ from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ToolCall
 from goalward.goal.rules.edits import (
-    asking,
+    add_note,
+    add_question,
+    add_warning,
     during_turn,
-    noting,
-    owing,
-    warning,
+    set_pending,
     with_streaks,
     without_assessment,
     without_questions,
@@ -31,7 +31,7 @@ NO_COST_FIGURES = "The agent reports no cost, so the cost limit cannot hold. Use
 
 
 def conversation_opened(goal: Goal, event: events.ConversationOpened) -> Goal:
-    return owing(replace(goal, conversation=event.conversation, conversation_cost=0.0), briefing=True)
+    return set_pending(replace(goal, conversation=event.conversation, conversation_cost=0.0), briefing=True)
 
 
 def started(goal: Goal, event: events.TurnStarted) -> Goal:
@@ -42,7 +42,7 @@ def started(goal: Goal, event: events.TurnStarted) -> Goal:
         return goal
     if isinstance(goal.status, Waiting) and (event.origin == "user" or goal.status.wait.asked_by != "user"):
         goal = replace(goal, status=Active())
-    goal = owing(replace(without_assessment(goal), baseline=goal.baseline or ()), reply=False)
+    goal = set_pending(replace(without_assessment(goal), baseline=goal.baseline or ()), reply=False)
     return begin(goal, "working", origin=event.origin)
 
 
@@ -52,11 +52,11 @@ def needs_user(goal: Goal, event: events.NeedsUser) -> Goal:
 
 def permission_asked(goal: Goal, event: events.PermissionAsked) -> Goal:
     live = goal.work and goal.in_turn and not goal.work.cancelling
-    return asking(goal, "permission", event.text, (event.key,)) if live else goal
+    return add_question(goal, "permission", event.text, (event.key,)) if live else goal
 
 
 def permission_denied(goal: Goal, event: events.PermissionDenied) -> Goal:
-    goal = noting(goal, event.note)
+    goal = add_note(goal, event.note)
     return during_turn(goal, denied=event.note) if event.nobody_to_ask else goal
 
 
@@ -75,10 +75,10 @@ def gave_up(goal: Goal, event: events.GaveUp) -> Goal:
 def ended(goal: Goal, event: events.TurnEnded) -> Goal:
     work, attempt = goal.work, event.attempt
     if work is None or work.phase != "working":
-        return owing(goal, reply=True)
+        return set_pending(goal, reply=True)
     goal = without_questions(replace(goal, work=None, usage=goal.usage + attempt.usage), "permission")
     goal = replace(goal, conversation_cost=goal.conversation_cost + (attempt.usage.cost or 0.0))
-    goal = owing(goal, reply=True, diff=goal.turn_count + 1)
+    goal = set_pending(goal, reply=True, diff=goal.turn_count + 1)
     if attempt.outcome == "ended":
         return _counted(goal, work, attempt)
     if work.cancelling or work.wrap_up or not isinstance(goal.status, Active):
@@ -105,7 +105,7 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
         outcome="blocked" if blocked else "unassessed",
         reason=goal.status.reason if blocked else "The agent wrapped up." if work.wrap_up else "",
         claim=work.claim,
-        effortless=not calls or fingerprint in goal.seen or (terse and not acted),
+        low_activity=not calls or fingerprint in goal.seen or (terse and not acted),
         denied=work.denied,
     )
     goal = replace(
@@ -117,8 +117,8 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
         notes=goal.notes[work.notes_sent :],
     )
     if goal.spec.limits.max_cost and attempt.usage.cost is None:
-        goal = warning(goal, NO_COST_FIGURES)
-    return owing(with_streaks(goal, agent_failures=0), assessment=not work.wrap_up, briefing=False)
+        goal = add_warning(goal, NO_COST_FIGURES)
+    return set_pending(with_streaks(goal, agent_failures=0), assessment=not work.wrap_up, briefing=False)
 
 
 def _in_brief(call: ToolCall) -> ToolCall:

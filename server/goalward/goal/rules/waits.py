@@ -7,7 +7,7 @@ from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ProcessId, Verdict
 from goalward.goal.quantities import format_duration
-from goalward.goal.rules.edits import noting, with_streaks, without_assessment
+from goalward.goal.rules.edits import add_note, with_streaks, without_assessment
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.state import Active, Goal, Paused, Wait, Waiting
 
@@ -78,6 +78,6 @@ def watch_added(goal: Goal, event: events.WatchAdded) -> Goal:
 
 
 def _awake(goal: Goal, account: str) -> Goal:
-    goal = replace(noting(goal, account), status=Active())
+    goal = replace(add_note(goal, account), status=Active())
     # The agent hears what happened before anything is assessed, unless it has no turn left to hear it in.
     return goal if goal.work or spent_limit(goal) else without_assessment(goal)

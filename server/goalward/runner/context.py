@@ -1,0 +1,28 @@
+"""What the parts of a runner need from it."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from goalward.goal.events import Event
+from goalward.goal.state import Goal
+from goalward.runner.host import Host
+from goalward.runner.resources import RunResources
+
+
+class RunContext(Protocol):
+    host: Host
+    goal: Goal
+
+    @property
+    def resources(self) -> RunResources: ...
+
+    @property
+    def secrets(self) -> tuple[str, ...]: ...
+
+    def post(self, event: Event) -> None:
+        """Applies the event, stores the goal and starts the effects."""
+
+    async def until(self, condition: Callable[[Goal], bool]) -> None: ...
+
+    async def begin_attempt(self) -> None:
+        """Takes the snapshot that a turn's changes are measured from."""

@@ -1,0 +1,35 @@
+"""From stored format 1 to 2."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+Record = dict[str, Any]
+
+
+def to_format_2(db: sqlite3.Connection) -> None:
+    _rewrite(db, "goals", _goal)
+    _rewrite(db, "turns", _turn)
+
+
+def _rewrite(db: sqlite3.Connection, table: str, convert: Callable[[Record], None]) -> None:
+    for row, body in db.execute(f"SELECT rowid, body FROM {table}").fetchall():
+        # A damaged record is reported when it is read, and must not keep the others from opening.
+        with suppress(ValueError, TypeError, KeyError, AttributeError):
+            convert(record := json.loads(body))
+            db.execute(f"UPDATE {table} SET body = ? WHERE rowid = ?", (json.dumps(record), row))
+
+
+def _goal(goal: Record) -> None:
+    goal["pending"] = goal.pop("owed")
+    goal["steps_begun"] = goal.pop("runs")
+    if work := goal["work"]:
+        work["step_id"] = work.pop("run")
+    if goal["last_turn"]:
+        _turn(goal["last_turn"])
+
+
+def _turn(turn: Record) -> None:
+    turn["low_activity"] = turn.pop("effortless")
