@@ -174,6 +174,7 @@ class ScriptedModel:
         self.judge = Script(HttpError(400, "The judge's model has no script."))
         self.side = Script(Answer("Scripted", input_tokens=0, output_tokens=0))
         self.is_judge = _asks_for_a_verdict
+        self.routes = {}  # fixed JSON answers, by path
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
         self.port = self._server.server_address[1]
@@ -199,6 +200,8 @@ class ScriptedModel:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        if fixed := self.server.model.routes.get(self.path.partition("?")[0]):
+            return self._send(200, json.dumps(fixed))
         if not self.path.partition("?")[0].endswith("/models"):
             return self._fail(HttpError(404, "No such route."))
         models = [{"id": name, "object": "model"} for name in ("agent", "judge")]
@@ -207,6 +210,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         path = self.path.partition("?")[0]
+        if fixed := self.server.model.routes.get(path):
+            return self._send(200, json.dumps(fixed))
         if path.endswith("/chat/completions"):
             whole, events = model_wire.chat_completion, model_wire.chat_events
         elif path.endswith("/responses"):
