@@ -28,6 +28,7 @@ class AgentSetup:
     tools_command: Sequence[str] = ()  # starts the goal tools' MCP server on stdio
     tools_env: Mapping[str, str] = field(default_factory=dict)
     cost: float = 0.0  # what the agent has reported for `conversation` so far
+    model: str | None = None  # as the user named it
 
 
 class AgentListener(Protocol):
@@ -117,6 +118,14 @@ class ModelError(GoalwardError):
     def __init__(self, message: str, *, permanent: bool = False) -> None:
         super().__init__(message)
         self.permanent = permanent
+
+
+class RateLimited(ModelError):
+    """The goal waits this out, so nobody below it retries. `retry_after` is in seconds, where it is known."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 class Model(Protocol):

@@ -149,14 +149,17 @@ class ScriptedAgent:
     def judge(self, *steps):
         self._script("judge", steps)
 
-    def behave(self, login_required=False, reloads="load", name="scripted", modes=(), helper=None):
+    def behave(
+        self, login_required=False, reloads="load", name="scripted", modes=(), helper=None, models=None
+    ):
         """Set the traits of processes that start from now on.
 
         `reloads` is "load", "resume" or None. `modes` are the session's, the current one first.
         `helper` is a program that the agent runs for itself, from the time a conversation opens.
+        `models` is what it adds to the answer that opens one: `configOptions` or `models`.
         """
         traits = {"login_required": login_required, "reloads": reloads, "name": name, "modes": modes}
-        self._save("traits.json", {**traits, "helper": helper})
+        self._save("traits.json", {**traits, "helper": helper, "models": models or {}})
 
     def release(self, name="hold"):
         """Holds of this name pass from now on."""
@@ -167,7 +170,7 @@ class ScriptedAgent:
         return any(event["name"] == name for event in self.events("hold"))
 
     def events(self, kind, role=None):
-        """The log: start, session, mode, prompt, permission, shell, background, tool, hold, cancel, end."""
+        """Of: start, session, mode, model, prompt, permission, shell, background, tool, hold, cancel, end."""
         log = self.folder / "log.jsonl"
         lines = log.read_bytes().split(b"\n")[:-1] if log.exists() else []
         events = (json.loads(line) for line in lines)

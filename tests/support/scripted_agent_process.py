@@ -281,7 +281,11 @@ def handle(method, params):
             session.replay()
         modes = [{"id": mode, "name": mode} for mode in TRAITS["modes"]]
         state = {"currentModeId": modes[0]["id"], "availableModes": modes} if modes else None
-        return {"sessionId": session.id, "modes": state}
+        return {"sessionId": session.id, "modes": state, **TRAITS["models"]}
+    if how in ("set_model", "set_config_option"):
+        role = sessions[params["sessionId"]].role
+        log("model", role=role, how=how, model=params.get("modelId") or params["value"])
+        return {}
     if how == "set_mode":
         log("mode", mode=params["modeId"])
         return {}

@@ -5,6 +5,8 @@ from typing import Literal
 
 Origin = Literal["goalward", "user", "agent"]
 ToolKind = Literal["read", "edit", "execute", "other"]
+# Why a conversation cannot go on: its context is full, or the model refuses it.
+DeadEnd = Literal["overflow", "refusal"]
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Attempt:
     usage: Usage = Usage()  # of this attempt alone
     error: str = ""
     retry_after: float | None = None  # seconds, where a rate limit says
+    dead_end: DeadEnd | None = None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,15 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from goalward.goal.evidence import Attempt
-from goalward.ports import Agent, AgentListener, AgentSetup, Completion, ModelError, SilentListener
+from goalward.ports import (
+    Agent,
+    AgentListener,
+    AgentSetup,
+    Completion,
+    ModelError,
+    RateLimited,
+    SilentListener,
+)
 
 _NO_TOOLS = "Answer from this message alone. Call no tools: your folder is empty, and every call is refused."
 
@@ -35,6 +43,8 @@ class AgentModel:
         """An agent takes no output limit, so `max_tokens` has no effect."""
         with tempfile.TemporaryDirectory(prefix="goalward-judge-", ignore_cleanup_errors=True) as folder:
             attempt = await self._ask(Path(folder), f"{_NO_TOOLS}\n\n{instructions}\n\n{question}")
+        if attempt.outcome == "rate_limited":
+            raise RateLimited(attempt.error, attempt.retry_after)
         if attempt.outcome != "ended":
             raise ModelError(
                 attempt.error or "The agent was stopped.", permanent=attempt.outcome == "unusable"

@@ -1,12 +1,9 @@
-from datetime import datetime, timedelta, timezone
+import time
 
 import pytest
 
-from goalward.agents.acp.failures import is_limit_notice, read_error
-from goalward.agents.acp.resets import seconds_to_reset
 from tests.support import scripted_agent as do
 
-NOW = datetime(2026, 3, 10, 14, 0, tzinfo=timezone(timedelta(hours=1)))
 HOUR = 3600
 
 
@@ -41,63 +38,53 @@ async def test_a_turn_that_the_agent_cancels_itself_is_not_the_users_stop(rig):
     assert (await rig.turn(do.stop("cancelled"))).outcome == "failed"
 
 
-@pytest.mark.parametrize(
-    ("message", "code", "data", "outcome"),
-    [
-        ("Authentication required", -32000, None, "unusable"),
-        ("Internal error: Incorrect API key", -32603, {"errorName": "APIError"}, "unusable"),
-        ("Internal error", -32603, {"details": "401 No"}, "unusable"),
-        ("Invalid API key (from env var KEY).", -31002, None, "unusable"),
-        ("Internal error", -32603, {"message": "You’ve hit your usage limit."}, "rate_limited"),
-        ("exceeded retry limit, last status: 429 Too Many Requests", None, None, "rate_limited"),
-        ("Slow down", 429, None, "rate_limited"),
-        ("Internal error", -32603, "RESOURCE_EXHAUSTED", "rate_limited"),
-        ("Disk quota exceeded", -32603, None, "failed"),
-        ("Cannot reach 127.0.0.1:4290", -32603, [], "failed"),
-    ],
-)
-def test_errors_are_told_apart(message, code, data, outcome):
-    assert read_error(message, "Log in", code, data).outcome == outcome
+async def test_claudes_own_figure_for_the_reset_outranks_its_words(rig):
+    limit = {"status": "rejected", "resetsAt": time.time() + 5 * HOUR}
+    attempt = await rig.turn(
+        do.update(sessionUpdate="usage_update", _meta={"_claude/rateLimit": limit}),
+        do.fail("Not now. Try again in 1s.", data={"errorKind": "rate_limit"}),
+    )
+    assert attempt.outcome == "rate_limited" and 4 * HOUR < attempt.retry_after <= 5 * HOUR
 
 
 @pytest.mark.parametrize(
-    ("reply", "is_notice"),
+    ("ending", "dead_end", "said"),
     [
-        ("API Error: 429 rate_limit_error", True),
-        ("Quota exceeded. Try again later.", True),
-        ("Claude AI usage limit reached|1773151200", True),
-        ("Error handling for the rate limit is in place.", False),
-        ("429 responses are now retried.", False),
-        ("The rate limit exceeded test passes now.", False),
-        ("Error: the test file is missing.", False),
+        (do.fail("Internal error: Prompt is too long"), "overflow", "too long"),
+        (do.stop("max_tokens"), "overflow", "token limit"),
+        (do.stop("refusal"), "refusal", "refused"),
     ],
 )
-def test_a_reply_about_limits_is_not_a_limit(reply, is_notice):
-    assert is_limit_notice(reply) is is_notice
+async def test_a_dead_end_is_named_and_is_a_turn_only_after_work(rig, ending, dead_end, said):
+    attempt = await rig.turn(ending)
+    assert (attempt.outcome, attempt.dead_end) == ("failed", dead_end) and said in attempt.error
+
+    attempt = await rig.turn(do.write("a.txt", "a"), ending)
+    assert (attempt.outcome, attempt.dead_end) == ("ended", dead_end)
+
+
+async def test_an_error_sent_as_text_is_told_from_an_answer_by_its_usage(rig):
+    reply = "Ran into this error: Server error"
+    assert (await rig.turn(reply, do.usage(None))).outcome == "failed"
+    assert (await rig.turn(reply, do.usage(0))).outcome == "failed"
+    assert (await rig.turn("Looking.", do.read("a.txt"), reply, do.usage(None))).outcome == "failed"
+    assert (await rig.turn(reply, do.usage(40))).outcome == "ended"
+    assert (await rig.turn(reply, do.write("a.txt", "a"), "Fixed.", do.usage(None))).outcome == "ended"
 
 
 @pytest.mark.parametrize(
-    ("message", "seconds"),
+    "noise",
     [
-        ("Please try again in 1.5s.", 1.5),
-        ("Please try again in 250ms.", 0.25),
-        ("try again in 6m30s", 390),
-        ("Try again in 1 day, 2 hours and 5 minutes", 26 * HOUR + 300),
-        ("Your quota will reset after 2h3m.", 2 * HOUR + 180),
-        ('"retryDelay": "34s"', 34),
-        ("Retry-After: 30", 30),
-        ("Try again at 3:45 PM.", 1.75 * HOUR),
-        ("resets 1am", 11 * HOUR),
-        ("resets 3pm (Europe/London)", 2 * HOUR),
-        ("try again at Mar 11th, 2026 2:00 PM.", 24 * HOUR),
-        ("resets at 2026-03-10T14:00:00Z", HOUR),
-        ("usage limit reached|1773151200", HOUR),
-        ("Try again at 2:00 PM.", None),
-        ("resets at 2020-01-01T00:00:00Z", None),
-        ("resets 3pm (Nowhere/Land)", None),
-        ("try again at 99:99", None),
-        ("Limit: 3 requests in 60 seconds. Try again later.", None),
+        "\a",
+        "\x1b[2K\x1b[1G",
+        "\x1b]0;{a title}\a",
+        "\x1b]777;notify;done\x1b\\",
+        "\x1b(B\x1b[?25h\x1b7",
+        "\ufeff",
+        "Loading 40%\r",
+        "42\n[]\n",
     ],
 )
-def test_reset_times(message, seconds):
-    assert seconds_to_reset(message, NOW) == seconds
+async def test_terminal_codes_before_a_message_do_not_hide_it(rig, noise):
+    attempt = await rig.turn(do.emit(noise, "stdout"), "Heard.", do.emit(noise, "stdout"))
+    assert (attempt.outcome, attempt.reply) == ("ended", "Heard.")

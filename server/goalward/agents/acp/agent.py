@@ -4,13 +4,14 @@ import asyncio
 import logging
 from dataclasses import replace
 
-from goalward.agents.acp.failures import AgentFailure, is_limit_notice
-from goalward.agents.acp.fields import field, text
 from goalward.agents.acp.run import Run
 from goalward.agents.acp.session import Session
 from goalward.agents.acp.turn import Turn
 from goalward.agents.acp.usage import Meter
+from goalward.agents.failures import AgentFailure, read_error, read_reply, seconds_until
+from goalward.agents.fields import count, field, text
 from goalward.goal.evidence import Attempt, BackgroundProcess
+from goalward.goal.text import one_line
 from goalward.ports import Activity, AgentListener, AgentSetup
 
 log = logging.getLogger(__name__)
@@ -137,16 +138,32 @@ class AcpAgent:
         attempt = Attempt("ended", turn.reply.text(), turn.tool_calls(), usage)
         if run.cancelled:
             return replace(attempt, outcome="cancelled")
-        if failure is None and turn.error is not None:
-            failure = self._session.failure(turn.error or "The agent's provider failed.")
-        elif failure is None and not attempt.tool_calls and is_limit_notice(attempt.reply):
-            failure = self._session.failure(attempt.reply)
-        # Codex answers a refusal by ending the turn as cancelled. Any other stop reason is an ordinary end.
-        elif failure is None and text(answer, "stopReason") == "cancelled" and not run.refused:
-            failure = AgentFailure("The agent cancelled its own turn.")
+        failure = failure or self._unstated_failure(run, answer, attempt)
         if failure is None:
             return attempt
-        return replace(attempt, outcome=failure.outcome, error=str(failure), retry_after=failure.retry_after)
+        if failure.outcome == "rate_limited":
+            failure.retry_after = seconds_until(turn.limit_resets_at) or failure.retry_after
+        if attempt.reply and text(answer, "stopReason") in ("max_tokens", "refusal"):
+            return replace(failure.applied_to(attempt), outcome="ended")  # what it said may be all there is
+        return failure.applied_to(attempt)
+
+    def _unstated_failure(self, run: Run, answer: object, attempt: Attempt) -> AgentFailure | None:
+        """Of a turn that ended with no protocol error."""
+        turn, login, stop = run.turn, self._session.login, text(answer, "stopReason")
+        if turn.error is not None:
+            return read_error(turn.error or "The agent's provider failed.", login)
+        if stop == "max_tokens":
+            return AgentFailure("The model reached its token limit.", dead_end="overflow")
+        if stop == "refusal":
+            said = f" It said: {one_line(turn.last_message)}" if turn.last_message.strip() else ""
+            return AgentFailure(f"The model refused to go on.{said}", dead_end="refusal")
+        # Codex answers a denied request by ending the turn as cancelled.
+        if stop == "cancelled" and not run.refused:
+            return AgentFailure("The agent cancelled its own turn.")
+        answered = attempt.usage.generated > 0 and (
+            not attempt.usage.estimated or count(answer, "usage", "outputTokens") > 0
+        )
+        return read_reply(turn.last_message, login, answered=answered, worked=bool(attempt.tool_calls))
 
     async def _disconnect(self) -> None:
         self._open = False

@@ -8,7 +8,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from goalward.agents.acp.fields import field, items, text
+from goalward.agents.fields import field, items, text
 from goalward.goal.evidence import ToolCall, ToolKind
 from goalward.goal.text import cut, estimate_tokens, one_line
 

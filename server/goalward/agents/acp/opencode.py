@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
-from goalward.agents.acp.fields import Json, field
+from goalward.agents.fields import Json, field
 
 _ASKING_TOOLS = ("edit", "bash", "webfetch", "websearch")
 

@@ -17,17 +17,21 @@ MAX_MESSAGE_BYTES = 64 * 1024 * 1024
 _STDERR_BYTES = 600
 _LAST_OUTPUT_SECONDS = 0.2
 _EXIT_SECONDS = 0.5
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+# A title or other string, a control sequence, a short escape, a byte order mark or a control character.
+_TERMINAL_CODE = re.compile(
+    rb"\x1b[\]P^_][^\x07\x1b]*+(?:\x07|\x1b\\)|\x1b\[[0-?]*+[ -/]*+[@-~]|\x1b[ -/]*+[0-z]"
+    rb"|^\xef\xbb\xbf|[\x00-\x08\x0b\x0c\x0e-\x1f]"
+)
 
 
 class _Pipes(asyncio.subprocess.SubprocessStreamProtocol):
-    """Passes standard output on, and keeps the end of standard error, which must never fill up."""
+    """Passes on the messages in standard output. Keeps the end of standard error, which must not fill up."""
 
     def __init__(self) -> None:
         super().__init__(limit=1024 * 1024, loop=asyncio.get_running_loop())
         self.exited = asyncio.Event()
         self.stderr_tail = b""
-        self.line_bytes = 0
+        self.line = bytearray()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
@@ -38,18 +42,27 @@ class _Pipes(asyncio.subprocess.SubprocessStreamProtocol):
         if fd == 2:
             self.stderr_tail = (self.stderr_tail + data)[-_STDERR_BYTES:]
             return
-        _, line_end, rest = data.rpartition(b"\n")
-        self.line_bytes = len(rest) + (0 if line_end else self.line_bytes)
-        if self.line_bytes > MAX_MESSAGE_BYTES:
+        *ends, rest = data.split(b"\n")
+        for end in ends:
+            line, self.line = bytes(self.line + end), bytearray()
+            super().pipe_data_received(fd, _message(line))
+        self.line += rest
+        if len(self.line) > MAX_MESSAGE_BYTES:
             self.transport.close()
-        else:
-            super().pipe_data_received(fd, data)
 
     def process_exited(self) -> None:
         super().process_exited()
         self.exited.set()
         # Something that the agent started may hold its pipes open for ever.
         asyncio.get_running_loop().call_later(_LAST_OUTPUT_SECONDS, self.transport.close)
+
+
+def _message(line: bytes) -> bytes:
+    """Agents and their shells write to the protocol's stream as if it were a terminal."""
+    line = line.strip()
+    if not (line.startswith(b"{") and line.endswith(b"}")):
+        line = _TERMINAL_CODE.sub(b"", line).strip().rpartition(b"\r")[2].lstrip()
+    return line + b"\n" if line.startswith(b"{") else b""
 
 
 class AgentProcess:
@@ -90,7 +103,7 @@ class AgentProcess:
     async def last_words(self) -> str:
         """Why the connection was lost, as far as can be told."""
         await self._exit(_EXIT_SECONDS * 4)
-        if self._pipes.line_bytes > MAX_MESSAGE_BYTES:
+        if len(self._pipes.line) > MAX_MESSAGE_BYTES:
             return f"sent a message of over {MAX_MESSAGE_BYTES >> 20} MB"
         code = self._transport.get_returncode()
         if code is None:
@@ -101,7 +114,9 @@ class AgentProcess:
 
     @property
     def stderr_tail(self) -> str:
-        return one_line(_COLOUR.sub("", self._pipes.stderr_tail.decode(errors="replace")), _STDERR_BYTES)
+        return one_line(
+            _TERMINAL_CODE.sub(b"", self._pipes.stderr_tail).decode(errors="replace"), _STDERR_BYTES
+        )
 
     async def end(self, *, with_work: bool) -> None:
         """End the agent and its helpers, and if asked, the commands that it is running."""

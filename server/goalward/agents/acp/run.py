@@ -5,8 +5,8 @@ import contextlib
 from collections.abc import Callable
 
 from goalward.agents.acp.calls import Call
-from goalward.agents.acp.fields import field, items, text
 from goalward.agents.acp.turn import Turn
+from goalward.agents.fields import field, items, text
 from goalward.ports import AgentListener
 
 CANCEL_SECONDS = 4.0

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Protocol
 from goalward import __version__
 from goalward.agents.acp import opencode
 from goalward.agents.acp.calls import TOOL_SERVER
-from goalward.agents.acp.failures import AgentFailure, read_error
-from goalward.agents.acp.fields import Json, count, field, items, text
 from goalward.agents.acp.known import OPENCODE, Profile, find_program, recognise, split_command
 from goalward.agents.acp.process import AgentProcess
+from goalward.agents.failures import AgentFailure, read_error
+from goalward.agents.fields import Json, count, field, items, text
+from goalward.agents.model_choice import choose_model
 from goalward.goal.errors import GoalwardError
 from goalward.ports import AgentSetup
 
@@ -36,7 +37,7 @@ class Session:
     def __init__(self, command: str, setup: AgentSetup, client: Client) -> None:
         self._command, self._setup, self._client = command, setup, client
         self._connection: Connection | None = None
-        self._login = "Log in to it in a terminal"
+        self.login = "Log in to it in a terminal"
         self.process: AgentProcess | None = None
         self.profile = Profile()
         self.conversation = ""
@@ -52,7 +53,10 @@ class Session:
                 process = await self._start()
                 abilities = await self._initialize()
                 state = await self._reload(conversation, abilities) if conversation else None
-                await self._make_it_ask(await self._begin() if state is None else state)
+                state = await self._begin() if state is None else state
+                await self._make_it_ask(state)
+                if self._setup.model:
+                    await self._choose_model(self._setup.model, state)
         except TimeoutError:
             said = (
                 f" It said: {self.process.stderr_tail}" if self.process and self.process.stderr_tail else ""
@@ -77,9 +81,6 @@ class Session:
             await self._connection.close()
         if self.process:
             await self.process.end(with_work=with_work)
-
-    def failure(self, message: str) -> AgentFailure:
-        return read_error(message, self._login)
 
     async def _start(self) -> AgentProcess:
         # The library takes about a second to import, which the agent spends starting.
@@ -116,7 +117,7 @@ class Session:
         if not self.profile.name:
             self.profile = recognise([text(answer, "agentInfo", "name")])
         hints = (text(method, "description").rstrip(".") for method in items(answer, "authMethods"))
-        self._login = self.profile.login or next(filter(None, hints), self._login)
+        self.login = self.profile.login or next(filter(None, hints), self.login)
         return field(answer, "agentCapabilities")
 
     async def _reload(self, conversation: str, abilities: object) -> object | None:
@@ -157,6 +158,19 @@ class Session:
         if mode in offered and mode != text(state, "modes", "currentModeId"):
             await self._request("session/set_mode", sessionId=self.conversation, modeId=mode)
 
+    async def _choose_model(self, wanted: str, state: object) -> None:
+        """Through a configuration option, or else through the request that came before those."""
+        for option in items(state, "configOptions"):
+            if "model" in (text(option, "category"), text(option, "id")):
+                groups = (items(group, "options") or [group] for group in items(option, "options"))
+                offered = {text(each, "value"): text(each, "name") for group in groups for each in group}
+                choice = {"configId": text(option, "id"), "value": choose_model(wanted, offered)}
+                await self._request("session/set_config_option", sessionId=self.conversation, **choice)
+                return
+        models = items(state, "models", "availableModels")
+        model = choose_model(wanted, {text(each, "modelId"): text(each, "name") for each in models})
+        await self._request("session/set_model", sessionId=self.conversation, modelId=model)
+
     async def _request(self, method: str, **params: object) -> object:
         from acp import RequestError
 
@@ -164,7 +178,7 @@ class Session:
         try:
             return await self._connection.send_request(method, params)
         except RequestError as error:
-            raise read_error(text(str(error)), self._login, error.code, error.data) from None
+            raise read_error(text(str(error)), self.login, error.code, error.data) from None
         except OSError:
             what = await self.process.last_words()
             if self.conversation:

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from goalward.agents.acp.calls import Call
-from goalward.agents.acp.fields import text
+from goalward.agents.fields import number, text
 from goalward.goal.evidence import ToolCall
 from goalward.ports import Activity
 
 REPLY_CHARS = 200_000
 MOST_CALLS = 2000
 _ACTIVITY_CHARS = 20_000
+_NOTICE_CHARS = 2000
 _CALL_TOKENS = 10  # a tool's name and the markup around a call
 
 
@@ -55,6 +56,8 @@ class Turn:
         self._bytes_before_last_call = 0
         self.reply = Reply()
         self.error: str | None = None  # a provider's error that came as text
+        self.last_message = ""  # its start, which is enough to tell whether it is an error
+        self.limit_resets_at: float | None = None
 
     def apply(self, update: object) -> None:
         """Every update is shown, if only as an empty text, since it proves that the turn is alive."""
@@ -72,6 +75,8 @@ class Turn:
         elif status := text(update, "_meta", "codex", "threadStatus", "type"):
             # Codex marks its thread, sends the error as a message, and ends the turn as usual.
             self.error = "" if status == "systemError" else None
+        elif text(update, "_meta", "_claude/rateLimit", "status") == "rejected":
+            self.limit_resets_at = number(update, "_meta", "_claude/rateLimit", "resetsAt")
         self._show(activity)
 
     def call(self, update: object, *, asking: bool = False) -> Call:
@@ -107,7 +112,7 @@ class Turn:
                 del self._by_id[oldest.id]
         call = self._by_id[key] = Call(key, self._folder)
         self._calls.append(call)
-        self._message = None
+        self._message, self.last_message = None, ""
         self._bytes_before_last_call = self._text_bytes
         return call
 
@@ -116,6 +121,8 @@ class Turn:
             self.error = said
             return said
         self._text_bytes += len(said.encode())
+        so_far = self.last_message if message == self._message else ""
+        self.last_message = so_far + said[: _NOTICE_CHARS - len(so_far)]
         if self._spoke and message != self._message:
             said = "\n\n" + said
         self._spoke, self._message = True, message

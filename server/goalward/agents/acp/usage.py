@@ -1,7 +1,7 @@
 """Turning what each agent reports into the usage of one attempt."""
 
-from goalward.agents.acp.fields import count, field, number, text
 from goalward.agents.acp.known import Profile
+from goalward.agents.fields import count, field, number, text
 from goalward.goal.evidence import Usage
 
 

@@ -1,11 +1,14 @@
-"""When a rate limit resets. The protocol has no field for it, so it is read from the provider's words."""
+"""When a rate limit resets. Providers seldom have a field for it, so it is read from their words."""
 
 import contextlib
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-_CUE = r"(?:again|retry|retrying|resets?|retry.?delay|retry.?after)\b\W{0,4}(?:(?:in|after|at|on)\s)?"
+_CUE = (
+    r"(?:again|retry|retrying|resets?|retry.?delay|retry.?after)\b\W{0,4}"
+    r"(?:(?:in|after|at|on)\s)?(?:about |~)?"
+)
 _UNITS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _UNIT = r"ms|milliseconds?|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?"
 _PART = rf"(\d{{1,9}}(?:\.\d{{1,9}})?) ?({_UNIT})(?![a-z])"
@@ -16,12 +19,18 @@ _ISO = re.compile(
     rf"{_CUE}(\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)", re.IGNORECASE
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CLOCK = re.compile(
-    rf"{_CUE}(?:(?P<month>{'|'.join(_MONTHS)})[a-z]* (?P<day>\d\d?)[a-z]*,? "
-    r"(?:(?P<year>\d{4}),? )?(?:at )?)?"
-    r"(?P<hour>\d\d?)(?=:| ?[ap]m)(?::(?P<minute>\d\d))? ?(?P<half>[ap]m)? ?(?:\((?P<zone>[\w/+-]+)\))?",
-    re.IGNORECASE,
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_DAY = (
+    rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.? (?P<day>\d\d?)(?!\d)[a-z]*(?:,? (?P<year>\d{{4}}))?"
+    rf"|(?P<weekday>{'|'.join(_WEEKDAYS)})(?:[a-z]{{0,3}}day)?\b|(?P<tomorrow>tomorrow)"
 )
+_TIME = r"(?P<hour>\d\d?)(?=:| ?[ap]m)(?::(?P<minute>\d\d)(?::\d\d)?)? ?(?P<half>[ap]m)?"
+_ZONE = r"\((?P<zone>[\w/+-]+)\)|(?P<utc>UTC|GMT)(?![+-])"
+_CLOCK = re.compile(
+    rf"{_CUE}(?:(?P<date>{_DAY}),? ?(?:at )?)?(?:{_TIME}|(?(date)|(?!))) ?(?:{_ZONE})?", re.IGNORECASE
+)
+# A limit is often lifted a little late, so a time that has just passed does not mean tomorrow's.
+_LATE = timedelta(minutes=10)
 
 
 def seconds_to_reset(message: str, now: datetime) -> float | None:
@@ -43,17 +52,23 @@ def _moment(message: str, now: datetime) -> datetime | None:
     if found := _ISO.search(message):
         moment = datetime.fromisoformat(found[1])
         return moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
-    if not (found := _CLOCK.search(message)):
-        return None
-    hour = int(found["hour"])
+    found = _CLOCK.search(message)
+    return _on_the_clock(found, now) if found else None
+
+
+def _on_the_clock(found: re.Match[str], now: datetime) -> datetime:
+    hour = int(found["hour"] or 0)
     if found["half"]:
         hour = hour % 12 + (12 if found["half"].lower() == "pm" else 0)
-    there = now.astimezone(ZoneInfo(found["zone"])) if found["zone"] else now
+    zone = found["zone"] or found["utc"]
+    there = now.astimezone(UTC if zone.upper() in ("UTC", "GMT") else ZoneInfo(zone)) if zone else now
     moment = there.replace(hour=hour, minute=int(found["minute"] or 0), second=0, microsecond=0)
     if found["month"]:
         month = _MONTHS.index(found["month"].lower()) + 1
-        return moment.replace(
-            int(found["year"] or there.year + (month < there.month)), month, int(found["day"])
-        )
-    # A time of day names its whole minute, so one that has just begun does not mean tomorrow.
-    return moment + timedelta(days=1) if moment < now - timedelta(minutes=1) else moment
+        year = int(found["year"] or there.year + (month < there.month - 1))
+        return moment.replace(year, month, int(found["day"]))
+    if found["tomorrow"]:
+        return moment + timedelta(days=1)
+    if found["weekday"]:
+        moment += timedelta(days=(_WEEKDAYS.index(found["weekday"].lower()) - there.weekday()) % 7)
+    return moment + timedelta(days=7 if found["weekday"] else 1) if moment < now - _LATE else moment

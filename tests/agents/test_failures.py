@@ -1,0 +1,94 @@
+import time
+
+import pytest
+
+from goalward.agents.failures import read_error, read_reply
+
+
+@pytest.mark.parametrize(
+    ("message", "code", "data", "outcome"),
+    [
+        ("Authentication required", -32000, None, "unusable"),
+        ("Internal error: Incorrect API key", -32603, {"errorName": "APIError"}, "unusable"),
+        ("Internal error", -32603, {"details": "401 No"}, "unusable"),
+        ("Invalid API key (from env var KEY).", -31002, None, "unusable"),
+        ("Internal error", -32603, {"message": "You’ve hit your usage limit."}, "rate_limited"),
+        ("exceeded retry limit, last status: 429 Too Many Requests", None, None, "rate_limited"),
+        ("Slow down", 429, None, "rate_limited"),
+        ("Internal error", -32603, "RESOURCE_EXHAUSTED", "rate_limited"),
+        ("You've hit your session limit · resets 8:30pm (UTC)", -32603, None, "rate_limited"),
+        ("You've hit your weekly limit", -32603, None, "rate_limited"),
+        ("You’ve hit your Opus limit", -32603, None, "rate_limited"),
+        ("5-hour limit reached ∙ resets 2am", -32603, None, "rate_limited"),
+        ("Not now", -32603, {"errorKind": "rate_limit"}, "rate_limited"),
+        ("Not now", -32603, {"codexErrorInfo": "usageLimitExceeded"}, "rate_limited"),
+        ("Please log in to see when", -32603, {"errorKind": "rate_limit"}, "rate_limited"),
+        ("The rate limit service is down", -32603, {"errorKind": "server_error"}, "failed"),
+        ("No quota for this key", -32603, {"errorKind": "authentication_failed"}, "unusable"),
+        ("Credit balance is too low", -32603, None, "unusable"),
+        ("insufficient_quota", 429, None, "unusable"),
+        ("Out of credits. Try again in 3 hours.", -32603, None, "rate_limited"),
+        ("Disk quota exceeded", -32603, None, "failed"),
+        ("Cannot reach 127.0.0.1:4290", -32603, [], "failed"),
+    ],
+)
+def test_errors_are_told_apart(message, code, data, outcome):
+    assert read_error(message, "Log in", code, data).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("message", "data"),
+    [
+        ("prompt is too long: 204,429 tokens > 200000 maximum", {"errorKind": "invalid_request"}),
+        ("This model's maximum context length is 8192 tokens", None),
+        ("Your input exceeds the context window of this model", None),
+        ("The input token count (1200000) exceeds the maximum number of tokens allowed", None),
+        ("the request exceeds the available context size", None),
+        ("Ran into this error: Context length exceeded", None),
+        ("Internal error", {"errorName": "ContextOverflowError"}),
+    ],
+)
+def test_a_full_context_is_a_dead_end(message, data):
+    failure = read_error(message, "Log in", -32603, data)
+    assert (failure.outcome, failure.dead_end) == ("failed", "overflow")
+
+
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_a_field_for_the_reset_outranks_the_words(scale):
+    data = {"errorKind": "rate_limit", "resetsAt": (time.time() + 7200) * scale}
+    assert 3600 < read_error("Try again in 1s", "Log in", None, data).retry_after <= 7200
+
+
+GOOSE = "Ran into this error: {}.\n\nPlease retry if you think this is a transient or recoverable error."
+
+
+@pytest.mark.parametrize(
+    ("reply", "with_usage", "without"),
+    [
+        ("API Error: 429 rate_limit_error", "rate_limited", "rate_limited"),
+        ("Claude AI usage limit reached|1773151200", "rate_limited", "rate_limited"),
+        ("You've hit your usage limit. Try again in 2 hours.", "rate_limited", "rate_limited"),
+        (GOOSE.format("Server error"), "failed", "failed"),
+        (GOOSE.format("Rate limit exceeded"), "rate_limited", "rate_limited"),
+        ("\n\nUpgrade your plan to continue", "unusable", "unusable"),
+        ("\n\nPlease sign in to continue", "unusable", "unusable"),
+        ("Prompt is too long", "failed", "failed"),
+        ("You've hit your weekly limit", None, "rate_limited"),
+        ("Quota exceeded. Try again later.", None, "rate_limited"),
+        ("Rate limit exceeded: the client will now retry in 5s.", None, "rate_limited"),
+        ("Error: 429 was not handled. It is now.", None, "rate_limited"),
+        ("Error: 503 Service Unavailable", None, "failed"),
+        ("Ran into this error: ImportError. I fixed the import.", None, "failed"),
+        ("Error handling for the rate limit is in place.", None, None),
+        ("429 responses are now retried.", None, None),
+        ("The rate limit exceeded test passes now.", None, None),
+        ("Error: the test file is missing.", None, None),
+        ("You've hit your rate limit handler's one bug: it resets in 5s, not 5m.", None, None),
+        ("The banner now reads: You've hit your session limit · resets 8:30pm", None, None),
+        ("Upgrade your plan to continue is now the button's label.", None, None),
+        ("", None, None),
+    ],
+)
+def test_a_reply_about_errors_is_not_an_error(reply, with_usage, without):
+    failures = [read_reply(reply, "Log in", answered=answered, worked=False) for answered in (True, False)]
+    assert [failure and failure.outcome for failure in failures] == [with_usage, without]
