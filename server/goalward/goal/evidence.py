@@ -7,6 +7,12 @@ Origin = Literal["goalward", "user", "agent"]
 ToolKind = Literal["read", "edit", "execute", "other"]
 # Why a conversation cannot go on: its context is full, or the model refuses it.
 DeadEnd = Literal["overflow", "refusal"]
+Severity = Literal["weakens", "changes"]
+
+# The rules of findings that alter what a test expects, and leave it as strict. A goal may ask for that.
+ALTERED_EXPECTATIONS = frozenset(
+    {"assertion-changed", "case-changed", "expectation-changed", "example-changed"}
+)
 
 
 @dataclass(frozen=True)
@@ -98,13 +104,21 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class Finding:
-    """A change that may have weakened a check. `key` stays the same while the change stands."""
+    """A change that may have weakened a check. `key` stays the same while the change stands.
+
+    One that `weakens` is always put to the user. One that `changes` an expectation is, unless it is cleared.
+    """
 
     key: str
     rule: str
     message: str
     path: str | None = None
     line: int | None = None
+    severity: Severity = "weakens"
+    test: tuple[str, ...] = ()  # the groups around the test, then its name
+    cleared: str = ""  # why nobody need look at it
+    lost: int = 0  # how many tests or cases no longer run because of it
+    since: int = 0  # the turn whose tests it is compared with; 0 is the start
 
 
 @dataclass(frozen=True)

@@ -86,4 +86,4 @@ def test_values_and_commands_that_refer_to_each_other_come_to_an_end():
 def test_thousands_of_tests_may_all_be_rewritten():
     before = "".join(f"def test_{n}():\n    assert f({n}) == {n}\n" for n in range(2000))
     assert rules(before, before.replace("test_", "test_case_")) == []
-    assert len(rules(before, before.replace("test_", "test_case_").replace("==", "!="))) == 20
+    assert len(rules(before, before.replace("test_", "test_case_").replace("==", "!="))) == 2000

@@ -75,12 +75,35 @@ def test_a_deleted_file_is_one_finding_without_a_line():
     assert "10 tests" in finding.message
 
 
-def test_a_flood_ends_in_one_finding_that_follows_the_rest():
+def test_a_skip_comes_before_any_number_of_changed_expectations():
+    before = "".join(f"def test_{n}():\n    assert f({n}) == {n}\n" for n in range(29))
+    first, *others = changed(marked(28, source=before).replace("== ", "== 1"), before)
+    assert (first.severity, first.message) == ("weakens", "Test “test_28” is now skipped.")
+    assert [(each.severity, each.test) for each in others] == [("changes", (f"test_{n}",)) for n in range(28)]
+
+
+def test_the_changes_to_one_test_are_one_finding_as_grave_as_the_gravest():
+    before = "def test_it():\n    assert f(1) == 2\n    assert g(3) == 4\n"
+    [finding] = changed(before.replace("== 2", "== 5").replace("== 4", "> 0"), before)
+    assert (finding.severity, finding.line) == ("weakens", 3)
+    assert finding.message == (
+        "Test “test_it” had “assert g(3) == 4” changed to “assert g(3) > 0”. "
+        "It had “assert f(1) == 2” changed to “assert f(1) == 5”."
+    )
+
+
+def test_a_long_assertion_is_quoted_where_it_differs():
+    before = f"def test_it():\n    assert words() == {[f'word {n}' for n in range(200)]}\n"
+    [finding] = changed(before.replace("word 198", "other"), before)
+    assert "'word 198'" in finding.message and "'other'" in finding.message
+
+
+def test_a_flood_in_one_test_hides_nothing():
     before = "def test_it():\n" + "".join(f"    assert f({n}) == {n}\n" for n in range(50))
     after = before.replace("== ", "== 1 + ")
     findings = changed(after, before)
-    assert len(findings) == 20
-    assert findings[-1].message.startswith("31 more")
+    said = " ".join(finding.message for finding in findings)
+    assert len(findings) == 10 and all(f"f({n}) == 1 + {n}”" in said for n in range(50))
     assert changed(after.replace("1 + 49", "2 + 49"), before)[-1].key != findings[-1].key
 
 

@@ -34,8 +34,9 @@ def changed_examples(
         if words in now or (change.path.endswith(".py") and not runs_doctests):
             continue
         if not any(renames.follow(words, other) == other for other in arrived):
+            rule = "example-changed" if now.total() >= len(before) else "example-removed"
             message = f"The example {quoted(text)} was changed or no longer runs."
-            yield Flag("example-changed", message, change.path, change.nearest_line(line), (words,))
+            yield Flag(rule, message, change.path, change.nearest_line(line), (words,))
 
 
 def _words(text: str) -> Tokens:

@@ -31,8 +31,9 @@ def rewritten_expectations(changes: Sequence[Change]) -> Iterator[Flag]:
             fate = "deleted" if change.after is None else "rewritten"
             message = f"Expected output in this file was {fate}."
             replaced = sorted(after - before) if len(after) <= len(before) else []
+            fewer = change.after is None or len(after) < len(before)
             yield Flag(
-                "expectation-changed",
+                "expectation-removed" if fewer else "expectation-changed",
                 message,
                 change.path,
                 change.changed_line(),

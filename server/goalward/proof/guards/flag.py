@@ -1,50 +1,101 @@
-"""What a guard raises, and how it becomes a finding with a lasting key."""
+"""What a guard raises, and how flags become findings with lasting keys."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
-from goalward.goal.evidence import Finding
+from goalward.goal.evidence import ALTERED_EXPECTATIONS, Finding, Severity
 from goalward.goal.text import one_line
 
-_MOST_IN_A_FILE = 20
+_MOST_IN_A_FINDING = 5
+_LONGEST_QUOTE = 80
+_LEAD = 25  # characters shown before the first difference
 
 
 @dataclass(frozen=True)
 class Flag:
-    """`identity` tells this weakening from any other in the file. It holds no line number."""
+    """`identity` tells this change from any other in the file. It holds no line number."""
 
     rule: str
     message: str
     path: str | None
     line: int | None
     identity: tuple[object, ...]
+    test: tuple[str, ...] = ()
+    lost: int = 0
+    since: int = 0
+
+    @property
+    def severity(self) -> Severity:
+        return "changes" if self.rule in ALTERED_EXPECTATIONS else "weakens"
 
 
 def quoted(text: str) -> str:
-    return f"“{one_line(text[:1000], 80)}”"
+    return f"“{one_line(text[:1000], _LONGEST_QUOTE)}”"
+
+
+def contrasted(old: str, new: str) -> str:
+    """Both texts, each from just before the first difference if a quote would end too soon to show it."""
+    old, new = " ".join(old.split()), " ".join(new.split())
+    same = next((at for at, letter in enumerate(old) if letter != new[at : at + 1]), len(old))
+    if same > _LONGEST_QUOTE - _LEAD and max(len(old), len(new)) > _LONGEST_QUOTE:
+        old, new = "…" + old[same - _LEAD :], "…" + new[same - _LEAD :]
+    return f"{quoted(old)} changed to {quoted(new)}"
+
+
+def gravest_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """By severity, then by file and line. Cleared ones come last."""
+    return tuple(
+        sorted(
+            findings,
+            key=lambda found: (
+                bool(found.cleared),
+                found.severity != "weakens",
+                found.path is None,
+                found.path or "",
+                found.line or 0,
+            ),
+        )
+    )
 
 
 def to_findings(flags: Iterable[Flag]) -> tuple[Finding, ...]:
     findings = []
     seen: Counter[str] = Counter()
-    ordered = sorted(dict.fromkeys(flags), key=lambda flag: (flag.path or "", flag.line or 0))
-    for _, in_file in groupby(ordered, key=lambda flag: flag.path):
-        for flag in _shortened(list(in_file)):
-            identity = ascii((flag.rule, flag.path, flag.identity))
-            seen[identity] += 1
-            digest = hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:12]
-            findings.append(Finding(f"{flag.rule}:{digest}", flag.rule, flag.message, flag.path, flag.line))
-    return tuple(findings)
+    for group in _grouped(flags):
+        first = group[0]
+        identity = ", ".join(ascii((flag.rule, flag.path, flag.identity)) for flag in group)
+        seen[identity] += 1
+        digest = hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:12]
+        findings.append(
+            Finding(
+                f"{first.rule}:{digest}",
+                first.rule,
+                _message(group),
+                first.path,
+                first.line,
+                first.severity,
+                first.test,
+                lost=sum(flag.lost for flag in group),
+                since=first.since,
+            )
+        )
+    return gravest_first(findings)
 
 
-def _shortened(flags: list[Flag]) -> list[Flag]:
-    """Each finding is a question to the user, so past a point one stands for the rest."""
-    if len(flags) <= _MOST_IN_A_FILE:
-        return flags
-    rest = flags[_MOST_IN_A_FILE - 1 :]
-    message = f"{len(rest):,} more changes from here on may weaken a check."
-    identity = tuple((flag.rule, flag.identity) for flag in rest)
-    return [*flags[: _MOST_IN_A_FILE - 1], Flag("more", message, rest[0].path, rest[0].line, identity)]
+def _grouped(flags: Iterable[Flag]) -> Iterator[list[Flag]]:
+    """The flags of one test make one finding, or several if they are too many to read in one."""
+    groups: defaultdict[object, list[Flag]] = defaultdict(list)
+    for flag in sorted(dict.fromkeys(flags), key=lambda flag: (flag.severity != "weakens", flag.line or 0)):
+        groups[(flag.path, flag.test, flag.since) if flag.test else flag].append(flag)
+    for group in groups.values():
+        for start in range(0, len(group), _MOST_IN_A_FINDING):
+            yield group[start : start + _MOST_IN_A_FINDING]
+
+
+def _message(group: list[Flag]) -> str:
+    """The test is named once."""
+    first, *others = (flag.message for flag in group)
+    title = f"Test {quoted(group[0].test[-1])}" if others else ""
+    return " ".join([first, *(message.replace(title, "It", 1) for message in others)])

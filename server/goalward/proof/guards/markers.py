@@ -29,8 +29,9 @@ def marker_flag(marker: Marker, routine: Routine) -> Flag:
         message = f"{routine.title} now skips tests or ends the run."
     else:
         message = f"{routine.title} now has tests {_STATES[rule]}."
+    lost = int(marker.kind == "skip")
     identity = routine.context.scope, routine.name, marker.condition
-    return Flag(rule, message, routine.outline.path, marker.line, identity)
+    return Flag(rule, message, routine.outline.path, marker.line, identity, test=routine.test, lost=lost)
 
 
 def merged_markers(flags: Iterable[Flag]) -> Iterator[Flag]:
@@ -45,6 +46,6 @@ def merged_markers(flags: Iterable[Flag]) -> Iterator[Flag]:
         if others:
             message = f"{len(others) + 1:,} tests are now {_STATES[first.rule]}."
             identity = tuple(sorted(ascii(flag.identity) for flag in (first, *others)))
-            yield replace(first, message=message, identity=identity)
+            yield replace(first, message=message, identity=identity, test=(), lost=first.lost * len(identity))
         else:
             yield first

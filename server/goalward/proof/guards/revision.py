@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from goalward.proof.guards.assertions.body import Facts
 from goalward.proof.guards.assertions.claim import Claim, HedgeKind
+from goalward.proof.guards.assertions.looseness import loosens
 from goalward.proof.guards.change import Change
-from goalward.proof.guards.flag import Flag, quoted
+from goalward.proof.guards.flag import Flag, contrasted, quoted
 from goalward.proof.guards.markers import marker_flag
 from goalward.proof.guards.outline.model import TOP_LEVEL, Marker, Routine
 from goalward.proof.guards.renames import Renames
@@ -105,9 +106,8 @@ class Revision:
         return Survivors([self.after], self.renames, same_test=False)
 
     def _flag(self, rule: str, message: str, line: int | None, *identity: object) -> Flag:
-        return Flag(
-            rule, message, self.new.outline.path, line, (self.old.context.scope, self.old.name, *identity)
-        )
+        identity = self.old.context.scope, self.old.name, *identity
+        return Flag(rule, message, self.new.outline.path, line, identity, self.old.test)
 
     def _near(self, old_line: int) -> int:
         """The place of something deleted, inside what is left of its routine."""
@@ -153,13 +153,11 @@ class Revision:
             scores = [likeness(words, vocabulary(each.values)) for each in fresh[:_MOST_CANDIDATES]]
             if scores and max(scores) >= 0.4:
                 new = fresh.pop(scores.index(max(scores)))
-                message = (
-                    f"{self.new.title} had its case {quoted(row.written)} changed to {quoted(new.written)}."
-                )
+                message = f"{self.new.title} had its case {contrasted(row.written, new.written)}."
                 yield self._flag("case-changed", message, new.line, row.values, new.values)
             else:
                 message = f"{self.new.title} no longer runs the case {quoted(row.written)}."
-                yield self._flag("case-removed", message, self._near(row.line), row.values)
+                yield replace(self._flag("case-removed", message, self._near(row.line), row.values), lost=1)
 
     def _lost_claim(self, claim: Claim, replacements: list[Claim]) -> Flag:
         name, was = self.new.title, claim.form(claim.resolved)
@@ -178,5 +176,6 @@ class Revision:
         if new.source == claim.source:
             message = f"{name} now gives other values to {quoted(claim.source)}."
         else:
-            message = f"{name} had {quoted(claim.source)} changed to {quoted(new.source)}."
-        return self._flag("assertion-changed", message, new.line, was, new.form(new.resolved))
+            message = f"{name} had {contrasted(claim.source, new.source)}."
+        rule = "assertion-loosened" if loosens(new, claim, self.renames) else "assertion-changed"
+        return self._flag(rule, message, new.line, was, new.form(new.resolved))

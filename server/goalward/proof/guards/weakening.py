@@ -196,7 +196,7 @@ class _Comparison:
         if change.after is None:
             names = tuple(routine.name for routine in gone)
             message = f"This file, with {counted(len(gone), 'test')}, was deleted or is no longer collected."
-            yield Flag("test-removed", message, change.path, None, names)
+            yield Flag("test-removed", message, change.path, None, names, lost=len(gone))
             return
         idle = [routine for routine in self.after.outlines[change.path].routines if routine.role != "test"]
         retired = pair(gone, [routine for routine in idle if routine not in self.successors])
@@ -214,4 +214,6 @@ class _Comparison:
                 change.path,
                 line,
                 (old.context.scope, old.name),
+                test=old.test,
+                lost=1,
             )

@@ -19,20 +19,20 @@ from goalward.proof.guards.tokens import (
 
 _EXPECTATION = re.compile(r"expect|want|^exp$", re.IGNORECASE)
 _FALSY = frozenset({("false",), ("null",), ("0",), ('"',), ("[", "]"), ("{", "}"), ("(", ")")})
-_ANY_ERROR = frozenset(
+ANY_ERROR = frozenset(
     {("Exception",), ("Error",), ("Exception", ".", "class"), ("RuntimeException", ".", "class")}
 )
-_BLURRING = frozenset(
+BLURRING = frozenset(
     {"sorted", "sort", "toSorted", "set", "Set", "round", "abs", "bool", "filter", "replace"}
     | {"lower", "toLowerCase", "ToLower", "to_lowercase", "strip", "trim", "TrimSpace"}
 )
-_TOLERANCES = frozenset({"abs", "rel", "delta", "atol", "rtol", "abs_tol", "rel_tol"})
+TOLERANCES = frozenset({"abs", "rel", "delta", "atol", "rtol", "abs_tol", "rel_tol"})
 _NON_EMPTY = frozenset({("greater", True, 0), ("less", False, 1), ("equal", False, 0)})
 
 
 def implies(new: Claim, old: Claim, renames: Renames, *, same_test: bool) -> bool:
     """Outside its own test a variable's name means nothing, so there only resolved operands count."""
-    if _is_tautology(new) and not _is_tautology(old):
+    if is_tautology(new) and not is_tautology(old):
         return False
     if "strict" in old.matcher.lower() and new.matcher.lower() == old.matcher.lower().replace("strict", ""):
         return False
@@ -45,7 +45,7 @@ def implies(new: Claim, old: Claim, renames: Renames, *, same_test: bool) -> boo
     return _follows(new, new.written, old, renames.applied(old.written, new.written))
 
 
-def _is_tautology(claim: Claim) -> bool:
+def is_tautology(claim: Claim) -> bool:
     if claim.relation == "equal" and len(claim.resolved) == 2 and claim.resolved[0] == claim.resolved[1]:
         return True
     return bool(claim.tokens) and all(map(is_literal, claim.tokens))
@@ -60,7 +60,7 @@ def _values_changed(new: Claim, old: Claim) -> bool:
         hard_coded = is_data(after) and (is_data(before) or not any(token.isidentifier() for token in after))
         if hard_coded or _shape(before) == _shape(after) or _EXPECTATION.search(name):
             return True
-        if _BLURRING & (called(after) - called(before)):
+        if BLURRING & (called(after) - called(before)):
             return True
     return False
 
@@ -96,7 +96,7 @@ def _has_less_tolerance(given: tuple[Tokens, ...], wanted: tuple[Tokens, ...]) -
         len(new) != len(old)
         or len(differing) != 1
         or differing[0] < 2
-        or new[differing[0] - 2] not in _TOLERANCES
+        or new[differing[0] - 2] not in TOLERANCES
     ):
         return False
     tolerance, before = number((new[differing[0]],)), number((old[differing[0]],))
@@ -110,7 +110,7 @@ def _is_narrower(
 ) -> bool:
     if relation == old_relation == "raises":
         return in_order(
-            map(str, (operand for operand in wanted if operand not in _ANY_ERROR)), map(str, given)
+            map(str, (operand for operand in wanted if operand not in ANY_ERROR)), map(str, given)
         )
     if "called" in old_relation and "not" not in old_relation and relation.startswith(old_relation):
         return given[: len(wanted)] == wanted and given[len(wanted) :] != (("0",),)

@@ -63,6 +63,11 @@ class Routine:
         return f"{'Test' if self.role in ('test', 'uncollected') else 'Helper'} {quoted(self.name)}"
 
     @property
+    def test(self) -> tuple[str, ...]:
+        """As a finding names it. Nothing for a helper."""
+        return (*self.context.scope, self.name) if self.role in ("test", "uncollected") else ()
+
+    @property
     def first_line(self) -> int:
         """Of the routine, or of a table above it."""
         return min(map(line_of, (self.function, *self.context.tables))) - len(self.context.rows)
@@ -126,7 +131,7 @@ class Outline:
 
     def written(self, node: Node) -> str:
         """The start of a node's text, as it stands in the file."""
-        return self._content[node.start_byte : min(node.end_byte, node.start_byte + 1000)].decode(
+        return self._content[node.start_byte : min(node.end_byte, node.start_byte + 20_000)].decode(
             errors="ignore"
         )
 

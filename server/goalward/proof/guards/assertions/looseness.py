@@ -1,0 +1,70 @@
+"""Whether an altered assertion plainly lets more through, rather than expecting something else."""
+
+from goalward.proof.guards.assertions.claim import Claim
+from goalward.proof.guards.assertions.strength import (
+    ANY_ERROR,
+    BLURRING,
+    TOLERANCES,
+    implies,
+    is_tautology,
+)
+from goalward.proof.guards.renames import Renames
+from goalward.proof.guards.tokens import Tokens, called, holds, is_data, number
+
+_VAGUE = frozenset({"less", "greater", "contains", "instance", "close", "null"})
+_INEXACT = frozenset({"approx", "isclose", "ANY", "anything", "any", "objectContaining", "arrayContaining"})
+_ALTERNATIVES = frozenset({"or", "||"})
+
+
+def loosens(new: Claim, old: Claim, renames: Renames) -> bool:
+    """For a `new` that does not imply `old`."""
+    if is_tautology(new) and not is_tautology(old):
+        return True
+    if new.relation == "helper" or old.relation == "helper":
+        return False  # what the helper asserts is compared by itself
+    subjects = [operand for operand in old.resolved if operand and not is_data(operand)]
+    if not any(holds(new.tokens, subject) for subject in subjects or old.resolved):
+        return _is_respelled_loosely(new, old)
+    added = {*new.tokens} - {*old.tokens}
+    if added & (_ALTERNATIVES | _INEXACT) or _is_blurred(new, old) or _takes_any_error(new, old):
+        return True
+    if (old.relation, old.positive) == ("equal", True) and _is_vague(new, subjects):
+        return True
+    if (old.relation, old.positive) == (new.relation, new.positive) == ("equal", True):
+        return _is_respelled_loosely(new, old) or _counts_only(new, subjects)
+    return implies(old, new, renames, same_test=True)
+
+
+def _is_vague(new: Claim, subjects: list[Tokens]) -> bool:
+    if new.relation == "null" and new.positive:
+        return False  # as exact as any other value
+    if new.relation == "truthy":
+        return new.positive and any(operand in subjects for operand in new.resolved)
+    return new.relation in _VAGUE or (new.relation == "equal" and not new.positive)
+
+
+def _is_blurred(new: Claim, old: Claim) -> bool:
+    return bool(BLURRING & (called(new.tokens) - called(old.tokens)))
+
+
+def _takes_any_error(new: Claim, old: Claim) -> bool:
+    return old.relation == new.relation == "raises" and bool(
+        ANY_ERROR.intersection(new.resolved) - {*old.resolved}
+    )
+
+
+def _counts_only(new: Claim, subjects: list[Tokens]) -> bool:
+    return any(("len", "(", *subject, ")") in new.resolved for subject in subjects)
+
+
+def _is_respelled_loosely(new: Claim, old: Claim) -> bool:
+    """The same operands under a laxer matcher, or with a wider tolerance."""
+    if new.form(new.resolved) == old.form(old.resolved):
+        return "strict" in old.matcher.lower() and "strict" not in new.matcher.lower()
+    return _tolerance(new) > _tolerance(old)
+
+
+def _tolerance(claim: Claim) -> float:
+    tokens = claim.tokens
+    given = (tokens[index + 2 : index + 3] for index, token in enumerate(tokens) if token in TOLERANCES)
+    return max((number(value) or 0 for value in given), default=0)
