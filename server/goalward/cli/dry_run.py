@@ -35,6 +35,7 @@ def _rows(goal: Goal) -> list[tuple[str, str]]:
     ]
     rows += [("enforced", ", ".join(spec.paths))]
     rows += [("check", command) for command in spec.checks]
+    rows += [("prove", "yes" if spec.prove else ""), ("may change", ", ".join(spec.tests_may_change))]
     rows += [(f"subgoal {number}", text) for number, text in enumerate(spec.subgoals, 1)]
     rows += [
         ("max turns", str(goal.max_turns)),

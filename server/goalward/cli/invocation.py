@@ -77,7 +77,9 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
     elif name in ("set", "draft") and re.fullmatch(r"(\S*[./\\])?goal\.md", text.strip(), re.IGNORECASE):
         raise GoalwardError(f"To run that goal file, use --file {text.strip()}.")
     consent = Consent(flags.get("approve"), flags.get("allow", ()))
-    options = RunOptions(flags.get("agent"), flags.get("check", ()), _limits(flags), consent)
+    options = RunOptions(
+        flags.get("agent"), flags.get("check", ()), _limits(flags), consent, prove=flags.get("prove", False)
+    )
     return Request(name, text, folder, source=source, options=options)
 
 

@@ -32,6 +32,7 @@ LIMITS_AND_APPROVALS = [
 NEW_GOAL = [
     click.Option(["--file"], type=click.Path(), help="Read the goal from a file."),
     click.Option(["--check"], metavar="COMMAND", multiple=True, help="A command that must pass. Repeats."),
+    click.Option(["--prove"], is_flag=True, help="Require a check or a test that failed before to pass."),
     AGENT,
     *LIMITS_AND_APPROVALS,
 ]

@@ -16,6 +16,7 @@ class RunOptions:
     checks: tuple[str, ...] = ()
     limits: Limits = Limits()
     consent: Consent = Consent()
+    prove: bool = False
 
 
 @dataclass(frozen=True)

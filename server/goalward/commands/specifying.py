@@ -40,8 +40,10 @@ def specify(request: Request) -> tuple[Specified, tuple[str, ...]]:
         written,
         checks=tuple(dict.fromkeys((*written.checks, *options.checks))),
         limits=written.limits.overridden_by(options.limits),
+        prove=options.prove or written.prove,
     )
     check_boundary(request.folder, spec.paths)
+    check_boundary(request.folder, spec.tests_may_change)
     if request.literal:
         return Specified(spec), ()
     doubts = (slip for slip in read_goal(text, exists).mistakes if slip.severity == "warning")
@@ -65,13 +67,14 @@ def merged(current: GoalSpec, before: GoalSpec, after: GoalSpec) -> GoalSpec:
         return {key: had[key] if new[key] == old[key] else new[key] for key in had}
 
     same_boundaries = (before.paths, before.contract.boundaries) == (after.paths, after.contract.boundaries)
-    return GoalSpec(
-        after.objective,
-        Contract(**fields("contract")),
-        listing("checks"),
-        listing("subgoals"),
-        current.paths if same_boundaries else after.paths,
-        Limits(**fields("limits")),
+    return replace(
+        after,
+        contract=Contract(**fields("contract")),
+        checks=listing("checks"),
+        subgoals=listing("subgoals"),
+        paths=current.paths if same_boundaries else after.paths,
+        limits=Limits(**fields("limits")),
+        prove=current.prove if before.prove == after.prove else after.prove,
     )
 
 

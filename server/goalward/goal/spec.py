@@ -38,6 +38,8 @@ class GoalSpec:
     subgoals: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()  # the enforced boundary; `!` excludes
     limits: Limits = Limits()
+    prove: bool | None = None  # None leaves it to the setting
+    tests_may_change: tuple[str, ...] = ()  # patterns, as in `paths`
 
     def criteria(self) -> dict[str, str]:
         """What the judge rules on, by the name that it uses in `unmet`."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from goalward.goal.known_commands import KNOWN_COMMAND, is_sentence
 from goalward.goal.spec import GoalSpec
 from goalward.goal.syntax.markdown import code_spans, without_code
-from goalward.goal.syntax.paths import may_be_outside, read_path
+from goalward.goal.syntax.paths import file_name, may_be_outside, read_path
 from goalward.goal.syntax.reader import guarded
 from goalward.goal.syntax.reading import Exists
 from goalward.goal.syntax.slips import mid_line_fields
@@ -133,9 +133,10 @@ def _paths(clause: str, exists: Exists) -> Iterator[str]:
         elif word in ("tests", "тесты") and previous in ("its", "their", "его", "их", "её") and allowed:
             beside = f"tests/{allowed[-1].rstrip('/').rpartition('/')[2]}"
             yield from ["!" * excluded + path for path in (beside, "tests") if exists(path)][:1]
-        elif pattern := read_path(word, exists):
+        elif pattern := read_path(word, exists) or file_name(word):
             path = pattern.removeprefix("!")
             evident = exists(path) or "*" in path or exists(path.split("/")[0]) or path.endswith("/")
+            evident = evident or file_name(path.rpartition("/")[2]) is not None
             if evident and path.strip("*.") and not may_be_outside(path):
                 allowed.append(path)
                 yield "!" * (excluded or pattern != path) + path

@@ -95,6 +95,8 @@ def test_a_literal_goal_is_its_objective_alone(text):
         contract=st.builds(Contract, **dict.fromkeys(vars(Contract()), st.none() | values)),
         checks=st.lists(values, max_size=2, unique=True).map(tuple),
         subgoals=st.lists(values, max_size=2).map(tuple),
+        prove=st.none() | st.booleans(),
+        tests_may_change=st.lists(st.sampled_from(["tests", "a b.py", "!t/x", "**"]), max_size=2).map(tuple),
         limits=st.builds(
             Limits,
             tokens=st.none() | st.integers(1, 10**11),

@@ -1,9 +1,10 @@
 """Reading a `boundaries` field."""
 
 import re
+from collections.abc import Iterator
 
 from goalward.goal.syntax.paths import Item, climbs_out, read_items
-from goalward.goal.syntax.reading import Entry, Exists, Mistake
+from goalward.goal.syntax.reading import Entry, Exists, Mistake, Span
 from goalward.goal.syntax.sections import Section
 from goalward.goal.text import one_line
 
@@ -16,17 +17,21 @@ def read_paths(section: Section, whole: Entry, exists: Exists, mistakes: list[Mi
     if prose := [item for item in items if not item.pattern]:
         mistakes.append(_not_enforced(whole, prose))
         return []
-    entries = []
+    return list(path_entries("path", items, whole.name_span, mistakes))
+
+
+def path_entries(
+    field: str, items: list[Item], name: Span | None, mistakes: list[Mistake]
+) -> Iterator[Entry]:
     for item in items:
         pattern = str(item.pattern)
         if climbs_out(pattern):
             message = (
-                f'The boundary "{one_line(item.source.text, 80)}" is outside the workspace. '
+                f'The path "{one_line(item.source.text, 80)}" is outside the workspace. '
                 "Give paths inside the workspace folder, relative to it."
             )
             mistakes.append(Mistake("error", "outside-workspace", message, item.source.span))
-        entries.append(Entry("path", pattern, item.source.span, whole.name_span))
-    return entries
+        yield Entry(field, pattern, item.source.span, name)
 
 
 def _not_enforced(whole: Entry, prose: list[Item]) -> Mistake:

@@ -43,10 +43,16 @@ FIELDS = {
     "subgoal": Field(
         "subgoal", "One more criterion that must be met.", ("subgoals", "criteria", "acceptance criteria")
     ),
+    "prove": Field("prove", "yes: the goal is not done until a check or a test that failed before passes."),
+    "tests_may_change": Field(
+        "tests may change", "Paths of tests whose expected values the agent may alter."
+    ),
 }
 NAMES = {name: key for key, field in FIELDS.items() for name in (field.label, *field.aliases)}
 _BY_LETTERS = {squeezed(name): key for name, key in NAMES.items()}
 _MEANINGFUL = {"preserve", "mustnot", "donotchange"}
+
+SWITCH = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 
 _LABEL_SIGN = re.compile("[:：#*_]")
 _LABEL = re.compile(
@@ -101,4 +107,7 @@ def read_label(line: Line, underlined: bool = False) -> Label | None:
         value = value.part(len(value.text))
     level = len(heading[1]) if heading else 2 * (underlined and not match["colon"])
     name = rest.part(*match.span("name")).stripped()
-    return Label(_BY_LETTERS.get(squeezed(name.text)), name, value, line.indent, bulleted, level)
+    field = _BY_LETTERS.get(squeezed(name.text))
+    if field == "prove" and squeezed(value.without_comment().text) not in SWITCH:
+        field = None  # as in "Prove: every even number above 2 …"
+    return Label(field, name, value, line.indent, bulleted, level)

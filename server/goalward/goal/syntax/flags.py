@@ -1,4 +1,4 @@
-"""Limits and `--check`, written as flags."""
+"""Limits, `--check` and `--prove`, written as flags."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,6 +8,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.known_commands import KNOWN_COMMAND
 from goalward.goal.quantities import parse_cost, parse_count, parse_duration
 from goalward.goal.spelling import nearest, squeezed
+from goalward.goal.syntax.fields import SWITCH
 from goalward.goal.syntax.markdown import Line, without_code
 from goalward.goal.syntax.reading import Entry, Mistake
 
@@ -42,6 +43,8 @@ _GAP = re.compile(r"\s*[=:]\s*|\s*")
 _QUOTED = re.compile(r"""(?:"((?:\\.|[^"\\])*)"|'([^']*)'|`([^`]*)`|“([^“”]*)”|‘([^‘’]*)’|«([^«»]*)»)""")
 _WORDS = re.compile(r"(?!--)\S{1,40}(?:\s\S{1,40}){0,5}")
 _HAS_OWN_CHECK_FLAG = re.compile(r"\b(?:prettier|black|isort|fmt|format|rustfmt|diff|node|lock|\w+sum)\s$")
+_SWITCH = re.compile(rf"(?:{'|'.join(SWITCH)})\b", re.I)
+_ENDS_PHRASE = re.compile(r"[\s,;.)]{0,9}(?:$|--|[—–])")
 _AS_TEXT = "If it is part of the goal's text, put it in backticks."
 
 
@@ -66,6 +69,8 @@ def read_flags(line: Line) -> Iterator[Flag]:
         typed = f"--{match['name'].lower()}" if match["dashes"] != "-" else match[0]
         if nearest(typed, ["--check"]):
             flag = _read_check(line, name, typed, value_start)
+        elif typed == "--prove":
+            flag = _read_prove(line, name, value_start)
         elif typed in LIMIT_FLAGS:
             flag = _read_limit(line, name, typed, value_start)
         else:
@@ -145,6 +150,23 @@ def _read_limit(line: Line, name: Line, typed: str, value_start: int) -> Flag:
     return Flag(start, end, mistake=mistake)
 
 
+def _read_prove(line: Line, name: Line, value_start: int) -> Flag:
+    """It takes no value, so only its place tells it from the user's own, as in "add a --prove option"."""
+    start = name.column - line.column
+    end = start + len(name.text)
+    if "=" in line.text[end:value_start] and (switch := _SWITCH.match(line.text, value_start)):
+        return Flag(start, switch.end(), Entry("prove", switch[0], name.span, name.span))
+    if not _is_word(line.text[max(start - 40, 0) : start]) or _ENDS_PHRASE.match(line.text, end):
+        return Flag(start, end, Entry("prove", "yes", name.span, name.span))
+    message = "This --prove is read as text. To require proof, put it at the end of the line."
+    return Flag(start, end, mistake=Mistake("warning", "not-a-flag", message, name.span))
+
+
+def _is_word(before: str) -> bool:
+    """Whether the text before a flag ends in a word, and not in another flag or its value."""
+    return bool(before.strip()) and not re.search(r"""(?:--[\w-]+[ =]\S+|["'`(])\s*$""", before)
+
+
 def _read_near_miss(line: Line, name: Line, value_start: int) -> Flag | None:
     """`--token 100k` is a slip. In "add a --token option" it is the user's own flag."""
     meant, start = meant_flag(name.text), name.column - line.column
@@ -191,7 +213,9 @@ def _read_check(line: Line, name: Line, typed: str, value_start: int) -> Flag | 
     return Flag(start, end, mistake=Mistake("error", "bad-check", message, rest.span, replacement))
 
 
-_OWN_FLAG = re.compile(rf"(?<!\S)(?:--|[—–]-?)(?:check|{'|'.join(name[2:] for name in LIMIT_FLAGS)})\b", re.I)
+_OWN_FLAG = re.compile(
+    rf"(?<!\S)(?:--|[—–]-?)(?:check|prove|{'|'.join(name[2:] for name in LIMIT_FLAGS)})\b", re.I
+)
 
 
 def _next_flag(text: str, start: int) -> int:

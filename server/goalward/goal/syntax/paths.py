@@ -13,6 +13,10 @@ _ITEM = re.compile(rf"(?:{_IN_QUOTES}|\{{[^{{}}\s]*\}}|[^,;，、；])+")
 _WORD = re.compile(rf"!?(?:{_IN_QUOTES})\S*|\S+")
 _WRAPPED = re.compile(rf"{_IN_QUOTES}|\*\*(?!/)[^*]+(?<!/)\*\*")
 _FLOW_LIST = re.compile(r"\[[^\[\]]+\]")
+_FILE_NAME = re.compile(r"[\w.-]{0,200}\.[a-z][a-z0-9]{0,9}")
+_NO_FILE = re.compile(
+    r"(?i:(?:node|next|nuxt|vue|react|three|d3)\.js|.*\.(?:com|org|net|io|dev|ai))|e\.g|i\.e"
+)
 _ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
 
 
@@ -22,6 +26,12 @@ class Item:
 
     source: Line
     pattern: str | None
+
+
+def file_name(text: str) -> str | None:
+    """`text`, if it has the shape of a file's name. `Node.js` and `example.com` only look so."""
+    name = _unwrapped(text)
+    return name if _FILE_NAME.fullmatch(name) and not _NO_FILE.fullmatch(name) else None
 
 
 def read_items(blocks: Sequence[Block], exists: Exists) -> Iterator[Item]:

@@ -6,9 +6,12 @@ from typing import Any
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.spec import Contract, GoalSpec, Limits
+from goalward.goal.spelling import squeezed
 from goalward.goal.syntax.blocks import read_blocks
 from goalward.goal.syntax.boundaries import read_paths
+from goalward.goal.syntax.changeable import read_changeable
 from goalward.goal.syntax.checks import read_checks
+from goalward.goal.syntax.fields import SWITCH
 from goalward.goal.syntax.flags import LIMIT_FLAGS, read_flags, without_flags
 from goalward.goal.syntax.markdown import HEADING, LINE_END, RULE, Block, Line, joined, span_of, trimmed
 from goalward.goal.syntax.reading import Entry, Exists, Mistake, Reading, Span
@@ -59,7 +62,7 @@ def parse_goal(text: str, exists: Exists) -> GoalSpec:
 
 def parse_limits(text: str) -> Limits:
     line = Line(0, 0, " ".join(text.split()))
-    flags = [flag for flag in read_flags(line) if not flag.entry or flag.entry.field != "check"]
+    flags = [flag for flag in read_flags(line) if not flag.entry or flag.entry.field in vars(Limits())]
     for flag in flags:
         if flag.mistake and flag.mistake.code in ("bad-limit", "near-miss-flag"):
             raise GoalwardError(flag.mistake.message.partition(" If it is part")[0])
@@ -119,7 +122,7 @@ class _Flags:
                 if entry.field in self._limits:
                     message = "This limit is set twice. The later value counts."
                     self.mistakes.append(Mistake("warning", "repeated-limit", message, entry.span))
-                self._limits |= {entry.field} - {"check"}
+                self._limits |= {entry.field} - {"check", "prove"}
                 self.entries.append(entry)
         return rest if rest.text else None
 
@@ -144,6 +147,10 @@ def _read_section(section: Section, exists: Exists, mistakes: list[Mistake]) -> 
     entries: list[Entry] = []
     if label.field == "check":
         entries += read_checks(section, exists, mistakes)
+    elif label.field == "prove":
+        entries.append(Entry("prove", label.value.without_comment().text, label.value.span, label.name.span))
+    elif label.field == "tests_may_change":
+        entries += read_changeable(section, exists, mistakes)
     elif label.field == "subgoal":
         entries += read_subgoals(section)
     elif label.field and (blocks := trimmed(section.value)):
@@ -183,6 +190,8 @@ def _spec(entries: Sequence[Entry]) -> GoalSpec:
         subgoals=tuple(values("subgoal")),
         paths=tuple(values("path")),
         limits=_limits(entries),
+        prove=next((SWITCH[squeezed(value)] for value in reversed(values("prove"))), None),
+        tests_may_change=tuple(values("tests_may_change")),
     )
 
 

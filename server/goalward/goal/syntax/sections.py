@@ -41,6 +41,8 @@ class Section:
     def takes(self, block: Block, label: Label | None) -> bool:
         """`label` is the block's own, if it starts another field: that one is then nested in this."""
         own = self.label
+        if own.field == "prove":
+            return False
         indented = block.indent > own.indent
         if isinstance(block, Line):
             if RULE.fullmatch(block.text):

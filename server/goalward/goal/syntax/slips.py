@@ -51,7 +51,7 @@ def find_slips(line: Line, may_hold_limits: bool) -> Iterator[Mistake]:
         for flag in read_flags(line):
             is_near_miss = flag.mistake and flag.mistake.code == "near-miss-flag"
             if is_near_miss or (flag.entry and flag.entry.field != "check"):
-                message = "This is read as text. A limit counts on the first line, or on a line of its own."
+                message = "This is read as text. A flag counts on the first line, or on a line of its own."
                 yield Mistake("warning", "misplaced-limit", message, line.part(flag.start, flag.end).span)
 
 
@@ -70,7 +70,10 @@ def _without_colon(line: Line) -> Iterator[Mistake]:
 def _unknown_name(label: Label) -> Iterator[Mistake]:
     typed = label.name.text
     flag = meant_flag(typed)
-    if flag and (found := read_value(label.value.text, 0, LIMIT_FLAGS[flag])):
+    if squeezed(typed) == "prove":
+        message = 'This is read as text. To require proof by a test that failed before, write "prove: yes".'
+        yield Mistake("warning", "not-a-field", message, label.name.span)
+    elif flag and (found := read_value(label.value.text, 0, LIMIT_FLAGS[flag])):
         written = f"{flag} {found[0]}"
         message = f"This is read as text. To set a limit, write {written}."
         yield Mistake(

@@ -29,6 +29,10 @@ def write_goal(spec: GoalSpec) -> str:
             parts.append(_field(field, text, replace(blank, contract=Contract(**{field: text}))))
     parts += [_field("check", check, replace(blank, checks=(check,))) for check in spec.checks]
     parts += [_field("subgoal", subgoal, replace(blank, subgoals=(subgoal,))) for subgoal in spec.subgoals]
+    if spec.prove is not None:
+        parts.append(_plain("prove", "yes" if spec.prove else "no"))
+    if spec.tests_may_change:
+        parts.append(_plain("tests_may_change", ", ".join(map(_written_path, spec.tests_may_change))))
     paragraphs = (literal_goal(spec.objective), "\n".join(parts), _flags(spec.limits))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 

@@ -16,7 +16,9 @@ MOST_ITEMS = 200
 MOST_ENTRIES = 20_000
 WORD_CHARS = 500
 
-NAME_SO_FAR = re.compile(r"\ufeff?\s{0,40}(?:[-*+] |\d{1,3}[.)] |#{2,6} )?(?P<name>(?:[^\W\d]{1,20} ?){0,2})")
+NAME_SO_FAR = re.compile(r"\ufeff?\s{0,40}(?:[-*+] |\d{1,3}[.)] |#{2,6} )?(?P<name>(?:[^\W\d]{1,20} ?){0,3})")
+SWITCH_SO_FAR = re.compile(r"^\W{0,9}prove\W{0,3}:\W{0,3}(\w{0,3})$", re.I)
+PATH_FIELDS = ("boundaries", "tests_may_change")
 WORD_BREAK = re.compile(r"""[\s,;:：!`"'(=]""")
 
 
@@ -40,7 +42,12 @@ def completions(file: GoalFile, position: types.Position) -> types.CompletionLis
         for flag, limit in LIMIT_FLAGS.items():
             if flag.startswith(word):
                 add(flag, Kind.Keyword, word, f"{flag} ", f"{limit.summary} For example, {limit.example}.")
-    elif file.folder and (within == "boundaries" or "/" in word or (within == "check" and word)):
+        if "--prove".startswith(word):
+            add("--prove", Kind.Keyword, word, "--prove", FIELDS["prove"].summary.removeprefix("yes: "))
+    elif typed_switch := SWITCH_SO_FAR.search(before[-WORD_CHARS:]):
+        for value in ("yes", "no"):
+            add(value, Kind.Value, typed_switch[1], value)
+    elif file.folder and (within in PATH_FIELDS or "/" in word or (within == "check" and word)):
         typed = word.rpartition("/")[2]
         for name in sorted(_names(file.folder, word))[:MOST_ITEMS]:
             add(name, Kind.Folder if name.endswith("/") else Kind.File, typed, name)

@@ -67,7 +67,11 @@ def _change(file: GoalFile, where: types.Range, text: str) -> types.CodeAction:
 
 def _path_notices(file: GoalFile, folder: Path) -> Iterator[Notice]:
     refused = {mistake.span for mistake in file.reading.mistakes if mistake.severity == "error"}
-    paths = [entry for entry in file.reading.entries if entry.field == "path" and entry.span not in refused]
+    paths = [
+        entry
+        for entry in file.reading.entries
+        if entry.field in ("path", "tests_may_change") and entry.span not in refused
+    ]
     # `*.{js,ts}` is several patterns in one place, and it is enough that one of them matches.
     for span, group in itertools.groupby(paths[:MOST_PATHS], key=lambda entry: entry.span):
         entries = list(group)
