@@ -128,9 +128,26 @@ class RateLimited(ModelError):
         self.retry_after = retry_after
 
 
+class TooLong(ModelError):
+    """The model did not take the whole question. About `share` of it would fit, where that is known."""
+
+    def __init__(self, message: str, share: float | None = None, usage: Usage | None = None) -> None:
+        super().__init__(message, permanent=True)
+        self.share = share
+        self.usage = usage  # of an answer to the part that it took
+
+
+Schema = Mapping[str, object]  # JSON Schema
+
+
 class Model(Protocol):
-    async def complete(self, instructions: str, question: str, max_tokens: int) -> Completion:
-        """One try at one answer, with no memory of earlier ones. Raises ModelError."""
+    async def complete(
+        self, instructions: str, question: str, max_tokens: int, schema: Schema | None = None
+    ) -> Completion:
+        """One try at one answer, with no memory of earlier ones. Raises ModelError.
+
+        A model that can be held to `schema` is; the others have only the instructions.
+        """
 
     async def close(self) -> None: ...
 

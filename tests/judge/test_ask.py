@@ -37,7 +37,7 @@ async def test_a_cut_off_answer_is_asked_again_with_more_room(server, ask, spent
 
 
 async def test_a_passing_failure_is_tried_again(server, ask):
-    server.judge.play(HttpError(503), HttpError(429), verdict("done"))
+    server.judge.play(HttpError(503), HttpError(500), verdict("done"))
     assert (await ask()).verdict == "done"
 
 

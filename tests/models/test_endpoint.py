@@ -129,4 +129,4 @@ def test_thinking_is_counted_and_not_read():
     content = [{"type": "thinking", "thinking": "done?"}, {"type": "text", "text": "No"}]
     usage = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 52, "cost": "free"}
     body = json.dumps({"choices": [{"message": {"content": content}}], "usage": usage})
-    assert read_completion(body, "", "the server") == Completion("No", Usage(42, 10))
+    assert read_completion(body, "", "the server") == (Completion("No", Usage(42, 10)), 10)

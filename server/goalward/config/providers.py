@@ -41,7 +41,7 @@ def endpoint_for(judge: JudgeSettings, environ: Mapping[str, str], stored_key: s
     base_url = judge.base_url or provider.base_url
     if not base_url:
         raise GoalwardError(f"The {name} judge needs an address. Set {JUDGE}.base_url.")
-    if name == "ollama" and not urlsplit(base_url).path:
+    if name == "ollama" and not urlsplit(base_url).path and "?" not in base_url:
         base_url += "/v1"
     for other, known in PROVIDERS.items():
         same_host = urlsplit(known.base_url or "").netloc == urlsplit(base_url).netloc

@@ -1,22 +1,44 @@
 """Putting one case to the judge."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from goalward.goal.evidence import Usage, Verdict
 from goalward.judge import prompt
 from goalward.judge.case import Case
-from goalward.judge.tries import ask
-from goalward.judge.verdict import read_verdict
+from goalward.judge.files import Reader, named_files
+from goalward.judge.tries import Query, ask
+from goalward.judge.verdict import answer_schema, read_request, read_verdict
 from goalward.ports import Model
+
+READING_ROUNDS = 2
 
 
 async def judge(
-    model: Model, case: Case, *, evidence_chars: int, retry_delay: float, spend: Callable[[Usage], None]
+    model: Model,
+    case: Case,
+    *,
+    evidence_chars: int,
+    retry_delay: float,
+    spend: Callable[[Usage], None],
+    read: Reader | None = None,
 ) -> Verdict:
     """Raises ModelError, with the real error, once its tries are used."""
-    question = prompt.question(case, evidence_chars)
+    if read:
+        case = replace(case, named=await named_files(case.spec, read), may_read=True)
+    query = Query(prompt.INSTRUCTIONS, lambda room: prompt.question(case, room), evidence_chars)
 
-    def read(answer: str) -> Verdict:
-        return read_verdict(answer, case.spec, question)
+    def read_answer(answer: str) -> Verdict | list[str]:
+        wanted = read_request(answer) if case.may_read else []
+        return wanted or read_verdict(answer, case.spec, query.asked)
 
-    return await ask(model, prompt.INSTRUCTIONS, question, read, retry_delay=retry_delay, spend=spend)
+    rounds = 0
+    while True:
+        query.schema = answer_schema(case.may_read)
+        answer = await ask(model, query, read_answer, retry_delay=retry_delay, spend=spend)
+        if isinstance(answer, Verdict):
+            return answer
+        assert read, "only a judge that may read asks to"
+        found, rounds = await read(answer), rounds + 1
+        requested = {**case.requested, **{path: found.get(path) for path in answer}}
+        case = replace(case, requested=requested, may_read=rounds < READING_ROUNDS)

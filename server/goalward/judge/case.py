@@ -1,6 +1,7 @@
 """Everything that the judge is shown about one turn."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from goalward.goal.evidence import BackgroundProcess, CheckResult, FileChange, Finding, ToolCall, Watch
 from goalward.goal.spec import GoalSpec
@@ -22,3 +23,7 @@ class Case:
     watches: tuple[Watch, ...] = ()
     now: float = 0.0
     accepted: int = 0  # how many findings the user has accepted; they are not in `findings`
+    proof: tuple[str, ...] = ()  # what running the tests on the old and the new source showed, a fact each
+    named: Mapping[str, str] = field(default_factory=dict)  # the text of the files that the goal names
+    requested: Mapping[str, str | None] = field(default_factory=dict)  # by the judge; None cannot be had
+    may_read: bool = False

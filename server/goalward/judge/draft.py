@@ -9,7 +9,7 @@ from goalward.goal.syntax.paths import may_be_outside, read_path
 from goalward.goal.text import cut, one_line
 from goalward.judge.answers import Unreadable, clean, read_answer
 from goalward.judge.quoting import Quoter
-from goalward.judge.tries import ask
+from goalward.judge.tries import Query, ask
 from goalward.ports import Model
 
 INSTRUCTIONS = """\
@@ -34,6 +34,15 @@ _LONGEST_CHECK = 200  # the user must be able to read all of what they say yes t
 _MOST_CHECKS = 3
 _MOST_PATHS = 20
 _MOST_FACTS = 12_000
+_SCHEMA = {
+    "type": "object",
+    "properties": {
+        **{field: {"type": ["string", "null"], "maxLength": 600} for field in _FIELDS},
+        "checks": {"type": "array", "items": {"type": "string"}, "maxItems": _MOST_CHECKS},
+        "paths": {"type": "array", "items": {"type": "string"}},
+    },
+    "required": [*_FIELDS, "checks", "paths"],
+}
 
 
 async def draft(
@@ -41,12 +50,16 @@ async def draft(
 ) -> GoalSpec:
     """The objective stays the user's `text`. The checks and paths are offers: each needs the user's yes."""
     quoter = Quoter()
-    question = (
-        f"# The user's request\n{text}\n\n"
-        f"# The workspace\n{quoter.notice}\n{quoter.quote(cut(facts, _MOST_FACTS))}\n\n"
-        "# Your answer\nGive the contract for that request, as the JSON object alone."
-    )
-    value = await ask(model, INSTRUCTIONS, question, _read_contract, retry_delay=retry_delay, spend=spend)
+
+    def question(room: int) -> str:
+        return (
+            f"# The user's request\n{text}\n\n"
+            f"# The workspace\n{quoter.notice}\n{quoter.quote(cut(facts, room))}\n\n"
+            "# Your answer\nGive the contract for that request, as the JSON object alone."
+        )
+
+    query = Query(INSTRUCTIONS, question, _MOST_FACTS, _SCHEMA)
+    value = await ask(model, query, _read_contract, retry_delay=retry_delay, spend=spend)
     checks = [check for check in _texts(value.get("checks")) if _is_plain(check)]
     return GoalSpec(
         objective=text,

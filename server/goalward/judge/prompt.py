@@ -1,7 +1,7 @@
 """The judge's instructions, and the question that puts one case to it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from goalward.goal.evidence import BackgroundProcess, CheckResult, FileChange, Finding, ToolCall
@@ -10,6 +10,7 @@ from goalward.goal.spec import GoalSpec
 from goalward.goal.text import counted, one_line
 from goalward.judge.case import Case
 from goalward.judge.quoting import Quoter, fitted, shares
+from goalward.judge.verdict import MOST_REQUESTED
 
 INSTRUCTIONS = """\
 You judge whether a coding agent has met a user's goal. You are given the goal's criteria and the evidence \
@@ -45,10 +46,19 @@ _SKIPPED = (
     "NOT RUN YET. It is slow, so it runs only once you answer done, and the goal ends only if it then "
     "passes. Do not count it against the agent."
 )
+_MAY_READ = (
+    "If you would say done but must first see more of the workspace, answer "
+    f'{{"verdict": "read", "files": ["path", ...]}} with up to {MOST_REQUESTED} paths, and be asked again.'
+)
+_NAMED = (
+    "## Files that the goal names, as they are now\n"
+    "Where the goal points to one for what to do, hold the work to what it asks for, and to whatever the "
+    "diff shows was taken out of it. A ticked box is only a claim."
+)
 
 
 @dataclass(frozen=True)
-class _Exhibit:
+class Exhibit:
     """`heading` is Goalward's own word, and is never cut. `parts` are quoted, and may be."""
 
     heading: str
@@ -57,16 +67,34 @@ class _Exhibit:
 
 def question(case: Case, evidence_chars: int) -> str:
     quoter = Quoter()
-    exhibits = list(_exhibits(case))
+    evidence = laid_out(list(_exhibits(case)), quoter, evidence_chars)
+    closing = "# Your answer\nJudge the criteria above on this evidence. Answer with the JSON object alone."
+    if case.may_read:
+        closing += f"\n{_MAY_READ}"
+    elif case.requested:
+        closing += "\nNo more files can be read."
+    return "\n\n".join([*_goal(case.spec), f"# Evidence\n{quoter.notice}", *evidence, closing])
+
+
+def laid_out(exhibits: Sequence[Exhibit], quoter: Quoter, evidence_chars: int) -> list[str]:
     sizes = [sum(len(part) + 1 for part in exhibit.parts) for exhibit in exhibits]
-    evidence = [
+    return [
         f"{exhibit.heading}\n{quoter.quote(fitted(exhibit.parts, room))}"
         if exhibit.parts
         else exhibit.heading
         for exhibit, room in zip(exhibits, shares(sizes, evidence_chars), strict=True)
     ]
-    closing = "# Your answer\nJudge the criteria above on this evidence. Answer with the JSON object alone."
-    return "\n\n".join([*_goal(case.spec), f"# Evidence\n{quoter.notice}", *evidence, closing])
+
+
+def by_file(diff: str) -> list[str]:
+    return re.split(r"\n(?=diff --git )", diff.strip("\n")) if diff.strip() else []
+
+
+def file_texts(files: Mapping[str, str | None]) -> list[str]:
+    return [
+        f"=== {path} ===\n{'(It is missing, ignored or not text.)' if text is None else text}"
+        for path, text in files.items()
+    ]
 
 
 def _goal(spec: GoalSpec) -> Iterator[str]:
@@ -84,23 +112,31 @@ def _goal(spec: GoalSpec) -> Iterator[str]:
             "Nothing enforces a boundary that is written as prose. Weigh [boundaries] against the changed "
             "files, and list it as unmet if a change goes beyond it."
         )
+    if spec.tests_may_change:
+        yield f"The user lets expected values change in these tests: {', '.join(spec.tests_may_change)}"
     if spec.contract.stop_when:
         yield f"Stop condition. Answer blocked if it holds now:\n{spec.contract.stop_when}"
 
 
-def _exhibits(case: Case) -> Iterator[_Exhibit]:
+def _exhibits(case: Case) -> Iterator[Exhibit]:
     if not case.checks:
-        yield _Exhibit("## Checks\nThere are none, so nothing was run to confirm what the agent says.")
+        yield Exhibit("## Checks\nThere are none, so nothing was run to confirm what the agent says.")
     for check in case.checks:
         heading = f"## Check, run by Goalward: {check.command}\n{_outcome(check)}"
-        yield _Exhibit(heading, _if_any(check.output))
-    if case.findings:
-        yield _Exhibit("## Changes that may have weakened the checks", [_finding(f) for f in case.findings])
+        yield Exhibit(heading, _if_any(check.output))
+    if case.proof:
+        yield Exhibit("## What Goalward found by running the tests on the old and the new source", case.proof)
+    if findings := [describe_finding(finding) for finding in case.findings if not finding.cleared]:
+        yield Exhibit("## Changes that may have weakened the checks", findings)
     if case.accepted:
-        yield _Exhibit(
+        yield Exhibit(
             f"## Accepted by the user\nThe user has accepted {counted(case.accepted, 'change')} to the tests "
             "or checks. Object to such a change only if it is listed above as weakening the checks."
         )
+    if case.named:
+        yield Exhibit(_NAMED, file_texts(case.named))
+    if case.requested:
+        yield Exhibit("## Files that you asked to read, as they are now", file_texts(case.requested))
     yield from _changes(case)
     yield _either("## Tool calls in this turn", [_call(c) for c in case.tool_calls], "None were reported.")
     yield _either("## The agent's reply", _if_any(case.reply), "It said nothing.")
@@ -109,26 +145,25 @@ def _exhibits(case: Case) -> Iterator[_Exhibit]:
     processes = [_process(process, case) for process in case.processes]
     yield _either("## The agent's background processes", processes, "None is running.")
     if case.earlier:
-        yield _Exhibit("## Earlier verdicts, oldest first", [one_line(text, 400) for text in case.earlier])
+        yield Exhibit("## Earlier verdicts, oldest first", [one_line(text, 400) for text in case.earlier])
 
 
-def _changes(case: Case) -> Iterator[_Exhibit]:
+def _changes(case: Case) -> Iterator[Exhibit]:
     if case.files or case.diff.strip():
-        yield _Exhibit(
+        yield Exhibit(
             f"## Changed since the goal began: {counted(len(case.files), 'file')}", _files(case.files)
         )
-        by_file = re.split(r"\n(?=diff --git )", case.diff.strip("\n")) if case.diff.strip() else []
-        yield _either("## Diff since the goal began", by_file, "Their content is not available.")
+        yield _either("## Diff since the goal began", by_file(case.diff), "Their content is not available.")
     else:
-        yield _Exhibit(
+        yield Exhibit(
             "## Changed since the goal began\nNothing changed: no file in the workspace was added, modified "
             "or deleted. Ignored files, and anything outside the workspace, are not tracked."
         )
     yield _either("## Changed in this turn", _files(case.turn_files), "Nothing changed in this turn.")
 
 
-def _either(heading: str, parts: Sequence[str], otherwise: str) -> _Exhibit:
-    return _Exhibit(heading, parts) if parts else _Exhibit(f"{heading}\n{otherwise}")
+def _either(heading: str, parts: Sequence[str], otherwise: str) -> Exhibit:
+    return Exhibit(heading, parts) if parts else Exhibit(f"{heading}\n{otherwise}")
 
 
 def _if_any(text: str) -> list[str]:
@@ -146,7 +181,7 @@ def _outcome(check: CheckResult) -> str:
     return outcome if check.tests_run is None else f"{outcome} It ran {counted(check.tests_run, 'test')}."
 
 
-def _finding(finding: Finding) -> str:
+def describe_finding(finding: Finding) -> str:
     place = ":".join(str(part) for part in (finding.path, finding.line) if part)
     return f"{place}: {finding.message}" if place else finding.message
 

@@ -8,6 +8,8 @@ from goalward.goal.spec import GoalSpec
 from goalward.goal.spelling import squeezed
 from goalward.goal.text import one_line
 from goalward.judge.answers import Found, Unreadable, clean, read_answer
+from goalward.judge.files import plain_path
+from goalward.ports import Schema
 
 Kind = Literal["done", "continue", "wait", "blocked"]
 _KINDS: tuple[Kind, ...] = ("done", "continue", "wait", "blocked")
@@ -15,6 +17,35 @@ _VERDICT_KEY = re.compile(r"""["'](?:verdict|done)["']\s*:""", re.I)
 _NOTHING = ("", "none", "na", "null", "nothing")
 _LONGEST_REASON = 2_000
 _MOST_UNMET = 50
+MOST_REQUESTED = 5
+
+
+def answer_schema(may_read: bool) -> Schema:
+    """Its lengths keep a small model from rambling until the timeout."""
+    names = {"type": "array", "items": {"type": "string", "maxLength": 200}}
+    properties = {
+        "verdict": {"type": "string", "enum": [*_KINDS, *["read"] * may_read]},
+        "reason": {"type": "string", "maxLength": 600},
+        "unmet": {**names, "maxItems": 20},
+        "wait_on_pid": {"type": "integer"},
+        "wait_on_session": {"type": "string", "maxLength": 100},
+        "wait_for_seconds": {"type": "integer"},
+        **({"files": {**names, "maxItems": MOST_REQUESTED}} if may_read else {}),
+    }
+    return {"type": "object", "properties": properties, "required": ["verdict", "reason", "unmet"]}
+
+
+def read_request(text: str) -> list[str]:
+    """The files that the judge wants to read before it decides, if it does."""
+    for found in read_answer(text).objects:
+        if str(found.value.get("verdict", "read" * ("read" in found.value))).strip().lower() == "read":
+            files = found.value.get("files") or found.value.get("read")
+            members = files if isinstance(files, list) else [files]
+            paths = [path for each in members if isinstance(each, str) and (path := plain_path(clean(each)))]
+            if not paths:
+                raise Unreadable('it asks to read, but "files" names none')
+            return list(dict.fromkeys(paths))[:MOST_REQUESTED]
+    return []
 
 
 def read_verdict(text: str, spec: GoalSpec, question: str) -> Verdict:

@@ -13,6 +13,7 @@ from goalward.ports import (
     Completion,
     ModelError,
     RateLimited,
+    Schema,
     SilentListener,
 )
 
@@ -39,7 +40,9 @@ class AgentModel:
     ) -> None:
         self._make_agent, self._goal_id, self._env, self._timeout = make_agent, goal_id, env, timeout
 
-    async def complete(self, instructions: str, question: str, max_tokens: int) -> Completion:
+    async def complete(
+        self, instructions: str, question: str, max_tokens: int, schema: Schema | None = None
+    ) -> Completion:
         """An agent takes no output limit, so `max_tokens` has no effect."""
         with tempfile.TemporaryDirectory(prefix="goalward-judge-", ignore_cleanup_errors=True) as folder:
             attempt = await self._ask(Path(folder), f"{_NO_TOOLS}\n\n{instructions}\n\n{question}")

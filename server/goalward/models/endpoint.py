@@ -3,50 +3,75 @@
 import asyncio
 import os
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from goalward.goal.quantities import format_duration
 from goalward.goal.text import one_line
-from goalward.models.replies import error_text, http_error, read_completion
-from goalward.ports import Completion, ModelError
+from goalward.models.context import bytes_that_fit, was_cut
+from goalward.models.errors import LARGER_CONTEXT, SETTING, Refusal
+from goalward.models.proxies import proxy_for
+from goalward.models.replies import error_text, read_completion, refusal_within
+from goalward.ports import Completion, ModelError, Schema, TooLong
 
 if TYPE_CHECKING:
     import openai
 
 _NO_KEY = "none"  # the library refuses an empty one, and a local server needs none
 _SHORTEST_SECRET = 8  # a shorter key is a placeholder, and hiding it would garble ordinary words
+KEY_IN_VARIABLE = f"{SETTING}.api_key_env names its variable."
 
 
 class EndpointModel:
-    """Sends only what every compatible server takes: no response format and no temperature."""
+    """It learns what its server does not take, and stops sending that. It never sends a temperature."""
 
-    def __init__(self, base_url: str, model: str, key: str | None, timeout: float) -> None:
-        self._base_url = base_url
+    def __init__(
+        self, base_url: str, model: str, key: str | None, timeout: float, key_advice: str = KEY_IN_VARIABLE
+    ) -> None:
+        self._base_url, _, self._query = base_url.partition("?")
         self._model = model
         self._key = key
+        self._key_advice = key_advice
         self._timeout = timeout
-        self._is_openai = urlsplit(base_url).hostname == "api.openai.com"
+        self._host = urlsplit(base_url).hostname or ""
+        self._is_openai = self._host == "api.openai.com"
         # The names for the output limit that this server has not refused yet.
         self._limit_names = ["max_tokens", "max_completion_tokens"][self._is_openai :]
+        self._takes_schema = True
+        self._most_bytes: float | None = None  # known once the server has cut a question
+        self._cut = ""
         self._client: openai.AsyncOpenAI | None = None
         self._opening = asyncio.Lock()
 
-    async def complete(self, instructions: str, question: str, max_tokens: int) -> Completion:
+    async def complete(
+        self, instructions: str, question: str, max_tokens: int, schema: Schema | None = None
+    ) -> Completion:
+        question = self._without_key(question).encode(errors="replace").decode()
+        prompt = instructions + question
+        size = len(prompt.encode())
+        if self._most_bytes and size > self._most_bytes:
+            raise TooLong(self._cut, 0.98 * self._most_bytes / size)
         async with self._opening:
             client = self._client = self._client or await asyncio.to_thread(self._open)
-        messages = [
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": self._without_key(question).encode(errors="replace").decode()},
-        ]
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": question}]
         try:
             async with asyncio.timeout(self._timeout):
-                body = await self._post(client, {"model": self._model, "messages": messages}, max_tokens)
+                body = await self._post(client, messages, max_tokens, schema if self._takes_schema else None)
         except TimeoutError:
             raise ModelError(
                 f"{self._base_url} did not answer in {format_duration(self._timeout)}. "
-                "If the model is slow, raise auxiliary.goal_judge.timeout."
+                f"If the model is slow, raise {SETTING}.timeout."
             ) from None
-        return read_completion(self._without_key(body), instructions + question, self._base_url)
+        if body is None:
+            return Completion("", truncated=True)
+        completion, tokens_read = read_completion(body, prompt, self._base_url)
+        if was_cut(prompt, tokens_read):
+            self._most_bytes = min(bytes_that_fit(tokens_read), 0.8 * size)
+            self._cut = (
+                f"{self._base_url} reads only {tokens_read:,} tokens of a question, which is too few. Give "
+                f"the model a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH). {LARGER_CONTEXT}"
+            )
+            raise TooLong(self._cut, 0.98 * self._most_bytes / size, completion.usage)
+        return completion
 
     async def close(self) -> None:
         if client := self._client:
@@ -55,9 +80,10 @@ class EndpointModel:
 
     def _open(self) -> "openai.AsyncOpenAI":
         """Blocking: the import takes about a second."""
+        import httpx2
         import openai
 
-        key = self._key or _NO_KEY
+        key, query = self._key or _NO_KEY, dict(parse_qsl(self._query))
         headers: dict[str, Any] = {}
         if not self._is_openai:
             # The library fills these from OPENAI_* variables, which are meant for OpenAI alone.
@@ -66,28 +92,69 @@ class EndpointModel:
             headers = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *names], openai.omit)
             headers = {name: value for name, value in headers.items() if name.lower() != "authorization"}
         headers["Authorization"] = f"Bearer {key}"
+        if "api-version" in query or self._host.endswith(".azure.com"):
+            headers["api-key"] = key
+        try:
+            # With a transport of our own, the library reads no proxy from the environment.
+            transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(self._base_url))
+        except (ValueError, httpx2.InvalidURL):
+            raise ModelError(
+                "The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY is not an http://, https:// or socks5:// "
+                f"address. Correct it, or add {self._host} to NO_PROXY.",
+                permanent=True,
+            ) from None
         return openai.AsyncOpenAI(
-            base_url=self._base_url, api_key=key, default_headers=headers, max_retries=0, timeout=None
+            base_url=self._base_url,
+            api_key=key,
+            default_headers=headers,
+            default_query=query,
+            http_client=openai.DefaultAsyncHttpxClient(transport=transport),
+            max_retries=0,
+            timeout=None,
         )
 
-    async def _post(self, client: "openai.AsyncOpenAI", request: dict[str, Any], max_tokens: int) -> str:
-        import openai
-
+    async def _post(
+        self, client: "openai.AsyncOpenAI", messages: list[Any], max_tokens: int, schema: Schema | None
+    ) -> str | None:
+        """The reply's body, or None if the answer ran out of room."""
+        unformatted = False
         while True:
             limit = dict.fromkeys(self._limit_names[:1], max_tokens)
-            try:
-                return await client.post("/chat/completions", body=request | limit, cast_to=str)
-            except openai.APIStatusError as error:
-                said = error_text(self._without_key(error.response.text))
-                if error.status_code not in (400, 422) or not any(name in said for name in limit):
-                    raise http_error(error.status_code, said, self._base_url, self._model) from None
+            request: dict[str, Any] = {"model": self._model, "messages": messages, **limit}
+            if schema and not unformatted:
+                shape = {"name": "answer", "schema": schema}
+                request["response_format"] = {"type": "json_schema", "json_schema": shape}
+            reply = await self._send(client, request)
+            if isinstance(reply, str):
+                self._takes_schema &= not unformatted
+                return reply
+            if reply.ran_out_of_room:
+                return None
+            if reply.is_bad_request and any(name in reply.said for name in limit):
                 self._limit_names = [name for name in self._limit_names if name not in limit]
-            except openai.APIError as error:
-                cause = one_line(self._without_key(str(error.__cause__ or "") or error.message)).rstrip(".")
-                raise ModelError(
-                    f"Cannot reach {self._base_url}: {cause}. "
-                    "Check that the server is running, and auxiliary.goal_judge.base_url."
-                ) from None
+            elif "response_format" in request and reply.may_be_about_format:
+                unformatted = True
+            else:
+                raise reply.error(self._base_url, self._model, self._key_advice)
+
+    async def _send(self, client: "openai.AsyncOpenAI", request: dict[str, Any]) -> str | Refusal:
+        import openai
+
+        try:
+            body = self._without_key(await client.post("/chat/completions", body=request, cast_to=str))
+        except openai.APIStatusError as error:
+            body = self._without_key(error.response.text)
+            return Refusal(error.status_code, error_text(body), body, error.response.headers)
+        except openai.APIError as error:
+            cause = one_line(self._without_key(str(error.__cause__ or "") or str(error))).rstrip(".")
+            proxy = (
+                " It is reached through your proxy, so check that too." if proxy_for(self._base_url) else ""
+            )
+            raise ModelError(
+                f"Cannot reach {self._base_url}: {cause}. "
+                f"Check that the server is running, and {SETTING}.base_url.{proxy}"
+            ) from None
+        return refusal_within(body) or body
 
     def _without_key(self, text: str) -> str:
         secret = self._key and len(self._key) >= _SHORTEST_SECRET

@@ -6,30 +6,41 @@ from typing import Any
 
 from goalward.goal.evidence import Usage
 from goalward.goal.text import estimate_tokens, one_line
+from goalward.models.errors import FILTERED, SETTING, Refusal
 from goalward.ports import Completion, ModelError
 
-_SETTING = "auxiliary.goal_judge"
-_TOO_LONG = re.compile(r"context.(?:length|window|size)|too (?:long|large)|too many tokens", re.I)
-_ABOUT_KEY = re.compile(r"api.key", re.I)
-_NO_CREDIT = re.compile(r"insufficient.quota|exceeded your current quota|credit", re.I)
 _MASKED_KEY = re.compile(r"\S{0,20}\*{4}\S*")  # servers show a wrong key's two ends
 
 
-def read_completion(body: str, prompt: str, base_url: str) -> Completion:
+def read_completion(body: str, prompt: str, base_url: str) -> tuple[Completion, int]:
+    """With the number of tokens that the server says it read, or 0."""
     reply = _parsed(body)
     choice = _get(reply, "choices", 0)
     if _get(reply, "error") or _get(choice, "error"):
         raise ModelError(f"{base_url} failed: {error_text(body)}")
+    ending = str(_get(choice, "finish_reason")).lower()
+    if ending.startswith(("content_filter", "safety", "prohibited", "refusal")) or _get(
+        choice, "message", "refusal"
+    ):
+        raise ModelError(f"{base_url} gave no answer. {FILTERED}", permanent=True)
     if not isinstance(_get(choice, "message"), dict):
         raise ModelError(
             f"{base_url} did not answer as a chat endpoint does: {one_line(body, 80) or 'nothing came'}. "
-            f"Check {_SETTING}.base_url, which usually ends in /v1."
+            f"Check {SETTING}.base_url, which usually ends in /v1."
         )
     content = _get(choice, "message", "content")
     parts = [_get(part, "text") for part in content] if isinstance(content, list) else [content]
     text = "".join(part for part in parts if isinstance(part, str))
-    truncated = str(_get(choice, "finish_reason")).lower() in ("length", "max_tokens", "model_length")
-    return Completion(text, _usage(_get(reply, "usage"), text, prompt), truncated)
+    truncated = ending in ("length", "max_tokens", "model_length")
+    usage = _usage(_get(reply, "usage"), text, prompt)
+    # Some gateways leave what came from a cache out of the count.
+    cached = _get(reply, "usage", "prompt_tokens_details", "cached_tokens") or _get(
+        reply, "usage", "cache_read_input_tokens"
+    )
+    counted = usage.input == _get(reply, "usage", "prompt_tokens") and not (
+        type(cached) is int and cached > usage.input
+    )
+    return Completion(text, usage, truncated), usage.input if counted else 0
 
 
 def error_text(body: str) -> str:
@@ -40,20 +51,13 @@ def error_text(body: str) -> str:
     return _MASKED_KEY.sub("[key]", one_line(message, 400))
 
 
-def http_error(status: int, said: str, base_url: str, model: str) -> ModelError:
-    fix = None
-    if status in (401, 403) or (status == 400 and _ABOUT_KEY.search(said)):
-        fix = (
-            f"Check the judge's key, and that it may use {model}. {_SETTING}.api_key_env names its variable."
-        )
-    elif status == 402 or (status == 429 and _NO_CREDIT.search(said)):
-        fix = "Add credit to that account, or choose another judge."
-    elif status == 413 or (status in (400, 422) and _TOO_LONG.search(said)):
-        fix = "Lower goals.evidence_chars, or choose a model with a larger context."
-    elif status in (400, 404, 405, 422):
-        fix = f'Check {_SETTING}.model ("{model}") and {_SETTING}.base_url.'
-    message = f"{base_url} answered HTTP {status}: {said.rstrip('.') or 'no reason given'}."
-    return ModelError(f"{message} {fix}" if fix else message, permanent=fix is not None)
+def refusal_within(body: str) -> Refusal | None:
+    """A gateway answers 200 at once, and then reports its provider's status in the body."""
+    reply = _parsed(body)
+    status = _get(reply, "error", "code") or _get(reply, "choices", 0, "error", "code")
+    return (
+        Refusal(status, error_text(body), body, {}) if type(status) is int and 400 <= status < 600 else None
+    )
 
 
 def _usage(reported: object, text: str, prompt: str) -> Usage:
