@@ -87,6 +87,14 @@ def _address(value: Value) -> str:
     return text.rstrip("/").removesuffix("/chat/completions")
 
 
+def _agent_host(value: Value) -> str:
+    text = _text(value)
+    loopback = re.fullmatch(r"ws://(?:127\.0\.0\.1|localhost|\[::1\]):(\d{1,5})/?(?:\?tkn=\S+)?", text)
+    if not (re.fullmatch(r"unix:[/~\\].+", text) or (loopback and 0 < int(loopback[1]) < 65536)):
+        raise GoalwardError("must be on this machine: unix:PATH, with a full path, or ws://127.0.0.1:PORT.")
+    return text
+
+
 def _variable(value: Value) -> str:
     name = _text(value).removeprefix("$").strip("{}%")
     if not re.fullmatch(r"[A-Za-z_]\w{0,63}", name, re.ASCII):
@@ -110,6 +118,7 @@ READERS: dict[str, Reader] = {
     "agent.command": _text,
     "agent.approve": _choice(("ask", "edits", "all")),
     "agent.allow": _commands,
+    "agent.host": _agent_host,
     f"{JUDGE}.provider": _choice(get_args(Provider)),
     f"{JUDGE}.model": _text,
     f"{JUDGE}.base_url": _address,

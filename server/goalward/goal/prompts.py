@@ -1,9 +1,11 @@
 """What Goalward says to the agent. No prompt starts with a slash: agents take that for a command."""
 
+import re
+
 from goalward.goal.assessment import describe_failure
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
-from goalward.goal.text import cut, fenced
+from goalward.goal.text import cut, fenced, one_line
 
 MAX_FAILURE_CHARS = 16_000
 MAX_FINDINGS = 20
@@ -26,8 +28,7 @@ GROUND_RULES = (
 
 def continuation(goal: Goal) -> str:
     """Restates the whole goal every time, so that compaction cannot lose it."""
-    opening = "Keep working toward this goal." if goal.last_turn else "Work toward this goal until it is met."
-    return _join(opening, restate(goal.spec), *_missing(goal), *_news(goal), GROUND_RULES)
+    return _join(_opening(goal), restate(goal.spec), *_missing(goal), *_news(goal), GROUND_RULES)
 
 
 def user_message(goal: Goal) -> str:
@@ -56,6 +57,36 @@ def restate(spec: GoalSpec) -> str:
     if spec.checks:
         parts.append("Checks that must pass:\n" + fenced("\n".join(spec.checks)))
     return _join(*parts)
+
+
+def folded(prompt: str) -> tuple[str, str]:
+    """For a chat that a person reads: the opening words, and the restated goal with all that follows it."""
+    opening, mark, rest = prompt.partition("\n\nGoal: ")
+    return opening, mark.lstrip() + rest
+
+
+def _opening(goal: Goal) -> str:
+    """The turn, and in a few words why there is one."""
+    turn = goal.last_turn
+    if turn is None:
+        return f"Turn 1. Work toward this goal until it is met: {_in_brief(goal.spec.objective)}"
+    failing = [check for check in turn.checks if check.failed and check.command in goal.spec.checks]
+    if failing:
+        why = f"The {describe_failure(failing[0])}"
+    elif any(question.kind == "finding" for question in goal.questions):
+        why = "A change weakens the checks"
+    elif turn.outcome == "wait":
+        why = "The wait is over"
+    elif turn.outcome == "continue" and turn.reason:
+        why = _in_brief(turn.reason)
+    else:
+        why = "The goal is resumed"
+    return f"Turn {turn.number + 1}. {why.removesuffix('.')}. Keep working toward this goal."
+
+
+def _in_brief(text: str) -> str:
+    """A chat renders the opening, so it must hold no link, image or HTML."""
+    return re.sub(r"[\\\[<]", r"\\\g<0>", one_line(text, 160))
 
 
 def _missing(goal: Goal) -> list[str]:

@@ -9,12 +9,9 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from goalward import __version__
-from goalward.commands.tools import TOOLS
+from goalward.agents.goal_tools import PREFIX, TOOLS
 from goalward.goal.errors import GoalwardError
 from goalward.link.endpoint import Endpoint
-
-# Codex and Qwen Code have a `get_goal` and an `update_goal` of their own, for their own loops.
-_PREFIX = "goalward_"
 
 
 async def serve(endpoint: Endpoint) -> None:
@@ -22,7 +19,7 @@ async def serve(endpoint: Endpoint) -> None:
         return types.ListToolsResult(
             tools=[
                 types.Tool(
-                    name=_PREFIX + name, description=tool["description"], input_schema=tool["input_schema"]
+                    name=PREFIX + name, description=tool["description"], input_schema=tool["input_schema"]
                 )
                 for name, tool in TOOLS.items()
             ]
@@ -31,7 +28,7 @@ async def serve(endpoint: Endpoint) -> None:
     async def call_tool(
         _context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        body = {"name": params.name.removeprefix(_PREFIX), "arguments": params.arguments or {}}
+        body = {"name": params.name.removeprefix(PREFIX), "arguments": params.arguments or {}}
         try:
             return _result(json.dumps(await asyncio.to_thread(endpoint.call, body), ensure_ascii=False))
         except GoalwardError as error:

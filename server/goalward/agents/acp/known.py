@@ -70,6 +70,7 @@ KNOWN = (
         output_includes_thought=True,
         detaches_commands=True,
     ),
+    Profile("copilot", ("copilot", "--acp"), "@github/copilot", login="Run `copilot login`"),
     Profile(
         "vibe",
         ("vibe-acp",),

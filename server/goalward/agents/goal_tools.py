@@ -2,6 +2,9 @@
 
 from typing import Any
 
+# Codex and Qwen Code have a `get_goal` and an `update_goal` of their own, for their own loops.
+PREFIX = "goalward_"
+
 TOOLS: dict[str, dict[str, Any]] = {
     "get_goal": {
         "description": "Read the Goalward goal that you are working on: its objective, contract, checks, "
