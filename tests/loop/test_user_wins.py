@@ -148,7 +148,7 @@ async def test_a_goal_is_frozen_until_its_files_edits_are_applied(project, loop)
 async def test_routine_requests_pass_and_the_rest_ask(project, loop):
     project.configure(agent={"allow": ["echo"]})
     routine = [read("calc.py", ask=True), write("calc.py", FIXED, ask=True), shell(CHECK, ask=True)]
-    asking = [shell("echo a; true", ask=True), write(".git/config", "", ask=True), read("../x", ask=True)]
+    asking = [shell("echo a; touch a", ask=True), write(".git/config", "", ask=True), read("../x", ask=True)]
     project.agent.play([*routine, shell("echo hello", ask=True), *asking, asking[0], "Done."])
     await loop.do("set", f"Fix add()\ncheck: {CHECK}")
     for number, choice in enumerate(["always", "deny", "deny"], 1):

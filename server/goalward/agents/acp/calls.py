@@ -60,8 +60,8 @@ class Call:
         if not self._gave_input and self._kind == "execute":
             self._command = text(update, "title") or self._command  # all that Gemini CLI gives
         for folder in filter(None, (text(given, key) for key in _FOLDER_KEYS)):
-            if not Path(os.path.normpath(self._folder / folder)).is_relative_to(self._folder):
-                self._elsewhere = folder
+            if Path(os.path.normpath(self._folder / folder)) != self._folder:
+                self._elsewhere = folder.removeprefix(f"{self._folder}{os.sep}")
         self._note_input("request" if asking else "update", given)
         self._note_input("diff", [text(diff, "newText") for diff in diffs])
 

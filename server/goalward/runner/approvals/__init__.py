@@ -1,12 +1,12 @@
 """Which of an agent's requests pass without a question."""
 
-import re
 from pathlib import Path
 
 from goalward.config.settings import AgentSettings
 from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, listed
+from goalward.runner.approvals.commands import Allowances, missing_grants
 from goalward.runner.checkpoints import boundary_of
 from goalward.workspace.paths.boundary import relative_path
 
@@ -15,8 +15,7 @@ NOBODY_TO_ASK = (
     "Use --allow COMMAND or --approve all to let them through."
 )
 
-# Anything that lets a command line chain, redirect or substitute, in POSIX shells and on Windows.
-_COMPOUND = re.compile(r"[;&|<>`$(){}\n\r]")
+_PROGRAMS = "programs: "
 
 
 def boundary_denial(goal: Goal, call: ToolCall) -> str | None:
@@ -40,10 +39,10 @@ def passes(goal: Goal, settings: AgentSettings, call: ToolCall) -> bool:
     mode = approval_mode(goal, settings)
     if mode == "all" or consent_key(call) in goal.consent.calls:
         return True
+    if call.kind == "execute":
+        return _missing_grants(goal, settings, call) == []
     if mode == "ask":
         return False
-    if call.kind == "execute":
-        return _allowed_command(call.command or "", goal.spec.checks, settings.allow + goal.consent.commands)
     paths = [relative_path(Path(goal.folder), path) for path in call.paths]
     inside = [path for path in paths if path is not None]
     if not inside or len(inside) < len(paths):
@@ -51,27 +50,38 @@ def passes(goal: Goal, settings: AgentSettings, call: ToolCall) -> bool:
     return call.kind == "read" or (call.kind == "edit" and not any(map(_in_git_folder, inside)))
 
 
-def consent_key(call: ToolCall) -> str:
-    """What "allow for this goal" covers: this very command, these very files, or this tool."""
-    return f"{call.kind}: {call.command or ', '.join(call.paths) or call.title}"
+def question(goal: Goal, settings: AgentSettings, call: ToolCall) -> tuple[str, str]:
+    """Its text, and the key of what `always` then covers."""
+    text = f"The agent asks to {describe(call)}."
+    if not (grants := _missing_grants(goal, settings, call)):
+        return text, consent_key(call)
+    names = ", ".join(f"`{grant}`" for grant in grants)
+    return f"{text} Allowing it for this goal covers {names}.", _PROGRAMS + "\n".join(grants)
 
 
 def describe(call: ToolCall) -> str:
+    """A command is given whole: what is cut from a question would be allowed unseen."""
     if call.command:
-        return f"run `{cut(call.command, 2000)}`"
+        return f"run `{call.command}`"
     if call.paths and call.kind in ("read", "edit"):
-        return f"{call.kind} {listed(call.paths)}"
+        return f"{call.kind} {listed(call.paths, len(call.paths))}"
     return f"use {cut(call.title, 300)}"
 
 
-def _allowed_command(command: str, checks: tuple[str, ...], allowed: tuple[str, ...]) -> bool:
-    if command.strip() in checks:
-        return True
-    words = command.split()
-    prefixes = (entry.split() for entry in allowed)
-    return not _COMPOUND.search(command) and any(
-        prefix and words[: len(prefix)] == prefix for prefix in prefixes
-    )
+def consent_key(call: ToolCall) -> str:
+    """This very command, these very files, or this tool."""
+    return f"{call.kind}: {call.command or ', '.join(call.paths) or call.title}"
+
+
+def _missing_grants(goal: Goal, settings: AgentSettings, call: ToolCall) -> list[str] | None:
+    if call.kind != "execute" or not call.command:
+        return None
+    keys = (key.removeprefix(_PROGRAMS) for key in goal.consent.calls if key.startswith(_PROGRAMS))
+    folder, granted = Path(goal.folder), [grant for key in keys for grant in key.split("\n")]
+    if approval_mode(goal, settings) == "ask":
+        return missing_grants(call.command, Allowances(folder, granted=granted, reads=False))
+    allowed = settings.allow + goal.consent.commands
+    return missing_grants(call.command, Allowances(folder, goal.spec.checks, allowed, granted))
 
 
 def _in_git_folder(path: str) -> bool:
