@@ -3,8 +3,8 @@
 import asyncio
 import functools
 import logging
-from collections.abc import Coroutine
-from contextlib import closing, suppress
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -81,6 +81,15 @@ class App(AdapterFactory):
     async def idle(self, folder: Path) -> None:
         """Returns once no command is in progress for the folder, and a stopped goal is let go of."""
         await self._dispatcher.owner(folder).idle()
+
+    @asynccontextmanager
+    async def attached(self, folder: Path) -> AsyncIterator[None]:
+        """Inside, the agent of a goal that was not running is started, and can report a turn in its chat.
+
+        Raises GoalwardError if the goal has ended, or cannot run in this process.
+        """
+        async with self._dispatcher.owner(folder).attached():
+            yield
 
     def watch(self, folder: Path) -> None:
         """Report what other processes and branch switches do, and take up a stored wait that holds."""

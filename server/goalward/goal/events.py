@@ -115,6 +115,13 @@ class PermissionAsked(Event):
 
 
 @dataclass(frozen=True)
+class PermissionWithdrawn(Event):
+    """It was answered in the agent's own interface, or is no longer asked."""
+
+    question: str
+
+
+@dataclass(frozen=True)
 class PermissionDenied(Event):
     note: str
     nobody_to_ask: bool = False

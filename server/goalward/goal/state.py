@@ -261,6 +261,11 @@ class Goal:
         return self.last_turn.number if self.last_turn else 0
 
     @property
+    def in_editor_chat(self) -> bool:
+        """Whether the agent lives in an editor, where it can work without Goalward."""
+        return self.agent.partition(":")[0] in (CHAT_AGENT, "vscode")
+
+    @property
     def in_turn(self) -> bool:
         return self.work is not None and self.work.phase == "working"
 

@@ -58,6 +58,18 @@ class Owner:
             finally:
                 self._let_go_soon()
 
+    @asynccontextmanager
+    async def attached(self) -> AsyncIterator[None]:
+        try:
+            async with self.holding():
+                runner = self.require_runner()
+                if runner.goal.finished:
+                    raise GoalwardError(f"The goal is {runner.goal.status.kind}.")
+                await self.start_agent(runner)
+                yield
+        except OwnedElsewhereError:
+            raise GoalwardError("Another process runs this goal.") from None
+
     async def command(self, event: events.Event) -> None:
         """Apply a user's command. If it would start the loop, first make sure that the loop can run."""
         runner = self.require_runner()

@@ -1,5 +1,6 @@
 """Turns what an agent reports into events, and answers its permission requests."""
 
+import asyncio
 from pathlib import Path
 
 from goalward.goal import events
@@ -57,7 +58,13 @@ class Listener:
         key = scrubbed(approvals.consent_key(call), runner.secrets)
         runner.post(events.PermissionAsked(f"The agent asks to {approvals.describe(call)}.", key))
         asked = f"q{runner.goal.asked}"
-        await runner.until(lambda goal: all(q.id != asked or q.kind != "permission" for q in goal.questions))
+        try:
+            await runner.until(
+                lambda goal: (asked, "permission") not in ((q.id, q.kind) for q in goal.questions)
+            )
+        except asyncio.CancelledError:
+            runner.post(events.PermissionWithdrawn(asked))
+            raise
         self._interruptions.heard()
         work = runner.goal.work
         return key in runner.goal.consent.calls or (work is not None and asked in work.permitted)

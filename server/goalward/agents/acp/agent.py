@@ -65,6 +65,9 @@ class AcpAgent:
             if self._run.working:
                 await self._session.cancel()
 
+    async def user_is_next(self) -> bool:
+        return False
+
     async def processes(self) -> list[BackgroundProcess]:
         if self._session.process is None:
             return []

@@ -84,6 +84,9 @@ class ChatAgent:
                         await self._window.cancel(message.conversation, message.text)
             self._listener.turn_ended(turn.attempt(RequestState("cancelled")))
 
+    async def user_is_next(self) -> bool:
+        return False
+
     async def processes(self) -> list[BackgroundProcess]:
         if self._commands:
             terminals = await self._window.terminals()

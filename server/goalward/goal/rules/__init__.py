@@ -32,6 +32,7 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.TurnStarted: turns.started,
     events.NeedsUser: turns.needs_user,
     events.PermissionAsked: turns.permission_asked,
+    events.PermissionWithdrawn: turns.permission_withdrawn,
     events.PermissionDenied: turns.permission_denied,
     events.Claimed: turns.claimed,
     events.GaveUp: turns.gave_up,

@@ -38,7 +38,7 @@ def started(goal: Goal, event: events.TurnStarted) -> Goal:
     """A turn that Goalward did not ask for. The user's message beats an assessment or a wait."""
     if goal.in_turn:
         return during_turn(goal, origin="user") if event.origin == "user" else goal
-    if not isinstance(goal.status, Active | Waiting):
+    if goal.finished:
         return goal
     if isinstance(goal.status, Waiting) and (event.origin == "user" or goal.status.wait.asked_by != "user"):
         goal = replace(goal, status=Active())
@@ -53,6 +53,11 @@ def needs_user(goal: Goal, event: events.NeedsUser) -> Goal:
 def permission_asked(goal: Goal, event: events.PermissionAsked) -> Goal:
     live = goal.work and goal.in_turn and not goal.work.cancelling
     return add_question(goal, "permission", event.text, (event.key,)) if live else goal
+
+
+def permission_withdrawn(goal: Goal, event: events.PermissionWithdrawn) -> Goal:
+    kept = (asked for asked in goal.questions if (asked.id, asked.kind) != (event.question, "permission"))
+    return replace(goal, questions=tuple(kept))
 
 
 def permission_denied(goal: Goal, event: events.PermissionDenied) -> Goal:
