@@ -32,7 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const activity = new AgentActivity(server, goals);
   const typing = new Typing();
   new Chat(server, hooks.path, typing);
-  lendModel(server, log);
+  lendModel(server, context.languageModelAccessInformation, log);
 
   context.subscriptions.push(
     registerCommands(context, { server, goals, activity, log }),

@@ -2,6 +2,7 @@ import pytest
 
 from goalward.config.providers import endpoint_for
 from goalward.config.settings import JudgeSettings
+from goalward.config.values import JUDGE, READERS
 from goalward.goal.errors import GoalwardError
 
 ENVIRON = {"OPENAI_API_KEY": "for-openai", "OPENROUTER_API_KEY": "for-openrouter\n", "MINE": "mine"}
@@ -47,3 +48,10 @@ def test_a_key_given_as_the_variable_is_not_repeated():
     with pytest.raises(GoalwardError, match="not the key") as error:
         endpoint_for(JudgeSettings("custom", "m", LOCAL, "gsk_4hT9aQ"), {}, None)
     assert "4hT9aQ" not in str(error.value)
+
+
+def test_an_azure_address_keeps_its_api_version():
+    address = READERS[f"{JUDGE}.base_url"](
+        "https://a.test/deployments/b/chat/completions?api-version=2025-01-01"
+    )
+    assert address == "https://a.test/deployments/b?api-version=2025-01-01"

@@ -85,6 +85,7 @@ class Request:
     path: str
     headers: dict  # with lower-case names
     body: dict
+    query: str = ""
 
     @property
     def model(self):
@@ -219,7 +220,10 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             return self._fail(HttpError(404, "No such route."))
         request = Request(
-            path, {name.lower(): value for name, value in self.headers.items()}, json.loads(body)
+            path,
+            {name.lower(): value for name, value in self.headers.items()},
+            json.loads(body),
+            self.path.partition("?")[2],
         )
         answer = self.server.model.route(request).answer(request)
         if isinstance(answer, HttpError):

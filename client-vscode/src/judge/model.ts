@@ -11,23 +11,47 @@ interface Prompt {
   question: string;
 }
 
-type Answer = { text: string } | { error: string; permanent: boolean };
+type Answer = { text: string } | { error: string; permanent: boolean; share?: number };
+
+const JUSTIFICATION = "Goalward asks a model whether your goal has been met. Each verdict is one request.";
+const MARGIN = 0.9; // the count leaves out what the provider wraps around the messages
 
 export async function editorModels(): Promise<vscode.LanguageModelChat[]> {
   return ranked(await vscode.lm.selectChatModels());
 }
 
-export function lendModel(server: Server, log: vscode.LogOutputChannel): void {
+async function judgingModel(): Promise<vscode.LanguageModelChat | undefined> {
+  const chosen = userSetting("editorModel");
+  return (await editorModels()).find((model) => !chosen || modelKey(model) === chosen);
+}
+
+export function lendModel(
+  server: Server,
+  access: vscode.LanguageModelAccessInformation,
+  log: vscode.LogOutputChannel,
+): void {
+  // VS Code asks for consent only with a request, so a tiny one is sent while the user is still here.
+  server.onNotification("goalward/vscode/modelWanted", async () => {
+    const model = await judgingModel();
+    if (model && access.canSendRequest(model) !== true) {
+      await complete(model, ["Answer with OK."]).catch((error) => log.warn(messageOf(error)));
+    }
+  });
   server.onRequest<Prompt>("goalward/vscode/complete", async (prompt, token): Promise<Answer> => {
     const chosen = userSetting("editorModel");
-    const model = (await editorModels()).find((model) => !chosen || modelKey(model) === chosen);
+    const model = await judgingModel();
     if (!model) {
       const which = chosen ? `the model ${chosen}` : "a model";
       return { error: `VS Code does not offer ${which}. Run "Goal: Choose Judge".`, permanent: true };
     }
     log.info(`Asking ${modelKey(model)}`);
     try {
-      return { text: await complete(model, prompt, token) };
+      const tokens = await model.countTokens(prompt.instructions + prompt.question, token);
+      if (tokens > model.maxInputTokens * MARGIN) {
+        const error = `${model.name} takes ${model.maxInputTokens} tokens, and the question has ${tokens}.`;
+        return { error, permanent: false, share: (model.maxInputTokens * MARGIN ** 2) / tokens };
+      }
+      return { text: await complete(model, [prompt.instructions, prompt.question], token) };
     } catch (error) {
       const permanent = error instanceof vscode.LanguageModelError && error.code === "NoPermissions";
       return { error: `${model.name}: ${messageOf(error)}`, permanent };
@@ -37,13 +61,12 @@ export function lendModel(server: Server, log: vscode.LogOutputChannel): void {
 
 async function complete(
   model: vscode.LanguageModelChat,
-  { instructions, question }: Prompt,
-  token: vscode.CancellationToken,
+  texts: string[],
+  token?: vscode.CancellationToken,
 ): Promise<string> {
   // The stable API has no system role.
-  const messages = [instructions, question].map((text) => vscode.LanguageModelChatMessage.User(text));
-  const justification = "Goalward asks a model whether your goal has been met.";
-  const response = await model.sendRequest(messages, { justification }, token);
+  const messages = texts.map((text) => vscode.LanguageModelChatMessage.User(text));
+  const response = await model.sendRequest(messages, { justification: JUSTIFICATION }, token);
   let text = "";
   for await (const piece of response.text) {
     text += piece;

@@ -82,9 +82,12 @@ def _address(value: Value) -> str:
         valid = False
     if not valid or not text.isprintable() or " " in text:
         raise GoalwardError("must be a full address, such as http://localhost:8000/v1.")
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        raise GoalwardError("must hold no password and no query. Name the key's variable in api_key_env.")
-    return text.rstrip("/").removesuffix("/chat/completions")
+    if "@" in parts.netloc or parts.fragment or not re.fullmatch(r"(?:api-version=[\w.-]+)?", parts.query):
+        raise GoalwardError(
+            "must hold no password and no query but api-version. Name the key's variable in api_key_env."
+        )
+    address = text.partition("?")[0].rstrip("/").removesuffix("/chat/completions")
+    return f"{address}?{parts.query}" if parts.query else address
 
 
 def _agent_host(value: Value) -> str:

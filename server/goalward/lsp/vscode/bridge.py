@@ -56,7 +56,11 @@ class VsCodeBridge:
         return ChatAgent(self._window, self._chats, setup, listener)
 
     def model(self, timeout: float) -> Model | None:
-        return EditorModel(self._window.complete, timeout) if self._has_model else None
+        if not self._has_model:
+            return None
+        # The user is here now, and may not be by the first verdict.
+        self._client.notify(PREFIX + "modelWanted", {})
+        return EditorModel(self._window.complete, timeout)
 
     def judge_key(self) -> str | None:
         return self._judge_key
