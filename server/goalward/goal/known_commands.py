@@ -25,6 +25,8 @@ _OPENING = re.compile(
     re.I,
 )
 _ENDING = re.compile(r" (?:pass|passes|succeeds|works|(?:is|are) (?:clean|green)|проход[ия]т)\.?$")
+_IN_QUOTES = r"\"[^\"]*\"|'[^']*'"
+_PROSE_SIGN = re.compile(r"[`,—]| \(| (?:the|is|are|has|have|still|should|must|and|with|for|in|on|no|not) ")
 _SHELL_SIGN = re.compile(r"[|&<>=$]| -{1,2}\w")
 
 
@@ -40,6 +42,15 @@ def is_sentence(text: str) -> bool:
     capitalised = first.rstrip(",:").isalpha() and first[0].isupper() and first not in ("Rscript", "R")
     has_article = " the " in text and first != "echo" and not re.search("['\"#]", text)
     return capitalised or has_article or text.startswith("(") or has_prose_ending(text)
+
+
+def is_plain_command(text: str) -> bool:
+    """Whether `text` is a well-known command or a script, with nothing said about it."""
+    command = text[1:-1] if re.fullmatch(r"`[^`]+`", text) else text
+    is_known = KNOWN_COMMAND.match(command) or command.startswith("./")
+    return bool(is_known) and not (
+        has_prose_ending(command) or _PROSE_SIGN.search(re.sub(_IN_QUOTES, "", command))
+    )
 
 
 def has_prose_ending(text: str) -> bool:

@@ -45,6 +45,7 @@ MARKUP += [
 ]
 MARKUP += [" --max-turns 3 ", "\n--tokens 5k\n", " --check ", ' --check "', "\ufeff"]
 TROUBLE = ["<!--", "-->", " --tokens ", " --max-turn ", "../", "\x0c", "\u2028", "\r"]
+TROUBLE += ["\n<goal>", "</goal>\n", "\n- [ ] ", "\n## Task 1\n", "\nstatus: ", " or stop after 3 turns"]
 
 texts = st.lists(st.sampled_from(MARKUP + TROUBLE) | st.text(max_size=3), max_size=25).map("".join)
 values = texts.map(lambda text: re.sub(r"\r\n?", "\n", text).replace("\0", "").strip()).filter(bool)
@@ -142,6 +143,8 @@ def test_accepted_paths_are_written_beside_their_prose():
 @pytest.mark.parametrize("start", ["", "Go\ncheck: ", "Go\nscope: ", "Go\ncheck:\n```\nx\n"])
 def test_repetitive_text_of_the_largest_size_is_read(start):
     """Any of these would take minutes if a pattern backtracked badly."""
-    for unit in (" ", "a", "`", "<!-- ", "{a,b}", '"\\', "--check ", "*"):
+    for unit in (" ", "a", "`", "<!-- ", "{a,b}", '"\\', "--check ", "*", "<a>\n", "pytest -a b ", "src, "):
         text = start + unit * ((MAX_GOAL_BYTES - 50) // len(unit)) + "!"
-        assert "too-large" not in [mistake.code for mistake in read_goal(text, exists).mistakes]
+        reading = read_goal(text, exists)
+        assert "too-large" not in [mistake.code for mistake in reading.mistakes]
+        assert all(suggested_checks(reading.spec, exists) + suggested_paths(reading.spec, exists))

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from goalward.goal.known_commands import KNOWN_COMMAND, has_prose_ending, is_sentence
+from goalward.goal.known_commands import KNOWN_COMMAND, has_prose_ending, is_plain_command, is_sentence
 from goalward.goal.syntax.markdown import (
     BULLET,
+    CHECKBOX,
     HEADING,
     VERBATIM,
     Block,
@@ -20,8 +21,8 @@ from goalward.goal.syntax.reading import Entry, Exists, Mistake
 from goalward.goal.syntax.sections import Section
 from goalward.goal.syntax.shell import PROMPT, Command, continued, is_unfinished, read_script
 
-_SHELLS = {"", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "shell-session", "text", "txt"}
-_SHELLS |= {"shellscript", "powershell", "pwsh", "ps1", "cmd", "bat", "batch"}
+SHELLS = {"", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "shell-session", "text", "txt"}
+SHELLS |= {"shellscript", "powershell", "pwsh", "ps1", "cmd", "bat", "batch"}
 _GOES_ON = re.compile(r"\s*(?:--?[^\W\d]|&&|\|)")
 _INTRODUCTION = re.compile(r"(?:[Rr]un|[\w*][\w* -]{0,40}[:：]\**)\s+")
 _SEPARATOR = re.compile(r"[,;.]?\s*(?:(?:and|then|and then|&&|и)\s*)?")
@@ -61,13 +62,18 @@ def _read_section(section: Section, exists: Exists) -> Iterator[Found]:
             plausible = False
         elif KNOWN_COMMAND.match(line.text) or line.text.startswith(("./", "$ ")):
             plausible = True
+        elif CHECKBOX.match(group[0].text):
+            plausible = False  # a step for someone to take
         else:
             introduces = structured and not BULLET.match(group[0].text)
             describes = command_indent is not None and group[0].indent > command_indent
             plausible = not (introduces or describes or is_sentence(line.text))
         if plausible and command_indent is None and BULLET.match(group[0].text):
             command_indent = group[0].indent
-        if len(group) == 1 and (marked := _read_code_spans(line)):
+        marked = _read_code_spans(line) if len(group) == 1 else []
+        if CHECKBOX.match(group[0].text) and _is_about_code(marked):
+            yield [line]
+        elif marked:
             yield from marked
         elif not plausible or line.text.endswith((":", "：")):
             yield [line, *group[1:]]
@@ -97,7 +103,7 @@ def _continues(previous: Line, line: Line) -> bool:
 def _read_fence(fence: Fence) -> Iterator[Found]:
     if fence.language == VERBATIM:
         yield Command(fence.text.strip(), fence.span)
-    elif fence.language.partition(" ")[0] in _SHELLS:
+    elif fence.language.partition(" ")[0] in SHELLS:
         commands, output = read_script(fence.body)
         yield from commands
         yield output
@@ -121,6 +127,14 @@ def _read_code_spans(line: Line) -> list[Found]:
         return []
     explained = rest.strip(" .,;") or (introduction and introduction[0].strip().lower() != "run")
     return [*found, [line]] if explained else found
+
+
+def _is_about_code(marked: Sequence[Found]) -> bool:
+    """As in "`SHOP_URL` is set"."""
+    explained = not all(isinstance(found, Command) for found in marked)
+    return explained and not any(
+        isinstance(found, Command) and is_plain_command(found.text) for found in marked
+    )
 
 
 def _unquoted(command: str, exists: Exists) -> str:

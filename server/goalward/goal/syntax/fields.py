@@ -41,7 +41,9 @@ FIELDS = {
         ("blocked", "stop if blocked", "give up when", "остановиться если"),
     ),
     "subgoal": Field(
-        "subgoal", "One more criterion that must be met.", ("subgoals", "criteria", "acceptance criteria")
+        "subgoal",
+        "One more criterion that must be met.",
+        ("subgoals", "criteria", "acceptance criteria", "success criteria", "definition of done"),
     ),
     "prove": Field("prove", "yes: the goal is not done until a check or a test that failed before passes."),
     "tests_may_change": Field(
@@ -81,7 +83,11 @@ class Label:
 
     @property
     def plural(self) -> bool:
-        return self.name.text.lower().endswith(("s", "criteria"))
+        return self.name.text.lower().endswith(("s", "criteria", "of done"))
+
+
+def field_named(name: str) -> str | None:
+    return _BY_LETTERS.get(squeezed(name))
 
 
 def read_label(line: Line, underlined: bool = False) -> Label | None:
@@ -107,7 +113,7 @@ def read_label(line: Line, underlined: bool = False) -> Label | None:
         value = value.part(len(value.text))
     level = len(heading[1]) if heading else 2 * (underlined and not match["colon"])
     name = rest.part(*match.span("name")).stripped()
-    field = _BY_LETTERS.get(squeezed(name.text))
+    field = field_named(name.text)
     if field == "prove" and squeezed(value.without_comment().text) not in SWITCH:
         field = None  # as in "Prove: every even number above 2 …"
     return Label(field, name, value, line.indent, bulleted, level)

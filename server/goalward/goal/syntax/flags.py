@@ -37,6 +37,8 @@ _OTHER_NAMES = {
     "turns": "--max-turns",
     "turnlimit": "--max-turns",
 }
+# What other agent loops call the turn limit.
+TURN_LIMIT = re.compile(r"(?:--)?max[-_ ]?(?:iter(?:ation)?s?|loops|rounds)", re.I)
 # Keyboards turn two hyphens into a dash.
 _FLAG = re.compile(r"(?<![^\s(])(?P<dashes>--?|[—–]-?)(?P<name>[A-Za-z][\w-]{0,30})(?=[\s=:,;)]|\.?$)")
 _GAP = re.compile(r"\s*[=:]\s*|\s*")
@@ -71,6 +73,8 @@ def read_flags(line: Line) -> Iterator[Flag]:
             flag = _read_check(line, name, typed, value_start)
         elif typed == "--prove":
             flag = _read_prove(line, name, value_start)
+        elif TURN_LIMIT.fullmatch(typed) and read_value(line.text, value_start, LIMIT_FLAGS["--max-turns"]):
+            flag = _read_limit(line, name, "--max-turns", value_start)
         elif typed in LIMIT_FLAGS:
             flag = _read_limit(line, name, typed, value_start)
         else:
@@ -102,6 +106,8 @@ def without_flags(line: Line, flags: list[Flag]) -> Line:
 
 
 def meant_flag(name: str) -> str | None:
+    if TURN_LIMIT.fullmatch(name):
+        return "--max-turns"
     return _OTHER_NAMES.get(squeezed(name)) or nearest(name, LIMIT_FLAGS)
 
 
@@ -214,7 +220,8 @@ def _read_check(line: Line, name: Line, typed: str, value_start: int) -> Flag | 
 
 
 _OWN_FLAG = re.compile(
-    rf"(?<!\S)(?:--|[—–]-?)(?:check|prove|{'|'.join(name[2:] for name in LIMIT_FLAGS)})\b", re.I
+    rf"(?<!\S)(?:--|[—–]-?)(?:check|prove|max-iterations|{'|'.join(name[2:] for name in LIMIT_FLAGS)})\b",
+    re.I,
 )
 
 

@@ -10,6 +10,7 @@ from goalward.goal.syntax.reading import Span
 
 VERBATIM = "verbatim"  # a fence in this language is one value, taken as it stands
 BULLET = re.compile(r"\s*(?:[-*+•◦▪·–—]|[0-9]{1,3}[.)]|\([0-9]{1,3}\))(?:\s+|$)(?:\[[ xX]\](?:\s+|$))?")
+CHECKBOX = re.compile(r"\s*(?:[-*+•◦▪·–—]|[0-9]{1,3}[.)]|\([0-9]{1,3}\))\s+\[[ xX]\]")
 HEADING = re.compile(r"\s*(#{1,6}(?=\s)|#{2,6}(?!#))\s*")
 RULE = re.compile(r"\s*(?:-{3,}|={3,}|\*{3,}|_{3,})\s*")
 LINE_END = re.compile(r"\r\n|\r|\n")

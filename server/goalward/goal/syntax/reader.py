@@ -1,7 +1,7 @@
 """From a goal's text to what it asks for."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from goalward.goal.errors import GoalwardError
@@ -13,7 +13,10 @@ from goalward.goal.syntax.changeable import read_changeable
 from goalward.goal.syntax.checks import read_checks
 from goalward.goal.syntax.fields import SWITCH
 from goalward.goal.syntax.flags import LIMIT_FLAGS, read_flags, without_flags
-from goalward.goal.syntax.markdown import HEADING, LINE_END, RULE, Block, Line, joined, span_of, trimmed
+from goalward.goal.syntax.markdown import LINE_END, Line, joined, span_of, trimmed
+from goalward.goal.syntax.objective import read_objective
+from goalward.goal.syntax.phrases import read_phrases
+from goalward.goal.syntax.preamble import read_preamble
 from goalward.goal.syntax.reading import Entry, Exists, Mistake, Reading, Span
 from goalward.goal.syntax.sections import Section, read_sections
 from goalward.goal.syntax.slips import find_slips
@@ -31,13 +34,17 @@ def read_goal(text: str, exists: Exists) -> Reading:
         return Reading(GoalSpec(""), mistakes=(refusal,))
     mistakes: list[Mistake] = []
     flags = _Flags()
-    blocks = read_blocks(text, mistakes)
+    preamble = read_preamble(read_blocks(text, mistakes), mistakes)
+    blocks = preamble.blocks
     loose, sections = read_sections(blocks, flags.take, mistakes)
-    entries = [*flags.entries, *_read_objective(loose)]
+    entries = [*preamble.limits, *flags.entries]
     for section in sections:
         entries += _read_section(section, guarded(exists), mistakes)
     entries.sort(key=lambda entry: (entry.span.line, entry.span.column))
-    spec = _spec(entries)
+    objective, outside_fields = read_objective(loose, preamble.front_matter_end, sections, entries)
+    entries += [*outside_fields, *read_phrases(blocks, {entry.field for entry in entries}, mistakes)]
+    entries.sort(key=lambda entry: (entry.span.line, entry.span.column))
+    spec = _spec(objective, entries)
     mistakes += flags.mistakes
     for block in blocks:
         if isinstance(block, Line) and block.text:
@@ -127,21 +134,6 @@ class _Flags:
         return rest if rest.text else None
 
 
-def _read_objective(loose: Sequence[Block]) -> Iterator[Entry]:
-    blocks = list(trimmed(loose))
-    if blocks and isinstance(title := blocks[0], Line):
-        blocks[0] = title.without(HEADING) if HEADING.match(title.text) or title.column else title
-        if len(blocks) > 1 and RULE.fullmatch(blocks[1].text):
-            del blocks[1]
-    if not (blocks := list(trimmed(blocks))):
-        return
-    # The span ends where the first field interrupts the text.
-    end = 1
-    while end < len(blocks) and blocks[end].span.line == blocks[end - 1].span.end_line + 1:
-        end += 1
-    yield Entry("objective", joined(blocks), span_of(trimmed(blocks[:end])))
-
-
 def _read_section(section: Section, exists: Exists, mistakes: list[Mistake]) -> list[Entry]:
     label = section.label
     entries: list[Entry] = []
@@ -172,7 +164,7 @@ def _read_section(section: Section, exists: Exists, mistakes: list[Mistake]) -> 
     return entries
 
 
-def _spec(entries: Sequence[Entry]) -> GoalSpec:
+def _spec(objective: str, entries: Sequence[Entry]) -> GoalSpec:
     def values(field: str) -> list[str]:
         return [entry.value for entry in entries if entry.field == field]
 
@@ -184,7 +176,7 @@ def _spec(entries: Sequence[Entry]) -> GoalSpec:
     ]
     texts["boundaries"] = "\n".join(prose) or texts["boundaries"]
     return GoalSpec(
-        objective="\n".join(values("objective")) or texts["outcome"] or "",
+        objective=objective,
         contract=Contract(**texts),
         checks=tuple(dict.fromkeys(values("check"))),
         subgoals=tuple(values("subgoal")),

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 
 from goalward.goal.known_commands import KNOWN_COMMAND
 from goalward.goal.syntax.fields import Label, read_label
-from goalward.goal.syntax.markdown import BULLET, HEADING, RULE, Block, Fence, Line
+from goalward.goal.syntax.markdown import BULLET, CHECKBOX, HEADING, RULE, Block, Fence, Line
 from goalward.goal.syntax.reading import Mistake
 from goalward.goal.syntax.shell import is_unfinished
+from goalward.goal.syntax.tags import split_tags
+from goalward.goal.syntax.tasks import lines_of_tasks
 
 _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
 
@@ -50,6 +52,8 @@ class Section:
             if (heading := HEADING.match(block.text)) and not indented:
                 keeps_subheadings = own.level > 1 or own.field in ("objective", "outcome")
                 return self._is_headed and keeps_subheadings and len(heading[1]) > own.level
+        if isinstance(block, Line) and own.field == "boundaries" and _is_step(block):
+            return False
         if label:
             return indented or (label.bulleted and not own.bulleted)
         if self._is_headed or indented or (isinstance(block, Line) and self.continues_command(block)):
@@ -73,7 +77,7 @@ class Section:
         if own.field != "check" and adjacent and last.text.rstrip().endswith(","):
             return True
         if self.first and _is_item(self.first):
-            return _is_item(block)
+            return _is_item(block) and (adjacent or _list_kind(block) == _list_kind(self.first))
         if own.value.text:
             return adjacent and own.plural and _is_item(block)
         return adjacent and isinstance(self.first, Fence) <= isinstance(block, Fence)
@@ -87,6 +91,25 @@ def read_sections(
     `take_flags` is given each line that may hold limits, and whether it is the first. It returns what is
     left of the line.
     """
+    of_tasks = lines_of_tasks(blocks)
+    outside, tagged = split_tags(blocks)
+    loose, sections = _read_lines(outside, of_tasks, take_flags, mistakes)
+    for label, inner in tagged:
+        own, nested = _read_lines(inner, of_tasks, lambda line, _: take_flags(line, False), mistakes)
+        sections += [Section(label, own, has_nested=bool(nested)), *nested]
+    return loose, sections
+
+
+def _read_lines(
+    blocks: Sequence[Block],
+    of_tasks: set[int],
+    take_flags: Callable[[Line, bool], Line | None],
+    mistakes: list[Mistake],
+) -> tuple[list[Block], list[Section]]:
+    def field_label(line: Line, underlined: bool) -> Label | None:
+        label = None if line.number in of_tasks else read_label(line, underlined)
+        return label if label and label.field else None
+
     loose: list[Block] = []
     sections: list[Section] = []
     nested: list[Section] = []
@@ -98,14 +121,14 @@ def read_sections(
         if isinstance(block, Line) and block.text.strip():
             following = blocks[index + 1] if index + 1 < len(blocks) else None
             underlined = isinstance(following, Line) and bool(_UNDERLINE.fullmatch(following.text))
-            label = _field_label(block, underlined)
+            label = field_label(block, underlined)
             in_command = label.field == "check" if label else nested and nested[-1].continues_command(block)
             if not in_command:
                 rest = take_flags(block, first)
                 if rest is None:
                     continue
                 if rest is not block:
-                    block, label = rest, _field_label(rest, underlined)
+                    block, label = rest, field_label(rest, underlined)
             if label and _is_commented_out(label):
                 message = "After a single #, a check is only text. Remove the # to have it run."
                 mistakes.append(Mistake("warning", "not-a-field", message, label.name.span))
@@ -128,9 +151,14 @@ def read_sections(
     return loose, sections
 
 
-def _field_label(line: Line, underlined: bool) -> Label | None:
-    label = read_label(line, underlined)
-    return label if label and label.field else None
+def _is_step(line: Line) -> bool:
+    """A checkbox with more than a path."""
+    return bool(CHECKBOX.match(line.text)) and " " in line.without(BULLET).without_comment().text
+
+
+def _list_kind(item: Block) -> tuple[bool, bool]:
+    """After a blank line, another kind of marker starts another list."""
+    return bool(CHECKBOX.match(item.text)), item.text.lstrip(" \t(")[:1].isdigit()
 
 
 def _is_commented_out(label: Label) -> bool:
