@@ -102,6 +102,11 @@ def test_bad_input_gets_one_message_and_leaves_the_goal_alone(project):
         (["stauts"], 2, "status"),
         (["run", "Fix it", "--max-turn", "3"], 2, "--max-turns"),
         (["run", "--dryrun", "Fix it"], 2, "--dry-run"),
+        (["run", "x", "--detatch"], 2, "--detatch is not a flag"),
+        (["run", "x", "--modle=big one", "--", "y"], 2, "--modle is not a flag"),
+        (["run", "x", "-n", "3"], 2, "-n is not a flag"),
+        (["run", "--dry-run", "Add a --quiet flag", "--", "and", "--loud"], 0, "a --quiet flag and --loud"),
+        (["run", "--dry-run", "x", "--max-iterations", "3"], 0, "max turns    3"),
         (["draft", "--dry-run", "Fix it"], 2, "`run` only"),
         (["run", "-h"], 0, "Usage"),
     ],
@@ -123,6 +128,15 @@ def test_a_run_names_the_unfinished_goal_that_it_replaces(project):
     outputs = [project.shell("run", goal).out for goal in ("The first", "The second", "The third")]
     assert ["Replacing" in out for out in outputs] == [False, True, False]
     assert "“The first”" in outputs[1]
+
+
+def test_a_goal_from_the_standard_input(project):
+    goal = project.write("piped", "Почини\ncheck: true\n")
+    with goal.open() as piped:
+        status = project.shell("run", "--file", "-", "--json", stdin=piped).status
+    assert (status["objective"], status["checks"], status["status"]) == ("Почини", ["true"], "done")
+    assert project.shell("subgoal", "list").out == "No subgoals.\n"
+    assert "not set from a file" in project.shell("apply").err
 
 
 def test_a_state_folder_that_cannot_be_made_is_named(project):

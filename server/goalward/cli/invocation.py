@@ -73,7 +73,8 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
 
         if text:
             raise GoalwardError(f"Give the goal as text or with --file, not both. The text was: {text}")
-        source, text = str(Path(file).resolve()), read_goal_file(Path(file))
+        source = None if file == "-" else str(Path(file).resolve())
+        text = read_goal_file(Path(file) if source else None)
     elif name in ("set", "draft") and re.fullmatch(r"(\S*[./\\])?goal\.md", text.strip(), re.IGNORECASE):
         raise GoalwardError(f"To run that goal file, use --file {text.strip()}.")
     consent = Consent(flags.get("approve"), flags.get("allow", ()))

@@ -8,8 +8,8 @@ import click
 
 from goalward import __version__
 from goalward.cli.invocation import invoke, refuse
+from goalward.cli.words import GoalCommand
 from goalward.commands.table import COMMANDS, Command
-from goalward.goal.spelling import nearest
 
 JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print JSON Lines, the status object last.")
 AGENT = click.Option(
@@ -19,7 +19,7 @@ AGENT = click.Option(
 )
 LIMITS_AND_APPROVALS = [
     click.Option(["--tokens"], metavar="COUNT", help="Limit on generated tokens, such as 100k."),
-    click.Option(["--max-turns"], metavar="COUNT", help="Limit on turns. Default: 20."),
+    click.Option(["--max-turns", "--max-iterations"], metavar="COUNT", help="Limit on turns. Default: 20."),
     click.Option(["--max-time"], metavar="TIME", help="Limit on running time, such as 45m."),
     click.Option(["--max-cost"], metavar="AMOUNT", help="Limit on the cost that the agent reports."),
     click.Option(
@@ -30,7 +30,9 @@ LIMITS_AND_APPROVALS = [
     ),
 ]
 NEW_GOAL = [
-    click.Option(["--file"], type=click.Path(), help="Read the goal from a file."),
+    click.Option(
+        ["--file"], type=click.Path(allow_dash=True), help="Read the goal from a file, or - for the input."
+    ),
     click.Option(["--check"], metavar="COMMAND", multiple=True, help="A command that must pass. Repeats."),
     click.Option(["--prove"], is_flag=True, help="Require a check or a test that failed before to pass."),
     AGENT,
@@ -91,20 +93,8 @@ def _wants_json(as_json: bool) -> bool:
     return as_json or bool(click.get_current_context().find_root().params["as_json"])
 
 
-def _refuse_slips(command: Command, words: tuple[str, ...]) -> None:
-    """A mistyped flag must not become part of a goal that then runs for real."""
-    flags = (
-        [option.opts[0] for option in (*NEW_GOAL, DRY_RUN, JSON)] if command.name in ("set", "draft") else []
-    )
-    for word in words:
-        if word.startswith("--") and " " not in word and (meant := nearest(word.partition("=")[0], flags)):
-            advice = "is for `run` only." if word == meant else f"is not a flag. Did you mean {meant}?"
-            raise click.UsageError(f"{word} {advice} To make it part of the goal, quote the whole text.")
-
-
 def _callback(command: Command) -> Callable[..., None]:
     def run(words: tuple[str, ...], as_json: bool, **flags: Any) -> None:
-        _refuse_slips(command, words)
         if words == ("-h",):
             click.echo(click.get_current_context().get_help())
         elif command.name == "help" and not _wants_json(as_json) and not words:
@@ -118,7 +108,7 @@ def _callback(command: Command) -> Callable[..., None]:
 def _add(command: Command, name: str, *, hidden: bool = False) -> None:
     words = click.Argument(["words"], nargs=-1, type=click.UNPROCESSED, metavar=command.usage)
     shell.add_command(
-        click.Command(
+        (GoalCommand if command.name in ("set", "draft") else click.Command)(
             name,
             callback=_callback(command),
             params=[words, *FLAGS.get(command.name, []), JSON],

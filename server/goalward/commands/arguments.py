@@ -81,8 +81,14 @@ def wait(text: str) -> WaitArguments:
 
 def subgoal(text: str) -> tuple[Literal["list", "clear", "remove", "add"], str]:
     words = text.lower().split()
-    if words == ["remove"]:
+    if words in (["remove"], ["add"], ["help"]):
         raise UsageError
-    if len(words) == 2 and words[0] == "remove" and re.fullmatch(r"-?[0-9]{1,9}", words[1]):
+    if len(words) == 2 and words[0] in ("remove", "rm", "delete") and re.fullmatch(r"-?[0-9]{1,9}", words[1]):
         return "remove", words[1]
-    return ("list", "") if not words else ("clear", "") if words == ["clear"] else ("add", text.strip())
+    if lists_subgoals(text):
+        return "list", ""
+    return ("clear", "") if words == ["clear"] else ("add", text.strip())
+
+
+def lists_subgoals(text: str) -> bool:
+    return text.lower().split() in ([], ["list"], ["ls"], ["show"], ["status"], ["--list"], ["list", "all"])

@@ -16,7 +16,7 @@ READING = ("status", "show", "history", "help", "diff", "subgoal")
 
 
 def only_reads(request: Request) -> bool:
-    return request.name in READING and not (request.name == "subgoal" and request.text.strip())
+    return request.name in READING and (request.name != "subgoal" or arguments.lists_subgoals(request.text))
 
 
 def needs_recovery(store: GoalStore, request: Request) -> bool:

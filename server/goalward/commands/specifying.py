@@ -16,14 +16,16 @@ from goalward.workspace.paths.boundary import check_boundary
 MAX_WARNINGS = 10
 
 
-def read_goal_file(file: Path) -> str:
+def read_goal_file(file: Path | None) -> str:
+    """None is the standard input."""
+    name = file or "The input"
     try:
-        with file.open(encoding="utf-8") as opened:
+        with open(file or 0, encoding="utf-8", closefd=bool(file)) as opened:
             return opened.read(MAX_GOAL_BYTES + 1)
     except UnicodeDecodeError:
-        raise GoalwardError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+        raise GoalwardError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
-        raise GoalwardError(f"Cannot read {file}: {error.strerror}.") from None
+        raise GoalwardError(f"Cannot read {file or 'the input'}: {error.strerror}.") from None
 
 
 def specify(request: Request) -> tuple[Specified, tuple[str, ...]]:

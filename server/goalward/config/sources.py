@@ -28,17 +28,27 @@ class Item:
 
 
 def read_file(path: Path) -> Item:
+    return parse_yaml(read_text(path) or "", path)
+
+
+def read_text(path: Path) -> str | None:
+    """None if there is no such file."""
     try:
         # No-break spaces come with text copied from a web page, and YAML does not take them for spaces.
-        content = path.read_text(encoding="utf-8-sig").replace("\xa0", " ")
+        return path.read_text(encoding="utf-8-sig").replace("\xa0", " ")
     except UnicodeDecodeError:
         raise GoalwardError(f"{path} {_NOT_TEXT}") from None
     except FileNotFoundError:
         if (misnamed := path.with_suffix(".yml")).exists():
             raise GoalwardError(f"{misnamed} is not read. Rename it to {path.name}.") from None
-        return Item("", str(path))
+        return None
     except OSError as error:
         raise GoalwardError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def parse_yaml(content: str, path: Path) -> Item:
+    if not content:
+        return Item("", str(path))
     import yaml
 
     # The library's errors quote the file, which may hold a key, so they are neither shown nor chained.

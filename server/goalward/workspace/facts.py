@@ -3,7 +3,6 @@
 It gives only names: of files, tools, scripts and targets. An ignored file is neither named nor read.
 """
 
-import json
 import re
 import tempfile
 from collections import Counter
@@ -12,11 +11,10 @@ from pathlib import Path
 
 from goalward.goal.text import counted, listed
 from goalward.workspace.git.command import GitError, git
+from goalward.workspace.project_files import read_project_file, scripts, targets
 
 _MOST_NAMES = 40
 _MOST_BELOW = 12
-_MOST_BYTES = 256 * 1024
-_TARGET = re.compile(r"^([A-Za-z][\w-]{0,40}) ?:(?![:=])", re.M)
 _PYTHON_TOOL = re.compile(r"^\[(?:tool[.:])?(pytest|ruff|mypy|pyright|flake8|tox|poetry|uv)\b", re.M)
 _USUAL_COMMANDS = {
     "pytest.ini": "pytest",
@@ -67,19 +65,12 @@ def _layout(paths: Sequence[str]) -> Iterator[str]:
 
 def _commands(folder: Path, top: set[str]) -> Iterator[str]:
     def read(name: str) -> str:
-        """A symbolic link is not followed: it may lead to an ignored file, or out of the workspace."""
-        if name not in top or (folder / name).is_symlink():
-            return ""
-        try:
-            with (folder / name).open(encoding="utf-8-sig", errors="replace") as file:
-                return file.read(_MOST_BYTES)
-        except OSError:
-            return ""
+        return read_project_file(folder / name) if name in top else ""
 
     found = {
-        "make targets": _TARGET.findall(read("Makefile")),
-        "just recipes": _TARGET.findall(read("justfile")),
-        "package.json scripts": _scripts(read("package.json")),
+        "make targets": targets(read("Makefile")),
+        "just recipes": targets(read("justfile")),
+        "package.json scripts": list(scripts(read("package.json"))),
         "Python tools": _PYTHON_TOOL.findall(
             "\n".join(map(read, ("pyproject.toml", "setup.cfg", "tox.ini")))
         ),
@@ -90,10 +81,3 @@ def _commands(folder: Path, top: set[str]) -> Iterator[str]:
     for kind, names in found.items():
         if names:
             yield f"{kind}: {listed(list(dict.fromkeys(names)), _MOST_NAMES)}"
-
-
-def _scripts(package: str) -> list[str]:
-    try:
-        return list(json.loads(package)["scripts"].keys())
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return []

@@ -1,0 +1,45 @@
+"""What the user has decided for one folder. It is kept with the state, where no repository can write it."""
+
+import hashlib
+import json
+import os
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from goalward.goal.errors import GoalwardError
+
+
+@dataclass(frozen=True)
+class FolderNotes:
+    check: str | None = None  # for goals that have none
+    team_file: str | None = None  # its content when it was trusted or, until then, first used
+    trusted: bool = False
+    set_up: str | None = None  # the checkout and the commands that last succeeded
+
+
+def read_notes(state: Path, folder: Path) -> FolderNotes:
+    """Notes that cannot be read trust nothing."""
+    try:
+        stored = json.loads(_file(state, folder).read_text(encoding="utf-8"))
+        return FolderNotes(**{name: stored.get(name) for name in vars(FolderNotes())})
+    except (OSError, ValueError, AttributeError):
+        return FolderNotes()
+
+
+def update_notes(state: Path, folder: Path, **changes: Any) -> None:
+    file = _file(state, folder)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(file.with_suffix(".lock")):
+            notes = replace(read_notes(state, folder), **changes)
+            file.with_suffix(".new").write_text(json.dumps(asdict(notes)), encoding="utf-8")
+            file.with_suffix(".new").replace(file)
+    except OSError as error:
+        raise GoalwardError(f"Cannot write {file}: {error.strerror}.") from None
+
+
+def _file(state: Path, folder: Path) -> Path:
+    return state / "projects" / f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:32]}.json"
