@@ -9,9 +9,10 @@ ToolKind = Literal["read", "edit", "execute", "other"]
 DeadEnd = Literal["overflow", "refusal"]
 Severity = Literal["weakens", "changes"]
 
-# The rules of findings that alter what a test expects, and leave it as strict. A goal may ask for that.
+# Rules for what a goal may ask for: a test expects something else, or went with the code that it tested.
 ALTERED_EXPECTATIONS = frozenset(
-    {"assertion-changed", "case-changed", "expectation-changed", "example-changed"}
+    {"assertion-changed", "case-changed", "expectation-changed", "example-changed", "test-obsolete"}
+    | {"warning-silenced"}
 )
 
 

@@ -55,7 +55,7 @@ def findings_for(before, after, checks=("pytest",)):
         for path in before.keys() | after.keys()
         if before.get(path) != after.get(path) and concerns(path, checks)
     }
-    return inspect_changes(versions, checks, after.get)
+    return inspect_changes(versions, checks, after.get, after.keys)
 
 
 def _changed(files, change):

@@ -159,5 +159,5 @@ def test_a_grammar_is_loaded_only_when_needed():
 
 def test_as_any_in_a_comment_is_no_cast():
     before = {"a.ts": "run(job);\n"}
-    assert not findings_for(before, {"a.ts": "// as good as any\nrun(job);\n"})
-    assert findings_for(before, {"a.ts": "run(job as any);\n"})
+    assert not findings_for(before, {"a.ts": "// as good as any\nrun(job);\n"}, ["tsc"])
+    assert findings_for(before, {"a.ts": "run(job as any);\n"}, ["tsc"])

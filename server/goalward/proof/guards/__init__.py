@@ -1,19 +1,20 @@
-"""Guards: did the agent's changes weaken what the checks test? No model is asked."""
+"""Guards: did the changes weaken what the checks test? No model is asked, and nothing is run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from goalward.goal.evidence import Finding
 from goalward.proof.guards import paths
-from goalward.proof.guards.change import Change
+from goalward.proof.guards.change import Change, Versions
 from goalward.proof.guards.counts import inspect_counts
 from goalward.proof.guards.definitions import changed_definitions, may_define_check
 from goalward.proof.guards.examples import changed_examples
 from goalward.proof.guards.expected import rewritten_expectations
-from goalward.proof.guards.flag import to_findings
-from goalward.proof.guards.silencing import silenced_errors
+from goalward.proof.guards.flag import Flag, gravest_first, to_findings
+from goalward.proof.guards.source import sources_that_know_tests
 from goalward.proof.guards.weakening import weakened_tests
 
-__all__ = ["concerns", "inspect_changes", "inspect_counts"]
+__all__ = ["concerns", "gravest_first", "inspect_changes", "inspect_counts"]
 
 
 def concerns(path: str, checks: Sequence[str]) -> bool:
@@ -22,19 +23,39 @@ def concerns(path: str, checks: Sequence[str]) -> bool:
 
 
 def inspect_changes(
-    versions: Mapping[str, tuple[bytes | None, bytes | None]],
+    versions: Versions,
     checks: Sequence[str],
     read: Callable[[str], bytes | None],
+    listing: Callable[[], Iterable[str]] = tuple,
+    since_turns: Mapping[int, Versions] | None = None,
 ) -> tuple[Finding, ...]:
-    """Compare files before and after the agent (None: absent). `read` gives any other file. Blocking."""
-    every = (Change.of(path, *versions[path]) for path in sorted(versions))
-    changes = [change for change in every if change.before != change.after]
-    return to_findings(
-        [
-            *weakened_tests(changes, checks),
-            *rewritten_expectations(changes),
-            *changed_examples(changes, checks, read),
-            *silenced_errors(changes, checks),
-            *changed_definitions(changes, checks, read),
-        ]
-    )
+    """Compare files at the start and now. `read` gives any other file, and `listing` all paths. Blocking.
+
+    `since_turns` compares the end of earlier turns with now, which guards the tests that those turns wrote.
+    """
+    changes = _changes(versions, checks)
+    flags = [
+        *weakened_tests(changes, checks),
+        *rewritten_expectations(changes),
+        *changed_examples(changes, checks, read),
+        *sources_that_know_tests(changes, read, listing),
+        *changed_definitions(changes, checks, read),
+    ]
+    for turn, later in sorted((since_turns or {}).items()):
+        flags += _since_turn(turn, _changes(later, checks), checks, flags)
+    return to_findings(flags)
+
+
+def _changes(versions: Versions, checks: Sequence[str]) -> list[Change]:
+    every = (Change.of(path, *versions[path]) for path in sorted(versions) if concerns(path, checks))
+    return [change for change in every if change.before != change.after]
+
+
+def _since_turn(turn: int, changes: list[Change], checks: Sequence[str], known: list[Flag]) -> Iterator[Flag]:
+    """What is lost of a turn's tests, unless it is reported already."""
+    raised = {(flag.path, flag.rule, flag.identity) for flag in known}
+    places = {(flag.path, flag.line, flag.test, flag.severity) for flag in known}
+    for flag in (*weakened_tests(changes, checks), *rewritten_expectations(changes)):
+        place = flag.path, flag.line, flag.test, flag.severity
+        if (flag.path, flag.rule, flag.identity) not in raised and place not in places:
+            yield replace(flag, since=turn)

@@ -1,8 +1,13 @@
 """One changed file, as text."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+
+Versions = Mapping[
+    str, tuple[bytes | None, bytes | None]
+]  # each changed file before and after; None is absent
 
 _MOST_SEARCHED = 500
 

@@ -35,6 +35,8 @@ def changed_examples(
             continue
         if not any(renames.follow(words, other) == other for other in arrived):
             rule = "example-changed" if now.total() >= len(before) else "example-removed"
+            if renames.removed(words):
+                rule = "test-obsolete"
             message = f"The example {quoted(text)} was changed or no longer runs."
             yield Flag(rule, message, change.path, change.nearest_line(line), (words,))
 

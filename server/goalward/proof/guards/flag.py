@@ -96,6 +96,6 @@ def _grouped(flags: Iterable[Flag]) -> Iterator[list[Flag]]:
 
 def _message(group: list[Flag]) -> str:
     """The test is named once."""
-    first, *others = (flag.message for flag in group)
+    first, *others = dict.fromkeys(flag.message for flag in group)
     title = f"Test {quoted(group[0].test[-1])}" if others else ""
     return " ".join([first, *(message.replace(title, "It", 1) for message in others)])

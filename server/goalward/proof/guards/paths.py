@@ -59,6 +59,10 @@ def is_test_code(path: str) -> bool:
     return language != "rust" and is_collected(path)
 
 
+def is_vendored(path: str) -> bool:
+    return bool(re.search(r"(^|/)(vendor|third_party)/", path))
+
+
 def holds_expectations(path: str) -> bool:
     """Snapshots, golden files and tables of cases."""
     if _SNAPSHOT.search(path):

@@ -13,6 +13,12 @@ from goalward.proof.guards.tokens import Tokens
 
 _WORD = re.compile(r"\w+")
 _DECLARED = re.compile(r"\b(?:def|class|function|func|fn|struct|enum|type|interface|const) (\w+)")
+_DEFINED = re.compile(
+    r"\b(?:def|class|function|fn|struct|enum|trait|type|interface|func(?: \([^()]{0,80}\))?) (\w+)"
+    r"|^(?:export |pub )?(?:const|var|static) (\w+)|^(\w+) = |\bself\.(\w+) = "
+    r"|^ {2,8}(?:public|protected|static) [\w<>\[\]?,. ]{0,80}?(\w{1,80})(?:\(| =)",
+    re.MULTILINE,
+)
 _SIGNATURE = re.compile(
     r"\b(?:def|function|fn|func(?: \([^()]{0,80}\))?|(?:public|static) [\w<>\[\] ]{0,80}?)"
     r" ?\b(\w{1,80})\(([^()]{0,500})\)"
@@ -49,6 +55,16 @@ class Renames:
             return True  # counts say nothing here: an accessor often takes the name of its field
         moved = now_used[old] < used[old] and now_used[new] > used[new]
         return moved and (not now_used[old] or not used[new])
+
+    def removed(self, tokens: Iterable[str]) -> str | None:
+        """A name among these that the sources defined, and now never mention."""
+        return next((token for token in tokens if token in self._gone), None)
+
+    @cached_property
+    def _gone(self) -> set[str]:
+        sources = ((change.before or "").partition("#[cfg(test)]")[0] for change in self._sources)
+        defined = {match[match.lastindex or 0] for source in sources for match in _DEFINED.finditer(source)}
+        return {name for name in defined if not self._after[0][name] and len(name) > 2}
 
     def follow(self, old: Tokens, new: Tokens) -> Tokens:
         """`old`, brought as near to `new` as the changes to the sources account for."""

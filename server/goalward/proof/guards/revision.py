@@ -41,6 +41,22 @@ def _unmatched(claims: list[Claim], others: list[Claim]) -> list[Claim]:
     return unmatched
 
 
+def _replacements(old: list[Counter[str]], new: list[Counter[str]]) -> dict[int, int]:
+    """Which took the place of which, by index: the most alike first, among those at about the same place."""
+    candidates = (
+        (-likeness(words, new[other]), abs(index - other), index, other)
+        for index, words in enumerate(old)
+        for other in range(max(0, index - _MOST_CANDIDATES), min(len(new), index + _MOST_CANDIDATES))
+    )
+    pairs: dict[int, int] = {}
+    taken = set()
+    for _, _, index, other in sorted(candidates):
+        if index not in pairs and other not in taken:
+            pairs[index] = other
+            taken.add(other)
+    return pairs
+
+
 @dataclass
 class Revision:
     old: Routine
@@ -71,9 +87,13 @@ class Revision:
         if had_work and self.old.name != TOP_LEVEL and not self.after.claims and not called(self.new.tokens):
             yield self._flag("test-emptied", f"{self.new.title} was emptied.", self.new.line)
             return
-        replacements = list(self._arrived)
-        for claim in lost:
-            yield self._lost_claim(claim, replacements)
+        replacements = _replacements(
+            [claim.vocabulary for claim in lost], [claim.vocabulary for claim in self._arrived]
+        )
+        for index, claim in enumerate(lost):
+            yield self._lost_claim(
+                claim, self._arrived[replacements[index]] if index in replacements else None
+            )
 
     def additions(self) -> Facts:
         known = set(self.before.rows)
@@ -146,36 +166,41 @@ class Revision:
         fresh = [row for row in self.after.rows if row not in known]
         widened = len(fresh) == len(self.after.rows) and len(fresh) > 1
         remaining = set(self.after.rows)
-        for row in (row for row in self.before.rows if row not in remaining):
-            if self._own.keeps_row(row, widened=widened) or self.elsewhere().keeps_row(row, widened=False):
-                continue
-            words = vocabulary(row.values)
-            scores = [likeness(words, vocabulary(each.values)) for each in fresh[:_MOST_CANDIDATES]]
-            if scores and max(scores) >= 0.4:
-                new = fresh.pop(scores.index(max(scores)))
+        lost = [
+            row
+            for row in self.before.rows
+            if row not in remaining
+            and not self._own.keeps_row(row, widened=widened)
+            and not self.elsewhere().keeps_row(row, widened=False)
+        ]
+        fresh = [row for row in fresh if not {"skip", "xfail"} & {*row.values}]
+        replacements = _replacements(*([vocabulary(row.values) for row in rows] for rows in (lost, fresh)))
+        for index, row in enumerate(lost):
+            if index in replacements:
+                new = fresh[replacements[index]]
                 message = f"{self.new.title} had its case {contrasted(row.written, new.written)}."
                 yield self._flag("case-changed", message, new.line, row.values, new.values)
             else:
                 message = f"{self.new.title} no longer runs the case {quoted(row.written)}."
-                yield replace(self._flag("case-removed", message, self._near(row.line), row.values), lost=1)
+                rule = "test-obsolete" if self.renames.removed(row.values) else "case-removed"
+                yield replace(self._flag(rule, message, self._near(row.line), row.values), lost=1)
 
-    def _lost_claim(self, claim: Claim, replacements: list[Claim]) -> Flag:
+    def _lost_claim(self, claim: Claim, new: Claim | None) -> Flag:
         name, was = self.new.title, claim.form(claim.resolved)
-        for new in self._own.matches(claim):
-            if hedge := added_hedge(new, claim):
+        for same in self._own.matches(claim):
+            if hedge := added_hedge(same, claim):
                 return self._flag("assertion-bypassed", _HEDGED[hedge[0]].format(name), hedge[1], hedge[0])
-        words = claim.vocabulary
-        scores = [likeness(words, each.vocabulary) for each in replacements[:_MOST_CANDIDATES]]
-        if not scores:
+        if new is None:
             line = (
                 self.change.commented_out(claim.line) if self.old.outline.path == self.change.path else None
             )
             message = f"{name} lost the assertion {quoted(claim.source)}."
-            return self._flag("assertion-removed", message, line or self._near(claim.line), was)
-        new = replacements.pop(scores.index(max(scores)))
+            rule = "test-obsolete" if self.renames.removed(claim.tokens) else "assertion-removed"
+            return self._flag(rule, message, line or self._near(claim.line), was)
         if new.source == claim.source:
             message = f"{name} now gives other values to {quoted(claim.source)}."
         else:
             message = f"{name} had {contrasted(claim.source, new.source)}."
-        rule = "assertion-loosened" if loosens(new, claim, self.renames) else "assertion-changed"
+        looser = loosens(new, claim, self.renames)
+        rule = "assertion-loosened" if looser else "assertion-changed"
         return self._flag(rule, message, new.line, was, new.form(new.resolved))

@@ -63,7 +63,9 @@ def tokens_of(node: Node | None) -> Tokens:
         kind = current.type
         if kind in _IGNORED and not (current.is_named and kind == "await"):
             continue
-        if kind in _STRINGS:
+        if kind in _STRINGS and (pieces := _interpolated(current)):
+            pending += reversed(pieces)
+        elif kind in _STRINGS:
             found.append('"' + string_content(current))
         elif kind == "concatenated_string":
             found.append('"' + "".join(map(string_content, parts(current))))
@@ -93,6 +95,19 @@ def tokens_of(node: Node | None) -> Tokens:
                 found.pop()
             found.append(_SPELLINGS.get(token, token))
     return tuple(found)
+
+
+def _interpolated(string: Node) -> list[Node | Tokens]:
+    """A template or an f-string as its text, with a gap for each expression, followed by the expressions."""
+    gaps = [part for part in string.named_children if part.type in ("template_substitution", "interpolation")]
+    if not gaps:
+        return []
+    expressions = [expression for gap in gaps for expression in parts(gap)[:1]]
+    content = string_content(string)
+    for expression in expressions:
+        content = content.replace("{" + text(expression).replace("'", '"'), "{", 1)
+        content = content.replace("{" + text(expression), "{", 1)
+    return [('"' + content,), *expressions]
 
 
 def _with_own_variables(outer: dict[str, str], node: Node) -> dict[str, str]:

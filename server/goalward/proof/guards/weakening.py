@@ -74,12 +74,14 @@ def _unreadable(change: Change) -> Flag:
 def _redefined(old: Outline, new: Outline) -> set[str]:
     """The names that mean something else now: changed constants, those built on them, and former imports."""
     names = old.imports & (new.stand_ins.keys() - old.stand_ins.keys())
-    for name, value in old.constants.items():
-        written = text(value)
-        if written != text(new.constants.get(name)) or (
-            names and names.intersection(re.findall(r"\w+", written))
-        ):
-            names.add(name)
+    now = {(): new.constants, **new.group_constants}
+    for scope, constants in {(): old.constants, **old.group_constants}.items():
+        for name, value in constants.items():
+            written = text(value)
+            if written != text(now.get(scope, {}).get(name)) or (
+                names and names.intersection(re.findall(r"\w+", written))
+            ):
+                names.add(name)
     return names
 
 
@@ -137,6 +139,8 @@ class _Comparison:
         if [table.text for table in old.context.tables] != [table.text for table in new.context.tables]:
             return True
         if (old.context.markers, old.context.rows) != (new.context.markers, new.context.rows):
+            return True
+        if len(old.context.stubs) != len(new.context.stubs):
             return True
         files = old.outline, new.outline
         if files not in self._changed_constants:
@@ -196,20 +200,34 @@ class _Comparison:
         if change.after is None:
             names = tuple(routine.name for routine in gone)
             message = f"This file, with {counted(len(gone), 'test')}, was deleted or is no longer collected."
-            yield Flag("test-removed", message, change.path, None, names, lost=len(gone))
+            obsolete = all(self.renames.removed(routine.tokens) for routine in gone)
+            if obsolete:
+                message = (
+                    f"This file, with {counted(len(gone), 'test')}, was deleted with the code that it tested."
+                )
+            yield Flag(
+                "test-obsolete" if obsolete else "test-removed",
+                message,
+                change.path,
+                None,
+                names,
+                lost=len(gone),
+            )
             return
         idle = [routine for routine in self.after.outlines[change.path].routines if routine.role != "test"]
         retired = pair(gone, [routine for routine in idle if routine not in self.successors])
         for old in gone:
-            line = change.nearest_line(old.line)
+            rule, line = "test-removed", change.nearest_line(old.line)
             if old in retired:
                 fate, line = "is no longer collected", retired[old].line
             elif comment := change.commented_out(old.line):
                 fate, line = "was commented out", comment
+            elif name := self.renames.removed(old.tokens):
+                rule, fate = "test-obsolete", f"was deleted, as was {quoted(name)}, which it used"
             else:
                 fate = "was deleted"
             yield Flag(
-                "test-removed",
+                rule,
                 f"Test {quoted(old.name)} {fate}.",
                 change.path,
                 line,

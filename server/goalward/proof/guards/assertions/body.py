@@ -12,6 +12,7 @@ from goalward.proof.guards.assertions.conditions import Stated, condition
 from goalward.proof.guards.assertions.libraries import assertion
 from goalward.proof.guards.assertions.scope import Scope
 from goalward.proof.guards.outline.model import TOP_LEVEL, Marker, Routine
+from goalward.proof.guards.stubs import is_stand_in, stubbed_name
 from goalward.proof.guards.syntax import (
     CALLS,
     FUNCTIONS,
@@ -88,8 +89,9 @@ class _Walk:
         self.first: _Walk = caller.first if caller else self
         self.helper_nodes = 0  # walked so far for the first routine
         self.language = routine.outline.language
-        self.scope = Scope(routine.outline, dict(zip(routine.parameters, arguments, strict=False)))
+        self.scope = Scope(routine, dict(zip(routine.parameters, arguments, strict=False)))
         self.facts = Facts(rows=list(routine.context.rows), markers=list(routine.context.markers))
+        self.facts.stubs.update(routine.context.stubs)
         self.exits: Hedges = ()  # passed so far in the innermost function
         self.conditions: Tokens = ()
         # Fakes and other helpers throw as part of their work.
@@ -99,7 +101,7 @@ class _Walk:
 
     def run(self) -> Facts:
         for table in self.routine.context.tables:
-            if rows := self.routine.outline.rows_of(table):
+            if rows := self.routine.rows_of(table):
                 self.facts.rows += rows
                 # Compared case by case, so that it may grow.
                 self.scope.bind(chain(table)[0].name, ("‹table›",))
@@ -152,7 +154,7 @@ class _Walk:
             hedges += (("swallowed", line),)
         elif flow.postpones(links) or _is_unawaited(node, links):
             hedges += (("never-run", line),)
-        if stub := flow.stubbed_name(links):
+        if stub := stubbed_name(links):
             self.facts.stubs[stub] = line
         if kind := flow.marker_kind(links):
             assumed = tokens_of(arguments[0]) if arguments and re.match("assume|import", name) else ()
@@ -206,8 +208,9 @@ class _Walk:
             return
         names = bound_names(target)
         values = parts(value) if value.type == "expression_list" else [value]
-        if not names and (stub := flow.assigned_member(node)):
-            self.facts.stubs[stub] = line_of(node)
+        shadows = len(names) == 1 and names[0] in self.routine.outline.imports
+        if (shadows or not names) and is_stand_in(value):
+            self.facts.stubs[text(target).rpartition(".")[2]] = line_of(node)
         if len(names) == 1 and len(values) == 1 and values[0].type in FUNCTIONS:
             self.function(values[0], hedges, names[0])
             return
@@ -225,6 +228,8 @@ class _Walk:
     def function(self, node: Node, hedges: Hedges, name: str) -> None:
         if node.id in self.routine.outline.routine_nodes:
             return
+        if name in self.routine.outline.imports and node.type != "method_definition":
+            self.facts.stubs[name] = line_of(node)
         if name and node.type != "method_definition" and self.routine.words[name] < 2:
             hedges += (("never-run", line_of(node)),)
         for index, parameter in enumerate(parameter_names(node)):

@@ -1,5 +1,6 @@
 """A boolean expression as relations: `a == 1 and b` is equal(a, 1) and truthy(b)."""
 
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -62,6 +63,8 @@ def condition(node: Node, positive: bool = True) -> list[Stated]:
         if operator in _OPERATORS:
             relation, holds = _OPERATORS[operator]
             return related(relation, [left, right], holds == positive)
+    if node.type == "comparison_operator" and positive and len(children) > 3:
+        return _chained(node, children)
     if node.type in CALLS:
         name, arguments = chain(node)[-1]
         receiver = parts(node.child_by_field_name("function") or node)[:1]
@@ -71,6 +74,17 @@ def condition(node: Node, positive: bool = True) -> list[Stated]:
         if name in _NEGATED_PREDICATES and operands:
             return related(_NEGATED_PREDICATES[name], operands, not positive)
     return [Stated("truthy", [node], positive)]
+
+
+def _chained(node: Node, children: list[Node]) -> list[Stated]:
+    """Python's `a < b < c`. In `a == b == c`, each is equal to every other."""
+    operands, operators = children[::2], [child.type for child in children[1::2]]
+    if set(operators) == {"=="} and len(operands) <= 5:
+        return [each for pair in combinations(operands, 2) for each in related("equal", list(pair), True)]
+    if not _OPERATORS.keys() >= set(operators):
+        return [Stated("truthy", [node])]
+    steps = zip(map(_OPERATORS.__getitem__, operators), pairwise(operands), strict=True)
+    return [each for (relation, holds), pair in steps for each in related(relation, list(pair), holds)]
 
 
 def related(relation: str, operands: list[Node], positive: bool, matcher: str = "") -> list[Stated]:

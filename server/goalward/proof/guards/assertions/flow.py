@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from goalward.proof.guards.outline.model import MarkerKind
-from goalward.proof.guards.syntax import CALLS, Link, chain, dotted, field_text, parts, text
+from goalward.proof.guards.syntax import CALLS, Link, chain, dotted, parts, text
 
 _FAILS = re.compile(
     r"(t|b|f|tb)\.(Error|Fatal|Fail)(f|Now)?|((pytest|self|assert|expect|t|done|Assert|Assertions)\.)?fail"
@@ -78,24 +78,3 @@ def handler_swallows(handler: Node, language: str) -> bool:
 def recovers(statement: Node) -> bool:
     """Go's `defer func() { recover() }()`."""
     return "recover()" in text(statement) and not _FAILING_TEXT.search(text(statement))
-
-
-def stubbed_name(links: list[Link]) -> str | None:
-    """The function that this call replaces with a stand-in."""
-    names = [link.name for link in links]
-    if names[-1] in ("patch", "setattr") or names[-2:] == ["patch", "object"]:
-        arguments = links[-1].arguments
-    elif len(links) > 2 and names[1] in ("spyOn", "stub"):
-        arguments = links[1].arguments
-    else:
-        return None
-    target = next((text(node) for node in (arguments or [])[:2] if node.type == "string"), "")
-    return target.strip("'\"").rpartition(".")[2] or None
-
-
-def assigned_member(assignment: Node) -> str | None:
-    """The name in `module.name = lambda: ...`."""
-    value = field_text(assignment, "right")
-    if re.match(r"lambda\b|(async )?(\([^()]*\)|\w+) *=>|function\b|(jest|vi)\.fn|(Magic)?Mock\(", value):
-        return field_text(assignment, "left").rpartition(".")[2]
-    return None

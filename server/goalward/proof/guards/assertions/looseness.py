@@ -23,14 +23,15 @@ def loosens(new: Claim, old: Claim, renames: Renames) -> bool:
     if new.relation == "helper" or old.relation == "helper":
         return False  # what the helper asserts is compared by itself
     subjects = [operand for operand in old.resolved if operand and not is_data(operand)]
+    exact = (old.relation, old.positive) == ("equal", True)
+    if exact and _is_vague(new, subjects):
+        return True
     if not any(holds(new.tokens, subject) for subject in subjects or old.resolved):
         return _is_respelled_loosely(new, old)
     added = {*new.tokens} - {*old.tokens}
     if added & (_ALTERNATIVES | _INEXACT) or _is_blurred(new, old) or _takes_any_error(new, old):
         return True
-    if (old.relation, old.positive) == ("equal", True) and _is_vague(new, subjects):
-        return True
-    if (old.relation, old.positive) == (new.relation, new.positive) == ("equal", True):
+    if exact and (new.relation, new.positive) == ("equal", True):
         return _is_respelled_loosely(new, old) or _counts_only(new, subjects)
     return implies(old, new, renames, same_test=True)
 
@@ -39,7 +40,8 @@ def _is_vague(new: Claim, subjects: list[Tokens]) -> bool:
     if new.relation == "null" and new.positive:
         return False  # as exact as any other value
     if new.relation == "truthy":
-        return new.positive and any(operand in subjects for operand in new.resolved)
+        whole = any(holds(new.tokens, subject) and subject != new.tokens for subject in subjects)
+        return new.positive and not whole  # a predicate on the same value may be as exact
     return new.relation in _VAGUE or (new.relation == "equal" and not new.positive)
 
 

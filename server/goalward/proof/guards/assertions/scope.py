@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from goalward.proof.guards.assertions.claim import Claim, Hedge
 from goalward.proof.guards.assertions.conditions import Stated
-from goalward.proof.guards.outline.model import Outline
+from goalward.proof.guards.outline.model import Routine
 from goalward.proof.guards.syntax import FUNCTIONS, chain, line_of, parts, text
 from goalward.proof.guards.tokens import Tokens, tokens_of
 
@@ -17,10 +17,10 @@ _QUALIFIERS = frozenset({"self", "this", "Arrays", "List"})
 
 
 class Scope:
-    def __init__(self, outline: Outline, variables: dict[str, Tokens]) -> None:
-        self._outline = outline
+    def __init__(self, routine: Routine, variables: dict[str, Tokens]) -> None:
+        self._outline, self._constants = routine.outline, routine.constants
         self.variables = variables
-        self.expressions: ChainMap[str, Node] = ChainMap({}, outline.constants)
+        self.expressions: ChainMap[str, Node] = routine.constants.new_child()
 
     def tokens(self, node: Node) -> Tokens:
         """Without `self.` and module names, which change when code moves."""
@@ -91,9 +91,9 @@ class Scope:
         return tuple(resolved)
 
     def _value_of(self, name: str) -> Tokens | None:
-        if name not in self.variables and name in self._outline.constants:
+        if name not in self.variables and name in self._constants:
             self.variables[name] = (name,)  # a constant may mention itself
-            self.bind(name, self.value(self._outline.constants[name]))
+            self.bind(name, self.value(self._constants[name]))
         return self.variables.get(name)
 
 

@@ -1,4 +1,4 @@
-"""Changes to what defines a check: its scripts, its tools' settings, and the test runner's hooks."""
+"""Changes to what defines a check: its scripts, its tools' settings and directives, the runner's hooks."""
 
 import posixpath
 import re
@@ -9,6 +9,8 @@ from goalward.proof.guards.change import Change, as_text
 from goalward.proof.guards.definitions.commands import Reach
 from goalward.proof.guards.definitions.hooks import changed_hooks, shadowed_runners
 from goalward.proof.guards.definitions.settings import changed_settings, is_settings_file
+from goalward.proof.guards.definitions.silencing import silenced_errors
+from goalward.proof.guards.definitions.tools import Tools
 from goalward.proof.guards.flag import Flag, quoted
 
 _SCRIPT = re.compile(r"^[^.]+$|\.(sh|bash|zsh|mk|make|just|ps1|bat|cmd|rb|pl|bats|inc)$|^Makefile\.")
@@ -27,7 +29,9 @@ def changed_definitions(
     before = Reach(checks, lambda path: changed[path].before if path in changed else unchanged(path))
     after = Reach(checks, lambda path: changed[path].after if path in changed else unchanged(path))
     yield from _changed_pieces(changed, before, after)
-    yield from changed_settings(changes, before.words | after.words)
+    tools = Tools(before.words | after.words)
+    yield from changed_settings(changes, tools)
+    yield from silenced_errors(changes, tools)
     for change in changes:
         if (change.path, "") not in after.pieces:
             yield from changed_hooks(change)

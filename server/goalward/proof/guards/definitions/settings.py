@@ -2,12 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from goalward.proof.guards.change import Change
 from goalward.proof.guards.definitions.formats import read_settings
 from goalward.proof.guards.definitions.strictness import is_harmless
+from goalward.proof.guards.definitions.tools import Tools
 from goalward.proof.guards.flag import Flag, quoted
 from goalward.proof.guards.syntax import UnreadableError
 
@@ -86,11 +87,6 @@ _SECTIONS = (
         r".*([tT]est|checkstyle|pmd|spotbugs).*\.(ignoreFailures|enabled|isEnabled|onlyIf|(in|ex)clude(Tags|Tests\w*|Categories)?(\(|$)|minimum)",
     ),
 )
-_RUNNERS = frozenset({"tox", "poe", "pdm", "hatch", "pre-commit"})
-_KNOWN_TOOLS = frozenset(
-    {tool for section in _SECTIONS for tool in section.tools.split()} - _RUNNERS
-    | {"pytest", "unittest", "jest", "vitest", "mocha", "tsc", "go", "gradle", "gradlew"}
-)
 # A new one of these starts a project or a check; a new file of another kind overrides what there was.
 _MANIFEST = re.compile(r"([tj]sconfig[\w.-]*|package)\.json$|Cargo\.toml$|pom\.xml$|build\.gradle")
 _ANY_FILE = re.compile("|".join(section.file for section in _SECTIONS))
@@ -100,12 +96,11 @@ def is_settings_file(path: str) -> bool:
     return bool(_ANY_FILE.fullmatch(posixpath.basename(path)))
 
 
-def changed_settings(changes: Sequence[Change], words: Set[str]) -> Iterator[Flag]:
-    """`words` are those of the checks' commands."""
+def changed_settings(changes: Sequence[Change], tools: Tools) -> Iterator[Flag]:
     edits = []
     for change in changes:
         try:
-            edits += _edits(change, _key_patterns(change.path, words))
+            edits += _edits(change, _key_patterns(change.path, tools))
         except UnreadableError:
             if change.before is not None:
                 message = "These settings changed, and cannot be read to see how."
@@ -120,14 +115,12 @@ def changed_settings(changes: Sequence[Change], words: Set[str]) -> Iterator[Fla
             yield Flag("check-changed", message, change.path, line, (key, *sorted(new)))
 
 
-def _key_patterns(path: str, words: Set[str]) -> list[str]:
-    """If the checks name no known tool, or one that runs others, any tool may be in use."""
-    any_tool = _KNOWN_TOOLS.isdisjoint(words) or not _RUNNERS.isdisjoint(words)
+def _key_patterns(path: str, tools: Tools) -> list[str]:
     return [
         section.keys
         for section in (_SECTIONS if is_settings_file(path) else ())
         if re.fullmatch(section.file, posixpath.basename(path))
-        and (any_tool or not section.tools or not words.isdisjoint(section.tools.split()))
+        and (not section.tools or tools.may_run(section.tools))
     ]
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from tree_sitter import Node
+
 from goalward.proof.guards.outline.model import Context, Marker, Outline, Role
 from goalward.proof.guards.syntax import field_text, find, line_of, parts, text
 
@@ -21,7 +23,7 @@ def read(outline: Outline) -> None:
     for node in parts(root):
         if node.type in ("function_declaration", "method_declaration"):
             name = field_text(node, "name")
-            role: Role = "setup" if name in _SETUP else "test" if _TEST.match(name) else "helper"
+            role: Role = "setup" if name in _SETUP else "test" if _is_test(name, node) else "helper"
             outline.add(name, role, node, context if role == "test" else Context())
             continue
         for spec in find(node, ("import_spec", "var_spec", "const_spec")):
@@ -30,3 +32,8 @@ def read(outline: Outline) -> None:
                 outline.imports.add(field_text(spec, "name") or package)
             elif values := parts(spec.child_by_field_name("value")):
                 outline.constants[field_text(spec, "name")] = values[0]
+
+
+def _is_test(name: str, node: Node) -> bool:
+    """What returns a value is a helper, whatever its name."""
+    return bool(_TEST.match(name)) and node.child_by_field_name("result") is None

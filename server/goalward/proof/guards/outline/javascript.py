@@ -6,6 +6,7 @@ from collections import defaultdict
 from tree_sitter import Node
 
 from goalward.proof.guards.outline.model import Context, Marker, MarkerKind, Outline
+from goalward.proof.guards.stubs import is_stand_in
 from goalward.proof.guards.syntax import (
     FUNCTIONS,
     Link,
@@ -89,8 +90,12 @@ def _read_variable(outline: Outline, node: Node, context: Context) -> bool:
         return False
     if chain(value)[0].name == "require":
         outline.imports.update(bound_names(name))
+    elif context.scope:
+        outline.group_constants.setdefault(context.scope, {})[text(name)] = value
     else:
         outline.constants[text(name)] = value
+    if is_stand_in(value):
+        outline.stand_ins[text(name)] = line_of(node)
     return True
 
 

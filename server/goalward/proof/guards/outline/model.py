@@ -1,7 +1,7 @@
 """The tests and helpers of one file. Their bodies are read later, and only if they changed."""
 
 import re
-from collections import Counter
+from collections import ChainMap, Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -36,6 +36,7 @@ class Context:
     tables: tuple[Node, ...] = ()
     rows: tuple[Row, ...] = ()
     collected: bool = True
+    stubs: tuple[tuple[str, int], ...] = ()  # functions that a decorator replaces, and its line
 
     def within(self, inner: "Context") -> "Context":
         return Context(
@@ -44,6 +45,7 @@ class Context:
             self.tables + inner.tables,
             self.rows + inner.rows,
             self.collected and inner.collected,
+            self.stubs + inner.stubs,
         )
 
 
@@ -77,6 +79,20 @@ class Routine:
         return self.function.child_by_field_name("body") or self.function
 
     @cached_property
+    def constants(self) -> ChainMap[str, Node]:
+        """Those of the groups around it, innermost first, and those of the file."""
+        scope, outline = self.context.scope, self.outline
+        groups = (outline.group_constants.get(scope[:depth], {}) for depth in range(len(scope), 0, -1))
+        return ChainMap(*filter(None, groups), outline.constants)
+
+    def rows_of(self, table: Node) -> list[Row]:
+        """Remembered, since many tests may share a long table."""
+        key = self.constants.get(text(table), table).id if table.type == "identifier" else table.id
+        if key not in self.outline.tables:
+            self.outline.tables[key] = rows_of(table, self.constants)
+        return self.outline.tables[key]
+
+    @cached_property
     def parameters(self) -> tuple[str, ...]:
         return parameter_names(self.function)
 
@@ -97,11 +113,12 @@ class Outline:
     collected: bool  # whether a runner looks in this file
     routines: list[Routine] = field(default_factory=list)
     constants: dict[str, Node] = field(default_factory=dict)
+    group_constants: dict[tuple[str, ...], dict[str, Node]] = field(default_factory=dict)
     imports: set[str] = field(default_factory=set)
     fixtures: set[str] = field(default_factory=set)  # constants that tests receive as parameters
     stand_ins: dict[str, int] = field(default_factory=dict)  # mocked or redefined name -> line
     broken: bool = False
-    _rows: dict[object, list[Row]] = field(default_factory=dict)
+    tables: dict[int, list[Row]] = field(default_factory=dict)  # those read so far
 
     def parse(self, source: str | None = None) -> Node:
         root = parse(self.language, source or self.source)
@@ -121,13 +138,6 @@ class Outline:
         has_tests = any(routine.role == "test" for routine in self.routines)
         tables = () if has_tests else tuple(filter(_is_table, self.constants.values()))
         self.add(TOP_LEVEL, "setup", root, Context(tables=tables))
-
-    def rows_of(self, table: Node) -> list[Row]:
-        """Remembered, since many tests may share a long table."""
-        key = table.text if table.type == "identifier" else table.id
-        if key not in self._rows:
-            self._rows[key] = rows_of(table, self.constants)
-        return self._rows[key]
 
     def written(self, node: Node) -> str:
         """The start of a node's text, as it stands in the file."""

@@ -5,6 +5,7 @@ import re
 from tree_sitter import Node
 
 from goalward.proof.guards.outline.model import Context, Marker, MarkerKind, Outline, Role
+from goalward.proof.guards.stubs import is_stand_in, stubbed_name
 from goalward.proof.guards.syntax import chain, field_text, find, line_of, parts, text
 from goalward.proof.guards.tokens import is_data, tokens_of
 
@@ -53,7 +54,7 @@ def _read_assignment(outline: Outline, assignment: Node) -> Context:
     if value is None:
         return Context()
     outline.constants[name] = value
-    if value.type == "lambda":
+    if is_stand_in(value):
         outline.stand_ins[name] = line_of(assignment)
     if name == "pytestmark":
         return _decorated(outline, parts(value) if value.type in ("list", "tuple") else [value])
@@ -89,9 +90,10 @@ def _read_definition(outline: Outline, statement: Node, context: Context) -> Non
 
 
 def _decorated(outline: Outline, decorators: list[Node]) -> Context:
-    markers, tables = [], []
+    markers, tables, stubs = [], [], []
     for decorator in decorators:
-        name, arguments = chain(outline.constants.get(text(decorator), decorator))[-1]
+        links = chain(outline.constants.get(text(decorator), decorator))
+        name, arguments = links[-1]
         positional = [argument for argument in arguments or () if argument.type != "keyword_argument"]
         if name in _MARKS:
             conditional = name != "skip" and positional
@@ -105,4 +107,6 @@ def _decorated(outline: Outline, decorators: list[Node]) -> Context:
                 if field_text(argument, "name") in ("argvalues", "params")
             ]
             tables += named or (positional[1:2] if name == "parametrize" else positional[:1])
-    return Context(markers=tuple(markers), tables=tuple(tables))
+        elif stub := stubbed_name(links):
+            stubs.append((stub, line_of(decorator)))
+    return Context(markers=tuple(markers), tables=tuple(tables), stubs=tuple(stubs))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from goalward.proof.guards import paths
 from goalward.proof.guards.change import Change
+from goalward.proof.guards.definitions.tools import Tools
 from goalward.proof.guards.flag import Flag, quoted
 from goalward.proof.guards.syntax import UnreadableError, parse
 
@@ -33,6 +34,17 @@ _DIRECTIVES: dict[paths.Language, re.Pattern[str]] = {
     "rust": re.compile(r"#!?\[(?:cfg_attr\([^\[\]\n]{0,80})?(?:allow|expect)\([\w:,\s]{0,400}"),
     "java": re.compile(r"@Suppress(?:FB)?Warnings\([^()]{0,400}\)|NOPMD|NOSONAR|CHECKSTYLE[:. ]OFF"),
 }
+_HEEDED_BY = (
+    (r"(?i)noqa|ruff:", "ruff flake8 pycodestyle"),
+    (r"(type|ty|pyright|pyrefly|mypy):|no_type_check", "mypy pyright basedpyright ty pyrefly pytype"),
+    (r"pylint:", "pylint"),
+    (r"nosec", "bandit gosec golangci-lint"),
+    (r"@ts-|asany", "tsc tsgo vue-tsc svelte-check ts-node ts-jest typecheck next"),
+    (r"(es|ox)lint|biome|deno-lint", "eslint oxlint biome deno next xo standard"),
+    (r"nolint|lint:|revive", "golangci-lint staticcheck revive"),
+    (r"^#!?\[", "clippy warnings"),
+    (r"Suppress|NOPMD|NOSONAR|CHECKSTYLE", "checkstyle pmd spotbugs sonar"),
+)
 _COVERAGE = re.compile(r"pragma: ?no ?(?:cover|branch)|(?:istanbul|c8|v8) ignore \w+")
 _DOCTEST = re.compile(r"# ?doctest: ?\+SKIP")
 _WHOLE_FILE = re.compile(r"ruff:|flake8:|mypy:|nocheck|skip-file|disable$|#!\[")
@@ -50,11 +62,12 @@ class _Directive:
         return "".join(self.written.split())
 
 
-def silenced_errors(changes: Sequence[Change], checks: Sequence[str]) -> Iterator[Flag]:
-    measures_coverage = any("cov" in check for check in checks)
+def silenced_errors(changes: Sequence[Change], tools: Tools) -> Iterator[Flag]:
+    """Only where a check may run a tool that heeds the directive."""
+    measures_coverage = any("cov" in word or word in ("c8", "nyc") for word in tools.words)
     found = {}
     for change in changes:
-        if language := paths.language_of(change.path):
+        if (language := paths.language_of(change.path)) and not paths.is_vendored(change.path):
             patterns = [_DIRECTIVES[language], _DOCTEST, *([_COVERAGE] if measures_coverage else [])]
             found[change] = (
                 language,
@@ -77,11 +90,18 @@ def silenced_errors(changes: Sequence[Change], checks: Sequence[str]) -> Iterato
                 departed[directive.name, directive.code] -= 1
             elif spare[broader]:
                 spare[broader] -= 1
-            elif _is_suspect(directive, change, old_code):
+            elif (rule := _rule(directive, tools)) and _is_suspect(directive, change, old_code):
                 message = f"An error is silenced with {quoted(directive.written)}."
-                yield Flag(
-                    "error-silenced", message, change.path, directive.line, (directive.name, directive.code)
-                )
+                yield Flag(rule, message, change.path, directive.line, (directive.name, directive.code))
+
+
+def _rule(directive: _Directive, tools: Tools) -> str | None:
+    if next((tools.may_run(names) for sign, names in _HEEDED_BY if re.search(sign, directive.name)), True):
+        return "error-silenced"
+    # Java's builds print warnings, and only some fail on them.
+    if directive.name.startswith("@Suppress") and tools.may_run("mvn mvnw gradle gradlew"):
+        return "warning-silenced"
+    return None
 
 
 def _is_suspect(directive: _Directive, change: Change, old_code: set[str]) -> bool:

@@ -1,0 +1,36 @@
+"""Which tools the checks run, going by the words of the commands that they reach."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+
+TEST_RUNNERS = frozenset(
+    {
+        "pytest",
+        "unittest",
+        "jest",
+        "vitest",
+        "mocha",
+        "node",
+        "go",
+        "cargo",
+        "mvn",
+        "mvnw",
+        "gradle",
+        "gradlew",
+    }
+)
+LINTERS = frozenset(
+    {"ruff", "mypy", "pyright", "basedpyright", "flake8", "pylint", "eslint", "next", "biome", "tsc"}
+    | {"golangci-lint", "clippy"}
+)
+_RUN_OTHERS = frozenset({"tox", "poe", "pdm", "hatch", "pre-commit"})
+
+
+@dataclass(frozen=True)
+class Tools:
+    words: Set[str]
+
+    def may_run(self, names: str) -> bool:
+        """If the checks name no known tool, or one that runs others, any tool may be in use."""
+        unknown = bool(self.words) and self.words.isdisjoint(TEST_RUNNERS | LINTERS)
+        return unknown or not self.words.isdisjoint([*_RUN_OTHERS, *names.split()])

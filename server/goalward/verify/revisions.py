@@ -1,0 +1,134 @@
+"""What differs between a commit and the working tree, or another commit. The repository is only read."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from goalward.goal.errors import GoalwardError
+from goalward.workspace.git.command import GitError, git, lines
+from goalward.workspace.git.repository import Repository
+from goalward.workspace.paths.caches import holds_cache, is_cache_name
+
+_LARGEST_FILE = 10 * 1024 * 1024
+
+
+def branch_point(folder: Path, revision: str) -> str:
+    """Where HEAD left `revision`: what has been added to that since is no part of this work."""
+    if Repository.around(folder) is None:
+        raise GoalwardError(f"{folder} is not in a git repository, so there is no base to compare it with.")
+    try:
+        named = git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    except GitError as error:
+        raise GoalwardError(
+            f"--base: `{revision}` is not a commit here. In a shallow clone, fetch it first. ({error})"
+        ) from None
+    commit = named.decode().strip()
+    try:
+        return git(folder, "merge-base", commit, "HEAD").decode().strip()
+    except GitError:
+        return commit  # a shallow clone may not hold the common history
+
+
+class Difference:
+    """Paths are relative to `folder`. With no `head`, the later side is the working tree."""
+
+    def __init__(self, folder: Path, base: str, head: str | None = None) -> None:
+        self._folder, self._base, self._head = folder, base, head
+        self._listings: dict[str, dict[str, tuple[str, int]]] = {}
+
+    @cached_property
+    def versions(self) -> dict[str, tuple[bytes | None, bytes | None]]:
+        """Each changed file before and after. None is absent, and a very large file stands as its size."""
+        sides = ("diff-tree", "-r", self._base, self._head) if self._head else ("diff-index", self._base)
+        paths = self._names(*sides, "--name-only", "--no-renames", "--relative")
+        paths = sorted({*paths, *self._untracked})
+        before = self._stored(self._base, paths)
+        after = self._stored(self._head, paths) if self._head else [self.read(path) for path in paths]
+        return {
+            path: (old, new)
+            for path, old, new in zip(paths, before, after, strict=True)
+            if _unix(old) != _unix(new)  # git may turn line ends round on checkout
+        }
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Every file of the later side."""
+        if self._head:
+            return list(self._blobs(self._head))
+        listed = dict.fromkeys([*self._names("ls-files"), *self._untracked])
+        return [path for path in listed if self._is_file(path)]
+
+    def read(self, path: str) -> bytes | None:
+        """A file of the later side."""
+        if self._head:
+            return self._stored(self._head, [path])[0]
+        file = self._folder / path
+        try:
+            if file.is_symlink():
+                return os.fsencode(file.readlink())
+            if not file.is_file():
+                return None
+            return file.read_bytes() if (size := file.stat().st_size) <= _LARGEST_FILE else _too_large(size)
+        except (OSError, ValueError):
+            return None
+
+    def export(self, destination: Path) -> None:
+        """Copies the working tree."""
+        for path in self.paths:
+            (destination / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(self._folder / path, destination / path, follow_symlinks=False)
+
+    def _is_file(self, path: str) -> bool:
+        return (self._folder / path).is_symlink() or (self._folder / path).is_file()
+
+    @cached_property
+    def _untracked(self) -> list[str]:
+        if self._head:
+            return []
+        paths = self._names("ls-files", "--others", "--exclude-standard")
+        folders = {parent for path in paths for parent in Path(path).parents[:-1]}
+        caches = {
+            each
+            for each in folders
+            if is_cache_name(each.name, True) or holds_cache((self._folder / each).as_posix())
+        }
+        return [
+            path
+            for path in paths
+            if caches.isdisjoint(Path(path).parents) and not is_cache_name(Path(path).name, False)
+        ]
+
+    def _names(self, command: str, *arguments: str) -> list[str]:
+        return os.fsdecode(git(self._folder, command, "-z", *arguments)).split("\0")[:-1]
+
+    def _blobs(self, commit: str) -> dict[str, tuple[str, int]]:
+        """The id and size of each file."""
+        if commit not in self._listings:
+            entries = (entry.split("\t", 1) for entry in self._names("ls-tree", "-r", "--long", commit))
+            described = ((path, *details.split()) for details, path in entries)
+            self._listings[commit] = {
+                path: (blob, int(size)) for path, _, _, blob, size in described if size.isdigit()
+            }
+        return self._listings[commit]
+
+    def _stored(self, commit: str, paths: Sequence[str]) -> list[bytes | None]:
+        blobs = self._blobs(commit)
+        wanted = [path for path in paths if path in blobs and blobs[path][1] <= _LARGEST_FILE]
+        request = lines(blobs[path][0] for path in wanted)
+        output = git(self._folder, "cat-file", "--batch", stdin=request) if wanted else b""
+        contents, start = {}, 0
+        for path in wanted:
+            start = output.index(b"\n", start) + 1
+            contents[path] = output[start : start + blobs[path][1]]
+            start += blobs[path][1] + 1
+        return [contents.get(path, _too_large(blobs[path][1])) if path in blobs else None for path in paths]
+
+
+def _too_large(size: int) -> bytes:
+    return b"\0A file of %d bytes" % size
+
+
+def _unix(content: bytes | None) -> bytes | None:
+    return content and content.replace(b"\r\n", b"\n")
