@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from goalward.goal.spelling import nearest, squeezed
 
 TEAM_FILE = ".goalward.yaml"
 _MOST_BYTES = 64 * 1024
-_LIMITS = {
+_LIMITS: dict[str, Callable[[str], float]] = {
     "tokens": parse_count,
     "max_turns": parse_count,
     "max_time": parse_duration,
