@@ -7,7 +7,7 @@ import pytest
 
 from goalward.processes.tree import marked, sweep
 from tests.e2e.real_agents import CODEX, OPENCODE, QWEN
-from tests.support.scripted_model import Answer, Held, HttpError, verdict
+from tests.support.scripted_model import Answer, Held, HttpError, call, verdict
 from tests.support.waiting import until
 
 AGENTS = [OPENCODE, CODEX, QWEN]
@@ -204,6 +204,38 @@ class TestOpencode:
         terminal.goalward("answer", "revert", status["questions"][0]["id"])
         assert settings.read_bytes() == b"debug = no\r\n"
         assert (terminal.folder / "src" / "app.py").exists()
+
+    def test_a_limit_that_it_would_retry_in_silence_is_waited_out(self, terminal, agent, model):
+        limit = HttpError(429, "You've hit your session limit. Try again in 5 hours.", {"retry-after": 18000})
+        model.agent.play(limit, "Nothing needed doing.")
+        model.judge.play(verdict("done"))
+        owner = terminal.start("run", "Tidy up")
+        waiting = next(each for each in map(json.loads, owner.stdout) if each.get("status") == "waiting")
+
+        assert "session limit" in waiting["reason"] and len(model.agent.requests) == 1
+        terminal.goalward("unwait")
+        assert terminal.finish(owner)["status"] == "done"
+
+    def test_reading_and_testing_need_nobody(self, terminal, agent, model):
+        (terminal.folder / "sub").mkdir()
+        (terminal.folder / "sub" / "test_a.py").write_text("def test_a():\n    import made\n")
+        model.agent.play(
+            agent.shell("git status; ls sub && cat sub/*.py | head -5"),
+            call(
+                "bash",
+                command="pytest -x 2>&1 | tail",
+                workdir=str(terminal.folder / "sub"),
+                description="Test",
+            ),
+            agent.write(terminal.folder / "sub" / "made.py", "\n"),
+            "Made it.",
+        )
+        model.judge.play(verdict("done"))
+        status = terminal.goalward("run", "Make the tests pass", "--check", "pytest -q")
+
+        assert (status["status"], status["turns_used"]) == ("done", 1)
+        assert "import made" in model.agent.requests[1].last("tool")
+        assert "1 failed" in model.agent.requests[2].last("tool")
 
     def test_its_own_denials_stand_and_its_allowances_are_asked_about(self, terminal, agent, model):
         rules = {"bash": {"rm *": "deny", "touch *": "allow"}}

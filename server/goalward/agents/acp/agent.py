@@ -28,6 +28,7 @@ class AcpAgent:
         self._opening: asyncio.Task[None] | None = None
         self._run: Run | None = None
         self._task: asyncio.Task[None] | None = None
+        self._cancelling: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
         async with self._connecting:
@@ -94,6 +95,11 @@ class AcpAgent:
             run.turn.apply(update)
             run.stirred.set()
 
+    def stuck(self, failure: AgentFailure) -> None:
+        if self._run and not self._run.cancelled and not self._run.stuck_on:
+            self._run.stuck_on = failure
+            self._cancelling = asyncio.create_task(self.cancel())
+
     async def permitted(self, request: object) -> str | None:
         return await (self._run or self._begin(None)).answer(request) if self._open else None
 
@@ -139,9 +145,9 @@ class AcpAgent:
         turn, reported = run.turn, field(answer, "usage")
         usage = self._meter.take(self._session.profile, reported, *turn.estimates())
         attempt = Attempt("ended", turn.reply.text(), turn.tool_calls(), usage)
-        if run.cancelled:
+        if run.cancelled and not run.stuck_on:
             return replace(attempt, outcome="cancelled")
-        failure = failure or self._unstated_failure(run, answer, attempt)
+        failure = run.stuck_on or failure or self._unstated_failure(run, answer, attempt)
         if failure is None:
             return attempt
         if failure.outcome == "rate_limited":

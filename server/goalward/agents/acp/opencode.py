@@ -1,8 +1,13 @@
-"""opencode has no mode in which it asks. It takes permission rules, of which the last match wins."""
+"""What opencode needs beyond the protocol.
+
+It has no mode in which it asks, but takes permission rules, of which the last match wins. And it retries a
+limited provider for ever, which only its log tells.
+"""
 
 import asyncio
 import contextlib
 import json
+import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -11,6 +16,17 @@ from subprocess import DEVNULL, PIPE
 from goalward.agents.fields import Json, field
 
 _ASKING_TOOLS = ("edit", "bash", "webfetch", "websearch")
+LOG_FLAGS = ("--print-logs", "--log-level", "ERROR")
+_PROVIDER_ERROR = re.compile(
+    r'message="stream error" .*?session\.id=(?P<conversation>\S+) small=false '
+    r'.*?error\.error="(?:AI_\w+: )?(?P<error>(?:[^"\\]|\\.)*+)'
+)
+
+
+def provider_error(log_line: str, conversation: str) -> str | None:
+    """Side calls, such as the one for a title, do not count."""
+    found = _PROVIDER_ERROR.search(log_line)
+    return found["error"].replace('\\"', '"') if found and found["conversation"] == conversation else None
 
 
 async def asking_env(words: Sequence[str], folder: Path, env: Mapping[str, str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from goalward.goal.evidence import BackgroundProcess, ProcessId
@@ -15,6 +15,7 @@ from goalward.processes.tree import descendants, describe, end_processes, identi
 
 MAX_MESSAGE_BYTES = 64 * 1024 * 1024
 _STDERR_BYTES = 600
+_LOG_LINE_BYTES = 4000
 _LAST_OUTPUT_SECONDS = 0.2
 _EXIT_SECONDS = 0.5
 # A title or other string, a control sequence, a short escape, a byte order mark or a control character.
@@ -27,11 +28,12 @@ _TERMINAL_CODE = re.compile(
 class _Pipes(asyncio.subprocess.SubprocessStreamProtocol):
     """Passes on the messages in standard output. Keeps the end of standard error, which must not fill up."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_log: Callable[[str], None]) -> None:
         super().__init__(limit=1024 * 1024, loop=asyncio.get_running_loop())
         self.exited = asyncio.Event()
         self.stderr_tail = b""
         self.line = bytearray()
+        self._on_log, self._log_line = on_log, b""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
@@ -41,6 +43,9 @@ class _Pipes(asyncio.subprocess.SubprocessStreamProtocol):
         assert isinstance(data, bytes)
         if fd == 2:
             self.stderr_tail = (self.stderr_tail + data)[-_STDERR_BYTES:]
+            *lines, self._log_line = (line[:_LOG_LINE_BYTES] for line in (self._log_line + data).split(b"\n"))
+            for line in lines:
+                self._on_log(line.decode(errors="replace"))
             return
         *ends, rest = data.split(b"\n")
         for end in ends:
@@ -75,10 +80,16 @@ class AgentProcess:
         self._detaches_commands = False
 
     @classmethod
-    async def start(cls, words: Sequence[str], folder: Path, env: Mapping[str, str]) -> "AgentProcess":
+    async def start(
+        cls, words: Sequence[str], folder: Path, env: Mapping[str, str], on_log: Callable[[str], None]
+    ) -> "AgentProcess":
         # In a session of its own, the agent does not get the terminal's Ctrl-C.
         loop = asyncio.get_running_loop()
-        return cls(*await loop.subprocess_exec(_Pipes, *words, cwd=folder, env=env, start_new_session=True))
+        return cls(
+            *await loop.subprocess_exec(
+                lambda: _Pipes(on_log), *words, cwd=folder, env=env, start_new_session=True
+            )
+        )
 
     @property
     def running(self) -> bool:

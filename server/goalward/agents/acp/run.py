@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from goalward.agents.acp.calls import Call
 from goalward.agents.acp.turn import Turn
+from goalward.agents.failures import AgentFailure
 from goalward.agents.fields import field, items, text
 from goalward.ports import AgentListener
 
@@ -19,6 +20,7 @@ class Run:
         self.prompt = prompt  # None while the agent acts unasked
         self.working = prompt is None  # the agent has something to cancel
         self.cancelled = False
+        self.stuck_on: AgentFailure | None = None  # why it was cancelled, if not by the listener
         self.refused = False
         self.deadline = asyncio.timeout(None)
         self.stirred = asyncio.Event()

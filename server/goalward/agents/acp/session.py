@@ -22,10 +22,14 @@ if TYPE_CHECKING:
 
 _PROTOCOL_VERSION = 1
 _START_SECONDS = 180
+_OWN_RETRY_SECONDS = 60  # a limit this short is left to the agent, whose turn then goes on
 
 
 class Client(Protocol):
     def updated(self, update: object) -> None: ...
+
+    def stuck(self, failure: AgentFailure) -> None:
+        """The agent keeps retrying what will not succeed soon, and will not end the turn by itself."""
 
     async def permitted(self, request: object) -> str | None:
         """The id of the option to answer with, if any fits."""
@@ -92,7 +96,8 @@ class Session:
             words[0] = find_program(words)
             if self.profile is OPENCODE:
                 env |= await opencode.asking_env(words, folder, env)
-            self.process = await AgentProcess.start(words, folder, env)
+                words += opencode.LOG_FLAGS if words[-1] == "acp" else ()
+            self.process = await AgentProcess.start(words, folder, env, self._logged)
         except GoalwardError as error:
             raise AgentFailure(str(error), "unusable") from None
         except OSError as error:
@@ -104,6 +109,13 @@ class Session:
 
         self._connection = Connection(self._handle, self.process.stdin, self.process.stdout)
         return self.process
+
+    def _logged(self, line: str) -> None:
+        if self.profile is OPENCODE and (error := opencode.provider_error(line, self.conversation)):
+            failure = read_error(error, self.login)
+            brief = failure.retry_after is not None and failure.retry_after <= _OWN_RETRY_SECONDS
+            if failure.outcome != "failed" and not brief:
+                self._client.stuck(failure)
 
     async def _initialize(self) -> object:
         # No file or terminal abilities are offered: agents do that work themselves either way.
