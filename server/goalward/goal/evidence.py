@@ -87,6 +87,15 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Tally:
+    """What a failing check's output counts. Both numbers are 0 where it gives none."""
+
+    tests: int = 0  # that failed
+    errors: int = 0  # outside tests: a compiler's, a linter's
+    fingerprint: str = ""  # equal for runs that fail in the same way
+
+
+@dataclass(frozen=True)
 class CheckResult:
     """`skipped` is a slow check that has not been run for this turn."""
 
@@ -97,6 +106,7 @@ class CheckResult:
     output: str = ""  # the failing parts and the end, bounded
     problems: tuple[Problem, ...] = ()
     tests_run: int | None = None
+    tally: Tally | None = None
 
     @property
     def failed(self) -> bool:

@@ -45,6 +45,7 @@ async def run_check(
         report.excerpt,
         report.problems if exit_code != 0 else (),
         report.tests_run if exit_code is not None else None,
+        tally=report.tally if exit_code else None,
     )
 
 

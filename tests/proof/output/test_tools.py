@@ -208,3 +208,23 @@ def test_counts_add_up_over_the_tools_that_one_check_runs(folder):
 def test_a_count_that_a_cut_may_have_lowered_is_not_given(folder):
     assert read_output(printed("go-test-verbose", folder), folder, whole=False).tests_run is None
     assert read_output(printed("pytest", folder), folder, whole=False).tests_run == 5
+
+
+# Failing tests, and other errors.
+TALLIES = {
+    **dict.fromkeys(["pytest", "pytest-line", "pytest-quiet-short"], (2, 1)),
+    **dict.fromkeys(["jest", "vitest", "mocha", "node-spec", "node-tap", "node24-spec"], (2, 0)),
+    **dict.fromkeys(["unittest", "go-test", "go-test-verbose", "maven-test"], (2, 0)),
+    **dict.fromkeys(["cargo-test", "pytest-subtests"], (1, 0)),
+    **dict.fromkeys(["pytest-collection", "cargo-build", "go-vet", "tsc", "tsc-pretty"], (0, 2)),
+    **dict.fromkeys(["mypy", "mypy-columns", "ruff", "ruff-concise"], (0, 2)),
+    **dict.fromkeys(["eslint", "gcc", "make", "go-build", "javac", "maven-compile", "grep"], (0, 1)),
+    "node-crash": (0, 1),
+    **dict.fromkeys(["jest-none", "pytest-none", "vitest-none", "pytest-passing"], (0, 0)),
+}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_counts_the_failing_tests_and_the_errors(name, folder):
+    tally = read_output(printed(name, folder), folder).tally
+    assert (tally.tests, tally.errors) == TALLIES[name]

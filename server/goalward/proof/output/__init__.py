@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from pathlib import Path
 
-from goalward.goal.evidence import Problem
+from goalward.goal.evidence import Problem, Tally
 from goalward.proof.output import compilers, go, java, javascript, python, rust
 from goalward.proof.output.counts import tests_run
 from goalward.proof.output.excerpt import MOST_CHARS, excerpt
 from goalward.proof.output.failure import Failure
 from goalward.proof.output.problems import problems
+from goalward.proof.output.tally import tally
 
 _READERS = (
     python.pytest_failures,
@@ -36,6 +37,7 @@ class Report:
     excerpt: str
     problems: tuple[Problem, ...]
     tests_run: int | None
+    tally: Tally
 
 
 def read_output(text: str, folder: Path, command: str = "", *, whole: bool = True) -> Report:
@@ -51,6 +53,7 @@ def read_output(text: str, folder: Path, command: str = "", *, whole: bool = Tru
         text if len(text) <= MOST_CHARS else excerpt(lines, failures),
         problems(failures, folder, command),
         tests_run(lines, whole=whole),
+        tally(lines, failures, whole=whole),
     )
 
 

@@ -1,4 +1,4 @@
-"""How many tests were really executed. Skipped, ignored and to-do tests were not."""
+"""How many tests were really executed, and how many failed. Skipped, ignored and to-do tests were not."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ def _number(match: re.Match[str]) -> int:
 
 
 @dataclass(frozen=True)
-class _Tally:
+class _Count:
     """A tool's count is the sum over its lines, once its `sign` has been seen."""
 
     sign: re.Pattern[str]
@@ -24,8 +24,8 @@ class _Tally:
     scattered: bool  # printed all through the output, and not once at its end
 
 
-def _tally(sign: str, *terms: tuple[str, Callable[[re.Match[str]], int]], scattered: bool = False) -> _Tally:
-    return _Tally(re.compile(sign), tuple((re.compile(line), value) for line, value in terms), scattered)
+def _count(sign: str, *terms: tuple[str, Callable[[re.Match[str]], int]], scattered: bool = False) -> _Count:
+    return _Count(re.compile(sign), tuple((re.compile(line), value) for line, value in terms), scattered)
 
 
 _PYTEST = (
@@ -41,32 +41,64 @@ _MAVEN = (
     r"(?:, Flakes: \d++)?$"
 )
 
-_TALLIES = (
+_RUN_COUNTS = (
     # pytest counts each failed subtest as one more failure.
-    _tally(_PYTEST, (_PYTEST, _executed), (r"SUBFAILED[(\[]", lambda _: -1)),
-    _tally(
+    _count(_PYTEST, (_PYTEST, _executed), (r"SUBFAILED[(\[]", lambda _: -1)),
+    _count(
         _UNITTEST,
         (_UNITTEST, _number),
         (r"(?:OK|FAILED|NO TESTS RAN) \(.*\bskipped=(\d{1,9})", lambda match: -_number(match)),
     ),
-    _tally(_JEST, (_JEST, _executed)),
-    _tally(_VITEST, (_VITEST, _executed)),
-    _tally(_MOCHA, (_MOCHA, _number), (r"  (\d{1,9}) failing$", _number)),
-    _tally(r"[#ℹ] duration_ms [\d.]++$", (r"[#ℹ] (?:pass|fail) (\d{1,9})$", _number)),
+    _count(_JEST, (_JEST, _executed)),
+    _count(_VITEST, (_VITEST, _executed)),
+    _count(_MOCHA, (_MOCHA, _number), (r"  (\d{1,9}) failing$", _number)),
+    _count(r"[#ℹ] duration_ms [\d.]++$", (r"[#ℹ] (?:pass|fail) (\d{1,9})$", _number)),
     # Without -v, `go test` lists only the failures, and so gives no count.
-    _tally(r"=== RUN ", (r"\s*+--- (?:PASS|FAIL): ", lambda _: 1), scattered=True),
-    _tally(_CARGO, (_CARGO, _executed), scattered=True),
-    _tally(_MAVEN, (_MAVEN, lambda match: int(match[1]) - int(match[2])), scattered=True),
+    _count(r"=== RUN ", (r"\s*+--- (?:PASS|FAIL): ", lambda _: 1), scattered=True),
+    _count(_CARGO, (_CARGO, _executed), scattered=True),
+    _count(_MAVEN, (_MAVEN, lambda match: int(match[1]) - int(match[2])), scattered=True),
 )
+
+
+_FAILED = re.compile(r"(?<!\d)(\d{1,9}) failed\b")
+
+
+def _failed(match: re.Match[str]) -> int:
+    return sum(map(int, _FAILED.findall(match.string)))
+
+
+def _failures_and_errors(match: re.Match[str]) -> int:
+    return sum(map(int, re.findall(r"(?:[(,] ?)(?:[Ff]ailures|[Ee]rrors)(?:=|: )(\d{1,9})", match.string)))
+
+
+_FAILURE_COUNTS = (
+    _count(_PYTEST, (_PYTEST, _failed), (r"SUBFAILED[(\[]", lambda _: -1)),
+    _count(_UNITTEST, (r"FAILED \(", _failures_and_errors)),
+    _count(_JEST, (_JEST, _failed)),
+    _count(_VITEST, (_VITEST, _failed)),
+    _count(_MOCHA, (r"  (\d{1,9}) failing$", _number)),
+    _count(r"[#ℹ] duration_ms [\d.]++$", (r"[#ℹ] fail (\d{1,9})$", _number)),
+    _count(r"--- FAIL: ", (r"--- FAIL: ", lambda _: 1), scattered=True),
+    _count(_CARGO, (_CARGO, _failed), scattered=True),
+    _count(_MAVEN, (_MAVEN, _failures_and_errors), scattered=True),
+)
+
+
+def tests_failed(lines: Sequence[str], *, whole: bool) -> int:
+    return _total(_FAILURE_COUNTS, lines, whole) or 0
 
 
 def tests_run(lines: Sequence[str], *, whole: bool) -> int | None:
     """The sum over every test run in the output. None if there is none, or if a cut may have hidden one."""
-    seen = [tally for tally in _TALLIES if any(map(tally.sign.match, lines))]
-    if not seen or (not whole and any(tally.scattered for tally in seen)):
+    return _total(_RUN_COUNTS, lines, whole)
+
+
+def _total(counts: Sequence[_Count], lines: Sequence[str], whole: bool) -> int | None:
+    seen = [count for count in counts if any(map(count.sign.match, lines))]
+    if not seen or (not whole and any(count.scattered for count in seen)):
         return None
-    return sum(max(0, _sum(tally, lines)) for tally in seen)
+    return sum(max(0, _sum(count, lines)) for count in seen)
 
 
-def _sum(tally: _Tally, lines: Sequence[str]) -> int:
-    return sum(value(match) for pattern, value in tally.terms for match in map(pattern.match, lines) if match)
+def _sum(count: _Count, lines: Sequence[str]) -> int:
+    return sum(value(match) for pattern, value in count.terms for match in map(pattern.match, lines) if match)

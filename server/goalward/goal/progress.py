@@ -1,0 +1,133 @@
+"""Whether the checks' results get better, get worse or stand still from turn to turn."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from goalward.goal.evidence import CheckResult, FileChange, Tally
+from goalward.goal.text import counted
+
+_MAX_SCORES = 50
+_REAL_WORK_LINES = 20
+_PROSE = re.compile(r"\.(md|markdown|txt|rst|log)$|(^|/)[A-Z_]+$")
+
+
+@dataclass(frozen=True)
+class Score:
+    """One turn's check results, or as turn 0, those of the start."""
+
+    turn: int
+    checks: str  # stands for the checks that ran: scores of other checks cannot be compared
+    fingerprint: str
+    failing_checks: int = 0
+    failing_tests: int = 0
+    errors: int = 0
+    uncounted: int = 0  # failing checks whose output gives no number
+    tests_run: int = 0
+    unmet: int | None = None  # as the judge has it
+
+    @property
+    def failures(self) -> int:
+        return self.failing_tests + self.errors + self.uncounted
+
+    @property
+    def distance(self) -> int:
+        """Lower is better. Each passing test counts, so one error that keeps all from running is no gain."""
+        return self.failures - self.tests_run
+
+    def __str__(self) -> str:
+        return count_text(self.failing_tests, self.errors, self.uncounted) or "no failing check"
+
+
+def count_text(tests: int, errors: int, checks: int = 0) -> str:
+    """As in "2 failing tests and 1 error". Empty if nothing is counted."""
+    counts = ((tests, "failing test"), (errors, "error"), (checks, "failing check"))
+    return " and ".join(counted(count, noun) for count, noun in counts if count)
+
+
+def failures_text(checks: Sequence[CheckResult]) -> str:
+    tallies = [check.tally for check in checks if check.tally]
+    return count_text(sum(tally.tests for tally in tallies), sum(tally.errors for tally in tallies))
+
+
+def score(turn: int, checks: Sequence[CheckResult], unmet: int | None = None) -> Score:
+    ran = [check for check in checks if check.outcome != "skipped"]
+    tallies = [check.tally or Tally() for check in ran if check.failed]
+    return Score(
+        turn,
+        _digest([check.command for check in ran]),
+        _digest([(check.outcome, check.exit_code, check.tally) for check in ran]),
+        failing_checks=len(tallies),
+        failing_tests=sum(tally.tests for tally in tallies),
+        errors=sum(tally.errors for tally in tallies),
+        uncounted=sum(not (tally.tests or tally.errors) for tally in tallies),
+        tests_run=sum(check.tests_run or 0 for check in ran),
+        unmet=unmet,
+    )
+
+
+def with_score(scores: Sequence[Score], new: Score) -> tuple[Score, ...]:
+    """The latest scores, and the best. A turn that is assessed again has one."""
+    every = [*(old for old in scores if old.turn != new.turn), new]
+    kept = best(every)
+    return tuple(each for each in every if each is kept or each in every[-_MAX_SCORES:])
+
+
+def best(scores: Sequence[Score]) -> Score | None:
+    """An earlier score that beats the latest. Of equals, the last, since going back to it loses least."""
+    found = min(reversed(_earlier(scores)), key=lambda each: each.distance, default=None)
+    return found if found and _is_worse(scores[-1], found) else None
+
+
+def setback(scores: Sequence[Score]) -> str:
+    """How the latest score is worse than the one before, if it is."""
+    earlier = _earlier(scores)
+    if not earlier or not _is_worse(scores[-1], earlier[-1]):
+        return ""
+    now, before = scores[-1], earlier[-1]
+    fewer = (
+        f", and {now.tests_run:,} of {before.tests_run:,} tests ran"
+        if now.tests_run < before.tests_run
+        else ""
+    )
+    return f"It got worse: from {before} to {now}{fewer}."
+
+
+def standstill(turns: float, scores: Sequence[Score], files: Sequence[FileChange]) -> float:
+    """For how many turns the results have not improved, given the count before the latest score.
+
+    Real work often shows in the checks only later, so a turn that adds much code counts half.
+    """
+    earlier = _earlier(scores)
+    if not scores or not scores[-1].failing_checks:
+        return 0
+    now = scores[-1]
+    added = sum(file.added - file.removed for file in files if not _PROSE.search(file.path))
+    weight = 0.5 if added >= _REAL_WORK_LINES else 1
+    unmet = [each.unmet for each in earlier if each.unmet]
+    if now.unmet and unmet and now.unmet < min(unmet):
+        return 0
+    if not earlier:
+        return weight
+    if now.distance < min(each.distance for each in earlier):
+        return 0
+    if now.distance > earlier[-1].distance or any(each.fingerprint == now.fingerprint for each in earlier):
+        return turns + weight
+    return 0 if now.distance < earlier[-1].distance else weight  # it recovers, or fails in a new way
+
+
+def _is_worse(now: Score, before: Score) -> bool:
+    """Fewer passing tests alone are not: some may have been merged."""
+    broken = now.failures > before.failures or (
+        now.errors > before.errors and now.tests_run < before.tests_run
+    )
+    return broken and now.distance > before.distance
+
+
+def _earlier(scores: Sequence[Score]) -> list[Score]:
+    return [each for each in scores[:-1] if each.checks == scores[-1].checks]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode(errors="replace")).hexdigest()[:16]
