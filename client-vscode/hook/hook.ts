@@ -1,14 +1,18 @@
 // VS Code runs this for every chat, goal or not. It forwards the event to the window's server, which
 // decides everything. Whatever goes wrong, it exits with 0 and no output, so the chat goes on unharmed.
-// With no goal set it loads nothing that Node has not loaded already.
+// For a chat with no goal it loads nothing that Node has not loaded already.
 
 import { existsSync, readFileSync } from "node:fs";
 
-const FOR_GOALWARD = /^\s*\/(sub)?goal(\s|$)|\(Goalward ref [0-9a-f]{8}\)\s*$/i;
+const FOR_GOALWARD = /^\s*\/(goal|goalward|subgoal)(\s|$)|\(Goalward ref [0-9a-f]{8}\)\s*$/i;
 const START_MILLISECONDS = 10 * 60 * 1000;
 
 const folder = process.env.GOALWARD_HOOK_FOLDER;
 const has = (name: string) => existsSync(`${folder}/${name}`);
+
+function hasGoal(chat: string): boolean {
+  return has("listening") && readFileSync(`${folder}/listening`, "utf8").split("\n").includes(chat);
+}
 
 function forward(event: unknown): void {
   const { port, token } = JSON.parse(readFileSync(`${folder}/endpoint.json`, "utf8"));
@@ -34,6 +38,6 @@ function forwardOnceStarted(event: unknown, deadline: number): void {
 process.on("uncaughtException", () => process.exit(0));
 
 const event = JSON.parse(readFileSync(0, "utf8"));
-if (folder && (has("listening") || FOR_GOALWARD.test(event.prompt ?? ""))) {
+if (folder && (hasGoal(event.session_id) || FOR_GOALWARD.test(event.prompt ?? ""))) {
   forwardOnceStarted(event, Date.now() + START_MILLISECONDS);
 }

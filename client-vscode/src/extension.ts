@@ -1,15 +1,16 @@
 // Wires the parts together. The server decides everything about a goal.
 
 import * as vscode from "vscode";
-import { Chat, requestLimit } from "./chat/chat";
-import { HookFolder } from "./chat/hookFolder";
-import { reportTerminals } from "./chat/terminals";
+import { userDataFolder } from "./chat/hostChats";
 import { registerTools } from "./chat/tools";
-import { Typing } from "./chat/typing";
 import { registerCommands } from "./commands/register";
 import { Goals } from "./goals";
 import { judgeKey } from "./judge/choice";
 import { editorModels, lendModel } from "./judge/model";
+import { Chat, hasLocalChat, requestLimit } from "./localChat/chat";
+import { Focus } from "./localChat/focus";
+import { HookFolder } from "./localChat/hookFolder";
+import { reportTerminals } from "./localChat/terminals";
 import { Server } from "./server/server";
 import { AgentActivity } from "./ui/activity";
 import { provideVersions } from "./ui/changes";
@@ -24,18 +25,20 @@ export function activate(context: vscode.ExtensionContext): void {
   const hooks = new HookFolder(context.globalStorageUri.fsPath, context.asAbsolutePath("dist/hook.js"));
   const server = new Server(context, log, async () => ({
     hookFolder: hooks.path,
+    userData: userDataFolder(context.globalStorageUri.fsPath),
+    hasLocalChat: await hasLocalChat(),
     judgeKey: await judgeKey(context.secrets),
     hasModel: (await editorModels()).length > 0,
     requestLimit: requestLimit(),
   }));
   const goals = new Goals(server);
   const activity = new AgentActivity(server, goals);
-  const typing = new Typing();
-  new Chat(server, hooks.path, typing);
+  const focus = new Focus();
+  new Chat(server, hooks.path, focus);
   lendModel(server, context.languageModelAccessInformation, log);
 
   context.subscriptions.push(
-    registerCommands(context, { server, goals, activity, log }),
+    registerCommands(context, { server, goals, activity, focus, log }),
     registerTools(context, server),
     reportTerminals(server),
     provideVersions(server),
@@ -55,7 +58,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.lm.onDidChangeChatModels(() => server.sendOptions()),
     context.secrets.onDidChange(() => server.sendOptions()),
-    ...[typing, activity, goals, server, hooks, log],
+    ...[focus, activity, goals, server, hooks, log],
   );
   running = server;
   void server.restart();

@@ -75,6 +75,7 @@ export interface CommandArguments {
   folder?: string;
   source?: string;
   literal?: boolean;
+  chat?: string;
 }
 
 export interface RequestState {
@@ -91,5 +92,10 @@ export interface RequestState {
   detail?: string;
 }
 
+export const HOST_AGENT = "vscode";
 export const CHAT_AGENT = "chat";
 export const WAITS_IN_CHAT = "The agent waits for you in the chat.";
+
+export function isEditorChat(agent: string | null | undefined): boolean {
+  return agent === CHAT_AGENT || agent?.split(":")[0] === HOST_AGENT;
+}

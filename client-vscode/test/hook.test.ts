@@ -11,6 +11,7 @@ import { text } from "node:stream/consumers";
 import { type TestContext, test } from "node:test";
 
 const BLOCK = '{"decision": "block"}';
+const STOP = { hook_event_name: "Stop", session_id: "mine" };
 const SILENT = { code: 0, output: "", errors: "" };
 
 async function windowWith(t: TestContext, answer: (socket: Socket) => void) {
@@ -33,7 +34,7 @@ async function windowWith(t: TestContext, answer: (socket: Socket) => void) {
     received,
     mark: (...names: string[]) => {
       for (const name of names) {
-        writeFileSync(join(folder, name), endpoint);
+        writeFileSync(join(folder, name), name === "listening" ? "other\nmine" : endpoint);
       }
     },
     async run(event: object | string) {
@@ -54,16 +55,18 @@ const blocking = (socket: Socket) => socket.end(`${JSON.stringify({ result: BLOC
 test("with no goal set, only a command reaches the server", async (t) => {
   const window = await windowWith(t, blocking);
   window.mark("endpoint.json");
-  assert.deepEqual(await window.run({ hook_event_name: "Stop" }), SILENT);
+  assert.deepEqual(await window.run(STOP), SILENT);
   assert.deepEqual(await window.run({ prompt: "/goalkeeper, and /goal later" }), SILENT);
   assert.equal((await window.run({ prompt: " /Goal status" })).output, BLOCK);
   assert.deepEqual(window.received, [{ token: "t", body: { prompt: " /Goal status" } }]);
 });
 
-test("with a goal set, every event does", async (t) => {
+test("every event of a goal's chat does, and none of another chat's", async (t) => {
   const window = await windowWith(t, blocking);
   window.mark("endpoint.json", "listening");
-  assert.equal((await window.run({ hook_event_name: "Stop" })).output, BLOCK);
+  assert.deepEqual(await window.run({ ...STOP, session_id: "private" }), SILENT);
+  assert.equal(window.received.length, 0);
+  assert.equal((await window.run(STOP)).output, BLOCK);
 });
 
 test("it fails open", async (t) => {
@@ -76,10 +79,10 @@ test("it fails open", async (t) => {
     const window = await windowWith(t, answer);
     assert.deepEqual(await window.run({ prompt: "/goal with no server" }), SILENT);
     window.mark("endpoint.json", "listening");
-    assert.deepEqual(await window.run({ hook_event_name: "Stop" }), SILENT);
+    assert.deepEqual(await window.run(STOP), SILENT);
     assert.equal(window.received.length, 1);
     assert.deepEqual(await window.run("not JSON"), SILENT);
     window.server.close();
-    assert.deepEqual(await window.run({ hook_event_name: "Stop" }), SILENT);
+    assert.deepEqual(await window.run(STOP), SILENT);
   }
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { type ChatResult, isChat, stateOfExports, stateOfResult } from "../src/chat/requestState";
+import { type ChatResult, isChat, stateOfExports, stateOfResult } from "../src/localChat/requestState";
 
 const metadata = { sessionId: "ours" };
 

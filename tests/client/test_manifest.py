@@ -6,8 +6,8 @@ from functools import reduce
 from pathlib import Path
 
 from goalward import __version__
+from goalward.agents import WAITS_IN_CHAT
 from goalward.agents.goal_tools import TOOLS
-from goalward.agents.local_chat.agent import WAITS_IN_CHAT
 from goalward.commands.table import ALWAYS, COMMANDS
 from goalward.config.home import Home
 from goalward.config.load import load_settings

@@ -49,6 +49,7 @@ async def test_a_command_from_another_chat_does_not_take_the_goal_there(vscode, 
     assert (await other.type("/goal stop"))["decision"] == "block"
     await vscode.reaches("paused", phase=None)
     assert await chat.type("An ordinary message while it is paused") == {}
+    assert await chat.reply("An ordinary answer.") is None
     assert (await other.type("/goal resume"))["decision"] == "block"
     assert (await vscode.next_call())["conversation"] == chat.id
 

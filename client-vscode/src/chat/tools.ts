@@ -3,6 +3,8 @@
 import * as vscode from "vscode";
 import type { Server } from "../server/server";
 
+const ON_THE_HOST = "agent-host-";
+
 export function registerTools(context: vscode.ExtensionContext, server: Server): vscode.Disposable {
   const declared: { name: string }[] = context.extension.packageJSON.contributes.languageModelTools;
   const tools = declared.map(({ name }) =>
@@ -23,6 +25,9 @@ export function registerTools(context: vscode.ExtensionContext, server: Server):
 
 /** The token is opaque in the API, but it holds the address of the chat that made the call. */
 function conversationOf(token: unknown): string | null {
-  const path = (token as { sessionResource?: { path?: string } } | undefined)?.sessionResource?.path;
+  const { scheme, path } = (token as { sessionResource?: vscode.Uri } | undefined)?.sessionResource ?? {};
+  if (scheme?.startsWith(ON_THE_HOST)) {
+    return `${scheme.slice(ON_THE_HOST.length)}:${path}`;
+  }
   return path ? Buffer.from(path.slice(1), "base64url").toString() : null;
 }

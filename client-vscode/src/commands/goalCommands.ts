@@ -1,7 +1,9 @@
 // The server's commands, whether they come from the palette, a lens, a menu or chat.
 
 import * as vscode from "vscode";
+import { pickChat, showChat } from "../chat/hostChats";
 import { activeFolder, folders, type Goals } from "../goals";
+import type { Focus } from "../localChat/focus";
 import type { CommandArguments } from "../protocol";
 import type { Server } from "../server/server";
 import type { Answers } from "../ui/answers";
@@ -12,6 +14,7 @@ import { askForGoal } from "./newGoal";
 
 /** The status bar and the view already show what these have done. */
 const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "subgoal", "show", "draft"];
+const STARTS_TURNS = ["set", "draft", "resume", "unwait", "subgoal", "say", "answer", "apply", "goal"];
 const NEEDS_NO_GOAL = ["set", "draft", "goal", "history", "help", "doctor"];
 
 /** `message` is the status `line` when a command has nothing more to say. */
@@ -32,6 +35,7 @@ export class GoalCommands {
     private readonly server: Server,
     private readonly goals: Goals,
     private readonly answers: Answers,
+    private readonly focus: Focus,
   ) {
     server.onNotification<ChatAnswer>("goalward/vscode/answer", (answer) => void this.answeredInChat(answer));
     server.onNotification<ChatAnswer>("goalward/vscode/refusal", ({ message }) => answers.refuse(message));
@@ -44,7 +48,13 @@ export class GoalCommands {
     if (!folder) {
       return;
     }
-    const input = name === "set" ? () => askForGoal(folder) : INPUTS[name];
+    let chat = given.chat;
+    const newGoal = async () => {
+      const asked = await askForGoal(folder);
+      chat = asked?.picksChat ? await pickChat(this.server, folder) : "";
+      return chat === undefined ? undefined : asked?.text;
+    };
+    const input = name === "set" ? newGoal : INPUTS[name];
     const asks = input && given.text === undefined && !source;
     const text = asks ? await input(this.goals.of(folder)) : given.text;
     if ((asks && text === undefined) || (name === "diff" && (await this.showChanges(folder, text)))) {
@@ -54,9 +64,12 @@ export class GoalCommands {
       text,
       source,
       literal: given.literal,
+      chat: chat || undefined,
       folder: `${folder.uri}`,
     });
-    if (name === "diff") {
+    if (name === "set" || name === "draft") {
+      await showChat(this.server, folder);
+    } else if (name === "diff") {
       // The server has opened a diff that has any lines.
       await this.answers.show(name, message.trim() ? "" : "The agent has changed no file.");
     } else if (!QUIET.includes(name) && !(name === "answer" && message === line)) {
@@ -68,7 +81,10 @@ export class GoalCommands {
     const params = { command: `goalward.${name}`, arguments: [argument] };
     const send = () => this.server.request<Reply>("workspace/executeCommand", params);
     const progress = { location: vscode.ProgressLocation.Notification, title: "Checking Goalward's setup…" };
-    return name === "doctor" ? vscode.window.withProgress(progress, send) : send();
+    if (name === "doctor") {
+      return vscode.window.withProgress(progress, send);
+    }
+    return STARTS_TURNS.includes(name) ? this.focus.inviting(send()) : send();
   }
 
   private async answeredInChat({ name, text, folder, message }: ChatAnswer): Promise<void> {

@@ -10,18 +10,38 @@ constraints: \${4:what must not change}
 boundaries: \${5:the paths that the agent may edit}
 `;
 
-export function askForGoal(folder: vscode.WorkspaceFolder): Promise<string | undefined> {
+const IN_A_CHAT = {
+  iconPath: new vscode.ThemeIcon("comment-discussion"),
+  tooltip: "Continue a chat of this folder",
+};
+const IN_A_FILE = { iconPath: new vscode.ThemeIcon("go-to-file"), tooltip: "Write a goal file" };
+
+interface NewGoal {
+  text: string;
+  picksChat: boolean;
+}
+
+export function askForGoal(folder: vscode.WorkspaceFolder): Promise<NewGoal | undefined> {
   const box = vscode.window.createInputBox();
   box.title = "Set a goal";
   box.placeholder = 'Make the auth tests pass --check "pytest tests/auth" --max-turns 10';
-  box.prompt = "Leave it empty to write a full contract in GOAL.md.";
-  box.buttons = [{ iconPath: new vscode.ThemeIcon("go-to-file"), tooltip: "Write a goal file" }];
+  box.prompt = "The first button continues a chat. Leave it empty to write a full contract in GOAL.md.";
+  box.buttons = [IN_A_CHAT, IN_A_FILE];
   box.ignoreFocusOut = true;
   box.show();
-  return new Promise<string | undefined>((resolve) => {
+  return new Promise<NewGoal | undefined>((resolve) => {
+    let picksChat = false;
     const useFile = () => resolve(openGoalFile(folder, box.value.trim()).then(() => undefined));
-    box.onDidAccept(() => (box.value.trim() ? resolve(box.value) : useFile()));
-    box.onDidTriggerButton(useFile);
+    const accept = () => resolve({ text: box.value, picksChat });
+    box.onDidAccept(() => (box.value.trim() ? accept() : picksChat || useFile()));
+    box.onDidTriggerButton((button) => {
+      if (button !== IN_A_CHAT) {
+        return useFile();
+      }
+      picksChat = true;
+      box.prompt = "You pick the chat next.";
+      return box.value.trim() ? accept() : undefined;
+    });
     box.onDidHide(() => resolve(undefined));
   }).finally(() => box.dispose());
 }

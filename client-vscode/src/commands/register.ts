@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
+import { showChat } from "../chat/hostChats";
 import { type FolderGoal, folders, type Goals } from "../goals";
 import { chooseJudge, setJudgeKey } from "../judge/choice";
+import type { Focus } from "../localChat/focus";
 import type { CommandArguments } from "../protocol";
 import type { Server } from "../server/server";
 import type { AgentActivity } from "../ui/activity";
@@ -16,11 +18,17 @@ type Given = CommandArguments & { path?: string; line?: number; turn?: number };
 /** Every command that package.json declares is the server's, unless the extension has it here. */
 export function registerCommands(
   context: vscode.ExtensionContext,
-  parts: { server: Server; goals: Goals; activity: AgentActivity; log: vscode.LogOutputChannel },
+  parts: {
+    server: Server;
+    goals: Goals;
+    activity: AgentActivity;
+    focus: Focus;
+    log: vscode.LogOutputChannel;
+  },
 ): vscode.Disposable {
-  const { server, goals, activity, log } = parts;
+  const { server, goals, activity, focus, log } = parts;
   const answers = new Answers();
-  const goalCommands = new GoalCommands(server, goals, answers);
+  const goalCommands = new GoalCommands(server, goals, answers, focus);
 
   const onGoal = (action: (goal: FolderGoal, given: Given) => unknown) => (given: Given) => {
     const goal = goals.all().find(({ folder }) => `${folder.uri}` === given.folder) ?? goals.foremost();
@@ -33,6 +41,7 @@ export function registerCommands(
     restart: () => server.restart(),
     showLog: () => log.show(),
     showActivity: () => activity.show(),
+    showChat: onGoal(async ({ folder }) => (await showChat(server, folder)) || activity.show()),
     nextSteps: onGoal(offerNextSteps),
     openChange: onGoal((goal, { turn = null, path = "" }) => openChange(goal, turn, path)),
     openFile: onGoal(({ folder }, { path = "", line = 1 }) =>

@@ -4,8 +4,8 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 import type { Executable } from "vscode-languageclient/node";
-import { withoutHookVariables } from "../chat/hookFolder";
 import { userSetting } from "../configuration";
+import { withoutHookVariables } from "../localChat/hookFolder";
 import { environmentFor, install, pythonIn, removeUnused, withUsualFolders } from "./install";
 
 export async function locateServer(

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Goals } from "../goals";
-import { type Activity, CHAT_AGENT } from "../protocol";
+import { type Activity, isEditorChat } from "../protocol";
 import type { Server } from "../server/server";
 import { oneLine, printable } from "./text";
 
@@ -22,7 +22,7 @@ export class AgentActivity implements vscode.Disposable {
         this.line(`\n── ${folder.name}, turn ${status.turn} ──`);
       }
       // An agent other than chat has no window of its own.
-      if (status.status === "active" && status.id !== before?.id && status.agent !== CHAT_AGENT) {
+      if (status.status === "active" && status.id !== before?.id && !isEditorChat(status.agent)) {
         this.show();
       }
     });

@@ -43,6 +43,9 @@ export class Answers implements vscode.Disposable {
   /** A command that the message names in quotes gets a button. */
   async refuse(text: string): Promise<void> {
     const named = Object.keys(REMEDIES).filter((title) => text.includes(`: ${title}"`));
+    if (text.includes("Copilot CLI") && !named.includes("Choose Agent")) {
+      named.push("Choose Agent");
+    }
     const picked = await vscode.window.showErrorMessage(notice(text), ...named);
     if (picked) {
       await vscode.commands.executeCommand(`${REMEDIES[picked]}`);

@@ -1,6 +1,6 @@
 // A goal's state in a few words, and the steps that lead on from it.
 
-import { CHAT_AGENT, type Question, type Status, type StatusKind, WAITS_IN_CHAT } from "../protocol";
+import { isEditorChat, type Question, type Status, type StatusKind, WAITS_IN_CHAT } from "../protocol";
 
 export interface Step {
   title: string;
@@ -79,7 +79,7 @@ export function stepsOf(status: Status): Step[] {
     const title = TITLES[name];
     return title ? [{ title, command: `goalward.${name}` }] : [];
   });
-  if (status.cause === "agent" && status.agent === CHAT_AGENT) {
+  if (status.cause === "agent" && isEditorChat(status.agent)) {
     steps.splice(1, 0, { title: "Choose Agent", command: "goalward.chooseAgent" });
   } else if (status.cause === "judge") {
     steps.splice(1, 0, { title: "Choose Judge", command: "goalward.chooseJudge" });

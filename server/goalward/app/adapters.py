@@ -4,7 +4,9 @@ import functools
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from goalward.agents.ahp import HOST_AGENT, is_host_agent
 from goalward.config.home import Home
 from goalward.config.providers import PROVIDERS, endpoint_for
 from goalward.config.settings import Settings
@@ -12,6 +14,14 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.state import CHAT_AGENT
 from goalward.ports import Agent, AgentListener, AgentSetup, Editor, Model
 
+if TYPE_CHECKING:
+    from goalward.agents.ahp.discovery import HostFinder
+
+NO_AGENT_HERE = (
+    "Goalward cannot reach this window's chat. VS Code publishes no address for its Agent Host here, as in a "
+    "remote window, and it has no Local agent. Give the host's address as goalward.agent.host, or use "
+    'Copilot CLI or another agent: run "Goal: Choose Agent".'
+)
 NO_CHAT_HERE = "This goal belongs to a chat in VS Code. Resume it there."
 NO_CHAT_MODEL = (
     'VS Code\'s chat has no model. Sign in to chat, or run "Chat: Manage Language Models". '
@@ -23,6 +33,8 @@ class AdapterFactory:
     def __init__(self, home: Home, editor: Editor | None) -> None:
         self._home = home
         self._editor = editor
+        self.vscode_data: Path | None = None  # the user data folder of the VS Code that this process serves
+        self.missed_turns: dict[str, str] = {}  # by conversation: a turn for its next agent to report
 
     def settings(self, folder: Path) -> Settings:
         from goalward.config.load import load_settings
@@ -35,13 +47,40 @@ class AdapterFactory:
     def choose_agent(self, command: str | None) -> str:
         from goalward.agents.acp.known import resolve_agent
 
-        if self._has_chat and command in (None, CHAT_AGENT):
-            return CHAT_AGENT
+        if command and is_host_agent(command.strip().lower()):
+            return command.strip().lower()
         if command == CHAT_AGENT:
-            raise GoalwardError("The agent `chat` exists only in VS Code. Choose an ACP agent here.")
-        return resolve_agent(command)
+            if not self._has_chat:
+                raise GoalwardError(
+                    "The agent `chat` is VS Code's Local agent, which is not here. Try `vscode`."
+                )
+            return CHAT_AGENT
+        if command is None and self.vscode_data:
+            finder = self.host_finder()
+            if finder.setting or finder.reachable():
+                return HOST_AGENT
+            if not self._has_chat:
+                raise GoalwardError(NO_AGENT_HERE)
+            return CHAT_AGENT
+        try:
+            return resolve_agent(command)
+        except GoalwardError:
+            if command is None and self.host_finder().reachable():
+                return HOST_AGENT
+            raise
+
+    def host_finder(self) -> "HostFinder":
+        from goalward.agents.ahp.discovery import HostFinder
+
+        address = self.settings(self._home.state).agent.host  # the user's own, whatever the folder
+        return HostFinder(address, self.vscode_data)
 
     def make_agent(self, agent: str, setup: AgentSetup, listener: AgentListener) -> Agent:
+        if is_host_agent(agent):
+            from goalward.agents.ahp.agent import HostAgent
+
+            missed = self.missed_turns.get(setup.conversation or "", "")
+            return HostAgent(self.host_finder(), agent.partition(":")[2], setup, listener, missed)
         if agent != CHAT_AGENT:
             from goalward.agents.acp.agent import AcpAgent
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from goalward.app import App
+from goalward.app.host_chats import HostChats
 from goalward.cli.output import BAD_USAGE, Output, exit_code
 from goalward.cli.progress import Progress
 from goalward.commands.request import Request
@@ -32,6 +33,7 @@ class Foreground:
         self._output = output
         self._interactive = interactive
         self._app = App(home, self, can_ask=interactive)
+        self._host_chats = HostChats(self._app, self, every_chat=False)
         self._progress = Progress(output, self._app.current(folder))
         self._changed = asyncio.Event()
         self._typed: list[tuple[str, str]] = []
@@ -51,6 +53,7 @@ class Foreground:
             self._followed = reply.status["id"]
             await self._follow()
         finally:
+            await self._host_chats.close()
             await self._app.close()
         goal = self._goal()
         self._progress.finish(self._folder, goal)
@@ -58,12 +61,19 @@ class Foreground:
 
     def goal_changed(self, folder: Path, goal: Goal | None) -> None:
         self._changed.set()
+        self._host_chats.follow(folder, goal if goal and goal.running else None)
         self._progress.goal_changed(folder, goal)
         if goal and goal.running and goal.questions and self._interactive and not self._listening:
             self._listen()
 
     def activity(self, folder: Path, activity: Activity) -> None:
         self._progress.activity(folder, activity)
+
+    def show_answer(self, request: Request, text: str) -> None:
+        self._output.line(text)
+
+    def show_refusal(self, text: str) -> None:
+        self._output.error(text)
 
     def _goal(self) -> Goal | None:
         """The goal that was run, even if it was replaced, or a branch switch now shows another."""

@@ -19,7 +19,7 @@ from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.answers import select
-from goalward.goal.state import CHAT_AGENT, Goal, Paused, Pending, Review
+from goalward.goal.state import Goal, Paused, Pending, Review
 from goalward.goal.syntax import MAX_GOAL_BYTES
 from goalward.goal.text import one_line
 from goalward.ownership.owner import Owner
@@ -39,7 +39,7 @@ async def set_goal(owner: Owner, request: Request) -> None:
     policy = policy_from(settings)
     if not policy.judged and not specified.spec.checks:
         raise GoalwardError(NEEDS_CHECK)
-    agent = CHAT_AGENT if request.conversation else host.choose_agent(options.agent or settings.agent.command)
+    agent = host.choose_agent(options.agent or settings.agent.command)
     await asyncio.to_thread(check_workspace, folder)
     goal = Goal(
         id=secrets.token_hex(6),

@@ -6,7 +6,7 @@ from typing import Any
 
 from goalward.goal.errors import GoalwardError
 
-KEYS = {"text": str, "folder": str, "source": str, "literal": bool}
+KEYS = {"text": str, "folder": str, "source": str, "literal": bool, "chat": str}
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Arguments:
     folder: str | None = None  # a URI
     source: str | None = None  # the URI of the goal file; it supplies the text if there is none
     literal: bool = False  # the text is an objective, with no fields or flags
+    chat: str | None = None  # the session on VS Code's Agent Host that a new goal is to continue
 
 
 def read_arguments(given: Sequence[Any] | None) -> Arguments:

@@ -7,9 +7,10 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from goalward.agents.ahp import HOST_AGENT
 from goalward.app import App
 from goalward.commands.chat import read_chat
-from goalward.commands.request import Reply, Request
+from goalward.commands.request import Reply, Request, RunOptions
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
 from goalward.lsp.arguments import Arguments, read_arguments
@@ -78,6 +79,8 @@ class Commands:
             name,
             text or "",
             self._folder(name, arguments, source),
+            conversation=arguments.chat,
+            options=RunOptions(agent=HOST_AGENT if arguments.chat else None),
             source=str(source) if source else None,
             literal=arguments.literal,
         )

@@ -36,7 +36,7 @@ class LspEditor:
         return self.bridge.judge_key() if self.bridge else None
 
     def has_chat(self) -> bool:
-        return self.bridge is not None
+        return self.bridge is not None and self.bridge.has_local_chat
 
     def chat_agent(self, setup: AgentSetup, listener: AgentListener) -> Agent | None:
         return self.bridge.chat_agent(setup, listener) if self.bridge else None

@@ -2,6 +2,7 @@
 
 from lsprotocol import types
 
+from goalward.commands.request import Request
 from goalward.goal.state import Goal, Paused
 from goalward.goal.text import one_line
 from goalward.lsp.client import Client
@@ -31,3 +32,16 @@ def brief_status(goal: Goal) -> str:
 
 def show_message(client: Client, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
     client.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(kind, plain(text)))
+
+
+class ChatAnswers:
+    """For a command that was typed in VS Code's chat, where this is another editor."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    def show_answer(self, request: Request, text: str) -> None:
+        show_message(self._client, text)
+
+    def show_refusal(self, text: str) -> None:
+        show_message(self._client, text, types.MessageType.Error)

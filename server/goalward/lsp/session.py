@@ -6,6 +6,7 @@ from typing import Any
 from lsprotocol import types
 
 from goalward.app import App
+from goalward.app.host_chats import HostChats
 from goalward.commands.request import Request
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
@@ -19,7 +20,7 @@ from goalward.lsp.folders import Folders, first_folders, path_of
 from goalward.lsp.goal_files.assistance import Assistance
 from goalward.lsp.goal_files.open_files import GoalFiles
 from goalward.lsp.menus import Menus
-from goalward.lsp.messages import show_message
+from goalward.lsp.messages import ChatAnswers, show_message
 from goalward.lsp.settings import EditorSettings
 from goalward.lsp.status.goal_notices import goal_notices
 from goalward.lsp.status.pages import KeptPage, Pages
@@ -41,6 +42,9 @@ class Session:
         settings = EditorSettings(client, lambda: self._app.settings_changed())
         self._editor = LspEditor(client, folders, documents, settings)
         self._app = app = App(home, self, self._editor)
+        bridge = self._editor.bridge
+        answers = bridge.window if bridge else ChatAnswers(client)
+        self._host_chats = HostChats(app, answers, every_chat=bridge is not None)
         self._diagnostics = diagnostics = Diagnostics(client, folders, documents)
         self._goal_files = goal_files = GoalFiles(client, folders, diagnostics, self._mark_goal_documents)
         self._pages = pages = Pages(client, documents, app, home.state)
@@ -66,6 +70,9 @@ class Session:
             self._add_folder(uri)
 
     async def close(self) -> None:
+        await self._host_chats.close()
+        if self._editor.bridge:
+            self._editor.bridge.closing()
         await self._app.close()
         if self._editor.bridge:
             await self._editor.bridge.close()
@@ -91,6 +98,7 @@ class Session:
 
     def _show(self, folder: Path, goal: Goal | None) -> None:
         self._goals[folder] = goal
+        self._host_chats.follow(folder, goal)
         self._pages.follow(folder, goal)
         self._sources.follow(folder, self._pages.of(folder))
         self._mark_goal_documents()
@@ -169,6 +177,7 @@ class Session:
                 self._app.unwatch(folder)
                 self._prompts.follow(folder, None, None)
                 self._show(folder, None)
+                self._host_chats.forget(folder)
                 del self._goals[folder]
         for added in params.event.added:
             self._add_folder(added.uri)

@@ -3,7 +3,8 @@ import tracemalloc
 
 import pytest
 
-from goalward.agents.acp.turn import MOST_CALLS, REPLY_CHARS, Turn
+from goalward.agents.acp.turn import MOST_CALLS, Turn
+from goalward.agents.reply import REPLY_CHARS
 from goalward.processes.tree import identify
 from tests.support import scripted_agent as do
 from tests.support.waiting import eventually

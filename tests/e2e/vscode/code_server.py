@@ -1,4 +1,4 @@
-"""Real VS Code, as code-server, with its own chat agent and the built extension in a fresh profile."""
+"""Real VS Code, as code-server, with its Agent Host, its Local agent and the built extension in a fresh profile."""
 
 import contextlib
 import functools
@@ -15,6 +15,7 @@ import psutil
 
 from tests.e2e import toolchain
 from tests.e2e.real_agents import OPENCODE
+from tests.e2e.vscode import agent_host, copilot_service
 from tests.support.waiting import until
 
 VERSION = "4.139.1"
@@ -33,11 +34,16 @@ SETTINGS = {
     "workbench.reduceMotion": "on",
     "chat.disableAIFeatures": False,
     "chat.byokUtilityModelDefault": "mainAgent",
+    "chat.agentHost.unsafeTestToken": copilot_service.TOKEN,
     "editor.minimap.enabled": False,
     "editor.occurrencesHighlight": "off",
     "git.enabled": False,
     "remote.autoForwardPorts": False,
 }
+
+
+def install_host():
+    _code_server()
 
 
 @functools.cache
@@ -84,16 +90,19 @@ def _wheelhouse():
 class CodeServer:
     """`env` is a clean environment. Its PATH gets a plain Python in place of the one that has Goalward."""
 
-    def __init__(self, env, model):
+    def __init__(self, env, model, extension=True):
+        self._extension = extension
         self.home = Path(env["HOME"])
-        self._user = self.home / "profile" / "User"
+        self.host = agent_host.AgentHost(self)
+        self.user_data = self.home / "profile"
+        self._user = self.user_data / "User"
         self._user.mkdir(parents=True)
         plain_python = Path(sys.executable).resolve().parent
         self._env = {
             **env,
             "PATH": env["PATH"].replace(str(Path(sys.executable).parent), str(plain_python)),
-            "PIP_NO_INDEX": "1",
-            "PIP_FIND_LINKS": str(_wheelhouse()),
+            **copilot_service.serve_copilot(model),
+            "VSCODE_AGENT_HOST_CONNECTION_TOKEN": agent_host.TOKEN,
             "EXTENSIONS_GALLERY": "{}",
             "VSCODE_CLI": "1",  # or it would take its environment from a login shell
         }
@@ -127,7 +136,15 @@ class CodeServer:
             _code_server() / "out" / "node" / "entry.js",
             *("--user-data-dir", self._user.parent, "--extensions-dir", self.home / "extensions"),
         ]
-        subprocess.run([*program, "--install-extension", VSIX], env=self._env, check=True)
+        if self._extension:
+            self._env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(_wheelhouse())}
+            subprocess.run([*program, "--install-extension", VSIX], env=self._env, check=True)
+        for option in (
+            f"agent-host-path={self.host.socket}",
+            f"agent-host-bridge-connection-token={agent_host.TOKEN}",
+            "enable-smoke-test-driver",  # without it, the test token is ignored
+        ):
+            program += ["--vscode-option", option]
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         quiet = ("--disable-telemetry", "--disable-update-check", "--disable-workspace-trust")
@@ -143,8 +160,11 @@ class CodeServer:
         self.url = f"http://127.0.0.1:{port}"
         return self
 
+    def processes(self):
+        return self._process.children(recursive=True)
+
     def __exit__(self, *_):
-        for process in (*self._process.children(recursive=True), self._process):
+        for process in (*self.processes(), self._process):
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
         self._process.wait()

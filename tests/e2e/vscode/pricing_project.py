@@ -55,3 +55,27 @@ class Project:
 
     def terminal(self, command, mode="sync"):
         return call("run_in_terminal", command=command, explanation="Run it", goal="Run it", mode=mode)
+
+
+class Copilot:
+    """The same steps, with the Copilot harness's tools."""
+
+    @staticmethod
+    def edit(name, old, new):
+        return call(
+            "apply_patch",
+            input=f"*** Begin Patch\n*** Update File: {name}\n@@\n-{old}\n+{new}\n*** End Patch\n",
+        )
+
+    @staticmethod
+    def fix(bug):
+        (line,) = (line for line in SOURCE.splitlines() if bug[0] in line)
+        return Copilot.edit("pricing.py", line, line.replace(*bug))
+
+    @staticmethod
+    def create(name):
+        return call("apply_patch", input=f"*** Begin Patch\n*** Add File: {name}\n+text\n*** End Patch\n")
+
+    @staticmethod
+    def shell(command, **more):
+        return call("bash", command=command, description="Run it", **more)

@@ -6,43 +6,14 @@ from pathlib import Path
 
 from goalward.agents.acp.calls import Call
 from goalward.agents.fields import number, text
+from goalward.agents.reply import Reply
 from goalward.goal.evidence import ToolCall
 from goalward.ports import Activity
 
-REPLY_CHARS = 200_000
 MOST_CALLS = 2000
 _ACTIVITY_CHARS = 20_000
 _NOTICE_CHARS = 2000
 _CALL_TOKENS = 10  # a tool's name and the markup around a call
-
-
-class Reply:
-    """Keeps the start and the end."""
-
-    def __init__(self) -> None:
-        self._head: list[str] = []
-        self._tail: deque[str] = deque()
-        self._head_room = REPLY_CHARS // 4
-        self._tail_room = REPLY_CHARS - self._head_room
-        self._dropped = 0
-
-    def add(self, piece: str) -> None:
-        if head := piece[: self._head_room]:
-            self._head.append(head)
-            self._head_room -= len(head)
-        if rest := piece[len(head) :]:
-            self._tail.append(rest)
-            self._tail_room -= len(rest)
-        while self._tail_room < 0:
-            oldest = self._tail.popleft()
-            if kept := oldest[-self._tail_room :]:
-                self._tail.appendleft(kept)
-            self._tail_room += len(oldest) - len(kept)
-            self._dropped += len(oldest) - len(kept)
-
-    def text(self) -> str:
-        gap = f"\n[… {self._dropped:,} characters cut …]\n" if self._dropped else ""
-        return "".join([*self._head, gap, *self._tail]).strip()
 
 
 class Turn:

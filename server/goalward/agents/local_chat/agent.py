@@ -9,6 +9,7 @@ import contextlib
 from collections.abc import Coroutine
 from typing import Any
 
+from goalward.agents import WAITS_IN_CHAT
 from goalward.agents.local_chat.chats import Chats
 from goalward.agents.local_chat.request import ChatRequest, Message
 from goalward.agents.local_chat.terminals import running_in
@@ -25,11 +26,10 @@ from goalward.processes.tree import alive
 NEXT_MESSAGE_SECONDS = 2.0
 # and its notice that a background terminal has ended, or the error of a failed model call.
 NOTICE_SECONDS = 10.0
+# Before a goal ends there is no second chance, so that wait is longer.
+LAST_MESSAGE_SECONDS = 3.0
 TRANSCRIPT_TRIES, TRANSCRIPT_SECONDS = 100, 0.05
 CANCEL_SECONDS = 10.0
-
-# The extension knows this reason by its words.
-WAITS_IN_CHAT = "The agent waits for you in the chat."
 
 
 class ChatAgent:
@@ -85,7 +85,12 @@ class ChatAgent:
             self._listener.turn_ended(turn.attempt(RequestState("cancelled")))
 
     async def user_is_next(self) -> bool:
-        return False
+        """The editor hides its queue, and sends from it only once the request has ended."""
+        if self._held_stop:
+            await self.release()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._chats.until(lambda: self.turn is not None), LAST_MESSAGE_SECONDS)
+        return self.turn is not None
 
     async def processes(self) -> list[BackgroundProcess]:
         if self._commands:
@@ -127,6 +132,7 @@ class ChatAgent:
         self._answer_stop(None)
         self.turn = self.turn or ChatTurn()
         self.carry(message)
+        self._chats.changed()
         await self._listener.turn_started("agent" if message.from_editor else "user", message.text)
         if not self.turn:
             return None
@@ -193,6 +199,10 @@ class ChatAgent:
     async def _wake(self, delay: float) -> None:
         await self._chats.until(lambda: self.conversation not in self._chats.occupied)
         await asyncio.sleep(delay)
+        if not await self._window.may_take_focus(ask=False):
+            self._set_needs_user(WAITS_IN_CHAT)
+            await self._window.may_take_focus(ask=True)
+            self._set_needs_user(None)
         state = await self.waker.call(self.conversation) or await self.waker.call(self.conversation)
         if state is None:  # the editor opens another chat in place of one that was deleted
             self.conversation = None

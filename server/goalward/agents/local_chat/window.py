@@ -43,6 +43,9 @@ class ChatWindow(Protocol):
     async def obstacle(self) -> str | None:
         """Why chat or its hooks cannot work in this window, if that is known."""
 
+    async def may_take_focus(self, *, ask: bool) -> bool:
+        """Whether a chat can be woken with no key of the user's landing in it. With `ask`, waits until so."""
+
     async def send(self, conversation: str | None, goal_id: str, ref: str) -> RequestState:
         """Wake a chat, or a new one, with a message that carries `ref`. Returns when it ends or waits."""
 

@@ -1,66 +1,76 @@
-"""What only VS Code has: its chat agent with its hooks, its models, its tools and its secret storage."""
+"""What only VS Code has: its chats, its models, its tools and its secret storage."""
 
+import asyncio
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from goalward.agents.local_chat.agent import ChatAgent
-from goalward.agents.local_chat.chats import Chats
-from goalward.agents.local_chat.hooks.gate import HookGate
-from goalward.agents.local_chat.hooks.router import HookRouter
+from goalward.agents.ahp import is_host_agent
 from goalward.app import App
+from goalward.commands.request import Request
 from goalward.goal.errors import GoalwardError
-from goalward.goal.state import CHAT_AGENT, Blocked, Goal
+from goalward.goal.state import Goal
 from goalward.lsp.client import Client
 from goalward.lsp.folders import Folders
+from goalward.lsp.vscode.local_chat import LocalChat
+from goalward.lsp.vscode.reload import note_interruption, was_reloaded
 from goalward.lsp.vscode.window import PREFIX, VsCodeWindow
 from goalward.models.editor import EditorModel
+from goalward.ownership.locks import FolderLock
 from goalward.ports import Agent, AgentListener, AgentSetup, Model
+
+HANDOVER_TRIES, HANDOVER_SECONDS = 100, 0.1
 
 
 class VsCodeBridge:
-    """`options` has `hookFolder`, and the facts that `goalward/vscode/options` sends again on a change."""
+    """`options` has two folders, and the facts that `goalward/vscode/options` sends again on a change."""
 
     _app: App
-    _router: HookRouter
+    _local: LocalChat
 
     def __init__(self, client: Client, folders: Folders, options: Mapping[str, Any]) -> None:
+        self.window = VsCodeWindow(client, folders, self._objective_of)
         self._client = client
         self._folders = folders
-        self._goals: dict[Path, Goal] = {}
-        self._chats = Chats()
-        self._gate = HookGate(Path(options["hookFolder"]))
-        self._window = VsCodeWindow(client, folders, self._objective_of)
+        self._hook_folder = Path(options["hookFolder"])
+        self._user_data = Path(options.get("userData") or self._hook_folder)
+        self._closing = False
         self._use_options(options)
 
     def start(self, app: App) -> None:
         self._app = app
-        self._router = HookRouter(app, self._chats, self._window)
+        app.vscode_data = self._user_data
+        self._local = LocalChat(app, self.window, self._hook_folder)
         self._client.on(PREFIX + "options", self._use_options)
         self._client.on(PREFIX + "tool", self._call_tool)
         self._client.on(PREFIX + "versions", self._versions)
-        self._client.spawn(self._gate.open(app.link, self._router.answer))
+        self._client.on(PREFIX + "chats", self._chats)
+        self._client.on(PREFIX + "chat", self._chat)
+        self._client.spawn(self._local.open())
+
+    def closing(self) -> None:
+        self._closing = True
+        for folder in filter(self._app.runs_here, self._folders):
+            if goal := self._app.current(folder):
+                note_interruption(self._app.store.state, goal)
 
     async def close(self) -> None:
-        self._gate.close()
+        self._local.close()
 
     def goal_changed(self, folder: Path, goal: Goal | None) -> None:
-        if goal and goal.agent == CHAT_AGENT and (goal.running or isinstance(goal.status, Blocked)):
-            self._goals[folder] = goal
-        else:
-            self._goals.pop(folder, None)
-        self._gate.listen(bool(self._goals))
-        self._chats.changed()
+        self._local.goal_changed(folder, goal)
+        if goal and not self._closing and was_reloaded(self._app.store.state, goal):
+            self._client.spawn(self._carry_on(folder, goal))
 
     def chat_agent(self, setup: AgentSetup, listener: AgentListener) -> Agent:
-        return ChatAgent(self._window, self._chats, setup, listener)
+        return self._local.agent(setup, listener)
 
     def model(self, timeout: float) -> Model | None:
         if not self._has_model:
             return None
         # The user is here now, and may not be by the first verdict.
         self._client.notify(PREFIX + "modelWanted", {})
-        return EditorModel(self._window.complete, timeout)
+        return EditorModel(self.window.complete, timeout)
 
     def judge_key(self) -> str | None:
         return self._judge_key
@@ -68,14 +78,43 @@ class VsCodeBridge:
     def _use_options(self, options: Mapping[str, Any]) -> None:
         self._judge_key: str | None = options["judgeKey"]
         self._has_model: bool = options["hasModel"]
-        self._window.request_limit = options["requestLimit"]
+        self.has_local_chat: bool = options.get("hasLocalChat", True)
+        self.window.request_limit = options["requestLimit"]
 
     def _objective_of(self, goal_id: str) -> str:
-        return next((goal.spec.objective for goal in self._goals.values() if goal.id == goal_id), "")
+        goal = self._app.goal(goal_id)
+        return goal.spec.objective if goal else ""
+
+    async def _carry_on(self, folder: Path, goal: Goal) -> None:
+        for _ in range(HANDOVER_TRIES):  # or the command would be forwarded to the server that is ending
+            if FolderLock(self._app.store.state, folder).is_free():
+                break
+            await asyncio.sleep(HANDOVER_SECONDS)
+        now = self._app.current(folder)
+        if now and (now.id, now.status) == (goal.id, goal.status):
+            try:
+                await self._app.execute(Request("resume", "", folder))
+            except GoalwardError as error:
+                self.window.show_refusal(str(error))
+
+    async def _chats(self, params: dict[str, Any]) -> list[dict[str, Any]]:
+        from goalward.agents.ahp.watcher import idle_chats
+
+        return await idle_chats(self._app.host_finder(), self._folders.named(params["folder"]))
+
+    def _chat(self, params: dict[str, Any]) -> str | None:
+        """The session on the Agent Host that the folder's goal works in."""
+        goal = self._app.current(self._folders.named(params["folder"]))
+        return (
+            goal.conversation.partition(" ")[0]
+            if goal and goal.conversation and is_host_agent(goal.agent)
+            else None
+        )
 
     async def _call_tool(self, params: dict[str, Any]) -> dict[str, Any]:
         conversation = params["conversation"]
-        goal = self._router.goal_in(conversation) if conversation else None
+        goals = filter(None, map(self._app.current, self._folders))
+        goal = next((goal for goal in goals if conversation and goal.conversation == conversation), None)
         if goal is None:
             raise GoalwardError("This chat has no goal.")
         return await self._app.call_tool(Path(goal.folder), params["name"], params["input"], conversation)

@@ -10,14 +10,16 @@ from goalward.agents.local_chat.hooks.events import wake_up_call
 from goalward.agents.local_chat.window import RequestState, Terminal
 from goalward.commands.request import Request
 from goalward.goal.errors import GoalwardError
+from goalward.goal.text import one_line
 from goalward.lsp.client import Client
 from goalward.lsp.folders import Folders
+from goalward.views.escape import code_span
 
 PREFIX = "goalward/vscode/"
 
 
 class VsCodeWindow:
-    """A `ChatWindow` for the agents, and the `User` for the hooks."""
+    """A `ChatWindow` for the agents, and where answers to commands that are typed in a chat are shown."""
 
     def __init__(self, client: Client, folders: Folders, objective_of: Callable[[str], str]) -> None:
         self.request_limit = 0
@@ -29,8 +31,12 @@ class VsCodeWindow:
         obstacle: str | None = await self._ask("obstacle", {}, None)
         return obstacle
 
+    async def may_take_focus(self, *, ask: bool) -> bool:
+        return bool(await self._ask("mayTakeFocus", {"ask": ask}, True))
+
     async def send(self, conversation: str | None, goal_id: str, ref: str) -> RequestState:
-        params = {"conversation": conversation, "text": wake_up_call(self._objective_of(goal_id), ref)}
+        objective = code_span(one_line(self._objective_of(goal_id)))
+        params = {"conversation": conversation, "text": wake_up_call(objective, ref)}
         try:
             return RequestState(**await self._client.request(PREFIX + "send", params))
         except JsonRpcException as error:

@@ -9,7 +9,6 @@ from typing import Any
 from goalward.agents.local_chat.request import Message
 from goalward.goal.evidence import ToolCall, ToolKind
 from goalward.goal.text import one_line
-from goalward.views.escape import code_span
 
 Output = dict[str, Any]
 
@@ -40,7 +39,7 @@ KINDS: dict[ToolKind, tuple[str, ...]] = {
 
 
 def wake_up_call(objective: str, ref: str) -> str:
-    return f"Goal: {code_span(one_line(objective))}\n\nWork on it as instructed (Goalward ref {ref})"
+    return f"Goal: {objective}\n\nWork on it as instructed (Goalward ref {ref})"
 
 
 def read_message(event: dict[str, Any]) -> Message:

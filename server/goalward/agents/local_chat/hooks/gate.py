@@ -10,12 +10,12 @@ from goalward.link.server import LinkServer
 
 
 class HookGate:
-    """Without the `listening` file, the script forwards commands only and costs next to nothing."""
+    """The `listening` file names the chats that have a goal. From any other, only commands are forwarded."""
 
     def __init__(self, folder: Path) -> None:
         self._endpoint = folder / "endpoint.json"
         self._flag = folder / "listening"
-        self._listening = False
+        self._listening: frozenset[str] = frozenset()
 
     async def open(self, link: LinkServer, answer: Callable[[dict[str, Any]], Awaitable[Output]]) -> None:
         async def handle(event: dict[str, Any]) -> str:
@@ -24,14 +24,16 @@ class HookGate:
 
         (await link.grant(handle)).write(self._endpoint)
 
-    def listen(self, wanted: bool) -> None:
-        if wanted != self._listening:
-            self._listening = wanted
-            if wanted:
-                self._flag.touch()
+    def listen(self, conversations: frozenset[str]) -> None:
+        if conversations != self._listening:
+            self._listening = conversations
+            if conversations:
+                draft = self._flag.with_suffix(".new")
+                draft.write_text("\n".join(conversations), encoding="utf-8")
+                draft.replace(self._flag)
             else:
                 self._flag.unlink(missing_ok=True)
 
     def close(self) -> None:
-        self.listen(False)
+        self.listen(frozenset())
         self._endpoint.unlink(missing_ok=True)

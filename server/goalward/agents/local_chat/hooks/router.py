@@ -2,41 +2,47 @@
 
 import asyncio
 import contextlib
-from pathlib import Path
+from contextlib import AbstractAsyncContextManager
 from typing import Any, Protocol
 
 from goalward.agents.local_chat.chats import Chats
 from goalward.agents.local_chat.hooks import events
 from goalward.agents.local_chat.hooks.events import Output
 from goalward.agents.local_chat.request import Message
-from goalward.app import App
-from goalward.commands.chat import read_chat
-from goalward.commands.request import Request
 from goalward.goal.errors import GoalwardError
-from goalward.goal.state import CHAT_AGENT, Active, Blocked, Goal
+from goalward.goal.state import Active, Blocked, Goal
 
 STALE_CALL = "This message from Goalward is out of date, or was meant for another chat."
 ANSWERED = "Goalward has handled this command."
 CARRY_ON = "Goalward has handled the user's command. Carry on with the work that it interrupted."
+HANDLED = "Goalward has handled the command in this message. The rest of it is for you."
 NOT_FOR_AGENTS = "Only the user may run Goalward's commands."
 
 
-class User(Protocol):
-    def folders(self) -> list[Path]: ...
+Command = tuple[str, str]  # its name and its text
 
-    async def choose_folder(self) -> Path:
-        """Raises GoalwardError if there is none."""
 
-    def show_answer(self, request: Request, text: str) -> None: ...
+class Goals(Protocol):
+    """The window's goals. Whatever is refused raises GoalwardError."""
+
+    def goal_in(self, conversation: str) -> Goal | None: ...
+
+    def read(self, message: str, *, in_goal: bool) -> tuple[list[Command], str]:
+        """The commands in a message, and what is left of it for the agent."""
+
+    async def execute(self, conversation: str, name: str, text: str, *, quietly: bool = False) -> None:
+        """Shows the answer, unless `quietly`."""
+
+    def attached(self, goal: Goal) -> AbstractAsyncContextManager[None]:
+        """Inside, a goal that is not running has its agent."""
 
     def show_refusal(self, text: str) -> None: ...
 
 
 class HookRouter:
-    def __init__(self, app: App, chats: Chats, user: User) -> None:
-        self._app = app
+    def __init__(self, goals: Goals, chats: Chats) -> None:
+        self._goals = goals
         self._chats = chats
-        self._user = user
 
     async def answer(self, event: dict[str, Any]) -> Output:
         message = events.read_message(event)
@@ -53,10 +59,6 @@ class HookRouter:
                 return events.continue_with(await agent.stopping(message))
         return {}
 
-    def goal_in(self, conversation: str) -> Goal | None:
-        goals = (self._app.current(folder) for folder in self._user.folders())
-        return next((goal for goal in goals if goal and _runs_in(goal, conversation)), None)
-
     async def _submitted(self, message: Message) -> Output:
         if message.ref:
             sender = self._chats.sender_of(message.ref)
@@ -66,36 +68,46 @@ class HookRouter:
         agent = self._chats.agent_in(message.conversation)
         if agent and agent.turn and message.text.strip() in agent.turn.delegated:
             return {}
+        goal = self._goals.goal_in(message.conversation)
         try:
-            if command := read_chat(message.text):
-                return await self._command(message, *command)
+            commands, rest = self._goals.read(message.text, in_goal=bool(goal and goal.running))
         except GoalwardError as error:
-            self._user.show_refusal(str(error))
+            self._goals.show_refusal(str(error))
             return await self._after_command(message, CARRY_ON) or events.block_message(ANSWERED)
-        if agent:
-            return events.with_context(await agent.message_submitted(message))
-        goal = self.goal_in(message.conversation)
-        if goal and isinstance(goal.status, Blocked) and not message.from_editor:
-            return await self._reply_to_blocked(message, Path(goal.folder))
-        return {}
-
-    async def _command(self, message: Message, name: str, text: str) -> Output:
-        goal = self.goal_in(message.conversation)
-        folder = Path(goal.folder) if goal else await self._user.choose_folder()
-        request = Request(name, text, folder, message.conversation)
+        if not commands:
+            return await self._for_the_agent(message)
         with self._chats.occupying(message.conversation):
-            reply = await self._app.execute(request)
-            self._user.show_answer(request, reply.text)
-            carried = None if name == "stop" else await self._after_command(message, CARRY_ON)
+            for name, text in commands:
+                await self._execute(message, name, text)
+            if rest:
+                return await self._for_the_agent(message, HANDLED)
+            stopped = any(name == "stop" for name, _ in commands)
+            carried = None if stopped else await self._after_command(message, CARRY_ON)
             return carried or events.block_message(ANSWERED)
 
-    async def _reply_to_blocked(self, message: Message, folder: Path) -> Output:
-        with self._chats.occupying(message.conversation):
-            try:
-                await self._app.execute(Request("say", message.text, folder, message.conversation))
-            except GoalwardError as error:
-                self._user.show_refusal(str(error))
-            return await self._after_command(message) or {}
+    async def _for_the_agent(self, message: Message, *notes: str) -> Output:
+        conversation = message.conversation
+        goal, instructions = self._goals.goal_in(conversation), None
+        if goal and goal.running and (agent := self._chats.agent_in(conversation)):
+            instructions = await agent.message_submitted(message)
+        elif goal and isinstance(goal.status, Blocked) and not message.from_editor:
+            with self._chats.occupying(conversation):
+                await self._execute(message, "say", message.text, quietly=True)
+                return await self._after_command(message) or {}
+        elif goal and not goal.finished:
+            with contextlib.suppress(
+                GoalwardError
+            ):  # the message is the user's, and goes through all the same
+                async with self._goals.attached(goal):
+                    if agent := self._chats.agent_in(conversation):
+                        await agent.message_submitted(message)
+        return events.with_context("\n\n".join(filter(None, (*notes, instructions))))
+
+    async def _execute(self, message: Message, name: str, text: str, *, quietly: bool = False) -> None:
+        try:
+            await self._goals.execute(message.conversation, name, text, quietly=quietly)
+        except GoalwardError as error:
+            self._goals.show_refusal(str(error))
 
     async def _after_command(self, message: Message, *notes: str) -> Output | None:
         """Let the message through if there is a turn for it to begin, or one that it broke into."""
@@ -121,15 +133,11 @@ class HookRouter:
         try:
             await self._chats.until(decided)
         except asyncio.CancelledError:  # the chat's stop button
-            if goal := self._active_goal_in(conversation):
+            if self._active_goal_in(conversation):
                 with contextlib.suppress(GoalwardError):
-                    await self._app.execute(Request("stop", "", Path(goal.folder), conversation))
+                    await self._goals.execute(conversation, "stop", "", quietly=True)
             raise
 
     def _active_goal_in(self, conversation: str) -> Goal | None:
-        goal = self.goal_in(conversation)
+        goal = self._goals.goal_in(conversation)
         return goal if goal and isinstance(goal.status, Active) else None
-
-
-def _runs_in(goal: Goal, conversation: str) -> bool:
-    return goal.agent == CHAT_AGENT and goal.conversation == conversation

@@ -1,4 +1,4 @@
-// Sends to a chat, watches it and cancels it. VS Code has only internal commands for these, which all
+// Sends to a Local chat, watches it and cancels it. VS Code has only internal commands for these, which all
 // act on the chat that had the focus last; every use of them is in this file.
 
 import { readFile, rm } from "node:fs/promises";
@@ -6,8 +6,8 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import type { RequestState } from "../protocol";
 import type { Server } from "../server/server";
+import type { Focus } from "./focus";
 import { type ChatResult, type ExportedChat, isChat, stateOfExports, stateOfResult } from "./requestState";
-import type { Typing } from "./typing";
 
 const run = vscode.commands.executeCommand;
 const NEEDED_SETTINGS = {
@@ -22,22 +22,23 @@ export class Chat {
   constructor(
     server: Server,
     private readonly scratch: string,
-    private readonly typing: Typing,
+    focus: Focus,
   ) {
     type Message = { conversation: string; text: string };
     server.onRequest("goalward/vscode/obstacle", obstacle);
+    server.onRequest<{ ask: boolean }>(
+      "goalward/vscode/mayTakeFocus",
+      ({ ask }) => focus.mayTake() || (ask && focus.granted()),
+    );
     server.onRequest<Message>("goalward/vscode/send", (sent) => this.send(sent.conversation, sent.text));
     server.onRequest<Message>("goalward/vscode/look", (sent) => this.look(sent.conversation, sent.text));
     server.onRequest<Message>("goalward/vscode/cancel", (sent) => this.cancel(sent.conversation, sent.text));
   }
 
   private async send(conversation: string | null, query: string): Promise<RequestState> {
-    const returnFocus = await this.typing.pause();
     await (conversation ? this.focus(conversation) : run("workbench.action.chat.newLocalChat"));
     const options = { query, mode: "agent", preserveInput: true, blockOnResponse: true };
-    const result = run<ChatResult | undefined>("workbench.action.chat.open", options);
-    returnFocus();
-    return stateOfResult(await result);
+    return stateOfResult(await run<ChatResult | undefined>("workbench.action.chat.open", options));
   }
 
   private async look(conversation: string, text: string): Promise<RequestState> {
@@ -75,19 +76,20 @@ export class Chat {
   }
 }
 
+export async function hasLocalChat(): Promise<boolean> {
+  return (await vscode.commands.getCommands()).includes("workbench.action.chat.newLocalChat");
+}
+
 export function requestLimit(): number {
   return vscode.workspace.getConfiguration().get("chat.agent.maxRequests", 25);
 }
 
 async function obstacle(): Promise<string | null> {
-  const instead = 'Or use another agent: run "Goal: Choose Agent".';
+  const instead = 'Or use Copilot CLI or another agent: run "Goal: Choose Agent".';
   for (const [key, needed] of Object.entries(NEEDED_SETTINGS)) {
     if (vscode.workspace.getConfiguration().get(key, needed) !== needed) {
-      return `VS Code's chat agent cannot work on a goal until the setting ${key} is ${needed}. ${instead}`;
+      return `VS Code's Local agent cannot work on a goal until the setting ${key} is ${needed}. ${instead}`;
     }
-  }
-  if (!(await vscode.commands.getCommands()).includes("workbench.action.chat.newLocalChat")) {
-    return `This editor has no chat that Goalward can drive. Update VS Code. ${instead}`;
   }
   if ((await vscode.lm.selectChatModels()).length === 0) {
     return `VS Code's chat has no model. Sign in to chat, or run "Chat: Manage Language Models". ${instead}`;

@@ -1,0 +1,162 @@
+"""One chat on the host: where it stands, as its actions tell, and what a client can do to it."""
+
+import re
+import uuid
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from goalward.agents.ahp.connection import SNAPSHOT, Connection
+from goalward.agents.fields import Json, field, items, text
+
+COMMAND = re.compile(r"^\s*/goalward(\s|$)", re.IGNORECASE | re.MULTILINE)
+ENDINGS = {"complete": "chat/turnComplete", "cancelled": "chat/turnCancelled", "error": "chat/error"}
+
+
+def is_command(message: object) -> bool:
+    """An agent can write to a chat too, and the host marks those messages as its."""
+    return is_from_user(message) and COMMAND.match(text(message, "text")) is not None
+
+
+def is_from_user(message: object) -> bool:
+    return text(message, "origin", "kind") == "user"
+
+
+class Chat:
+    def __init__(self, connection: Connection, uri: str) -> None:
+        self.uri = uri
+        self.turn: str | None = None  # the id of the running one
+        self.queued: dict[str, object] = {}
+        self.steering: str | None = None  # the id of a message that is about to break into the turn
+        self.choices: Json = {}  # the model and the custom agent that the user last chose here
+        self._steering_message: object = None
+        self._failed = False
+        self._connection = connection
+
+    def apply(self, action: object) -> None:
+        key, steers = text(action, "id"), text(action, "kind") == "steering"
+        match text(action, "type"):
+            case kind if kind == SNAPSHOT:
+                self._begin_with(field(action, "state"))
+            case "chat/turnStarted" | "chat/turnResume":
+                self.turn, self._failed = text(action, "turnId"), False
+                self._forget(text(action, "queuedMessageId"))
+                self._note_choices(field(action, "message"))
+            case kind if kind in ENDINGS.values() and text(action, "turnId") == self.turn:
+                self.turn, self._failed = None, kind == "chat/error"
+            case "chat/truncated":
+                self.turn, self._failed = None, False
+            case "chat/pendingMessageSet" if steers:
+                self.steering, self._steering_message = key, field(action, "message")
+            case "chat/pendingMessageSet":
+                self.queued[key] = field(action, "message")
+            case "chat/pendingMessageRemoved":
+                self._forget(key)
+            case "chat/queuedMessagesReordered":
+                order = (key for key in map(text, items(action, "order")) if key in self.queued)
+                self.queued = {key: self.queued[key] for key in order} | self.queued
+            case "chat/draftChanged":
+                self._note_choices(field(action, "draft"))
+
+    def queue(self, message: object) -> str:
+        """The host starts it when the chat is idle, so it can never displace a turn of the user's."""
+        key = str(uuid.uuid4())
+        self.act("chat/pendingMessageSet", kind="queued", id=key, message=message)
+        return key
+
+    def withdraw(self, key: str) -> None:
+        self.act("chat/pendingMessageRemoved", kind="queued", id=key)
+
+    def move_queue(self) -> None:
+        """The host leaves a queue standing after a stop or an error. Harmless if it is moving."""
+        if self.turn or not self.queued:
+            return
+        if self.steering:  # its turn was stopped before it arrived, and it would block the queue for ever
+            if not is_command(self._steering_message):
+                first = self.queue(self._steering_message)
+                self.act("chat/queuedMessagesReordered", order=[first])
+                self.queued = {first: self._steering_message} | self.queued
+            self.act("chat/pendingMessageRemoved", kind="steering", id=self.steering)
+            self.steering = None
+        if self._failed:
+            self._failed = False
+            key, message = next(iter(self.queued.items()))
+            now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+            self.act(
+                "chat/turnStarted",
+                turnId=str(uuid.uuid4()),
+                startedAt=now,
+                message=message,
+                queuedMessageId=key,
+            )
+        else:
+            self.act("chat/queuedMessagesReordered", order=[])
+
+    def cancel(self) -> None:
+        if self.turn:
+            self.act("chat/turnCancelled", turnId=self.turn, duration=0)
+
+    async def round_trip(self) -> None:
+        await self._connection.round_trip()
+
+    def act(self, action_type: str, **fields: object) -> None:
+        self._connection.dispatch(self.uri, action_type, **fields)
+
+    def _begin_with(self, state: object) -> None:
+        turns, active = items(state, "turns"), field(state, "activeTurn")
+        self.turn = text(active, "id") or None
+        self.queued = {text(each, "id"): field(each, "message") for each in items(state, "queuedMessages")}
+        self.steering = text(state, "steeringMessage", "id") or None
+        self._steering_message = field(state, "steeringMessage", "message")
+        self._failed = not active and bool(turns) and text(turns[-1], "state") == "error"
+        for message in (*(field(turn, "message") for turn in (*turns, active)), field(state, "draft")):
+            self._note_choices(message)
+
+    def _forget(self, key: str) -> None:
+        self.queued.pop(key, None)
+        if key == self.steering:
+            self.steering = None
+
+    def _note_choices(self, message: object) -> None:
+        if is_from_user(message):
+            chosen = {
+                "model": field(message, "model") or self.choices.get("model"),
+                "agent": field(message, "agent"),
+            }
+            self.choices = {name: value for name, value in chosen.items() if value}
+
+
+def replay(turn: object) -> Iterator[Json]:
+    """The actions that would have built a turn of a snapshot, so that one reader serves both."""
+    named = {"turnId": text(turn, "id")}
+    yield {"type": "chat/turnStarted", **named, "message": field(turn, "message")}
+    error = None
+    for part in items(turn, "responseParts"):
+        call, kind = field(part, "toolCall"), text(part, "kind")
+        if isinstance(call, dict):
+            yield from ({**call, **named, **step} for step in _steps_of(call))
+        elif kind == "error":
+            error = part
+        elif kind == "inputRequest" and not field(part, "response"):
+            yield {"type": "chat/inputRequested", "request": field(part, "request")}
+        else:
+            yield {"type": "chat/responsePart", **named, "part": part}
+    if usage := field(turn, "usage"):
+        yield {"type": "chat/usage", **named, "usage": usage}
+    if ending := ENDINGS.get(text(turn, "state")):
+        yield {"type": ending, **named, "part": error}
+
+
+def _steps_of(call: Json) -> Iterator[Json]:
+    status = text(call, "status")
+    yield {"type": "chat/toolCallStart"}
+    if status != "streaming":
+        confirmed = None if status == "pending-confirmation" else "not-needed"
+        yield {
+            "type": "chat/toolCallReady",
+            "confirmed": confirmed,
+            "over": status in ("completed", "cancelled"),
+        }
+    if status == "cancelled":
+        yield {"type": "chat/toolCallConfirmed", "approved": False}
+    elif status == "completed":
+        yield {"type": "chat/toolCallComplete", "result": call}

@@ -1,0 +1,112 @@
+"""A goal's chat, opened: the connection, the session, and the chats of its subagents."""
+
+import asyncio
+import contextlib
+from dataclasses import dataclass
+
+from goalward.agents.ahp.chat import Chat
+from goalward.agents.ahp.connection import Connection, Subscriber
+from goalward.agents.ahp.discovery import HostFinder
+from goalward.agents.ahp.session import (
+    Session,
+    await_sign_in,
+    choose_harness,
+    conversation_of,
+    is_busy,
+    model_id,
+)
+from goalward.agents.failures import AgentFailure
+from goalward.agents.fields import items, text
+from goalward.goal.errors import GoalwardError
+from goalward.goal.prompts import folded
+from goalward.ports import AgentSetup
+
+BRIEF_LABEL = "Goal and evidence"
+COMMANDS_NOTE = "A message that starts with /goalward is for Goalward, not for you: carry on with your work."
+
+
+@dataclass
+class Conversation:
+    """One with no goal, such as a judge's, is hidden from the user and deleted afterwards."""
+
+    setup: AgentSetup
+    connection: Connection
+    session: Session
+    chat: Chat
+    model: str | None
+
+    def __post_init__(self) -> None:
+        self._family = {self.chat.uri}
+
+    @classmethod
+    async def open(
+        cls, finder: HostFinder, harness: str, setup: AgentSetup, hear: Subscriber
+    ) -> "Conversation":
+        """A new one, unless the host still has `setup.conversation`. Nothing is heard before `follow`."""
+        connection = await Connection.open(finder)
+        try:
+            uri, _, chat = (setup.conversation or "").partition(" ")
+            session = await Session.join(connection, uri, hear) if uri else None
+            harness = session.harness if session else choose_harness(connection, harness)
+            await await_sign_in(connection, harness)
+            model = setup.model and model_id(connection, harness, setup.model)
+            if session is None:
+                listed = bool(setup.tools_command)
+                session = await Session.create(connection, harness, setup.folder, hear, listed=listed)
+            if chat not in (text(each, "resource") for each in items(session.state, "chats")):
+                chat = text(session.state, "defaultChat")
+            if not chat:
+                raise AgentFailure("VS Code's Agent Host opened a session with no chat in it.", "unusable")
+        except BaseException:
+            await connection.close()
+            raise
+        return cls(setup, connection, session, Chat(connection, chat), model)
+
+    @property
+    def id(self) -> str:
+        default = self.chat.uri == text(self.session.state, "defaultChat")
+        return conversation_of(self.session.uri, None if default else self.chat.uri)
+
+    @property
+    def has_goal(self) -> bool:
+        return bool(self.setup.tools_command)
+
+    async def follow(self, hear: Subscriber) -> None:
+        if self.has_goal:
+            self.session.offer_goal_tools()
+        await self.connection.subscribe(self.chat.uri, hear, view={"turns": 5})
+        for summary in filter(is_busy, items(self.session.state, "chats")):
+            await self.follow_subagent(summary, hear)
+
+    async def follow_subagent(self, summary: object, hear: Subscriber) -> None:
+        """Its approvals and its edits show only in its own chat."""
+        if text(summary, "origin", "kind") == "tool" and text(summary, "origin", "chat") in self._family:
+            self._family.add(text(summary, "resource"))
+            with contextlib.suppress(GoalwardError):
+                await self.connection.subscribe(text(summary, "resource"), hear)
+
+    def send(self, prompt: str) -> str:
+        """Returns its id in the queue. The chat shows the prompt's opening. The rest is attached."""
+        opening, brief = folded(prompt) if self.has_goal else (prompt, "")
+        message = {"text": opening, "origin": {"kind": "user"}, **self.chat.choices}
+        if self.model:
+            message["model"] = {"id": self.model}
+        if brief:
+            self.session.name(brief.partition("\n")[0])
+            attachment = {
+                "type": "simple",
+                "label": BRIEF_LABEL,
+                "modelRepresentation": f"{brief}\n\n{COMMANDS_NOTE}",
+            }
+            message["attachments"] = [attachment]
+        return self.chat.queue(message)
+
+    async def close(self) -> None:
+        try:
+            if self.has_goal:
+                self.session.leave()
+            else:
+                with contextlib.suppress(GoalwardError, TimeoutError):
+                    await asyncio.wait_for(self.connection.request("disposeSession", self.session.uri), 5)
+        finally:
+            await self.connection.close()

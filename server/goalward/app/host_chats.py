@@ -1,0 +1,165 @@
+"""Answers /goalward in the Agent Host's chats, and records turns in the chat of a goal that has stopped."""
+
+import asyncio
+import contextlib
+import hashlib
+import logging
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from goalward.agents.ahp import HOST_AGENT, is_host_agent
+from goalward.app.app import App
+from goalward.commands.chat import read_message
+from goalward.commands.request import Request, RunOptions
+from goalward.goal.errors import GoalwardError
+from goalward.goal.state import Goal
+
+if TYPE_CHECKING:
+    from goalward.agents.ahp.watcher import Sighting
+    from goalward.agents.fields import Json
+
+# VS Code's own server can show an answer beside the chat, so any other gives it this long to take a command.
+DEFERENCE_SECONDS = 1.0
+CLAIM_SECONDS = 7 * 86_400
+
+log = logging.getLogger(__name__)
+
+
+class Answers(Protocol):
+    def show_answer(self, request: Request, text: str) -> None: ...
+
+    def show_refusal(self, text: str) -> None: ...
+
+
+class HostChats:
+    """With `every_chat`, a goal can be set in any chat of a folder. Without, only a goal's chat is seen."""
+
+    def __init__(self, app: App, answers: Answers, *, every_chat: bool) -> None:
+        self._app = app
+        self._answers = answers
+        self._every_chat = every_chat
+        self._goals: dict[Path, Goal | None] = {}
+        self._watching: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._in_order = asyncio.Lock()
+        self._steered: set[str] = set()  # commands that broke into a turn, which goes on after them
+
+    def follow(self, folder: Path, goal: Goal | None) -> None:
+        goal = self._goals[folder] = goal if goal and is_host_agent(goal.agent) else None
+        if self._watching is None and (self._every_chat or (goal and not goal.finished)):
+            self._watching = asyncio.create_task(self._watch())
+
+    def forget(self, folder: Path) -> None:
+        self._goals.pop(folder, None)
+
+    async def close(self) -> None:
+        tasks = [*self._tasks, *filter(None, [self._watching])]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _watch(self) -> None:
+        from goalward.agents.ahp.watcher import ChatWatcher
+
+        await ChatWatcher(self._app.host_finder, self._wanted, self._sighted).run()
+
+    def _wanted(self, summary: "Json") -> bool:
+        sessions = [(goal.conversation or "").partition(" ")[0] for goal in self._goals.values() if goal]
+        return summary.get("resource") in sessions or self._folder_of(summary) is not None
+
+    def _folder_of(self, summary: "Json") -> Path | None:
+        from goalward.agents.ahp.session import folders_of, project_of
+
+        places = [*folders_of(summary), *project_of(summary)] if self._every_chat else []
+        return next((place for place in places if place in self._goals), None)
+
+    def _goal_in(self, conversation: str) -> Goal | None:
+        return next(
+            (goal for goal in self._goals.values() if goal and goal.conversation == conversation), None
+        )
+
+    def _sighted(self, seen: "Sighting") -> None:
+        goal = self._goal_in(seen.conversation)
+        folder = Path(goal.folder) if goal else self._folder_of(seen.summary)
+        if folder is None:
+            return
+        try:
+            commands, rest = (
+                read_message(seen.command, in_goal=bool(goal and goal.running)) if seen.command else ([], "…")
+            )
+            slip = None
+        except GoalwardError as error:
+            commands, rest, slip = [], "", error
+        sets_goal = any(name in ("set", "draft") for name, _ in commands)
+        if sets_goal and seen.stage != "turn" and not (seen.stage == "steering" and goal and goal.in_turn):
+            return  # it waits for its turn, and is seen again then
+        if seen.stage == "steering" and not rest and ("stop", "") not in commands:
+            self._steered.add(seen.id)  # the agent has it already
+        elif not rest and seen.first_id not in self._steered:
+            seen.keep_from_the_agent()
+        is_work = bool(rest) and seen.stage == "turn" and goal is not None
+        if commands or slip or is_work:
+            task = asyncio.create_task(self._handle(seen, folder, commands, slip, is_work=is_work))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+
+    async def _handle(
+        self,
+        seen: "Sighting",
+        folder: Path,
+        commands: list[tuple[str, str]],
+        slip: GoalwardError | None,
+        *,
+        is_work: bool,
+    ) -> None:
+        async with self._in_order:
+            try:
+                if (commands or slip) and await self._claim(seen):
+                    if slip:
+                        raise slip
+                    await seen.chat.round_trip()
+                    for name, text in commands:
+                        request = Request(
+                            name, text, folder, seen.conversation, options=RunOptions(agent=HOST_AGENT)
+                        )
+                        self._answers.show_answer(request, (await self._app.execute(request)).text)
+            except (GoalwardError, OSError) as error:
+                self._answers.show_refusal(str(error))
+            if is_work:
+                await self._record_turn(seen)
+
+    async def _record_turn(self, seen: "Sighting") -> None:
+        """A running goal's agent sees the turn for itself."""
+        goal = self._goal_in(seen.conversation)
+        if goal is None or goal.running or goal.finished:
+            return
+        if seen.began > goal.updated_at:
+            self._app.missed_turns[seen.conversation] = seen.id
+        elif seen.chat.turn != seen.id:
+            return  # the goal's own last turn, seen late
+        try:
+            async with self._app.attached(Path(goal.folder)):
+                pass
+        except GoalwardError as error:
+            log.info("A turn in the goal's chat is not recorded here: %s", error)
+        finally:
+            self._app.missed_turns.pop(seen.conversation, None)
+
+    async def _claim(self, seen: "Sighting") -> bool:
+        """Several of Goalward's processes may see one command. The first to leave a mark for it runs it."""
+        if not self._every_chat:
+            await asyncio.sleep(DEFERENCE_SECONDS)
+        marks = self._app.store.state / "chat-commands"
+        marks.mkdir(parents=True, exist_ok=True)
+        for mark in marks.iterdir():
+            with contextlib.suppress(OSError):
+                if mark.stat().st_mtime < time.time() - CLAIM_SECONDS:
+                    mark.unlink()
+        try:
+            (marks / hashlib.sha256(f"{seen.conversation} {seen.first_id}".encode()).hexdigest()).touch(
+                exist_ok=False
+            )
+        except FileExistsError:
+            return False
+        return True
