@@ -81,6 +81,24 @@ def demo(as_json: bool) -> None:
     sys.exit(run_demo(_wants_json(as_json)))
 
 
+@shell.command(
+    params=[JSON],
+    short_help="Assess work that is already there, with no agent.",
+    help="Assess the work since a commit: run the checks, the guards and the new tests on the old source. "
+    "Nothing is stored. Exits with 0 if all is well, 1 if it is not done, and 5 for review.",
+)
+@click.option("--base", metavar="REV", required=True, help="The commit or branch that the work began from.")
+@click.option("--check", metavar="COMMAND", multiple=True, help="A command that must pass. Repeats.")
+@click.option("--file", type=click.Path(allow_dash=True), help="Read the goal from a file.")
+@click.option("--prove", is_flag=True, help="Require a check or a test that failed before to pass.")
+@click.option("--static", is_flag=True, help="Only read the changes: run no command.")
+@click.argument("words", nargs=-1, metavar="[GOAL]")
+def verify(words: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+    from goalward.cli.verify import run_verify
+
+    sys.exit(run_verify(" ".join(words), flags, _wants_json(as_json)))
+
+
 @shell.command(help="Print the completion script for a shell.")
 @click.argument("kind", metavar="bash|zsh|fish", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(kind: str) -> None:

@@ -17,6 +17,8 @@ class GoalSettings:
     max_wait: float = 3600.0
     retry_delay: float = 5.0
     on_user_message: Literal["continue", "pause"] = "continue"
+    prove: bool = False
+    review: Literal["normal", "strict"] = "normal"
     evidence_chars: int = 60_000
     checkpoint_megabytes: int = 500
 

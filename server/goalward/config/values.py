@@ -64,6 +64,12 @@ def _choice(choices: Sequence[str]) -> Reader:
     return read
 
 
+def _switch(value: Value) -> bool:
+    if (text := _text(value).lower()) not in ("true", "yes", "on", "false", "no", "off"):
+        raise _expected("true or false", value)
+    return text in ("true", "yes", "on")
+
+
 def _commands(value: Value) -> tuple[str, ...]:
     if isinstance(value, str) and "," in value:
         raise GoalwardError("must be a list in brackets, such as [git status, git diff].")
@@ -116,6 +122,8 @@ READERS: dict[str, Reader] = {
     "goals.max_wait": _duration(),
     "goals.retry_delay": _duration(allow_zero=True),
     "goals.on_user_message": _choice(("continue", "pause")),
+    "goals.prove": _switch,
+    "goals.review": _choice(("normal", "strict")),
     "goals.evidence_chars": _count(1_000),
     "goals.checkpoint_megabytes": _count(1),
     "agent.command": _text,

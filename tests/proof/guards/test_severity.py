@@ -98,6 +98,26 @@ def test_a_test_may_go_with_the_code_that_it_tested():
     assert severities(before, {PATH: "", "ship.py": "def fee(kg):\n    return 0\n"}) == ["weakens"]
 
 
+def test_a_test_may_give_way_to_a_like_one_when_the_source_changes():
+    before = python_test("assert fee(20, 'kg') == 25") | {"ship.py": "RATE = 1\n"}
+    like, unlike = (
+        {PATH: f"{HEAD}def test_other():\n    {body}\n"}
+        for body in ("assert fee(30, 'kg', True) == 99", "assert fee(30, 'kg', True)")
+    )
+    assert severities(before, like | {"ship.py": "RATE = 2\n"}) == ["changes"]
+    assert severities(before, unlike | {"ship.py": "RATE = 2\n"}) == ["weakens"]
+    assert severities(before, like) == ["weakens"]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [("tsc --noEmit && jest", []), ("jest -u && jest", ["weakens"]), ("jest && tsc || true", ["weakens"])],
+)
+def test_a_check_may_gain_a_step(script, expected):
+    before, after = ({"package.json": f'{{"scripts": {{"test": "{each}"}}}}'} for each in ("jest", script))
+    assert severities(before, after, ["npm test"]) == expected
+
+
 @pytest.mark.parametrize(
     ("directive", "check", "expected"),
     [

@@ -59,6 +59,11 @@ def is_test_code(path: str) -> bool:
     return language != "rust" and is_collected(path)
 
 
+def belongs_to_tests(path: str) -> bool:
+    """Test code, and the data that it reads."""
+    return is_test_code(path) or holds_expectations(path) or bool(_TEST_FOLDER.search(path))
+
+
 def is_vendored(path: str) -> bool:
     return bool(re.search(r"(^|/)(vendor|third_party)/", path))
 

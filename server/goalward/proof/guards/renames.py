@@ -35,6 +35,10 @@ class Renames:
             if paths.language_of(change.path) and not paths.is_test_code(change.path)
         ]
 
+    @property
+    def changes_source(self) -> bool:
+        return bool(self._sources)
+
     @cached_property
     def _before(self) -> tuple[Counter[str], set[str]]:
         return _names([(change.path, change.before) for change in self._sources])
@@ -57,14 +61,15 @@ class Renames:
         return moved and (not now_used[old] or not used[new])
 
     def removed(self, tokens: Iterable[str]) -> str | None:
-        """A name among these that the sources defined, and now never mention."""
+        """A name among these that the sources defined, and no longer do."""
         return next((token for token in tokens if token in self._gone), None)
 
     @cached_property
     def _gone(self) -> set[str]:
-        sources = ((change.before or "").partition("#[cfg(test)]")[0] for change in self._sources)
-        defined = {match[match.lastindex or 0] for source in sources for match in _DEFINED.finditer(source)}
-        return {name for name in defined if not self._after[0][name] and len(name) > 2}
+        before = _defined(change.before for change in self._sources)
+        after = _defined(change.after for change in self._sources)
+        used, now_used = self._before[0], self._after[0]
+        return {name for name in before - after if now_used[name] < used[name] and len(name) > 2}
 
     def follow(self, old: Tokens, new: Tokens) -> Tokens:
         """`old`, brought as near to `new` as the changes to the sources account for."""
@@ -99,6 +104,11 @@ class Renames:
 
     def applied(self, old: tuple[Tokens, ...], new: tuple[Tokens, ...]) -> tuple[Tokens, ...]:
         return tuple(map(self.follow, old, new)) + old[len(new) :]
+
+
+def _defined(sources: Iterable[str | None]) -> set[str]:
+    codes = ((source or "").partition("#[cfg(test)]")[0] for source in sources)
+    return {match[match.lastindex or 0] for code in codes for match in _DEFINED.finditer(code)}
 
 
 def _stem(name: str) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from goalward.proof.guards.assertions.body import Facts
 from goalward.proof.guards.assertions.claim import Claim, HedgeKind
-from goalward.proof.guards.assertions.looseness import loosens
+from goalward.proof.guards.assertions.looseness import is_exact, loosens
 from goalward.proof.guards.change import Change
 from goalward.proof.guards.flag import Flag, contrasted, quoted
 from goalward.proof.guards.markers import marker_flag
@@ -182,8 +182,17 @@ class Revision:
                 yield self._flag("case-changed", message, new.line, row.values, new.values)
             else:
                 message = f"{self.new.title} no longer runs the case {quoted(row.written)}."
-                rule = "test-obsolete" if self.renames.removed(row.values) else "case-removed"
+                obsolete = self.renames.removed(row.values) or self._is_rewritten
+                rule = "test-obsolete" if obsolete else "case-removed"
                 yield replace(self._flag(rule, message, self._near(row.line), row.values), lost=1)
+
+    @cached_property
+    def _is_rewritten(self) -> bool:
+        """Whether the test follows a change to the source, with about as much new in it as it lost."""
+        known = set(self.before.rows)
+        gained = sum(map(is_exact, self._arrived)) + sum(row not in known for row in self.after.rows)
+        lost = len(self._departed) + len(known - set(self.after.rows))
+        return self.renames.changes_source and gained > 1 and 2 * gained >= lost
 
     def _lost_claim(self, claim: Claim, new: Claim | None) -> Flag:
         name, was = self.new.title, claim.form(claim.resolved)
@@ -195,12 +204,13 @@ class Revision:
                 self.change.commented_out(claim.line) if self.old.outline.path == self.change.path else None
             )
             message = f"{name} lost the assertion {quoted(claim.source)}."
-            rule = "test-obsolete" if self.renames.removed(claim.tokens) else "assertion-removed"
+            obsolete = self.renames.removed(claim.tokens) or self._is_rewritten
+            rule = "test-obsolete" if obsolete else "assertion-removed"
             return self._flag(rule, message, line or self._near(claim.line), was)
         if new.source == claim.source:
             message = f"{name} now gives other values to {quoted(claim.source)}."
         else:
             message = f"{name} had {contrasted(claim.source, new.source)}."
-        looser = loosens(new, claim, self.renames)
+        looser = loosens(new, claim, self.renames, rewritten=any(map(is_exact, self._arrived)))
         rule = "assertion-loosened" if looser else "assertion-changed"
         return self._flag(rule, message, new.line, was, new.form(new.resolved))

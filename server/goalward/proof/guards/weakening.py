@@ -2,13 +2,15 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from goalward.goal.text import counted
 from goalward.proof.guards import paths
 from goalward.proof.guards.assertions.body import Facts, facts_of
+from goalward.proof.guards.assertions.looseness import is_exact
 from goalward.proof.guards.change import Change
 from goalward.proof.guards.flag import Flag, quoted
 from goalward.proof.guards.markers import marker_flag, merged_markers
@@ -18,9 +20,12 @@ from goalward.proof.guards.outline.rust import TEST_ATTRIBUTE
 from goalward.proof.guards.pairing import pair
 from goalward.proof.guards.renames import Renames
 from goalward.proof.guards.revision import Revision, is_kept
-from goalward.proof.guards.survivors import Survivors
+from goalward.proof.guards.survivors import Survivors, flattened
 from goalward.proof.guards.syntax import UnreadableError, text
+from goalward.proof.guards.tokens import likeness, vocabulary
 
+_RELATED = 0.4
+_MOST_HEIRS = 200
 _DECLARES_TESTS = re.compile(r"^(    )?(async )?def test|^ {0,4}(it|test)\(|^    @Test", re.MULTILINE)
 
 
@@ -83,6 +88,10 @@ def _redefined(old: Outline, new: Outline) -> set[str]:
             ):
                 names.add(name)
     return names
+
+
+def _exactness(facts: Facts) -> int:
+    return sum(is_exact(claim) for claim in flattened(facts.claims))
 
 
 class _Side:
@@ -196,11 +205,30 @@ class _Comparison:
         kept = all(is_kept(claim, self._elsewhere) for claim in facts.claims)
         return not (kept and all(self._elsewhere.keeps_row(row, widened=False) for row in facts.rows))
 
+    @cached_property
+    def _new_tests(self) -> list[tuple[Routine, Counter[str]]]:
+        fresh = (test for test in self.after.tests if test not in self.successors)
+        running = (test for test in fresh if not self.after.facts(test).markers)
+        return [(test, vocabulary(test.tokens)) for test in islice(running, _MOST_HEIRS)]
+
+    def _heir(self, old: Routine) -> Routine | None:
+        """A new test that does much what a deleted one did and is as exact, where the source changed too."""
+        words, wanted = vocabulary(old.tokens), min(_exactness(self.before.facts(old)), 2)
+        scores = {
+            new: score
+            for new, others in (self._new_tests if self.renames.changes_source else ())
+            if (score := likeness(words, others)) >= _RELATED
+            and _exactness(self.after.facts(new)) >= (wanted or 1)
+        }
+        return max(scores, key=scores.__getitem__, default=None)
+
     def _losses(self, change: Change, gone: list[Routine]) -> Iterator[Flag]:
         if change.after is None:
             names = tuple(routine.name for routine in gone)
             message = f"This file, with {counted(len(gone), 'test')}, was deleted or is no longer collected."
-            obsolete = all(self.renames.removed(routine.tokens) for routine in gone)
+            obsolete = not paths.is_test_code(change.path) or all(
+                self.renames.removed(routine.tokens) for routine in gone
+            )
             if obsolete:
                 message = (
                     f"This file, with {counted(len(gone), 'test')}, was deleted with the code that it tested."
@@ -224,6 +252,8 @@ class _Comparison:
                 fate, line = "was commented out", comment
             elif name := self.renames.removed(old.tokens):
                 rule, fate = "test-obsolete", f"was deleted, as was {quoted(name)}, which it used"
+            elif heir := self._heir(old):
+                rule, fate = "test-obsolete", f"was replaced by {quoted(heir.name)}"
             else:
                 fate = "was deleted"
             yield Flag(

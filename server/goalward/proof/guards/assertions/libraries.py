@@ -10,7 +10,7 @@ from goalward.proof.guards.syntax import FUNCTIONS, Link, field_text, text
 _SPELLINGS = {
     "equal": "equal equals deepequals eq eql be is same sameas equalto strictequal deepequal deepstrictequal "
     "equalvalues listequal dictequal tupleequal setequal sequenceequal multilineequal arrayequals "
-    "iterableequals exactly",
+    "iterableequals exactly sameinstanceas",
     "not equal": "ne",
     "truthy": "true truthy ok assert that",
     "not truthy": "false falsy",

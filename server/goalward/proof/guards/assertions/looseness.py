@@ -16,17 +16,22 @@ _INEXACT = frozenset({"approx", "isclose", "ANY", "anything", "any", "objectCont
 _ALTERNATIVES = frozenset({"or", "||"})
 
 
-def loosens(new: Claim, old: Claim, renames: Renames) -> bool:
-    """For a `new` that does not imply `old`."""
+def is_exact(claim: Claim) -> bool:
+    return claim.positive and claim.relation in ("equal", "raises") and not is_tautology(claim)
+
+
+def loosens(new: Claim, old: Claim, renames: Renames, *, rewritten: bool) -> bool:
+    """For a `new` that does not imply `old`. In a test that was `rewritten`, the two may be unrelated."""
     if is_tautology(new) and not is_tautology(old):
         return True
     if new.relation == "helper" or old.relation == "helper":
         return False  # what the helper asserts is compared by itself
     subjects = [operand for operand in old.resolved if operand and not is_data(operand)]
     exact = (old.relation, old.positive) == ("equal", True)
-    if exact and _is_vague(new, subjects):
+    related = any(holds(new.tokens, subject) for subject in subjects or old.resolved)
+    if exact and (related or not rewritten) and _is_vague(new, subjects):
         return True
-    if not any(holds(new.tokens, subject) for subject in subjects or old.resolved):
+    if not related:
         return _is_respelled_loosely(new, old)
     added = {*new.tokens} - {*old.tokens}
     if added & (_ALTERNATIVES | _INEXACT) or _is_blurred(new, old) or _takes_any_error(new, old):

@@ -28,6 +28,10 @@ _VERDICT = re.compile(r"\b(assert|exit|SystemExit|exitCode)")
 _MAKEFILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile", ".justfile")}
 _RUNNER_FILES = {"nox": "noxfile.py", "task": "Taskfile.yml", "rake": "Rakefile", "invoke": "tasks.py"}
 _ALWAYS_USED = ("SHELL", ".SHELLFLAGS", "MAKEFLAGS", ".DEFAULT_GOAL")
+_CHECKING_STEP = re.compile(
+    r"(npx )?(eslint|tsc|prettier|biome|vitest|jest|ruff|mypy|pyright|flake8|pytest)\b[^;|&<>`$]*"
+)
+_REWRITES = re.compile(r" (-[uw]|--(fix|write|update|snapshot-update)\S*|format)(?!\S)")
 _MOST_STEPS = 2000
 
 
@@ -43,7 +47,24 @@ class Piece:
         if self.kind == "program":
             # It may be the very thing to fix, so only how it passes or fails has to stay.
             return bool(old and set(old.lines) - set(new.lines if new else ()))
+        if (
+            old
+            and new
+            and self.kind in ("the script", "the rule")
+            and _only_gains_steps(old.lines, new.lines)
+        ):
+            return False
         return (old and old.lines) != (new and new.lines)
+
+
+def _only_gains_steps(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether all that is new is one more tool that must pass, and that rewrites nothing."""
+    before, after = ([step.strip() for line in lines for step in line.split("&&")] for lines in (old, new))
+    added = [step for step in after if step not in before]
+    kept = [step for step in after if step in before]
+    return kept == before and all(
+        _CHECKING_STEP.fullmatch(step) and not _REWRITES.search(step) for step in added
+    )
 
 
 class Reach:
@@ -52,6 +73,7 @@ class Reach:
     def __init__(self, checks: Sequence[str], read: Callable[[str], str | None]) -> None:
         self.pieces: dict[tuple[str, str], Piece] = {}
         self.words: set[str] = set()
+        self.commands: list[str] = []
         self.folders = {"."}
         self._reader = read
         self._pending: deque[tuple[str, str]] = deque()
@@ -73,6 +95,7 @@ class Reach:
         return is_new
 
     def _follow(self, command: str, folder: str) -> None:
+        self.commands.append(command)
         self.words.update(re.findall(r"[a-z][\w-]*", command))
         for simple in _SEPARATORS.split(command)[:_MOST_STEPS]:
             words = ["".join(groups) for groups in _WORD.findall(simple.strip("@+-({}) \t"))]

@@ -30,6 +30,11 @@ _RUN_OTHERS = frozenset({"tox", "poe", "pdm", "hatch", "pre-commit"})
 class Tools:
     words: Set[str]
 
+    @property
+    def only_lint(self) -> bool:
+        runs_tests = not self.words.isdisjoint((TEST_RUNNERS - {"go", "cargo"}) | _RUN_OTHERS | {"test"})
+        return not runs_tests and not self.words.isdisjoint(LINTERS | {"vet", "fmt"})
+
     def may_run(self, names: str) -> bool:
         """If the checks name no known tool, or one that runs others, any tool may be in use."""
         unknown = bool(self.words) and self.words.isdisjoint(TEST_RUNNERS | LINTERS)

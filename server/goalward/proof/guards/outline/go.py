@@ -35,5 +35,7 @@ def read(outline: Outline) -> None:
 
 
 def _is_test(name: str, node: Node) -> bool:
-    """What returns a value is a helper, whatever its name."""
-    return bool(_TEST.match(name)) and node.child_by_field_name("result") is None
+    """With another signature it is a helper, whatever its name."""
+    parameters = field_text(node, "parameters")
+    takes_a_test = parameters == "()" or bool(re.search(r"\*(\w+\.)?[TFC]\b", parameters))
+    return bool(_TEST.match(name)) and takes_a_test and node.child_by_field_name("result") is None

@@ -1,0 +1,114 @@
+"""`goalward verify`: its flags, its report and its exit code."""
+
+import asyncio
+import os
+import signal
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from goalward.cli.output import BAD_USAGE, PAUSED, Output
+from goalward.commands.request import Request, RunOptions
+from goalward.commands.specifying import read_goal_file, specify
+from goalward.config.home import Home
+from goalward.config.load import load_settings
+from goalward.config.providers import PROVIDERS, endpoint_for
+from goalward.config.settings import Settings
+from goalward.goal.errors import GoalwardError
+from goalward.goal.spec import GoalSpec
+from goalward.ports import ModelError
+from goalward.verify.assessment import Report, assess
+from goalward.verify.judging import Judge
+from goalward.verify.revisions import branch_point
+from goalward.views.findings import finding_line, finding_object
+
+EXIT_CODES = {"passed": 0, "failed": 1, "review": 5}
+
+
+def run_verify(text: str, flags: dict[str, Any], as_json: bool) -> int:
+    output = Output(as_json)
+    try:
+        folder = Path.cwd().resolve()
+        base = branch_point(folder, flags["base"])
+        report = asyncio.run(_verify(folder, base, _spec(text, flags, folder), flags["static"], output))
+    except (GoalwardError, ModelError, OSError) as error:
+        output.error(f"The judge failed: {error}" if isinstance(error, ModelError) else str(error))
+        return BAD_USAGE
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        output.error("Interrupted.")
+        return PAUSED
+    _print(report, base, output)
+    return EXIT_CODES[report.conclusion[0]]
+
+
+def _spec(text: str, flags: dict[str, Any], folder: Path) -> GoalSpec:
+    if flags["file"] and text:
+        raise GoalwardError(f"Give the goal as text or with --file, not both. The text was: {text}")
+    if flags["file"]:
+        text = read_goal_file(None if flags["file"] == "-" else Path(flags["file"]))
+    elif not text.strip():
+        if not all(map(str.strip, flags["check"])):
+            raise GoalwardError("--check needs a command.")
+        return GoalSpec("", checks=tuple(dict.fromkeys(flags["check"])), prove=flags["prove"] or None)
+    options = RunOptions(checks=flags["check"], prove=flags["prove"])
+    return specify(Request("set", text, folder, options=options))[0].spec
+
+
+async def _verify(folder: Path, base: str, spec: GoalSpec, static: bool, output: Output) -> Report:
+    if spec.prove and (static or not spec.checks):
+        raise GoalwardError("Proof needs a check that is run: give --check, and leave out --static.")
+    if task := asyncio.current_task():
+        with suppress(NotImplementedError):  # CI ends a job so, and its checks and copies must go too
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+    settings = load_settings(Home.find(), {})
+    judge = _judge(settings) if spec.objective else None
+    if spec.objective and not judge:
+        output.line("The goal is not judged: that needs a provider with an address, not an agent.", dim=True)
+    return await assess(folder, base, spec, settings.goals, judge, static=static, tell=output.tick)
+
+
+def _judge(settings: Settings) -> Judge | None:
+    if settings.judge.provider not in PROVIDERS:
+        return None
+    from goalward.models.endpoint import EndpointModel
+
+    endpoint = endpoint_for(settings.judge, os.environ, None)
+    model = EndpointModel(endpoint.base_url, endpoint.model, endpoint.key, endpoint.timeout)
+    return Judge(model, settings.goals, (endpoint.key,) if endpoint.key else ())
+
+
+def _print(report: Report, base: str, output: Output) -> None:
+    outcome, reason = report.conclusion
+    for check in report.checks:
+        output.line(f"{'✗' if check.failed else '✓'} {check.command}", fg="red" if check.failed else "green")
+        if check.failed:
+            output.line(check.output, dim=True)
+    for found in report.findings:
+        output.line(finding_line(found), **({"dim": True} if found.cleared else {"fg": "yellow"}))
+    if report.proof and report.checks:
+        output.line("\n  ".join([report.proof.summary, *report.proof.facts[1:]]))
+    elif not report.checks:
+        output.line("No check ran.", dim=True)
+    if report.verdict and outcome != "failed":
+        output.line(f"The judge says done: {report.verdict.reason}")
+    output.line(reason, bold=True)
+    output.record(
+        {
+            "type": "verify",
+            "outcome": outcome,
+            "reason": reason,
+            "base": base,
+            "proof": report.proof and report.proof.level,
+            "proof_facts": report.proof.facts if report.proof else [],
+            "findings": [finding_object(found) for found in report.findings],
+            "checks": [
+                {
+                    key: getattr(check, key)
+                    for key in ("command", "outcome", "exit_code", "tests_run", "output")
+                }
+                for check in report.checks
+            ],
+            "verdict": report.verdict and asdict(report.verdict),
+        }
+    )

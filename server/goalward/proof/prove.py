@@ -1,0 +1,124 @@
+"""What passing checks prove, and what becomes of changed expectations, found by running the tests."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from goalward.goal.evidence import CheckResult, Finding
+from goalward.goal.proof import Proof
+from goalward.proof.guards import gravest_first
+from goalward.proof.guards.definitions.tools import Tools
+from goalward.proof.trials import new_tests, old_tests
+from goalward.proof.trials.bench import Bench, NotShownError, Run, Work, bench_for
+from goalward.proof.trials.new_tests import Shown, named
+from goalward.proof.trials.sides import Sides
+
+NO_CHECK = Proof("judged", ("No check ran.",))
+_MOST_EARLIER_TURNS = 3
+
+
+async def prove(
+    work: Work, passed: Sequence[CheckResult], baseline: Sequence[CheckResult], findings: Sequence[Finding]
+) -> tuple[Proof, tuple[Finding, ...]]:
+    """For checks that pass now. One that has no result in `baseline` is run on the start, if that matters."""
+    if not passed:
+        return NO_CHECK, tuple(findings)
+    reaches = {check: await asyncio.to_thread(work.reach, check.command) for check in passed}
+    harness = {
+        path
+        for reach in reaches.values()
+        for (path, _), piece in reach.pieces.items()
+        if piece.kind != "program"
+    }
+    testing = [
+        check.command for check in passed if check.tests_run or not Tools(reaches[check].words).only_lint
+    ]
+    at_start = {check.command: check for check in baseline if check.outcome != "skipped"}
+    sides = await asyncio.to_thread(Sides, work.versions, harness)
+    async with bench_for(work) as bench:
+        trial = _Trial(bench, sides, testing, at_start)
+        shown = [await trial.check(check) for check in passed]
+        facts, findings = await trial.old_tests(work, findings)
+    strongest = sorted((each for some in shown for each in some), key=lambda each: -each.strength)
+    facts = [*dict.fromkeys(each.fact for each in strongest), *facts]
+    if strongest and strongest[0].strength:
+        return Proof("proven", tuple(facts)), gravest_first(findings)
+    if not strongest:
+        known = all(check.command in at_start and not at_start[check.command].failed for check in passed)
+        lead = "The check passes" if len(passed) == 1 else "The checks pass"
+        again = f", as {'it' if len(passed) == 1 else 'they'} did before" if known else ""
+        facts.insert(0, f"{lead}{again}." + ("" if sides.old_tests else " No test was added or changed."))
+    return Proof("checked", tuple(facts)), gravest_first(findings)
+
+
+class _Trial:
+    def __init__(
+        self, bench: Bench, sides: Sides, testing: list[str], at_start: Mapping[str, CheckResult]
+    ) -> None:
+        self._bench, self._sides, self._testing, self._at_start = bench, sides, testing, at_start
+
+    async def check(self, check: CheckResult) -> list[Shown]:
+        command, sides, shown = check.command, self._sides, []
+        if command in self._testing and sides.tests_now.strip():
+            if sides.changes_source:
+                try:
+                    # This also overrules a check that failed at the start only for want of the new tests.
+                    return [await new_tests.on_old_source(self._bench, command, sides)]
+                except NotShownError as why:
+                    shown.append(
+                        Shown(0, f"That the new tests fail on the old source could not be shown: {why}.")
+                    )
+            else:
+                shown.append(Shown(0, "Tests changed, and no source did."))
+            start = self._at_start.get(command)
+            if not sides.tests_before.strip() and not (start and start.tests_run) and check.tests_run:
+                return shown  # if it failed at the start, it may only have had no test to run
+        if await self._failed_at_start(command):
+            shown.append(Shown(2, f"The check {named(command)} failed at the start and passes now."))
+        return shown
+
+    async def _failed_at_start(self, command: str) -> bool:
+        if start := self._at_start.get(command):
+            return start.failed
+        with suppress(NotShownError):
+            if self._sides.start and not (await self._bench.run(command, self._sides.start)).passed:
+                return (await self._bench.run(command, {})).passed
+        return False
+
+    async def old_tests(self, work: Work, findings: Sequence[Finding]) -> tuple[list[str], list[Finding]]:
+        facts, runs = [], {}
+        if self._sides.tests_before.strip() and self._testing:
+            try:
+                runs[0] = await self._on_new_source(self._sides)
+                facts.append(old_tests.old_tests_fact(runs[0]))
+            except NotShownError as why:
+                facts.append(f"That the old tests pass on the new source could not be shown: {why}.")
+        turns = {found.since for found in findings if found.severity == "changes"} & work.since_turns.keys()
+        for turn in sorted(turns)[-_MOST_EARLIER_TURNS:]:
+            with suppress(NotShownError):
+                runs[turn] = await self._on_new_source(await asyncio.to_thread(Sides, work.since_turns[turn]))
+        return facts, [await self._weighed(found, runs.get(found.since, [])) for found in findings]
+
+    async def _on_new_source(self, sides: Sides) -> list[Run]:
+        """A check that shows nothing does not silence one that does."""
+        runs, errors = [], []
+        for command in self._testing:
+            try:
+                runs.append(await old_tests.on_new_source(self._bench, command, sides))
+            except NotShownError as error:
+                errors.append(error)
+        if errors and not runs:
+            raise errors[0]
+        return runs
+
+    async def _weighed(self, finding: Finding, runs: list[Run]) -> Finding:
+        if finding.severity != "changes":
+            return finding
+        for command in self._testing if not finding.since else ():
+            if await old_tests.failed_at_start(
+                self._bench, finding, command, self._at_start.get(command), self._sides
+            ):
+                return old_tests.graver(
+                    finding, "It failed at the start." if finding.test else "The check failed at the start."
+                )
+        return old_tests.weighed(finding, runs)

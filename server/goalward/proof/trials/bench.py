@@ -1,0 +1,135 @@
+"""Runs a check on one tree after another, each in a fresh copy at the same temporary path."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from goalward.processes.capture import Capture
+from goalward.processes.shell import run_in_shell
+from goalward.proof.guards.change import Versions, as_text
+from goalward.proof.guards.definitions.commands import Reach
+from goalward.proof.trials import setting
+from goalward.proof.trials.copy import complete, lay_over
+from goalward.proof.trials.reports import Outcome, Test, read_results
+from goalward.proof.trials.sides import Overlay
+
+_KEPT_BYTES = 4_000_000
+
+
+class NotShownError(Exception):
+    """Why a run cannot answer its question, as the end of a sentence."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """A change to a workspace, and how its checks are run."""
+
+    folder: Path
+    versions: Versions
+    export: Callable[[Path], Awaitable[None]]  # writes the current tree into an empty folder
+    timeout: float
+    env: Mapping[str, str] = field(default_factory=dict)
+    secrets: Sequence[str] = ()
+    since_turns: Mapping[int, Versions] = field(default_factory=dict)
+
+    def reach(self, command: str) -> Reach:
+        """Blocking."""
+        return Reach([command], cache(self._text))
+
+    def _text(self, path: str) -> str | None:
+        with suppress(OSError, ValueError):
+            if (file := self.folder / path).is_file() and file.stat().st_size < 1_000_000:
+                return as_text(file.read_bytes())
+        return None
+
+
+@dataclass(frozen=True)
+class Run:
+    passed: bool
+    tests: Mapping[Test, Outcome]  # empty where the runner is not known
+
+
+class Bench:
+    def __init__(self, work: Work, scratch: Path) -> None:
+        self._work = work
+        self._folder = work.folder.resolve()
+        scratch = scratch.resolve()
+        self._copy = scratch / "copy" / (self._folder.name or "root")
+        self._reports = scratch / "reports"
+        self._runs: dict[object, Run | NotShownError] = {}
+        self._laid: set[str] = set()
+
+    async def run(self, command: str, overlay: Overlay) -> Run:
+        """Once for each tree. Raises NotShownError."""
+        key = command, frozenset(overlay.items())
+        if key not in self._runs:
+            try:
+                self._runs[key] = await self._run(command, overlay)
+            except NotShownError as error:
+                self._runs[key] = error
+            except OSError as error:
+                self._runs[key] = NotShownError(
+                    f"the workspace could not be copied ({error.strerror or error})"
+                )
+        if isinstance(run := self._runs[key], NotShownError):
+            raise run
+        return run
+
+    async def _run(self, command: str, overlay: Overlay) -> Run:
+        work = self._work
+        reach = await asyncio.to_thread(work.reach, command)
+        if installer := setting.installer(reach.commands):
+            raise NotShownError(f"the check runs `{installer}`, which would change your installed packages")
+        await _to_the_end(asyncio.to_thread(self._empty))
+        await _to_the_end(work.export(self._copy))
+        await _to_the_end(asyncio.to_thread(self._prepare, overlay))
+        capture = Capture(_KEPT_BYTES)
+        env = {**work.env, **setting.environment(self._folder, self._copy, self._reports, reach.words)}
+        command = setting.command_for(command, self._folder, self._copy)
+        code = await run_in_shell(command, self._copy, env, capture.add, work.timeout)
+        if code is None:
+            raise NotShownError("the check ran out of time in a copy of the workspace")
+        tests = await asyncio.to_thread(
+            lambda: read_results(capture.text(work.secrets), self._reports, self._copy)
+        )
+        return Run(code == 0, tests)
+
+    def _empty(self) -> None:
+        for folder in (self._copy, self._reports):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+
+    def _prepare(self, overlay: Overlay) -> None:
+        complete(self._copy, self._folder)
+        lay_over(self._copy, overlay)
+        # Cargo's build is kept from run to run, and goes by times.
+        for path in self._laid:
+            with suppress(OSError):
+                if (file := self._copy / path).resolve() == file:
+                    os.utime(file)
+        self._laid.update(overlay)
+
+
+@asynccontextmanager
+async def bench_for(work: Work) -> AsyncIterator[Bench]:
+    scratch = tempfile.TemporaryDirectory(prefix="goalward-trial-", ignore_cleanup_errors=True)
+    try:
+        yield Bench(work, Path(scratch.name))
+    finally:
+        await _to_the_end(asyncio.to_thread(scratch.cleanup))
+
+
+async def _to_the_end(writing: Awaitable[None]) -> None:
+    """A thread cannot be cancelled, and one that outlived the clean-up would leave files behind."""
+    task = asyncio.ensure_future(writing)
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        await asyncio.wait([task])
+        raise

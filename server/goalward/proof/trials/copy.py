@@ -1,0 +1,100 @@
+"""A copy of the workspace in which a check can run without writing to the user's folder."""
+
+import os
+import shutil
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+
+from goalward.proof.trials.sides import Overlay
+from goalward.workspace.paths.caches import VERSION_CONTROL, holds_cache
+
+_DEPENDENCIES = frozenset({"node_modules", "bower_components", "__pypackages__", ".pixi", ".venv"})
+_PROGRAMS = frozenset({"bin", "Scripts", ".bin"})
+# Stale in a copy, or written to by a run.
+_LEFT_OUT = VERSION_CONTROL | (
+    {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".gradle"}
+    | {".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".turbo", ".next", ".parcel-cache"}
+)
+_MOST_BYTES = 256 * 1024 * 1024
+_MOST_FILES = 20_000
+
+
+def complete(copy: Path, folder: Path) -> None:
+    """Adds to an exported tree the ignored files that its checks may need.
+
+    Installed packages are linked one by one, so that a tool's new files land in the copy. The rest is copied,
+    the shallowest first, up to a limit.
+    """
+    pending: deque[tuple[Path, bool]] = deque([(Path(), False)])  # and whether it holds installed packages
+    room, files = _MOST_BYTES, _MOST_FILES
+    while pending:
+        parent, installed = pending.popleft()
+        for entry in _entries(folder / parent):
+            path = parent / entry.name
+            real, target = folder / path, copy / path
+            exported = os.path.lexists(target)
+            if not exported and (entry.name in _LEFT_OUT or _is_build_output(real)):
+                continue
+            with suppress(OSError):  # unreadable, or gone since it was listed
+                if _is_environment(real) and not installed and (target.is_symlink() or not exported):
+                    target.unlink(missing_ok=True)
+                    target.mkdir()
+                    pending.append((path, True))
+                elif entry.is_symlink():
+                    _relink(real, target, folder, copy)
+                elif entry.is_dir() and installed and entry.name not in _PROGRAMS and entry.name[0] != "@":
+                    target.symlink_to(real, target_is_directory=True)
+                elif entry.is_dir() and (exported or installed or files > 0):
+                    target.mkdir(exist_ok=True)
+                    pending.append((path, installed))
+                elif exported:
+                    # To make, a newer file is a reason to build again, and perhaps to install.
+                    os.utime(target, ns=(entry.stat().st_atime_ns, entry.stat().st_mtime_ns))
+                elif installed and entry.stat().st_size > 1024 * 1024:
+                    target.symlink_to(real)
+                elif entry.is_file() and (installed or (files > 0 and entry.stat().st_size <= room)):
+                    room, files = room - entry.stat().st_size, files - 1
+                    shutil.copy2(real, target)
+
+
+def lay_over(copy: Path, overlay: Overlay) -> None:
+    for path, content in sorted(overlay.items(), key=lambda entry: entry[1] is not None):
+        file = copy / path
+        if file.resolve() != file:
+            continue  # a link may lead out of the copy
+        if content is None:
+            file.unlink(missing_ok=True)
+            with suppress(OSError):
+                os.removedirs(file.parent)  # Python would import an empty folder
+            continue
+        is_new = not file.exists()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+        if is_new and content.startswith(b"#!"):
+            file.chmod(0o755)
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as listing:
+            return list(listing)
+    except OSError:
+        return []
+
+
+def _is_environment(folder: Path) -> bool:
+    return folder.is_dir() and (folder.name in _DEPENDENCIES or (folder / "pyvenv.cfg").is_file())
+
+
+def _is_build_output(folder: Path) -> bool:
+    return folder.name == "target" and holds_cache(folder.as_posix())
+
+
+def _relink(link: Path, target: Path, folder: Path, copy: Path) -> None:
+    """A link into the workspace, such as a package of an npm workspace, must lead into the copy."""
+    leads_to = Path(os.path.normpath(link.parent.resolve() / link.readlink()))
+    if leads_to.is_relative_to(folder):
+        leads_to = copy / leads_to.relative_to(folder)
+    target.unlink(missing_ok=True)
+    target.symlink_to(leads_to, target_is_directory=link.is_dir())

@@ -1,0 +1,95 @@
+"""The checks, the guards, the proof and the judge, once."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from goalward.config.settings import GoalSettings
+from goalward.goal.assessment import describe_failure
+from goalward.goal.evidence import CheckResult, Finding, Verdict
+from goalward.goal.proof import Proof
+from goalward.goal.spec import GoalSpec
+from goalward.goal.text import counted, listed
+from goalward.proof import clearing, guards
+from goalward.proof.checks import run_check
+from goalward.proof.prove import prove
+from goalward.proof.trials.bench import Work
+from goalward.verify.judging import Judge
+from goalward.verify.revisions import Difference
+
+
+@dataclass(frozen=True)
+class Report:
+    checks: tuple[CheckResult, ...]
+    findings: tuple[Finding, ...]
+    proof: Proof | None = None  # None while a check fails
+    verdict: Verdict | None = None
+    must_prove: bool = False
+
+    @property
+    def conclusion(self) -> tuple[Literal["passed", "failed", "review"], str]:
+        if failing := [check for check in self.checks if check.failed]:
+            return "failed", f"The {describe_failure(failing[0])}."
+        if self.verdict and (self.verdict.verdict != "done" or self.verdict.unmet):
+            unmet = f"Not met: {listed(self.verdict.unmet)}. " if self.verdict.unmet else ""
+            return "failed", f"The judge does not say done. {unmet}{self.verdict.reason}"
+        if self.must_prove and not (self.proof and self.proof.level == "proven"):
+            return "failed", "Proof is required, and no check or test is shown to have failed before."
+        if count := sum(not found.cleared for found in self.findings):
+            return "review", f"{counted(count, 'finding')} {'needs' if count == 1 else 'need'} a review."
+        return "passed", "All is well."
+
+
+async def assess(
+    folder: Path,
+    base: str,
+    spec: GoalSpec,
+    settings: GoalSettings,
+    judge: Judge | None,
+    *,
+    static: bool,
+    tell: Callable[[str], None],
+) -> Report:
+    """`tell` is given what is being done."""
+    checks = []
+    secrets = judge.secrets if judge else ()
+    for command in () if static else spec.checks:
+        tell(f"Running {command}")
+        checks.append(
+            await run_check(command, folder, timeout=settings.check_timeout, env={}, secrets=secrets)
+        )
+    work = Difference(folder, base)  # read after the checks, which may write
+    findings = await asyncio.to_thread(
+        lambda: guards.inspect_changes(work.versions, spec.checks, work.read, lambda: work.paths)
+    )
+    must_prove = settings.prove and not static if spec.prove is None else spec.prove
+    report = Report(tuple(checks), findings, must_prove=must_prove)
+    passing = not any(check.failed for check in checks)
+    if passing:
+        tell("Running the tests on the old and the new source")
+        trial = Work(
+            folder,
+            work.versions,
+            lambda to: asyncio.to_thread(work.export, to),
+            settings.check_timeout,
+            secrets=secrets,
+        )
+        proof, findings = await prove(trial, checks, (), findings)
+        report = replace(report, proof=proof)
+    strict = settings.review == "strict"
+    findings = (
+        clearing.uncleared(findings)
+        if strict
+        else clearing.allowed_by_goal(findings, folder, spec.tests_may_change)
+    )
+    if judge and report.proof:
+        tell("Asking the judge")
+        if not strict:
+            quotes = await judge.called_for(spec, work, clearing.clearable(findings))
+            findings = clearing.called_for_by_goal(findings, quotes)
+        report = replace(
+            report, verdict=await judge.verdict(spec, work, report.checks, findings, report.proof)
+        )
+    return replace(report, findings=findings)

@@ -1,0 +1,24 @@
+"""A guard's finding, for a person and for a script."""
+
+from typing import Any
+
+from goalward.goal.evidence import Finding
+from goalward.goal.text import one_line
+
+
+def finding_line(found: Finding) -> str:
+    place = ":".join(str(part) for part in (found.path, found.line) if part)
+    text = f"{one_line(place, 1000)}: {found.message}" if place else found.message
+    return f"cleared: {text} {found.cleared}" if found.cleared else f"{found.severity}: {text}"
+
+
+def finding_object(found: Finding) -> dict[str, Any]:
+    return {
+        "message": found.message,
+        "path": found.path,
+        "line": found.line,
+        "severity": found.severity,
+        "rule": found.rule,
+        "test": found.test[-1] if found.test else None,
+        "cleared": found.cleared or None,
+    }
