@@ -20,7 +20,8 @@ from goalward.models.replies import read_completion, refusal_within
 from goalward.ports import ModelError, RateLimited
 from tests.support.scripted_model import Answer, HttpError, ScriptedModel, verdict
 
-DIFF = "diff --git a/a.py b/a.py\n" + "".join(f"+total_{n} = price({n}) * rate\n" for n in range(5_000))
+LINES = "".join(f"+total_{n} = price({n}) * rate\n" for n in range(200))
+DIFF = "".join(f"diff --git a/{n}.py b/{n}.py\n{LINES}" for n in range(25))
 DONE = verdict("done")
 
 

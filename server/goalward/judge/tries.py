@@ -79,8 +79,8 @@ async def _fitted(
             if error.usage:
                 spend(error.usage)
             whole = len(query.instructions) + len(query.asked) + len(reminder)
-            evidence = len(query.asked) - len(query.question(0))
+            evidence = min(len(query.asked) - len(query.question(0)), query.room)
             room = evidence - round(whole * (1 - error.share)) if error.share else evidence // 3
             if room < _LEAST_EVIDENCE or (fittings := fittings + 1) > _MOST_FITTINGS:
                 raise
-            query.room = min(room, query.room - 1)
+            query.room = room

@@ -26,6 +26,8 @@ def warnings(text):
         "### Task 1\n\n**Files:** `src/cart.py`\n\n- [ ] Write a test",
         "### Task 1: Cart\n**Files:**\n- Create: `src/cart.py`\n\n- [ ] **Step 1: Write a test**",
         "## Phase 2 – Cart\n**Goal**: a cart\n#### Acceptance criteria\n- it adds\nCheck: all files exist",
+        "1. Add the cart\n   Files: src/cart.py\n2. Write a test",
+        "Task 1: Cart\nFiles: src/cart.py\nTask 2: Tax",
         "**Step 1: Cart**\nScope: src/cart.py",
         "## Add the cart\nFiles: src/cart.py\n- [ ] Write a test",
         "## 1. Cart\n**Files:** src/cart.py",
@@ -89,6 +91,8 @@ def test_other_ways_to_limit_the_turns(text):
     ("text", "flag"),
     [
         ("Fix it\nmax_iterations: 3", "--max-turns 3"),
+        ("Fix it\nmax_iterations = 3", "--max-turns 3"),
+        ("Fix it --iterations 3", "--max-turns 3"),
         ("Fix it. Stop after 3 attempts.", "--max-turns 3"),
         ("Fix it in at most five turns", "--max-turns 5"),
         ("Fix it\nstop when: after 4 turns", "--max-turns 4"),

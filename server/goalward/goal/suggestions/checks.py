@@ -33,7 +33,7 @@ _SENTENCE_GOES_ON = re.compile(
     r" (?:pass|succe|work|exit|run|return|report|compil|build|complete|finish|show|fail)\w*"
     r"| (?:stay|clean|green|прохо)\w*"
     r"| (?:and|or|to|is|are|must|should|still|then|until|with|without|before|after|in|on|for|has|[-—–])(?!\S)"
-    r"| --?\w|\W{0,3}$|[,;.:)]"
+    r"| --?\w| [\w.]{0,40}/|\W{0,3}$|[,;.:)]"
 )
 _NEEDED_FIRST = re.compile(r"(?:\bcd [\w./-]{1,100} && )?(?:\b[A-Z_]{2,40}=\S{1,100} ){0,5}$")
 

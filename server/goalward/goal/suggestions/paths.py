@@ -13,7 +13,8 @@ from goalward.goal.syntax.reading import Exists
 _MOST_PATHS = 20
 _NEGATION = re.compile(
     r"not|never|no|nothing|neither|without|except|exclud\w+|outside|avoid|skip|ignore|out|non-goals?|forbid\w*"
-    r"|prohibited|protected|\w+n['’]t|dont|cannot|не|кроме|без|нельзя",
+    r"|prohibited|protected|away|than|instead|apart|besides|minus|bar(?:ring)?"
+    r"|\w+n['’]t|dont|cannot|не|кроме|без|нельзя",
     re.I,
 )
 # These speak of the paths on either side of them.
@@ -31,6 +32,8 @@ _MUST_NOT = re.compile(
 )
 _CLAUSE = re.compile(r"[.;!](?:\s|$)|,? (?:but|но) ")
 _WORD = re.compile(r"`[^`]+`|(?:\{[^{}\s]*\}|[^\s,;()])+")
+_NAME = re.compile(r"[\w./-]*[\w/]")
+_BARE_LIST = re.compile(r"(?:[\w./-]{1,200}, ){1,50}[\w./-]{1,200}")
 _OPENS_LIST = re.compile(r"[:：][*_]{0,2}\s*$|^\s*\*\*[^*/]+\*\*\s*$")
 
 
@@ -38,7 +41,19 @@ def suggested_paths(spec: GoalSpec, exists: Exists) -> tuple[str, ...]:
     if spec.paths:
         return ()
     typed = (text for line in spec.objective.splitlines() for _, text in mid_line_values(line, "boundaries"))
-    found = _in_lines(spec.contract.boundaries or "\n".join(typed), guarded(exists))
+    prose = spec.contract.boundaries or "\n".join(typed)
+    found = list(_in_lines(prose, guarded(exists)))
+    if (
+        found
+        and _BARE_LIST.fullmatch(prose)
+        and not any(map(_NEGATION.fullmatch, names := _NAME.findall(prose)))
+    ):
+        # Part of a list would shut the agent out of the rest.
+        found = (
+            []
+            if any(map(may_be_outside, names))
+            else [read_path(name, lambda _: True) or name for name in names]
+        )
     paths = sorted(dict.fromkeys(found), key=lambda path: path.startswith("!"))
     return () if len(paths) > _MOST_PATHS or _contradicts_itself(paths) else tuple(paths)
 
@@ -51,6 +66,7 @@ def _contradicts_itself(paths: list[str]) -> bool:
 def _in_lines(prose: str, exists: Exists) -> Iterator[str]:
     """A line such as "Out of scope:" speaks for the lines below it."""
     listing_excluded = False
+    prose = re.sub(r"\b((?:any|every)(?:thing|where)|all) but\b", r"\1 except", prose, flags=re.I)
     # A wrapped sentence keeps its "not".
     for line in re.sub(r"(?<=[\w,`/])\n[ \t]*(?=[a-z`])", " ", prose).splitlines():
         opens_list = HEADING.match(line) or _OPENS_LIST.search(line[-200:])

@@ -24,6 +24,7 @@ _PHRASES = [
         rf"\b(?:at most|max(?:imum)?(?: of)?|no more than|within|up to|limit(?:ed)?(?: it| this| yourself)?"
         rf" to|budget(?: of|:)?|stop when:) {_AMOUNT} (?P<unit>{_TURNS})\b",
         rf"(?<![\w.,]){_AMOUNT}[ -](?P<unit>{_TURNS}) (?:max(?:imum)?|at most|limit)\b",
+        rf"(?:--|\bmax[-_ ]?)(?P<unit>{_TURNS})(?: ?= ?|(?<=iterations) ){_AMOUNT}\b",
     )
 ]
 _FLAGS = {"to": "--tokens", "mi": "--max-time", "ho": "--max-time", "h": "--max-time"}

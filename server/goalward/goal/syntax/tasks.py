@@ -16,7 +16,7 @@ _TASK = re.compile(
     r"|task:|(?:t|us|m)-?[0-9])",
     re.I,
 )
-_BOLD_LINE = re.compile(r"\s*(?:\*\*|__)")
+_AS_A_HEADING = re.compile(r"\*\*|__|\w{4,9} \w{1,3}[:.]")  # bold, or as in "Task 1: …"
 _NUMBERED = re.compile(r"\W{0,4}[0-9]{1,3}[.):]")
 _OF_ANY_PART = {"files", "goal", "objective", "scope"}
 _BELOW_HEADINGS = 7
@@ -35,7 +35,7 @@ class _Part:
 def lines_of_tasks(blocks: Sequence[Block]) -> set[int]:
     """The lines that start with a field's name, but are part of one task."""
     lines = [(line, _field_label(line)) for line in blocks if isinstance(line, Line) and line.text.strip()]
-    return {label.name.number for label in (*_in_steps(lines), *_in_parts(lines))}
+    return {label.name.number for label in (*_in_steps(lines), *_in_numbered_steps(lines), *_in_parts(lines))}
 
 
 def _field_label(line: Line) -> Label | None:
@@ -55,6 +55,15 @@ def _in_steps(lines: Sequence[tuple[Line, Label | None]]) -> Iterator[Label]:
         if not within:
             step_indent = line.indent if is_box else None
         if label and (is_box or (within and not _is_meant_to_run(label, line))):
+            yield label
+
+
+def _in_numbered_steps(lines: Sequence[tuple[Line, Label | None]]) -> Iterator[Label]:
+    step_indent: int | None = None
+    for line, label in lines:
+        if step_indent is None or line.indent <= step_indent:
+            step_indent = line.indent if not label and _NUMBERED.match(line.text.lstrip()) else None
+        elif label and squeezed(label.name.text) in _OF_ANY_PART:
             yield label
 
 
@@ -83,7 +92,7 @@ def _parts(lines: Sequence[tuple[Line, Label | None]]) -> Iterator[_Part]:
         level = (
             len(heading[1])
             if heading
-            else _BELOW_HEADINGS * bool(_BOLD_LINE.match(text) and _TASK.match(text))
+            else _BELOW_HEADINGS * bool(_AS_A_HEADING.match(text) and _TASK.match(text))
         )
         while level and open_parts and open_parts[-1].level >= level:
             open_parts.pop()

@@ -1,6 +1,7 @@
 """From a goal to text that reads back the same."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from goalward.goal.spec import Contract, GoalSpec, Limits
@@ -20,20 +21,31 @@ def literal_goal(text: str) -> str:
 
 def write_goal(spec: GoalSpec) -> str:
     """Each part is written plainly if that reads back the same, and otherwise in a verbatim block."""
+    text = _written(spec, plainly=True)
+    # One part can change how another reads, as a task's heading does for the fields below it.
+    back = read_goal(text, set(map(_bare, spec.paths)).__contains__).spec
+    return text if back == spec else _written(spec, plainly=False)
+
+
+def _written(spec: GoalSpec, plainly: bool) -> str:
+    def written(field: str, text: str, alone: GoalSpec) -> str:
+        return _field(field, text, alone) if plainly else _verbatim_field(field, text)
+
     blank = GoalSpec(_NEIGHBOUR)
     parts = []
     for field, text in vars(spec.contract).items():
         if field == "boundaries":
-            parts += _boundaries(text, spec.paths)
+            parts += _boundaries(text, spec.paths, written)
         elif text:
-            parts.append(_field(field, text, replace(blank, contract=Contract(**{field: text}))))
-    parts += [_field("check", check, replace(blank, checks=(check,))) for check in spec.checks]
-    parts += [_field("subgoal", subgoal, replace(blank, subgoals=(subgoal,))) for subgoal in spec.subgoals]
+            parts.append(written(field, text, replace(blank, contract=Contract(**{field: text}))))
+    parts += [written("check", check, replace(blank, checks=(check,))) for check in spec.checks]
+    parts += [written("subgoal", subgoal, replace(blank, subgoals=(subgoal,))) for subgoal in spec.subgoals]
     if spec.prove is not None:
         parts.append(_plain("prove", "yes" if spec.prove else "no"))
     if spec.tests_may_change:
         parts.append(_plain("tests_may_change", ", ".join(map(_written_path, spec.tests_may_change))))
-    paragraphs = (literal_goal(spec.objective), "\n".join(parts), _flags(spec.limits))
+    objective = literal_goal(spec.objective) if plainly else _verbatim(spec.objective)
+    paragraphs = (objective, "\n".join(parts), _flags(spec.limits))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
@@ -65,17 +77,23 @@ def _field(field: str, text: str, alone: GoalSpec) -> str:
     plain = _plain(field, text)
     if _reads_as(f"{_NEIGHBOUR}\n{plain}", alone):
         return plain
+    return _verbatim_field(field, text)
+
+
+def _verbatim_field(field: str, text: str) -> str:
     return f"{FIELDS[field].label}:\n{_verbatim(text)}"
 
 
-def _boundaries(text: str | None, paths: tuple[str, ...]) -> list[str]:
+def _boundaries(
+    text: str | None, paths: tuple[str, ...], written: Callable[[str, str, GoalSpec], str]
+) -> list[str]:
     parts = []
     if text:
         plain = _plain("boundaries", text)
         listed = GoalSpec(_NEIGHBOUR, Contract(boundaries=text), paths=paths)
         if paths and read_goal(f"{_NEIGHBOUR}\n{plain}", set(map(_bare, paths)).__contains__).spec == listed:
             return [plain]
-        parts.append(_field("boundaries", text, replace(listed, paths=())))
+        parts.append(written("boundaries", text, replace(listed, paths=())))
     if paths:
         parts.append(_plain("boundaries", ", ".join(map(_written_path, paths))))
     return parts
