@@ -92,6 +92,10 @@ async def _clean_up(
         await asyncio.wait([listener.exited, listener.drained], timeout=_TRAILING_OUTPUT)
 
 
+def shell_name() -> str:
+    return _user_shell() or ("cmd" if sys.platform == "win32" else "sh")
+
+
 def _user_shell() -> str | None:
     """None is the system's: /bin/sh, or COMSPEC on Windows."""
     return None if sys.platform == "win32" else shutil.which(os.environ.get("SHELL") or "sh")

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,8 +10,9 @@ from typing import Literal
 
 from goalward.goal.evidence import CheckResult
 from goalward.processes.capture import Capture
-from goalward.processes.shell import run_in_shell
+from goalward.processes.shell import run_in_shell, shell_name
 from goalward.proof.output import Report, read_output
+from goalward.proof.pipes import CODES_FILE, hidden_failure, watching_pipes
 
 _KEPT_BYTES = 1_000_000
 # What a POSIX shell exits with for a command that it cannot execute, or cannot find.
@@ -30,7 +32,7 @@ async def run_check(
     capture = Capture(_KEPT_BYTES)
     started = time.monotonic()
     try:
-        exit_code = await run_in_shell(command, folder, env, capture.add, timeout)
+        exit_code = await _exit_code(command, folder, env, capture, timeout)
     except (OSError, ValueError) as error:
         return CheckResult(command, "not_started", output=f"The check could not be started: {error}")
     seconds = time.monotonic() - started
@@ -47,6 +49,17 @@ async def run_check(
         report.tests_run if exit_code is not None else None,
         tally=report.tally if exit_code else None,
     )
+
+
+async def _exit_code(
+    command: str, folder: Path, env: Mapping[str, str], capture: Capture, seconds: float
+) -> int | None:
+    if (watched := watching_pipes(command, shell_name())) is None:
+        return await run_in_shell(command, folder, env, capture.add, seconds)
+    with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
+        codes = Path(scratch, "codes")
+        exit_code = await run_in_shell(watched, folder, {**env, CODES_FILE: str(codes)}, capture.add, seconds)
+        return hidden_failure(codes) if exit_code == 0 else exit_code
 
 
 def _outcome(
