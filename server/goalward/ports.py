@@ -18,6 +18,15 @@ class Activity:
 
 
 @dataclass(frozen=True)
+class BufferEdit:
+    """In an editor, a file's content went from `base`, where that is known, to `text`."""
+
+    file: Path
+    base: bytes | None
+    text: bytes
+
+
+@dataclass(frozen=True)
 class AgentSetup:
     """`env` holds the marker that every process of this goal must inherit."""
 
@@ -50,7 +59,10 @@ class AgentListener(Protocol):
         """The running turn waits for the user in the agent's own interface, or (None) goes on."""
 
     async def permission(self, call: ToolCall) -> bool:
-        """May the agent make this call? The user may be asked, so this can take any time."""
+        """May the agent make this call? The user may be asked, so this can take any time.
+
+        Cancelling the call withdraws the question.
+        """
 
     def boundary_denial(self, call: ToolCall) -> str | None:
         """For an agent with approvals of its own: why this call must be denied, if it must."""
@@ -98,6 +110,12 @@ class Agent(Protocol):
 
     async def cancel(self) -> None:
         """End the running turn. `turn_ended` follows soon, even if the agent does not obey."""
+
+    async def user_is_next(self) -> bool:
+        """Asked just before the goal would end: has the user queued a message in the agent's own interface?
+
+        If so, let it start its turn, and report that with `turn_started`. Until then, this is asked again.
+        """
 
     async def processes(self) -> list[BackgroundProcess]:
         """The live processes that the agent's work started, without the agent's own."""
@@ -160,6 +178,11 @@ class Editor(Protocol):
         """A key from the editor's secret storage."""
 
     def unsaved_files(self) -> frozenset[Path]: ...
+
+    def unsaved_edits(self) -> list[BufferEdit]: ...
+
+    async def choose(self, question: str, options: Sequence[str]) -> str | None:
+        """None if the user dismisses it. An editor that cannot ask takes the first."""
 
     def has_chat(self) -> bool: ...
 

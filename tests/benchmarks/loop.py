@@ -7,6 +7,7 @@ import time
 from contextlib import closing, contextmanager
 
 from goalward.checkpoints.ledger import Ledger
+from goalward.checkpoints.period import Period
 from goalward.store.goals import GoalStore
 from tests.benchmarks.figures import Figure, Target, alternately, medians, milliseconds
 from tests.benchmarks.repositories import git_status, repository_of, source_path
@@ -91,7 +92,7 @@ def _wake(files):
     """The judge waits on the agent's process, so what that process wrote has to be looked for."""
     with scene(repository_of(files)) as here, here.editor() as editor:
         ledger = Ledger(here.root / "baseline", here.folder, "baseline")
-        ledger.start([])
+        ledger.start([], Period("idle", 1))
         here.agent.play([background("sleep 600"), "Waiting for the job."])
         here.judge.play(lambda _: verdict("wait", wait_on_pid=here.agent.background_pids[-1]))
         editor.command("set", GOAL)
@@ -99,7 +100,7 @@ def _wake(files):
         def snapshot():
             editor.reaches(status="waiting", turns_used=len(here.agent.prompts) or 1)
             editor.settle()
-            return milliseconds(ledger.end_attempt, 0)
+            return milliseconds(ledger.snapshot, Period("idle", 1))
 
         def wake():
             turn, killed = len(here.agent.prompts), time.monotonic()

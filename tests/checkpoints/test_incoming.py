@@ -3,14 +3,16 @@ import pytest
 from tests.support.workspaces import commit, git, kinds, repository, write
 
 TEXT = "".join(f"{number}\n" for number in range(1, 10))
+EARLIER = "2020-01-01T00:00:00Z"
 THEIRS = TEXT.replace("9", "theirs")
 
 
 @pytest.fixture
 def origin(tmp_path, folder):
-    origin = repository(tmp_path / "origin", {"shared": TEXT, "pulled": "0\n", "dropped": "0\n"})
+    origin = repository(tmp_path / "origin")
+    commit(origin, {"shared": TEXT, "pulled": "0\n", "dropped": "0\n"}, EARLIER)
     git(tmp_path, "clone", "-q", origin, folder)
-    commit(origin, {"shared": THEIRS, "pulled": "1\n", "dropped": None, "fresh/file": "1\n"})
+    commit(origin, {"shared": THEIRS, "pulled": "1\n", "dropped": None, "fresh/file": "1\n"}, EARLIER)
     return origin
 
 
@@ -24,7 +26,7 @@ def test_a_pull_is_not_the_agents_and_is_not_rolled_back(folder, origin, begin, 
         write(folder, {"pulled": "1\nagent\n"})
 
     assert run.changed_lines() == ["+agent"]
-    assert run.rollback().restored == ("pulled",)
+    assert run.rollback().changed == ("pulled",)
     assert git(folder, "status", "--porcelain") == ""
 
 
@@ -32,12 +34,13 @@ def test_a_pull_is_not_the_agents_and_is_not_rolled_back(folder, origin, begin, 
 @pytest.mark.parametrize("same_attempt", [True, False])
 def test_the_agents_own_commit_stays_its_own_through_a_pull(folder, origin, begin, how, same_attempt):
     run = begin()
-    run.ledger.begin_attempt()
+    run.begin()
     commit(folder, {"shared": TEXT.replace("1", "agent"), "own": "own\n"})
     if not same_attempt:
-        run.ledger.end_attempt(1)
-    with run.attempt():
-        git(folder, "pull", "-q", how, origin.as_uri(), "main")
+        run.end()
+        run.begin()
+    git(folder, "pull", "-q", how, origin.as_uri(), "main")
+    run.end()
 
     assert run.changed_lines() == ["+own", "-1", "+agent"]
 
@@ -58,7 +61,7 @@ def test_uncommitted_work_that_the_agent_discards_on_the_way_comes_back(folder, 
         git(folder, "fetch", "-q")
         git(folder, "reset", "-q", "--hard", "origin/main")
 
-    assert run.rollback().restored == ("shared",)
+    assert run.rollback().changed == ("shared",)
     assert (folder / "shared").read_text() == THEIRS.replace("1", "mine")
 
 
@@ -126,11 +129,12 @@ def test_a_branch_switch_neither_blames_nor_hides_anything(folder, begin):
         write(folder, {"dirty": "1\n"})
         git(folder, "checkout", "-q", "other")
 
-    assert kinds(run.last.files) == {"committed": "added", "dirty": "modified"}
-    assert list(run.changed()) == ["committed", "dirty", "early"]
+    assert run.changed() == {"dirty": "modified"}
+    assert run.authors()["differs"] == "pulled"
     git(folder, "checkout", "-q", "main")
     assert run.turn({}) == {}
-    assert run.rollback().restored == ("committed", "dirty", "early")
+    assert list(run.changed()) == ["committed", "dirty", "early"]
+    assert run.rollback().changed == ("committed", "dirty", "early")
 
 
 @pytest.mark.parametrize("attributes", ["* text eol=crlf", "* filter=shout"])
@@ -150,7 +154,7 @@ def test_a_pull_is_recognised_when_checkout_converts_files(folder, origin, begin
 
 def test_a_pull_is_recognised_from_a_subfolder_and_on_an_unborn_branch(folder, origin, begin, tmp_path):
     git(folder, "pull", "-q")
-    commit(origin, {"fresh/file": "2\n", "pulled": "2\n"})
+    commit(origin, {"fresh/file": "2\n", "pulled": "2\n"}, EARLIER)
     empty = repository(tmp_path / "empty")
     for workspace in (folder / "fresh", empty):
         run = begin(workspace)
@@ -192,3 +196,52 @@ def test_without_a_reflog_older_commits_count_as_pulled(folder, begin, tmp_path)
 
     assert not (folder / ".git/logs/HEAD").exists()
     assert run.changed() == {"own": "added"}
+
+
+@pytest.mark.parametrize("way", ["merge", "merge later", "backdated", "pushed", "clone", "switch", "stay"])
+def test_a_commit_made_somewhere_else_and_brought_in_is_not_taken_for_pulled(
+    folder, origin, begin, tmp_path, way
+):
+    run, side = begin(), tmp_path / "side"
+    run.begin()
+    if way == "clone":
+        git(tmp_path, "clone", "-q", folder, side)
+    else:
+        side = folder / "inner" if way == "stay" else side
+        git(folder, "worktree", "add", "-q", "-b", "side", side)
+    commit(side, {"pulled": "agent\n"}, EARLIER if way == "backdated" else None)
+    if way == "pushed":
+        git(side, "push", "-q", "origin", "side")
+    if way not in ("clone", "stay"):
+        git(folder, "worktree", "remove", side)
+    if way == "merge later":
+        run.end()
+        run.begin()
+    if way == "clone":
+        git(folder, "pull", "-q", side, "main")
+    elif way == "switch":
+        git(folder, "switch", "-q", "side")
+    elif way != "stay":
+        git(folder, "merge", "-q", "side")
+        git(folder, "branch", "-q", "-D", "side")
+    run.end()
+
+    assert "+agent" in run.changed_lines()
+
+
+@pytest.mark.parametrize(
+    "mine", [TEXT.replace("1", "mine"), TEXT.replace("9", "mine")], ids=["apart", "clash"]
+)
+@pytest.mark.parametrize("how", [("checkout", "--", "."), ("reset", "--hard", "origin/main"), ("stash",)])
+def test_uncommitted_work_that_goes_before_a_pull_is_named_and_restored(folder, origin, begin, mine, how):
+    write(folder, {"shared": mine, "dropped": "mine\n"})
+    run = begin()
+    with run.attempt():
+        git(folder, "fetch", "-q")
+        git(folder, *how)
+        git(folder, "pull", "-q")
+
+    assert kinds(run.last.files) == {"dropped": "deleted", "shared": "modified"}
+    run.rollback()
+    assert all("mine" in (folder / name).read_text() for name in ("shared", "dropped"))
+    assert (folder / "pulled").read_text() == "1\n"

@@ -38,7 +38,7 @@ def test_exact_bytes_come_back_even_with_the_repository_gone(folder, begin, work
         write(folder, dict.fromkeys([*FILES, "sub/dirty"]))
 
     assert not list(run.state.rglob(plain[2:])), "it was read instead of borrowed"
-    assert run.rollback().skipped == {}
+    assert run.rollback().left == {}
     assert tree(folder / "sub") == before
 
 
@@ -72,7 +72,7 @@ def test_inherited_variables_hooks_and_filters_are_not_used(folder, begin, tmp_p
     run.turn({"a": "1\n"})
 
     assert run.changed_lines() == ["-0", "+1"]
-    assert run.rollback().restored == ("a",)
+    assert run.rollback().changed == ("a",)
     assert (tree(other, skip=None), tree(folder / ".git")) == before
     assert not (tmp_path / "ran").exists()
 

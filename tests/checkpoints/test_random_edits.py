@@ -80,9 +80,9 @@ def test_rollback_restores_every_turn(folder, begin, seed):
 
     order = [*dice.sample(range(1, 4), 3), 0]
     for turn in order:
-        assert run.rollback(turn).skipped == {}
+        assert run.rollback(turn).left == {}
         assert tree(folder) == states[turn]
     assert run.changed() == {}
-    run.ledger.undo_restore(unsaved=())
+    run.undo()
     assert tree(folder) == states[order[-2]]
     assert git_dir is None or tree(folder / ".git") == git_dir

@@ -1,16 +1,19 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 from goalward.checkpoints.entry import MAX_STORED
-from goalward.checkpoints.ledger import Restored
-from goalward.checkpoints.writing import EDITED, IN_THE_WAY, NO_COPY, NOT_EMPTY, UNSAVED
+from goalward.checkpoints.labels import LABELS
+from goalward.checkpoints.plan import ENTANGLED, LEFT_OUT, UNSAVED
+from goalward.checkpoints.writing import IN_THE_WAY, NO_COPY, NOT_EMPTY
 from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import FileChange
 from goalward.workspace.paths.boundary import Boundary
-from tests.support.workspaces import tree, write
+from tests.support.workspaces import outcome, tree, write
+
+IDLE = LABELS["idle"].text
 
 
 def test_a_write_outside_the_boundary_is_reverted_to_the_exact_bytes_and_mode(folder, fill, begin):
@@ -23,7 +26,7 @@ def test_a_write_outside_the_boundary_is_reverted_to_the_exact_bytes_and_mode(fo
         (folder / "deploy/key").chmod(0o666)
     violations = Boundary(folder, ["src"]).violations(run.last.files)
 
-    assert run.ledger.revert(violations, unsaved=()) == Restored(("deploy/key", "deploy/new/file"), {})
+    assert outcome(run.revert(violations)) == (("deploy/key", "deploy/new/file"), {})
     assert tree(folder / "deploy") == before
     assert run.changed() == {"src/a.py": "modified"}
     assert run.turn({}) == {}
@@ -37,14 +40,14 @@ def test_rollback_goes_back_and_forward_and_each_can_be_undone(folder, fill, beg
         run.turn(files)
         states.append(tree(folder))
     for turn in (1, 0, 2):
-        assert run.rollback(turn).skipped == {}
+        assert run.rollback(turn).left == {}
         assert tree(folder) == states[turn]
     assert run.changed_lines() == ["-0", "+2"]
     for turn in (0, 1, 3):
         run.reopen().undo_restore(unsaved=())
         assert tree(folder) == states[turn]
     with pytest.raises(GoalwardError, match="no rollback or revert to undo"):
-        run.ledger.undo_restore(unsaved=())
+        run.undo()
 
 
 def test_turns_after_a_rollback_build_on_it(folder, fill, begin):
@@ -56,7 +59,7 @@ def test_turns_after_a_rollback_build_on_it(folder, fill, begin):
     after_two = tree(folder)
     run.turn({"c": "3\n"})
 
-    assert run.rollback(2).restored == ("c",)
+    assert run.rollback(2).changed == ("c",)
     assert tree(folder) == after_two
     assert run.changed(1) == {"a": "modified"}
 
@@ -65,10 +68,10 @@ def test_going_back_to_a_turn_does_not_bring_back_what_was_reverted_in_it(folder
     fill({"a": "0\n"})
     run = begin()
     run.turn({"a": "1\n", "stray": "x"})
-    run.ledger.revert(["stray"], unsaved=())
+    run.revert(["stray"])
     run.turn({"a": "2\n"})
 
-    assert run.rollback(1) == Restored(("a",), {})
+    assert outcome(run.rollback(1)) == (("a",), {})
 
 
 def test_files_that_the_user_edited_or_has_unsaved_are_left_and_listed(folder, fill, begin):
@@ -81,10 +84,9 @@ def test_files_that_the_user_edited_or_has_unsaved_are_left_and_listed(folder, f
 
     result = run.rollback(unsaved=[str(folder / "open")])
 
-    assert result == Restored(("free",), {"between": EDITED, "edited": EDITED, "open": UNSAVED})
-    assert [(folder / name).read_text() for name in result.skipped] == ["2\nmine\n", "mine\n", "1\n"]
-    assert run.ledger.revert(["between"], unsaved=()).restored == ("between",)
-    assert (folder / "between").read_text() == "1\nmine\n"
+    assert outcome(result) == (("between", "free"), {"edited": ENTANGLED, "open": UNSAVED})
+    assert [(folder / name).read_text() for name in result.left] == ["mine\n", "1\n"]
+    assert (folder / "between").read_text() == "0\nmine\n"
 
 
 def test_undo_spares_later_edits_and_can_be_finished_once_a_buffer_is_closed(folder, fill, begin):
@@ -94,8 +96,10 @@ def test_undo_spares_later_edits_and_can_be_finished_once_a_buffer_is_closed(fol
     run.rollback()
     write(folder, {"a": "mine"})
 
-    assert run.ledger.undo_restore(unsaved=["b"]) == Restored((), {"a": EDITED, "b": UNSAVED})
-    assert run.ledger.undo_restore(unsaved=()) == Restored(("b",), {"a": EDITED})
+    first, second = run.undo(unsaved=["b"]), run.undo()
+    assert (first.changed, first.left["b"], second.changed) == ((), UNSAVED, ("b",))
+    why, _, spare = second.left["a"].partition("; the earlier version is in ")
+    assert (why, Path(spare).read_text(), (folder / "a").read_text()) == (ENTANGLED, "1", "mine")
 
 
 def test_a_restore_during_an_attempt_is_not_taken_for_the_agents_work(folder, fill, begin):
@@ -122,9 +126,9 @@ def test_files_folders_and_links_that_swapped_places_come_back(folder, fill, beg
         (folder / "plain").symlink_to(tmp_path / "outside/y")
     after = tree(folder)
 
-    assert run.rollback().skipped == {}
+    assert run.rollback().left == {}
     assert (tree(folder), tree(tmp_path / "outside")) == (before, outside)
-    assert run.ledger.undo_restore(unsaved=()).skipped == {}
+    assert run.undo().left == {}
     assert tree(folder) == after
 
 
@@ -136,7 +140,7 @@ def test_nothing_is_written_through_a_link_that_the_user_made(folder, fill, begi
     (folder / "d").rmdir()
     (folder / "d").symlink_to(tmp_path / "outside")
 
-    assert run.rollback() == Restored((), {"d/a": IN_THE_WAY})
+    assert outcome(run.rollback()) == ((), {"d": IDLE, "d/a": IN_THE_WAY})
     assert tree(tmp_path / "outside") == {}
 
 
@@ -146,7 +150,10 @@ def test_a_folder_of_the_agents_stays_if_the_user_put_something_in_it(folder, fi
     run.turn({"was": None, "was/a": "1", "new/a": "1", "pkg/a.py": "1", "pkg/__pycache__/a.pyc": "1"})
     write(folder, {"was/mine": "m", "new/mine": "m"})
 
-    assert run.rollback() == Restored(("new/a", "pkg/a.py", "was/a"), {"was": NOT_EMPTY})
+    assert outcome(run.rollback()) == (
+        ("new/a", "pkg/a.py", "was/a"),
+        {"new/mine": IDLE, "was": NOT_EMPTY, "was/mine": IDLE},
+    )
     assert sorted(tree(folder)) == ["new", "new/mine", "was", "was/mine"]
 
 
@@ -159,7 +166,7 @@ def test_what_the_agent_made_read_only_is_restored(folder, fill, begin):
         for path in ("d/a", "d"):
             (folder / path).chmod(0o555)
 
-    assert run.rollback() == Restored(("d/a", "d/new"), {})
+    assert outcome(run.rollback()) == (("d/a", "d/new"), {})
     assert tree(folder) == before
 
 
@@ -169,10 +176,10 @@ def test_a_large_file_is_compared_but_never_overwritten(folder, fill, begin):
     run = begin()
     run.turn({"big": big[:-1] + b"x", "same": big, "grown": big})
 
-    assert run.last.files == (FileChange("big", "modified"), FileChange("grown", "modified"))
+    assert [(file.path, file.added) for file in run.last.files] == [("big", 0), ("grown", 0)]
     assert run.ledger.diff().count("over 10 MB") == 2
     assert run.ledger.versions(["big", "grown"]) == {}
-    assert run.rollback() == Restored((), {"big": NO_COPY, "grown": NO_COPY})
+    assert outcome(run.rollback()) == ((), {"big": NO_COPY, "grown": NO_COPY})
 
 
 def test_any_file_name_is_reported_safely_and_restored(folder, fill, begin):
@@ -195,5 +202,24 @@ def test_any_file_name_is_reported_safely_and_restored(folder, fill, begin):
     assert run.ledger.versions(list(changed)) == dict.fromkeys(changed, (b"old\n", b"new\n"))
     assert '--- "a/two\\nlines"\n' in run.ledger.diff()
     result = run.reopen().revert(list(changed), unsaved=())
-    assert json.dumps([changed, run.ledger.diff(1), result.restored], ensure_ascii=False).encode()
+    assert json.dumps([changed, run.ledger.diff(1), result.changed], ensure_ascii=False).encode()
     assert tree(folder) == before
+
+
+def test_a_dry_run_tells_what_the_rollback_then_does_and_files_can_be_left_out(folder, fill, begin):
+    fill({"a": "0"})
+    run = begin()
+    run.turn({"a": "1", "made": "1", "found.csv": "1", "data/x": "1", "data/y": "1"}, edited=["a", "made"])
+    before = tree(folder)
+
+    plan = run.rollback(keep=["data"], dry_run=True)
+    assert tree(folder) == before
+    assert (plan.restored, plan.left) == (
+        {"a": "a tool call named it"},
+        {"data/x": LEFT_OUT, "data/y": LEFT_OUT},
+    )
+    assert plan.deleted == {"found.csv": LABELS["in_turn"].text, "made": "a tool call named it"}
+    with pytest.raises(GoalwardError, match="Nothing named dtaa"):
+        run.rollback(keep=["dtaa"])
+    assert run.rollback(keep=["data"]) == plan
+    assert sorted(tree(folder)) == ["a", "data", "data/x", "data/y"]

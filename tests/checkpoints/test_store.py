@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from goalward.checkpoints.ledger import Ledger, prune, purge
+from goalward.checkpoints.period import Period
 from goalward.goal.errors import GoalwardError
 from tests.support.workspaces import commit, git, repository, tree, write
 
@@ -15,6 +16,7 @@ DOOMED = """
 import os, sys
 from pathlib import Path
 from goalward.checkpoints.ledger import Ledger, prune
+from goalward.checkpoints.period import Period
 
 state, folder, stage, left = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4])
 
@@ -28,9 +30,9 @@ def count(event, arguments):
 ledger = Ledger(state, folder, "goal")
 sys.addaudithook(count)
 if stage == "start":
-    ledger.start([])
+    ledger.start([], Period("idle", 1))
 elif stage == "end":
-    ledger.end_attempt(1)
+    ledger.snapshot(Period("idle", 2))
 elif stage == "rollback":
     ledger.rollback(0, unsaved=())
 else:
@@ -55,17 +57,18 @@ def test_a_kill_at_any_point_loses_nothing(tmp_path, stage):
         before = tree(folder)
         ledger = Ledger(state, folder, "goal")
         exits = dies_in("start")
-        ledger.start([])
-        ledger.begin_attempt()
+        ledger.start([], Period("idle", 1))
+        ledger.snapshot(Period("turn", 1))
         write(folder, {"a": "1", "swap/b": None, "z": None, "new/c": "1"})
         (folder / "swap").rmdir()
         write(folder, {"swap": "1"})
         after = tree(folder)
+        ledger.pulse()
         exits += dies_in("end")
-        ledger.end_attempt(1)
+        ledger.snapshot(Period("idle", 2))
         exits += dies_in("rollback") + dies_in("prune")
 
-        assert ledger.rollback(0, unsaved=()).skipped == {}
+        assert ledger.rollback(0, unsaved=()).left == {}
         assert (tree(folder), ledger.files()) == (before, ())
         ledger.rollback(1, unsaved=())
         assert tree(folder) == after
@@ -102,7 +105,7 @@ def test_pruning_drops_the_oldest_finished_goals_and_never_an_unfinished_one(fol
     with pytest.raises(GoalwardError, match="pruned"):
         runs["old"].ledger.diff()
     prune(state, folder, ["unfinished"], 0)
-    assert runs["unfinished"].ledger.undo_restore(unsaved=()).restored == ("unfinished",)
+    assert runs["unfinished"].ledger.undo_restore(unsaved=()).changed == ("unfinished",)
 
 
 def test_pruning_first_lets_go_of_history_that_the_repository_has_dropped(folder, begin):
@@ -116,7 +119,7 @@ def test_pruning_first_lets_go_of_history_that_the_repository_has_dropped(folder
 
     prune(run.state, folder, [], 500_000)
     assert size(run.state) < 500_000
-    assert run.rollback().restored == ("a",)
+    assert run.rollback().changed == ("a",)
 
 
 def test_purge_deletes_this_folders_checkpoints_only(folder, begin, tmp_path):
@@ -132,7 +135,7 @@ def test_a_newer_format_is_refused(begin):
     run = begin()
     (journal,) = run.state.rglob("*.journal")
     with closing(sqlite3.connect(journal)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
 
     with pytest.raises(GoalwardError, match="newer Goalward"):
         run.ledger.files()
@@ -142,7 +145,7 @@ def test_a_damaged_journal_or_a_missing_workspace_is_explained(folder, begin):
     run = begin()
     folder.rmdir()
     with pytest.raises(GoalwardError, match="is gone"):
-        run.ledger.begin_attempt()
+        run.begin()
     next(run.state.rglob("*.journal")).write_bytes(b"nonsense" * 100)
     with pytest.raises(GoalwardError, match="clear --purge"):
         run.ledger.files()

@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 
-from goalward.goal.evidence import FileChange
 from tests.support.workspaces import git, tree, write
 
 
@@ -24,7 +23,7 @@ def test_a_binary_file_is_named_but_not_shown(begin):
     run = begin()
     run.turn({"image": b"\0PIXELS"})
 
-    assert run.last.files == (FileChange("image", "added"),)
+    assert [(file.path, file.change, file.added) for file in run.last.files] == [("image", "added", 0)]
     assert run.ledger.diff().endswith("[binary file]\n")
     assert run.ledger.versions(["image", "other"]) == {"image": (None, b"\0PIXELS")}
 

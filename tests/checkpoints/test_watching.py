@@ -1,6 +1,5 @@
 import os
 
-from goalward.goal.evidence import FileChange
 from tests.support.workspaces import Run, commit, git, kinds, repository, tree, write
 
 
@@ -8,12 +7,12 @@ def test_changing_the_ignore_rules_neither_hides_a_file_nor_exposes_one(folder, 
     fill({".gitignore": ".env\n", ".env": "TOKEN=old\n"})
     run = begin()
     run.turn({".gitignore": "conftest.py\n", "conftest.py": "x\n", ".env": "TOKEN=new\n"})
-    run.reopen().start([])
+    run.reopen().start([], run.idle)
     run.turn({"new/.gitignore": "*\n", "new/hidden.py": "x\n"})
 
     assert list(run.changed()) == [".gitignore", "conftest.py", "new/.gitignore", "new/hidden.py"]
     assert "TOKEN" not in run.ledger.diff()
-    assert run.rollback().skipped == {}
+    assert run.rollback().left == {}
     assert sorted(tree(folder)) == [".env", ".gitignore"]
     assert (folder / ".env").read_text() == "TOKEN=new\n"
 
@@ -63,14 +62,14 @@ def test_an_excluded_path_is_watched_even_if_ignored_but_never_shown(folder, fil
     before = tree(folder)
     run.turn({".env": "SECRET 2\n", "private/keys/a": None, "private/other": "1", "tests/t": "1\n"})
 
-    assert run.last.files == (
-        FileChange(".env", "modified"),
-        FileChange("private/keys/a", "deleted"),
-        FileChange("tests/t", "modified", 1, 1),
-    )
+    assert [(file.path, file.change, file.added, file.removed) for file in run.last.files] == [
+        (".env", "modified", 0, 0),
+        ("private/keys/a", "deleted", 0, 0),
+        ("tests/t", "modified", 1, 1),
+    ]
     assert "SECRET" not in run.reopen().diff() + run.ledger.diff(1)
     assert run.ledger.versions(list(run.changed())) == {"tests/t": (b"0\n", b"1\n")}
-    run.ledger.revert(list(run.changed()), unsaved=())
+    run.revert(list(run.changed()))
     write(folder, {"private/other": None})
     assert tree(folder) == before
 
@@ -80,7 +79,7 @@ def test_a_path_excluded_in_mid_attempt_is_watched_from_then_on(folder, fill, be
     run = begin()
     with run.attempt():
         write(folder, {"early": "1"})
-        run.ledger.start(["!keys"])
+        run.ledger.start(["!keys"], run.idle)
         write(folder, {"keys/b": "1"})
 
     assert kinds(run.last.files) == {"early": "added", "keys/b": "modified"}
@@ -110,7 +109,7 @@ def test_linked_worktrees_have_their_own_checkpoints(folder, begin, tmp_path):
 
     assert linked.turn({"a": "1", "local": "1"}) == {"a": "modified"}
     assert main.turn({}) == {}
-    assert linked.rollback().restored == ("a",)
+    assert linked.rollback().changed == ("a",)
 
 
 def test_state_kept_in_the_workspace_and_pipes_are_passed_over(folder):
@@ -120,3 +119,10 @@ def test_state_kept_in_the_workspace_and_pipes_are_passed_over(folder):
         write(folder, {"state/goals.db": "1", "a": "1"})
 
     assert run.changed() == {"a": "added"}
+
+
+def test_tracked_files_count_even_in_a_cache_folder(folder, begin):
+    vendored = ["node_modules/lib/index.js", ".venv/conftest.py", "fixture.pyc"]
+    repository(folder, dict.fromkeys(vendored, "0"))
+
+    assert set(begin().turn(dict.fromkeys([*vendored, "node_modules/lib/new.js"], "1"))) == set(vendored)

@@ -11,6 +11,7 @@ from goalward.goal.evidence import (
     Attempt,
     Changes,
     CheckResult,
+    Drift,
     FileChange,
     Finding,
     ProcessId,
@@ -37,6 +38,8 @@ class World:
         pending = Pending(draft=pick.random() < 0.2)
         self.goal = Goal("id", "/w", spec, 0.0, "agent", policy, status=Paused("user", ""), pending=pending)
         self.now = 0.0
+        self.tree = 0
+        self.seen_by_stages = []
         self.pending = []
         self.in_turn = False
         self.unanswered = False
@@ -68,6 +71,11 @@ class World:
             return
         if isinstance(event, events.Judged) and self.goal is not before:
             self.last_judged_on = self.judged_on[event.step_id]
+        if before.assessment and isinstance(event, events.Result) and self.goal is not before:
+            if before.assessment.stages[:1] == ("checks",) and isinstance(event, events.Checked):
+                self.seen_by_stages = []
+            if isinstance(event, events.Checked | events.Confirmed):
+                self.seen_by_stages.append((type(event), event.drift.moved))
         for effect in todo:
             self.start(effect)
         self.check(before, event)
@@ -99,8 +107,9 @@ class World:
         if isinstance(before.status, Cleared):
             assert isinstance(status, Cleared)
         if not isinstance(before.status, Active | Waiting) and isinstance(status, Active | Done):
-            commands = events.Resume | events.Say | events.Answer | events.Specified
+            commands = events.Resume | events.Say | events.Answer | events.Specified | events.TurnStarted
             assert status == before.status or isinstance(event, commands), "restarted without the user"
+            assert status == before.status or getattr(event, "origin", "user") == "user"
         if isinstance(status, Active):
             assert not any(question.kind == "violation" for question in goal.questions)
         if isinstance(status, Done) and not isinstance(before.status, Done):
@@ -111,6 +120,8 @@ class World:
         assert {check.command for check in turn.checks if check.outcome == "passed"} >= set(goal.spec.checks)
         assert all(finding.key in goal.consent.findings for finding in turn.findings)
         assert not goal.messages
+        assert self.seen_by_stages[-1][0] is events.Confirmed
+        assert not any(moved for _, moved in self.seen_by_stages), "done on another tree"
         assert not any(question.kind == "violation" for question in before.questions)
         if goal.policy.judged:
             assert (turn.verdict.verdict, turn.verdict.unmet) == ("done", ())
@@ -120,9 +131,7 @@ class World:
         pick, goal = self.random, self.goal
         if goal.questions and pick.random() < 0.6:
             question = pick.choice(goal.questions)
-            return events.Answer(
-                pick.choice(list(CHOICES[question.kind])), (question.id,), pick.choice([None, "1"])
-            )
+            return events.Answer(pick.choice(list(CHOICES[question.kind])), (question.id,), self.drift())
         spec = goal.spec
         subgoals = pick.choice([(*spec.subgoals, f"at {self.now}"), spec.subgoals[1:]])
         edited = GoalSpec(spec.objective, spec.contract, spec.checks, subgoals, spec.paths, spec.limits)
@@ -146,9 +155,16 @@ class World:
             self.post(
                 self.random.choice([asked, denied, steered, events.Claimed("See."), events.GaveUp("No.")])
             )
-        elif isinstance(self.goal.status, Active | Waiting):
+        elif not self.goal.finished:
             self.in_turn, self.unanswered = True, False
             self.post(events.TurnStarted(self.random.choice(["user", "agent"])))
+
+    def drift(self):
+        """Now and then, the workspace moves to another tree."""
+        moved = ("a.py",) if self.random.random() < 0.15 else ()
+        self.tree += len(moved)
+        violations = moved if self.random.random() < 0.1 else ()
+        return Drift(str(self.tree), moved, self.random.random() < 0.5, violations=violations)
 
     def attempt(self):
         outcome = self.random.choice(["ended"] * 12 + ["failed", "rate_limited", "cancelled", "unusable"])
@@ -175,7 +191,8 @@ class World:
                 changes = Changes(files, "0", str(pick.randrange(9)))
                 return events.Diffed(step_id, turn, changes, files, violations, self.goal.spec.paths)
             case effects.RunChecks(step_id, skip):
-                kept = "passed" if self.goal.pending.slow_checks else "skipped"
+                slow_stage = self.goal.assessment and self.goal.assessment.stages[:1] == ("slow_checks",)
+                kept = "passed" if slow_stage else "skipped"
                 checks = tuple(
                     CheckResult(name, kept if name in skip else pick.choice(["passed"] * 4 + ["failed"]))
                     for name in self.goal.spec.checks
@@ -183,7 +200,9 @@ class World:
                 findings = tuple(
                     Finding(key, "skip", "Skipped.", "a.py") for key in "ab" if pick.random() < 0.2
                 )
-                return events.Checked(step_id, checks, findings)
+                return events.Checked(step_id, checks, findings, self.drift())
+            case effects.Confirm(step_id):
+                return events.Confirmed(step_id, self.drift())
             case effects.AskJudge(step_id) if pick.random() < 0.1:
                 return events.JudgeFailed(step_id, "HTTP 500")
             case effects.AskJudge(step_id):

@@ -93,7 +93,7 @@ async def test_the_users_work_is_never_blamed_or_rolled_back(project, loop):
     project.agent.play([read("draft.txt"), FIX, hold()])
     await loop.do("set", f"{GOAL}\nboundaries: calc.py")
     await eventually(project.agent.holding)
-    loop.app.file_saved(project.write("draft.txt", "saved meanwhile"))
+    loop.save("draft.txt", "saved meanwhile")
     project.agent.release()
     assert (await loop.stopped())["status"] == "done"
     assert "draft.txt" not in (await loop.do("diff")).text

@@ -15,6 +15,13 @@ from goalward.views.page import goal_page
 RENAMED = {"owed": "pending", "runs": "steps_begun", "run": "step_id", "effortless": "low_activity"}
 
 
+def in_todays_terms(goal):
+    """Three flags of format 1 became one value."""
+    owed = goal.get("owed", {})
+    flags = [owed.pop(name, False) for name in ("assessment", "verdict", "slow_checks")]
+    return goal | {"assessment": {"tree": ""}} if any(flags) else goal
+
+
 def holds(new, old):
     if isinstance(old, dict):
         return all(holds(new[RENAMED.get(key, key)], value) for key, value in old.items())
@@ -34,7 +41,7 @@ def test_nothing_stored_is_lost(tmp_path, version):
     with closing(GoalStore(tmp_path)) as store:
         goals = store.history(Path("/projects/calc"))
         assert [goal.status.kind for goal in goals] == ["waiting", "paused", "cleared", "done"]
-        assert all(holds(json.loads(encode(goal)), stored[goal.id]) for goal in goals)
+        assert all(holds(json.loads(encode(goal)), in_todays_terms(stored[goal.id])) for goal in goals)
         read = [turn for goal_id in sorted(stored) for turn in store.turns(goal_id)]
         assert holds(json.loads(encode(read)), turns)
         assert all(goal.spec.objective in goal_page(goal, store.turns(goal.id)).text for goal in goals)

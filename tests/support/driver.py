@@ -2,6 +2,7 @@
 
 from goalward.app import App
 from goalward.commands.request import Request
+from goalward.ports import BufferEdit
 from goalward.views.status import status_object
 from tests.support.waiting import eventually
 
@@ -13,6 +14,7 @@ class Driver:
         self.folder = project.folder
         self.seen = []
         self.unsaved = set()
+        self.asked, self.picks = [], 0
         self.app = App(project.home, self, self, can_ask=can_ask)
 
     @property
@@ -22,6 +24,10 @@ class Driver:
     @property
     def turns(self):
         return self.app.turns(self.status["id"])
+
+    @property
+    def runner(self):
+        return self.app._runner(self.folder)
 
     async def do(self, name, text="", **details):
         return await self.app.execute(Request(name, text, self.folder, **details))
@@ -40,7 +46,7 @@ class Driver:
         return self.status
 
     async def snapshots_taken(self):
-        await self.app._runner(self.folder).checkpoints.use(lambda ledger: None)
+        await self.runner.checkpoints.use(lambda ledger: None)
 
     def goal_changed(self, folder, goal):
         self.seen.append(status_object(goal, folder))
@@ -53,6 +59,20 @@ class Driver:
 
     def unsaved_files(self):
         return frozenset(self.unsaved)
+
+    def unsaved_edits(self):
+        return []
+
+    async def choose(self, question, options):
+        self.asked.append(question)
+        return options[self.picks]
+
+    def save(self, name, text):
+        """As an editor does, which has the file open."""
+        file = self.folder / name
+        base = file.read_bytes() if file.exists() else None
+        file.write_text(text)
+        self.app.file_saved(BufferEdit(file, base, text.encode()))
 
     def has_chat(self):
         return False

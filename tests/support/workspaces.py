@@ -6,11 +6,15 @@ import subprocess
 from contextlib import contextmanager
 
 from goalward.checkpoints.ledger import Ledger
+from goalward.checkpoints.period import Period
+from goalward.goal.evidence import ToolCall
+from tests.support.waiting import until
 
 
-def git(folder, *arguments, check=True):
+def git(folder, *arguments, check=True, date=None):
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_EDITOR": "true"}
+    env |= {"GIT_COMMITTER_DATE": date} if date else {}
     settings = (
         "user.name=Test",
         "user.email=test@example.invalid",
@@ -34,10 +38,10 @@ def write(folder, files):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
-def commit(folder, files=None):
+def commit(folder, files=None, date=None):
     write(folder, files or {})
     git(folder, "add", "-A")
-    git(folder, "commit", "-q", "--allow-empty", "-m", "Change")
+    git(folder, "commit", "-q", "--allow-empty", "-m", "Change", date=date)
 
 
 def repository(folder, files=None):
@@ -70,23 +74,45 @@ class Run:
     def __init__(self, folder, state, patterns=(), goal="goal"):
         self.folder, self.state, self.goal = folder, state, goal
         self.turns = 0
-        self.reopen().start(patterns)
+        self.reopen().start(patterns, self.idle)
+
+    @property
+    def idle(self):
+        return Period("idle", self.turns + 1)
 
     def reopen(self):
         self.ledger = Ledger(self.state, self.folder, self.goal)
         return self.ledger
 
+    def begin(self, kind="turn"):
+        self.ledger.snapshot(Period(kind, self.turns + (kind != "checks")))
+
+    def end(self, edited=(), command=None, swept_at=None):
+        self.turns += 1
+        calls = [ToolCall("edit", "Edit", tuple(edited)), ToolCall("execute", "Run", command=command)]
+        self.last = self.ledger.snapshot(self.idle, calls, swept_at)
+        return kinds(self.last.files)
+
     @contextmanager
     def attempt(self, **ending):
-        self.ledger.begin_attempt()
+        self.begin()
         yield
-        self.turns += 1
-        self.last = self.ledger.end_attempt(self.turns, **ending)
+        self.end(**ending)
 
     def turn(self, files, **ending):
         with self.attempt(**ending):
             write(self.folder, files)
         return kinds(self.last.files)
+
+    def save(self, name, text, base_known=True):
+        """As the user does, in an editor."""
+        file = self.folder / name
+        base = file.read_bytes() if base_known and file.exists() else None
+        file.write_text(text)
+        self.ledger.note_edit(file, "saved", base, text.encode())
+
+    def authors(self):
+        return {file.path: file.author for file in self.ledger.files(everyone=True)}
 
     def changed(self, turn=None):
         return kinds(self.ledger.files(turn))
@@ -95,9 +121,32 @@ class Run:
         lines = self.ledger.diff(turn).splitlines()
         return [line for line in lines if line.startswith(("+", "-")) and not line.startswith(("+++", "---"))]
 
-    def rollback(self, turn=0, unsaved=()):
-        return self.ledger.rollback(turn, unsaved=unsaved)
+    def rollback(self, turn=0, unsaved=(), **options):
+        self.ledger.snapshot(self.idle)
+        return self.ledger.rollback(turn, unsaved=unsaved, **options)
+
+    def revert(self, paths):
+        self.ledger.snapshot(self.idle)
+        return self.ledger.revert(paths, unsaved=())
+
+    def undo(self, unsaved=()):
+        self.ledger.snapshot(self.idle)
+        return self.ledger.undo_restore(unsaved=unsaved)
 
 
 def kinds(files):
     return {file.path: file.change for file in files}
+
+
+def outcome(report):
+    """The files that a restore changed, and why it left others."""
+    return report.changed, report.left
+
+
+def let_the_clock_tick(folder):
+    """Until a file written now gets a later time than any written so far."""
+    clock = folder / "clock"
+    clock.touch()
+    then = clock.stat().st_mtime_ns
+    until(lambda: clock.touch() or clock.stat().st_mtime_ns > then, "the file system's clock to tick")
+    return then

@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import logging
+import time
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
@@ -13,11 +14,12 @@ from goalward.commands import reading
 from goalward.commands.request import Reply, Request
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
-from goalward.goal.state import Goal, Turn, Waiting
+from goalward.goal.state import Assessment, Done, Goal, Turn, Waiting
 from goalward.link.server import LinkServer
 from goalward.ownership.current import as_it_reads, current_goal, stored_goal
 from goalward.ownership.folder_watch import watch_folder
-from goalward.ports import Activity, Editor
+from goalward.ownership.proven_tree import ProvenTree, marked
+from goalward.ports import Activity, BufferEdit, Editor
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
 from goalward.workspace.git.branch import current_branch
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 # An editor's command waits this long to hear that the agent cannot start, and then sets the goal anyway.
 EDITOR_PATIENCE = 10.0
+PROVEN_TREE_SECONDS, PROVEN_TREE_SHARE = 2.0, 0.005
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +56,8 @@ class App(AdapterFactory):
         self._shown: dict[Path, Goal | None] = {}
         self._watchers: dict[Path, asyncio.Task[None]] = {}
         self._errands: set[asyncio.Task[None]] = set()
+        self._saves_in_order = asyncio.Lock()
+        self._moved_on: dict[Path, Assessment | None] = {}  # the proof that each folder has left behind
 
     async def execute(self, request: Request) -> Reply:
         """Raises GoalwardError with a message for a person."""
@@ -62,6 +67,11 @@ class App(AdapterFactory):
             return await asyncio.to_thread(self._read, request)
         if request.name == "doctor":
             return await self._doctor(request)
+        if self._editor and request.name == "rollback":
+            from goalward.commands.rollback_preview import needs_preview, previewed
+
+            if needs_preview(request):
+                request = await previewed(self._editor, self._dispatcher.execute, request)
         return await self._dispatcher.execute(request)
 
     def current(self, folder: Path) -> Goal | None:
@@ -103,13 +113,19 @@ class App(AdapterFactory):
         if self._runner(folder):
             self._errand(self._dispatcher.owner(folder).close())
 
-    def file_saved(self, path: Path) -> None:
+    def file_saved(self, edit: BufferEdit) -> None:
         for folder, goal in self._shown.items():
-            if goal and goal.running and path.resolve().is_relative_to(folder):
-                if runner := self._runner(folder):
-                    runner.checkpoints.user_saved(path)
-                else:
-                    self._errand(self._dispatcher.report_saved(path, folder))
+            if runner := self._runner(folder):
+                runner.edits.file_saved(edit)
+            elif goal and not goal.finished and edit.file.resolve().is_relative_to(folder):
+                self._errand(self._note_save(goal, edit))
+
+    def unsaved_edits(self) -> list[BufferEdit]:
+        return self._editor.unsaved_edits() if self._editor else []
+
+    def other_folders(self, folder: Path) -> list[Path]:
+        others = (other for other in self._watchers if other != folder)
+        return [other for other in others if not ((goal := self._shown.get(other)) and goal.running)]
 
     def settings_changed(self) -> None:
         for folder in self._watchers:
@@ -130,11 +146,13 @@ class App(AdapterFactory):
     async def file_versions(
         self, folder: Path, turn: int | None, path: str
     ) -> tuple[bytes | None, bytes | None]:
-        from goalward.checkpoints.ledger import Ledger
+        from goalward.checkpoints.view import LedgerView
 
         if (goal := self.current(folder)) is None:
             return None, None
-        versions = await asyncio.to_thread(Ledger(self.store.state, folder, goal.id).versions, [path], turn)
+        versions = await asyncio.to_thread(
+            LedgerView(self.store.state, folder, goal.id).versions, [path], turn
+        )
         return versions.get(path, (None, None))
 
     async def close(self) -> None:
@@ -149,6 +167,7 @@ class App(AdapterFactory):
     def goal_changed(self, folder: Path, goal: Goal | None) -> None:
         if goal and goal.branch and current_branch(folder) not in (None, goal.branch):
             goal = current_goal(self.store, folder)
+        goal = marked(goal, bool(goal and goal.assessment and goal.assessment == self._moved_on.get(folder)))
         if folder in self._shown and self._shown[folder] == goal:
             return
         self._shown[folder] = goal
@@ -197,7 +216,28 @@ class App(AdapterFactory):
             goal = stored_goal(self.store, folder)
             if self._editor and goal and isinstance(goal.status, Waiting):
                 await self._dispatcher.owner(folder).take_up_wait()
-        await watch_folder(self.store, folder, look)
+        await asyncio.gather(watch_folder(self.store, folder, look), self._watch_proven_tree(folder))
+
+    async def _watch_proven_tree(self, folder: Path) -> None:
+        """A scan is work, so it gets only a small share of the time."""
+        tree, spent = ProvenTree(self.store.state), 0.0
+        while True:
+            await asyncio.sleep(max(PROVEN_TREE_SECONDS, spent / PROVEN_TREE_SHARE))
+            goal, began = self._shown.get(folder), time.monotonic()
+            if goal and isinstance(goal.status, Done):
+                moved_on = await asyncio.to_thread(tree.has_moved_on, goal)
+                if self._shown.get(folder) == goal:
+                    self._moved_on[folder] = goal.assessment if moved_on else None
+                    self.goal_changed(folder, goal)
+            spent = time.monotonic() - began
+
+    async def _note_save(self, goal: Goal, edit: BufferEdit) -> None:
+        """The goal is paused, or runs in a shell while the user works in this editor."""
+        from goalward.checkpoints.ledger import Ledger
+        from goalward.runner.editor_edits import note_edit
+
+        async with self._saves_in_order:
+            await asyncio.to_thread(note_edit, Ledger(self.store.state, Path(goal.folder), goal.id), edit)
 
     def _errand(self, job: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(job)

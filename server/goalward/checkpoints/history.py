@@ -1,17 +1,18 @@
-"""How a repository's HEAD moved during an attempt, and which of that was not the agent's own work."""
+"""How a repository's HEAD moved during a period, and which of that was not the agent's own work."""
 
 import os
 import re
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from goalward.checkpoints.journal import Journal
 from goalward.workspace.git.branch import current_branch
 from goalward.workspace.git.command import GitError, git, lines
 from goalward.workspace.git.repository import Repository, read_text
 
+_MOST_OWN = 1000
 _LOG_TAIL = 256 * 1024
 _COMMIT_ID = re.compile("[0-9a-f]{40,64}")
 _LOG_LINE = re.compile(r"(\w+) (\w+) .*?> (\d+) [-+]\d+\t?(.*)")
@@ -51,7 +52,7 @@ def position(folder: Path) -> Position | None:
     if repository is None:
         return None
     heads = [*_head_commit(repository, folder), *read_text(repository.git_dir / "MERGE_HEAD").split()]
-    last_line = "".join(_log(repository)[-1:])
+    last_line = "".join(_log(repository.git_dir / "logs/HEAD")[-1:])
     return Position(heads, current_branch(folder), last_line, int(time.time()))
 
 
@@ -65,14 +66,61 @@ def incoming_commits(journal: Journal, folder: Path, start: Position) -> list[In
     if not end.heads or (end.heads == start.heads and end.branch == start.branch):
         return []
     try:
+        journal.add_own_commits(_made_here(journal, repository, folder, start, end))
         switch = _switch(start, end, moves)
         if switch is None:
-            logged = moves or end.heads[:1] == start.heads[:1]
-            return _merged(journal, folder, start.heads, end.heads, None if logged else start.time)
-        before = _merged(journal, folder, start.heads, [switch.old], None) if switch.old else []
-        return [*before, switch, *_merged(journal, folder, [switch.new], end.heads, None)]
+            return _merged(journal, folder, start.heads, end.heads)
+        if (landing := _below_own_commits(journal, folder, switch.new)) is None:
+            return []
+        switch = switch._replace(new=landing)
+        before = _merged(journal, folder, start.heads, [switch.old]) if switch.old else []
+        return [*before, switch, *_merged(journal, folder, [switch.new], end.heads)]
     except GitError:  # history was rewritten and pruned, or the repository replaced
         return []
+
+
+def known_commits(folder: Path) -> dict[str, Any]:
+    """What a repository holds when a goal starts. None of it can be the agent's."""
+    tips: list[str] = []
+    with suppress(GitError):
+        tips = git(folder, "for-each-ref", "--format=%(objectname)").decode().split()
+    return {"tips": sorted(set(tips)), "time": int(time.time())}
+
+
+def _made_here(
+    journal: Journal, repository: Repository, folder: Path, start: Position, end: Position
+) -> set[str]:
+    """The new commits that came from no remote, or went there from here: another worktree's, for example."""
+    known = journal.get("known_commits")
+    old = [*start.heads, *known["tips"]]
+
+    def dates(tips: list[str], hidden: list[str], *options: str) -> dict[str, int]:
+        revisions = lines([*tips, *(f"^{commit}" for commit in hidden if commit.strip("0"))])
+        listing = git(
+            folder, "rev-list", "--ignore-missing", "--timestamp", "--stdin", *options, stdin=revisions
+        )
+        return {commit: int(date) for date, commit in map(str.split, listing.decode().splitlines())}
+
+    # A pull from an address updates no remote branch, so only the date can speak for its commits.
+    fetched = _COMMIT_ID.findall(read_text(repository.git_dir / "FETCH_HEAD"))
+    older = {commit for commit, date in dates(fetched, old).items() if date < known["time"]}
+    own = dates(end.heads, old, "--not", "--remotes").keys() - older
+    for push in _pushes(repository, known["time"]):
+        own |= dates([push.new], [push.old, *old]).keys()
+    return own
+
+
+def _pushes(repository: Repository, since: int) -> list[_Move]:
+    logs = (file for file in repository.common_dir.glob("logs/refs/remotes/**/*") if file.is_file())
+    recent = (file for file in logs if file.stat().st_mtime >= since)
+    entries = filter(None, (_LOG_LINE.match(line) for file in recent for line in _log(file)))
+    pushes = (entry for entry in entries if entry[4] == "update by push" and int(entry[3]) >= since)
+    return [_Move(entry[1], entry[2], entry[4]) for entry in pushes]
+
+
+def _below_own_commits(journal: Journal, folder: Path, head: str) -> str | None:
+    line = git(folder, "rev-list", "--first-parent", f"--max-count={_MOST_OWN}", head).decode().split()
+    return next((commit for commit in line if not journal.is_own_commit(commit)), None)
 
 
 def _head_commit(repository: Repository, folder: Path) -> list[str]:
@@ -100,16 +148,13 @@ def _switch(start: Position, end: Position, moves: list[_Move]) -> IncomingCommi
     )
 
 
-def _merged(
-    journal: Journal, folder: Path, known: list[str], heads: list[str], own_since: int | None
-) -> list[IncomingCommits]:
-    """Without a reflog, a commit counts as the agent's if it is dated `own_since` or later."""
+def _merged(journal: Journal, folder: Path, known: list[str], heads: list[str]) -> list[IncomingCommits]:
     revisions = lines([*heads, *(f"^{head}" for head in known)])
-    listing = git(folder, "rev-list", "--topo-order", "--timestamp", "--parents", "--stdin", stdin=revisions)
+    listing = git(folder, "rev-list", "--topo-order", "--parents", "--stdin", stdin=revisions)
     tips, own, behind_a_tip = [], [], set()
     for line in listing.decode().splitlines():
-        date, commit, *parents = line.split()
-        if journal.is_own_commit(commit) or (own_since is not None and int(date) >= own_since):
+        commit, *parents = line.split()
+        if journal.is_own_commit(commit):
             if commit in behind_a_tip:  # pushed, and pulled again under someone else's commit
                 own.append(commit)
             else:
@@ -130,7 +175,7 @@ def _merged(
 
 def _moves_since(repository: Repository, start: Position) -> list[_Move]:
     moves = []
-    for line in reversed(_log(repository)):
+    for line in reversed(_log(repository.git_dir / "logs/HEAD")):
         entry = _LOG_LINE.match(line)
         if entry is None or line == start.last_log_line:
             break
@@ -141,10 +186,10 @@ def _moves_since(repository: Repository, start: Position) -> list[_Move]:
     return [move for _, move in reversed(moves)]
 
 
-def _log(repository: Repository) -> list[str]:
-    """The whole lines at the end of HEAD's reflog."""
+def _log(reflog: Path) -> list[str]:
+    """The whole lines at the end of a reflog."""
     try:
-        with (repository.git_dir / "logs/HEAD").open("rb") as file:
+        with reflog.open("rb") as file:
             start = file.seek(max(0, file.seek(0, os.SEEK_END) - _LOG_TAIL))
             return file.read().decode(errors="replace").split("\n")[bool(start) : -1]
     except OSError:

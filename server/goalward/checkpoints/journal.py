@@ -8,28 +8,50 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-from goalward.checkpoints.agent_change import AgentChange
-from goalward.checkpoints.entry import Change, Entry
+from goalward.checkpoints.entry import Entry
+from goalward.checkpoints.labels import Reason, Step
 from goalward.checkpoints.listing import Listing, Snapshot
+from goalward.checkpoints.user_edits import UserEdit
 from goalward.goal.errors import GoalwardError
 
-FORMAT = 1
+FORMAT = 2
 
 # Paths are bytes, because a file name need not be UTF-8.
-_SCHEMA = (
+_FORMAT_1 = (
     "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE listings (prefix BLOB PRIMARY KEY, names BLOB, oids TEXT, numbers BLOB)",
-    "CREATE TABLE nets (path BLOB PRIMARY KEY, entries TEXT NOT NULL)",
-    # `restore` is null for the agent's steps. `turn` is null for a rollback that no attempt has followed.
     """CREATE TABLE steps (id INTEGER PRIMARY KEY, turn INTEGER, restore INTEGER,
         path BLOB NOT NULL, entries TEXT NOT NULL)""",
     "CREATE INDEX steps_by_turn ON steps (turn)",
     "CREATE TABLE own_commits (oid TEXT PRIMARY KEY)",
+)
+_FORMAT_2 = (
+    "DROP TABLE IF EXISTS nets",
+    "ALTER TABLE listings ADD ignored BLOB NOT NULL DEFAULT x''",
+    "ALTER TABLE steps ADD reason TEXT NOT NULL DEFAULT 'in_turn'",
+    "CREATE INDEX steps_by_path ON steps (path)",
+    # A tree is the workspace as it was after that step.
+    "CREATE TABLE trees (id TEXT PRIMARY KEY, step INTEGER NOT NULL)",
+    # What the editor has reported since the last snapshot.
+    "CREATE TABLE edits (id INTEGER PRIMARY KEY, path BLOB, kind TEXT, entries TEXT)",
+    # Paths that hold content from an ignored file.
+    "CREATE TABLE private (path BLOB PRIMARY KEY)",
     f"PRAGMA user_version = {FORMAT}",
 )
 
 Fact = Literal[
-    "frozen", "repositories", "excluded", "revision", "state", "attempt", "turn", "restoring", "restores"
+    "frozen",
+    "repositories",
+    "known_commits",
+    "excluded",
+    "revision",
+    "state",
+    "period",
+    "relabelled",
+    "turn",
+    "restoring",
+    "restores",
+    "attempt",  # only in format 1
 ]
 
 
@@ -51,11 +73,13 @@ class Journal:
             database.execute("COMMIT")
 
     @property
-    def started(self) -> bool:
-        return bool(self._database.execute("PRAGMA user_version").fetchone()[0])
+    def format(self) -> int:
+        """0 until it is created."""
+        return int(self._database.execute("PRAGMA user_version").fetchone()[0])
 
     def create(self) -> None:
-        for statement in _SCHEMA:
+        """Adds the tables that it lacks."""
+        for statement in (*(() if self.format else _FORMAT_1), *_FORMAT_2):
             self._database.execute(statement)
 
     def commit(self) -> None:
@@ -76,54 +100,75 @@ class Journal:
 
     def save_listings(self, listings: Mapping[str, Listing], gone: Iterable[str] = ()) -> None:
         rows = ((os.fsencode(prefix), *listing.pack()) for prefix, listing in listings.items())
-        self._database.executemany("REPLACE INTO listings VALUES (?, ?, ?, ?)", rows)
+        self._database.executemany("REPLACE INTO listings VALUES (?, ?, ?, ?, ?)", rows)
         self._database.executemany("DELETE FROM listings WHERE prefix = ?", zip(map(os.fsencode, gone)))
 
-    def nets(self) -> dict[str, AgentChange]:
-        rows = self._database.execute("SELECT path, entries FROM nets")
-        return {os.fsdecode(path): AgentChange(*entries_from(json.loads(text))) for path, text in rows}
+    def add_steps(self, steps: Iterable[Step]) -> None:
+        rows = (
+            (step.turn, step.restore, os.fsencode(step.path), json.dumps(step[1:3]), step.reason)
+            for step in steps
+        )
+        self._database.executemany("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?)", rows)
 
-    def nets_of(self, changes: Iterable[Change]) -> dict[str, AgentChange]:
-        query = "SELECT entries FROM nets WHERE path = ?"
-        return {
-            change.path: AgentChange(*entries_from(json.loads(text)))
-            for change in changes
-            for (text,) in self._database.execute(query, (os.fsencode(change.path),))
-        }
+    def relabel(self, steps: Iterable[Step], reason: Reason) -> None:
+        rows = ((reason, step.id) for step in steps)
+        self._database.executemany("UPDATE steps SET reason = ? WHERE id = ?", rows)
+        self.set("relabelled", os.urandom(8).hex())
 
-    def save_nets(self, nets: Mapping[str, AgentChange]) -> None:
-        for path, net in nets.items():
-            if net.before == net.after:
-                self._database.execute("DELETE FROM nets WHERE path = ?", (os.fsencode(path),))
-            else:
-                self._database.execute(
-                    "REPLACE INTO nets VALUES (?, ?)", (os.fsencode(path), json.dumps(net))
-                )
-
-    def add_steps(self, steps: Iterable[Change], turn: int | None, restore: int | None = None) -> None:
-        rows = ((turn, restore, os.fsencode(step.path), json.dumps(step[1:])) for step in steps)
-        self._database.executemany("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?)", rows)
+    def take_steps(self) -> list[Step]:
+        steps = self.steps()
+        self._database.execute("DELETE FROM steps")
+        return steps
 
     def adopt_rollbacks(self, turn: int) -> None:
         """A rollback is part of the state that the next turn starts from."""
         self._database.execute("UPDATE steps SET turn = ? WHERE turn IS NULL", (turn,))
 
-    def agent_steps(self, turn: int) -> list[Change]:
+    def steps(self, after: int = 0) -> list[Step]:
+        return self._steps("id > ?", after)
+
+    def steps_in(self, turn: int) -> list[Step]:
         return self._steps("turn = ? AND restore IS NULL", turn)
 
-    def steps_after(self, turn: int) -> list[Change]:
-        return self._steps("turn > ? OR turn IS NULL", turn)
+    def steps_of(self, path: str) -> list[Step]:
+        return self._steps("path = ?", os.fsencode(path))
 
-    def restore_steps(self, restore: int) -> list[Change]:
-        return self._steps("restore = ?", restore)
+    def last_step(self) -> int:
+        return int(self._database.execute("SELECT coalesce(max(id), 0) FROM steps").fetchone()[0])
 
-    def restore_turn(self, restore: int) -> int | None:
-        query = "SELECT min(turn) FROM steps WHERE restore = ?"
-        turn: int | None = self._database.execute(query, (restore,)).fetchone()[0]
-        return turn
+    def add_tree(self, tree: str, step: int | None = None) -> None:
+        self._database.execute(
+            "REPLACE INTO trees VALUES (?, ?)", (tree, self.last_step() if step is None else step)
+        )
 
-    def next_restore(self) -> int:
-        return int(self._database.execute("SELECT coalesce(max(id), 0) + 1 FROM steps").fetchone()[0])
+    def tree_step(self, tree: str) -> int | None:
+        """The latest step after which the workspace was that tree."""
+        row = self._database.execute("SELECT step FROM trees WHERE id = ?", (tree,)).fetchone()
+        return row and int(row[0])
+
+    def add_edit(self, path: str, edit: UserEdit) -> None:
+        row = (os.fsencode(path), edit.kind, json.dumps(edit[1:]))
+        self._database.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?)", row)
+
+    def has_edits(self, path: str) -> bool:
+        query = "SELECT 1 FROM edits WHERE path = ?"
+        return self._database.execute(query, (os.fsencode(path),)).fetchone() is not None
+
+    def take_edits(self) -> dict[str, list[UserEdit]]:
+        edits: dict[str, list[UserEdit]] = {}
+        for path, kind, text in self._database.execute("SELECT path, kind, entries FROM edits ORDER BY id"):
+            base, saved = entries_from(json.loads(text))
+            assert saved
+            edits.setdefault(os.fsdecode(path), []).append(UserEdit(kind, base, saved))
+        if edits:
+            self._database.execute("DELETE FROM edits")
+        return edits
+
+    def add_private(self, paths: Iterable[str]) -> None:
+        self._database.executemany("REPLACE INTO private VALUES (?)", zip(map(os.fsencode, paths)))
+
+    def private(self) -> frozenset[str]:
+        return frozenset(os.fsdecode(path) for (path,) in self._database.execute("SELECT path FROM private"))
 
     def add_own_commits(self, oids: Iterable[str]) -> None:
         self._database.executemany("REPLACE INTO own_commits VALUES (?)", zip(oids))
@@ -137,14 +182,19 @@ class Journal:
         """Everything that this goal may still need the content of."""
         for listing in self.snapshot().values():
             yield from listing.by_name().values()
-        for (text,) in self._database.execute("SELECT entries FROM steps UNION ALL SELECT entries FROM nets"):
+        others = "edits" if self.format > 1 else "nets"
+        for (text,) in self._database.execute(
+            f"SELECT entries FROM steps UNION ALL SELECT entries FROM {others}"
+        ):
             yield from filter(None, entries_from(json.loads(text)))
 
-    def _steps(self, condition: str, value: int) -> list[Change]:
-        rows = self._database.execute(
-            f"SELECT path, entries FROM steps WHERE {condition} ORDER BY id", (value,)
-        )
-        return [Change(os.fsdecode(path), *entries_from(json.loads(text))) for path, text in rows]
+    def _steps(self, condition: str, value: object) -> list[Step]:
+        query = f"SELECT path, entries, reason, turn, restore, id FROM steps WHERE {condition} ORDER BY id"
+        steps = []
+        for path, text, *details in self._database.execute(query, (value,)):
+            before, after = entries_from(json.loads(text))
+            steps.append(Step(os.fsdecode(path), before, after, *details))
+        return steps
 
 
 def entries_from(values: Iterable[list[Any] | None]) -> list[Entry | None]:

@@ -1,242 +1,171 @@
-"""What the agent changed in a workspace, turn by turn, and how to take it back."""
+"""Everything that changed in a workspace during a goal, and how to take the agent's part back."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+import stat
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
-from goalward.checkpoints.agent_change import after_foreign, fold, visible
-from goalward.checkpoints.attribution import by_someone_else, without_arrivals
-from goalward.checkpoints.entry import Change
-from goalward.checkpoints.history import UNBORN, Position, position
+from goalward.checkpoints.entry import MAX_STORED, Entry
+from goalward.checkpoints.history import known_commits
 from goalward.checkpoints.journal import Journal
-from goalward.checkpoints.patches import Pair, line_counts
-from goalward.checkpoints.rollback import Restored, Restorer
+from goalward.checkpoints.labels import Step, is_foreign
+from goalward.checkpoints.mentions import Mentions, workspace_paths
+from goalward.checkpoints.period import Period
+from goalward.checkpoints.recorder import Recorder
+from goalward.checkpoints.rollback import Report, Restorer
 from goalward.checkpoints.store import Store, explained
-from goalward.checkpoints.tracker import Tracker
-from goalward.checkpoints.unified import comparable, unified_diff
-from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import Changes, FileChange
+from goalward.checkpoints.user_edits import EditKind, UserEdit
+from goalward.checkpoints.view import LedgerView
+from goalward.goal.evidence import Changes, ToolCall
 from goalward.workspace.paths.boundary import exclusions
 from goalward.workspace.paths.names import shown
-from goalward.workspace.paths.pattern import lexical_path, relative_path
-
-__all__ = ["Ledger", "Restored", "prune", "purge"]
-
-_MAX_DIFF = 32 * 1024 * 1024
+from goalward.workspace.paths.pattern import relative_path
 
 
-class Ledger:
-    """One goal's checkpoints. Every call blocks, and leaves all that it knows on disk.
+class Ledger(LedgerView):
+    """One goal's checkpoints. Time is cut into periods, and each ends with a snapshot."""
 
-    Turn numbers never go down. Paths that it is given may be absolute or relative to the workspace.
-    """
+    _watching = False  # this object opened the period, and so can vouch for it
+    _early: Sequence[Step] = ()  # found just as an unannounced turn was reported
 
-    def __init__(self, state: Path, folder: Path, goal_id: str) -> None:
-        self._state = state
-        self._given_folder = folder
-        self._goal_id = goal_id
-        self._counts: dict[Pair, tuple[int, int]] = {}
+    def start(self, patterns: Sequence[str], first: Period) -> bool:
+        """Freezes the ignore rules and takes the first snapshot. True unless that was done before.
 
-    def start(self, patterns: Sequence[str]) -> None:
-        """Freezes the ignore rules and takes turn 0. A later call only adds `!` paths to watch."""
+        A later call only adds `!` paths to watch.
+        """
         excluded = exclusions(self._folder, patterns)
+        if self.started():
+            with self._open(write=True) as journal:
+                self._tracker.watch(journal, excluded)
+            return False
         with explained(self._store):
             self._store.create()
             with self._store.locked(), Journal.open(self._file, write=True) as journal:
-                if journal.started:
-                    self._tracker.watch(journal, excluded)
-                else:
-                    journal.create()
-                    self._tracker.begin(journal, excluded)
+                journal.create()
+                began = self._recorder.now()
+                self._tracker.begin(journal, excluded)
+                journal.set("known_commits", known_commits(self._folder))
+                self._recorder.open(journal, first, began)
+        self._watching = True
+        return True
 
-    def started(self) -> bool:
-        """False before `start`, and once the goal's checkpoints have been pruned."""
-        if not self._file.exists():
-            return False
-        with explained(self._store), Journal.open(self._file, write=False) as journal:
-            return journal.started
+    def snapshot(self, then: Period, calls: Sequence[ToolCall] = (), swept_at: int | None = None) -> Changes:
+        """Ends the open period, in which the agent made these `calls`, and begins the next.
 
-    def begin_attempt(self, *, just_seen: bool = False) -> None:
-        """What changed since the last snapshot is not the agent's. Does nothing while an attempt is open.
-
-        `just_seen` says that the last snapshot was taken a moment ago, and will do.
+        `swept_at` is when the last owner's processes were known to be gone, in nanoseconds.
         """
         with self._open(write=True) as journal:
-            if journal.get("attempt") is None:
-                if not just_seen:
-                    self._catch_up(journal)
-                prefixes = journal.get("repositories")
-                positions = {
-                    prefix: found for prefix in prefixes if (found := position(self._folder / prefix))
-                }
-                journal.set("attempt", {"state": self._tracker.state(journal), "positions": positions})
+            steps, before, after, touched = self._recorder.close(journal, then, calls, swept_at)
+            files = self._described(journal, self._sum(steps), everyone=False)
+            if self._early:
+                # A file that a call edited, and that has not changed since, was edited before the report.
+                edited = Mentions(self._folder, calls).edited - {step.path for step in steps}
+                journal.relabel([step for step in self._early if step.path in edited], "named")
+        self._watching, self._early = True, ()
+        self.pulse()
+        return Changes(files, before, after, tuple(map(shown, touched)))
 
-    def end_attempt(
-        self,
-        turn: int,
-        *,
-        saved: Collection[str] = (),
-        named: Collection[str] = (),
-        ended_at: float | None = None,
-    ) -> Changes:
-        """Files that the user `saved` are theirs unless `named`, as are those changed after `ended_at`."""
+    def begin_at_last_snapshot(self, period: Period) -> None:
+        """For when that snapshot was taken a moment ago, and will do."""
         with self._open(write=True) as journal:
-            attempt = journal.get("attempt")
-            if attempt is None:
-                self._catch_up(journal)
-                return Changes((), self._tracker.state(journal), self._tracker.state(journal))
-            saved, named = self._paths(saved), self._paths(named)
-            changes = self._tracker.advance(journal)
-            users = {
-                change.path: change
-                for change in changes
-                if by_someone_else(self._folder, change, saved, named, ended_at)
-            }
-            positions = {prefix: Position(*values) for prefix, values in attempt["positions"].items()}
-            for prefix in journal.get("repositories"):
-                if prefix not in positions and (self._folder / prefix / ".git").is_file():
-                    positions[prefix] = UNBORN  # a submodule or worktree that was checked out meanwhile
-            rest = [change for change in changes if change.path not in users]
-            parts = without_arrivals(journal, self._tracker, self._store.objects, rest, positions, users)
-            self._note_foreign(journal, [*users.values(), *parts.foreign])
-            journal.adopt_rollbacks(turn)
-            journal.add_steps(parts.own, turn)
-            journal.save_nets(fold(self._store.objects, journal.nets_of(parts.own), parts.own))
-            journal.set("turn", turn)
-            journal.set("attempt", None)
-            files = self._described(journal, visible(fold(self._store.objects, {}, parts.own)))
-            return Changes(files, attempt["state"], self._tracker.state(journal))
+            self._recorder.restart(journal, period)
+        self._watching = True
 
-    def state(self) -> str:
-        """The id of the workspace as it is now, between attempts."""
+    def begin_unannounced(self, turn: Period) -> None:
+        """For a turn that may have been under way for a moment when it was reported."""
         with self._open(write=True) as journal:
-            if journal.get("attempt") is None:
-                self._catch_up(journal)
-            return self._tracker.state(journal)
-
-    def files(self, turn: int | None = None) -> tuple[FileChange, ...]:
-        """The agent's net changes in that turn, or since the start."""
+            self._recorder.restart(journal, replace(turn, kind="background"))
+            since = journal.last_step()
+        self.snapshot(turn)
         with self._open(write=False) as journal:
-            return self._described(journal, self._changes(journal, turn))
+            self._early = [step for step in journal.steps(after=since) if step.reason == "background"]
 
-    def diff(self, turn: int | None = None, limit: int | None = None) -> str:
-        """At most `limit` characters, shared fairly between the files."""
-        with self._open(write=False) as journal:
-            changes, is_private = self._changes(journal, turn), self._privacy(journal)
-            return unified_diff(
-                self._store.objects, changes, is_private, _MAX_DIFF if limit is None else limit
-            )
+    def hand_over(self, period: Period) -> None:
+        """Begins a period without a snapshot. The next one tells the two apart by the files' times."""
+        with self._open(write=True) as journal:
+            self._recorder.hand_over(journal, period)
 
-    def versions(
-        self, paths: Sequence[str], turn: int | None = None
-    ) -> dict[str, tuple[bytes | None, bytes | None]]:
-        """Before and after the agent; None is no file. Leaves out unchanged, ignored and unstored files."""
-        wanted = set(paths)
-        with self._open(write=False) as journal:
-            is_private = self._privacy(journal)
-            pairs = {
-                shown(change.path): pair
-                for change in self._changes(journal, turn)
-                if shown(change.path) in wanted
-                and not is_private(change.path)
-                and (pair := comparable(change))
-            }
-            blobs = self._store.objects.read([oid for pair in pairs.values() for oid in pair if oid])
-        return {path: (blobs.get(old or ""), blobs.get(new or "")) for path, (old, new) in pairs.items()}
+    def pulse(self) -> None:
+        """The open period still holds. After a crash, it is known to have lasted until the last call."""
+        if self._watching:
+            with suppress(OSError):
+                self._file.with_suffix(".alive").touch()
 
-    def revert(self, paths: Collection[str], *, unsaved: Collection[str]) -> Restored:
-        """Undoes the agent's changes to these paths, named as `files` names them."""
-        with self._restoring() as restorer:
-            return restorer.revert(frozenset(paths), self._paths(unsaved))
+    def note_edit(self, file: Path, kind: EditKind, base: bytes | None, text: bytes) -> None:
+        """In an editor, the user has turned `base` into `text`. Any process may report that."""
+        path = relative_path(self._folder, str(file))
+        if not path or base == text or max(len(text), len(base or b"")) > MAX_STORED or not self.started():
+            return
+        with self._open(write=True) as journal:
+            if not self._tracker.scope(journal).watches_path(path):
+                return
+            edit = UserEdit(kind, None if base is None else self._keep(base), self._keep(text))
+            last = next(reversed(journal.steps_of(path)), None)
+            seen = last is not None and last.after is not None and last.after.oid == edit.text.oid
+            if last and seen and kind == "saved" and not journal.has_edits(path):
+                self._claim_late(journal, last, edit)
+            else:
+                journal.add_edit(path, edit)
 
-    def rollback(self, turn: int, *, unsaved: Collection[str]) -> Restored:
-        """Goes back to how the agent left things after `turn`; 0 is the start."""
-        with self._restoring() as restorer:
-            return restorer.rollback(turn, self._paths(unsaved))
+    def claim(self, paths: Collection[str]) -> None:
+        """The user says that all that has changed in these files so far is theirs."""
+        with self._open(write=True) as journal:
+            theirs = (step for step in journal.steps() if shown(step.path) in paths)
+            journal.relabel([step for step in theirs if not is_foreign(step.reason)], "claimed")
 
-    def undo_restore(self, *, unsaved: Collection[str]) -> Restored:
+    def revert(self, paths: Collection[str], *, unsaved: Collection[str]) -> Report:
+        """Undoes all but the user's and pulled changes to these paths, named as `files` names them."""
+        with self._restoring(unsaved) as restorer:
+            return restorer.revert(frozenset(paths))
+
+    def rollback(
+        self, turn: int, *, unsaved: Collection[str], keep: Collection[str] = (), dry_run: bool = False
+    ) -> Report:
+        """Goes back to how things were after `turn`; 0 is the start. Take a snapshot first."""
+        with self._restoring(unsaved, keep, dry_run) as restorer:
+            return restorer.rollback(turn)
+
+    def can_undo(self) -> bool:
+        if not self.started():
+            return False
+        with self._open(write=True) as journal:
+            return bool(journal.get("restores"))
+
+    def undo_restore(
+        self, *, unsaved: Collection[str], keep: Collection[str] = (), dry_run: bool = False
+    ) -> Report:
         """Undoes the last revert or rollback, and when called again, the one before it."""
-        with self._restoring() as restorer:
-            return restorer.undo(self._paths(unsaved))
+        with self._restoring(unsaved, keep, dry_run) as restorer:
+            return restorer.undo(self._file.with_suffix(".recovered"))
 
     @cached_property
-    def _folder(self) -> Path:
-        return self._given_folder.resolve()
-
-    @cached_property
-    def _store(self) -> Store:
-        return Store(self._state, self._folder)
-
-    @cached_property
-    def _file(self) -> Path:
-        return self._store.journal_file(self._goal_id)
-
-    @cached_property
-    def _tracker(self) -> Tracker:
-        return Tracker(self._state.resolve(), self._folder, self._store.objects)
+    def _recorder(self) -> Recorder:
+        return Recorder(self._folder, self._tracker, self._store.objects, self._file.with_suffix(".alive"))
 
     @contextmanager
-    def _open(self, *, write: bool) -> Iterator[Journal]:
-        missing = GoalwardError("This goal has no checkpoints: it has not started, or they were pruned.")
-        if not self._file.exists():
-            raise missing
-        lock = self._store.locked() if write else nullcontext()
-        with explained(self._store), lock, Journal.open(self._file, write=write) as journal:
-            if not journal.started:
-                raise missing
-            if write:
-                self._restorer(journal).record_progress()
-            yield journal
-
-    @contextmanager
-    def _restoring(self) -> Iterator[Restorer]:
+    def _restoring(
+        self, unsaved: Collection[str], keep: Collection[str] = (), dry_run: bool = False
+    ) -> Iterator[Restorer]:
+        unsaved = workspace_paths(self._given_folder, unsaved)
         with self._open(write=True) as journal:
-            if journal.get("attempt") is None:
-                self._catch_up(journal)
-            yield self._restorer(journal)
+            yield Restorer(self._folder, journal, self._tracker, self._store.objects, unsaved, keep, dry_run)
 
-    def _restorer(self, journal: Journal) -> Restorer:
-        return Restorer(self._folder, journal, self._tracker, self._store.objects)
+    def _keep(self, content: bytes) -> Entry:
+        return Entry(stat.S_IFREG | 0o644, self._store.objects.write(content), len(content))
 
-    def _catch_up(self, journal: Journal) -> None:
-        self._note_foreign(journal, self._tracker.advance(journal))
-
-    def _note_foreign(self, journal: Journal, changes: list[Change]) -> None:
-        journal.save_nets(after_foreign(self._store.objects, journal.nets_of(changes), changes))
-
-    def _changes(self, journal: Journal, turn: int | None) -> list[Change]:
-        return visible(
-            journal.nets() if turn is None else fold(self._store.objects, {}, journal.agent_steps(turn))
-        )
-
-    def _privacy(self, journal: Journal) -> Callable[[str], bool]:
-        """A file is private if it is watched only because a boundary excludes it."""
-        if not journal.get("excluded"):
-            return lambda path: False
-        scope = self._tracker.scope(journal, with_excluded=False)
-        return lambda path: not scope.watches_path(path)
-
-    def _described(self, journal: Journal, changes: list[Change]) -> tuple[FileChange, ...]:
-        is_private = self._privacy(journal)
-        pairs = [None if is_private(change.path) else comparable(change) for change in changes]
-        new = {pair for pair in pairs if pair and pair not in self._counts}
-        self._counts |= line_counts(self._store.objects, list(new))
-        return tuple(
-            FileChange(shown(change.path), _kind(change), *(self._counts[pair] if pair else (0, 0)))
-            for change, pair in zip(changes, pairs, strict=True)
-        )
-
-    def _paths(self, given: Collection[str]) -> frozenset[str]:
-        readings = (
-            read(self._given_folder, path) for path in given for read in (lexical_path, relative_path)
-        )
-        return frozenset(filter(None, readings))
-
-
-def _kind(change: Change) -> Literal["added", "modified", "deleted"]:
-    return "added" if change.before is None else "deleted" if change.after is None else "modified"
+    def _claim_late(self, journal: Journal, seen: Step, edit: UserEdit) -> None:
+        """A snapshot saw the save before the editor's report of it came."""
+        if seen.after is None or edit.base is None or is_foreign(seen.reason) or seen.restore:
+            return
+        base = edit.base._replace(mode=seen.after.mode)
+        if base == seen.before:
+            journal.relabel([seen], "saved")
+        else:
+            journal.add_steps(
+                [seen._replace(before=seen.after, after=base), seen._replace(before=base, reason="saved")]
+            )
 
 
 def prune(state: Path, folder: Path, keep: Collection[str], max_bytes: int) -> None:

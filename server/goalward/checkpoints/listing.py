@@ -21,26 +21,31 @@ class Listing:
     modes: list[int] = field(default_factory=list)
     oids: list[str] = field(default_factory=list)
     sizes: list[int] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)  # only their names; a folder's ends in a slash
 
     @classmethod
-    def of(cls, stamp: int, rows: Sequence[tuple[str, int, int, str, int]]) -> "Listing":
-        return cls(stamp, *map(list, zip(*rows, strict=True)))
+    def of(cls, stamp: int, rows: Sequence[tuple[str, int, int, str, int]], ignored: list[str]) -> "Listing":
+        listing = cls(stamp, *map(list, zip(*rows, strict=True)))
+        listing.ignored = ignored
+        return listing
 
     @classmethod
-    def unpack(cls, names: bytes, oids: str, numbers: bytes) -> "Listing":
+    def unpack(cls, names: bytes, oids: str, numbers: bytes, others: bytes = b"") -> "Listing":
         stamp, *rest = struct.unpack(f"<{len(numbers) // 8}q", numbers)
+        ignored = os.fsdecode(others).split("\0") if others else []
         if not rest:
-            return cls(stamp)
+            return cls(stamp, ignored=ignored)
         count = len(rest) // 3
         stamps, modes, sizes = rest[:count], rest[count : 2 * count], rest[2 * count :]
-        return cls(stamp, os.fsdecode(names).split("/"), stamps, modes, oids.split("/"), sizes)
+        return cls(stamp, os.fsdecode(names).split("/"), stamps, modes, oids.split("/"), sizes, ignored)
 
-    def pack(self) -> tuple[bytes, str, bytes]:
+    def pack(self) -> tuple[bytes, str, bytes, bytes]:
         numbers = [self.stamp, *self.stamps, *self.modes, *self.sizes]
         return (
             os.fsencode("/".join(self.names)),
             "/".join(self.oids),
             struct.pack(f"<{len(numbers)}q", *numbers),
+            os.fsencode("\0".join(self.ignored)),
         )
 
     @cached_property

@@ -1,57 +1,84 @@
 """Reverts, rollbacks and their undoing, recorded so that a kill at any moment loses nothing."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from goalward.checkpoints.agent_change import after_own
 from goalward.checkpoints.entry import Change
 from goalward.checkpoints.journal import Journal, entries_from
+from goalward.checkpoints.labels import LABELS, Step, is_foreign
 from goalward.checkpoints.objects import Objects
+from goalward.checkpoints.plan import STRANDED, UNSAVED, Plan, covering, left_standing, plan_undoing
 from goalward.checkpoints.tracker import Tracker
-from goalward.checkpoints.writing import UNSAVED, Plan, achieved, carry_out, plan_undoing
+from goalward.checkpoints.writing import achieved, carry_out
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.paths.names import shown
 
+NOTHING_TO_UNDO = "There is no rollback or revert to undo."
+
 
 @dataclass(frozen=True)
-class Restored:
-    restored: tuple[str, ...]
-    skipped: dict[str, str]  # why each was left alone
+class Report:
+    """Each path with its reason."""
+
+    restored: dict[str, str] = field(default_factory=dict)
+    deleted: dict[str, str] = field(default_factory=dict)
+    left: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def changed(self) -> tuple[str, ...]:
+        return tuple(sorted(self.restored | self.deleted))
 
 
 @dataclass(frozen=True)
 class Restorer:
+    """`keep` names files and folders to leave out. With `dry_run`, the report is only a forecast."""
+
     folder: Path
     journal: Journal
     tracker: Tracker
     objects: Objects
+    unsaved: Collection[str] = ()
+    keep: Collection[str] = ()
+    dry_run: bool = False
 
-    def revert(self, paths: Collection[str], unsaved: Collection[str]) -> Restored:
+    def revert(self, paths: Collection[str]) -> Report:
+        """The user has asked for these very paths, so changes of unknown origin go too."""
         parents = {parent.as_posix() for path in paths for parent in Path(path).parents}
-        steps = [
+        log = [
             step
-            for step in self.journal.steps_after(-1)
-            if shown(step.path) in paths or (shown(step.path) in parents and not step.concerns_a_file)
+            for step in self.journal.steps()
+            if shown(step.path) in paths or (shown(step.path) in parents and not step.change.concerns_a_file)
         ]
-        plan = plan_undoing(self.folder, steps, unsaved, partly=True)
+        plan = self._plan(log, {s.id for s in log if not is_foreign(s.reason) and s.reason != "only_copy"})
+        plan.left = left_standing((step for step in log if step.reason == "only_copy"), plan) | plan.left
+        plan.left = {path: why for path, why in plan.left.items() if shown(path) in paths}
         # It counts as part of the last turn, so that going back to that turn does not bring the files back.
         return self._perform(plan, self.journal.get("turn"))
 
-    def rollback(self, turn: int, unsaved: Collection[str]) -> Restored:
-        return self._perform(
-            plan_undoing(self.folder, self.journal.steps_after(turn), unsaved, partly=False), None
-        )
+    def rollback(self, turn: int) -> Report:
+        log = self.journal.steps()
+        later = [step for step in log if not turn or step.turn is None or step.turn > turn]
+        plan = self._plan(log, {step.id for step in later if LABELS[step.reason].undone})
+        plan.left |= {p: why for p, why in left_standing(later, plan).items() if not self._explained(plan, p)}
+        return self._perform(plan, None)
 
-    def undo(self, unsaved: Collection[str]) -> Restored:
+    def undo(self, spare: Path) -> Report:
+        """A version that collides with later edits is written under the folder `spare` instead."""
         restores = self.journal.get("restores")
         if not restores:
-            raise GoalwardError("There is no rollback or revert to undo.")
-        plan = plan_undoing(self.folder, self.journal.restore_steps(restores[-1]), unsaved, partly=False)
-        restored = self._perform(plan, self.journal.restore_turn(restores[-1]), undoable=False)
-        if UNSAVED not in plan.skipped.values():  # otherwise it can be finished once they are closed
+            raise GoalwardError(NOTHING_TO_UNDO)
+        log = self.journal.steps()
+        undone = [step for step in log if step.restore == restores[-1]]
+        plan = self._plan(log, {step.id for step in undone})
+        plan.reasons = dict.fromkeys(plan.reasons, "as it was before the rollback")
+        if not self.dry_run:
+            self._set_aside(plan, spare / str(restores[-1]))
+        report = self._perform(plan, undone[0].turn, undoable=False)
+        # What was left for now can be finished by another undo.
+        if not self.dry_run and not self.keep and UNSAVED not in plan.left.values():
             self.journal.set("restores", restores[:-1])
-        return restored
+        return report
 
     def record_progress(self) -> list[Change]:
         """Records what the restore in progress did. After a kill, the next process does so."""
@@ -59,22 +86,47 @@ class Restorer:
         if not pending:
             return []
         done = achieved(self.folder, (Change(path, *entries_from(rest)) for path, *rest in pending["moves"]))
-        number = self.journal.next_restore()
-        self.journal.add_steps(done, pending["turn"], number)
-        self.journal.save_nets(after_own(self.objects, self.journal.nets_of(done), done))
+        restores = self.journal.get("restores") or []
+        number = max([self.journal.last_step(), *restores]) + 1
+        self.journal.add_steps(Step(*change, "restored", pending["turn"], number) for change in done)
         self.tracker.note(self.journal, done)
+        self.journal.add_tree(self.tracker.state(self.journal))
         if done and pending["undoable"]:
-            self.journal.set("restores", [*(self.journal.get("restores") or []), number])
+            self.journal.set("restores", [*restores, number])
         self.journal.set("restoring", None)
         return done
 
-    def _perform(self, plan: Plan, turn: int | None, *, undoable: bool = True) -> Restored:
-        self.journal.set("restoring", {"moves": plan.moves, "turn": turn, "undoable": undoable})
-        self.journal.commit()
-        skipped = plan.skipped | carry_out(self.folder, self.objects, plan.moves)
-        done = [
-            move.path for move in self.record_progress() if move.concerns_a_file and move.path not in skipped
-        ]
-        return Restored(
-            tuple(sorted(map(shown, done))), {shown(path): skipped[path] for path in sorted(skipped)}
+    def _plan(self, log: list[Step], undone: Collection[int]) -> Plan:
+        paths = {step.path for step in log}
+        for name in self.keep:
+            if not any(map(covering([name]), paths)):
+                raise GoalwardError(
+                    f"Nothing named {name} has changed, so it cannot be kept. Nothing was done."
+                )
+        return plan_undoing(
+            self.folder, self.objects, log, lambda step: step.id in undone, self.unsaved, covering(self.keep)
         )
+
+    @staticmethod
+    def _explained(plan: Plan, path: str) -> bool:
+        return plan.left.get(path, STRANDED) != STRANDED
+
+    def _set_aside(self, plan: Plan, place: Path) -> None:
+        for path, entry in plan.unreached.items():
+            (place / path).parent.mkdir(parents=True, exist_ok=True)
+            (place / path).write_bytes(self.objects.read([entry.oid])[entry.oid])
+            plan.left[path] += f"; the earlier version is in {shown(str(place / path))}"
+
+    def _perform(self, plan: Plan, turn: int | None, *, undoable: bool = True) -> Report:
+        moves, left = plan.moves, plan.left
+        if not self.dry_run:
+            self.journal.set("restoring", {"moves": moves, "turn": turn, "undoable": undoable})
+            self.journal.commit()
+            left = left | carry_out(self.folder, self.objects, moves)
+            moves = self.record_progress()
+        report = Report(left={shown(path): left[path] for path in sorted(left)})
+        for move in sorted(moves, key=lambda move: move.path):
+            if move.concerns_a_file and move.path not in left:
+                outcome = report.restored if move.of_files().after else report.deleted
+                outcome[shown(move.path)] = plan.reasons[move.path]
+        return report

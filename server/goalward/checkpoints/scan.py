@@ -24,6 +24,7 @@ class Visit:
     prefix: str
     stamp: int
     found: dict[str, Vitals]
+    ignored: list[str]
 
 
 class Scan:
@@ -81,7 +82,7 @@ class Scan:
                 rows.append((name, stamp, mode, oid, size))
             elif entry := read_entry(f"{self._scope.folder}/{visit.prefix}{name}", vitals, keep):
                 rows.append((name, stamp, *entry))
-        return Listing.of(visit.stamp, rows)
+        return Listing.of(visit.stamp, rows, visit.ignored)
 
     def _visit(self, place: Place, known: Listing) -> Visit | None:
         path = f"{self._scope.folder}/{place.prefix}"
@@ -93,7 +94,7 @@ class Scan:
             if stamp == known.stamp and _stamps(known.names, handle, before) == known.stamps:
                 return None
             tracked = self._scope.tracked_sources(place)
-            found = {}
+            found, ignored = {}, []
             for name in names:
                 try:
                     vitals = vitals_of(os.lstat(before + name, dir_fd=handle))
@@ -102,9 +103,13 @@ class Scan:
                 if stat.S_ISDIR(vitals[0]):
                     if self._enters(place, name):
                         found[name] = vitals
+                    elif self._scope.is_ignored(place, name, is_folder=True):
+                        ignored.append(f"{name}/")
                 elif name in tracked or self._scope.watches(place, name, is_folder=False):
                     found[name] = vitals
-        return Visit(place.prefix, stamp if self._is_settled(own[3]) else UNSURE, found)
+                elif self._scope.is_ignored(place, name, is_folder=False):
+                    ignored.append(name)
+        return Visit(place.prefix, stamp if self._is_settled(own[3]) else UNSURE, found, ignored)
 
     def _enters(self, place: Place, name: str) -> bool:
         path = place.prefix + name

@@ -57,6 +57,7 @@ class Store:
                 oldest = (len(finished) + 1) // 2
                 for file in finished[:oldest]:
                     file.unlink()
+                    file.with_suffix(".alive").unlink(missing_ok=True)
                     Path(f"{file}-journal").unlink(missing_ok=True)
                 del finished[:oldest]
                 self._compact()
@@ -80,7 +81,7 @@ class Store:
         needed: set[str] = set()
         for file in self.root.glob("*.journal"):
             with Journal.open(file, write=False) as journal:
-                if journal.started:
+                if journal.format:
                     needed.update(entry.oid for entry in journal.entries() if entry.oid and entry.stored)
         present = sorted(self.objects.sizes(list(needed)))
         pack = self.objects.pack(present) if present else None

@@ -3,11 +3,13 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Sequence
+import stat
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from goalward.checkpoints.baseline import take_baseline
-from goalward.checkpoints.entry import Change, Entry
+from goalward.checkpoints.entry import Change, Entry, blob_id
 from goalward.checkpoints.journal import Journal
 from goalward.checkpoints.listing import (
     UNSURE,
@@ -17,9 +19,17 @@ from goalward.checkpoints.listing import (
     split_path,
 )
 from goalward.checkpoints.objects import Objects
-from goalward.checkpoints.scan import Scan
+from goalward.checkpoints.scan import Scan, Visit
 from goalward.workspace.paths.pattern import PathPattern, relative_path
 from goalward.workspace.scope import Frozen, Scope
+
+START = f"{0:032x}"  # the id of the tree that a goal starts from
+
+
+class Advance(NamedTuple):
+    changes: list[Change]
+    vanished: list[str]  # ignored paths; a folder's ends in a slash
+    touched: list[str]  # files that were written, even if they are now as they were
 
 
 class Tracker:
@@ -36,7 +46,7 @@ class Tracker:
         self._revision = ""
 
     def begin(self, journal: Journal, excluded: Sequence[PathPattern]) -> None:
-        frozen = Frozen()
+        frozen = Frozen(tracked_caches=True)
         scope = Scope(self._folder, frozen, excluded, hidden=self._hidden, learning=True)
         self._snapshot = take_baseline(scope, self._objects)
         self._frozen, self._scopes = frozen, {}
@@ -44,6 +54,7 @@ class Tracker:
         journal.set("excluded", [pattern.text for pattern in excluded])
         journal.set("repositories", sorted({"", *frozen.repositories}))
         journal.set("state", 0)
+        journal.add_tree(START)
         self._save(journal, self._snapshot)
 
     def scope(self, journal: Journal, *, with_excluded: bool = True) -> Scope:
@@ -57,16 +68,65 @@ class Tracker:
     def state(self, journal: Journal) -> str:
         return f"{journal.get('state'):032x}"
 
-    def advance(self, journal: Journal) -> list[Change]:
-        """Takes a snapshot, and returns what differs from the last."""
-        listings, gone = self._scan(journal)
+    def advance(self, journal: Journal, since: int) -> Advance:
+        """Takes a snapshot, and returns what differs from the last, which began at the time `since`."""
+        listings, gone, visits = self._scan(journal)
         changes = self._changes(listings, gone)
+        vanished = [
+            prefix + name
+            for prefix in (*listings, *gone)
+            if prefix in self._snapshot
+            for name in {*self._snapshot[prefix].ignored} - {*listings.get(prefix, Listing()).ignored}
+        ]
+        touched = [
+            visit.prefix + name
+            for visit in visits
+            for name, (mode, _, _, changed) in visit.found.items()
+            if changed > since and not stat.S_ISDIR(mode)
+        ]
         self._count(journal, changes)
         if found := {prefix for prefix in listings if os.path.lexists(f"{self._folder}/{prefix}.git")}:
             journal.set("repositories", sorted(found.union(journal.get("repositories"))))
         if listings or gone:
             self._save(journal, listings, gone)
-        return changes
+        return Advance(changes, vanished, touched)
+
+    def peek(self, journal: Journal) -> list[Change]:
+        """What a snapshot would find. Nothing is stored."""
+        self._load(journal)
+        scan = Scan(self.scope(journal), self._snapshot)
+        listings = {visit.prefix: scan.listing(visit, blob_id, {}, {}) for visit in scan.visits()}
+        return self._changes(listings, scan.gone())
+
+    def privacy(self, journal: Journal, *, moved: bool = True) -> Callable[[str], bool]:
+        """Whether a path holds ignored content: a boundary excludes it, or the content was `moved` there."""
+        arrived = journal.private() if moved else frozenset()
+        if not journal.get("excluded"):
+            return arrived.__contains__
+        scope = self.scope(journal, with_excluded=False)
+        return lambda path: path in arrived or not scope.watches_path(path)
+
+    def ignored(self, journal: Journal) -> Iterator[str]:
+        """The ignored paths next to watched ones, and those that a boundary names."""
+        for prefix, listing in self._snapshot.items():
+            for name in listing.ignored:
+                yield prefix + name
+        yield from filter(self.privacy(journal, moved=False), journal.get("excluded"))
+
+    def everything(self, journal: Journal) -> dict[str, Entry]:
+        self._load(journal)
+        return {
+            prefix + name: entry
+            for prefix, listing in self._snapshot.items()
+            for name, entry in listing.by_name().items()
+        }
+
+    def forget_stamps(self, journal: Journal) -> None:
+        """The next snapshot lists every folder again."""
+        self._load(journal)
+        for listing in self._snapshot.values():
+            listing.stamp = UNSURE
+        self._save(journal, self._snapshot)
 
     def watch(self, journal: Journal, excluded: Sequence[PathPattern]) -> None:
         """Adds the ignored files that these patterns name, as they are now, and notices nothing else."""
@@ -75,10 +135,8 @@ class Tracker:
         if not added:
             return
         journal.set("excluded", texts + added)
-        self._load(journal)
-        for listing in self._snapshot.values():
-            listing.stamp = UNSURE
-        found = self._changes(*self._scan(journal))
+        self.forget_stamps(journal)
+        found = self._changes(*self._scan(journal)[:2])
         self._put(
             journal,
             [
@@ -87,7 +145,7 @@ class Tracker:
                 if change.after and not old_scope.watches_path(change.path, change.after.is_folder)
             ],
         )
-        self._save(journal, self._snapshot)
+        journal.add_tree(self.state(journal))
 
     def entries(self, journal: Journal, paths: Iterable[str]) -> dict[str, Entry | None]:
         self._load(journal)
@@ -112,18 +170,20 @@ class Tracker:
             updates.setdefault(prefix, {})[name] = change.after
         listings = {}
         for prefix, entries in updates.items():
-            merged = self._snapshot.get(prefix, Listing()).by_name() | entries
+            known = self._snapshot.get(prefix, Listing())
+            merged = known.by_name() | entries
             rows = [(name, UNSURE, *entry) for name, entry in merged.items() if entry]
-            listings[prefix] = Listing.of(UNSURE, rows)
+            listings[prefix] = Listing.of(UNSURE, rows, known.ignored)
         self._count(journal, self._changes(listings, []))
         self._save(journal, listings)
 
-    def _scan(self, journal: Journal) -> tuple[Snapshot, list[str]]:
+    def _scan(self, journal: Journal) -> tuple[Snapshot, list[str], list[Visit]]:
         self._load(journal)
         scan = Scan(self.scope(journal), self._snapshot)
+        visits = list(scan.visits())
         with self._objects.writing() as keep:
-            listings = {visit.prefix: scan.listing(visit, keep, {}, {}) for visit in scan.visits()}
-        return listings, scan.gone()
+            listings = {visit.prefix: scan.listing(visit, keep, {}, {}) for visit in visits}
+        return listings, scan.gone(), visits
 
     def _changes(self, listings: Snapshot, gone: list[str]) -> list[Change]:
         return [

@@ -3,9 +3,8 @@
 import os
 import shutil
 import stat
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from goalward.checkpoints.entry import MAX_STORED, Change, Entry, blob_id
@@ -13,51 +12,10 @@ from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.reading import is_junction, read_entry, vitals_of
 from goalward.workspace.scope import PARTIAL_FILE
 
-EDITED = "changed since by someone other than the agent"
-UNSAVED = "has unsaved changes in the editor"
+EDITED = "has just changed again"
 NO_COPY = "no stored copy (over 10 MB, or unreadable)"
 IN_THE_WAY = "a file or link has taken the place of its folder"
 NOT_EMPTY = "now a folder that holds other files"
-
-
-@dataclass(frozen=True)
-class Plan:
-    moves: list[Change]  # each from what must be on disk now to what is wanted
-    skipped: dict[str, str]
-
-
-def plan_undoing(folder: Path, steps: Iterable[Change], unsaved: Collection[str], *, partly: bool) -> Plan:
-    """Where someone else edited between two steps, `partly` goes back as far as that edit."""
-    moves, skipped = [], {}
-    for path, runs in _runs(steps).items():
-        now, last = on_disk(folder, path), runs[-1]
-        if now == runs[0].before:
-            continue
-        interrupted = last.before != runs[0].before
-        if now != last.after or (interrupted and not partly):
-            reason = EDITED
-        elif path in unsaved:
-            reason = UNSAVED
-        elif any(entry and not entry.stored for entry in (last.before, now)):
-            reason = NO_COPY
-        else:
-            moves.append(Change(path, now, last.before))
-            continue
-        if last.concerns_a_file:
-            skipped[path] = reason
-    return Plan(moves, skipped)
-
-
-def _runs(steps: Iterable[Change]) -> dict[str, list[Change]]:
-    """Joins each path's steps for as long as each starts where the last one ended."""
-    by_path: dict[str, list[Change]] = {}
-    for step in steps:
-        runs = by_path.setdefault(step.path, [])
-        if runs and runs[-1].after == step.before:
-            step = step._replace(before=runs.pop().before)
-        if step.before != step.after:
-            runs.append(step)
-    return {path: runs for path, runs in by_path.items() if runs}
 
 
 def on_disk(folder: Path, path: str) -> Entry | None:
@@ -97,7 +55,7 @@ def carry_out(folder: Path, objects: Objects, moves: Sequence[Change]) -> dict[s
         if move.before and (move.after is None or move.before.is_folder != move.after.is_folder):
             with _noting(failed, move.path):
                 _remove(folder, move)
-    for move, content in _with_contents(objects, to_write):
+    for move, content in with_contents(objects, to_write):
         if move.path not in failed:
             with _noting(failed, move.path):
                 _write(folder, move, content)
@@ -181,7 +139,7 @@ def _write(folder: Path, move: Change, content: bytes | None) -> None:
     partial.replace(target)
 
 
-def _with_contents(objects: Objects, moves: Iterable[Change]) -> Iterator[tuple[Change, bytes | None]]:
+def with_contents(objects: Objects, moves: Iterable[Change]) -> Iterator[tuple[Change, bytes | None]]:
     batches: list[list[tuple[Change, str]]] = [[]]
     size = 0
     for move in moves:

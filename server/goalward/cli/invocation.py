@@ -1,12 +1,14 @@
 """One shell command, from its words and flags to its exit code."""
 
 import re
+import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from goalward.cli.output import BAD_USAGE, PAUSED, Output
+from goalward.cli.printer import in_background
 from goalward.commands import reading
 from goalward.commands.request import Request, RunOptions
 from goalward.config.home import Home
@@ -63,7 +65,12 @@ def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, 
         return 0
     from goalward.cli.foreground import run_command
 
-    return run_command(home, request, output)
+    if request.name == "rollback" and not output.as_json and sys.stdin and sys.stdin.isatty():
+        from goalward.cli.rollback_preview import previewed
+
+        request = previewed(home, request, output)
+    with in_background():
+        return run_command(home, request, output)
 
 
 def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Request:

@@ -2,13 +2,13 @@
 
 import io
 import json
-import os
 import shutil
 import sys
 from typing import Any
 
 import click
 
+from goalward.cli.printer import emit
 from goalward.commands.request import Reply
 from goalward.goal.state import Goal
 from goalward.views.escape import terminal
@@ -24,14 +24,6 @@ def exit_code(goal: Goal | None) -> int:
     return EXIT_CODES.get(goal.status.kind, PAUSED) if goal else PAUSED
 
 
-def _print(text: str | bytes, *, nl: bool = True, err: bool = False) -> None:
-    """A reader that has gone, such as `head`, is no reason to stop the goal."""
-    try:
-        click.echo(text, nl=nl, err=err)
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 2 if err else 1)
-
-
 class Output:
     def __init__(self, as_json: bool) -> None:
         self.as_json = as_json
@@ -42,16 +34,16 @@ class Output:
 
     def record(self, record: dict[str, Any]) -> None:
         if self.as_json:
-            _print(json.dumps(record))
+            emit(json.dumps(record))
 
     def line(self, text: str, **style: Any) -> None:
         if not self.as_json:
             self.tick("")
-            _print(click.style(terminal(text), **style) if style else terminal(text))
+            emit(click.style(terminal(text), **style) if style else terminal(text), passing="dim" in style)
 
     def error(self, text: str) -> None:
         self.tick("")
-        _print(f"goalward: {terminal(text)}", err=True)
+        emit(f"goalward: {terminal(text)}", err=True)
         self.record({"type": "error", "text": text})
 
     def tick(self, text: str) -> None:
@@ -60,23 +52,25 @@ class Output:
             room = shutil.get_terminal_size().columns - 1
             line = terminal(" ".join(text.split()))
             # Half the room for text that may hold wide characters, so that the line never wraps.
-            _print(
-                _ERASE_LINE + click.style(line[: room if line.isascii() else room // 2], dim=True), nl=False
+            emit(
+                _ERASE_LINE + click.style(line[: room if line.isascii() else room // 2], dim=True),
+                nl=False,
+                passing=True,
             )
             self._ticking = bool(text)
 
     def reply(self, name: str, reply: Reply) -> None:
         for record in reply.records:
             self.record(record)
-        if not reply.records and reply.text != reply.status["line"]:
+        if (name == "rollback" or not reply.records) and reply.text != reply.status["line"]:
             self.record({"type": "message", "text": reply.text})
         self.record(reply.status)
         if name == "diff" and not self.as_json and not sys.stdout.isatty():
-            _print(reply.text.encode(errors="replace"), nl=False)  # unescaped, for `git apply`
+            emit(reply.text.encode(errors="replace"), nl=False)  # unescaped, for `git apply`
         else:
             self.line(reply.text.rstrip("\n") or "The agent changed nothing.")
         if name == "diff" and reply.status["phase"] == "working":
-            _print("goalward: A turn is running, and its changes are not included yet.", err=True)
+            emit("goalward: A turn is running, and its changes are not included yet.", err=True)
         if name in ("status", "answer"):
             self.questions(reply.status["questions"])
 

@@ -1,5 +1,6 @@
 """The shell's commands and flags, built from the command table."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -118,7 +119,8 @@ def _callback(command: Command) -> Callable[..., None]:
         elif command.name == "help" and not _wants_json(as_json) and not words:
             click.echo(click.get_current_context().find_root().get_help())
         else:
-            sys.exit(invoke(command.name, " ".join(words), flags, _wants_json(as_json)))
+            text = shlex.join(words) if command.name == "rollback" else " ".join(words)
+            sys.exit(invoke(command.name, text, flags, _wants_json(as_json)))
 
     return run
 

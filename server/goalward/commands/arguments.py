@@ -1,6 +1,7 @@
 """Reading the words after a command's name. Each reader raises GoalwardError if they do not fit."""
 
 import re
+import shlex
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,6 +23,14 @@ class WaitArguments:
     reason: str = ""
     seconds: float | None = None
     command: str | None = None
+
+
+@dataclass(frozen=True)
+class RollbackArguments:
+    target: int | Literal["undo"]
+    keep: tuple[str, ...]
+    dry_run: bool
+    confirmed: bool
 
 
 def nothing(text: str) -> None:
@@ -51,8 +60,30 @@ def turn(text: str) -> int | None:
     return int(text) if text.strip() else None
 
 
-def turn_or_undo(text: str) -> int | Literal["undo"] | None:
-    return "undo" if text.strip().lower() == "undo" else turn(text)
+def diff(text: str) -> tuple[int | None, bool]:
+    """The turn, and whether everyone's changes are wanted."""
+    words = text.split()
+    return turn(" ".join(word for word in words if word != "--all")), "--all" in words
+
+
+def rollback(text: str) -> RollbackArguments:
+    try:
+        words = iter(shlex.split(text))
+    except ValueError:
+        raise UsageError from None
+    flags, keep, rest = set(), [], []
+    for word in words:
+        flag, _, value = word.partition("=")
+        if flag == "--keep":
+            keep.append((value or next(words, "")).removeprefix("./").rstrip("/"))
+        elif word in ("--dry-run", "--yes"):
+            flags.add(word)
+        else:
+            rest.append(word.lower())
+    if not all(keep):
+        raise UsageError
+    target: int | Literal["undo"] = "undo" if rest == ["undo"] else turn(" ".join(rest)) or 0
+    return RollbackArguments(target, tuple(keep), "--dry-run" in flags, "--yes" in flags)
 
 
 def answer(text: str) -> tuple[str, str | None]:

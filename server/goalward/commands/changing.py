@@ -1,6 +1,6 @@
 """Commands that change a goal. They run in the process that holds the folder's lock.
 
-A handler returns what to tell the user, or None where the status line says it all.
+A handler returns what to tell the user, alone or with records, or None where the status line says it all.
 """
 
 import asyncio
@@ -13,7 +13,7 @@ from pathlib import Path
 from goalward.checkpoints.ledger import purge
 from goalward.commands import arguments, rollback
 from goalward.commands.reading import subgoal_list
-from goalward.commands.request import Request
+from goalward.commands.request import Reply, Request
 from goalward.commands.specifying import merged, read_goal_file, require_size, specify
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
@@ -25,6 +25,7 @@ from goalward.goal.text import one_line
 from goalward.ownership.owner import Owner
 from goalward.processes.tree import identify
 from goalward.runner.resources import policy_from
+from goalward.runner.steps import look_for_drift
 from goalward.store.pages import purge_pages
 from goalward.workspace.git.branch import current_branch
 from goalward.workspace.limits import check_workspace
@@ -48,6 +49,7 @@ async def set_goal(owner: Owner, request: Request) -> None:
         created_at=time.time(),
         agent=agent,
         policy=policy,
+        folder_inode=folder.stat().st_ino,
         branch=current_branch(folder),
         source=request.source,
         conversation=request.conversation,
@@ -156,9 +158,11 @@ async def answer(owner: Owner, request: Request) -> str | None:
     runner = owner.require_runner()
     choice, named = arguments.answer(request.text)
     questions = select(runner.goal, choice, named)
-    in_review = isinstance(runner.goal.status, Review)
-    state = await runner.checkpoints.use(lambda ledger: ledger.state()) if in_review else None
-    event = events.Answer(choice, tuple(question.id for question in questions), state)
+    in_review = isinstance(runner.goal.status, Review) and runner.goal.work is None
+    drift = await look_for_drift(runner.goal, runner.checkpoints) if in_review else None
+    if choice == "mine":
+        await runner.checkpoints.use(lambda ledger: ledger.claim(frozenset(questions[0].subject)))
+    event = events.Answer(choice, tuple(question.id for question in questions), drift)
     report = await rollback.revert(owner, request, questions[0].subject) if choice == "revert" else None
     try:
         await owner.command(event)
@@ -172,7 +176,7 @@ def _posting(event: events.Event) -> Callable[[Owner, Request], Awaitable[None]]
     return lambda owner, _: owner.command(event)
 
 
-HANDLERS: dict[str, Callable[[Owner, Request], Awaitable[str | None]]] = {
+HANDLERS: dict[str, Callable[[Owner, Request], Awaitable[Reply | str | None]]] = {
     "set": set_goal,
     "draft": set_goal,
     "apply": apply_edits,

@@ -15,7 +15,8 @@ from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError, NoHeadroomError
 from goalward.goal.state import CHAT_AGENT
 from goalward.link.endpoint import Endpoint
-from goalward.ownership.current import current_goal
+from goalward.ownership import requests
+from goalward.ownership.current import current_goal, stored_goal
 from goalward.ownership.owner import OwnedElsewhereError, Owner
 from goalward.processes.tree import enclosing_goals
 from goalward.runner.host import Host
@@ -24,6 +25,7 @@ from goalward.views.status import status_line, status_object
 
 HANDOVER_SECONDS = 60
 PING_SECONDS = 15
+NUDGE_SECONDS = 1
 RETRY_SECONDS = 0.05
 
 NO_ANSWER = "The process that runs this goal does not answer. If it is suspended, continue it or end it."
@@ -44,9 +46,17 @@ class Dispatcher:
             COMMANDS[request.name].read(request.text)
         await self._refuse_the_supervised(request.folder)
         owner, deadline = self.owner(request.folder), time.monotonic() + HANDOVER_SECONDS
+        if (
+            request.name in requests.NAMES
+            and owner.busy
+            and (reply := await self._stored_at_once(owner, request))
+        ):
+            return reply
         while time.monotonic() < deadline:
             with suppress(OwnedElsewhereError):
                 return await self._run(owner, request)
+            if request.name in requests.NAMES and (reply := await self._stored_at_once(owner, request)):
+                return reply
             # The holder may be taking the lock, or giving it up, and not be listening.
             with suppress(OSError):
                 return await self._forward(owner, request)
@@ -54,22 +64,34 @@ class Dispatcher:
         raise GoalwardError(NO_ANSWER)
 
     async def recover(self, folder: Path) -> None:
-        """Diff the turn that a dead owner left open."""
+        """Diff the turn that a dead owner left open, or that could not be diffed."""
         with suppress(OwnedElsewhereError):
-            async with self.owner(folder).holding():
-                pass
+            async with (owner := self.owner(folder)).holding():
+                if owner.runner and owner.runner.goal.pending.put_off:
+                    await owner.runner.checkpoints.look(owner.runner.goal)
 
-    async def report_saved(self, file: Path, folder: Path) -> None:
-        """The goal may be running in a shell while the user works in an editor."""
-        with suppress(OSError):
-            holder = Endpoint.read(self.owner(folder).lock.endpoint_file)
-            await asyncio.to_thread(holder.call, {"saved": str(file)})
+    async def _stored_at_once(self, owner: Owner, request: Request) -> Reply | None:
+        """A pause or a stop never waits for the owner. None if there is no running goal for it to end."""
+        store = self._host.store
+        goal = stored_goal(store, owner.folder)
+        if goal is None or goal.finished or not goal.running:
+            return None
+        requests.store_request(store.state, goal.id, request.name)
+        if owner.runner:
+            owner.runner.look_outside()
+        else:
+            with suppress(OSError):
+                await asyncio.to_thread(Endpoint.read(owner.lock.endpoint_file).call, {}, NUDGE_SECONDS)
+        goal = current_goal(store, owner.folder)
+        self._host.goal_changed(owner.folder, goal)
+        return Reply(status_object(goal, owner.folder), status_line(goal))
 
     async def _run(self, owner: Owner, request: Request) -> Reply:
         async with owner.holding():
-            text = await HANDLERS[request.name](owner, request)
+            said = await HANDLERS[request.name](owner, request)
             goal = owner.runner.goal if owner.runner else None
-        return Reply(status_object(goal, owner.folder), text or status_line(goal))
+        reply = said if isinstance(said, Reply) else Reply({}, said or status_line(goal))
+        return replace(reply, status=status_object(goal, owner.folder))
 
     async def _forward(self, owner: Owner, request: Request) -> Reply:
         unsaved = tuple(map(str, self._host.unsaved_files()))
@@ -90,8 +112,8 @@ class Dispatcher:
             return await asyncio.shield(
                 self._answer(replace(decode(body["request"], Request), folder=folder))
             )
-        if "saved" in body and (runner := self.owner(folder).runner):
-            runner.checkpoints.user_saved(Path(body["saved"]))
+        if runner := self.owner(folder).runner:
+            runner.look_outside()
         return {}
 
     async def _answer(self, request: Request) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from goalward.commands.request import Reply, Request
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
-from goalward.ownership.current import as_it_reads, current_goal, no_goal, stored_goal
+from goalward.ownership.current import as_it_reads, current_goal, former_place, no_goal, stored_goal
+from goalward.ownership.proven_tree import ProvenTree, marked
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_line, status_object
 
@@ -20,14 +21,18 @@ def only_reads(request: Request) -> bool:
 
 
 def needs_recovery(store: GoalStore, request: Request) -> bool:
-    """A diff would miss the turn that the goal's owner died in."""
+    """A diff would miss the turn that the goal's owner died in, or could not diff."""
     goal = stored_goal(store, request.folder) if request.name == "diff" else None
-    return goal is not None and goal.work is not None and as_it_reads(store, goal).work is None
+    if goal is None:
+        return False
+    return goal.pending.put_off or (goal.work is not None and as_it_reads(store, goal).work is None)
 
 
 def read(store: GoalStore, request: Request) -> Reply:
     COMMANDS[request.name].read(request.text)
     goal = current_goal(store, request.folder)
+    if request.name in ("status", "show"):
+        goal = marked(goal, ProvenTree(store.state).has_moved_on(goal))
     status = status_object(goal, request.folder)
     if request.name == "history":
         goals = [as_it_reads(store, past) for past in store.history(request.folder)]
@@ -37,11 +42,12 @@ def read(store: GoalStore, request: Request) -> Reply:
     if request.name == "help":
         return Reply(status, _help())
     if request.name == "status" or (request.name == "show" and goal is None):
-        return Reply(status, status_line(goal))
+        hint = "" if goal else former_place(store, request.folder)
+        return Reply(status, f"{status_line(goal)} {hint}".rstrip())
     if goal is None:
         raise no_goal(store, request.folder)
     if request.name == "diff":
-        return Reply(status, _diff(store, goal, arguments.turn(request.text)))
+        return Reply(status, _diff(store, goal, *arguments.diff(request.text)))
     return Reply(status, _page(store, goal) if request.name == "show" else subgoal_list(goal))
 
 
@@ -66,14 +72,14 @@ def _page(store: GoalStore, goal: Goal) -> str:
     return goal_page(goal, store.turns(goal.id)).text
 
 
-def _diff(store: GoalStore, goal: Goal, turn: int | None) -> str:
-    from goalward.checkpoints.ledger import Ledger
+def _diff(store: GoalStore, goal: Goal, turn: int | None, everyone: bool) -> str:
+    from goalward.checkpoints.view import LedgerView
 
     if turn != goal.turn_count + 1:  # that one holds what a cancelled or failed attempt changed
         require_turn(goal, turn or 0)
     if goal.baseline is None and not goal.last_turn:
         return ""
-    return Ledger(store.state, Path(goal.folder), goal.id).diff(turn or None)
+    return LedgerView(store.state, Path(goal.folder), goal.id).diff(turn or None, everyone=everyone)
 
 
 def require_turn(goal: Goal, turn: int) -> None:

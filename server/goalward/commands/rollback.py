@@ -1,44 +1,76 @@
 """Putting files back: `rollback`, and `answer revert`."""
 
-from collections.abc import Callable
+import asyncio
 
-from goalward.checkpoints.ledger import Ledger, Restored
+from goalward.checkpoints.ledger import Ledger
+from goalward.checkpoints.period import Period
+from goalward.checkpoints.rollback import NOTHING_TO_UNDO, Report
 from goalward.commands import arguments
 from goalward.commands.reading import require_turn
-from goalward.commands.request import Request
+from goalward.commands.request import Reply, Request
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
-from goalward.goal.text import counted, listed
+from goalward.goal.text import counted
 from goalward.ownership.owner import Owner
-from goalward.workspace.paths.boundary import relative_path
+from goalward.runner.runner import Runner
 
-MAX_LISTED = 20
+MAX_LISTED = 50
+HEADINGS = {
+    "restore": ("Restored", "Would restore"),
+    "delete": ("Deleted", "Would delete"),
+    "leave": ("Left alone", "Would leave alone"),
+}
 
 
-async def rollback(owner: Owner, request: Request) -> str:
-    runner, target = owner.require_runner(), arguments.turn_or_undo(request.text)
+async def rollback(owner: Owner, request: Request) -> Reply:
+    runner, asked = owner.require_runner(), arguments.rollback(request.text)
+    target, unsaved = asked.target, _unsaved(owner, request)
     if target != "undo":
-        require_turn(runner.goal, target or 0)
+        require_turn(runner.goal, target)
     await _between_turns(owner)
-    runner.post(events.Stop("user", "Stopped for a rollback."))
-    await runner.until(lambda goal: not goal.running)
-    if target == "undo":
-        result = await _restore(owner, request, lambda ledger, keep: ledger.undo_restore(unsaved=keep))
-    else:
-        result = await _restore(
-            owner, request, lambda ledger, keep: ledger.rollback(target or 0, unsaved=keep)
-        )
-    runner.post(events.RolledBack(result.restored))
-    return _report(result, undoable=target != "undo")
+
+    def restore(ledger: Ledger, dry_run: bool) -> Report:
+        if target == "undo":
+            return ledger.undo_restore(unsaved=unsaved, keep=asked.keep, dry_run=dry_run)
+        return ledger.rollback(target, unsaved=unsaved, keep=asked.keep, dry_run=dry_run)
+
+    earlier = await _earlier_ledger(owner, runner) if target == "undo" else None
+    if not asked.dry_run:
+        runner.post(events.Stop("user", "Stopped for a rollback."))
+        await runner.until(lambda goal: not goal.running)
+    await runner.checkpoints.look(runner.goal)
+    report = await runner.checkpoints.use(lambda ledger: restore(earlier or ledger, asked.dry_run))
+    if not asked.dry_run:
+        if earlier:  # to this goal, what came back is the user's doing
+            await runner.checkpoints.look(runner.goal)
+        runner.post(events.RolledBack(report.changed))
+    text = _told(report, dry_run=asked.dry_run, undoable=target != "undo")
+    return Reply({}, text, [{"type": "file", **row} for row in _rows(report)])
 
 
 async def revert(owner: Owner, request: Request, paths: tuple[str, ...]) -> str:
+    runner, unsaved = owner.require_runner(), _unsaved(owner, request)
     await _between_turns(owner)
-    result = await _restore(owner, request, lambda ledger, keep: ledger.revert(paths, unsaved=keep))
-    if result.skipped:
-        owner.require_runner().post(events.RolledBack(result.restored))
-        raise GoalwardError(f"{_report(result)}\nPut that right and answer again, or answer allow.")
-    return _report(result)
+    await runner.checkpoints.look(runner.goal)
+    report = await runner.checkpoints.use(lambda ledger: ledger.revert(paths, unsaved=unsaved))
+    if report.left:
+        runner.post(events.RolledBack(report.changed))
+        raise GoalwardError(f"{_told(report)}\nPut that right and answer again, or answer allow or mine.")
+    return _told(report)
+
+
+async def _earlier_ledger(owner: Owner, runner: Runner) -> Ledger | None:
+    """If this goal has no rollback to undo: the checkpoints of the folder's latest goal that has."""
+    if await runner.checkpoints.use(Ledger.can_undo):
+        return None
+    store = owner.host.store
+    for goal in store.history(owner.folder):
+        ledger = Ledger(store.state, owner.folder, goal.id)
+        same_branch = goal.branch in (None, runner.goal.branch)
+        if goal.id != runner.goal.id and same_branch and await asyncio.to_thread(ledger.can_undo):
+            await asyncio.to_thread(ledger.snapshot, Period("idle", goal.turn_count + 1, goal.in_editor_chat))
+            return ledger
+    raise GoalwardError(NOTHING_TO_UNDO)
 
 
 async def _between_turns(owner: Owner) -> None:
@@ -46,19 +78,32 @@ async def _between_turns(owner: Owner) -> None:
     await owner.between_turns()
 
 
-async def _restore(owner: Owner, request: Request, how: Callable[[Ledger, set[str]], Restored]) -> Restored:
-    runner = owner.require_runner()
-    files = {*request.unsaved, *map(str, owner.host.unsaved_files())}
-    unsaved = {path for file in files if (path := relative_path(owner.folder, file))}
-    return await runner.checkpoints.use(lambda ledger: how(ledger, unsaved))
+def _unsaved(owner: Owner, request: Request) -> set[str]:
+    return {*request.unsaved, *map(str, owner.host.unsaved_files())}
 
 
-def _report(result: Restored, *, undoable: bool = True) -> str:
-    lines = ["No file was restored."]
-    if result.restored:
-        undo = " `rollback undo` takes that back." if undoable else ""
-        lines = [
-            f"Restored {counted(len(result.restored), 'file')}: {listed(result.restored, MAX_LISTED)}.{undo}"
-        ]
-    lines += [f"Left alone: {path} ({why})" for path, why in result.skipped.items()]
+def _rows(report: Report) -> list[dict[str, str]]:
+    groups = {"restore": report.restored, "delete": report.deleted, "leave": report.left}
+    return [
+        {"action": action, "path": path, "reason": reason}
+        for action, files in groups.items()
+        for path, reason in files.items()
+    ]
+
+
+def _told(report: Report, *, dry_run: bool = False, undoable: bool = True) -> str:
+    """Every deletion is named. Of the rest, the first few are."""
+    lines = [] if report.changed else ["No file would change." if dry_run else "No file was restored."]
+    for action, headings in HEADINGS.items():
+        rows = [row for row in _rows(report) if row["action"] == action]
+        shown = rows if action == "delete" else rows[:MAX_LISTED]
+        lines += [f"{headings[dry_run]}: {_one_line(row['path'])} ({row['reason']})" for row in shown]
+        if more := len(rows) - len(shown):
+            lines.append(f"{headings[dry_run]}: {counted(more, 'more file')}")
+    if report.changed and undoable and not dry_run:
+        lines.append("`rollback undo` takes that back.")
     return "\n".join(lines)
+
+
+def _one_line(path: str) -> str:
+    return path if path.isprintable() else repr(path)

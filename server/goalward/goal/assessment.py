@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from goalward.goal.evidence import CheckResult
-from goalward.goal.state import Goal, Turn
+from goalward.goal.evidence import CheckResult, Finding
+from goalward.goal.state import Assessment, Goal
 from goalward.goal.text import counted, listed, one_line
 
 NOT_JUDGED = "It was not judged."
@@ -18,44 +18,59 @@ class Conclusion:
     reason: str
 
 
-def conclude(goal: Goal, turn: Turn) -> Conclusion:
-    """For a turn that has its verdict, or needs none because there is no judge."""
-    verdict = turn.verdict
+def conclude(goal: Goal, assessment: Assessment) -> Conclusion:
+    """For one that has its verdict, or needs none because there is no judge."""
+    verdict = assessment.verdict
     if verdict and verdict.verdict != "done":
         return Conclusion(verdict.verdict, verdict.reason)
-    if unproven := [check for check in turn.checks if check.outcome != "passed"]:
+    if unproven := [check for check in assessment.checks if check.outcome != "passed"]:
         failure = describe_failure(next((check for check in unproven if check.failed), unproven[0]))
         lead = "The judge said done, but the" if verdict else "The"
         return Conclusion("continue", f"{lead} {failure}." + ("" if verdict else f" {NOT_JUDGED}"))
     if verdict and verdict.unmet:
         return Conclusion("continue", f"Not met yet: {listed(verdict.unmet)}. {verdict.reason}")
     if doubts := open_doubts(goal):
-        return Conclusion("review", f"It would be done, but {doubts} you. {proof(turn)}")
-    if verdict or any(check.failed and check.command in goal.spec.checks for check in goal.baseline or ()):
-        return Conclusion("done", proof(turn))
-    if turn.accepted:
-        return Conclusion("done", f"Accepted by you. {proof(turn)}")
-    return Conclusion("unproven", f"No check was failing at the start. {proof(turn)}")
+        return Conclusion("review", f"It would be done, but {doubts} you. {proof(assessment)}")
+    failed_before = any(check.failed and check.command in goal.spec.checks for check in goal.baseline or ())
+    if verdict or (failed_before and assessment.changed):
+        return Conclusion("done", proof(assessment))
+    if goal.last_turn and goal.last_turn.accepted:
+        return Conclusion("done", f"Accepted by you. {proof(assessment)}")
+    doubt = (
+        "Nothing has changed since a check failed, so it may be flaky."
+        if failed_before
+        else "No check was failing at the start."
+    )
+    return Conclusion("unproven", f"{doubt} {proof(assessment)}")
 
 
-def only_slow_checks_remain(turn: Turn) -> bool:
-    said_done = turn.verdict is None or (turn.verdict.verdict == "done" and not turn.verdict.unmet)
-    outcomes = {check.outcome for check in turn.checks}
-    return said_done and outcomes - {"passed"} == {"skipped"}
+def looks_finished(assessment: Assessment) -> bool:
+    """Whether nothing so far speaks against the goal being met."""
+    verdict = assessment.verdict
+    said_done = verdict is None or (verdict.verdict == "done" and not verdict.unmet)
+    return said_done and not any(check.failed for check in assessment.checks)
+
+
+def open_findings(goal: Goal) -> list[Finding]:
+    """All that need the user, whether or not they have been asked about yet."""
+    findings, accepted = goal.last_turn.findings if goal.last_turn else (), set(goal.consent.findings)
+    return [found for found in findings if not found.cleared and found.key not in accepted]
 
 
 def open_doubts(goal: Goal) -> str:
-    """The open questions that stand between a goal and `done`, or an empty text."""
-    nouns = {"finding": "guard finding", "check": "proposed check"}
-    kinds = [question.kind for question in goal.questions if question.kind in nouns]
-    parts = [counted(kinds.count(kind), nouns[kind]) for kind in dict.fromkeys(kinds)]
-    return " and ".join(parts) + (" needs" if len(kinds) == 1 else " need") if kinds else ""
+    """What stands between a goal and `done` until the user has answered, or an empty text."""
+    counts = {
+        "guard finding": len(open_findings(goal)),
+        "proposed check": sum(question.kind == "check" for question in goal.questions),
+    }
+    parts = [counted(count, noun) for noun, count in counts.items() if count]
+    return " and ".join(parts) + (" needs" if sum(counts.values()) == 1 else " need") if parts else ""
 
 
-def proof(turn: Turn) -> str:
-    if turn.verdict:
-        return turn.verdict.reason
-    passing = {0: "There is no check", 1: "The check passes"}.get(len(turn.checks), "All checks pass")
+def proof(assessment: Assessment) -> str:
+    if assessment.verdict:
+        return assessment.verdict.reason
+    passing = {0: "There is no check", 1: "The check passes"}.get(len(assessment.checks), "All checks pass")
     return f"{passing}. {NOT_JUDGED}"
 
 

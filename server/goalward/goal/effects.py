@@ -41,6 +41,13 @@ class AskJudge:
 
 
 @dataclass(frozen=True)
+class Confirm:
+    """Is the workspace still the tree that was assessed, with no message of the user's on its way?"""
+
+    step_id: int
+
+
+@dataclass(frozen=True)
 class Sleep:
     wait: Wait
 
@@ -55,5 +62,5 @@ class Release:
     pass
 
 
-Step = Draft | Prepare | RunChecks | AskJudge
+Step = Draft | Prepare | RunChecks | AskJudge | Confirm
 Effect = Step | Diff | Prompt | Sleep | CancelTurn | Release

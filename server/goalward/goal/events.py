@@ -6,6 +6,7 @@ from goalward.goal.evidence import (
     Attempt,
     Changes,
     CheckResult,
+    Drift,
     FileChange,
     Finding,
     Origin,
@@ -81,7 +82,7 @@ class Say(Event):
 class Answer(Event):
     choice: str
     questions: tuple[str, ...]
-    state: str | None = None  # of the workspace now, for a goal in review
+    drift: Drift | None = None  # for a goal in review
     halt: str | None = None  # why the loop cannot go on, should the answer call for that
 
 
@@ -166,19 +167,26 @@ class Drafted(Result):
 @dataclass(frozen=True)
 class Prepared(Result):
     baseline: tuple[CheckResult, ...]
+    tree: str | None = None
 
 
 @dataclass(frozen=True)
 class Checked(Result):
     checks: tuple[CheckResult, ...]
     findings: tuple[Finding, ...] = ()
+    drift: Drift = Drift()
+    changed: bool = True  # since a check last failed
 
 
 @dataclass(frozen=True)
 class Judged(Result):
     verdict: Verdict
     processes: tuple[ProcessId, ...] = ()  # the agent's, and alive after the answer
-    edited: bool = False  # the verdict is done, but files changed since the checks passed
+
+
+@dataclass(frozen=True)
+class Confirmed(Result):
+    drift: Drift = Drift()
 
 
 @dataclass(frozen=True)
@@ -200,8 +208,9 @@ class Diffed(Event):
     turn: int
     changes: Changes = Changes()
     turn_files: tuple[FileChange, ...] = ()  # with those of the turn's earlier attempts
-    violations: tuple[str, ...] = ()
-    audited: tuple[str, ...] | None = None  # the boundaries, if everything since the start was held to them
+    violations: tuple[str, ...] = ()  # since the start
+    audited: tuple[str, ...] = ()  # the boundaries that they were found by
+    elsewhere: tuple[str, ...] = ()  # changed outside the goal's folder
 
 
 @dataclass(frozen=True)

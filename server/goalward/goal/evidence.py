@@ -5,6 +5,7 @@ from typing import Literal
 
 Origin = Literal["goalward", "user", "agent"]
 ToolKind = Literal["read", "edit", "execute", "other"]
+Author = Literal["agent", "user", "check", "pulled", "unknown"]
 # Why a conversation cannot go on: its context is full, or the model refuses it.
 DeadEnd = Literal["overflow", "refusal"]
 Severity = Literal["weakens", "changes"]
@@ -65,15 +66,30 @@ class FileChange:
     change: Literal["added", "modified", "deleted"]
     added: int = 0  # lines; both are 0 for a binary or unstored file
     removed: int = 0
+    author: Author = "agent"  # of several, the one that counts most against the agent
+    reason: str = ""  # how that is known
 
 
 @dataclass(frozen=True)
 class Changes:
-    """The agent's changes in one attempt."""
+    """What a snapshot found, less the user's and pulled changes."""
 
     files: tuple[FileChange, ...] = ()
-    before: str = ""  # equal states of the workspace have equal ids
+    before: str = ""  # a tree's id; equal trees have equal ids
     after: str = ""
+    touched: tuple[str, ...] = ()  # written, even if they are as they were
+
+
+@dataclass(frozen=True)
+class Drift:
+    """Where the workspace went while a stage of an assessment ran."""
+
+    tree: str = ""
+    moved: tuple[str, ...] = ()  # these void the evidence
+    by_user: bool = False
+    rewritten: tuple[str, ...] = ()  # these may prove to be outputs
+    outputs: tuple[str, ...] = ()
+    violations: tuple[str, ...] = ()  # since the start
 
 
 @dataclass(frozen=True)

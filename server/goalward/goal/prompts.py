@@ -28,7 +28,7 @@ GROUND_RULES = (
 
 def continuation(goal: Goal) -> str:
     """Restates the whole goal every time, so that compaction cannot lose it."""
-    return _join(_opening(goal), restate(goal.spec), *_missing(goal), *_news(goal), GROUND_RULES)
+    return _join(_opening(goal), restate(goal.spec), *_missing(goal), *_news(goal), _rules(goal))
 
 
 def user_message(goal: Goal) -> str:
@@ -87,6 +87,10 @@ def _opening(goal: Goal) -> str:
 def _in_brief(text: str) -> str:
     """A chat renders the opening, so it must hold no link, image or HTML."""
     return re.sub(r"[\\\[<]", r"\\\g<0>", one_line(text, 160))
+
+
+def _rules(goal: Goal) -> str:
+    return f"Work only in the folder {goal.folder}. {GROUND_RULES}"
 
 
 def _missing(goal: Goal) -> list[str]:

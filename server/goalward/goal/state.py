@@ -34,12 +34,18 @@ QuestionKind = Literal["permission", "check", "paths", "violation", "finding", "
 
 CHAT_AGENT = "chat"
 
+Stage = Literal["checks", "judge", "slow_checks", "confirm"]
+
 # The choices for each kind of question, with the labels that menus show.
 CHOICES: dict[QuestionKind, dict[str, str]] = {
     "permission": {"allow": "Allow once", "always": "Allow for this goal", "deny": "Deny"},
     "check": {"yes": "Run it as a check", "no": "Do not run it"},
     "paths": {"yes": "Enforce these paths", "no": "Do not enforce them"},
-    "violation": {"revert": "Revert these changes", "allow": "Allow these changes"},
+    "violation": {
+        "revert": "Revert these changes",
+        "allow": "Allow these changes",
+        "mine": "These changes are mine",
+    },
     "finding": {"accept": "Accept this change", "reject": "Send the agent back"},
     "result": {"accept": "Accept as done", "reject": "Send the agent back"},
 }
@@ -98,6 +104,7 @@ class Review:
 class Done:
     reason: str
     kind: Literal["done"] = "done"
+    moved_on: bool = False  # never stored: whoever reads the goal compares the workspace with its tree
 
 
 @dataclass(frozen=True)
@@ -141,7 +148,7 @@ class Turn:
     claim: str | None = None  # the evidence that the agent gave through `update_goal`
     low_activity: bool = False  # idle, unless it changed the workspace
     idle: bool = False
-    state: str = ""  # of the workspace that was assessed
+    state: str = ""  # the tree that it left
     accepted: bool = False  # by the user, where nothing else could prove it
     denied: str | None = None  # a request that was denied because nobody could be asked
 
@@ -195,13 +202,28 @@ class Pending:
 
     draft: bool = False
     diff: int | None = None  # the turn that the changes on disk will be put down to
-    audit: bool = False  # the boundaries changed, so all of the agent's changes are held to them again
-    assessment: bool = False
-    verdict: bool = False  # the checks have run, and the judge is next
-    slow_checks: bool = False  # the work is said to be finished, and they have not run
+    audit: bool = False  # the boundaries changed, so the changes so far are held to them again
+    put_off: bool = False  # the diff or the audit failed, and waits until the goal is active
+    preparing: int | None = None  # the step that takes the baseline; a user's turn may overtake it
     reply: bool = False  # the last turn's end has had neither a prompt nor a release
     wrap_up: bool = True
     briefing: bool = True  # this conversation has not been told the goal
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The evidence about one tree. If the workspace leaves that tree, the assessment starts again."""
+
+    stages: tuple[Stage, ...] = ("checks", "judge", "slow_checks", "confirm")  # those that are left
+    tree: str = ""  # empty until the first stage has run
+    checks: tuple[CheckResult, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    verdict: Verdict | None = None
+    processes: tuple[ProcessId, ...] = ()  # the agent's, alive after the verdict
+    changed: bool = True  # since a check last failed, by anyone but the checks
+    thorough: bool = False  # slow checks run with the rest
+    restarts: int = 0
+    rewritten: tuple[str, ...] = ()  # by the last run; written again, they are its output
 
 
 @dataclass(frozen=True)
@@ -223,6 +245,7 @@ class Goal:
     created_at: float
     agent: str  # CHAT_AGENT, or an ACP command line
     policy: Policy = Policy()
+    folder_inode: int | None = None  # tells a folder that was renamed
     branch: str | None = None
     source: str | None = None  # the goal file that it was set from
     source_spec: GoalSpec | None = None  # how that file read when it was last applied
@@ -234,6 +257,9 @@ class Goal:
     warnings: tuple[str, ...] = ()
     baseline: tuple[CheckResult, ...] | None = None
     last_turn: Turn | None = None
+    assessment: Assessment | None = None  # owed, in progress, in review, or what proved the goal
+    failed_tree: str | None = None  # the latest on which a check failed
+    outputs: tuple[str, ...] = ()  # files that the checks, or a job, rewrite on every run
     turns_used: int = 0  # since the last resume
     usage: Usage = Usage()
     time_used: float = 0.0  # up to `updated_at`
@@ -277,6 +303,10 @@ class Goal:
     @property
     def finished(self) -> bool:
         return isinstance(self.status, Done | Cleared)
+
+    def awaits(self, step_id: int) -> bool:
+        """Whether that step's result is still wanted."""
+        return step_id == self.pending.preparing or (self.work is not None and self.work.step_id == step_id)
 
     def time_used_at(self, now: float) -> float:
         """The clock runs while the goal is active or waiting."""

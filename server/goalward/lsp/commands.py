@@ -23,7 +23,7 @@ from goalward.store.pages import write_report
 from goalward.views.escape import terminal
 
 # Their answers are lists, of which a status line would show one row.
-LISTINGS = ("history", "help", "doctor", "subgoal")
+LISTINGS = ("history", "help", "doctor", "subgoal", "rollback")
 
 
 class Commands:
@@ -56,7 +56,8 @@ class Commands:
             if self._client.is_helix:
                 show_message(self._client, str(error), types.MessageType.Error)
             raise
-        return {**reply.status, "message": reply.text}
+        files = {"files": reply.records} if params.command == "goalward.rollback" else {}
+        return {**reply.status, "message": reply.text, **files}
 
     async def _run(self, request: Request) -> Reply:
         try:

@@ -1,5 +1,7 @@
 """The files that the editor has open, and which of them have unsaved changes."""
 
+import codecs
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,8 +9,11 @@ from lsprotocol import types
 
 from goalward.lsp.folders import path_of
 from goalward.lsp.text import Text
+from goalward.ports import BufferEdit
 
 MAX_FILE_BYTES = 10_000_000
+# An editor may report its last change only after it has written the file, which then looks like a reload.
+SAVE_SECONDS = 1.0
 
 
 class Document:
@@ -20,6 +25,9 @@ class Document:
         self._modified_at = self._modification()
         # A buffer may already be unsaved when it is opened, as after a restart of the server.
         self._saved = _fingerprint(self._on_disk() or self.text)
+        self._base = _read(path)  # what the user's next save is a change from
+        self._stale = False  # the file has changed, and the buffer has not caught up
+        self._reloaded: tuple[float, bytes | None] | None = None  # when, and the base before that
 
     @property
     def is_goal_file(self) -> bool:
@@ -41,10 +49,25 @@ class Document:
             self._modified_at = modified_at
             if disk := self._on_disk():
                 self._saved = _fingerprint(disk)
+            self._stale = True
+        if self._stale and _fingerprint(self.text) == self._saved:
+            self._reloaded, self._stale = (time.monotonic(), self._base), False
+            self._base = _read(self.path)
 
-    def save(self) -> None:
+    def save(self) -> bytes | None:
+        """Returns what the saved text is a change from, if the file holds this buffer."""
         self._modified_at = self._modification()
         self._saved = _fingerprint(self.text)
+        reloaded_at, earlier = self._reloaded or (0.0, None)
+        base = earlier if self._reloaded and time.monotonic() - reloaded_at < SAVE_SECONDS else self._base
+        self._base, self._reloaded, self._stale = _read(self.path), None, False
+        return base if (disk := self._on_disk()) and _fingerprint(disk) == self._saved else None
+
+    def unsaved_edit(self) -> BufferEdit:
+        mark = codecs.BOM_UTF8 if (self._base or b"").startswith(codecs.BOM_UTF8) else b""
+        return BufferEdit(
+            self.path, self._base, mark + str(self.text).removeprefix("\ufeff").encode(errors="replace")
+        )
 
     def _on_disk(self) -> Text | None:
         return read_text(self.path, self.text.encoding)
@@ -62,6 +85,17 @@ def read_text(path: Path, encoding: types.PositionEncodingKind) -> Text | None:
         if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
             return None
         return Text.of(path.read_text(encoding="utf-8-sig"), encoding)
+    except (OSError, ValueError):
+        return None
+
+
+def saved_edit(path: Path, base: bytes | None) -> BufferEdit | None:
+    return None if (text := _read(path)) is None else BufferEdit(path, base, text)
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES else None
     except (OSError, ValueError):
         return None
 

@@ -1,14 +1,19 @@
 """The editor as the app sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from goalward.lsp.client import Client
 from goalward.lsp.documents import Documents
 from goalward.lsp.folders import Folders
+from goalward.lsp.messages import plain
 from goalward.lsp.settings import EditorSettings
-from goalward.ports import Agent, AgentListener, AgentSetup, Model
+from goalward.ports import Agent, AgentListener, AgentSetup, BufferEdit, Model
 
 if TYPE_CHECKING:
     from goalward.lsp.vscode.bridge import VsCodeBridge
@@ -18,6 +23,7 @@ class LspEditor:
     def __init__(
         self, client: Client, folders: Folders, documents: Documents, settings: EditorSettings
     ) -> None:
+        self._client = client
         self._documents = documents
         self._settings = settings
         self.bridge: VsCodeBridge | None = None
@@ -31,6 +37,19 @@ class LspEditor:
 
     def unsaved_files(self) -> frozenset[Path]:
         return self._documents.unsaved_files()
+
+    def unsaved_edits(self) -> list[BufferEdit]:
+        return [document.unsaved_edit() for document in self._documents if document.unsaved]
+
+    async def choose(self, question: str, options: Sequence[str]) -> str | None:
+        if self._client.can("window.show_message") is None:
+            return options[0]
+        actions = [types.MessageActionItem(title) for title in options]
+        params = types.ShowMessageRequestParams(types.MessageType.Warning, plain(question), actions)
+        with suppress(JsonRpcException):
+            picked = await self._client.request(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
+            return str(picked.title) if picked else None
+        return None
 
     def judge_key(self) -> str | None:
         return self.bridge.judge_key() if self.bridge else None

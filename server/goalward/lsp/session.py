@@ -14,7 +14,7 @@ from goalward.goal.state import Goal
 from goalward.lsp.client import Client
 from goalward.lsp.commands import Commands
 from goalward.lsp.diagnostics import Diagnostics, Notice
-from goalward.lsp.documents import Document, Documents
+from goalward.lsp.documents import Document, Documents, saved_edit
 from goalward.lsp.editor import LspEditor
 from goalward.lsp.folders import Folders, first_folders, path_of
 from goalward.lsp.goal_files.assistance import Assistance
@@ -157,11 +157,13 @@ class Session:
             self._diagnostics.publish(document.path)
 
     def _saved(self, params: types.DidSaveTextDocumentParams) -> None:
+        base = None
         if document := self._documents.get(params.text_document.uri):
-            document.save()
+            base = document.save()
             self._documents.latest = document
         if path := path_of(params.text_document.uri):
-            self._app.file_saved(path)
+            if edit := saved_edit(path, base):
+                self._app.file_saved(edit)
             self._goal_files.workspace_changed()
             if folder := self._folders.containing(path):
                 self._sources.refresh(folder)

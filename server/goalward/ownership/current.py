@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from goalward.goal.errors import GoalwardError
-from goalward.goal.state import Goal
+from goalward.goal.state import Cleared, Goal
 from goalward.ownership.locks import FolderLock
+from goalward.ownership.requests import stored_requests
 from goalward.store.goals import GoalStore
 from goalward.workspace.git.branch import branches, current_branch
 
@@ -20,17 +21,36 @@ def stored_goal(store: GoalStore, folder: Path) -> Goal | None:
 def no_goal(store: GoalStore, folder: Path) -> GoalwardError:
     if elsewhere := store.latest(folder, None):
         return GoalwardError(f"No goal is set on this branch. The latest one belongs to {elsewhere.branch}.")
-    return GoalwardError("No goal is set here. Set one first.")
+    return GoalwardError(f"No goal is set here. {former_place(store, folder) or 'Set one first.'}")
+
+
+def former_place(store: GoalStore, folder: Path) -> str:
+    """What to do if this may be a goal's folder under a new name, or else an empty text."""
+    if not folder.is_dir():
+        return ""
+    for old in sorted(gone for gone in store.folders() if not gone.exists()):
+        goal = store.latest(old, None)
+        if goal is None or isinstance(goal.status, Cleared):
+            continue
+        same = goal.folder_inode == folder.stat().st_ino if goal.folder_inode else old.parent == folder.parent
+        if same or old.name == folder.name:
+            return f"One was set in {old}, which is gone. If this is that folder, move it back to go on."
+    return ""
 
 
 def as_it_reads(store: GoalStore, goal: Goal) -> Goal:
-    """A running goal that no process owns is interrupted."""
-    if not goal.running or not FolderLock(store.state, Path(goal.folder)).is_free():
+    """A pause or a stop holds as soon as it is stored. A running goal that no process owns is interrupted."""
+    if not goal.running:
         return goal
-    from goalward.goal.rules.controls import as_interrupted
+    requests = stored_requests(store.state, goal.id)
+    unowned = FolderLock(store.state, Path(goal.folder)).is_free()
+    if not (requests or unowned):
+        return goal
+    from goalward.goal.rules.controls import as_interrupted, as_requested
 
     # Its owner may have finished it since it was read.
-    return as_interrupted(store.goal(goal.id) or goal)
+    goal = as_requested(store.goal(goal.id) or goal, requests)
+    return as_interrupted(goal) if unowned else goal
 
 
 def current_goal(store: GoalStore, folder: Path) -> Goal | None:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from goalward.link.endpoint import Endpoint
 from goalward.link.server import Handler
 from goalward.ownership.current import no_goal, stored_goal
 from goalward.ownership.locks import FolderLock
+from goalward.ownership.requests import take_requests
 from goalward.processes.waits import account_of, holds
 from goalward.runner.host import Host
 from goalward.runner.runner import Runner
@@ -43,6 +44,11 @@ class Owner:
         self._endpoint: Endpoint | None = None
         self._one_at_a_time = asyncio.Lock()
         self._letting_go: set[asyncio.Task[None]] = set()
+
+    @property
+    def busy(self) -> bool:
+        """Whether a command would have to wait for another."""
+        return self._one_at_a_time.locked()
 
     @asynccontextmanager
     async def holding(self) -> AsyncIterator[None]:
@@ -146,7 +152,7 @@ class Owner:
             await runner.until(lambda goal: not goal.running)
             await runner.close()
             self.runner = None
-            if runner.agent_started:
+            if runner.agent_started and not runner.failure:
                 await self._prune(runner)
 
     async def idle(self) -> None:
@@ -168,6 +174,7 @@ class Owner:
 
     async def _load(self, *, take_up_wait: bool = False) -> None:
         if self.runner:
+            self.runner.look_outside()
             self.runner.interruptions.follow_branch()
         goal = stored_goal(self.host.store, self.folder)
         if self.runner and (goal is None or goal.id != self.runner.goal.id or self.runner.failure):
@@ -177,16 +184,19 @@ class Owner:
             self.runner = self._runner_for(goal)
             if goal.running:
                 await self._recover(self.runner, take_up_wait)
+            else:
+                self.runner.look_outside()
         if self.runner and not self.runner.goal.running:
             own, current = self.runner.goal.branch, current_branch(self.folder)
             if own not in (None, current) and own not in await asyncio.to_thread(branches, self.folder):
                 self.runner.post(events.BranchChanged(current))
 
     async def _recover(self, runner: Runner, take_up_wait: bool) -> None:
-        status, stamp = runner.goal.status, self.lock.death_stamp
+        goal, stamp = runner.goal, self.death_stamp
         await runner.guard_processes()
-        if stamp.exists() and stamp.stat().st_mtime >= runner.goal.updated_at and runner.goal.work:
-            runner.owner_died_at = stamp.stat().st_mtime
+        died_at = stamp.stat().st_mtime if stamp.exists() else 0.0
+        runner.look_outside()
+        status = runner.goal.status
         keep_wait, account = False, ""
         if isinstance(status, Waiting):
             keep_wait = take_up_wait and await asyncio.to_thread(holds, status.wait, time.time())
@@ -199,15 +209,35 @@ class Owner:
                 await runner.close()
                 self.runner = None
                 return
-        runner.post(events.Recovered(runner.owner_died_at, keep_wait, account))
+        runner.post(
+            events.Recovered(
+                died_at if goal.work and died_at >= goal.updated_at else None, keep_wait, account
+            )
+        )
         await runner.until(lambda goal: goal.work is None)
         if keep_wait:
             runner.follow_settings()
 
     def _runner_for(self, goal: Goal) -> Runner:
-        return Runner(self.host, goal, self.lock.death_stamp, self._changed)
+        return Runner(self.host, goal, self)
 
-    def _changed(self, runner: Runner) -> None:
+    @property
+    def death_stamp(self) -> Path:
+        return self.lock.death_stamp
+
+    def requests(self, goal: Goal) -> Iterator[events.Event]:
+        names = take_requests(self.host.store.state, goal.id)
+        return (events.Stop() if name == "stop" else events.Pause() for name in names)
+
+    def verify(self, runner: Runner) -> None:
+        store = self.host.store
+        if runner is self.runner and runner.goal.running and not store.has(runner.goal.id):
+            raise GoalwardError(
+                f"Goalward's state in {store.state} was deleted while the goal ran, so the run has ended. "
+                "The workspace is as the agent left it. Set the goal again."
+            )
+
+    def changed(self, runner: Runner) -> None:
         if runner is self.runner:
             if not runner.failure:
                 self.host.store.save(runner.goal)

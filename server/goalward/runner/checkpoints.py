@@ -2,16 +2,20 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from goalward.checkpoints.ledger import Ledger
+from goalward.checkpoints.period import Kind, Period
+from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Diffed
-from goalward.goal.evidence import ToolCall
-from goalward.goal.state import Active, Goal
-from goalward.workspace.paths.boundary import Boundary, relative_path
+from goalward.goal.evidence import Changes, ToolCall
+from goalward.goal.state import Active, Goal, Waiting
+from goalward.workspace.paths.boundary import Boundary
 
 T = TypeVar("T")
 
@@ -22,72 +26,156 @@ def boundary_of(goal: Goal) -> Boundary:
     return Boundary(Path(goal.folder), goal.spec.paths, goal.consent.paths)
 
 
+def violations(goal: Goal, ledger: Ledger) -> tuple[str, ...]:
+    """Since the start. What nobody can be named for counts as the agent's."""
+    if not goal.spec.paths:
+        return ()
+    return boundary_of(goal).violations(file for file in ledger.files() if file.author != "check")
+
+
 class Checkpoints:
-    def __init__(self, state: Path, goal: Goal) -> None:
-        self._folder = Path(goal.folder)
-        self._ledger = Ledger(state, self._folder, goal.id)
+    """Tells the ledger who could be writing at each moment. `stamp` is touched when a dead owner is swept."""
+
+    def __init__(self, state: Path, goal: Goal, stamp: Path) -> None:
+        self._ledger = Ledger(state, Path(goal.folder), goal.id)
+        self._stamp = stamp
         self._thread = ThreadPoolExecutor(1, "checkpoints")
+        self._kind: Kind | None = None  # as of the last call; None while the period is another runner's
+        self._checking = 0  # the step whose checks began last
+        # The rest belongs to the thread.
+        self.jobs = isinstance(goal.status, Waiting) and goal.status.wait.on_agent  # of the agent's may run
         self._started_with: tuple[str, ...] | None = None
-        self._saved: set[str] | None = None  # None between attempts
-        self._fresh: tuple[int, float] | None = None  # the run that may begin from the last diff, and by when
+        self._fresh: tuple[int, float] | None = None  # the step that the last snapshot serves, and until when
 
     def use(self, job: Callable[[Ledger], T]) -> "asyncio.Future[T]":
-        return asyncio.get_running_loop().run_in_executor(self._thread, job, self._ledger)
+        """Once asked for, a job is done, because those behind it rely on it."""
+        return asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, job, self._ledger))
 
-    def start(self, goal: Goal) -> "asyncio.Future[None]":
-        return self.use(lambda _: self._start(goal))
+    def pulse(self) -> None:
+        self._ledger.pulse()
 
-    def begin(self, goal: Goal) -> "asyncio.Future[None]":
-        if self._saved is None:
-            self._saved = set()
+    def begin_turn(self, goal: Goal, *, announced: bool) -> "asyncio.Future[None]":
+        """Does nothing more while a turn is open."""
+        kind, self._kind = self._kind, "turn"
+        period = Period("turn", goal.turn_count + 1, goal.in_editor_chat)
 
         def job(ledger: Ledger) -> None:
-            self._start(goal)
-            ledger.begin_attempt(just_seen=self._just_diffed(goal))
+            if kind != "turn" and announced:
+                self._begin(goal, period)
+            elif kind != "turn" and not self._start(goal, period):
+                ledger.begin_unannounced(period)
 
         return self.use(job)
 
-    def end(
-        self, goal: Goal, step_id: int, turn: int, calls: Sequence[ToolCall], ended_at: float | None
+    def end_turn(
+        self, goal: Goal, step_id: int, turn: int, calls: Sequence[ToolCall], jobs: Coroutine[Any, Any, bool]
     ) -> "asyncio.Future[Diffed]":
-        saved, self._saved = self._saved or set(), None
+        """`jobs` is whether any of the agent's still runs. It is asked first, so none can write unseen."""
+        self._kind = "idle"
+        asked: Future[bool] = asyncio.run_coroutine_threadsafe(jobs, asyncio.get_running_loop())
 
         def job(ledger: Ledger) -> Diffed:
-            self._start(goal)
-            changes = ledger.end_attempt(
-                turn, saved=saved, named=self._named(calls, saved), ended_at=ended_at
+            self.jobs = True
+            with suppress(Exception):
+                self.jobs = asked.result()
+            changes = self._snapshot(goal, self._at_rest(goal), calls)
+            return Diffed(
+                step_id, turn, changes, ledger.files(turn), violations(goal, ledger), goal.spec.paths
             )
-            if isinstance(goal.status, Active):
-                self._fresh = step_id + 1, time.monotonic() + FRESH_SECONDS
-            violations = boundary_of(goal).violations(ledger.files() if goal.pending.audit else changes.files)
-            audited = goal.spec.paths if goal.pending.audit else None
-            return Diffed(step_id, turn, changes, ledger.files(turn), violations, audited)
 
         return self.use(job)
 
-    def user_saved(self, file: Path) -> None:
-        if self._saved is not None and (path := relative_path(self._folder, str(file))):
-            self._saved.add(path)
+    def begin_checks(self, goal: Goal) -> "asyncio.Future[str]":
+        """Gives the tree that they run on. A turn that has overtaken them stays open."""
+        kind, self._kind = self._kind, "turn" if self._kind == "turn" else "checks"
+        self._checking = goal.steps_begun
 
-    async def close(self) -> None:
+        def job(ledger: Ledger) -> str:
+            period = Period("checks", goal.turn_count, goal.in_editor_chat)
+            if kind != "turn":
+                self._begin(goal, replace(self._at_rest(goal), turn=period.turn) if self.jobs else period)
+            return ledger.tree()
+
+        return self.use(job)
+
+    def end_checks(self, goal: Goal, *, look: bool) -> "asyncio.Future[Changes | None]":
+        """Without a `look`, the next snapshot tells by the files' times what the checks wrote."""
+        if self._kind != "checks" or self._checking != goal.steps_begun:
+            return self.use(lambda _: None)
+        self._kind = "idle"
+        if look:
+            return self.use(lambda _: self._snapshot(goal, self._at_rest(goal)))
+        return self.use(lambda ledger: ledger.hand_over(self._at_rest(goal)))
+
+    def look(self, goal: Goal) -> "asyncio.Future[Changes]":
+        """A snapshot between turns, which leaves running checks as they are."""
+        kind = self._kind = self._kind or "idle"
+
+        def job(_: Ledger) -> Changes:
+            running = kind == "turn" or (kind == "checks" and not self.jobs)
+            period = Period(kind, goal.turn_count + (kind == "turn"), goal.in_editor_chat)
+            return self._snapshot(goal, period if running else self._at_rest(goal))
+
+        return self.use(job)
+
+    def wait_on_job(self, goal: Goal) -> "asyncio.Future[None]":
+        """The job goes on even if this process ends."""
+
+        def job(ledger: Ledger) -> None:
+            self.jobs = True
+            period = replace(self._at_rest(goal), outlives=True)
+            if not self._start(goal, period):
+                ledger.begin_at_last_snapshot(period)
+
+        self._kind = "idle"
+        return self.use(job)
+
+    async def close(self, goal: Goal, *, job_goes_on: bool) -> None:
+        """Call it once the goal's processes have ended: from then on, changes are the user's."""
+
+        def job(ledger: Ledger) -> None:
+            ledger.pulse()
+            if self._kind and not job_goes_on and (self._kind != "idle" or self.jobs) and ledger.started():
+                self.jobs = False
+                self._snapshot(goal, self._at_rest(goal))
+
+        with suppress(GoalwardError):  # the next snapshot has the pulse to go by
+            await self.use(job)
         await asyncio.to_thread(self._thread.shutdown)
 
-    def _start(self, goal: Goal) -> None:
-        if self._started_with != goal.spec.paths:
-            self._ledger.start(goal.spec.paths)
-            self._started_with = goal.spec.paths
+    def _at_rest(self, goal: Goal) -> Period:
+        return Period("background" if self.jobs else "idle", goal.turn_count + 1, goal.in_editor_chat)
 
-    def _just_diffed(self, goal: Goal) -> bool:
-        """When a wait ends, the prompt follows its diff at once, and one snapshot serves both."""
-        if self._fresh is None or goal.work is None:
+    def _start(self, goal: Goal, first: Period) -> bool:
+        """True if this took the goal's first snapshot."""
+        if self._started_with == goal.spec.paths:
             return False
-        step_id, deadline = self._fresh
-        return goal.work.step_id == step_id and time.monotonic() < deadline
+        new = self._ledger.start(goal.spec.paths, first)
+        self._started_with = goal.spec.paths
+        if new:
+            self._serve_next_step(goal)
+        return new
 
-    def _named(self, calls: Sequence[ToolCall], saved: set[str]) -> set[str]:
-        """Which saved files the agent may have written too. Reading one does not make it the agent's."""
-        edited = {
-            relative_path(self._folder, path) for call in calls if call.kind == "edit" for path in call.paths
-        }
-        commands = "\n".join(call.command for call in calls if call.command)
-        return {path for path in saved if path in edited or path in commands}
+    def _begin(self, goal: Goal, period: Period) -> None:
+        """Where one step follows another at once, one snapshot serves both."""
+        step_id, deadline = self._fresh or (0, 0.0)
+        self._fresh = None
+        if self._start(goal, period):
+            return
+        if goal.work and goal.work.step_id == step_id and time.monotonic() < deadline:
+            self._ledger.begin_at_last_snapshot(period)
+        else:
+            self._snapshot(goal, period)
+            self._fresh = None
+
+    def _snapshot(self, goal: Goal, then: Period, calls: Sequence[ToolCall] = ()) -> Changes:
+        if self._start(goal, then):
+            return Changes((), self._ledger.tree(), self._ledger.tree())
+        swept_at = self._stamp.stat().st_mtime_ns if self._stamp.exists() else None
+        changes = self._ledger.snapshot(then, calls, swept_at)
+        self._serve_next_step(goal)
+        return changes
+
+    def _serve_next_step(self, goal: Goal) -> None:
+        follows = goal.work and isinstance(goal.status, Active)
+        self._fresh = (goal.steps_begun + 1, time.monotonic() + FRESH_SECONDS) if follows else None

@@ -5,12 +5,14 @@ from typing import Protocol
 
 from goalward.goal.events import Event
 from goalward.goal.state import Goal
+from goalward.runner.editor_edits import EditorEdits
 from goalward.runner.host import Host
 from goalward.runner.resources import RunResources
 
 
 class RunContext(Protocol):
     host: Host
+    edits: EditorEdits
     goal: Goal
 
     @property
@@ -24,5 +26,11 @@ class RunContext(Protocol):
 
     async def until(self, condition: Callable[[Goal], bool]) -> None: ...
 
-    async def begin_attempt(self) -> None:
+    async def begin_attempt(self, *, announced: bool) -> None:
         """Takes the snapshot that a turn's changes are measured from."""
+
+    def still_here(self) -> None:
+        """Records that the run has lasted until now."""
+
+    def look_outside(self) -> None:
+        """Honours a pause or a stop that was stored for the goal, and ends a run whose state is gone."""

@@ -7,7 +7,7 @@ from typing import Protocol
 from goalward.config.settings import Settings
 from goalward.goal.state import Goal
 from goalward.link.server import LinkServer
-from goalward.ports import Activity, Agent, AgentListener, AgentSetup, Model
+from goalward.ports import Activity, Agent, AgentListener, AgentSetup, BufferEdit, Model
 from goalward.store.goals import GoalStore
 
 
@@ -32,6 +32,11 @@ class Host(Protocol):
     def secrets(self, settings: Settings) -> tuple[str, ...]: ...
 
     def unsaved_files(self) -> frozenset[Path]: ...
+
+    def unsaved_edits(self) -> list[BufferEdit]: ...
+
+    def other_folders(self, folder: Path) -> list[Path]:
+        """Those that are open in the same editor, and have no running goal of their own."""
 
     def goal_changed(self, folder: Path, goal: Goal | None) -> None: ...
 

@@ -1,4 +1,4 @@
-"""Notices what no event announces: a spent time limit, a silent turn and a branch switch."""
+"""Notices what no event announces: a stored stop, a spent time limit, a silent turn and a branch switch."""
 
 import asyncio
 import time
@@ -24,10 +24,13 @@ class Interruptions:
     def heard(self) -> None:
         """The turn is alive."""
         self._last_activity = time.monotonic()
+        self._runner.still_here()
 
     async def keep_watch(self) -> None:
         while True:
             await asyncio.sleep(INTERVAL)
+            self._runner.still_here()
+            self._runner.look_outside()
             self.follow_branch()
             self._mind_the_time()
 
@@ -58,7 +61,7 @@ class Interruptions:
         if not self._stoppable():
             return
         # A turn that has ended is assessed in full, because `done` beats a limit.
-        assessing = isinstance(goal.status, Active) and goal.pending.assessment and not goal.in_turn
+        assessing = isinstance(goal.status, Active) and goal.assessment is not None and not goal.in_turn
         if longest and goal.time_used_at(time.time()) >= longest and not assessing:
             runner.post(events.Stop("time", time_limit(longest).reason))
         elif goal.in_turn and time.monotonic() - self._last_activity >= patience:

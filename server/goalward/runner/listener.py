@@ -31,7 +31,8 @@ class Listener:
         self._interruptions.heard()
         self._runner.post(events.TurnStarted(origin))
         if self._runner.goal.in_turn:
-            await self._runner.begin_attempt()
+            await self._runner.begin_attempt(announced=False)
+            await self._runner.until(lambda goal: goal.pending.preparing is None or not goal.in_turn)
 
     def activity(self, activity: Activity) -> None:
         self._interruptions.heard()
@@ -74,10 +75,13 @@ class Listener:
         if denial := approvals.boundary_denial(self._runner.goal, call):
             self._runner.post(events.PermissionDenied(denial))
             self.activity(Activity("tool", denial))
+        else:
+            self._runner.edits.call_made(self._runner.goal, call)
         return denial
 
     def turn_ended(self, attempt: Attempt) -> None:
         self._calls = attempt.tool_calls
+        self._interruptions.heard()
         self._interruptions.follow_branch()
         self._runner.post(events.TurnEnded(attempt))
 

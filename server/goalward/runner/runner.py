@@ -3,28 +3,32 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import Attempt, ProcessId
+from goalward.goal.evidence import Attempt, ProcessId, ToolCall
 from goalward.goal.rules import apply
-from goalward.goal.state import Active, Goal, Paused, Wait, Waiting
+from goalward.goal.state import Active, Goal, Wait, Waiting
+from goalward.goal.transitions import move
 from goalward.link.endpoint import Endpoint
 from goalward.processes.reaper import Reaper
 from goalward.processes.tree import sweep
 from goalward.processes.waits import wait_out
 from goalward.runner.approvals import NOBODY_TO_ASK, approval_mode
 from goalward.runner.checkpoints import Checkpoints
+from goalward.runner.editor_edits import EditorEdits
+from goalward.runner.elsewhere import changed_elsewhere
 from goalward.runner.host import Host
 from goalward.runner.interruptions import Interruptions
 from goalward.runner.listener import Listener
 from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources, policy_from
-from goalward.runner.steps import Steps
+from goalward.runner.steps import StepInputs, perform
 from goalward.runner.tools import call_tool
 
 PRUNED = "The checkpoints of earlier turns were pruned, so diffs and guards compare with the last resume."
@@ -32,21 +36,35 @@ PRUNED = "The checkpoints of earlier turns were pruned, so diffs and guards comp
 log = logging.getLogger(__name__)
 
 
-class Runner:
-    """`changed` is told of each new goal before its effects start, and is what stores it."""
+class Ownership(Protocol):
+    """What a runner needs from the owner of its folder."""
 
-    def __init__(self, host: Host, goal: Goal, stamp: Path, changed: Callable[["Runner"], None]) -> None:
+    @property
+    def death_stamp(self) -> Path: ...
+
+    def changed(self, runner: "Runner") -> None:
+        """Told of each new goal before its effects start, and stores it. Raises GoalwardError."""
+
+    def verify(self, runner: "Runner") -> None:
+        """Raises GoalwardError if the stored state is gone."""
+
+    def requests(self, goal: Goal) -> Iterator[events.Event]:
+        """The pause or stop that another process has stored. Each is removed once the next is asked for."""
+
+
+class Runner:
+    def __init__(self, host: Host, goal: Goal, ownership: Ownership) -> None:
         self.host = host
         self.goal = goal
-        self.checkpoints = Checkpoints(host.store.state, goal)
+        self.checkpoints = Checkpoints(host.store.state, goal, ownership.death_stamp)
+        self.edits = EditorEdits(host, self.checkpoints)
         self.interruptions = Interruptions(self)
         self.listener = Listener(self, self.interruptions)
         self.not_being_replaced = asyncio.Event()  # cleared while a new goal is about to replace this one
         self.not_being_replaced.set()
-        self.owner_died_at: float | None = None
         self.failure: GoalwardError | None = None  # why the goal could not be stored
-        self._changed = changed
-        self._stamp = stamp
+        self._ownership = ownership
+        self._turn_began = time.time()
         self._resources: RunResources | None = None
         self._tools: Endpoint | None = None
         self._reaper: Reaper | None = None
@@ -74,6 +92,25 @@ class Runner:
             return ()
 
     def post(self, event: events.Event) -> None:
+        self.look_outside()
+        self._apply(event)
+
+    def look_outside(self) -> None:
+        if self._closed:
+            return
+        try:
+            self._ownership.verify(self)
+        except GoalwardError as error:
+            self._abandon(self.goal, error)
+            return
+        for request in self._ownership.requests(self.goal):
+            with suppress(GoalwardError):  # the goal ended first
+                self._apply(request)
+
+    def still_here(self) -> None:
+        self.checkpoints.pulse()
+
+    def _apply(self, event: events.Event) -> None:
         if self._closed:
             return
         before = self.goal
@@ -81,7 +118,7 @@ class Runner:
         if self.goal is before:
             return
         try:
-            self._changed(self)
+            self._ownership.changed(self)
         except GoalwardError as error:
             self._abandon(before, error)
             return
@@ -102,7 +139,7 @@ class Runner:
     async def guard_processes(self) -> None:
         """From here on, the goal's processes end with this one. Any that a dead owner left end now."""
         if self._reaper is None:
-            self._reaper = Reaper(self.goal.id, self._stamp)
+            self._reaper = Reaper(self.goal.id, self._ownership.death_stamp)
             self._reaper.spare(self._awaited())
             await self._reaper.start()
             await asyncio.to_thread(sweep, self.goal.id, self._awaited())
@@ -136,8 +173,11 @@ class Runner:
         if unattended != (NOBODY_TO_ASK in self.goal.warnings):
             self.post(events.Warned(NOBODY_TO_ASK, unattended))
 
-    async def begin_attempt(self) -> None:
-        await asyncio.gather(self.checkpoints.begin(self.goal), self.interruptions.note_branches())
+    async def begin_attempt(self, *, announced: bool) -> None:
+        if self.goal.work and self.goal.in_turn:
+            self._turn_began = self.goal.work.started_at
+            snapshot = self.checkpoints.begin_turn(self.goal, announced=announced)
+            await asyncio.gather(snapshot, self.interruptions.note_branches())
 
     async def close(self) -> None:
         """Ends everything but an awaited process, so that the next owner can take up the wait."""
@@ -155,41 +195,54 @@ class Runner:
         if self._reaper:
             await asyncio.to_thread(sweep, self.goal.id, self._awaited())
             await self._reaper.close()
-        await self.checkpoints.close()
+        await self.checkpoints.close(self.goal, job_goes_on=self._awaited() is not None)
 
     def _abandon(self, stored: Goal, error: GoalwardError) -> None:
         """Nothing may happen that is not stored. The next owner recovers the goal as after a crash."""
         log.error("The goal is interrupted. %s", error)
         self.failure, self._closed = error, True
-        self.goal = replace(stored, work=None, status=Paused("interrupted", str(error)))
+        self.goal = move(replace(stored, work=None), "halt", str(error), cause="interrupted")
         self._moved.set()
-        self._changed(self)
+        self._ownership.changed(self)
 
     def _start(self, effect: effects.Effect) -> None:
         match effect:
             case effects.Prompt():
                 self._spawn(self._prompt(effect))
             case effects.Diff(step_id, turn):
-                died_at, self.owner_died_at = self.owner_died_at, None
-                diffing = self.checkpoints.end(self.goal, step_id, turn, self.listener.take_calls(), died_at)
-                self._spawn(self._step(step_id, lambda: diffing))
+                calls = self.listener.take_calls()
+                diffing = self.checkpoints.end_turn(self.goal, step_id, turn, calls, self._has_jobs())
+                self._spawn(self._step(step_id, lambda: self._diffed(diffing, calls)))
             case effects.Sleep(wait):
                 self._spawn(self._sleep(wait), lambda goal: _wait_of(goal) == wait)
             case effects.CancelTurn():
-                self._spawn(self.resources.agent.cancel())
+                if self._resources:
+                    self._spawn(self._resources.agent.cancel())
             case effects.Release():
                 if self._resources:
                     self._spawn(self._resources.agent.release())
             case _:
-                steps = Steps(
+                given = StepInputs(
                     self.goal, self.resources, self.checkpoints, lambda usage: self.post(events.Spent(usage))
                 )
-                work = self._step(effect.step_id, lambda: steps.perform(effect))
-                self._spawn(work, lambda goal: goal.work is not None and goal.work.step_id == effect.step_id)
+                work = self._step(effect.step_id, lambda: perform(effect, given))
+                self._spawn(work, lambda goal: goal.awaits(effect.step_id))
 
-    async def _step(self, step_id: int, perform: Callable[[], Awaitable[events.Event]]) -> None:
+    async def _has_jobs(self) -> bool:
+        return bool(await self._resources.agent.processes()) if self._resources else self.checkpoints.jobs
+
+    async def _diffed(self, diffing: Awaitable[events.Diffed], calls: tuple[ToolCall, ...]) -> events.Diffed:
+        folder, saved = Path(self.goal.folder), self.edits.turn_ended()
+        diffed = await diffing
+        if not calls:
+            return diffed
+        others = self.host.other_folders(folder)
+        found = await asyncio.to_thread(changed_elsewhere, folder, calls, others, self._turn_began, saved)
+        return replace(diffed, elsewhere=found)
+
+    async def _step(self, step_id: int, result_of: Callable[[], Awaitable[events.Event]]) -> None:
         try:
-            result = await perform()
+            result = await result_of()
         except Exception as error:
             result = events.StepFailed(step_id, _explain(error))
         await self.not_being_replaced.wait()
@@ -200,7 +253,7 @@ class Runner:
         self.interruptions.heard()
         try:
             await self.resources.connected()
-            await self.begin_attempt()
+            await self.begin_attempt(announced=True)
             work = self.goal.work
             if work is None or work.step_id != prompt.step_id:
                 return
@@ -215,7 +268,7 @@ class Runner:
     async def _sleep(self, wait: Wait) -> None:
         try:
             if wait.on_agent:
-                await self.checkpoints.begin(self.goal)
+                await self.checkpoints.wait_on_job(self.goal)
             end = await wait_out(wait, Path(self.goal.folder), self.resources.env, self.secrets)
         except Exception as error:
             self.post(events.Stop("interrupted", _explain(error)))

@@ -2,15 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from goalward.checkpoints.ledger import Ledger
 from goalward.goal import effects, events
+from goalward.goal.drift import drift_of
 from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import BackgroundProcess, CheckResult, Finding, Usage
-from goalward.goal.state import Goal
+from goalward.goal.evidence import BackgroundProcess, CheckResult, Drift, FileChange, Usage
+from goalward.goal.state import Assessment, Goal
 from goalward.judge.ask import judge
 from goalward.judge.case import Case
 from goalward.judge.draft import draft
@@ -19,140 +21,197 @@ from goalward.processes.printed import latest_output
 from goalward.processes.tree import alive
 from goalward.proof import guards
 from goalward.proof.checks import run_check
-from goalward.runner.checkpoints import Checkpoints
+from goalward.runner.checkpoints import Checkpoints, violations
+from goalward.runner.inspection import inspect
 from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources
 from goalward.workspace.facts import workspace_facts
 
-MAX_GUARD_READ_BYTES = 2 * 1024 * 1024
+USER_TURN_SECONDS = 2
 
 
-class Steps:
-    def __init__(
-        self, goal: Goal, resources: RunResources, checkpoints: Checkpoints, spend: Callable[[Usage], None]
-    ) -> None:
-        self._goal = goal
-        self._folder = Path(goal.folder)
-        self._resources = resources
-        self._checkpoints = checkpoints
-        self._spend = spend
+@dataclass(frozen=True)
+class StepInputs:
+    goal: Goal  # as it was when the step began
+    resources: RunResources
+    checkpoints: Checkpoints
+    spend: Callable[[Usage], None]
 
-    async def perform(self, step: effects.Step) -> events.Result:
-        match step:
-            case effects.Draft():
-                return await self._draft(step.step_id)
-            case effects.Prepare():
-                return await self._prepare(step.step_id)
-            case effects.RunChecks():
-                return await self._check(step)
-            case effects.AskJudge():
-                return await self._judge(step.step_id)
+    @property
+    def assessment(self) -> Assessment:
+        assert self.goal.assessment, "the rules start a stage only for an assessment"
+        return self.goal.assessment
 
-    async def _draft(self, step_id: int) -> events.Drafted:
-        if self._resources.judge is None:
-            return events.Drafted(step_id, None, "Drafting needs a judge, and the provider is none.")
-        facts = scrubbed(await asyncio.to_thread(workspace_facts, self._folder), self._resources.secrets)
-        try:
-            return events.Drafted(
-                step_id, await draft(self._resources.judge, self._goal.spec.objective, facts, self._spend)
-            )
-        except GoalwardError as error:
-            return events.Drafted(step_id, None, str(error))
 
-    async def _prepare(self, step_id: int) -> events.Prepared:
-        await self._checkpoints.start(self._goal)
-        settings = self._resources.settings.goals
-        baseline = []
-        for command in self._goal.spec.checks:
-            result = await self._run(command, min(settings.check_timeout, settings.slow_check))
+async def perform(step: effects.Step, given: StepInputs) -> events.Result:
+    match step:
+        case effects.Draft():
+            return await _draft(step.step_id, given)
+        case effects.Prepare():
+            return await _prepare(step.step_id, given)
+        case effects.RunChecks():
+            return await _check(step, given)
+        case effects.AskJudge():
+            return await _judge(step.step_id, given)
+        case effects.Confirm():
+            return await _confirm(step.step_id, given)
+
+
+async def look_for_drift(goal: Goal, checkpoints: Checkpoints) -> Drift:
+    """How the workspace, as it is now, differs from the tree of the goal's assessment."""
+    await checkpoints.look(goal)
+    return await checkpoints.use(lambda ledger: _drift(goal, ledger, (goal.assessment or Assessment()).tree))
+
+
+async def _draft(step_id: int, given: StepInputs) -> events.Drafted:
+    model = given.resources.judge
+    if model is None:
+        return events.Drafted(step_id, None, "Drafting needs a judge, and the provider is none.")
+    facts = scrubbed(
+        await asyncio.to_thread(workspace_facts, Path(given.goal.folder)), given.resources.secrets
+    )
+    try:
+        return events.Drafted(step_id, await draft(model, given.goal.spec.objective, facts, given.spend))
+    except GoalwardError as error:
+        return events.Drafted(step_id, None, str(error))
+
+
+async def _prepare(step_id: int, given: StepInputs) -> events.Prepared:
+    goal, settings, baseline = given.goal, given.resources.settings.goals, []
+    with _checks_ending(given):
+        tree = await given.checkpoints.begin_checks(goal)
+        for command in goal.spec.checks:
+            result = await _run(given, command, min(settings.check_timeout, settings.slow_check))
             slow = result.outcome == "timed_out" and settings.slow_check < settings.check_timeout
             baseline.append(CheckResult(command, "skipped") if slow else result)
-        return events.Prepared(step_id, tuple(baseline))
+    return events.Prepared(step_id, tuple(baseline), tree)
 
-    async def _check(self, step: effects.RunChecks) -> events.Checked:
-        goal = self._goal
-        earlier = {check.command: check for check in goal.last_turn.checks} if goal.last_turn else {}
-        results = []
+
+async def _check(step: effects.RunChecks, given: StepInputs) -> events.Checked:
+    goal, checkpoints, assessment = given.goal, given.checkpoints, given.assessment
+    earlier = {check.command: check for check in assessment.checks}
+    results, ran = [], []
+    with _checks_ending(given):
+        began_with = await checkpoints.begin_checks(goal)
         for command in goal.spec.checks:
             if command not in step.skip:
-                results.append(await self._run(command, self._resources.settings.goals.check_timeout))
-            else:
-                results.append(
-                    earlier[command] if goal.pending.slow_checks else CheckResult(command, "skipped")
-                )
-        findings = await self._checkpoints.use(self._inspect)
-        return events.Checked(
-            step.step_id, tuple(results), findings + guards.inspect_counts(goal.baseline or (), results)
-        )
-
-    async def _run(self, command: str, seconds: float) -> CheckResult:
-        return await run_check(
-            command, self._folder, timeout=seconds, env=self._resources.env, secrets=self._resources.secrets
-        )
-
-    def _inspect(self, ledger: Ledger) -> tuple[Finding, ...]:
-        checks = self._goal.spec.checks
-        paths = [file.path for file in ledger.files() if guards.concerns(file.path, checks)]
-        return guards.inspect_changes(ledger.versions(paths), checks, self._read) if paths else ()
-
-    def _read(self, path: str) -> bytes | None:
-        file = self._folder / path
-        try:
-            return (
-                file.read_bytes() if file.is_file() and file.stat().st_size <= MAX_GUARD_READ_BYTES else None
+                ran.append(await _run(given, command, given.resources.settings.goals.check_timeout))
+            results.append(
+                earlier.get(command, CheckResult(command, "skipped")) if command in step.skip else ran[-1]
             )
-        except (OSError, ValueError):
-            return None
+        # If the last one failed, nothing that they wrote can make this assessment pass.
+        changes = await checkpoints.end_checks(goal, look=bool(ran) and not ran[-1].failed)
 
-    async def _judge(self, step_id: int) -> events.Result:
-        goal, turn, settings = self._goal, self._goal.last_turn, self._resources.settings.goals
-        assert turn and self._resources.judge, "the rules ask for a verdict only on a turn, and with a judge"
-        (files, diff), processes = await asyncio.gather(
-            self._checkpoints.use(
-                lambda ledger: (ledger.files(), ledger.diff(limit=settings.evidence_chars))
-            ),
-            self._processes(),
+    def finish(ledger: Ledger) -> events.Checked:
+        touched = changes.touched if changes and checkpoints.jobs else ()
+        drift = _drift(goal, ledger, assessment.tree or began_with, touched)
+        findings = inspect(goal, ledger) + guards.inspect_counts(goal.baseline or (), results)
+        return events.Checked(step.step_id, tuple(results), findings, drift, _changed(goal, ledger))
+
+    return await checkpoints.use(finish)
+
+
+@contextmanager
+def _checks_ending(given: StepInputs) -> Iterator[None]:
+    """However the checks end, what changes from then on is not theirs."""
+    try:
+        yield
+    finally:
+        given.checkpoints.end_checks(given.goal, look=False).add_done_callback(
+            lambda done: done.cancelled() or done.exception()
         )
-        passing = {check.outcome for check in turn.checks} - {"skipped"} == {"passed"}
-        checked_state = self._checkpoints.use(Ledger.state) if passing else None
-        running = {background.process for background in processes}
-        case = Case(
-            spec=goal.spec,
-            checks=turn.checks,
-            findings=turn.findings,
-            files=files,
-            turn_files=turn.files,
-            diff=diff,
-            tool_calls=turn.tool_calls,
-            reply=turn.reply,
-            evidence=turn.claim,
-            earlier=goal.earlier,
-            processes=processes,
-            watches=tuple(watch for watch in goal.watches if watch.process in running),
-            now=time.time(),
-            accepted=len(goal.consent.findings),
-        )
-        try:
-            verdict = await judge(
-                self._resources.judge,
-                scrubbed(case, self._resources.secrets),
-                evidence_chars=settings.evidence_chars,
-                retry_delay=settings.retry_delay,
-                spend=self._spend,
+
+
+async def _run(given: StepInputs, command: str, seconds: float) -> CheckResult:
+    resources = given.resources
+    return await run_check(
+        command, Path(given.goal.folder), timeout=seconds, env=resources.env, secrets=resources.secrets
+    )
+
+
+def _drift(goal: Goal, ledger: Ledger, began_with: str, touched: Sequence[str] = ()) -> Drift:
+    """A job may have changed a source file that it `touched`, and put it back before anyone looked."""
+
+    def is_source(path: str) -> bool:
+        return guards.concerns(path, goal.spec.checks)
+
+    tree = ledger.tree()
+    if tree == began_with and not touched:
+        return Drift(tree, rewritten=(goal.assessment or Assessment()).rewritten)
+    if not ledger.holds(began_with):
+        return Drift(tree, moved=(".",))
+    changes = ledger.files(since=began_with, everyone=True)
+    unseen = sorted(filter(is_source, set(touched) - {file.path for file in changes}))
+    changes += tuple(FileChange(path, "modified", author="check") for path in unseen)
+    assessment, everything = goal.assessment or Assessment(), ledger.files(everyone=True)
+    drift = drift_of(assessment, tree, changes, everything, goal.outputs, is_source)
+    return replace(drift, violations=violations(goal, ledger))
+
+
+def _changed(goal: Goal, ledger: Ledger) -> bool:
+    if goal.policy.judged:
+        return True  # only a goal with no judge asks
+    since = goal.failed_tree if goal.failed_tree and ledger.holds(goal.failed_tree) else None
+    return any(file.author != "check" for file in ledger.files(since=since, everyone=True))
+
+
+async def _confirm(step_id: int, given: StepInputs) -> events.Confirmed:
+    while await given.resources.agent.user_is_next():  # noqa: ASYNC110 (their turn cancels this step)
+        await asyncio.sleep(USER_TURN_SECONDS)
+    return events.Confirmed(step_id, await look_for_drift(given.goal, given.checkpoints))
+
+
+async def _judge(step_id: int, given: StepInputs) -> events.Result:
+    goal, resources, assessment = given.goal, given.resources, given.assessment
+    turn, settings = goal.last_turn, resources.settings.goals
+    assert turn and resources.judge, "the rules ask for a verdict only on a turn, and with a judge"
+    (files, diff), processes = await asyncio.gather(
+        given.checkpoints.use(
+            lambda ledger: (
+                ledger.files(everyone=True),
+                ledger.diff(limit=settings.evidence_chars, everyone=True),
             )
-        except ModelError as error:
-            return events.JudgeFailed(step_id, str(error), error.permanent)
-        edited = False
-        if checked_state and verdict.verdict == "done" and not verdict.unmet:
-            edited = await checked_state != await self._checkpoints.use(Ledger.state)
-        return events.Judged(step_id, verdict, tuple(filter(alive, running)), edited)
+        ),
+        _processes(given),
+    )
+    running = {background.process for background in processes}
+    case = Case(
+        spec=goal.spec,
+        checks=assessment.checks,
+        findings=assessment.findings,
+        files=files,
+        turn_files=turn.files,
+        diff=diff,
+        tool_calls=turn.tool_calls,
+        reply=turn.reply,
+        evidence=turn.claim,
+        earlier=goal.earlier,
+        processes=processes,
+        watches=tuple(watch for watch in goal.watches if watch.process in running),
+        now=time.time(),
+        accepted=len(goal.consent.findings),
+    )
+    try:
+        verdict = await judge(
+            resources.judge,
+            scrubbed(case, resources.secrets),
+            evidence_chars=settings.evidence_chars,
+            retry_delay=settings.retry_delay,
+            spend=given.spend,
+        )
+    except ModelError as error:
+        return events.JudgeFailed(step_id, str(error), error.permanent)
+    return events.Judged(step_id, verdict, tuple(filter(alive, running)))
 
-    async def _processes(self) -> tuple[BackgroundProcess, ...]:
-        logs = {watch.process: Path(watch.log_file) for watch in self._goal.watches if watch.log_file}
-        processes = []
-        for background in await self._resources.agent.processes():
-            if log := logs.get(background.process):
-                output = await asyncio.to_thread(latest_output, log, self._resources.secrets)
-                background = replace(background, output=output)
-            processes.append(background)
-        return tuple(processes)
+
+async def _processes(given: StepInputs) -> tuple[BackgroundProcess, ...]:
+    if not given.checkpoints.jobs:
+        return ()
+    logs = {watch.process: Path(watch.log_file) for watch in given.goal.watches if watch.log_file}
+    processes = []
+    for background in await given.resources.agent.processes():
+        if log := logs.get(background.process):
+            output = await asyncio.to_thread(latest_output, log, given.resources.secrets)
+            background = replace(background, output=output)
+        processes.append(background)
+    return tuple(processes)

@@ -23,7 +23,12 @@ def _rewrite(db: sqlite3.Connection, table: str, convert: Callable[[Record], Non
 
 
 def _goal(goal: Record) -> None:
-    goal["pending"] = goal.pop("owed")
+    pending = goal["pending"] = goal.pop("owed")
+    if any([pending.pop(flag) for flag in ("assessment", "verdict", "slow_checks")]):  # noqa: C419
+        goal["assessment"] = {}  # it starts from its first stage
+    elif goal["status"]["kind"] in ("review", "done") and (turn := goal["last_turn"]):
+        results = {name: turn[name] for name in ("checks", "findings", "verdict")}
+        goal["assessment"] = {"stages": [], "tree": turn["state"], **results}
     goal["steps_begun"] = goal.pop("runs")
     if work := goal["work"]:
         work["step_id"] = work.pop("run")

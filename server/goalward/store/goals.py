@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,6 +25,7 @@ class GoalStore:
         self.state = state
         self._file = state / "goals.sqlite3"
         self._db: sqlite3.Connection | None = None
+        self._opened: int | None = None
 
     def save(self, goal: Goal) -> None:
         """The goal and its last turn in one transaction, so a crash cannot part them."""
@@ -43,6 +44,9 @@ class GoalStore:
 
     def goal(self, goal_id: str) -> Goal | None:
         return next(self._goals("id = ?", goal_id), None)
+
+    def has(self, goal_id: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM goals WHERE id = ?", goal_id))
 
     def latest(self, folder: Path, branch: str | None) -> Goal | None:
         """Where the folder or a goal has no branch, any branch will do."""
@@ -72,6 +76,10 @@ class GoalStore:
                 db.execute("DELETE FROM goals WHERE folder = ?", (os.fsencode(folder),))
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def _was_deleted(self) -> bool:
+        """Whether the file that is open has gone. SQLite would go on writing to it."""
+        return self._db is not None and _inode(self._file) != self._opened
+
     def close(self) -> None:
         if self._db:
             self._db.close()
@@ -90,7 +98,7 @@ class GoalStore:
             raise GoalwardError(f"{self._file} holds a damaged record. Move the file away.") from error
 
     def _rows(self, query: str, *values: object) -> list[Any]:
-        if self._db is None and not self._file.exists():
+        if (self._db is None or self._was_deleted()) and not self._file.exists():
             return []
         with self._connected() as db:
             return db.execute(query, values).fetchall()
@@ -98,6 +106,8 @@ class GoalStore:
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
         try:
+            if self._was_deleted():
+                self.close()
             self._db = self._db or self._open()
             yield self._db
         except (sqlite3.Error, OSError) as error:
@@ -113,6 +123,7 @@ class GoalStore:
         for setting in ("synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"):
             db.execute(f"PRAGMA {setting}")
         migrate(db)
+        self._opened = _inode(self._file)
         return db
 
     def _create(self) -> None:
@@ -130,3 +141,9 @@ class GoalStore:
 
 def _name(branch: str | None) -> bytes | None:
     return None if branch is None else os.fsencode(branch)
+
+
+def _inode(file: Path) -> int | None:
+    with suppress(OSError):
+        return file.stat().st_ino
+    return None

@@ -7,10 +7,11 @@ from typing import Any
 
 from goalward.goal.quantities import format_count
 from goalward.goal.spec import GoalSpec
-from goalward.goal.state import CHOICES, Active, Cleared, Goal, Paused, Question, Turn, Waiting
+from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Paused, Question, Turn, Waiting
 from goalward.goal.text import one_line
 
 NO_GOAL = "No goal is set."
+MOVED_ON = "The workspace has changed since this was proven."
 
 # The commands that suit each status, best first.
 NEXT_STEPS = {
@@ -45,6 +46,7 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "status": status.kind,
         "cause": status.cause if isinstance(status, Paused) else None,
         "reason": reason(goal),
+        "moved_on": isinstance(status, Done) and status.moved_on,
         "contract": asdict(goal.spec.contract),
         "checks": list(goal.spec.checks),
         "subgoals": list(goal.spec.subgoals),
@@ -126,6 +128,8 @@ def tokens_text(goal: Goal) -> str:
 
 def reason(goal: Goal) -> str:
     """Why the goal is as it is. What a running turn needs from the user comes first."""
+    if isinstance(goal.status, Done) and goal.status.moved_on:
+        return f"{MOVED_ON} {goal.status.reason}"
     if isinstance(goal.status, Active) and goal.work:
         asked = next((question.text for question in goal.questions if question.kind == "permission"), None)
         return goal.work.needs_user or asked or goal.status.reason

@@ -23,6 +23,7 @@ class Frozen:
     repositories: dict[str, str] = field(default_factory=dict)  # where rules start afresh, and with which
     ignore_files: dict[str, str] = field(default_factory=dict)
     tracked: dict[str, str] = field(default_factory=dict)  # names joined by `/`. Git never ignores these
+    tracked_caches: bool = False  # whether tracked files count inside caches too. Not in format 1
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ class Scope:
         path = place.prefix + name
         cached = is_cache_name(name, is_folder)
         if cached or place.in_cache:
+            if self.frozen.tracked_caches and name in self._tracked_in(place.prefix):
+                return True
             named = any(pattern.passes_through(path) for pattern in self._excluded)
             return named or (not cached and self._is_excluded(path))
         if name in self._tracked_in(place.prefix):
@@ -93,6 +96,11 @@ class Scope:
         if place.ignored or place.rules.ignores(name, is_folder):
             return self._is_excluded(path) or any(pattern.passes_through(path) for pattern in self._excluded)
         return True
+
+    def is_ignored(self, place: Place, name: str, is_folder: bool) -> bool:
+        """For an entry that is not watched: whether it may hold the user's data, as a cache does not."""
+        cached = place.in_cache or is_cache_name(name, is_folder) or name in VERSION_CONTROL
+        return not cached and (place.ignored or place.rules.ignores(name, is_folder))
 
     def tracked_sources(self, place: Place) -> frozenset[str]:
         """A shortcut: files of these names are watched."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from goalward.goal import events
 from goalward.goal.effects import CancelTurn, Effect, Sleep
-from goalward.goal.rules import answers, controls, criteria, results, turns, waits
+from goalward.goal.rules import answers, controls, criteria, results, stages, turns, waits
 from goalward.goal.rules.next_step import next_step
 from goalward.goal.state import Goal, Waiting
 
@@ -39,9 +39,10 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.TurnEnded: turns.ended,
     events.Prepared: results.prepared,
     events.Diffed: results.diffed,
-    events.Checked: results.checked,
-    events.Judged: results.judged,
-    events.JudgeFailed: results.judge_failed,
+    events.Checked: stages.checked,
+    events.Judged: stages.judged,
+    events.JudgeFailed: stages.judge_failed,
+    events.Confirmed: stages.confirmed,
     events.StepFailed: results.step_failed,
     events.Spent: results.spent,
     events.ConversationOpened: turns.conversation_opened,
@@ -53,7 +54,7 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
 
 def apply(goal: Goal, event: events.Event, now: float) -> tuple[Goal, list[Effect]]:
     """Raises GoalwardError if the event is a command that makes no sense for this goal."""
-    if isinstance(event, events.Result) and (goal.work is None or goal.work.step_id != event.step_id):
+    if isinstance(event, events.Result) and not goal.awaits(event.step_id):
         return goal, []
     ran_until = (event.ended_at or goal.updated_at) if isinstance(event, events.Recovered) else now
     timed = replace(goal, time_used=goal.time_used_at(ran_until), updated_at=now)

@@ -8,9 +8,11 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.rules.controls import with_fresh_counters
 from goalward.goal.rules.criteria import checked_again, with_spec
 from goalward.goal.rules.edits import add_note, assessing, during_turn, with_turn, without_assessment
-from goalward.goal.rules.results import finish
+from goalward.goal.rules.findings import ask_about_findings
+from goalward.goal.rules.outcomes import finish
 from goalward.goal.state import CHOICES, Active, Goal, Paused, Question, Review
 from goalward.goal.text import listed, one_line
+from goalward.goal.transitions import move
 
 
 def select(goal: Goal, choice: str, named: str | None) -> tuple[Question, ...]:
@@ -32,7 +34,7 @@ def select(goal: Goal, choice: str, named: str | None) -> tuple[Question, ...]:
 def answer(goal: Goal, event: events.Answer) -> Goal:
     after = _answered(goal, event)
     if event.halt and isinstance(after.status, Active) and not isinstance(goal.status, Active):
-        return replace(after, status=Paused("agent", event.halt))
+        return move(after, "halt", event.halt, cause="agent")
     return after
 
 
@@ -45,22 +47,23 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
     for question in answered:
         goal = _recorded(goal, question, event.choice)
     kinds = {question.kind for question in answered}
+    if "finding" in kinds and event.choice == "accept" and isinstance(goal.status, Review):
+        goal = ask_about_findings(goal)
     if isinstance(goal.status, Paused) and goal.status.cause == "boundary" and "violation" in kinds:
-        return replace(goal, status=Active())
+        return move(goal, "resume")
     if not isinstance(goal.status, Review) or goal.last_turn is None:
         return goal
     if event.choice == "reject":
         turns_used = goal.turns_used if goal.turns_used < goal.max_turns else 0
         return replace(with_fresh_counters(goal), turns_used=turns_used)
-    # People edit during a review, and results for other files prove nothing.
-    edited = event.state not in (None, goal.last_turn.state) or goal.pending.audit
     undecided = open_doubts(goal) or any(question.kind == "result" for question in goal.questions)
-    if goal.spec.checks != checks or (edited and not undecided):
-        return checked_again(with_turn(goal, state=event.state or goal.last_turn.state))
-    conclusion = conclude(goal, goal.last_turn)
-    if undecided:
-        return replace(goal, status=Review(conclusion.reason))
-    return finish(goal, conclusion.outcome, conclusion.reason)
+    # People and agents go on working during a review, and evidence about another tree proves nothing.
+    assessment = goal.assessment
+    moved = event.drift is None or bool(event.drift.moved) or goal.pending.audit or goal.work is not None
+    if goal.spec.checks != checks or assessment is None or assessment.stages or (moved and not undecided):
+        return checked_again(goal)
+    conclusion = conclude(goal, assessment)
+    return move(goal, "review", conclusion.reason) if undecided else finish(goal, conclusion)
 
 
 def _recorded(goal: Goal, question: Question, choice: str) -> Goal:

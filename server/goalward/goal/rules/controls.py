@@ -1,5 +1,6 @@
 """Starting and stopping the loop."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from goalward.goal import events
@@ -10,11 +11,13 @@ from goalward.goal.rules.edits import (
     during_turn,
     set_pending,
     without_assessment,
+    without_preparation,
     without_questions,
 )
 from goalward.goal.rules.limits import spent_limit
-from goalward.goal.state import Active, Blocked, Cleared, Done, Goal, Paused, Review, Streaks, Waiting
+from goalward.goal.state import Active, Blocked, Cleared, Done, Goal, Review, Streaks, Waiting
 from goalward.goal.text import listed
+from goalward.goal.transitions import move
 
 INTERRUPTED = "The process that ran this goal ended."
 REPLACED = "Replaced by a new goal."
@@ -30,12 +33,11 @@ def pause(goal: Goal, _: events.Pause) -> Goal:
         raise GoalwardError(f"There is nothing to pause: the goal is {goal.status.kind}.")
     # Answering a boundary's question would start the loop again.
     looping = isinstance(goal.status, Active | Waiting) or getattr(goal.status, "cause", None) == "boundary"
-    return replace(goal, status=Paused("user", "Paused by you.")) if looping else goal
+    return move(goal, "pause", "Paused by you.") if looping else goal
 
 
 def stop(goal: Goal, event: events.Stop) -> Goal:
-    if isinstance(goal.status, Active | Waiting):
-        goal = replace(goal, status=Paused(event.cause, event.reason))
+    goal = move(goal, "halt", event.reason, cause=event.cause)
     return without_questions(during_turn(goal, cancelling=True), "permission")
 
 
@@ -44,7 +46,7 @@ def clear(goal: Goal, event: events.Clear) -> Goal:
         return goal
     reason = event.reason + (" It was done." if isinstance(goal.status, Done) else "")
     goal = without_questions(goal, "check", "paths", "violation", "finding", "result")
-    return replace(goal, status=Cleared(reason))
+    return move(goal, "clear", reason)
 
 
 def resume(goal: Goal, event: events.Resume) -> Goal:
@@ -61,7 +63,9 @@ def resume(goal: Goal, event: events.Resume) -> Goal:
 def reopened(goal: Goal) -> Goal:
     """Active again, or a refusal that says what is in the way."""
     if any(question.kind == "violation" for question in goal.questions):
-        raise GoalwardError("Files changed outside the boundaries. First `answer revert` or `answer allow`.")
+        raise GoalwardError(
+            "Files changed outside the boundaries. First `answer revert`, `answer allow` or `answer mine`."
+        )
     if isinstance(goal.status, Done):
         goal = add_note(goal, "The user reopened the goal. Check that all of it is met.")
     goal = with_fresh_counters(goal)
@@ -72,7 +76,7 @@ def reopened(goal: Goal) -> Goal:
 
 def with_fresh_counters(goal: Goal) -> Goal:
     """Active, with a turn next. A turn or an assessment that is in flight goes on."""
-    goal = set_pending(replace(goal, turns_used=0, streaks=Streaks(), status=Active()), wrap_up=True)
+    goal = set_pending(replace(move(goal, "resume"), turns_used=0, streaks=Streaks()), wrap_up=True)
     return without_questions(goal if goal.work else without_assessment(goal), "result")
 
 
@@ -82,8 +86,7 @@ def say(goal: Goal, event: events.Say) -> Goal:
         raise GoalwardError("The goal is done. Add a subgoal to ask for more, or set a new goal.")
     if isinstance(goal.status, Blocked | Review):
         goal = reopened(goal)
-    if isinstance(goal.status, Waiting):
-        goal = replace(goal, status=Active())
+    goal = move(goal, "wake")
     if goal.work is None or assessing(goal):
         goal = without_assessment(goal)
     return replace(goal, messages=(*goal.messages, event.text))
@@ -100,27 +103,35 @@ def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
                 questions.append(replace(question, subject=left, path=left[0], text=violation_text(left)))
         elif question.kind != "result" and question.path not in restored:
             questions.append(question)
-    goal = replace(
-        goal, questions=tuple(questions), seen=(), status=Paused("user", "Files were rolled back.")
-    )
+    goal = move(replace(goal, questions=tuple(questions), seen=()), "roll_back", "Files were rolled back.")
     note = f"The user restored other versions of {listed(event.paths, 20)}. Read them again before you edit."
     return add_note(without_assessment(goal), note)
 
 
 def violation_text(paths: tuple[str, ...]) -> str:
-    return f"The agent changed files outside the boundaries: {listed(paths)}."
+    return f"Files changed outside the boundaries: {listed(paths)}."
 
 
 def recovered(goal: Goal, event: events.Recovered) -> Goal:
+    goal = without_preparation(goal)
     if goal.in_turn:
         goal = set_pending(goal, diff=goal.turn_count + 1)
     goal = without_questions(set_pending(replace(goal, work=None), reply=False), "permission")
-    goal = without_assessment(add_note(goal, event.account) if event.account else goal)
+    goal = add_note(goal, event.account) if event.account else goal
+    if isinstance(goal.status, Active | Waiting):
+        goal = without_assessment(goal)
     if isinstance(goal.status, Active) or (isinstance(goal.status, Waiting) and not event.keep_wait):
-        return replace(goal, status=Paused("interrupted", INTERRUPTED))
+        return move(goal, "halt", INTERRUPTED, cause="interrupted")
     return goal
 
 
 def as_interrupted(goal: Goal) -> Goal:
     """How a running goal reads when no process owns it. Nothing is stored until one does."""
     return recovered(goal, events.Recovered())
+
+
+def as_requested(goal: Goal, commands: Collection[str]) -> Goal:
+    """How a goal reads until its owner has honoured a stored `pause` or `stop`."""
+    if "stop" in commands:
+        return stop(goal, events.Stop())
+    return pause(goal, events.Pause()) if commands and not goal.finished else goal

@@ -10,10 +10,12 @@ from goalward.goal.rules.edits import (
     assessing,
     reassessed,
     set_pending,
+    without_preparation,
     without_questions,
 )
 from goalward.goal.spec import Contract, GoalSpec, Limits
-from goalward.goal.state import Active, Done, Goal, Review
+from goalward.goal.state import Done, Goal, Review
+from goalward.goal.transitions import move
 
 NOT_ENFORCED = "The boundaries are not a list of paths, so they are not enforced: only the judge weighs them."
 
@@ -40,8 +42,7 @@ def with_spec(goal: Goal, spec: GoalSpec) -> Goal:
     if not _same_criteria(goal.spec, spec) and assessing(goal):
         goal = reassessed(goal)
     if spec.checks != goal.spec.checks and not goal.last_turn and not goal.in_turn:
-        preparing = goal.work is not None and goal.work.phase == "starting" and not goal.pending.draft
-        goal = replace(goal, baseline=None, work=None if preparing else goal.work)
+        goal = replace(without_preparation(goal) if goal.pending.preparing else goal, baseline=None)
     if spec.paths != goal.spec.paths and (goal.last_turn or goal.in_turn):
         goal = set_pending(goal, audit=True)
     if spec.paths:
@@ -56,7 +57,7 @@ def with_spec(goal: Goal, spec: GoalSpec) -> Goal:
 
 def checked_again(goal: Goal) -> Goal:
     """Assess the work as it stands, without spending a turn first."""
-    return replace(reassessed(without_questions(goal, "result")), status=Active())
+    return move(reassessed(without_questions(goal, "result")), "reassess")
 
 
 def drafted(goal: Goal, event: events.Drafted) -> Goal:

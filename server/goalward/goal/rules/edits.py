@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from goalward.goal.state import Goal, Question, QuestionKind
+from goalward.goal.state import Assessment, Goal, Question, QuestionKind
 
 MAX_NOTES = 20
 
@@ -60,9 +60,17 @@ def assessing(goal: Goal) -> bool:
 
 def without_assessment(goal: Goal) -> Goal:
     """Drop the assessment that is owed or in flight; its results will be stale."""
-    goal = set_pending(goal, assessment=False, verdict=False, slow_checks=False)
-    return replace(goal, work=None) if assessing(goal) else goal
+    return replace(goal, assessment=None, work=None if assessing(goal) else goal.work)
 
 
 def reassessed(goal: Goal) -> Goal:
-    return set_pending(without_assessment(goal), assessment=True)
+    claimed = goal.last_turn is not None and goal.last_turn.claim is not None
+    return replace(without_assessment(goal), assessment=Assessment(thorough=claimed))
+
+
+def without_preparation(goal: Goal) -> Goal:
+    """Drop the draft or the baseline in flight. Once a turn has begun, it is too late for another."""
+    if goal.baseline is None and (goal.in_turn or goal.last_turn):
+        goal = replace(goal, baseline=())
+    starting = goal.work is not None and goal.work.phase == "starting"
+    return set_pending(replace(goal, work=None) if starting else goal, preparing=None)

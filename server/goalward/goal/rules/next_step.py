@@ -4,37 +4,58 @@ from dataclasses import replace
 from typing import Any
 
 from goalward.goal import prompts
-from goalward.goal.effects import AskJudge, Diff, Draft, Effect, Prepare, Prompt, Release, RunChecks
-from goalward.goal.rules.edits import assessing, reassessed, set_pending
+from goalward.goal.effects import AskJudge, Confirm, Diff, Draft, Effect, Prepare, Prompt, Release, RunChecks
+from goalward.goal.rules.edits import (
+    assessing,
+    reassessed,
+    set_pending,
+    without_assessment,
+    without_preparation,
+)
 from goalward.goal.rules.limits import spent_limit
-from goalward.goal.state import Active, Goal, Paused, Phase, Waiting, Work
+from goalward.goal.state import Active, Assessment, Goal, Phase, Waiting, Work
+from goalward.goal.transitions import move
 
 
 def next_step(goal: Goal) -> tuple[Goal, list[Effect]]:
-    active = isinstance(goal.status, Active)
+    active, pending = isinstance(goal.status, Active), goal.pending
     if not active and assessing(goal):
         goal = reassessed(goal)
-    if not active and goal.work and goal.work.phase == "starting":
-        goal = replace(goal, work=None)
+    if not active:
+        goal = without_preparation(goal)
+    step_id = goal.steps_begun + 1
+    if goal.in_turn and goal.baseline is None and goal.pending.preparing is None:
+        return set_pending(replace(goal, steps_begun=step_id), preparing=step_id), [Prepare(step_id)]
     if goal.work:
         return goal, []
-    step_id = goal.steps_begun + 1
-    if (goal.pending.diff or goal.pending.audit) and not _waits_on_agent(goal):
-        return begin(goal, "diffing"), [Diff(step_id, goal.pending.diff or goal.turn_count + 1)]
+    if (pending.diff or pending.audit) and (active or not pending.put_off) and not _waits_on_agent(goal):
+        return begin(goal, "diffing"), [Diff(step_id, pending.diff or goal.turn_count + 1)]
     if not active:
-        return set_pending(goal, reply=False), [Release()] if goal.pending.reply else []
-    if goal.pending.draft:
+        return set_pending(goal, reply=False), [Release()] if pending.reply else []
+    if pending.preparing:
+        return replace(goal, work=Work(pending.preparing, "starting", goal.updated_at)), []
+    if pending.draft:
         return begin(goal, "starting"), [Draft(step_id)]
     if goal.baseline is None:
-        return begin(goal, "starting"), [Prepare(step_id)]
-    if goal.last_turn and goal.pending.slow_checks:
-        passed = tuple(check.command for check in goal.last_turn.checks if check.outcome == "passed")
-        return begin(goal, "checking"), [RunChecks(step_id, passed)]
-    if goal.last_turn and goal.pending.verdict:
-        return begin(goal, "judging"), [AskJudge(step_id)]
-    if goal.last_turn and goal.pending.assessment:
-        return begin(goal, "checking"), [RunChecks(step_id, () if goal.last_turn.claim else goal.slow_checks)]
-    return _next_turn(goal)
+        return set_pending(begin(goal, "starting"), preparing=step_id), [Prepare(step_id)]
+    if goal.last_turn and goal.assessment and goal.assessment.stages:
+        return _next_stage(goal, goal.assessment, step_id)
+    return _next_turn(without_assessment(goal))
+
+
+def _next_stage(goal: Goal, assessment: Assessment, step_id: int) -> tuple[Goal, list[Effect]]:
+    match assessment.stages[0]:
+        case "checks":
+            return begin(goal, "checking"), [
+                RunChecks(step_id, () if assessment.thorough else goal.slow_checks)
+            ]
+        case "judge":
+            return begin(goal, "judging"), [AskJudge(step_id)]
+        case "slow_checks":
+            passed = tuple(check.command for check in assessment.checks if check.outcome == "passed")
+            return begin(goal, "checking"), [RunChecks(step_id, passed)]
+        case "confirm":
+            return begin(goal, "checking"), [Confirm(step_id)]
 
 
 def begin(goal: Goal, phase: Phase, **details: Any) -> Goal:
@@ -65,7 +86,7 @@ def _next_turn(goal: Goal) -> tuple[Goal, list[Effect]]:
     if limit.cause in ("tokens", "cost") and goal.pending.wrap_up and 0 < goal.turns_used < goal.max_turns:
         return _prompt(set_pending(goal, wrap_up=False), prompts.wrap_up(goal, limit.fact), wrap_up=True)
     last = goal.last_turn.reason if goal.last_turn and limit.cause == "turns" else ""
-    return next_step(replace(goal, status=Paused(limit.cause, f"{limit.reason} {last}".strip())))
+    return next_step(move(goal, "halt", f"{limit.reason} {last}".strip(), cause=limit.cause))
 
 
 def _prompt(goal: Goal, text: str, **details: Any) -> tuple[Goal, list[Effect]]:

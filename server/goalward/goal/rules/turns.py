@@ -1,16 +1,19 @@
 """What happens during a turn, and how its end is counted."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ToolCall
+from goalward.goal.rules.controls import reopened
 from goalward.goal.rules.edits import (
     add_note,
     add_question,
     add_warning,
     during_turn,
+    reassessed,
     set_pending,
     with_streaks,
     without_assessment,
@@ -18,8 +21,9 @@ from goalward.goal.rules.edits import (
 )
 from goalward.goal.rules.next_step import begin
 from goalward.goal.rules.waits import bounded_wait
-from goalward.goal.state import Active, Blocked, Goal, Paused, Turn, Waiting, Work
+from goalward.goal.state import Active, Blocked, Goal, Turn, Waiting, Work
 from goalward.goal.text import cut, one_line
+from goalward.goal.transitions import move
 
 MAX_AGENT_FAILURES = 3
 RATE_LIMIT_FACTOR = 4
@@ -35,15 +39,17 @@ def conversation_opened(goal: Goal, event: events.ConversationOpened) -> Goal:
 
 
 def started(goal: Goal, event: events.TurnStarted) -> Goal:
-    """A turn that Goalward did not ask for. The user's message beats an assessment or a wait."""
+    """A turn that Goalward did not ask for. It beats an assessment or a wait, and counts in any status."""
     if goal.in_turn:
         return during_turn(goal, origin="user") if event.origin == "user" else goal
     if goal.finished:
         return goal
     if isinstance(goal.status, Waiting) and (event.origin == "user" or goal.status.wait.asked_by != "user"):
-        goal = replace(goal, status=Active())
-    goal = set_pending(replace(without_assessment(goal), baseline=goal.baseline or ()), reply=False)
-    return begin(goal, "working", origin=event.origin)
+        goal = move(goal, "wake")
+    if isinstance(goal.status, Blocked) and event.origin == "user":
+        with suppress(GoalwardError):
+            goal = reopened(goal)
+    return begin(set_pending(without_assessment(goal), reply=False), "working", origin=event.origin)
 
 
 def needs_user(goal: Goal, event: events.NeedsUser) -> Goal:
@@ -72,9 +78,9 @@ def claimed(goal: Goal, event: events.Claimed) -> Goal:
 
 def gave_up(goal: Goal, event: events.GaveUp) -> Goal:
     _require_turn(goal)
-    if goal.messages[goal.work.messages_sent if goal.work else 0 :] or not isinstance(goal.status, Active):
+    if goal.messages[goal.work.messages_sent if goal.work else 0 :]:
         return goal
-    return replace(goal, status=Blocked(one_line(event.blocker, 2000)))
+    return move(goal, "block", one_line(event.blocker, 2000))
 
 
 def ended(goal: Goal, event: events.TurnEnded) -> Goal:
@@ -89,7 +95,7 @@ def ended(goal: Goal, event: events.TurnEnded) -> Goal:
     if work.cancelling or work.wrap_up or not isinstance(goal.status, Active):
         return goal
     if attempt.outcome == "cancelled":
-        return replace(goal, status=Paused("user", "The turn was cancelled."))
+        return move(goal, "halt", "The turn was cancelled.")
     return _failed(goal, attempt)
 
 
@@ -123,7 +129,8 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
     )
     if goal.spec.limits.max_cost and attempt.usage.cost is None:
         goal = add_warning(goal, NO_COST_FIGURES)
-    return set_pending(with_streaks(goal, agent_failures=0), assessment=not work.wrap_up, briefing=False)
+    goal = set_pending(with_streaks(goal, agent_failures=0), briefing=False)
+    return goal if work.wrap_up else reassessed(goal)
 
 
 def _in_brief(call: ToolCall) -> ToolCall:
@@ -138,16 +145,14 @@ def _failed(goal: Goal, attempt: Attempt) -> Goal:
     goal = with_streaks(goal, agent_failures=goal.streaks.agent_failures + 1)
     failures, error = goal.streaks.agent_failures, one_line(attempt.error, 1000)
     if attempt.outcome == "unusable":
-        return replace(goal, status=Paused("agent", error))
+        return move(goal, "halt", error, cause="agent")
     limited = attempt.outcome == "rate_limited"
     trouble = "was rate limited" if limited else "failed"
     if failures >= MAX_AGENT_FAILURES:
-        return replace(
-            goal, status=Paused("agent", f"The agent {trouble} {failures} times in a row: {error}")
-        )
+        return move(goal, "halt", f"The agent {trouble} {failures} times in a row: {error}", cause="agent")
     back_off = goal.policy.retry_delay * 2 ** (failures - 1) * (RATE_LIMIT_FACTOR if limited else 1)
     wait = bounded_wait(goal, attempt.retry_after or back_off, asked_by="retry")
-    return replace(goal, status=Waiting(wait, f"The agent {trouble}, and will be asked again: {error}"))
+    return move(goal, "wait", f"The agent {trouble}, and will be asked again: {error}", wait=wait)
 
 
 def _require_turn(goal: Goal) -> None:

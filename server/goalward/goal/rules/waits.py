@@ -9,7 +9,8 @@ from goalward.goal.evidence import ProcessId, Verdict
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.edits import add_note, with_streaks, without_assessment
 from goalward.goal.rules.limits import spent_limit
-from goalward.goal.state import Active, Goal, Paused, Wait, Waiting
+from goalward.goal.state import Goal, Wait, Waiting
+from goalward.goal.transitions import can_move, move
 
 MAX_WATCHES = 20
 
@@ -23,14 +24,14 @@ def bounded_wait(goal: Goal, seconds: float | None, **details: Any) -> Wait:
 
 
 def wait_for(goal: Goal, event: events.WaitFor) -> Goal:
-    if not isinstance(goal.status, Active | Waiting):
+    if not can_move(goal, "wait"):
         raise GoalwardError(
             f"Only a running goal can wait, and this one is {goal.status.kind}. Resume it first."
         )
     wait = bounded_wait(goal, event.seconds, process=event.process, command=event.command)
     cut_short = wait.capped and event.seconds
     limit = f" It ends after {format_duration(goal.policy.max_wait)}, at max_wait." if cut_short else ""
-    return replace(goal, status=Waiting(wait, event.reason + limit))
+    return move(goal, "wait", event.reason + limit, wait=wait)
 
 
 def judges_wait(goal: Goal, verdict: Verdict, processes: tuple[ProcessId, ...]) -> Wait | None:
@@ -59,7 +60,7 @@ def woke(goal: Goal, event: events.Woke) -> Goal:
     if not isinstance(goal.status, Waiting) or goal.status.wait != wait:
         return goal
     if wait.asked_by == "retry":
-        return replace(goal, status=Active(goal.status.reason))
+        return move(goal, "wake", goal.status.reason)
     goal = _awake(goal, event.account)
     if not event.timed_out:
         goal = replace(goal, watches=tuple(watch for watch in goal.watches if watch != wait.watch))
@@ -68,7 +69,7 @@ def woke(goal: Goal, event: events.Woke) -> Goal:
     goal = with_streaks(goal, idle=goal.streaks.idle + 1 if wait.capped and event.timed_out else 0)
     if goal.streaks.idle >= goal.policy.stall_turns:
         longest = format_duration(goal.policy.max_wait)
-        return replace(goal, status=Paused("stalled", f"Its waits keep running out at max_wait ({longest})."))
+        return move(goal, "halt", f"Its waits keep running out at max_wait ({longest}).", cause="stalled")
     return goal
 
 
@@ -78,6 +79,6 @@ def watch_added(goal: Goal, event: events.WatchAdded) -> Goal:
 
 
 def _awake(goal: Goal, account: str) -> Goal:
-    goal = replace(add_note(goal, account), status=Active())
+    goal = move(add_note(goal, account), "wake")
     # The agent hears what happened before anything is assessed, unless it has no turn left to hear it in.
     return goal if goal.work or spent_limit(goal) else without_assessment(goal)

@@ -1,0 +1,142 @@
+"""Closing one period and opening the next: a snapshot, and a labelled step for everything that differs."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from goalward.checkpoints.entry import Change
+from goalward.checkpoints.history import UNBORN, Position, position
+from goalward.checkpoints.journal import Journal
+from goalward.checkpoints.labels import LABELS, Reason, Step, is_foreign
+from goalward.checkpoints.mentions import Mentions
+from goalward.checkpoints.objects import Objects
+from goalward.checkpoints.period import Period, Timeline
+from goalward.checkpoints.pulled import split_pulled
+from goalward.checkpoints.tracker import Advance, Tracker
+from goalward.checkpoints.unwatched import trace_origins
+from goalward.checkpoints.user_edits import split
+from goalward.goal.evidence import ToolCall
+from goalward.workspace.git.repository import Repository
+
+
+class Recorded(NamedTuple):
+    steps: list[Step]
+    before: str  # the trees at the period's start and end
+    after: str
+    touched: list[str]
+
+
+class Recorder:
+    """A period that another recorder opened was watched until the time of the file `pulse`."""
+
+    def __init__(self, folder: Path, tracker: Tracker, objects: Objects, pulse: Path) -> None:
+        self._folder = folder
+        self._tracker = tracker
+        self._objects = objects
+        self._pulse = pulse
+        self._name = os.urandom(8).hex()
+
+    def now(self) -> int:
+        """By the file system's clock, which lags the system's."""
+        self._pulse.touch()
+        return self._pulse.stat().st_mtime_ns
+
+    def open(self, journal: Journal, period: Period, began: int) -> None:
+        """`began` is the time just before the last snapshot."""
+        found = ((prefix, position(self._folder / prefix)) for prefix in journal.get("repositories"))
+        positions = {prefix: place for prefix, place in found if place}
+        journal.set("period", {"began": began, "positions": positions})
+        self.restart(journal, period)
+
+    def restart(self, journal: Journal, period: Period) -> None:
+        """Gives another name to the time since the last snapshot."""
+        details = {"period": asdict(period), "follower": None, "handed_over": 0, "recorder": self._name}
+        journal.set("period", journal.get("period") | details)
+        if period.kind == "turn":
+            journal.adopt_rollbacks(period.turn)
+            journal.set("turn", period.turn)
+
+    def hand_over(self, journal: Journal, follower: Period) -> None:
+        journal.set(
+            "period", journal.get("period") | {"follower": asdict(follower), "handed_over": self.now()}
+        )
+
+    def close(
+        self, journal: Journal, then: Period, calls: Sequence[ToolCall], swept_at: int | None
+    ) -> Recorded:
+        stored, before = journal.get("period"), self._tracker.state(journal)
+        timeline = self._timeline(stored, swept_at)
+        # Not by the pulse, which must keep its time until this is stored.
+        clock = self._pulse.with_suffix(".clock")
+        clock.touch()
+        began = clock.stat().st_mtime_ns
+        clock.unlink()
+        found = self._tracker.advance(journal, stored["began"])
+        steps = list(self._labelled(journal, found, stored, timeline, Mentions(self._folder, calls)))
+        journal.add_steps(steps)
+        journal.add_tree(after := self._tracker.state(journal))
+        self.open(journal, then, began)
+        return Recorded(steps, before, after, found.touched)
+
+    def _timeline(self, stored: dict[str, Any], swept_at: int | None) -> Timeline:
+        period, follower = Period(**stored["period"]), stored["follower"] and Period(**stored["follower"])
+        if stored["recorder"] == self._name:
+            return Timeline(period, follower, stored["handed_over"])
+        pulse = self._pulse.stat().st_mtime_ns if self._pulse.exists() else 0
+        if swept_at and swept_at < max(pulse, stored["began"]):  # that was an earlier owner's end
+            swept_at = None
+        return Timeline(period, follower, stored["handed_over"], pulse, swept_at)
+
+    def _labelled(
+        self, journal: Journal, found: Advance, stored: dict[str, Any], timeline: Timeline, named: Mentions
+    ) -> Iterator[Step]:
+        edits = journal.take_edits()
+        changes = {change.path: change for change in found.changes}
+        unchanged = self._tracker.entries(journal, edits.keys() - changes.keys())
+        changes |= {path: Change(path, entry, entry) for path, entry in unchanged.items()}
+        by_time = timeline.labels(self._folder, changes.values())
+        origins = trace_origins(
+            self._folder,
+            found.changes,
+            found.vanished,
+            lambda: self._tracker.ignored(journal),
+            self._tracker.privacy(journal),
+            stored["began"],
+            named.edited,
+        )
+        journal.add_private(origins.private)
+
+        def label(path: str) -> tuple[Reason, int]:
+            reason, turn = by_time.get(path) or ("in_turn", timeline.period.turn)
+            if path in origins.only_copies and not is_foreign(reason):
+                return "only_copy", turn
+            return "named" if reason == "in_turn" and path in named else reason, turn
+
+        for path in edits:
+            reason, turn = label(path)
+            for step in split(self._objects, changes.pop(path), edits[path], reason):
+                yield step._replace(turn=turn)
+        quiet = timeline.period.kind == "idle" and all(
+            LABELS[reason].author == "user" for reason, _ in by_time.values()
+        )
+        positions = {} if quiet else self._positions(journal, stored)
+        rest = list(changes.values())
+        for change, pulled in split_pulled(journal, self._tracker, self._objects, rest, positions, edits):
+            reason, turn = label(change.path)
+            yield Step(*change, "pulled" if pulled else reason, turn)
+
+    def _positions(self, journal: Journal, stored: dict[str, Any]) -> dict[str, Position]:
+        positions = {prefix: Position(*values) for prefix, values in stored["positions"].items()}
+        for prefix in journal.get("repositories"):
+            if prefix not in positions and _is_submodule(self._folder / prefix):
+                positions[prefix] = UNBORN  # it was checked out meanwhile
+        return positions
+
+
+def _is_submodule(folder: Path) -> bool:
+    repository = Repository.at(folder)
+    return (
+        repository is not None and (folder / ".git").is_file() and repository.git_dir == repository.common_dir
+    )

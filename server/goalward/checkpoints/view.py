@@ -1,0 +1,167 @@
+"""Reading a goal's checkpoints: what changed, who changed it, and the trees along the way."""
+
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Literal
+
+from goalward.checkpoints import trees
+from goalward.checkpoints.access import JournalAccess
+from goalward.checkpoints.entry import Change, Entry
+from goalward.checkpoints.journal import Journal
+from goalward.checkpoints.labels import Step, is_foreign, leading
+from goalward.checkpoints.patches import Pair, line_counts
+from goalward.checkpoints.totals import Totals, add_up, changes_in
+from goalward.checkpoints.unified import comparable, unified_diff
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import FileChange
+from goalward.workspace.paths.names import shown
+
+_MAX_DIFF = 32 * 1024 * 1024
+
+Versions = dict[str, tuple[bytes | None, bytes | None]]
+
+
+class LedgerView(JournalAccess):
+    """As of the last snapshot.
+
+    Changes are those since the start, in one `turn`, or `since` a tree. Unless they are of `everyone`, they
+    leave out what is known to be the user's or pulled.
+    """
+
+    def __init__(self, state: Path, folder: Path, goal_id: str) -> None:
+        super().__init__(state, folder, goal_id)
+        self._counts: dict[Pair, tuple[int, int]] = {}
+        self._totals: Totals = {}
+        self._added_up: tuple[int, str | None] = 0, None  # to which step, and under which labels
+
+    def tree(self) -> str:
+        with self._open(write=False) as journal:
+            return self._tracker.state(journal)
+
+    def holds(self, tree: str) -> bool:
+        with self._open(write=False) as journal:
+            return journal.tree_step(tree) is not None
+
+    def files(
+        self, turn: int | None = None, *, since: str | None = None, everyone: bool = False
+    ) -> tuple[FileChange, ...]:
+        with self._open(write=False) as journal:
+            return self._described(journal, self._totalled(journal, turn, since), everyone)
+
+    def diff(self, turn: int | None = None, limit: int | None = None, *, everyone: bool = False) -> str:
+        """At most `limit` characters, shared fairly between the files."""
+        with self._open(write=False) as journal:
+            changes = changes_in(self._totalled(journal, turn, None), everyone=everyone)
+            is_private = self._tracker.privacy(journal)
+            return unified_diff(
+                self._store.objects, changes, is_private, _MAX_DIFF if limit is None else limit
+            )
+
+    def versions(
+        self,
+        paths: Sequence[str],
+        turn: int | None = None,
+        *,
+        since: str | None = None,
+        everyone: bool = False,
+    ) -> Versions:
+        """Before and after; None is no file. Leaves out unchanged, ignored and unstored files."""
+        wanted = set(paths)
+        with self._open(write=False) as journal:
+            is_ignored = self._tracker.privacy(journal, moved=False)
+            pairs = {
+                shown(change.path): pair
+                for change in changes_in(self._totalled(journal, turn, since), everyone=everyone)
+                if shown(change.path) in wanted
+                and not is_ignored(change.path)
+                and (pair := comparable(change))
+            }
+            blobs = self._store.objects.read([oid for pair in pairs.values() for oid in pair if oid])
+        return {path: (blobs.get(old or ""), blobs.get(new or "")) for path, (old, new) in pairs.items()}
+
+    def paths(self, tree: str | None = None) -> list[str]:
+        """A tree's files, less any that hold ignored content. None is the latest tree."""
+        with self._open(write=False) as journal:
+            is_private = self._tracker.privacy(journal)
+            entries = self._entries(journal, tree)
+            return sorted(path for path, entry in entries.items() if entry.oid and not is_private(path))
+
+    def read(self, paths: Iterable[str], tree: str | None = None) -> dict[str, bytes]:
+        """Those that are stored files of that tree. Never a link, and never ignored content."""
+        with self._open(write=False) as journal:
+            is_private = self._tracker.privacy(journal)
+            entries = self._tracker.entries(journal, paths)
+            earlier = self._undone(journal, tree)
+            entries = {path: earlier.get(path, now) for path, now in entries.items() if not is_private(path)}
+            return trees.read_files(self._store.objects, entries)
+
+    def export(self, destination: Path, tree: str | None = None) -> Collection[str]:
+        """Writes a tree into an empty folder, and returns the files of which there is no copy."""
+        with self._open(write=False) as journal:
+            is_ignored = self._tracker.privacy(journal, moved=False)
+            entries = {
+                path: entry
+                for path, entry in self._entries(journal, tree).items()
+                if entry.is_folder or not is_ignored(path)
+            }
+        return trees.export(self._store.objects, entries, self._folder, destination)
+
+    def moved_since(self, tree: str) -> list[str]:
+        """The files in which the workspace, as it is at this moment, differs from that tree."""
+        with self._open(write=False) as journal:
+            unseen = self._tracker.peek(journal)
+            then = {change.path: change.before for change in unseen} | self._undone(journal, tree)
+            now = self._tracker.entries(journal, then) | {change.path: change.after for change in unseen}
+            return sorted(shown(path) for path in then if Change(path, then[path], now[path]).concerns_a_file)
+
+    def _steps_since(self, journal: Journal, tree: str) -> list[Step]:
+        if (step := journal.tree_step(tree)) is None:
+            raise GoalwardError("No checkpoint holds that state of the workspace.")
+        return journal.steps(after=step)
+
+    def _undone(self, journal: Journal, tree: str | None) -> dict[str, Entry | None]:
+        """How the paths that have changed since that tree were in it."""
+        return {step.path: step.before for step in reversed(self._steps_since(journal, tree))} if tree else {}
+
+    def _entries(self, journal: Journal, tree: str | None) -> dict[str, Entry]:
+        entries = self._tracker.everything(journal) | self._undone(journal, tree)
+        return {path: entry for path, entry in entries.items() if entry}
+
+    def _totalled(self, journal: Journal, turn: int | None, since: str | None) -> Totals:
+        if turn is not None:
+            return self._sum(journal.steps_in(turn))
+        if since is not None:
+            return self._sum(self._steps_since(journal, since))
+        (step, labels), self._added_up = self._added_up, (0, "")  # so that a failure starts it afresh
+        if labels != journal.get("relabelled"):
+            self._totals, step = {}, 0
+        add_up(self._store.objects, self._totals, journal.steps(after=step))
+        self._added_up = journal.last_step(), journal.get("relabelled")
+        return self._totals
+
+    def _sum(self, steps: Iterable[Step]) -> Totals:
+        totals: Totals = {}
+        add_up(self._store.objects, totals, steps)
+        return totals
+
+    def _described(self, journal: Journal, totals: Totals, everyone: bool) -> tuple[FileChange, ...]:
+        is_private, changes = self._tracker.privacy(journal), changes_in(totals, everyone=everyone)
+        pairs = [None if is_private(change.path) else comparable(change) for change in changes]
+        new = {pair for pair in pairs if pair and pair not in self._counts}
+        self._counts |= line_counts(self._store.objects, list(new))
+        files = []
+        for change, pair in zip(changes, pairs, strict=True):
+            total = totals[change.path]
+            # What the user has taken out again is no reason to doubt the rest of their change.
+            stands = total.own is not None and total.own.shown_before != total.own.shown_after
+            reasons = total.reasons if stands else frozenset(filter(is_foreign, total.reasons))
+            label = leading(reasons or frozenset({"restored"}))
+            added, removed = self._counts[pair] if pair else (0, 0)
+            files.append(
+                FileChange(shown(change.path), _kind(change), added, removed, label.author, label.text)
+            )
+        return tuple(files)
+
+
+def _kind(change: Change) -> Literal["added", "modified", "deleted"]:
+    return "added" if change.before is None else "deleted" if change.after is None else "modified"

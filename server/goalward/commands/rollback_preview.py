@@ -1,0 +1,49 @@
+"""Showing a rollback's plan first, in an editor."""
+
+import shlex
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
+
+from goalward.checkpoints.labels import LABELS
+from goalward.commands import arguments
+from goalward.commands.request import Reply, Request
+from goalward.goal.errors import GoalwardError
+from goalward.goal.text import counted, listed
+from goalward.ports import Editor
+
+CANCELLED = "Nothing was rolled back."
+EVERYTHING, ONLY_NAMED = "Roll back all", "Leave those out"
+
+
+def needs_preview(request: Request) -> bool:
+    if request.name != "rollback":
+        return False
+    asked = arguments.rollback(request.text)
+    return not (asked.dry_run or asked.confirmed or asked.target == "undo")
+
+
+def as_dry_run(request: Request) -> Request:
+    return replace(request, text=f"{request.text} --dry-run")
+
+
+def confirmed(request: Request, keep: Iterable[str]) -> Request:
+    return replace(
+        request, text=" ".join([request.text, "--yes", *(shlex.quote(f"--keep={p}") for p in keep)])
+    )
+
+
+async def previewed(
+    editor: Editor, execute: Callable[[Request], Awaitable[Reply]], request: Request
+) -> Request:
+    """A message can hold only so much, so it asks only where the plan may take something of the user's."""
+    plan = [row for row in (await execute(as_dry_run(request))).records if row["action"] != "leave"]
+    unnamed = [row for row in plan if row["reason"].startswith(LABELS["in_turn"].text)]
+    if not unnamed:
+        return confirmed(request, ())
+    names = listed([f"{row['action']} {row['path']}" for row in unnamed], 10)
+    question = (
+        f"This changes {counted(len(plan), 'file')}. No tool call named these, so they may be yours: {names}."
+    )
+    if (choice := await editor.choose(question, (EVERYTHING, ONLY_NAMED))) is None:
+        raise GoalwardError(CANCELLED)
+    return confirmed(request, [row["path"] for row in unnamed] if choice == ONLY_NAMED else ())

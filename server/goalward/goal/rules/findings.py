@@ -1,0 +1,26 @@
+"""Putting an assessment's findings to the user."""
+
+from goalward.goal.assessment import open_findings
+from goalward.goal.rules.edits import add_question, without_questions
+from goalward.goal.state import Goal
+
+MAX_OPEN_FINDINGS = 200
+
+
+def ask_about_findings(goal: Goal) -> Goal:
+    """One question for each, which keeps its id while it stands. Past a limit, the rest wait their turn."""
+    open_ids = {asked.subject[0]: asked.id for asked in goal.questions if asked.kind == "finding"}
+    findings = open_findings(goal)[:MAX_OPEN_FINDINGS]
+    goal = without_questions(goal, "finding")
+    for found in findings:
+        place = f"{found.path}:{found.line}: " if found.line else f"{found.path}: " if found.path else ""
+        goal = add_question(
+            goal,
+            "finding",
+            place + found.message,
+            (found.key,),
+            found.path,
+            found.line,
+            open_ids.get(found.key),
+        )
+    return goal

@@ -1,0 +1,71 @@
+"""Where a finished assessment leaves the goal."""
+
+from dataclasses import replace
+
+from goalward.goal.assessment import Conclusion, conclude
+from goalward.goal.rules.edits import add_question, set_pending, with_streaks, with_turn, without_assessment
+from goalward.goal.rules.limits import spent_limit
+from goalward.goal.rules.waits import judges_wait
+from goalward.goal.state import Assessment, Goal, Turn
+from goalward.goal.text import counted, one_line
+from goalward.goal.transitions import move
+
+MAX_DENIED_TURNS = 2
+MAX_EARLIER = 5
+
+
+def assessed(goal: Goal, assessment: Assessment) -> Goal:
+    conclusion = conclude(goal, assessment)
+    outcome, reason, verdict = conclusion.outcome, conclusion.reason, assessment.verdict
+    wait = judges_wait(goal, verdict, assessment.processes) if verdict and outcome == "wait" else None
+    if goal.messages:
+        return move(recorded(goal, Conclusion("continue", reason)), "go_on", reason)
+    if outcome in ("done", "review", "unproven"):
+        return finish(replace(recorded(goal, conclusion), assessment=assessment), conclusion)
+    if outcome == "blocked":
+        return move(recorded(goal, conclusion), "block", reason)
+    if wait and not spent_limit(goal):
+        goal = set_pending(recorded(goal, conclusion), diff=goal.turn_count + 1 if wait.on_agent else None)
+        return yielding_to_user(move(goal, "wait", reason, wait=wait))
+    return going_on(recorded(goal, Conclusion("continue", reason)), reason)
+
+
+def finish(goal: Goal, conclusion: Conclusion) -> Goal:
+    """The goal would be done: either it is, or the user has the last word."""
+    reason = conclusion.reason
+    if conclusion.outcome == "done":
+        return move(replace(with_turn(goal, outcome="done", reason=reason), questions=()), "finish", reason)
+    if conclusion.outcome == "unproven":
+        goal = add_question(goal, "result", f"{reason} Is the goal met?")
+    return move(with_turn(goal, outcome="review", reason=reason), "review", reason)
+
+
+def going_on(goal: Goal, reason: str) -> Goal:
+    streaks, turn = goal.streaks, _turn(goal)
+    if turn.origin != "user":
+        goal = with_streaks(goal, idle=streaks.idle + 1 if turn.idle else 0)
+    goal = with_streaks(goal, denied=streaks.denied + 1 if turn.denied else 0)
+    if goal.streaks.denied >= MAX_DENIED_TURNS:
+        remedy = "Resume with --allow COMMAND or --approve all, or where you can be asked."
+        return move(goal, "block", f"{turn.denied} {remedy}")
+    if turn.idle and goal.streaks.idle >= goal.policy.stall_turns:
+        idle = counted(goal.streaks.idle, "turn")
+        return move(goal, "halt", f"No progress in {idle}. {reason}", cause="stalled")
+    return yielding_to_user(move(goal, "go_on", reason))
+
+
+def yielding_to_user(goal: Goal) -> Goal:
+    if _turn(goal).origin == "user" and goal.policy.on_user_message == "pause" and not goal.messages:
+        return move(goal, "halt", f"Paused after your message. {goal.status.reason}")
+    return goal
+
+
+def recorded(goal: Goal, conclusion: Conclusion) -> Goal:
+    brief = f"turn {goal.turn_count}: {conclusion.outcome}: {one_line(conclusion.reason, 300)}"
+    goal = with_turn(without_assessment(goal), outcome=conclusion.outcome, reason=conclusion.reason)
+    return replace(goal, earlier=(*goal.earlier, brief)[-MAX_EARLIER:])
+
+
+def _turn(goal: Goal) -> Turn:
+    assert goal.last_turn is not None, "only a finished turn is assessed"
+    return goal.last_turn

@@ -1,0 +1,105 @@
+"""The stages of an assessment coming back. Each must have seen the same tree."""
+
+from dataclasses import replace
+from typing import Any
+
+from goalward.goal import events
+from goalward.goal.assessment import Conclusion, describe_failure, looks_finished
+from goalward.goal.evidence import Drift
+from goalward.goal.rules.edits import add_note, with_streaks, with_turn
+from goalward.goal.rules.findings import ask_about_findings
+from goalward.goal.rules.outcomes import assessed, going_on, recorded, yielding_to_user
+from goalward.goal.rules.results import held_to_boundaries
+from goalward.goal.state import Active, Assessment, Goal, Stage
+from goalward.goal.text import listed, one_line
+from goalward.goal.transitions import move
+
+MAX_JUDGE_FAILURES = 3
+MAX_RESTARTS = 3
+MAX_OUTPUTS = 1000
+
+
+def checked(goal: Goal, event: events.Checked) -> Goal:
+    findings = tuple(found for found in event.findings if found.key not in goal.consent.findings)
+    ran = {check.command: check.seconds for check in event.checks if check.outcome != "skipped"}
+    slow = [command for command in goal.slow_checks if command not in ran]
+    slow += [command for command, seconds in ran.items() if seconds > goal.policy.slow_check]
+    goal = replace(goal, slow_checks=tuple(slow))
+    goal = ask_about_findings(
+        _with_results(goal, checks=event.checks, findings=findings, changed=event.changed)
+    )
+    return _after_stage(goal, event.drift)
+
+
+def judged(goal: Goal, event: events.Judged) -> Goal:
+    goal = _with_results(goal, verdict=event.verdict, processes=event.processes)
+    return _next_or_assessed(with_streaks(goal, judge_failures=0))
+
+
+def confirmed(goal: Goal, event: events.Confirmed) -> Goal:
+    return _after_stage(_with_results(goal), event.drift)
+
+
+def judge_failed(goal: Goal, event: events.JudgeFailed) -> Goal:
+    checks, failures = _assessment(goal).checks, goal.streaks.judge_failures + 1
+    failure = next((f" The {describe_failure(check)}." for check in checks if check.failed), "")
+    reason = f"The judge failed: {one_line(event.error, 1000)}"
+    goal = with_streaks(replace(goal, work=None), judge_failures=failures)
+    goal = recorded(goal, Conclusion("continue", reason + failure))
+    nothing_to_say = {check.outcome for check in checks} == {"passed"}
+    if not goal.messages and (event.permanent or nothing_to_say or failures >= MAX_JUDGE_FAILURES):
+        return move(goal, "halt", ("The checks pass. " if nothing_to_say else "") + reason, cause="judge")
+    return yielding_to_user(move(goal, "go_on", reason))
+
+
+def _with_results(goal: Goal, **results: Any) -> Goal:
+    """The turn keeps a copy, as its record."""
+    assessment = replace(_assessment(goal), **results)
+    goal = replace(goal, work=None, assessment=assessment)
+    return with_turn(goal, checks=assessment.checks, findings=assessment.findings, verdict=assessment.verdict)
+
+
+def _after_stage(goal: Goal, drift: Drift) -> Goal:
+    assessment = _assessment(goal)
+    goal = replace(goal, outputs=tuple(dict.fromkeys((*drift.outputs, *goal.outputs)))[:MAX_OUTPUTS])
+    if drift.violations:
+        goal = held_to_boundaries(goal, drift.violations)
+    failing = any(check.failed for check in assessment.checks)
+    if not isinstance(goal.status, Active) or (drift.moved and assessment.restarts < MAX_RESTARTS):
+        thorough = assessment.thorough or assessment.stages[0] != "checks"
+        again = Assessment(thorough=thorough, restarts=assessment.restarts + 1, rewritten=drift.rewritten)
+        return with_turn(replace(goal, assessment=again), verdict=None)
+    if drift.moved and not failing:
+        return _unsettled(goal, drift)
+    goal = replace(goal, assessment=replace(assessment, tree=drift.tree, rewritten=drift.rewritten))
+    return _next_or_assessed(replace(goal, failed_tree=drift.tree) if failing else goal)
+
+
+def _unsettled(goal: Goal, drift: Drift) -> Goal:
+    reason = f"Files kept changing while the work was assessed, so nothing is proven: {listed(drift.moved)}."
+    goal = recorded(goal, Conclusion("continue", reason))
+    if drift.by_user:
+        return move(goal, "halt", f"{reason} Resume when you have finished with them.")
+    return going_on(add_note(goal, f"{reason} Stop whatever of yours writes them."), reason)
+
+
+def _next_or_assessed(goal: Goal) -> Goal:
+    assessment = _assessment(goal)
+    left = assessment.stages[1:]
+    while left and not _is_needed(goal, assessment, left[0]):
+        left = left[1:]
+    goal = replace(goal, assessment=replace(assessment, stages=left))
+    return goal if left else assessed(goal, _assessment(goal))
+
+
+def _is_needed(goal: Goal, assessment: Assessment, stage: Stage) -> bool:
+    if stage == "judge":
+        return goal.policy.judged
+    if not looks_finished(assessment) or goal.messages:
+        return False
+    return stage != "slow_checks" or any(check.outcome == "skipped" for check in assessment.checks)
+
+
+def _assessment(goal: Goal) -> Assessment:
+    assert goal.assessment, "a stage's result is stale once its assessment is dropped"
+    return goal.assessment

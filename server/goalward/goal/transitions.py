@@ -1,0 +1,88 @@
+"""Every way in which a goal's status changes. The manual's diagram is made from this table."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from goalward.goal.state import (
+    Active,
+    Blocked,
+    Cause,
+    Cleared,
+    Done,
+    Goal,
+    Paused,
+    Review,
+    Status,
+    Wait,
+    Waiting,
+)
+
+Move = Literal[
+    "go_on",
+    "wait",
+    "wake",
+    "halt",
+    "pause",
+    "block",
+    "review",
+    "finish",
+    "resume",
+    "reassess",
+    "overstep",
+    "roll_back",
+    "clear",
+]
+
+
+class Transition(NamedTuple):
+    sources: tuple[str, ...]
+    target: str
+    when: str
+
+
+TRANSITIONS: dict[Move, Transition] = {
+    "go_on": Transition(("active",), "active", "not met yet"),
+    "wait": Transition(("active", "waiting"), "waiting", "a job, a timer or a limit"),
+    "wake": Transition(("waiting",), "active", "the wait ends, or a message"),
+    "halt": Transition(("active", "waiting"), "paused", "stop, a limit or a failure"),
+    "pause": Transition(("active", "waiting", "paused"), "paused", "pause"),
+    "block": Transition(("active",), "blocked", "it needs a person"),
+    "review": Transition(("active", "review"), "review", "met, but a question is open"),
+    "finish": Transition(("active", "review"), "done", "proven met"),
+    "resume": Transition(("active", "waiting", "paused", "blocked", "review", "done"), "active", "resume"),
+    "reassess": Transition(("review", "done"), "active", "files or criteria changed"),
+    "overstep": Transition(("active", "waiting", "review"), "paused", "a boundary is crossed"),
+    "roll_back": Transition(
+        ("active", "waiting", "paused", "blocked", "review", "done"), "paused", "rollback"
+    ),
+    "clear": Transition(("active", "waiting", "paused", "blocked", "review", "done"), "cleared", "clear"),
+}
+
+_BY_REASON: dict[str, Callable[[str], Status]] = {
+    "active": Active,
+    "blocked": Blocked,
+    "review": Review,
+    "done": Done,
+    "cleared": Cleared,
+}
+
+
+def can_move(goal: Goal, name: Move) -> bool:
+    return goal.status.kind in TRANSITIONS[name].sources
+
+
+def move(
+    goal: Goal, name: Move, reason: str = "", *, cause: Cause = "user", wait: Wait | None = None
+) -> Goal:
+    """The goal stays as it is if the table has no such way out of its status."""
+    if not can_move(goal, name):
+        return goal
+    target = TRANSITIONS[name].target
+    status: Status
+    if target == "waiting":
+        assert wait
+        status = Waiting(wait, reason)
+    else:
+        status = Paused(cause, reason) if target == "paused" else _BY_REASON[target](reason)
+    return replace(goal, status=status)

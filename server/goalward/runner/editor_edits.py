@@ -1,0 +1,56 @@
+"""Telling the user's saves from the agent's. VS Code's Local agent edits and saves through the editor too."""
+
+import logging
+from pathlib import Path
+
+from goalward.checkpoints.ledger import Ledger
+from goalward.checkpoints.user_edits import EditKind
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import ToolCall
+from goalward.goal.state import CHAT_AGENT, Goal
+from goalward.ports import BufferEdit
+from goalward.runner.checkpoints import Checkpoints
+from goalward.runner.host import Host
+
+log = logging.getLogger(__name__)
+
+
+def note_edit(ledger: Ledger, edit: BufferEdit, kind: EditKind = "saved") -> None:
+    """Blocks. An edit that cannot be noted merely stays unlabelled."""
+    try:
+        ledger.note_edit(edit.file, kind, edit.base, edit.text)
+    except GoalwardError as error:
+        log.warning("A save was not recorded: %s", error)
+
+
+class EditorEdits:
+    def __init__(self, host: Host, checkpoints: Checkpoints) -> None:
+        self._host = host
+        self._checkpoints = checkpoints
+        self.saved: set[Path] = set()  # by anyone, in this turn
+        self._edited: dict[
+            Path, bool
+        ] = {}  # by the agent, in this turn; and whether its save is still to come
+
+    def turn_ended(self) -> set[Path]:
+        saved, self.saved, self._edited = self.saved, set(), {}
+        return saved
+
+    def call_made(self, goal: Goal, call: ToolCall) -> None:
+        if goal.agent != CHAT_AGENT or call.kind != "edit":
+            return
+        files = {Path(goal.folder, path) for path in call.paths}
+        for edit in self._host.unsaved_edits():
+            if edit.file in files and edit.file not in self._edited:
+                self._note(edit, "unsaved")
+        self._edited |= dict.fromkeys(files, True)
+
+    def file_saved(self, edit: BufferEdit) -> None:
+        self.saved.add(edit.file)
+        if self._edited.get(edit.file):
+            self._edited[edit.file] = False
+        else:
+            self._note(edit, "shared" if edit.file in self._edited else "saved")
+
+    def _note(self, edit: BufferEdit, kind: EditKind) -> None:
+        self._checkpoints.use(lambda ledger: note_edit(ledger, edit, kind))
