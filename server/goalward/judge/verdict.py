@@ -25,7 +25,7 @@ def answer_schema(may_read: bool) -> Schema:
     names = {"type": "array", "items": {"type": "string", "maxLength": 200}}
     properties = {
         "verdict": {"type": "string", "enum": [*_KINDS, *["read"] * may_read]},
-        "reason": {"type": "string", "maxLength": 600},
+        "reason": {"type": "string", "minLength": 1, "maxLength": 600},
         "unmet": {**names, "maxItems": 20},
         "wait_on_pid": {"type": "integer"},
         "wait_on_session": {"type": "string", "maxLength": 100},
