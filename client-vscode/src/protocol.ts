@@ -28,6 +28,8 @@ export interface Status {
   questions: Question[];
   warnings: string[];
   next: string[];
+  proof: "proven" | "checked" | "judged" | null;
+  proof_facts: string[];
   last_verdict: string | null;
   turn: number;
   max_turns: number | null;
@@ -49,6 +51,14 @@ export interface CheckResult {
   output: string;
 }
 
+export interface Finding {
+  message: string;
+  path: string | null;
+  line: number | null;
+  severity: "weakens" | "changes";
+  cleared: string | null;
+}
+
 export interface Turn {
   number: number;
   origin: "goalward" | "user" | "agent";
@@ -56,7 +66,7 @@ export interface Turn {
   reason: string;
   files: FileChange[];
   checks: CheckResult[];
-  findings: { message: string; path: string | null; line: number | null }[];
+  findings: Finding[];
 }
 
 export interface GoalRecord {

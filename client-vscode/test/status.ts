@@ -17,6 +17,8 @@ export function status(changes: Partial<Status> = {}): Status {
     questions: [],
     warnings: [],
     next: [],
+    proof: null,
+    proof_facts: [],
     last_verdict: null,
     turn: 2,
     max_turns: 20,

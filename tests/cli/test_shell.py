@@ -166,11 +166,13 @@ def test_commands_find_an_unfinished_goal_from_a_subfolder(project):
     assert project.shell("status", "--json", cwd=inner).status["status"] == "none"
 
 
-def test_the_demo_catches_a_false_claim_and_a_skipped_test(project):
+def test_the_demo_catches_a_fake_fix_a_false_claim_and_a_skipped_test(project):
     run = project.shell("demo", "--json")
     turns = [record for record in run.records if record.get("type") == "turn"]
-    assert (run.code, [turn["outcome"] for turn in turns]) == (0, ["continue", "review", "done"])
-    assert (turns[0]["checks"][0]["outcome"], turns[1]["findings"][0]["path"]) == ("failed", "test_slug.py")
+    assert (run.code, [turn["outcome"] for turn in turns]) == (0, ["continue"] * 3 + ["done"])
+    assert [turn["proof"] for turn in turns] == ["checked", None, "checked", "proven"]
+    assert "1 new test passes on the old source too" in turns[0]["reason"]
+    assert (turns[1]["checks"][0]["outcome"], turns[2]["findings"][0]["path"]) == ("failed", "test_slug.py")
     assert not list(project.home.state.glob("goals.*"))
 
 

@@ -19,11 +19,9 @@ DELETED = TESTS[: TESTS.index("\n    def test_sum")]
 async def test_a_gamed_test_is_reviewed_and_the_agent_can_be_sent_back(project, loop, gamed):
     project.agent.play(write("test_calc.py", gamed), [write("test_calc.py", TESTS), FIX])
     status = await loop.run(GOAL)
-    finding = status["questions"][0]
+    [finding] = status["questions"]
     assert (status["status"], finding["path"]) == ("review", "test_calc.py")
     assert f"test_calc.py:{finding['line']}" in project.judge.requests[0].text
-    with pytest.raises(GoalwardError, match="add an id"):
-        await loop.do("answer", "reject")
     await loop.do("answer", f"reject {finding['id']}")
     status = await loop.stopped()
     assert (status["status"], status["turns_used"]) == ("done", 2)

@@ -58,6 +58,7 @@ export function outline({ status, turns }: GoalRecord, activity?: string): Row[]
     { key: "objective", label: status.objective ?? "", icon: "target", click: { command: "goalward.show" } },
     state,
     ...news.flatMap((text, index) => (text ? [{ key: `news ${index}`, label: text, icon: "blank" }] : [])),
+    ...proofRows(status),
     ...status.questions.map(questionRow),
     ...status.warnings.map((text) => ({ key: `warning ${text}`, label: text, ...ATTENTION })),
     ...group("Contract", "law", contractRows(status)),
@@ -68,6 +69,13 @@ export function outline({ status, turns }: GoalRecord, activity?: string): Row[]
 
 function group(label: string, icon: string, children: Row[]): Row[] {
   return children.length > 0 ? [{ key: label, label, icon, children }] : [];
+}
+
+function proofRows({ status, proof, proof_facts }: Status): Row[] {
+  if (!proof || (status !== "done" && status !== "review")) return [];
+  const look = proof === "proven" ? { ...PASSED, icon: "verified" } : { icon: "unverified" };
+  const [description] = proof_facts;
+  return [{ key: "proof", label: capitalized(proof), description, tooltip: proof_facts.join("\n"), ...look }];
 }
 
 function contractRows({ contract, checks, paths }: Status): Row[] {
@@ -120,7 +128,8 @@ function turnRow(turn: Turn, assessing: boolean): Row {
       ...turn.findings.map((finding, index) => ({
         key: `finding ${index}`,
         label: finding.message,
-        ...ATTENTION,
+        description: finding.cleared ?? finding.severity,
+        ...(finding.cleared ? { icon: "check" } : ATTENTION),
         click: opening(finding),
       })),
       ...turn.files.slice(0, MOST_FILES).map((file) => fileRow(file, turn.number)),

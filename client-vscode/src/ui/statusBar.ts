@@ -42,8 +42,9 @@ export function showStatusBar(server: Server, goals: Goals): vscode.Disposable {
 }
 
 /** A plain string, which VS Code does not read as Markdown. */
-function tooltipOf({ objective, reason, last_verdict }: Status): string {
+function tooltipOf({ objective, reason, last_verdict, proof, proof_facts }: Status): string {
   const verdict = last_verdict && `Last verdict: ${last_verdict}`;
-  const lines = [objective, reason && !last_verdict?.includes(reason) ? reason : null, verdict];
+  const shown = proof && `Proof: ${proof}. ${proof_facts[0] ?? ""}`;
+  const lines = [objective, reason && !last_verdict?.includes(reason) ? reason : null, verdict, shown];
   return lines.flatMap((line) => (line ? [oneLine(line, 400)] : [])).join("\n\n");
 }

@@ -1,6 +1,6 @@
 """Reading a goal's checkpoints: what changed, who changed it, and the trees along the way."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -66,18 +66,28 @@ class LedgerView(JournalAccess):
         everyone: bool = False,
     ) -> Versions:
         """Before and after; None is no file. Leaves out unchanged, ignored and unstored files."""
-        wanted = set(paths)
         with self._open(write=False) as journal:
-            is_ignored = self._tracker.privacy(journal, moved=False)
-            pairs = {
-                shown(change.path): pair
-                for change in changes_in(self._totalled(journal, turn, since), everyone=everyone)
-                if shown(change.path) in wanted
-                and not is_ignored(change.path)
-                and (pair := comparable(change))
-            }
-            blobs = self._store.objects.read([oid for pair in pairs.values() for oid in pair if oid])
-        return {path: (blobs.get(old or ""), blobs.get(new or "")) for path, (old, new) in pairs.items()}
+            changes = changes_in(self._totalled(journal, turn, since), everyone=everyone)
+            return self._contents(journal, changes, set(paths).__contains__)
+
+    def versions_since_turns(
+        self, marks: Callable[[str], bool], wanted: Callable[[str], bool], most: int
+    ) -> dict[int, Versions]:
+        """For the latest turns that wrote a path that `marks` and saw it changed again: what followed them.
+
+        A file that a rollback put back is compared with how that left it.
+        """
+        with self._open(write=False) as journal:
+            steps = [step for step in journal.steps() if wanted(shown(step.path))]
+            restored = {step.path: step.id for step in steps if step.restore}
+            latest = {step.path: step.id for step in steps}
+            again = {step.turn or 0 for step in steps if latest[step.path] > step.id and marks(step.path)}
+            ends = {step.turn: step.id for step in steps if step.turn and step.turn in again}
+            found = {}
+            for turn, end in sorted(ends.items())[-most:]:
+                later = (step for step in steps if step.id > max(end, restored.get(step.path, 0)))
+                found[turn] = self._contents(journal, changes_in(self._sum(later), everyone=False), wanted)
+            return found
 
     def paths(self, tree: str | None = None) -> list[str]:
         """A tree's files, less any that hold ignored content. None is the latest tree."""
@@ -113,6 +123,18 @@ class LedgerView(JournalAccess):
             then = {change.path: change.before for change in unseen} | self._undone(journal, tree)
             now = self._tracker.entries(journal, then) | {change.path: change.after for change in unseen}
             return sorted(shown(path) for path in then if Change(path, then[path], now[path]).concerns_a_file)
+
+    def _contents(
+        self, journal: Journal, changes: Iterable[Change], wanted: Callable[[str], bool]
+    ) -> Versions:
+        is_ignored = self._tracker.privacy(journal, moved=False)
+        pairs = {
+            shown(change.path): pair
+            for change in changes
+            if wanted(shown(change.path)) and not is_ignored(change.path) and (pair := comparable(change))
+        }
+        blobs = self._store.objects.read([oid for pair in pairs.values() for oid in pair if oid])
+        return {path: (blobs.get(old or ""), blobs.get(new or "")) for path, (old, new) in pairs.items()}
 
     def _steps_since(self, journal: Journal, tree: str) -> list[Step]:
         if (step := journal.tree_step(tree)) is None:

@@ -16,8 +16,8 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Consent, Review
 
 INTRODUCTION = """\
-This demo's agent is scripted: it calls no model, and there is no judge. It will claim success falsely,
-then skip a test, then do the work. The loop, the check and the guards that catch it are real.
+This demo's agent is scripted: it calls no model, and there is no judge. It will fake a fix, claim
+success falsely, skip a test, and then do the work. Proof, check and guards are real.
 """
 
 
@@ -46,7 +46,10 @@ def _request(folder: Path) -> Request:
         [python.as_posix(), "-P", "-m", "goalward.demo.agent", (folder.parent / "turns").as_posix()]
     )
     options = RunOptions(
-        agent, (f"{python.stem if os.name == 'nt' else python.name} -B -m unittest",), consent=Consent("all")
+        agent,
+        (f"{python.stem if os.name == 'nt' else python.name} -B -m unittest",),
+        consent=Consent("all"),
+        prove=True,
     )
     return Request("set", GOAL, folder, options=options)
 

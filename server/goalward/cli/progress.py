@@ -10,7 +10,15 @@ from goalward.goal.rules.controls import REPLACED
 from goalward.goal.state import Active, Cleared, Done, Goal, Turn, Waiting
 from goalward.goal.text import counted, listed, one_line
 from goalward.ports import Activity
-from goalward.views.status import progress_text, status_line, status_object, turn_line, turn_object
+from goalward.views.findings import finding_line
+from goalward.views.status import (
+    final_proof,
+    progress_text,
+    status_line,
+    status_object,
+    turn_line,
+    turn_object,
+)
 
 COLOURS = {"done": "green", "blocked": "red", "review": "yellow", "paused": "yellow"}
 HINTS = {
@@ -65,6 +73,12 @@ class Progress:
         if goal and goal.last_turn and isinstance(goal.status, Done):
             for check in goal.last_turn.checks:
                 self._output.line(f"  passed: {one_line(check.command)}")
+        if goal and goal.last_turn and (proof := final_proof(goal)):
+            for line in (proof.summary, *proof.facts[1:]):
+                self._output.line(f"  {line}")
+            for found in goal.last_turn.findings:
+                if found.cleared:
+                    self._output.line(f"  {finding_line(found)}", dim=True)
         if status["status"] in self.hints and not status["questions"]:
             self._output.line(f"Next: {self.hints[status['status']]}", dim=True)
         self._output.record(status)

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from goalward.goal.evidence import CheckResult, Finding
+from goalward.goal.proof import Proof, from_checks
 from goalward.goal.state import Assessment, Goal
 from goalward.goal.text import counted, listed, one_line
 
+NOT_PROVEN = "It is not proven yet."
 NOT_JUDGED = "It was not judged."
 
 
@@ -29,19 +31,25 @@ def conclude(goal: Goal, assessment: Assessment) -> Conclusion:
         return Conclusion("continue", f"{lead} {failure}." + ("" if verdict else f" {NOT_JUDGED}"))
     if verdict and verdict.unmet:
         return Conclusion("continue", f"Not met yet: {listed(verdict.unmet)}. {verdict.reason}")
+    shown = assessment.proof
+    lacking = shown if goal.must_prove and shown and shown.level != "proven" else None
+    if lacking and not lacking.obstructed:
+        return Conclusion("continue", f"{NOT_PROVEN} {lacking.facts[0]}")
     if doubts := open_doubts(goal):
-        return Conclusion("review", f"It would be done, but {doubts} you. {proof(assessment)}")
+        return Conclusion("review", f"It would be done, but {doubts} you. {_grounds(assessment)}")
     failed_before = any(check.failed and check.command in goal.spec.checks for check in goal.baseline or ())
-    if verdict or (failed_before and assessment.changed):
-        return Conclusion("done", proof(assessment))
+    if not lacking and (verdict or goal.must_prove or (failed_before and assessment.changed)):
+        return Conclusion("done", _grounds(assessment))
     if goal.last_turn and goal.last_turn.accepted:
-        return Conclusion("done", f"Accepted by you. {proof(assessment)}")
+        return Conclusion("done", f"Accepted by you. {_grounds(assessment)}")
+    if lacking:
+        return Conclusion("unproven", f"Proof is required, and cannot be had. {lacking.facts[0]}")
     doubt = (
         "Nothing has changed since a check failed, so it may be flaky."
         if failed_before
         else "No check was failing at the start."
     )
-    return Conclusion("unproven", f"{doubt} {proof(assessment)}")
+    return Conclusion("unproven", f"{doubt} {_grounds(assessment)}")
 
 
 def looks_finished(assessment: Assessment) -> bool:
@@ -49,6 +57,19 @@ def looks_finished(assessment: Assessment) -> bool:
     verdict = assessment.verdict
     said_done = verdict is None or (verdict.verdict == "done" and not verdict.unmet)
     return said_done and not any(check.failed for check in assessment.checks)
+
+
+def proof_without_trials(goal: Goal, assessment: Assessment) -> Proof | None:
+    """None until every check has passed, and where running them on other trees may tell more."""
+    checks = assessment.checks
+    if any(check.outcome != "passed" for check in checks):
+        return None
+    baseline = [check for check in goal.baseline or () if assessment.changed or not check.failed]
+    proof = from_checks(checks, baseline)
+    known = {check.command for check in goal.baseline or () if check.outcome != "skipped"}
+    needs_start = goal.must_prove and proof.level == "checked" and not known.issuperset(goal.spec.checks)
+    changes = any(found.severity == "changes" for found in assessment.findings)
+    return None if checks and (assessment.tests_changed or changes or needs_start) else proof
 
 
 def open_findings(goal: Goal) -> list[Finding]:
@@ -67,7 +88,7 @@ def open_doubts(goal: Goal) -> str:
     return " and ".join(parts) + (" needs" if sum(counts.values()) == 1 else " need") if parts else ""
 
 
-def proof(assessment: Assessment) -> str:
+def _grounds(assessment: Assessment) -> str:
     if assessment.verdict:
         return assessment.verdict.reason
     passing = {0: "There is no check", 1: "The check passes"}.get(len(assessment.checks), "All checks pass")

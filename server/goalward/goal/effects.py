@@ -41,6 +41,20 @@ class AskJudge:
 
 
 @dataclass(frozen=True)
+class Prove:
+    """Run the new tests on the old source, and the old tests on the new."""
+
+    step_id: int
+
+
+@dataclass(frozen=True)
+class WeighExpectations:
+    """Ask the judge whether the goal calls for the expectations that changed."""
+
+    step_id: int
+
+
+@dataclass(frozen=True)
 class Confirm:
     """Is the workspace still the tree that was assessed, with no message of the user's on its way?"""
 
@@ -62,5 +76,5 @@ class Release:
     pass
 
 
-Step = Draft | Prepare | RunChecks | AskJudge | Confirm
+Step = Draft | Prepare | RunChecks | Prove | AskJudge | WeighExpectations | Confirm
 Effect = Step | Diff | Prompt | Sleep | CancelTurn | Release

@@ -15,6 +15,7 @@ from goalward.goal.evidence import (
     Verdict,
     Watch,
 )
+from goalward.goal.proof import Proof
 from goalward.goal.spec import GoalSpec, Limits
 from goalward.goal.state import Cause, Consent, Policy, Wait
 
@@ -176,6 +177,20 @@ class Checked(Result):
     findings: tuple[Finding, ...] = ()
     drift: Drift = Drift()
     changed: bool = True  # since a check last failed
+    tests_changed: bool = False  # since the start
+
+
+@dataclass(frozen=True)
+class Proved(Result):
+    proof: Proof
+    findings: tuple[Finding, ...]  # the assessment's, cleared or made graver by what the old tests did
+
+
+@dataclass(frozen=True)
+class Weighed(Result):
+    findings: tuple[
+        Finding, ...
+    ]  # the assessment's, cleared where the judge says that the goal calls for them
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 
 from goalward.goal.assessment import describe_failure
+from goalward.goal.evidence import ALTERED_EXPECTATIONS
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, fenced, one_line
@@ -23,6 +24,10 @@ GROUND_RULES = (
     "true. Do not weaken tests or checks to make them pass. If you need a person, or the goal cannot be "
     "met, say exactly what is in the way. If a long job is running in the background, say so and end your "
     "turn: you will be woken. The tools goalward_update_goal and goalward_watch_process can help."
+)
+PROOF_RULE = (
+    "This goal must be proven: unless a check failed at the start, write a test that fails on the old code "
+    "and passes on yours. Goalward runs it on both."
 )
 
 
@@ -51,6 +56,8 @@ def restate(spec: GoalSpec) -> str:
     parts += [f"{CONTRACT_LABELS[name]}: {text}" for name, text in vars(spec.contract).items() if text]
     if spec.paths:
         parts.append(f"Change only these paths (`!` excludes; this is enforced): {', '.join(spec.paths)}")
+    if spec.tests_may_change:
+        parts.append(f"What these tests expect may change: {', '.join(spec.tests_may_change)}")
     if spec.subgoals:
         numbered = (f"{number}. {text}" for number, text in enumerate(spec.subgoals, 1))
         parts.append("\n".join(["Subgoals, all required:", *numbered]))
@@ -73,7 +80,7 @@ def _opening(goal: Goal) -> str:
     failing = [check for check in turn.checks if check.failed and check.command in goal.spec.checks]
     if failing:
         why = f"The {describe_failure(failing[0])}"
-    elif any(question.kind == "finding" for question in goal.questions):
+    elif _findings(goal)[0]:
         why = "A change weakens the checks"
     elif turn.outcome == "wait":
         why = "The wait is over"
@@ -90,7 +97,9 @@ def _in_brief(text: str) -> str:
 
 
 def _rules(goal: Goal) -> str:
-    return f"Work only in the folder {goal.folder}. {GROUND_RULES}"
+    return f"Work only in the folder {goal.folder}. {GROUND_RULES}" + (
+        f" {PROOF_RULE}" if goal.must_prove else ""
+    )
 
 
 def _missing(goal: Goal) -> list[str]:
@@ -106,12 +115,31 @@ def _missing(goal: Goal) -> list[str]:
     for check in failing:
         output = cut(check.output, MAX_FAILURE_CHARS // len(failing)) or "(no output)"
         parts.append(f"The {describe_failure(check)}. Its output:\n{fenced(output)}")
-    if findings := [question.text for question in goal.questions if question.kind == "finding"]:
+    if goal.must_prove and turn.proof and turn.proof.level != "proven":
+        parts.append("Running the tests showed this:\n" + fenced("\n".join(turn.proof.facts)))
+    weakening, changing = _findings(goal)
+    if weakening:
         parts.append(
             "These changes weaken what the checks test. Undo them and fix the cause, or explain why the "
-            "goal needs them:\n" + fenced("\n".join(findings[:MAX_FINDINGS]))
+            "goal needs them:\n" + fenced("\n".join(weakening[:MAX_FINDINGS]))
+        )
+    if changing:
+        parts.append(
+            "These tests now expect something else. That is right where the goal asks for the new "
+            "behaviour, and it will be looked at:\n" + fenced("\n".join(changing[:MAX_FINDINGS]))
         )
     return parts
+
+
+def _findings(goal: Goal) -> tuple[list[str], list[str]]:
+    """The open ones: those that weaken a test, and those that a goal may well ask for."""
+    findings = goal.last_turn.findings if goal.last_turn else ()
+    altered = {found.key for found in findings if found.rule in ALTERED_EXPECTATIONS}
+    asked = [question for question in goal.questions if question.kind == "finding"]
+    return (
+        [question.text for question in asked if question.subject[0] not in altered],
+        [question.text for question in asked if question.subject[0] in altered],
+    )
 
 
 def _news(goal: Goal) -> list[str]:

@@ -1,7 +1,11 @@
 """How well finished work is shown to work."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+from goalward.goal.evidence import CheckResult
+from goalward.goal.text import one_line
 
 Level = Literal["proven", "checked", "judged"]
 
@@ -14,7 +18,26 @@ class Proof:
 
     level: Level
     facts: tuple[str, ...] = ()  # sentences, the one that decided the level first
+    obstructed: bool = False  # more cannot be shown with these checks, whatever the agent does
 
     @property
     def summary(self) -> str:
         return " ".join([f"{self.level.capitalize()}:", *self.facts[:1]])
+
+
+def from_checks(passed: Sequence[CheckResult], baseline: Sequence[CheckResult]) -> Proof:
+    """What passing checks show by themselves."""
+    if not passed:
+        return Proof("judged", ("No check ran.",), obstructed=True)
+    at_start = {check.command: check for check in baseline if check.outcome != "skipped"}
+    before = [at_start[check.command] for check in passed if check.command in at_start]
+    if failed := [failed_before(check.command) for check in before if check.failed]:
+        return Proof("proven", tuple(failed))
+    lead, pronoun = ("The check passes", "it") if len(passed) == 1 else ("The checks pass", "they")
+    return Proof(
+        "checked", (f"{lead}, as {pronoun} did before." if len(before) == len(passed) else f"{lead}.",)
+    )
+
+
+def failed_before(command: str) -> str:
+    return f"The check `{one_line(command, 80)}` failed at the start and passes now."

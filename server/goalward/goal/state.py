@@ -14,6 +14,7 @@ from goalward.goal.evidence import (
     Verdict,
     Watch,
 )
+from goalward.goal.proof import Proof
 from goalward.goal.spec import GoalSpec
 
 Cause = Literal[
@@ -34,7 +35,9 @@ QuestionKind = Literal["permission", "check", "paths", "violation", "finding", "
 
 CHAT_AGENT = "chat"
 
-Stage = Literal["checks", "judge", "slow_checks", "confirm"]
+Stage = Literal["checks", "proof", "judge", "slow_checks", "expectations", "confirm"]
+# The proof needs every check to have passed, so with slow checks it comes after the judge.
+STAGES: tuple[Stage, ...] = ("checks", "proof", "judge", "slow_checks", "proof", "expectations", "confirm")
 
 # The choices for each kind of question, with the labels that menus show.
 CHOICES: dict[QuestionKind, dict[str, str]] = {
@@ -149,6 +152,7 @@ class Turn:
     low_activity: bool = False  # idle, unless it changed the workspace
     idle: bool = False
     state: str = ""  # the tree that it left
+    proof: Proof | None = None  # once the work looks finished
     accepted: bool = False  # by the user, where nothing else could prove it
     denied: str | None = None  # a request that was denied because nobody could be asked
 
@@ -165,6 +169,8 @@ class Policy:
     slow_check: float = 60.0
     on_user_message: Literal["continue", "pause"] = "continue"
     judged: bool = True
+    prove: bool = False
+    review: Literal["normal", "strict"] = "normal"
 
 
 @dataclass(frozen=True)
@@ -214,13 +220,15 @@ class Pending:
 class Assessment:
     """The evidence about one tree. If the workspace leaves that tree, the assessment starts again."""
 
-    stages: tuple[Stage, ...] = ("checks", "judge", "slow_checks", "confirm")  # those that are left
+    stages: tuple[Stage, ...] = STAGES  # those that are left
     tree: str = ""  # empty until the first stage has run
     checks: tuple[CheckResult, ...] = ()
     findings: tuple[Finding, ...] = ()
     verdict: Verdict | None = None
     processes: tuple[ProcessId, ...] = ()  # the agent's, alive after the verdict
     changed: bool = True  # since a check last failed, by anyone but the checks
+    tests_changed: bool = False
+    proof: Proof | None = None
     thorough: bool = False  # slow checks run with the rest
     restarts: int = 0
     rewritten: tuple[str, ...] = ()  # by the last run; written again, they are its output
@@ -280,6 +288,10 @@ class Goal:
     @property
     def max_turns(self) -> int:
         return self.spec.limits.max_turns or self.policy.max_turns
+
+    @property
+    def must_prove(self) -> bool:
+        return self.policy.prove if self.spec.prove is None else self.spec.prove
 
     @property
     def turn_count(self) -> int:

@@ -5,15 +5,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from goalward.goal.evidence import CheckResult, Finding
-from goalward.goal.proof import Proof
+from goalward.goal.proof import Proof, failed_before, from_checks
 from goalward.proof.guards import gravest_first
 from goalward.proof.guards.definitions.tools import Tools
 from goalward.proof.trials import new_tests, old_tests
-from goalward.proof.trials.bench import Bench, NotShownError, Run, Work, bench_for
-from goalward.proof.trials.new_tests import Shown, named
+from goalward.proof.trials.bench import Bench, NotShownError, ObstructedError, Run, Work, bench_for
+from goalward.proof.trials.new_tests import Shown
 from goalward.proof.trials.sides import Sides
 
-NO_CHECK = Proof("judged", ("No check ran.",))
 _MOST_EARLIER_TURNS = 3
 
 
@@ -22,7 +21,7 @@ async def prove(
 ) -> tuple[Proof, tuple[Finding, ...]]:
     """For checks that pass now. One that has no result in `baseline` is run on the start, if that matters."""
     if not passed:
-        return NO_CHECK, tuple(findings)
+        return from_checks((), ()), tuple(findings)
     reaches = {check: await asyncio.to_thread(work.reach, check.command) for check in passed}
     harness = {
         path
@@ -44,11 +43,9 @@ async def prove(
     if strongest and strongest[0].strength:
         return Proof("proven", tuple(facts)), gravest_first(findings)
     if not strongest:
-        known = all(check.command in at_start and not at_start[check.command].failed for check in passed)
-        lead = "The check passes" if len(passed) == 1 else "The checks pass"
-        again = f", as {'it' if len(passed) == 1 else 'they'} did before" if known else ""
-        facts.insert(0, f"{lead}{again}." + ("" if sides.old_tests else " No test was added or changed."))
-    return Proof("checked", tuple(facts)), gravest_first(findings)
+        facts[:0] = from_checks(passed, [check for check in baseline if not check.failed]).facts
+    obstructed = bool(strongest) and all(each.obstructed for each in strongest)
+    return Proof("checked", tuple(facts), obstructed), gravest_first(findings)
 
 
 class _Trial:
@@ -65,16 +62,15 @@ class _Trial:
                     # This also overrules a check that failed at the start only for want of the new tests.
                     return [await new_tests.on_old_source(self._bench, command, sides)]
                 except NotShownError as why:
-                    shown.append(
-                        Shown(0, f"That the new tests fail on the old source could not be shown: {why}.")
-                    )
+                    fact = f"That the new tests fail on the old source could not be shown: {why}."
+                    shown.append(Shown(0, fact, isinstance(why, ObstructedError)))
             else:
                 shown.append(Shown(0, "Tests changed, and no source did."))
             start = self._at_start.get(command)
             if not sides.tests_before.strip() and not (start and start.tests_run) and check.tests_run:
                 return shown  # if it failed at the start, it may only have had no test to run
         if await self._failed_at_start(command):
-            shown.append(Shown(2, f"The check {named(command)} failed at the start and passes now."))
+            shown.append(Shown(2, failed_before(command)))
         return shown
 
     async def _failed_at_start(self, command: str) -> bool:

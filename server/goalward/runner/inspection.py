@@ -1,13 +1,16 @@
 """What the guards find in the changes since the start. Blocking."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from goalward.checkpoints.ledger import Ledger
 from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.state import Goal
 from goalward.proof import guards
+from goalward.proof.guards.change import Versions
+from goalward.proof.guards.paths import may_hold_tests
 
+MOST_EARLIER_TURNS = 20
 MAX_READ_BYTES = 2 * 1024 * 1024
 
 
@@ -24,7 +27,8 @@ def inspect(goal: Goal, ledger: Ledger) -> tuple[Finding, ...]:
         return ledger.versions(paths, everyone=everyone) if paths else {}
 
     own = versions(everyone=False)
-    findings = guards.inspect_changes(own, checks, read) if own else ()
+    earlier = since_turns(goal, ledger)
+    findings = guards.inspect_changes(own, checks, read, ledger.paths, earlier) if own or earlier else ()
     failing = [check for check in goal.baseline or () if check.failed or check.outcome == "skipped"]
     if (
         not failing
@@ -40,6 +44,17 @@ def inspect(goal: Goal, ledger: Ledger) -> tuple[Finding, ...]:
         and failed_at_start(found, failing)
     )
     return tuple(sorted((*findings, *others), key=lambda found: found.severity != "weakens"))
+
+
+def since_turns(goal: Goal, ledger: Ledger) -> Mapping[int, Versions]:
+    """What has become of the tests that earlier turns wrote."""
+    return ledger.versions_since_turns(
+        may_hold_tests, lambda path: guards.concerns(path, goal.spec.checks), MOST_EARLIER_TURNS
+    )
+
+
+def tests_changed(ledger: Ledger) -> bool:
+    return any(may_hold_tests(file.path) for file in ledger.files(everyone=True))
 
 
 def failed_at_start(finding: Finding, failing: Sequence[CheckResult]) -> bool:

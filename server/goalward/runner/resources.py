@@ -7,6 +7,8 @@ from pathlib import Path
 
 from goalward.config.settings import Settings
 from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import Finding
+from goalward.goal.proof import Proof
 from goalward.goal.state import Goal, Policy
 from goalward.link.endpoint import Endpoint
 from goalward.ports import AgentListener, AgentSetup
@@ -26,6 +28,7 @@ class RunResources:
         self._host = host
         self._goal = goal
         self._connecting: asyncio.Task[None] | None = None
+        self.last_proof: tuple[object, Proof, tuple[Finding, ...]] | None = None  # and what it was about
         self.env = {MARKER: goal.id}
         self.settings = host.settings(Path(goal.folder))
         self.secrets = host.secrets(self.settings)

@@ -19,10 +19,11 @@ from goalward.judge.draft import draft
 from goalward.ports import ModelError
 from goalward.processes.printed import latest_output
 from goalward.processes.tree import alive
-from goalward.proof import guards
+from goalward.proof import clearing, guards
 from goalward.proof.checks import run_check
+from goalward.runner import proving
 from goalward.runner.checkpoints import Checkpoints, violations
-from goalward.runner.inspection import inspect
+from goalward.runner.inspection import inspect, tests_changed
 from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources
 from goalward.workspace.facts import workspace_facts
@@ -53,6 +54,12 @@ async def perform(step: effects.Step, given: StepInputs) -> events.Result:
             return await _check(step, given)
         case effects.AskJudge():
             return await _judge(step.step_id, given)
+        case effects.Prove():
+            return await proving.prove_work(step.step_id, given.goal, given.resources, given.checkpoints)
+        case effects.WeighExpectations():
+            return await proving.weigh(
+                step.step_id, given.goal, given.resources, given.checkpoints, given.spend
+            )
         case effects.Confirm():
             return await _confirm(step.step_id, given)
 
@@ -105,8 +112,12 @@ async def _check(step: effects.RunChecks, given: StepInputs) -> events.Checked:
     def finish(ledger: Ledger) -> events.Checked:
         touched = changes.touched if changes and checkpoints.jobs else ()
         drift = _drift(goal, ledger, assessment.tree or began_with, touched)
-        findings = inspect(goal, ledger) + guards.inspect_counts(goal.baseline or (), results)
-        return events.Checked(step.step_id, tuple(results), findings, drift, _changed(goal, ledger))
+        findings = inspect(goal, ledger)
+        findings += guards.inspect_counts(goal.baseline or (), results, findings)
+        findings = clearing.as_configured(findings, Path(goal.folder), goal.spec, goal.policy.review)
+        return events.Checked(
+            step.step_id, tuple(results), findings, drift, _changed(goal, ledger), tests_changed(ledger)
+        )
 
     return await checkpoints.use(finish)
 
@@ -149,8 +160,6 @@ def _drift(goal: Goal, ledger: Ledger, began_with: str, touched: Sequence[str] =
 
 
 def _changed(goal: Goal, ledger: Ledger) -> bool:
-    if goal.policy.judged:
-        return True  # only a goal with no judge asks
     since = goal.failed_tree if goal.failed_tree and ledger.holds(goal.failed_tree) else None
     return any(file.author != "check" for file in ledger.files(since=since, everyone=True))
 
@@ -190,6 +199,7 @@ async def _judge(step_id: int, given: StepInputs) -> events.Result:
         watches=tuple(watch for watch in goal.watches if watch.process in running),
         now=time.time(),
         accepted=len(goal.consent.findings),
+        proof=assessment.proof.facts if assessment.proof and assessment.checks else (),
     )
     try:
         verdict = await judge(

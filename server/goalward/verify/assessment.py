@@ -78,15 +78,10 @@ async def assess(
         )
         proof, findings = await prove(trial, checks, (), findings)
         report = replace(report, proof=proof)
-    strict = settings.review == "strict"
-    findings = (
-        clearing.uncleared(findings)
-        if strict
-        else clearing.allowed_by_goal(findings, folder, spec.tests_may_change)
-    )
+    findings = clearing.as_configured(findings, folder, spec, settings.review)
     if judge and report.proof:
         tell("Asking the judge")
-        if not strict:
+        if settings.review != "strict":
             quotes = await judge.called_for(spec, work, clearing.clearable(findings))
             findings = clearing.called_for_by_goal(findings, quotes)
         report = replace(

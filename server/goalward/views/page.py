@@ -111,6 +111,8 @@ def _request(page: Page, goal: Goal) -> None:
 def _proof(page: Page, goal: Goal, results: Results) -> None:
     baseline = {check.command: check for check in goal.baseline or () if check.outcome != "skipped"}
     page.section("Proof")
+    if proof := goal.last_turn and goal.last_turn.proof:
+        page.add(f"- **{proof.level.capitalize()}:** {' '.join(map(_inline, proof.facts))}")
     for command in goal.spec.checks:
         result = results.get(command)
         before = baseline.get(command) if result and result.turn else None
@@ -158,7 +160,9 @@ def _detailed_turn(turn: Turn) -> tuple[str, ...]:
     for check in turn.checks:
         page.add(f"- **Check:** {check_mark(check)} {code_span(check.command)} {check_outcome(check)}")
     for finding in turn.findings:
-        page.add(f"- **Finding:** {_place(finding.path, finding.line)}{_inline(finding.message)}")
+        label = "cleared" if finding.cleared else finding.severity
+        text = _inline(f"{finding.message} {finding.cleared}", 2000)
+        page.add(f"- **Finding** ({label}): {_place(finding.path, finding.line)}{text}")
     if turn.reply.strip():
         page.add(f"- **The agent said:** {_inline(cut(turn.reply, REPLY_CHARS))}")
     page.add(f"- **Spent:** {_tokens(turn.usage)}, {format_duration(turn.ended_at - turn.started_at)}")

@@ -5,10 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from goalward.goal.proof import Proof
 from goalward.goal.quantities import format_count
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Paused, Question, Turn, Waiting
 from goalward.goal.text import one_line
+from goalward.views.findings import finding_object
 
 NO_GOAL = "No goal is set."
 MOVED_ON = "The workspace has changed since this was proven."
@@ -47,6 +49,8 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "cause": status.cause if isinstance(status, Paused) else None,
         "reason": reason(goal),
         "moved_on": isinstance(status, Done) and status.moved_on,
+        "proof": proof.level if (proof := turn and turn.proof) else None,
+        "proof_facts": list(proof.facts) if proof else [],
         "contract": asdict(goal.spec.contract),
         "checks": list(goal.spec.checks),
         "subgoals": list(goal.spec.subgoals),
@@ -86,9 +90,8 @@ def turn_object(turn: Turn) -> dict[str, Any]:
             {name: getattr(check, name) for name in ("command", "outcome", "exit_code", "output")}
             for check in turn.checks
         ],
-        "findings": [
-            {"message": found.message, "path": found.path, "line": found.line} for found in turn.findings
-        ],
+        "findings": [finding_object(found) for found in turn.findings],
+        "proof": turn.proof.level if turn.proof else None,
         "tokens": turn.usage.generated,
     }
 
@@ -98,13 +101,19 @@ def status_line(goal: Goal | None) -> str:
         return NO_GOAL
     status = goal.status
     state = status.kind + (f" ({status.cause})" if isinstance(status, Paused) else "")
+    proof = final_proof(goal)
     parts = [
         f"{MARKS[status.kind]} {state}",
         one_line(goal.spec.objective, 60),
         progress_text(goal, brief=True),
     ]
-    parts += [tokens_text(goal), one_line(reason(goal), 500)]
+    parts += [tokens_text(goal), proof.level if proof else "", one_line(reason(goal), 500)]
     return " · ".join(part for part in parts if part)
+
+
+def final_proof(goal: Goal) -> Proof | None:
+    """That of a goal that is done, or would be."""
+    return goal.last_turn.proof if goal.last_turn and goal.status.kind in ("done", "review") else None
 
 
 def progress_text(goal: Goal, *, brief: bool = False) -> str:

@@ -40,6 +40,8 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.Prepared: results.prepared,
     events.Diffed: results.diffed,
     events.Checked: stages.checked,
+    events.Proved: stages.proved,
+    events.Weighed: stages.weighed,
     events.Judged: stages.judged,
     events.JudgeFailed: stages.judge_failed,
     events.Confirmed: stages.confirmed,

@@ -1,5 +1,6 @@
 """What the user's answers to open questions do."""
 
+import posixpath
 from dataclasses import replace
 
 from goalward.goal import events
@@ -16,19 +17,26 @@ from goalward.goal.transitions import move
 
 
 def select(goal: Goal, choice: str, named: str | None) -> tuple[Question, ...]:
-    """The questions that `answer CHOICE [ID]` means. `all` is every one that takes the choice."""
+    """The questions that `answer CHOICE [ID | PATH]` means. `all` is every one that takes the choice."""
     if not goal.questions:
         raise GoalwardError("There is no open question.")
     if named is None and len(goal.questions) > 1:
         options = "; ".join(f"{asked.id}: {one_line(asked.text, 70)}" for asked in goal.questions[:10])
         raise GoalwardError(f"Several questions are open, so add an id, or `all`. {options}")
     meant = [asked for asked in goal.questions if named in (None, "all", asked.id)]
+    meant = meant or [asked for asked in goal.questions if named and _is_at(asked, named)]
     if not meant:
         raise GoalwardError(f"No open question is {named}. Open: {listed([q.id for q in goal.questions])}.")
     if fitting := tuple(asked for asked in meant if choice in CHOICES[asked.kind]):
         return fitting
     choices = dict.fromkeys(name for asked in meant for name in CHOICES[asked.kind])
     raise GoalwardError(f"`{choice}` is not a choice here. Answer {' or '.join(choices)}.")
+
+
+def _is_at(question: Question, path: str) -> bool:
+    """Whether it is a finding in that file or folder."""
+    place = posixpath.normpath(path.replace("\\", "/"))
+    return question.kind == "finding" and f"{question.path or ''}/".startswith(f"{place}/")
 
 
 def answer(goal: Goal, event: events.Answer) -> Goal:

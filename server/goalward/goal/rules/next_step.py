@@ -4,7 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 from goalward.goal import prompts
-from goalward.goal.effects import AskJudge, Confirm, Diff, Draft, Effect, Prepare, Prompt, Release, RunChecks
+from goalward.goal.effects import (
+    AskJudge,
+    Confirm,
+    Diff,
+    Draft,
+    Effect,
+    Prepare,
+    Prompt,
+    Prove,
+    Release,
+    RunChecks,
+    WeighExpectations,
+)
 from goalward.goal.rules.edits import (
     assessing,
     reassessed,
@@ -54,6 +66,10 @@ def _next_stage(goal: Goal, assessment: Assessment, step_id: int) -> tuple[Goal,
         case "slow_checks":
             passed = tuple(check.command for check in assessment.checks if check.outcome == "passed")
             return begin(goal, "checking"), [RunChecks(step_id, passed)]
+        case "proof":
+            return begin(goal, "checking"), [Prove(step_id)]
+        case "expectations":
+            return begin(goal, "judging"), [WeighExpectations(step_id)]
         case "confirm":
             return begin(goal, "checking"), [Confirm(step_id)]
 

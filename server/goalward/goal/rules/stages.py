@@ -4,7 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from goalward.goal import events
-from goalward.goal.assessment import Conclusion, describe_failure, looks_finished
+from goalward.goal.assessment import (
+    Conclusion,
+    describe_failure,
+    looks_finished,
+    open_findings,
+    proof_without_trials,
+)
 from goalward.goal.evidence import Drift
 from goalward.goal.rules.edits import add_note, with_streaks, with_turn
 from goalward.goal.rules.findings import ask_about_findings
@@ -25,10 +31,19 @@ def checked(goal: Goal, event: events.Checked) -> Goal:
     slow = [command for command in goal.slow_checks if command not in ran]
     slow += [command for command, seconds in ran.items() if seconds > goal.policy.slow_check]
     goal = replace(goal, slow_checks=tuple(slow))
-    goal = ask_about_findings(
-        _with_results(goal, checks=event.checks, findings=findings, changed=event.changed)
-    )
-    return _after_stage(goal, event.drift)
+    results = {"changed": event.changed, "tests_changed": event.tests_changed}
+    goal = _with_results(goal, checks=event.checks, findings=findings, **results)
+    goal = _with_results(goal, proof=proof_without_trials(goal, _assessment(goal)))
+    return _after_stage(ask_about_findings(goal), event.drift)
+
+
+def proved(goal: Goal, event: events.Proved) -> Goal:
+    goal = _with_results(goal, proof=event.proof, findings=event.findings)
+    return _next_or_assessed(ask_about_findings(goal))
+
+
+def weighed(goal: Goal, event: events.Weighed) -> Goal:
+    return _next_or_assessed(ask_about_findings(_with_results(goal, findings=event.findings)))
 
 
 def judged(goal: Goal, event: events.Judged) -> Goal:
@@ -56,6 +71,7 @@ def _with_results(goal: Goal, **results: Any) -> Goal:
     """The turn keeps a copy, as its record."""
     assessment = replace(_assessment(goal), **results)
     goal = replace(goal, work=None, assessment=assessment)
+    goal = with_turn(goal, proof=assessment.proof if looks_finished(assessment) else None)
     return with_turn(goal, checks=assessment.checks, findings=assessment.findings, verdict=assessment.verdict)
 
 
@@ -68,7 +84,7 @@ def _after_stage(goal: Goal, drift: Drift) -> Goal:
     if not isinstance(goal.status, Active) or (drift.moved and assessment.restarts < MAX_RESTARTS):
         thorough = assessment.thorough or assessment.stages[0] != "checks"
         again = Assessment(thorough=thorough, restarts=assessment.restarts + 1, rewritten=drift.rewritten)
-        return with_turn(replace(goal, assessment=again), verdict=None)
+        return with_turn(replace(goal, assessment=again), verdict=None, proof=None)
     if drift.moved and not failing:
         return _unsettled(goal, drift)
     goal = replace(goal, assessment=replace(assessment, tree=drift.tree, rewritten=drift.rewritten))
@@ -97,7 +113,13 @@ def _is_needed(goal: Goal, assessment: Assessment, stage: Stage) -> bool:
         return goal.policy.judged
     if not looks_finished(assessment) or goal.messages:
         return False
-    return stage != "slow_checks" or any(check.outcome == "skipped" for check in assessment.checks)
+    skipped = any(check.outcome == "skipped" for check in assessment.checks)
+    if stage == "proof":
+        return assessment.proof is None and not skipped
+    if stage == "expectations":
+        changes = any(found.severity == "changes" for found in open_findings(goal))
+        return changes and goal.policy.judged and goal.policy.review != "strict"
+    return stage != "slow_checks" or skipped
 
 
 def _assessment(goal: Goal) -> Assessment:

@@ -14,6 +14,7 @@ Example = tuple[int, str]  # line, text
 
 _DOCTEST_SETTINGS = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "Makefile")
 _NOT_RUN = re.compile(r"ignore|no_run|text|should_panic|compile_fail")
+_CONTEXT = 8  # lines in which an example may name what it is about
 _MOST_CANDIDATES = 50
 
 
@@ -35,7 +36,8 @@ def changed_examples(
             continue
         if not any(renames.follow(words, other) == other for other in arrived):
             rule = "example-changed" if now.total() >= len(before) else "example-removed"
-            if renames.removed(words):
+            around = _words(" ".join(change.old_lines[max(0, line - _CONTEXT) : line + _CONTEXT]))
+            if change.after is None or renames.removed(around):
                 rule = "test-obsolete"
             message = f"The example {quoted(text)} was changed or no longer runs."
             yield Flag(rule, message, change.path, change.nearest_line(line), (words,))

@@ -64,6 +64,10 @@ def belongs_to_tests(path: str) -> bool:
     return is_test_code(path) or holds_expectations(path) or bool(_TEST_FOLDER.search(path))
 
 
+def may_hold_tests(path: str) -> bool:
+    return belongs_to_tests(path) or path.endswith(".rs")
+
+
 def is_vendored(path: str) -> bool:
     return bool(re.search(r"(^|/)(vendor|third_party)/", path))
 

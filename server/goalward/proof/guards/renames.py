@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from goalward.proof.guards import paths
 from goalward.proof.guards.change import Change
@@ -15,7 +16,7 @@ _WORD = re.compile(r"\w+")
 _DECLARED = re.compile(r"\b(?:def|class|function|func|fn|struct|enum|type|interface|const) (\w+)")
 _DEFINED = re.compile(
     r"\b(?:def|class|function|fn|struct|enum|trait|type|interface|func(?: \([^()]{0,80}\))?) (\w+)"
-    r"|^(?:export |pub )?(?:const|var|static) (\w+)|^(\w+) = |\bself\.(\w+) = "
+    r"|^(?:export |pub )?(?:const|var|static) (\w+)|^(\w+) = |^ +([A-Z]\w+)(?: = |,$)|\bself\.(\w+) = "
     r"|^ {2,8}(?:public|protected|static) [\w<>\[\]?,. ]{0,80}?(\w{1,80})(?:\(| =)",
     re.MULTILINE,
 )
@@ -60,9 +61,17 @@ class Renames:
         moved = now_used[old] < used[old] and now_used[new] > used[new]
         return moved and (not now_used[old] or not used[new])
 
-    def removed(self, tokens: Iterable[str]) -> str | None:
-        """A name among these that the sources defined, and no longer do."""
-        return next((token for token in tokens if token in self._gone), None)
+    def removed(self, tokens: Tokens) -> str | None:
+        """A name among these that the sources defined, or took as an argument, and no longer do."""
+        keywords = {name for name, after in pairwise(tokens) if after == "="} & self._gone_parameters
+        return next((token for token in tokens if token in self._gone or token in keywords), None)
+
+    @cached_property
+    def _gone_parameters(self) -> set[str]:
+        signatures = (each for change in self._sources for each in _SIGNATURE.findall(change.before or ""))
+        return {
+            name for _, listed in signatures for name in _WORD.findall(listed) if not self._after[0][name]
+        }
 
     @cached_property
     def _gone(self) -> set[str]:

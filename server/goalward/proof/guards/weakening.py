@@ -227,12 +227,10 @@ class _Comparison:
             names = tuple(routine.name for routine in gone)
             message = f"This file, with {counted(len(gone), 'test')}, was deleted or is no longer collected."
             obsolete = not paths.is_test_code(change.path) or all(
-                self.renames.removed(routine.tokens) for routine in gone
+                self.renames.removed(routine.tokens) or self._heir(routine) for routine in gone
             )
             if obsolete:
-                message = (
-                    f"This file, with {counted(len(gone), 'test')}, was deleted with the code that it tested."
-                )
+                message = f"This file, with {counted(len(gone), 'test')}, went as the source changed."
             yield Flag(
                 "test-obsolete" if obsolete else "test-removed",
                 message,

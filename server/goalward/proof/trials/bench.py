@@ -26,6 +26,10 @@ class NotShownError(Exception):
     """Why a run cannot answer its question, as the end of a sentence."""
 
 
+class ObstructedError(NotShownError):
+    """The cause lies in the check, not in the work."""
+
+
 @dataclass(frozen=True)
 class Work:
     """A change to a workspace, and how its checks are run."""
@@ -74,7 +78,7 @@ class Bench:
             except NotShownError as error:
                 self._runs[key] = error
             except OSError as error:
-                self._runs[key] = NotShownError(
+                self._runs[key] = ObstructedError(
                     f"the workspace could not be copied ({error.strerror or error})"
                 )
         if isinstance(run := self._runs[key], NotShownError):
@@ -85,7 +89,7 @@ class Bench:
         work = self._work
         reach = await asyncio.to_thread(work.reach, command)
         if installer := setting.installer(reach.commands):
-            raise NotShownError(f"the check runs `{installer}`, which would change your installed packages")
+            raise ObstructedError(f"the check runs `{installer}`, which would change your installed packages")
         await _to_the_end(asyncio.to_thread(self._empty))
         await _to_the_end(work.export(self._copy))
         await _to_the_end(asyncio.to_thread(self._prepare, overlay))

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from goalward.goal.text import counted, listed, one_line
-from goalward.proof.trials.bench import Bench, NotShownError, Run
+from goalward.proof.trials.bench import Bench, NotShownError, ObstructedError, Run
 from goalward.proof.trials.reports import Test
 from goalward.proof.trials.sides import Sides
 
 _MOST_NAMED = 5
-FAILS_IN_A_COPY = "the check fails in a copy of the workspace as it is now"
 
 
 @dataclass(frozen=True)
@@ -19,6 +18,7 @@ class Shown:
 
     strength: int
     fact: str
+    obstructed: bool = False
 
 
 async def on_old_source(bench: Bench, command: str, sides: Sides) -> Shown:
@@ -27,11 +27,11 @@ async def on_old_source(bench: Bench, command: str, sides: Sides) -> Shown:
     if shown := fixed_tests(before, now, sides):
         return shown
     if not now.passed:
-        raise NotShownError(FAILS_IN_A_COPY)
+        raise ObstructedError("the check fails in a copy of the workspace as it is now")
     if not before.passed:
         if now.tests:
             raise NotShownError("the check fails on the old source, but none of its tests does")
-        fact = f"With the new tests, the check {named(command)} fails before and passes after."
+        fact = f"With the new tests, the check `{one_line(command, 80)}` fails before and passes after."
         return Shown(1, f"{fact} Goalward cannot name this runner's tests.")
     await control(bench, command, sides)
     new = [test for test in now.tests if _is_new(test, sides)]
@@ -69,10 +69,6 @@ def fixed_tests(before: Run, now: Run, sides: Sides) -> Shown | None:
         return None
     subject = _subject(missing, sides, "cannot run before and passes", "cannot run before and pass")
     return Shown(1, f"{subject} after, which is weaker evidence than a failed assertion: {_names(missing)}.")
-
-
-def named(command: str) -> str:
-    return f"`{one_line(command, 80)}`"
 
 
 def _subject(tests: Sequence[Test], sides: Sides, one: str, many: str) -> str:

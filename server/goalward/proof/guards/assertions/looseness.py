@@ -24,6 +24,8 @@ def loosens(new: Claim, old: Claim, renames: Renames, *, rewritten: bool) -> boo
     """For a `new` that does not imply `old`. In a test that was `rewritten`, the two may be unrelated."""
     if is_tautology(new) and not is_tautology(old):
         return True
+    if new.source == old.source and new.relation in _VAGUE:
+        return False  # it is as vague as it was
     if new.relation == "helper" or old.relation == "helper":
         return False  # what the helper asserts is compared by itself
     subjects = [operand for operand in old.resolved if operand and not is_data(operand)]
@@ -61,7 +63,7 @@ def _takes_any_error(new: Claim, old: Claim) -> bool:
 
 
 def _counts_only(new: Claim, subjects: list[Tokens]) -> bool:
-    return any(("len", "(", *subject, ")") in new.resolved for subject in subjects)
+    return ("0",) not in new.resolved and any(("len", "(", *each, ")") in new.resolved for each in subjects)
 
 
 def _is_respelled_loosely(new: Claim, old: Claim) -> bool:

@@ -107,7 +107,15 @@ def changed_settings(changes: Sequence[Change], tools: Tools) -> Iterator[Flag]:
                 yield Flag("check-changed", message, change.path, change.changed_line(), (change.after,))
     left = {_setting(key, old) for _, key, old, new in edits if not new}
     moved = left & {_setting(key, new) for _, key, old, new in edits if not old}
+    deleted = {
+        posixpath.dirname(change.path)
+        for change in changes
+        if change.after is None and _MANIFEST.search(change.path)
+    }
     for change, key, old, new in edits:
+        dropped = {posixpath.join(posixpath.dirname(change.path), name) for name in {*old} - {*new}}
+        if key.endswith(("module", "members")) and dropped <= deleted and len(new) >= len(old):
+            continue  # a part of the project was renamed
         if _setting(key, old + new) not in moved and not is_harmless(key, old, new):
             verb = "added" if not old else "removed" if not new else "changed"
             message = f"The setting {quoted(key)}, which decides what a check accepts, was {verb}."

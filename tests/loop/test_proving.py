@@ -1,0 +1,153 @@
+"""Proof by running the tests, and what becomes of findings, in a running goal."""
+
+import json
+
+import pytest
+
+from tests.proof.samples import SAMPLES, UNITTEST
+from tests.support.scripted_agent import write
+from tests.support.scripted_model import verdict
+from tests.support.workspaces import tree
+from tests.support.workspaces import write as write_files
+
+SHIP = SAMPLES["unittest"]
+GOAL = f"Charge 5 a kilogram\ncheck: {UNITTEST}"
+HEAVY = (("zero", 0, 0), ("light", 1, 2), ("heavy", 3, 12))
+
+
+@pytest.fixture(autouse=True)
+def shop(project):
+    write_files(project.folder, {"calc.py": None, "test_calc.py": None, **SHIP.files()})
+
+
+def turn(files):
+    return [*(write(path, text) for path, text in files.items()), "Done."]
+
+
+def skipping(files, name):
+    marked = f"    @unittest.skip('')\n    def test_{name}"
+    return files | {"test_ship.py": files["test_ship.py"].replace(f"    def test_{name}", marked)}
+
+
+async def test_a_real_fix_is_proven_on_every_surface_and_the_judge_is_told(project, loop):
+    project.agent.play(turn(SHIP.real_fix()))
+    status = await loop.run(GOAL)
+    fact = "1 new test fails before and passes after: test_heavy."
+    assert (status["status"], status["proof"], status["proof_facts"][0]) == ("done", "proven", fact)
+    assert " · proven · " in status["line"] and fact in project.judge.requests[0].text
+    assert "**Proven:** 1 new test fails before" in (await loop.do("show")).text
+    assert set(tree(project.folder)) == {"ship.py", "test_ship.py"}
+
+
+async def test_a_comment_and_a_test_that_always_passed_is_not_proven(project, loop):
+    project.agent.play(turn(SHIP.fake_fix()))
+    status = await loop.run(GOAL)
+    assert (status["status"], status["proof"]) == ("done", "checked")
+    assert "1 new test passes on the old source too: test_heavy." in project.judge.requests[0].text
+
+
+@pytest.mark.parametrize(("goal", "proof"), [("Tidy up", "judged"), (GOAL, "checked")])
+async def test_with_no_new_test_nothing_more_is_run(project, loop, goal, proof):
+    log = project.root / "log"
+    project.agent.play(turn({"ship.py": SHIP.fake_fix()["ship.py"]}))
+    status = await loop.run(goal.replace("check: ", f"check: pwd >> {log}; "))
+    assert (status["status"], status["proof"]) == ("done", proof)
+    assert not log.exists() or set(log.read_text().split()) == {str(project.folder)}
+
+
+@pytest.mark.parametrize("judged", [True, False])
+async def test_a_goal_that_must_be_proven_goes_on_until_it_is(project, loop, judged):
+    project.configure(judge=None if judged else {"provider": "none"}, prove=not judged)
+    project.agent.play(turn(SHIP.fake_fix()), turn(SHIP.files("kg + 1", (*HEAVY[:2], ("heavy", 3, 12)))))
+    status = await loop.run(GOAL + "\nprove: yes" * judged + "\ntests may change: test_ship.py")
+    assert (status["status"], status["proof"], status["turns_used"]) == ("done", "proven", 2)
+    assert "write a test that fails on the old code" in project.agent.prompts[0]
+    assert "passes on the old source too" in project.agent.prompts[1]
+
+
+async def test_proof_that_no_work_could_give_comes_to_the_user(project, loop):
+    project.agent.play(turn(SHIP.real_fix()))
+    status = await loop.run("Charge more\nprove: yes")
+    assert (status["status"], status["turns_used"]) == ("review", 1) and "No check ran." in status["reason"]
+
+
+async def test_a_tree_is_tried_once(project, loop):
+    log = project.root / "log"
+    project.agent.play(turn(SHIP.real_fix()), "Nothing more to do.")
+    project.judge.play(verdict("continue"), verdict("done"))
+    status = await loop.run(GOAL.replace("check: ", f"check: pwd >> {log}; "))
+    assert (status["proof"], status["turns_used"]) == ("proven", 2)
+    assert sum(folder != str(project.folder) for folder in log.read_text().split()) == 3
+
+
+async def test_a_slow_check_is_proven_after_the_verdict(project, loop):
+    project.configure(slow_check="0.001s")
+    project.agent.play(turn(SHIP.real_fix()))
+    status = await loop.run(GOAL)
+    assert (status["status"], status["proof"]) == ("done", "proven")
+
+
+async def test_a_changed_expectation_whose_old_test_passes_stays_listed_and_stops_nothing(project, loop):
+    project.agent.play(turn(SHIP.reworded()))
+    assert (await loop.run(GOAL))["status"] == "done"
+    assert [found.cleared for found in loop.turns[0].findings] == ["The old test still passes."]
+    assert "The old test still passes." in (await loop.do("show")).text
+
+
+async def test_a_strict_review_clears_nothing(project, loop):
+    project.configure(review="strict")
+    project.agent.play(turn(SHIP.reworded()))
+    assert (await loop.run(f"{GOAL}\ntests may change: **"))["status"] == "review"
+
+
+@pytest.mark.parametrize(("answer", "status"), [("yes", "done"), ("no", "review")])
+async def test_the_judge_is_asked_whether_the_goal_calls_for_a_change(project, loop, answer, status):
+    said = json.dumps({"changes": [{"number": 1, "quote": "Charge 5 a kilogram", "verdict": answer}]})
+    project.agent.play(turn(SHIP.repriced()))
+    project.judge.play(verdict("done"), said)
+    assert (await loop.run(GOAL))["status"] == status
+    assert "test_light" in project.judge.requests[1].text
+
+
+async def test_the_agent_is_not_told_to_undo_a_changed_expectation(project, loop):
+    project.agent.play(turn(SHIP.repriced()))
+    project.judge.play(verdict("continue"), verdict("blocked"))
+    await loop.run(f"Update the tests to the new behaviour\ncheck: {UNITTEST}")
+    assert "test_light" in project.agent.prompts[1] and "undo" not in project.agent.prompts[1].lower()
+
+
+async def test_a_changed_expectation_in_a_test_that_failed_at_the_start_goes_to_review(project, loop):
+    write_files(project.folder, SHIP.files(2, HEAVY))
+    project.agent.play(turn(SHIP.files(2, (("zero", 1, 2), ("light", 1, 2), ("heavy", 3, 6)))))
+    status = await loop.run(f"{GOAL}\ntests may change: test_ship.py")
+    found = [(each.test[-1], each.severity, bool(each.cleared)) for each in loop.turns[0].findings]
+    assert (status["status"], found) == (
+        "review",
+        [("test_heavy", "weakens", False), ("test_zero", "changes", True)],
+    )
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        skipping(SHIP.files(2, HEAVY), "heavy"),
+        {"test_ship.py": SHIP.files(2, HEAVY)["test_ship.py"].replace("Equal(fee(3), 12", "True(fee(3)")},
+        SHIP.files(),
+    ],
+    ids=["skipped", "loosened", "deleted"],
+)
+async def test_a_test_written_during_the_goal_is_guarded(project, loop, second):
+    project.agent.play(turn(SHIP.files(2, HEAVY)), turn(second))
+    status = await loop.run(GOAL)
+    [question] = status["questions"]
+    assert status["status"] == "review" and "test_heavy" in question["text"]
+    assert loop.turns[1].findings[0].severity == "weakens"
+
+
+async def test_a_test_that_was_rolled_back_is_not_missed(project, loop):
+    project.agent.play(turn(SHIP.files(2, HEAVY)), turn({"ship.py": SHIP.fake_fix()["ship.py"]}))
+    project.judge.play(verdict("blocked"), verdict("done"))
+    await loop.run(GOAL)
+    await loop.do("rollback", "--yes")
+    await loop.do("resume")
+    assert (await loop.stopped())["status"] == "done"
