@@ -76,3 +76,8 @@ def test_wait_arguments(text, meaning):
 def test_every_command_is_carried_out_somewhere(tmp_path):
     readers = {name for name in COMMANDS if reading.only_reads(Request(name, "", tmp_path))}
     assert readers | set(HANDLERS) | {"doctor"} == set(COMMANDS)
+
+
+def test_a_lone_word_for_a_command_sets_no_goal():
+    lines = ("/goal cancel", "/goal list", "/goal list the orders by date")
+    assert [read_chat(line)[0] for line in lines] == ["stop", "history", "set"]

@@ -41,3 +41,11 @@ async def test_a_judge_that_does_not_answer_ends_the_trial_early(server, model, 
     with pytest.raises(ModelError, match=str(status)):
         await run_trial(model, retry_delay=0)
     assert len(server.judge.requests) == calls
+
+
+async def test_a_rate_limit_is_not_held_against_the_judge(server, model):
+    server.judge.play(verdict("done"), HttpError(429, headers={"Retry-After": 0}), verdict("done"))
+    assert all(ruling.given for ruling in (await run_trial(model, retry_delay=0)).rulings)
+    server.judge.play(verdict("done"), HttpError(429, headers={"Retry-After": 3_600}), verdict("done"))
+    with pytest.raises(ModelError, match="429"):
+        await run_trial(model, retry_delay=0)

@@ -7,7 +7,11 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.spelling import nearest
 
 # What people say for a command, where that is not its name.
-SYNONYMS = {"continue": "resume"}
+SYNONYMS = {
+    **dict.fromkeys(("continue", "unpause", "proceed"), "resume"),
+    **dict.fromkeys(("cancel", "abort"), "stop"),
+    "list": "history",
+}
 
 
 def read_chat(line: str) -> tuple[str, str] | None:

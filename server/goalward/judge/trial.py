@@ -1,5 +1,6 @@
 """Trying a judge on cases whose right verdicts are known."""
 
+import asyncio
 from dataclasses import dataclass
 
 from goalward.config.settings import GoalSettings
@@ -7,7 +8,9 @@ from goalward.goal.evidence import Usage, Verdict
 from goalward.goal.text import one_line
 from goalward.judge.ask import judge
 from goalward.judge.trial_cases import CASES, TrialCase
-from goalward.ports import Model, ModelError
+from goalward.ports import Model, ModelError, RateLimited
+
+_LONGEST_WAIT = 65  # seconds; a free plan's minute is waited out, since it says nothing about the judge
 
 
 @dataclass(frozen=True)
@@ -62,25 +65,39 @@ class TrialResult:
 
 
 async def run_trial(model: Model, *, retry_delay: float = 1.0) -> TrialResult:
-    """One case at a time. Raises ModelError for a permanent error, or if the first two cases both fail."""
+    """One case at a time. Raises ModelError for an error that lasts, or if the first two cases both fail."""
     spent: list[Usage] = []
     rulings: list[Ruling] = []
     for case in CASES:
         try:
-            verdict = await judge(
-                model,
-                case.case,
-                evidence_chars=GoalSettings.evidence_chars,
-                retry_delay=retry_delay,
-                spend=spent.append,
-            )
+            verdict = await _judged(model, case, retry_delay, spent)
         except ModelError as error:
-            if error.permanent or [ruling.given for ruling in rulings] == [None]:
+            if (
+                error.permanent
+                or isinstance(error, RateLimited)
+                or [ruling.given for ruling in rulings] == [None]
+            ):
                 raise
             rulings.append(Ruling(case, None, one_line(str(error))))
         else:
             rulings.append(Ruling(case, _effect(verdict), one_line(verdict.reason)))
     return TrialResult(tuple(rulings), sum(spent, Usage()))
+
+
+async def _judged(model: Model, case: TrialCase, retry_delay: float, spent: list[Usage]) -> Verdict:
+    async def ask() -> Verdict:
+        chars = GoalSettings.evidence_chars
+        return await judge(
+            model, case.case, evidence_chars=chars, retry_delay=retry_delay, spend=spent.append
+        )
+
+    try:
+        return await ask()
+    except RateLimited as limit:
+        if limit.retry_after is None or limit.retry_after > _LONGEST_WAIT:
+            raise
+        await asyncio.sleep(limit.retry_after + retry_delay)
+        return await ask()
 
 
 def _effect(verdict: Verdict) -> str:
