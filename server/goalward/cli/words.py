@@ -24,9 +24,10 @@ class GoalCommand(click.Command):
 
 
 def _refuse_flags(ctx: click.Context, words: Sequence[str]) -> None:
-    if not (flag := next(filter(None, map(_FLAG.fullmatch, words)), None)):
+    names = (flag["name"] for flag in map(_FLAG.fullmatch, words) if flag)
+    if not (name := next((name for name in names if not _is_text(name, words, ctx.command)), None)):
         return
-    name, shell = flag["name"], ctx.find_root().command
+    shell = ctx.find_root().command
     commands = shell.commands.values() if isinstance(shell, click.Group) else ()
     if takers := [f"`{each.name}`" for each in commands if not each.hidden and name in _flags(each)]:
         advice = f"is for {' and '.join(takers)} only."
@@ -35,6 +36,12 @@ def _refuse_flags(ctx: click.Context, words: Sequence[str]) -> None:
     else:
         advice = "is not a flag."
     raise click.UsageError(f"{name} {advice} {_AS_TEXT}", ctx)
+
+
+def _is_text(name: str, words: Sequence[str], command: click.Command) -> bool:
+    """Goalward has no short flags, so one in a loose sentence is another program's: `run make -k work`."""
+    loose = name != words[0] and not any(" " in word for word in words)
+    return loose and bool(re.match(r"-\w", name)) and not (len(name) > 3 and nearest(name, _flags(command)))
 
 
 def _flags(command: click.Command) -> list[str]:
