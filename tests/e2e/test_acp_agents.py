@@ -33,7 +33,7 @@ class Terminal:
         self.use_judge({"provider": "custom", "model": "judge", "base_url": model.url})
 
     def use_judge(self, judge):
-        config = {"goals": {"retry_delay": "1s"}, "agent": {"command": self._agent.name}}
+        config = {"goals": {"retry_delay": 0}, "agent": {"command": self._agent.name}}
         config["auxiliary"] = {"goal_judge": judge}
         (self._home / "config.yaml").write_text(json.dumps(config))
 
@@ -205,16 +205,40 @@ class TestOpencode:
         assert settings.read_bytes() == b"debug = no\r\n"
         assert (terminal.folder / "src" / "app.py").exists()
 
-    def test_a_limit_that_it_would_retry_in_silence_is_waited_out(self, terminal, agent, model):
+    def test_a_usage_limit_a_full_context_and_a_limited_judge_need_nobody(self, terminal, agent, model):
+        """opencode would retry the limit in silence, and meets the overflow again when it compacts."""
+        (terminal.folder / "test_a.py").write_text("def test_a():\n    import made\n")
+        limit = HttpError(429, "You've hit your session limit.", {"retry-after": 18000})
+        full = HttpError(400, "prompt is too long: 250000 tokens > 200000 maximum")
+        fix = iter([agent.write(terminal.folder / "made.py", "\n"), "Made it."])
+        model.agent.play(
+            "A module is missing.",
+            limit,
+            lambda request: next(fix) if "This is a new conversation" in request.text else full,
+        )
+        model.side.play(lambda request: full if request.model == "agent" else "A title")
+        model.judge.play(verdict("continue"), HttpError(429, headers={"Retry-After": 1}), verdict("done"))
+        owner = terminal.start("run", "Make the tests pass", "--check", "pytest -q")
+        records = list(map(json.loads, owner.stdout))
+
+        assert (owner.wait(), records[-1]["status"], records[-1]["turns_used"]) == (0, "done", 2)
+        waits = {each["reason"].split()[1] for each in records if each.get("status") == "waiting"}
+        assert waits == {"agent", "judge"}
+        last = model.agent.requests[-1]
+        assert "A module is missing." in last.last("user") and "1 failing test" in last.last("user")
+        assert ("assistant", "A module is missing.") not in last.messages
+
+    def test_a_far_reset_is_waited_for_until_another_model_is_chosen(self, terminal, agent, model):
         limit = HttpError(429, "You've hit your session limit. Try again in 5 hours.", {"retry-after": 18000})
-        model.agent.play(limit, "Nothing needed doing.")
+        model.agent.play(limit)
         model.judge.play(verdict("done"))
         owner = terminal.start("run", "Tidy up")
         waiting = next(each for each in map(json.loads, owner.stdout) if each.get("status") == "waiting")
 
         assert "session limit" in waiting["reason"] and len(model.agent.requests) == 1
-        terminal.goalward("unwait")
+        terminal.goalward("resume", "--model", "side")
         assert terminal.finish(owner)["status"] == "done"
+        assert model.side.requests[-1].tools and len(model.agent.requests) == 1
 
     def test_reading_and_testing_need_nobody(self, terminal, agent, model):
         (terminal.folder / "sub").mkdir()

@@ -1,8 +1,8 @@
 """Choosing the agent and the judge. Adapters are imported only when they are chosen."""
 
-import functools
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -90,7 +90,12 @@ class AdapterFactory:
         raise GoalwardError(NO_CHAT_HERE)
 
     def make_judge(
-        self, agent: str, settings: Settings, goal_id: str, env: Mapping[str, str]
+        self,
+        agent: str,
+        settings: Settings,
+        goal_id: str,
+        env: Mapping[str, str],
+        agent_model: str | None = None,
     ) -> Model | None:
         provider = settings.judge.provider
         if provider == "none":
@@ -113,7 +118,10 @@ class AdapterFactory:
             raise GoalwardError(f"{lacking} here. Choose another auxiliary.goal_judge.provider.")
         from goalward.models.agent import AgentModel
 
-        return AgentModel(functools.partial(self.make_agent, agent), goal_id, env, settings.judge.timeout)
+        def make(setup: AgentSetup, listener: AgentListener) -> Agent:
+            return self.make_agent(agent, replace(setup, model=agent_model), listener)
+
+        return AgentModel(make, goal_id, env, settings.judge.timeout)
 
     def secrets(self, settings: Settings) -> tuple[str, ...]:
         if settings.judge.provider not in PROVIDERS:

@@ -42,6 +42,8 @@ def _rows(goal: Goal) -> list[tuple[str, str]]:
         ("tokens", f"{limits.tokens:,}" if limits.tokens else ""),
         ("max time", format_duration(limits.max_time) if limits.max_time else ""),
         ("max cost", f"${limits.max_cost:.2f}" if limits.max_cost else ""),
+        ("fresh every", str(limits.fresh_every or "")),
+        ("model", goal.model or ""),
     ]
     rows += [("would ask", question.text) for question in goal.questions]
     rows += [("warning", text) for text in goal.warnings]

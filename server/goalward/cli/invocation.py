@@ -19,7 +19,7 @@ from goalward.ownership.current import current_goal, nearest_folder
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
 
-LIMIT_NAMES = ("tokens", "max_turns", "max_time", "max_cost")
+LIMIT_NAMES = ("tokens", "max_turns", "max_time", "max_cost", "fresh_every")
 
 
 def invoke(name: str, text: str, flags: dict[str, Any], as_json: bool) -> int:
@@ -86,7 +86,13 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         raise GoalwardError(f"To run that goal file, use --file {text.strip()}.")
     consent = Consent(flags.get("approve"), flags.get("allow", ()))
     options = RunOptions(
-        flags.get("agent"), flags.get("check", ()), _limits(flags), consent, prove=flags.get("prove", False)
+        flags.get("agent"),
+        flags.get("check", ()),
+        _limits(flags),
+        consent,
+        prove=flags.get("prove", False),
+        model=flags.get("model"),
+        fresh=flags.get("fresh", False),
     )
     return Request(name, text, folder, source=source, options=options)
 
@@ -98,7 +104,7 @@ def _limits(flags: dict[str, Any]) -> Limits:
     from goalward.goal.quantities import parse_cost, parse_count, parse_duration
 
     readers: dict[str, Callable[[str], float]] = dict(
-        zip(LIMIT_NAMES, (parse_count, parse_count, parse_duration, parse_cost), strict=True)
+        zip(LIMIT_NAMES, (parse_count, parse_count, parse_duration, parse_cost, parse_count), strict=True)
     )
     for name, value in given.items():
         try:

@@ -55,6 +55,8 @@ class Progress:
         for warning in goal.warnings:
             if before is None or warning not in before.warnings:
                 self._output.line(f"! {warning}", fg="yellow")
+        if before and before.conversation not in (None, goal.conversation):
+            self._output.line("  A new conversation begins, with a hand-over.", dim=True)
         self._tell_turn(goal, before.last_turn if before else None)
         if isinstance(goal.status, Waiting) and (before is None or before.status != goal.status):
             self._output.line(f"◷ {progress_text(goal)}: {one_line(goal.status.reason, 300)}", dim=True)

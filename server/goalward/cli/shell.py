@@ -18,11 +18,14 @@ AGENT = click.Option(
     metavar="NAME_OR_COMMAND",
     help="The ACP agent. Default: the configured one, or the first on PATH.",
 )
+MODEL = click.Option(["--model"], metavar="NAME", help="The agent's model, where it offers a choice.")
+FRESH = click.Option(["--fresh"], is_flag=True, help="Go on in a new conversation, with a short hand-over.")
 LIMITS_AND_APPROVALS = [
     click.Option(["--tokens"], metavar="COUNT", help="Limit on generated tokens, such as 100k."),
     click.Option(["--max-turns", "--max-iterations"], metavar="COUNT", help="Limit on turns. Default: 20."),
     click.Option(["--max-time"], metavar="TIME", help="Limit on running time, such as 45m."),
     click.Option(["--max-cost"], metavar="AMOUNT", help="Limit on the cost that the agent reports."),
+    click.Option(["--fresh-every"], metavar="COUNT", help="Begin a new conversation after so many turns."),
     click.Option(
         ["--approve"], type=click.Choice(["ask", "edits", "all"]), help="What the agent may do unasked."
     ),
@@ -37,10 +40,16 @@ NEW_GOAL = [
     click.Option(["--check"], metavar="COMMAND", multiple=True, help="A command that must pass. Repeats."),
     click.Option(["--prove"], is_flag=True, help="Require a check or a test that failed before to pass."),
     AGENT,
+    MODEL,
     *LIMITS_AND_APPROVALS,
 ]
 DRY_RUN = click.Option(["--dry-run"], is_flag=True, help="Print how the goal is read, and run nothing.")
-FLAGS = {"set": [*NEW_GOAL, DRY_RUN], "draft": NEW_GOAL, "resume": LIMITS_AND_APPROVALS, "doctor": [AGENT]}
+FLAGS = {
+    "set": [*NEW_GOAL, DRY_RUN],
+    "draft": NEW_GOAL,
+    "resume": [FRESH, AGENT, MODEL, *LIMITS_AND_APPROVALS],
+    "doctor": [AGENT],
+}
 
 
 class Shell(click.Group):

@@ -11,6 +11,7 @@ from goalward.goal.spec import Limits
 from goalward.goal.state import CHOICES
 
 _NUMBER = re.compile(r"[0-9]{1,9}")
+_NAMED = re.compile(r"""(?<!\S)--(agent|model)[=\s]\s*(?:"([^"]+)"|'([^']+)'|([^\s"'-]\S*))""")
 
 
 class UsageError(GoalwardError):
@@ -33,6 +34,14 @@ class RollbackArguments:
     confirmed: bool
 
 
+@dataclass(frozen=True)
+class ResumeArguments:
+    limits: Limits
+    fresh: bool
+    agent: str | None
+    model: str | None
+
+
 def nothing(text: str) -> None:
     if text.strip():
         raise UsageError
@@ -42,10 +51,14 @@ def any_text(text: str) -> str:
     return text.strip()
 
 
-def limits(text: str) -> Limits:
+def resume(text: str) -> ResumeArguments:
     from goalward.goal.syntax import parse_limits
 
-    return parse_limits(text)
+    named = {found[1]: found[2] or found[3] or found[4] for found in _NAMED.finditer(text)}
+    rest, fresh = re.subn(r"(?<!\S)--fresh(?!\S)", "", _NAMED.sub("", text))
+    if re.search(r"--(agent|model)\b", rest):
+        raise UsageError
+    return ResumeArguments(parse_limits(rest), fresh > 0, named.get("agent"), named.get("model"))
 
 
 def purge(text: str) -> bool:

@@ -19,6 +19,7 @@ from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.answers import select
+from goalward.goal.rules.conversations import model_for
 from goalward.goal.state import Goal, Paused, Pending, Review
 from goalward.goal.syntax import MAX_GOAL_BYTES
 from goalward.goal.text import one_line
@@ -48,6 +49,7 @@ async def set_goal(owner: Owner, request: Request) -> None:
         spec=specified.spec,
         created_at=time.time(),
         agent=agent,
+        model=model_for(agent, options.model),
         policy=policy,
         folder_inode=folder.stat().st_ino,
         branch=current_branch(folder),
@@ -77,8 +79,18 @@ async def apply_edits(owner: Owner, request: Request) -> str:
 
 
 async def resume(owner: Owner, request: Request) -> None:
-    limits = arguments.limits(request.text).overridden_by(request.options.limits)
-    await owner.command(events.Resume(limits, request.options.consent))
+    typed, options, runner = arguments.resume(request.text), request.options, owner.require_runner()
+    agent = options.agent or typed.agent
+    event = events.Resume(
+        typed.limits.overridden_by(options.limits),
+        options.consent,
+        fresh=options.fresh or typed.fresh,
+        agent=agent and owner.host.choose_agent(agent),
+        model=options.model or typed.model,
+    )
+    if runner.goal.can_follow_to(branch := current_branch(owner.folder)):
+        runner.post(events.BranchChanged(branch))
+    await owner.command(event)
 
 
 async def stop(owner: Owner, _: Request) -> None:

@@ -17,6 +17,8 @@ class RunOptions:
     limits: Limits = Limits()
     consent: Consent = Consent()
     prove: bool = False
+    model: str | None = None
+    fresh: bool = False
 
 
 @dataclass(frozen=True)

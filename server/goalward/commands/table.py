@@ -52,10 +52,10 @@ COMMANDS = _commands(
     Command(
         "resume",
         "Resume",
-        "[LIMITS]",
+        "[--fresh] [--agent NAME] [--model NAME] [LIMITS]",
         "Start a turn now, with fresh turn counters and any new limits.",
         OPEN - {"active"},
-        arguments.limits,
+        arguments.resume,
     ),
     Command("stop", "Stop", "", "Cancel the running turn and its checks, and pause.", RUNNING),
     Command(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from goalward.goal.evidence import CheckResult, Finding
+from goalward.goal.progress import failures_text
 from goalward.goal.proof import Proof, from_checks
 from goalward.goal.state import Assessment, Goal
 from goalward.goal.text import counted, listed, one_line
@@ -96,8 +97,9 @@ def _grounds(assessment: Assessment) -> str:
 
 
 def describe_failure(check: CheckResult) -> str:
+    count = failures_text([check])
     how = {
-        "failed": f"fails (exit code {check.exit_code})",
+        "failed": f"fails (exit code {check.exit_code})" + (f" with {count}" if count else ""),
         "timed_out": "ran out of time",
         "not_started": "cannot start",
         "skipped": "has not run",

@@ -19,6 +19,7 @@ class Prepare:
 class Prompt:
     step_id: int
     text: str
+    fresh: bool = False  # it opens a new conversation
 
 
 @dataclass(frozen=True)

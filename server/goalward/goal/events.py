@@ -48,6 +48,7 @@ class Stop(Event):
 
     cause: Cause = "user"
     reason: str = "Stopped by you."
+    left_for: str | None = None  # the branch that the agent switched to
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,13 @@ class Clear(Event):
 class Resume(Event):
     limits: Limits = Limits()
     consent: Consent = Consent()
+    fresh: bool = False
+    agent: str | None = None
+    model: str | None = None
+
+    @property
+    def switches(self) -> bool:
+        return bool(self.fresh or self.agent or self.model)
 
 
 @dataclass(frozen=True)
@@ -208,6 +216,12 @@ class Confirmed(Result):
 class JudgeFailed(Result):
     error: str
     permanent: bool = False
+
+
+@dataclass(frozen=True)
+class JudgeLimited(Result):
+    error: str
+    retry_after: float | None = None
 
 
 @dataclass(frozen=True)

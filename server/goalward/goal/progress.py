@@ -51,6 +51,13 @@ def failures_text(checks: Sequence[CheckResult]) -> str:
     return count_text(sum(tally.tests for tally in tallies), sum(tally.errors for tally in tallies))
 
 
+def failure_count(checks: Sequence[CheckResult]) -> int | None:
+    """Failing tests and errors. None if no check ran, or checks fail and none gives a number."""
+    ran = score(0, checks)
+    known = any(check.outcome != "skipped" for check in checks)
+    return ran.failing_tests + ran.errors or (0 if known and not ran.failing_checks else None)
+
+
 def score(turn: int, checks: Sequence[CheckResult], unmet: int | None = None) -> Score:
     ran = [check for check in checks if check.outcome != "skipped"]
     tallies = [check.tally or Tally() for check in ran if check.failed]

@@ -4,6 +4,7 @@ import re
 
 from goalward.goal.assessment import describe_failure
 from goalward.goal.evidence import ALTERED_EXPECTATIONS
+from goalward.goal.progress import setback
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, fenced, one_line
@@ -33,7 +34,9 @@ PROOF_RULE = (
 
 def continuation(goal: Goal) -> str:
     """Restates the whole goal every time, so that compaction cannot lose it."""
-    return _join(_opening(goal), restate(goal.spec), *_missing(goal), *_news(goal), _rules(goal))
+    return _join(
+        _opening(goal), restate(goal.spec), *_handover(goal), *_missing(goal), *_news(goal), _rules(goal)
+    )
 
 
 def user_message(goal: Goal) -> str:
@@ -48,6 +51,7 @@ def wrap_up(goal: Goal, limit: str) -> str:
         f"{limit} Start no new work. Wrap up with a short summary: what is finished, what is left, and what "
         "should be done next.",
         restate(goal.spec),
+        *_handover(goal),
     )
 
 
@@ -102,11 +106,17 @@ def _rules(goal: Goal) -> str:
     )
 
 
+def _handover(goal: Goal) -> list[str]:
+    return [goal.handover.text(goal.last_turn.checks)] if goal.last_turn and goal.pending.briefing else []
+
+
 def _missing(goal: Goal) -> list[str]:
     turn = goal.last_turn
     if turn is None:
         return []
     parts = []
+    if goal.scores and goal.scores[-1].turn == turn.number and (worse := setback(goal.scores)):
+        parts.append(f"{worse} Find what your last turn broke, and mend or undo that first.")
     if turn.verdict and turn.outcome in ("continue", "wait", "blocked"):
         parts.append(f"The assessment of your last turn: {turn.reason}")
         if turn.verdict.unmet:

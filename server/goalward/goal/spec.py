@@ -20,6 +20,7 @@ class Limits:
     max_turns: int | None = None
     max_time: float | None = None  # seconds
     max_cost: float | None = None
+    fresh_every: int | None = None  # turns in one conversation
 
     def overridden_by(self, other: "Limits") -> "Limits":
         return Limits(
@@ -27,6 +28,7 @@ class Limits:
             other.max_turns or self.max_turns,
             other.max_time or self.max_time,
             other.max_cost or self.max_cost,
+            other.fresh_every or self.fresh_every,
         )
 
 

@@ -14,6 +14,8 @@ from goalward.goal.evidence import (
     Verdict,
     Watch,
 )
+from goalward.goal.handover import Handover
+from goalward.goal.progress import Score
 from goalward.goal.proof import Proof
 from goalward.goal.spec import GoalSpec
 
@@ -200,6 +202,9 @@ class Streaks:
     denied: int = 0
     judge_failures: int = 0
     agent_failures: int = 0
+    limits: int = 0  # the agent's or the judge's
+    refusals: int = 0
+    still: float = 0  # the checks' results did not improve; see `progress.standstill`
 
 
 @dataclass(frozen=True)
@@ -214,6 +219,7 @@ class Pending:
     reply: bool = False  # the last turn's end has had neither a prompt nor a release
     wrap_up: bool = True
     briefing: bool = True  # this conversation has not been told the goal
+    fresh: bool = False  # this conversation cannot go on
 
 
 @dataclass(frozen=True)
@@ -255,9 +261,12 @@ class Goal:
     policy: Policy = Policy()
     folder_inode: int | None = None  # tells a folder that was renamed
     branch: str | None = None
+    left_for: str | None = None  # the branch that the agent switched to, unasked
     source: str | None = None  # the goal file that it was set from
     source_spec: GoalSpec | None = None  # how that file read when it was last applied
+    model: str | None = None  # as the user named it
     conversation: str | None = None
+    conversation_turns: int = 0
     conversation_cost: float = 0.0  # some agents report a running total, also after a reload
     status: Status = Active()
     work: Work | None = None
@@ -284,6 +293,8 @@ class Goal:
     seen: tuple[str, ...] = ()  # the latest workspace states and sets of tool calls
     steps_begun: int = 0
     asked: int = 0
+    scores: tuple[Score, ...] = ()  # since the last rollback
+    handover: Handover = Handover()
 
     @property
     def max_turns(self) -> int:
@@ -308,6 +319,12 @@ class Goal:
         return self.work is not None and self.work.phase == "working"
 
     @property
+    def waits_for_user(self) -> bool:
+        """Whether a running turn does."""
+        asking = any(question.kind == "permission" for question in self.questions)
+        return self.work is not None and (asking or bool(self.work.needs_user))
+
+    @property
     def running(self) -> bool:
         """Whether it needs an owner."""
         return isinstance(self.status, Active | Waiting) or self.work is not None
@@ -319,6 +336,11 @@ class Goal:
     def awaits(self, step_id: int) -> bool:
         """Whether that step's result is still wanted."""
         return step_id == self.pending.preparing or (self.work is not None and self.work.step_id == step_id)
+
+    def can_follow_to(self, branch: str | None) -> bool:
+        """Whether it is paused because its agent switched to that branch."""
+        paused = isinstance(self.status, Paused) and self.status.cause == "branch"
+        return paused and branch is not None and branch == self.left_for
 
     def time_used_at(self, now: float) -> float:
         """The clock runs while the goal is active or waiting."""

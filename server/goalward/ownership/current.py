@@ -12,9 +12,15 @@ from goalward.workspace.git.branch import branches, current_branch
 
 def stored_goal(store: GoalStore, folder: Path) -> Goal | None:
     """An unfinished goal whose branch was renamed or deleted is taken in by a branch that has none."""
-    if goal := store.latest(folder, current_branch(folder)):
+    branch = current_branch(folder)
+    goal = store.latest(folder, branch)
+    if goal and not goal.finished:
         return goal
     stray = store.latest(folder, None)
+    if stray and stray.can_follow_to(branch):
+        return stray
+    if goal:
+        return goal
     return stray if stray and not stray.finished and stray.branch not in branches(folder) else None
 
 

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.ledger import prune
@@ -12,6 +13,7 @@ from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.rules import apply
 from goalward.goal.rules.controls import INTERRUPTED, REPLACED
+from goalward.goal.rules.conversations import leaves_conversation, switched
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.link.endpoint import Endpoint
 from goalward.link.server import Handler
@@ -82,12 +84,14 @@ class Owner:
         if not _would_run(runner.goal, event):
             runner.post(event)
             return
+        if isinstance(event, events.Resume) and event.switches:
+            await self._switch_agent(runner, event)
         await self.start_agent(runner)
         runner.follow_settings()
         runner.post(event)
         runner.warn_if_unattended()
 
-    async def start_agent(self, runner: Runner) -> None:
+    async def start_agent(self, runner: Runner, planned: Goal | None = None) -> None:
         self.require_branch(runner.goal)
         if runner.agent_started:
             return
@@ -95,8 +99,19 @@ class Owner:
         if self._endpoint is None:
             self._endpoint = await self.host.link.grant(self._serve)
             self._endpoint.write(self.lock.endpoint_file)
-        await runner.start_agent()
+        await runner.start_agent(planned)
         self._refuse_overlap()
+
+    async def _switch_agent(self, runner: Runner, event: events.Resume) -> None:
+        """The old agent is not started for this: it may be the reason for the switch."""
+        await self.between_turns()
+        planned = switched(runner.goal, event)
+        if leaves_conversation(runner.goal, event):
+            planned = replace(planned, conversation=None)
+        if runner.agent_started:
+            await runner.resources.switch(planned)
+        else:
+            await self.start_agent(runner, planned)
 
     async def replace_goal(self, goal: Goal, specified: events.Specified) -> None:
         """`goal` is new and paused. Nothing is stored, and the old goal stays, unless the new one can run."""

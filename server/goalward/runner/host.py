@@ -25,7 +25,12 @@ class Host(Protocol):
     def make_agent(self, agent: str, setup: AgentSetup, listener: AgentListener) -> Agent: ...
 
     def make_judge(
-        self, agent: str, settings: Settings, goal_id: str, env: Mapping[str, str]
+        self,
+        agent: str,
+        settings: Settings,
+        goal_id: str,
+        env: Mapping[str, str],
+        agent_model: str | None = None,
     ) -> Model | None:
         """None with `provider: none`."""
 

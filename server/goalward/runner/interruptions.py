@@ -1,6 +1,7 @@
 """Notices what no event announces: a stored stop, a spent time limit, a silent turn and a branch switch."""
 
 import asyncio
+import re
 import time
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from goalward.runner.context import RunContext
 from goalward.workspace.git.branch import branches, current_branch
 
 INTERVAL = 0.5
+_SWITCH = re.compile(r"\b(git|gh pr)\b[^;&|]{0,200}\b(checkout|switch)\b")
 
 
 class Interruptions:
@@ -19,12 +21,16 @@ class Interruptions:
         self._runner = runner
         self._folder = Path(runner.goal.folder)
         self._known_branches: frozenset[str] | None = None
+        self._agent_switches = False  # it has run a command that does, in this turn
         self._last_activity = time.monotonic()
 
     def heard(self) -> None:
         """The turn is alive."""
         self._last_activity = time.monotonic()
         self._runner.still_here()
+
+    def agent_runs(self, command: str) -> None:
+        self._agent_switches = self._agent_switches or bool(_SWITCH.search(command))
 
     async def keep_watch(self) -> None:
         while True:
@@ -36,6 +42,7 @@ class Interruptions:
 
     async def note_branches(self) -> None:
         """Any branch that appears after this is a new one, and takes the goal along."""
+        self._agent_switches = False
         self._known_branches = await asyncio.to_thread(branches, self._folder)
 
     def follow_branch(self) -> None:
@@ -48,11 +55,23 @@ class Interruptions:
         if branch is not None and (goal.branch is None or branch not in self._known_branches):
             self._known_branches |= {branch}
             self._runner.post(events.BranchChanged(branch))
-        else:
-            reason = (
+        elif branch is None or not self._agent_went_to(branch):
+            left = (
                 f"The folder was switched from the goal's branch, {goal.branch}, to {branch or 'no branch'}."
             )
-            self._runner.post(events.Stop("branch", reason))
+            self._runner.post(events.Stop("branch", f"{left} Switch back, then resume."))
+        elif re.search(rf"(?<![\w-]){re.escape(branch)}(?![\w/-])", "\n".join(goal.spec.criteria().values())):
+            self._runner.post(events.BranchChanged(branch))  # as the goal asks
+        else:
+            left = f"The agent switched from the goal's branch, {goal.branch}, to {branch}."
+            self._runner.post(
+                events.Stop("branch", f"{left} Resume to go on there, or switch back first.", branch)
+            )
+
+    def _agent_went_to(self, branch: str) -> bool:
+        """The goal cannot follow it to a branch where another is in progress."""
+        other = self._runner.host.store.latest(self._folder, branch)
+        return self._agent_switches and self._runner.goal.in_turn and (other is None or other.finished)
 
     def _mind_the_time(self) -> None:
         runner = self._runner
@@ -64,6 +83,8 @@ class Interruptions:
         assessing = isinstance(goal.status, Active) and goal.assessment is not None and not goal.in_turn
         if longest and goal.time_used_at(time.time()) >= longest and not assessing:
             runner.post(events.Stop("time", time_limit(longest).reason))
+        elif goal.waits_for_user:
+            self._last_activity = time.monotonic()
         elif goal.in_turn and time.monotonic() - self._last_activity >= patience:
             runner.post(events.Stop("agent", f"The turn showed no activity for {format_duration(patience)}."))
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from goalward.goal import events
 from goalward.goal.evidence import Attempt, Origin, ToolCall
+from goalward.goal.text import cut
 from goalward.ports import Activity
 from goalward.runner import approvals
 from goalward.runner.context import RunContext
@@ -36,6 +37,8 @@ class Listener:
 
     def activity(self, activity: Activity) -> None:
         self._interruptions.heard()
+        if activity.kind == "tool":
+            self._interruptions.agent_runs(activity.text)
         if activity.text:
             runner = self._runner
             runner.host.activity(Path(runner.goal.folder), scrubbed(activity, runner.secrets))
@@ -53,11 +56,15 @@ class Listener:
         if approvals.passes(runner.goal, runner.resources.settings.agent, call):
             return True
         if not runner.host.can_ask:
-            note = f"The request to {approvals.describe(call)} was denied, with nobody to approve it."
+            note = (
+                f"The request to {cut(approvals.describe(call), 2000)} was denied, with nobody to approve it."
+            )
             runner.post(events.PermissionDenied(note, nobody_to_ask=True))
             return False
-        key = scrubbed(approvals.consent_key(call), runner.secrets)
-        runner.post(events.PermissionAsked(f"The agent asks to {approvals.describe(call)}.", key))
+        text, key = scrubbed(
+            approvals.question(runner.goal, runner.resources.settings.agent, call), runner.secrets
+        )
+        runner.post(events.PermissionAsked(text, key))
         asked = f"q{runner.goal.asked}"
         try:
             await runner.until(
@@ -72,6 +79,7 @@ class Listener:
 
     def boundary_denial(self, call: ToolCall) -> str | None:
         self._interruptions.heard()
+        self._interruptions.agent_runs(call.command or "")
         if denial := approvals.boundary_denial(self._runner.goal, call):
             self._runner.post(events.PermissionDenied(denial))
             self.activity(Activity("tool", denial))

@@ -9,7 +9,6 @@ from goalward.goal.assessment import open_findings
 from goalward.goal.evidence import Usage
 from goalward.goal.state import Goal
 from goalward.judge.expectations import called_for
-from goalward.ports import RateLimited
 from goalward.proof import clearing
 from goalward.proof.prove import prove
 from goalward.proof.trials.bench import Work
@@ -57,16 +56,13 @@ async def weigh(
     assessment, settings = goal.assessment, resources.settings.goals
     assert assessment and resources.judge, "the rules start this stage only for an assessment with a judge"
     diff = await checkpoints.use(lambda ledger: ledger.diff(limit=settings.evidence_chars, everyone=True))
-    try:
-        quotes = await called_for(
-            resources.judge,
-            goal.spec,
-            scrubbed(tuple(clearing.clearable(open_findings(goal))), resources.secrets),
-            scrubbed(diff, resources.secrets),
-            evidence_chars=settings.evidence_chars,
-            retry_delay=settings.retry_delay,
-            spend=spend,
-        )
-    except RateLimited as error:
-        return events.JudgeFailed(step_id, str(error), error.permanent)
+    quotes = await called_for(
+        resources.judge,
+        goal.spec,
+        scrubbed(tuple(clearing.clearable(open_findings(goal))), resources.secrets),
+        scrubbed(diff, resources.secrets),
+        evidence_chars=settings.evidence_chars,
+        retry_delay=settings.retry_delay,
+        spend=spend,
+    )
     return events.Weighed(step_id, clearing.called_for_by_goal(assessment.findings, quotes))

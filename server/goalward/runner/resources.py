@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from goalward.config.settings import Settings
@@ -11,7 +12,7 @@ from goalward.goal.evidence import Finding
 from goalward.goal.proof import Proof
 from goalward.goal.state import Goal, Policy
 from goalward.link.endpoint import Endpoint
-from goalward.ports import AgentListener, AgentSetup
+from goalward.ports import Agent, AgentListener, AgentSetup, Model
 from goalward.processes.tree import MARKER
 from goalward.runner.host import Host
 
@@ -32,19 +33,10 @@ class RunResources:
         self.env = {MARKER: goal.id}
         self.settings = host.settings(Path(goal.folder))
         self.secrets = host.secrets(self.settings)
-        self.judge = host.make_judge(goal.agent, self.settings, goal.id, self.env)
+        self.judge = self._make_judge(goal, self.settings)
         self._judges = [self.judge]
-        setup = AgentSetup(
-            Path(goal.folder),
-            goal.id,
-            goal.conversation,
-            self.env,
-            # -P: a workspace file must not be able to pose as one of our modules.
-            tools_command=(sys.executable, "-P", "-m", "goalward.tools"),
-            tools_env={"GOALWARD_TOOLS_PORT": str(tools.port), "GOALWARD_TOOLS_TOKEN": tools.token},
-            cost=goal.conversation_cost,
-        )
-        self.agent = host.make_agent(goal.agent, setup, listener)
+        self._listener, self._tools = listener, tools
+        self.agent = self._make_agent(goal)
 
     async def connect(self) -> None:
         """Raises if the agent fails soon enough. A later failure shows in the first turn."""
@@ -52,6 +44,26 @@ class RunResources:
         await asyncio.wait([self._connecting], timeout=self._host.connect_patience)
         if self._connecting.done():
             self._connecting.result()
+
+    async def switch(self, goal: Goal) -> None:
+        """Between turns, to this goal's agent, model and conversation. If that raises, all stays."""
+        await self.connected()
+        judge = self._make_judge(goal, self.settings)
+        self._judges.append(judge)
+        old, self.agent = self.agent, self._make_agent(goal)
+        try:
+            await self.connect()
+            self._goal, self.judge = goal, judge
+        except BaseException:
+            old, self.agent = self.agent, old
+            raise
+        finally:
+            await old.close()
+
+    async def start_fresh(self, goal: Goal) -> None:
+        """The agent's next prompt opens a new conversation."""
+        await self.agent.close()
+        self.agent = self._make_agent(replace(goal, conversation=None))
 
     async def connected(self) -> None:
         if self._connecting:
@@ -63,7 +75,7 @@ class RunResources:
         settings = self._host.settings(Path(self._goal.folder))
         secrets = self._host.secrets(settings)
         if (settings.judge, secrets) != (self.settings.judge, self.secrets):
-            self.judge = self._host.make_judge(self._goal.agent, settings, self._goal.id, self.env)
+            self.judge = self._make_judge(self._goal, settings)
             self._judges.append(self.judge)
         self.settings, self.secrets = settings, secrets
 
@@ -72,3 +84,23 @@ class RunResources:
             self._connecting.cancel()
             await asyncio.gather(self._connecting, return_exceptions=True)
         await asyncio.gather(self.agent.close(), *(judge.close() for judge in self._judges if judge))
+
+    def _make_judge(self, goal: Goal, settings: Settings) -> Model | None:
+        return self._host.make_judge(goal.agent, settings, goal.id, self.env, goal.model)
+
+    def _make_agent(self, goal: Goal) -> Agent:
+        setup = AgentSetup(
+            Path(goal.folder),
+            goal.id,
+            goal.conversation,
+            self.env,
+            # -P: a workspace file must not be able to pose as one of our modules.
+            tools_command=(sys.executable, "-P", "-m", "goalward.tools"),
+            tools_env={
+                "GOALWARD_TOOLS_PORT": str(self._tools.port),
+                "GOALWARD_TOOLS_TOKEN": self._tools.token,
+            },
+            cost=goal.conversation_cost if goal.conversation else 0.0,
+            model=goal.model,
+        )
+        return self._host.make_agent(goal.agent, setup, self._listener)

@@ -16,6 +16,7 @@ from goalward.goal.rules import apply
 from goalward.goal.state import Active, Goal, Wait, Waiting
 from goalward.goal.transitions import move
 from goalward.link.endpoint import Endpoint
+from goalward.ports import RateLimited
 from goalward.processes.reaper import Reaper
 from goalward.processes.tree import sweep
 from goalward.processes.waits import wait_out
@@ -144,10 +145,13 @@ class Runner:
             await self._reaper.start()
             await asyncio.to_thread(sweep, self.goal.id, self._awaited())
 
-    async def start_agent(self) -> None:
-        """Get ready to run, or raise GoalwardError and leave the goal as it is."""
+    async def start_agent(self, planned: Goal | None = None) -> None:
+        """Get ready to run, or raise GoalwardError and leave the goal as it is.
+
+        `planned` is the goal with the agent, model and conversation that it is about to have.
+        """
         self._tools = self._tools or await self.host.link.grant(self.answer_tool)
-        resources = RunResources(self.host, self.goal, self.listener, self._tools)
+        resources = RunResources(self.host, planned or self.goal, self.listener, self._tools)
         self._resources = resources
         try:
             await asyncio.gather(self.guard_processes(), self.interruptions.note_branches())
@@ -243,6 +247,8 @@ class Runner:
     async def _step(self, step_id: int, result_of: Callable[[], Awaitable[events.Event]]) -> None:
         try:
             result = await result_of()
+        except RateLimited as limit:
+            result = events.JudgeLimited(step_id, str(limit), limit.retry_after)
         except Exception as error:
             result = events.StepFailed(step_id, _explain(error))
         await self.not_being_replaced.wait()
@@ -253,6 +259,8 @@ class Runner:
         self.interruptions.heard()
         try:
             await self.resources.connected()
+            if prompt.fresh:
+                await self.resources.start_fresh(self.goal)
             await self.begin_attempt(announced=True)
             work = self.goal.work
             if work is None or work.step_id != prompt.step_id:

@@ -16,7 +16,7 @@ from goalward.goal.state import Assessment, Goal
 from goalward.judge.ask import judge
 from goalward.judge.case import Case
 from goalward.judge.draft import draft
-from goalward.ports import ModelError
+from goalward.ports import ModelError, RateLimited
 from goalward.processes.printed import latest_output
 from goalward.processes.tree import alive
 from goalward.proof import clearing, guards
@@ -79,6 +79,8 @@ async def _draft(step_id: int, given: StepInputs) -> events.Drafted:
     )
     try:
         return events.Drafted(step_id, await draft(model, given.goal.spec.objective, facts, given.spend))
+    except RateLimited:
+        raise
     except GoalwardError as error:
         return events.Drafted(step_id, None, str(error))
 
@@ -209,6 +211,8 @@ async def _judge(step_id: int, given: StepInputs) -> events.Result:
             retry_delay=settings.retry_delay,
             spend=given.spend,
         )
+    except RateLimited:
+        raise
     except ModelError as error:
         return events.JudgeFailed(step_id, str(error), error.permanent)
     return events.Judged(step_id, verdict, tuple(filter(alive, running)))

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from goalward.goal.evidence import FileChange, Usage
+from goalward.goal.progress import failures_text
 from goalward.goal.quantities import format_duration
 from goalward.goal.state import Goal, Paused, Turn
 from goalward.goal.text import counted, cut, one_line
@@ -140,9 +141,13 @@ def _turns(page: Page, turns: Sequence[Turn]) -> None:
     if earlier:
         page.add("")
     for turn in earlier:
-        page.lines.append(_brief_turn(turn.number, len(turn.files), turn.outcome, turn.reason))
+        page.lines.append(_brief_turn(turn.number, len(turn.files), _with_count(turn), turn.reason))
     for turn in latest:
         page.lines += _detailed_turn(turn)
+
+
+def _with_count(turn: Turn) -> str:
+    return ", with ".join(filter(None, (turn.outcome, failures_text(turn.checks))))
 
 
 @functools.lru_cache(2000)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from goalward.goal.evidence import CheckResult
+from goalward.goal.progress import failures_text
 from goalward.goal.quantities import format_duration
 from goalward.goal.state import Done, Goal, Turn
 from goalward.goal.text import counted
@@ -39,7 +40,8 @@ def check_mark(check: CheckResult) -> str:
 
 def check_outcome(check: CheckResult) -> str:
     words = {"timed_out": "timed out", "not_started": "could not start", "skipped": "slow, so not run"}
-    return words.get(check.outcome, check.outcome)
+    count = failures_text([check])
+    return words.get(check.outcome, check.outcome) + (f" with {count}" if count else "")
 
 
 def check_figures(check: CheckResult) -> str:

@@ -5,6 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from goalward.goal import progress
+from goalward.goal.evidence import CheckResult
+from goalward.goal.progress import failure_count, failures_text
 from goalward.goal.proof import Proof
 from goalward.goal.quantities import format_count
 from goalward.goal.spec import GoalSpec
@@ -69,6 +72,10 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "input_tokens": goal.usage.input,
         "folder": goal.folder,
         "agent": goal.agent,
+        "model": goal.model,
+        "fresh_every": limits.fresh_every,
+        "failures": failure_count(_standing_checks(goal)),
+        "best_turn": best.turn if (best := progress.best(goal.scores)) else None,
         "phase": goal.work.phase if goal.work else None,
         "turn": _turn_number(goal),
         "waiting_until": status.wait.until if isinstance(status, Waiting) else None,
@@ -88,10 +95,15 @@ def turn_object(turn: Turn) -> dict[str, Any]:
         "files": [asdict(file) for file in turn.files],
         "checks": [
             {name: getattr(check, name) for name in ("command", "outcome", "exit_code", "output")}
+            | {
+                "failing_tests": check.tally and check.tally.tests,
+                "errors": check.tally and check.tally.errors,
+            }
             for check in turn.checks
         ],
         "findings": [finding_object(found) for found in turn.findings],
         "proof": turn.proof.level if turn.proof else None,
+        "failures": failure_count(turn.checks),
         "tokens": turn.usage.generated,
     }
 
@@ -107,7 +119,12 @@ def status_line(goal: Goal | None) -> str:
         one_line(goal.spec.objective, 60),
         progress_text(goal, brief=True),
     ]
-    parts += [tokens_text(goal), proof.level if proof else "", one_line(reason(goal), 500)]
+    parts += [
+        failures_text(_standing_checks(goal)),
+        tokens_text(goal),
+        proof.level if proof else "",
+        one_line(reason(goal), 500),
+    ]
     return " · ".join(part for part in parts if part)
 
 
@@ -152,13 +169,24 @@ def next_steps(goal: Goal) -> list[str]:
     return list(dict.fromkeys((*(("answer",) if goal.questions else ()), *steps)))
 
 
+def _standing_checks(goal: Goal) -> tuple[CheckResult, ...]:
+    """The latest turn's results, unless files have been rolled back since."""
+    return goal.last_turn.checks if goal.last_turn and goal.scores else ()
+
+
+def _moment(when: float) -> str:
+    """With its day, unless that is today."""
+    today = time.localtime(when)[:3] == time.localtime()[:3]
+    return time.strftime("%H:%M:%S" if today else "%a %d %b %H:%M", time.localtime(when))
+
+
 def _doing(goal: Goal, brief: bool) -> str:
     if goal.work is None:
         waiting = isinstance(goal.status, Waiting) and goal.status.wait
-        until = f"until {time.strftime('%H:%M:%S', time.localtime(waiting.until))}" if waiting else ""
+        until = f"until {_moment(waiting.until)}" if waiting else ""
         latest = " at the latest" if waiting and (waiting.process or waiting.command) else ""
         return f"{'' if brief else 'waiting '}{until}{latest}" if waiting else ""
-    if goal.work.needs_user or any(question.kind == "permission" for question in goal.questions):
+    if goal.waits_for_user:
         return "waiting for you"
     if not isinstance(goal.status, Active):
         return "finishing the turn"

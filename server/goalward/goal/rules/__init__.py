@@ -10,7 +10,17 @@ from typing import Any
 
 from goalward.goal import events
 from goalward.goal.effects import CancelTurn, Effect, Sleep
-from goalward.goal.rules import answers, controls, criteria, results, stages, turns, waits
+from goalward.goal.rules import (
+    answers,
+    controls,
+    conversations,
+    criteria,
+    results,
+    retries,
+    stages,
+    turns,
+    waits,
+)
 from goalward.goal.rules.next_step import next_step
 from goalward.goal.state import Goal, Waiting
 
@@ -45,9 +55,10 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.Judged: stages.judged,
     events.JudgeFailed: stages.judge_failed,
     events.Confirmed: stages.confirmed,
+    events.JudgeLimited: retries.judge_limited,
     events.StepFailed: results.step_failed,
     events.Spent: results.spent,
-    events.ConversationOpened: turns.conversation_opened,
+    events.ConversationOpened: conversations.opened,
     events.Warned: results.warned,
     events.PolicyChanged: lambda goal, event: replace(goal, policy=event.policy),
     events.BranchChanged: lambda goal, event: replace(goal, branch=event.branch),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError, NoHeadroomError
+from goalward.goal.rules.conversations import switched
 from goalward.goal.rules.edits import (
     add_note,
     assessing,
@@ -17,7 +18,7 @@ from goalward.goal.rules.edits import (
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.state import Active, Blocked, Cleared, Done, Goal, Review, Streaks, Waiting
 from goalward.goal.text import listed
-from goalward.goal.transitions import move
+from goalward.goal.transitions import can_move, move
 
 INTERRUPTED = "The process that ran this goal ended."
 REPLACED = "Replaced by a new goal."
@@ -37,6 +38,7 @@ def pause(goal: Goal, _: events.Pause) -> Goal:
 
 
 def stop(goal: Goal, event: events.Stop) -> Goal:
+    goal = replace(goal, left_for=event.left_for) if can_move(goal, "halt") else goal
     goal = move(goal, "halt", event.reason, cause=event.cause)
     return without_questions(during_turn(goal, cancelling=True), "permission")
 
@@ -57,7 +59,7 @@ def resume(goal: Goal, event: events.Resume) -> Goal:
         commands=tuple(dict.fromkeys((*goal.consent.commands, *event.consent.commands))),
     )
     spec = replace(goal.spec, limits=goal.spec.limits.overridden_by(event.limits))
-    return reopened(replace(goal, spec=spec, consent=consent))
+    return reopened(replace(switched(goal, event), spec=spec, consent=consent))
 
 
 def reopened(goal: Goal) -> Goal:
@@ -103,7 +105,9 @@ def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
                 questions.append(replace(question, subject=left, path=left[0], text=violation_text(left)))
         elif question.kind != "result" and question.path not in restored:
             questions.append(question)
-    goal = move(replace(goal, questions=tuple(questions), seen=()), "roll_back", "Files were rolled back.")
+    goal = move(
+        replace(goal, questions=tuple(questions), seen=(), scores=()), "roll_back", "Files were rolled back."
+    )
     note = f"The user restored other versions of {listed(event.paths, 20)}. Read them again before you edit."
     return add_note(without_assessment(goal), note)
 
@@ -118,7 +122,10 @@ def recovered(goal: Goal, event: events.Recovered) -> Goal:
         goal = set_pending(goal, diff=goal.turn_count + 1)
     goal = without_questions(set_pending(replace(goal, work=None), reply=False), "permission")
     goal = add_note(goal, event.account) if event.account else goal
-    if isinstance(goal.status, Active | Waiting):
+    owes_verdict = (
+        event.keep_wait and isinstance(goal.status, Waiting) and goal.status.wait.asked_by == "retry"
+    )
+    if isinstance(goal.status, Active | Waiting) and not owes_verdict:
         goal = without_assessment(goal)
     if isinstance(goal.status, Active) or (isinstance(goal.status, Waiting) and not event.keep_wait):
         return move(goal, "halt", INTERRUPTED, cause="interrupted")

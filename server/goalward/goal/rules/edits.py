@@ -12,7 +12,7 @@ def set_pending(goal: Goal, **changes: Any) -> Goal:
     return replace(goal, pending=replace(goal.pending, **changes))
 
 
-def with_streaks(goal: Goal, **changes: int) -> Goal:
+def with_streaks(goal: Goal, **changes: Any) -> Goal:
     return replace(goal, streaks=replace(goal.streaks, **changes))
 
 

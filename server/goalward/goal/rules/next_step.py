@@ -1,5 +1,6 @@
 """What a goal does next, given what it owes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from goalward.goal.effects import (
     RunChecks,
     WeighExpectations,
 )
+from goalward.goal.rules.conversations import before_prompt
 from goalward.goal.rules.edits import (
     assessing,
     reassessed,
@@ -25,6 +27,7 @@ from goalward.goal.rules.edits import (
     without_preparation,
 )
 from goalward.goal.rules.limits import spent_limit
+from goalward.goal.rules.stalls import way_back
 from goalward.goal.state import Active, Assessment, Goal, Phase, Waiting, Work
 from goalward.goal.transitions import move
 
@@ -88,23 +91,22 @@ def _waits_on_agent(goal: Goal) -> bool:
 
 
 def _next_turn(goal: Goal) -> tuple[Goal, list[Effect]]:
-    limit = spent_limit(goal)
+    limit, notes = spent_limit(goal), len(goal.notes)
     if goal.messages and not (limit and limit.cause == "time"):
         return _prompt(
-            goal,
-            prompts.user_message(goal),
-            origin="user",
-            messages_sent=len(goal.messages),
-            notes_sent=len(goal.notes),
+            goal, prompts.user_message, origin="user", messages_sent=len(goal.messages), notes_sent=notes
         )
     if limit is None:
-        return _prompt(goal, prompts.continuation(goal), notes_sent=len(goal.notes))
+        return _prompt(goal, prompts.continuation, notes_sent=notes)
     if limit.cause in ("tokens", "cost") and goal.pending.wrap_up and 0 < goal.turns_used < goal.max_turns:
-        return _prompt(set_pending(goal, wrap_up=False), prompts.wrap_up(goal, limit.fact), wrap_up=True)
+        goal = set_pending(goal, wrap_up=False)
+        return _prompt(goal, lambda goal: prompts.wrap_up(goal, limit.fact), wrap_up=True)
     last = goal.last_turn.reason if goal.last_turn and limit.cause == "turns" else ""
-    return next_step(move(goal, "halt", f"{limit.reason} {last}".strip(), cause=limit.cause))
+    reason = " ".join(filter(None, (limit.reason, way_back(goal), last)))
+    return next_step(move(goal, "halt", reason, cause=limit.cause))
 
 
-def _prompt(goal: Goal, text: str, **details: Any) -> tuple[Goal, list[Effect]]:
+def _prompt(goal: Goal, write: Callable[[Goal], str], **details: Any) -> tuple[Goal, list[Effect]]:
+    goal, fresh = before_prompt(goal)
     goal = begin(set_pending(goal, reply=False), "working", **details)
-    return goal, [Prompt(goal.steps_begun, text)]
+    return goal, [Prompt(goal.steps_begun, write(goal), fresh)]

@@ -5,9 +5,10 @@ from dataclasses import replace
 from goalward.goal.assessment import Conclusion, conclude
 from goalward.goal.rules.edits import add_question, set_pending, with_streaks, with_turn, without_assessment
 from goalward.goal.rules.limits import spent_limit
+from goalward.goal.rules.stalls import counted_toward_stall, scored, stall
 from goalward.goal.rules.waits import judges_wait
 from goalward.goal.state import Assessment, Goal, Turn
-from goalward.goal.text import counted, one_line
+from goalward.goal.text import one_line
 from goalward.goal.transitions import move
 
 MAX_DENIED_TURNS = 2
@@ -41,16 +42,14 @@ def finish(goal: Goal, conclusion: Conclusion) -> Goal:
 
 
 def going_on(goal: Goal, reason: str) -> Goal:
-    streaks, turn = goal.streaks, _turn(goal)
-    if turn.origin != "user":
-        goal = with_streaks(goal, idle=streaks.idle + 1 if turn.idle else 0)
-    goal = with_streaks(goal, denied=streaks.denied + 1 if turn.denied else 0)
+    turn = _turn(goal)
+    goal = counted_toward_stall(goal, turn)
+    goal = with_streaks(goal, denied=goal.streaks.denied + 1 if turn.denied else 0)
     if goal.streaks.denied >= MAX_DENIED_TURNS:
         remedy = "Resume with --allow COMMAND or --approve all, or where you can be asked."
         return move(goal, "block", f"{turn.denied} {remedy}")
-    if turn.idle and goal.streaks.idle >= goal.policy.stall_turns:
-        idle = counted(goal.streaks.idle, "turn")
-        return move(goal, "halt", f"No progress in {idle}. {reason}", cause="stalled")
+    if stalled := stall(goal, turn, reason):
+        return move(goal, "halt", stalled, cause="stalled")
     return yielding_to_user(move(goal, "go_on", reason))
 
 
@@ -63,7 +62,7 @@ def yielding_to_user(goal: Goal) -> Goal:
 def recorded(goal: Goal, conclusion: Conclusion) -> Goal:
     brief = f"turn {goal.turn_count}: {conclusion.outcome}: {one_line(conclusion.reason, 300)}"
     goal = with_turn(without_assessment(goal), outcome=conclusion.outcome, reason=conclusion.reason)
-    return replace(goal, earlier=(*goal.earlier, brief)[-MAX_EARLIER:])
+    return replace(scored(goal, _turn(goal)), earlier=(*goal.earlier, brief)[-MAX_EARLIER:])
 
 
 def _turn(goal: Goal) -> Turn:

@@ -48,7 +48,7 @@ def weighed(goal: Goal, event: events.Weighed) -> Goal:
 
 def judged(goal: Goal, event: events.Judged) -> Goal:
     goal = _with_results(goal, verdict=event.verdict, processes=event.processes)
-    return _next_or_assessed(with_streaks(goal, judge_failures=0))
+    return _next_or_assessed(with_streaks(goal, judge_failures=0, limits=0))
 
 
 def confirmed(goal: Goal, event: events.Confirmed) -> Goal:

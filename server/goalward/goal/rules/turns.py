@@ -8,6 +8,7 @@ from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ToolCall
 from goalward.goal.rules.controls import reopened
+from goalward.goal.rules.conversations import after_attempt
 from goalward.goal.rules.edits import (
     add_note,
     add_question,
@@ -20,22 +21,16 @@ from goalward.goal.rules.edits import (
     without_questions,
 )
 from goalward.goal.rules.next_step import begin
-from goalward.goal.rules.waits import bounded_wait
+from goalward.goal.rules.retries import agent_failed
 from goalward.goal.state import Active, Blocked, Goal, Turn, Waiting, Work
 from goalward.goal.text import cut, one_line
 from goalward.goal.transitions import move
 
-MAX_AGENT_FAILURES = 3
-RATE_LIMIT_FACTOR = 4
 MAX_SEEN = 200
 MAX_REPLY_CHARS = 20_000
 MAX_TOOL_CALLS = 200
 
 NO_COST_FIGURES = "The agent reports no cost, so the cost limit cannot hold. Use --tokens or --max-time."
-
-
-def conversation_opened(goal: Goal, event: events.ConversationOpened) -> Goal:
-    return set_pending(replace(goal, conversation=event.conversation, conversation_cost=0.0), briefing=True)
 
 
 def started(goal: Goal, event: events.TurnStarted) -> Goal:
@@ -91,12 +86,12 @@ def ended(goal: Goal, event: events.TurnEnded) -> Goal:
     goal = replace(goal, conversation_cost=goal.conversation_cost + (attempt.usage.cost or 0.0))
     goal = set_pending(goal, reply=True, diff=goal.turn_count + 1)
     if attempt.outcome == "ended":
-        return _counted(goal, work, attempt)
+        return after_attempt(_counted(goal, work, attempt), attempt)
     if work.cancelling or work.wrap_up or not isinstance(goal.status, Active):
         return goal
     if attempt.outcome == "cancelled":
         return move(goal, "halt", "The turn was cancelled.")
-    return _failed(goal, attempt)
+    return agent_failed(after_attempt(goal, attempt), attempt)
 
 
 def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
@@ -123,13 +118,15 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
         goal,
         last_turn=turn,
         turns_used=goal.turns_used + 1,
+        conversation_turns=goal.conversation_turns + 1,
+        handover=goal.handover.after_turn(turn.number, turn.reply, goal.messages[: work.messages_sent]),
         seen=remembered(goal, fingerprint),
         messages=goal.messages[work.messages_sent :],
         notes=goal.notes[work.notes_sent :],
     )
     if goal.spec.limits.max_cost and attempt.usage.cost is None:
         goal = add_warning(goal, NO_COST_FIGURES)
-    goal = set_pending(with_streaks(goal, agent_failures=0), briefing=False)
+    goal = set_pending(with_streaks(goal, agent_failures=0, limits=0), briefing=False)
     return goal if work.wrap_up else reassessed(goal)
 
 
@@ -139,20 +136,6 @@ def _in_brief(call: ToolCall) -> ToolCall:
 
 def remembered(goal: Goal, *marks: str) -> tuple[str, ...]:
     return (*(mark for mark in goal.seen if mark not in marks), *marks)[-MAX_SEEN:]
-
-
-def _failed(goal: Goal, attempt: Attempt) -> Goal:
-    goal = with_streaks(goal, agent_failures=goal.streaks.agent_failures + 1)
-    failures, error = goal.streaks.agent_failures, one_line(attempt.error, 1000)
-    if attempt.outcome == "unusable":
-        return move(goal, "halt", error, cause="agent")
-    limited = attempt.outcome == "rate_limited"
-    trouble = "was rate limited" if limited else "failed"
-    if failures >= MAX_AGENT_FAILURES:
-        return move(goal, "halt", f"The agent {trouble} {failures} times in a row: {error}", cause="agent")
-    back_off = goal.policy.retry_delay * 2 ** (failures - 1) * (RATE_LIMIT_FACTOR if limited else 1)
-    wait = bounded_wait(goal, attempt.retry_after or back_off, asked_by="retry")
-    return move(goal, "wait", f"The agent {trouble}, and will be asked again: {error}", wait=wait)
 
 
 def _require_turn(goal: Goal) -> None:

@@ -52,6 +52,8 @@ def judges_wait(goal: Goal, verdict: Verdict, processes: tuple[ProcessId, ...]) 
 def unwait(goal: Goal, _: events.Unwait) -> Goal:
     if not isinstance(goal.status, Waiting):
         raise GoalwardError(f"The goal is not waiting: it is {goal.status.kind}.")
+    if goal.status.wait.asked_by == "retry":
+        return move(goal, "wake")
     return _awake(goal, "The user ended the wait.")
 
 
@@ -60,7 +62,7 @@ def woke(goal: Goal, event: events.Woke) -> Goal:
     if not isinstance(goal.status, Waiting) or goal.status.wait != wait:
         return goal
     if wait.asked_by == "retry":
-        return move(goal, "wake", goal.status.reason)
+        return move(goal, "wake")
     goal = _awake(goal, event.account)
     if not event.timed_out:
         goal = replace(goal, watches=tuple(watch for watch in goal.watches if watch != wait.watch))

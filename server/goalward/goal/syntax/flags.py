@@ -28,6 +28,7 @@ LIMIT_FLAGS = {
     "--max-turns": LimitFlag("max_turns", parse_count, "10", "The most turns before the goal pauses."),
     "--max-time": LimitFlag("max_time", parse_duration, "45m", "The longest that the goal may run."),
     "--max-cost": LimitFlag("max_cost", parse_cost, "5", "The most to spend, where the agent reports cost."),
+    "--fresh-every": LimitFlag("fresh_every", parse_count, "5", "The most turns in one conversation."),
 }
 _OTHER_NAMES = {
     "maxtokens": "--tokens",

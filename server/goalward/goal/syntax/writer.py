@@ -116,6 +116,7 @@ def _flags(limits: Limits) -> str:
         "--max-turns": limits.max_turns,
         "--max-time": limits.max_time and _duration(limits.max_time),
         "--max-cost": limits.max_cost and _decimal(limits.max_cost),
+        "--fresh-every": limits.fresh_every,
     }
     return " ".join(f"{flag} {value}" for flag, value in flags.items() if value)
 

@@ -37,7 +37,7 @@ def approval_mode(goal: Goal, settings: AgentSettings) -> str:
 
 def passes(goal: Goal, settings: AgentSettings, call: ToolCall) -> bool:
     mode = approval_mode(goal, settings)
-    if mode == "all" or consent_key(call) in goal.consent.calls:
+    if mode == "all" or _exact_key(call) in goal.consent.calls:
         return True
     if call.kind == "execute":
         return _missing_grants(goal, settings, call) == []
@@ -54,7 +54,7 @@ def question(goal: Goal, settings: AgentSettings, call: ToolCall) -> tuple[str, 
     """Its text, and the key of what `always` then covers."""
     text = f"The agent asks to {describe(call)}."
     if not (grants := _missing_grants(goal, settings, call)):
-        return text, consent_key(call)
+        return text, _exact_key(call)
     names = ", ".join(f"`{grant}`" for grant in grants)
     return f"{text} Allowing it for this goal covers {names}.", _PROGRAMS + "\n".join(grants)
 
@@ -68,7 +68,7 @@ def describe(call: ToolCall) -> str:
     return f"use {cut(call.title, 300)}"
 
 
-def consent_key(call: ToolCall) -> str:
+def _exact_key(call: ToolCall) -> str:
     """This very command, these very files, or this tool."""
     return f"{call.kind}: {call.command or ', '.join(call.paths) or call.title}"
 

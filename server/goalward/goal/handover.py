@@ -1,0 +1,66 @@
+"""What a new conversation is told about the ones before it. No model writes it: the old one may be full."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from goalward.goal.evidence import CheckResult
+from goalward.goal.text import cut, fenced, listed, one_line
+
+_MAX_TURNS = 8
+_MAX_FILES = 40
+_MAX_MESSAGES = 20
+_REPLY_CHARS = 400
+_MESSAGE_CHARS = 4000
+
+
+@dataclass(frozen=True)
+class Tried:
+    turn: int
+    reply: str
+    files: tuple[str, ...] = ()
+    result: str = ""
+
+
+@dataclass(frozen=True)
+class Handover:
+    tried: tuple[Tried, ...] = ()
+    files: tuple[str, ...] = ()  # the latest last
+    messages: tuple[str, ...] = ()  # the user's, already delivered
+
+    def after_turn(self, turn: int, reply: str, messages: Sequence[str]) -> "Handover":
+        """An agent sums up at the end of its reply."""
+        said = " ".join(reply.split())
+        tried = Tried(turn, said if len(said) <= _REPLY_CHARS else f"…{said[-_REPLY_CHARS:]}")
+        told = (*self.messages, *(cut(message, _MESSAGE_CHARS) for message in messages))
+        return replace(self, tried=(*self.tried, tried)[-_MAX_TURNS:], messages=told[-_MAX_MESSAGES:])
+
+    def with_result(self, turn: int, files: Sequence[str], result: str) -> "Handover":
+        tried = tuple(
+            replace(each, files=tuple(files[:5]), result=one_line(result, 300)) if each.turn == turn else each
+            for each in self.tried
+        )
+        latest = files[:_MAX_FILES]
+        changed = (*(path for path in self.files if path not in latest), *latest)
+        return replace(self, tried=tried, files=changed[-_MAX_FILES:])
+
+    def text(self, checks: Sequence[CheckResult]) -> str:
+        """What fails is in every prompt, and so is left out here."""
+        parts = [
+            "This is a new conversation. Earlier ones worked on this goal, and their changes are in the "
+            "workspace, so look at the files before you redo anything."
+        ]
+        done = [f"Changed: {listed(self.files, _MAX_FILES)}"] if self.files else []
+        done += [f"Passes: {one_line(check.command)}" for check in checks if check.outcome == "passed"]
+        if done:
+            parts.append("Done so far:\n" + fenced("\n".join(done)))
+        if self.tried:
+            parts.append("Tried in the latest turns:\n" + fenced("\n".join(map(_in_brief, self.tried))))
+        if self.messages:
+            parts.append("What the user has said along the way:\n" + fenced("\n\n".join(self.messages)))
+        return "\n\n".join(parts)
+
+
+def _in_brief(tried: Tried) -> str:
+    files = f" (in {', '.join(tried.files)})" if tried.files else ""
+    result = f"\n  Result: {tried.result}" if tried.result else ""
+    return f"Turn {tried.turn}{files}: {tried.reply or '(no reply)'}{result}"

@@ -1,0 +1,74 @@
+"""When the goal goes on in a new conversation, or with another agent or model."""
+
+from dataclasses import replace
+
+from goalward.goal import events
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import Attempt
+from goalward.goal.rules.edits import add_warning, set_pending, with_streaks
+from goalward.goal.state import CHAT_AGENT, Goal
+from goalward.goal.text import one_line
+from goalward.goal.transitions import move
+
+MAX_REFUSALS = 2
+DEFAULT_MODEL = "default"
+
+LOCAL_CHAT_STAYS = "Goalward cannot open a Local chat or choose its model"
+REFUSED = "The model refused a turn, so the goal went on in a new conversation."
+
+
+def can_start_fresh(goal: Goal) -> bool:
+    return goal.agent != CHAT_AGENT
+
+
+def model_for(agent: str, named: str | None) -> str | None:
+    if named and agent == CHAT_AGENT:
+        raise GoalwardError(f"{LOCAL_CHAT_STAYS}. Choose the model in the chat.")
+    return None if named == DEFAULT_MODEL else named
+
+
+def opened(goal: Goal, event: events.ConversationOpened) -> Goal:
+    return _unbriefed(replace(goal, conversation=event.conversation, conversation_cost=0.0))
+
+
+def switched(goal: Goal, event: events.Resume) -> Goal:
+    """The conversation is left as it is: the runner opens the new one before this is stored."""
+    if not event.switches:
+        return goal
+    agent = event.agent or goal.agent
+    if agent == CHAT_AGENT and (event.fresh or goal.agent != CHAT_AGENT):
+        raise GoalwardError(f"{LOCAL_CHAT_STAYS}. Go on with another agent: `resume --agent NAME`.")
+    model = event.model or (goal.model if agent == goal.agent else None)
+    after = replace(goal, agent=agent, model=model_for(agent, model))
+    return _unbriefed(after) if leaves_conversation(goal, event) else after
+
+
+def leaves_conversation(goal: Goal, event: events.Resume) -> bool:
+    """A reloaded conversation would keep the model that was chosen in it."""
+    return event.fresh or event.agent not in (None, goal.agent) or event.model == DEFAULT_MODEL
+
+
+def before_prompt(goal: Goal) -> tuple[Goal, bool]:
+    """Also tells whether the prompt goes to a new conversation."""
+    every = goal.spec.limits.fresh_every
+    if not (goal.pending.fresh or (every and goal.conversation_turns >= every)):
+        return goal, False
+    if not can_start_fresh(goal):
+        return add_warning(goal, f"{LOCAL_CHAT_STAYS}, so the goal stays in this conversation."), False
+    return _unbriefed(goal), True
+
+
+def after_attempt(goal: Goal, attempt: Attempt) -> Goal:
+    if attempt.dead_end:
+        goal = set_pending(goal, fresh=True)
+    if attempt.dead_end != "refusal":
+        return with_streaks(goal, refusals=0) if attempt.outcome == "ended" else goal
+    goal = with_streaks(goal, refusals=goal.streaks.refusals + 1)
+    if goal.streaks.refusals < MAX_REFUSALS:
+        return add_warning(goal, REFUSED)
+    fix = "It did so in a new conversation too. Reword the goal, or use `resume --model` or `resume --agent`."
+    return move(goal, "halt", f"{one_line(attempt.error, 1000)} {fix}", cause="agent")
+
+
+def _unbriefed(goal: Goal) -> Goal:
+    return set_pending(replace(goal, conversation_turns=0), briefing=True, fresh=False)

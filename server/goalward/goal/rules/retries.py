@@ -1,0 +1,61 @@
+"""Asking again after the agent or the judge has failed, and waiting out their limits."""
+
+from dataclasses import replace
+from typing import Literal
+
+from goalward.goal import events
+from goalward.goal.evidence import Attempt
+from goalward.goal.rules.conversations import can_start_fresh
+from goalward.goal.rules.edits import with_streaks
+from goalward.goal.rules.waits import bounded_wait
+from goalward.goal.state import Goal, Wait
+from goalward.goal.text import one_line
+from goalward.goal.transitions import move
+
+MAX_AGENT_FAILURES = 3
+MAX_UNDATED_LIMITS = 10  # with the default delay, these outlast a limit of five hours
+TRUSTED_RESETS = 4  # after so many in a row, a stated reset is no longer taken at its word
+LIMIT_FACTOR = 4
+LONGEST_BACK_OFF = 3600.0
+FARTHEST_RESET = 366 * 86400.0
+
+
+def agent_failed(goal: Goal, attempt: Attempt) -> Goal:
+    error = one_line(attempt.error, 1000)
+    if attempt.outcome == "unusable":
+        return move(goal, "halt", error, cause="agent")
+    if attempt.outcome == "rate_limited":
+        goal = with_streaks(goal, limits=0) if attempt.tool_calls else goal
+        return _limited(goal, "agent", error, attempt.retry_after)
+    failures = goal.streaks.agent_failures + 1
+    goal = with_streaks(goal, agent_failures=failures)
+    if attempt.dead_end == "overflow" and failures >= MAX_AGENT_FAILURES:
+        fix = "Shorten the goal, or choose a larger model with `resume --model NAME`."
+        return move(goal, "halt", f"The agent's context keeps overflowing: {error} {fix}", cause="agent")
+    if failures >= MAX_AGENT_FAILURES:
+        return move(goal, "halt", f"The agent failed {failures} times in a row: {error}", cause="agent")
+    if attempt.dead_end and can_start_fresh(goal):
+        return move(goal, "go_on", f"The conversation cannot go on, so a new one begins: {error}")
+    wait = bounded_wait(goal, goal.policy.retry_delay * 2 ** (failures - 1), asked_by="retry")
+    return move(goal, "wait", f"The agent failed, and will be asked again: {error}", wait=wait)
+
+
+def judge_limited(goal: Goal, event: events.JudgeLimited) -> Goal:
+    """Whatever step asked the judge is still owed, and so is taken again when the wait ends."""
+    return _limited(replace(goal, work=None), "judge", one_line(event.error, 1000), event.retry_after)
+
+
+def _limited(goal: Goal, who: Literal["agent", "judge"], error: str, reset: float | None) -> Goal:
+    """A stated reset is waited for, however far off: `max_wait` does not apply."""
+    limits, delay = goal.streaks.limits + 1, goal.policy.retry_delay
+    goal = with_streaks(goal, limits=limits)
+    # With no delay between them, more tries would only be more load.
+    if reset is None and limits >= (MAX_UNDATED_LIMITS if delay else MAX_AGENT_FAILURES):
+        return move(goal, "halt", f"The {who} was rate limited {limits} times in a row: {error}", cause=who)
+    steps = limits if reset is None else limits - TRUSTED_RESETS
+    back_off = min(delay * LIMIT_FACTOR ** min(steps, 20), LONGEST_BACK_OFF) if steps > 0 else 0
+    wait = Wait(goal.updated_at + max(min(reset or 0, FARTHEST_RESET), back_off), asked_by="retry")
+    when = "" if reset is None else " when the limit resets"
+    return move(
+        goal, "wait", f"The {who} was rate limited, and will be asked again{when}: {error}", wait=wait
+    )

@@ -1,0 +1,56 @@
+"""Keeping score of the turns, and noticing that they get nowhere."""
+
+from dataclasses import replace
+
+from goalward.goal import progress
+from goalward.goal.rules.edits import add_note, with_streaks
+from goalward.goal.state import Goal, Turn
+from goalward.goal.text import counted
+
+# Turns that change files get this many times the patience of idle ones.
+STANDSTILL_FACTOR = 2
+
+
+def scored(goal: Goal, turn: Turn) -> Goal:
+    """For a turn whose assessment has ended, in whatever way."""
+    start = goal.scores or ((progress.score(0, goal.baseline),) if goal.baseline and turn.number == 1 else ())
+    unmet = len(turn.verdict.unmet) if turn.verdict else None
+    scores = progress.with_score(start, progress.score(turn.number, turn.checks, unmet))
+    handover = goal.handover.with_result(turn.number, [file.path for file in turn.files], turn.reason)
+    return replace(goal, scores=scores, handover=handover)
+
+
+def counted_toward_stall(goal: Goal, turn: Turn) -> Goal:
+    """A turn of the user's is theirs to spend."""
+    if turn.origin == "user":
+        return goal
+    still = progress.standstill(goal.streaks.still, goal.scores, turn.files)
+    goal = with_streaks(goal, idle=goal.streaks.idle + 1 if turn.idle else 0, still=still)
+    if goal.policy.stall_turns <= still < _patience(goal):
+        return add_note(
+            goal, "Your latest turns have not improved the checks' results. Try another approach."
+        )
+    return goal
+
+
+def stall(goal: Goal, turn: Turn, reason: str) -> str | None:
+    """Why the goal is stalled, if it is."""
+    if turn.idle and goal.streaks.idle >= goal.policy.stall_turns:
+        found = f"No progress in {counted(goal.streaks.idle, 'turn')}."
+    elif turn.origin != "user" and goal.streaks.still >= _patience(goal):
+        found = "Turns change files, but the checks' results have stopped improving."
+    else:
+        return None
+    return " ".join(filter(None, (found, way_back(goal), reason)))
+
+
+def way_back(goal: Goal) -> str:
+    best = progress.best(goal.scores)
+    if best is None:
+        return ""
+    name = f"Turn {best.turn}" if best.turn else "The start"
+    return f"{name} was the best, with {best}: go back to it with `rollback {best.turn}`."
+
+
+def _patience(goal: Goal) -> int:
+    return goal.policy.stall_turns * STANDSTILL_FACTOR

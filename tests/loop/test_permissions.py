@@ -1,0 +1,57 @@
+"""Permission questions, and an agent that switches branch."""
+
+import pytest
+
+from tests.support.project import CHECK, FIXED
+from tests.support.scripted_agent import hang, shell, write
+from tests.support.waiting import eventually
+
+GOAL = f"Fix add()\ncheck: {CHECK}"
+FIX = write("calc.py", FIXED)
+
+
+async def test_reads_ask_nothing_and_always_covers_the_program(project, loop):
+    project.commit_all()
+    lines = ["git status", "ls . | wc -l", "mkdir a", "mkdir -p b/c && ls b", f"{CHECK} -v test_calc"]
+    project.agent.play([*(shell(line, ask=True) for line in lines), FIX])
+    await loop.do("set", GOAL)
+    (asked,) = await eventually(lambda: loop.status["questions"])
+    assert asked["text"] == "The agent asks to run `mkdir a`. Allowing it for this goal covers `mkdir`."
+    await loop.do("answer", "always")
+    assert (await loop.stopped())["status"] == "done"
+    assert [allowed for _, allowed in project.agent.permissions] == [True] * 5
+
+
+async def test_an_open_question_outlasts_the_turn_timeout(project, loop):
+    project.configure(turn_timeout="1s")
+    project.agent.play([shell("mkdir a", ask=True), FIX])
+    await loop.do("set", GOAL)
+    await eventually(lambda: loop.status["questions"])
+    asked_at = loop.status["time_used_seconds"]
+    await eventually(lambda: loop.status["time_used_seconds"] >= asked_at + 3 or not loop.status["questions"])
+    assert "waiting for you" in loop.status["line"]
+    project.configure()
+    await loop.do("answer", "allow")
+    assert (await loop.stopped())["status"] == "done"
+
+
+@pytest.fixture
+def two_branches(project):
+    project.commit_all()
+    project.git("branch", "topic")
+
+
+async def test_the_goal_follows_the_agent_to_a_branch_that_it_names(project, loop, two_branches):
+    project.agent.play([shell("git checkout topic"), FIX])
+    assert (await loop.run(f"Check out topic. {GOAL}"))["status"] == "done"
+
+
+@pytest.mark.parametrize("branch", ["topic", "main"])
+async def test_after_an_unasked_switch_resume_works_on_either_branch(project, loop, two_branches, branch):
+    project.agent.play([shell("git switch topic"), hang()], FIX)
+    status = await loop.run(GOAL)
+    assert (status["cause"], status["next"][0]) == ("branch", "resume")
+    project.git("switch", branch)
+    await loop.do("resume")
+    assert (await loop.stopped())["status"] == "done"
+    assert loop.app.current(project.folder).branch == branch
