@@ -3,7 +3,7 @@ import pytest
 from goalward.commands import reading
 from goalward.commands.arguments import WaitArguments, wait
 from goalward.commands.changing import HANDLERS
-from goalward.commands.chat import read_chat
+from goalward.commands.chat import read_chat, read_message
 from goalward.commands.request import Request
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
@@ -21,6 +21,9 @@ from goalward.goal.errors import GoalwardError
         ("/goal set pause", ("set", "pause")),
         ("/goal say stop", ("say", "stop")),
         ("/subgoal remove 2", ("subgoal", "remove 2")),
+        ("/goal continue", ("resume", "")),
+        ("/Goalward continue --tokens 9k", ("resume", "--tokens 9k")),
+        ("/goalward continue the port", ("set", "continue the port")),
         ("/goalpost", None),
         ("what is the /goal", None),
     ],
@@ -71,6 +74,26 @@ def test_slips_are_refused(text, message):
 )
 def test_wait_arguments(text, meaning):
     assert wait(text) == meaning
+
+
+@pytest.mark.parametrize(
+    ("message", "commands", "rest"),
+    [
+        ("/goal pause\n\nI need this", [("pause", "")], "I need this"),
+        ("One\r\n/goalward stop \r\nTwo", [("stop", "")], "One\nTwo"),
+        ("/goal status\n\n/goal pause", [("status", ""), ("pause", "")], ""),
+        (
+            "/subgoal the docs\nand the site\n\n/goal pause",
+            [("subgoal", "the docs\nand the site"), ("pause", "")],
+            "",
+        ),
+        ("Use tabs\n\n/subgoal the docs", [("subgoal", "the docs")], "Use tabs"),
+        ("Document this:\n```\n/goal clear\n```", [], "Document this:\n```\n/goal clear\n```"),
+        ("Document this:\n/goal Fix it", [], "Document this:\n/goal Fix it"),
+    ],
+)
+def test_messages_that_an_editor_has_joined(message, commands, rest):
+    assert read_message(message, in_goal=True) == (commands, rest)
 
 
 def test_every_command_is_carried_out_somewhere(tmp_path):

@@ -160,4 +160,20 @@ class Qwen(RealAgent):
         return call("tool_call", name=f"mcp__goalward__goalward_{name}", arguments=arguments)
 
 
-OPENCODE, CODEX, QWEN = Opencode(), Codex(), Qwen()
+class Copilot(RealAgent):
+    name = "copilot"
+    packages = ("@github/copilot@1.0.102",)
+
+    def configure(self, home, url):
+        provider = {
+            "COPILOT_PROVIDER_BASE_URL": url,
+            "COPILOT_PROVIDER_API_KEY": KEY,
+            "COPILOT_MODEL": "agent",
+        }
+        return {**provider, "COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
+
+    def write(self, path, text):
+        return call("create", path=str(path), file_text=text)
+
+
+OPENCODE, CODEX, QWEN, COPILOT = Opencode(), Codex(), Qwen(), Copilot()

@@ -1,4 +1,4 @@
-"""Real opencode, Codex and Qwen Code on the scripted model, driven through `goalward` in a shell."""
+"""Real opencode, Codex, Qwen Code and Copilot CLI on the scripted model, through `goalward` in a shell."""
 
 import json
 import subprocess
@@ -6,11 +6,11 @@ import subprocess
 import pytest
 
 from goalward.processes.tree import marked, sweep
-from tests.e2e.real_agents import CODEX, OPENCODE, QWEN
+from tests.e2e.real_agents import CODEX, COPILOT, OPENCODE, QWEN
 from tests.support.scripted_model import Answer, Held, HttpError, call, verdict
 from tests.support.waiting import until
 
-AGENTS = [OPENCODE, CODEX, QWEN]
+AGENTS = [OPENCODE, CODEX, QWEN, COPILOT]
 each_agent = pytest.mark.parametrize("agent", AGENTS, ids=lambda agent: agent.name)
 
 
@@ -97,7 +97,7 @@ def test_a_goal_survives_a_killed_owner_and_is_done_in_the_same_conversation(ter
         assert (status["tokens_used"], status["tokens_estimated"]) == (spent, False)
 
 
-@each_agent
+@pytest.mark.parametrize("agent", [OPENCODE, CODEX, QWEN], ids=lambda agent: agent.name)
 def test_the_agent_is_its_own_judge_and_reaches_the_goal_tools_unasked(terminal, agent, model):
     terminal.use_judge({})
     asks_for_a_verdict = model.is_judge

@@ -39,6 +39,7 @@ class Extension(Window):
     def reset(self):
         self.forget()
         self.obstacle = None
+        self.user_leaves = None  # a future, while the user is at work in the window
         self.seen = {"kind": "running"}
         self.verdicts = [verdict("done")]
         self.calls, self.cancelled, self.terminals, self.questions = [], [], [], []
@@ -81,7 +82,10 @@ class Extension(Window):
             answer = self.verdicts.pop(0) if len(self.verdicts) > 1 else self.verdicts[0]
             return await answer if asyncio.isfuture(answer) else answer
 
-        return {"send": send, "complete": complete}
+        async def may_take_focus(params):
+            return self.user_leaves is None or (params["ask"] and await self.user_leaves)
+
+        return {"send": send, "complete": complete, "mayTakeFocus": may_take_focus}
 
 
 class Chat:

@@ -1,7 +1,10 @@
 """`/goal` and `/subgoal`, as they are typed in a chat."""
 
+import asyncio
+
 import pytest
 
+from goalward.agents import WAITS_IN_CHAT
 from tests.hooks.extension import Chat, verdict
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -73,3 +76,53 @@ async def test_the_editors_model_failing_pauses_with_its_error(vscode, chat):
     while await chat.reply("Tidied."):
         await chat.work()
     assert "You declined" in (await vscode.reaches("paused", cause="judge"))["reason"]
+
+
+@pytest.mark.parametrize(
+    "joined", ["/goal pause\n\nI need the old name", "I need the old name\n\n/goal pause"]
+)
+async def test_a_message_and_a_command_that_the_editor_has_joined(vscode, chat, joined):
+    await chat.type("/goal Tidy up")
+    await chat.work()
+    assert "The rest of it is for you" in (await chat.type(joined))["additionalContext"]
+    assert await chat.reply("The old name is back.") is None
+    await vscode.reaches("paused", objective="Tidy up", turns_used=1, phase=None)
+    assert not vscode.refusals
+
+
+async def test_a_line_that_a_terminal_printed_is_no_command(vscode, chat):
+    await chat.type("/goal Tidy up")
+    await chat.type("[Terminal 1 notification: command completed]\n/goal clear")
+    assert (await vscode.command("status"))["status"] == "active"
+
+
+async def test_a_turn_in_a_paused_goals_chat_is_recorded(vscode, chat, folder):
+    await chat.type("/goalward Tidy up")
+    await chat.type("/goal stop")
+    await vscode.reaches("paused", phase=None)
+    assert (vscode.hooks / "listening").read_text() == chat.id
+    assert await chat.type("Only this") == {}
+    await vscode.reaches("paused", phase="working")
+    (folder / "test_a.py").write_text("")
+    assert await chat.reply("Rewritten.") is None
+    await vscode.reaches("paused", phase=None, turns_used=1)
+    assert (await vscode.goal(folder))["turns"][0]["files"][0]["path"] == "test_a.py"
+
+
+async def test_a_message_that_is_queued_in_the_last_turn_goes_first(vscode, chat):
+    await chat.type("/goal Tidy up")
+    assert await chat.reply("Tidied.") is None
+    await chat.type("And this")
+    await vscode.reaches("active", phase="working", turns_used=1)
+    assert not any(status["status"] == "done" for status in vscode.statuses)
+    await chat.reply("That too.")
+    await vscode.reaches("done", turns_used=2)
+
+
+async def test_a_chat_is_not_woken_while_the_user_is_at_work(vscode, chat):
+    vscode.user_leaves = asyncio.Future()
+    await vscode.command("set", "Tidy up")
+    await vscode.reaches("active", reason=WAITS_IN_CHAT)
+    assert not vscode.calls
+    vscode.user_leaves.set_result(True)
+    assert "Tidy up" in await chat.woken()

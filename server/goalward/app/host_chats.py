@@ -5,12 +5,13 @@ import contextlib
 import hashlib
 import logging
 import time
+from collections.abc import Coroutine
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from goalward.agents.ahp import HOST_AGENT, is_host_agent
 from goalward.app.app import App
-from goalward.commands.chat import read_message
+from goalward.commands.chat import Command, read_message
 from goalward.commands.request import Request, RunOptions
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
@@ -85,49 +86,52 @@ class HostChats:
         if folder is None:
             return
         try:
-            commands, rest = (
-                read_message(seen.command, in_goal=bool(goal and goal.running)) if seen.command else ([], "…")
-            )
-            slip = None
-        except GoalwardError as error:
-            commands, rest, slip = [], "", error
+            commands, rest = read_message(seen.command or "", in_goal=bool(goal and goal.running))
+        except GoalwardError as slip:
+            self._hold_back(seen, stops=False)
+            self._start(self._obey(seen, folder, [], slip))
+            return
         sets_goal = any(name in ("set", "draft") for name, _ in commands)
         if sets_goal and seen.stage != "turn" and not (seen.stage == "steering" and goal and goal.in_turn):
             return  # it waits for its turn, and is seen again then
-        if seen.stage == "steering" and not rest and ("stop", "") not in commands:
-            self._steered.add(seen.id)  # the agent has it already
-        elif not rest and seen.first_id not in self._steered:
-            seen.keep_from_the_agent()
-        is_work = bool(rest) and seen.stage == "turn" and goal is not None
-        if commands or slip or is_work:
-            task = asyncio.create_task(self._handle(seen, folder, commands, slip, is_work=is_work))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
+        if commands:
+            if not rest:
+                self._hold_back(seen, stops=("stop", "") in commands)
+            self._start(self._obey(seen, folder, commands))
+        if goal and seen.stage == "turn" and (rest or not commands):
+            self._start(self._record_turn(seen))
 
-    async def _handle(
-        self,
-        seen: "Sighting",
-        folder: Path,
-        commands: list[tuple[str, str]],
-        slip: GoalwardError | None,
-        *,
-        is_work: bool,
+    def _hold_back(self, seen: "Sighting", *, stops: bool) -> None:
+        if seen.stage == "steering" and not stops:
+            self._steered.add(seen.id)  # the agent has it already
+        elif seen.first_id not in self._steered:
+            # Commands wait for this, or it would stop the turn that they start.
+            self._start(seen.chat.cancel_again(seen.keep_from_the_agent()))
+
+    def _start(self, job: Coroutine[Any, Any, None]) -> None:
+        async def in_order() -> None:
+            with contextlib.closing(job):
+                async with self._in_order:
+                    await job
+
+        task = asyncio.create_task(in_order())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _obey(
+        self, seen: "Sighting", folder: Path, commands: list[Command], slip: GoalwardError | None = None
     ) -> None:
-        async with self._in_order:
-            try:
-                if (commands or slip) and await self._claim(seen):
-                    if slip:
-                        raise slip
-                    await seen.chat.round_trip()
-                    for name, text in commands:
-                        request = Request(
-                            name, text, folder, seen.conversation, options=RunOptions(agent=HOST_AGENT)
-                        )
-                        self._answers.show_answer(request, (await self._app.execute(request)).text)
-            except (GoalwardError, OSError) as error:
-                self._answers.show_refusal(str(error))
-            if is_work:
-                await self._record_turn(seen)
+        try:
+            if not await self._claim(seen):
+                return
+            if slip:
+                raise slip
+            await seen.chat.round_trip()  # so that the turn which was stopped is over
+            for name, text in commands:
+                request = Request(name, text, folder, seen.conversation, options=RunOptions(agent=HOST_AGENT))
+                self._answers.show_answer(request, (await self._app.execute(request)).text)
+        except (GoalwardError, OSError) as error:
+            self._answers.show_refusal(str(error))
 
     async def _record_turn(self, seen: "Sighting") -> None:
         """A running goal's agent sees the turn for itself."""

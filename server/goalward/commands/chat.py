@@ -13,8 +13,10 @@ SYNONYMS = {
     "list": "history",
 }
 
+Command = tuple[str, str]  # its name and its text
 
-def read_chat(line: str) -> tuple[str, str] | None:
+
+def read_chat(line: str) -> Command | None:
     """The command's name and text, or None if this is an ordinary message."""
     match = re.fullmatch(r"/(goal|goalward|subgoal)(?:\s+(.*))?", line.strip(), re.DOTALL | re.IGNORECASE)
     if match is None:
@@ -43,44 +45,34 @@ def read_chat(line: str) -> tuple[str, str] | None:
     return "set", text
 
 
-def read_joined(message: str) -> tuple[list[tuple[str, str]], str]:
-    """The commands in a message to a goal's chat, and the rest of it, which is for the agent.
+def read_message(message: str, *, in_goal: bool) -> tuple[list[Command], str]:
+    """The commands in a message, and the rest of it, which is for the agent.
 
-    An editor joins all that is sent while the agent is busy. So a line that is a whole command counts by
-    itself, unless it is quoted in a code block. One with free text takes all the other lines.
+    An editor joins all that is sent while the agent is busy. So where a goal is running, a command counts at
+    the start of any line, unless that is quoted as code. Only the first line can set a goal.
     """
-    commands: list[tuple[str, str]] = []
-    rest: list[str] = []
+    if not in_goal:
+        command = read_chat(message)
+        return ([command], "") if command else ([], message)
+    pieces: list[list[str]] = [[]]
     quoted = False
-    for line in message.strip().splitlines():
+    for number, line in enumerate(message.strip().splitlines()):
         quoted ^= line.lstrip().startswith("```")
-        command = None if quoted or line.startswith(("    ", "\t")) else _whole_command(line)
-        if command:
-            commands.append(command)
+        name, text = ("", "") if quoted or line[:1].isspace() else _command_in(line)
+        if name and (number == 0 or name not in ("set", "draft")):
+            pieces.append([line])
+            if name not in ("set", "draft", "say") and not (name == "subgoal" and text):  # it is whole
+                pieces.append([])
         else:
-            rest.append(line)
-    text = "\n".join(rest).strip()
-    if free := read_chat(text):
-        return [*commands, free], ""
-    return commands, text
+            pieces[-1].append(line)
+    read = [(text, read_chat(text)) for text in ("\n".join(piece).strip() for piece in pieces) if text]
+    return [command for _, command in read if command], "\n".join(
+        text for text, command in read if not command
+    )
 
 
-def _whole_command(line: str) -> tuple[str, str] | None:
+def _command_in(line: str) -> Command:
     try:
-        command = read_chat(line)
+        return read_chat(line) or ("", "")
     except GoalwardError:
-        return None
-    return None if command is None or _runs_on(*command) else command
-
-
-def _runs_on(name: str, text: str) -> bool:
-    """Whether its text is free, and so may go on in the next line."""
-    return name in ("set", "draft", "say") or (name == "subgoal" and bool(text))
-
-
-def read_message(message: str, *, in_goal: bool) -> tuple[list[tuple[str, str]], str]:
-    """Only where a goal is running is a message taken apart."""
-    if in_goal:
-        return read_joined(message)
-    command = read_chat(message)
-    return ([command], "") if command else ([], message)
+        return "slip", ""  # it is refused when it is read by itself

@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-import os
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -13,12 +12,11 @@ from goalward.commands.changing import HANDLERS
 from goalward.commands.request import Reply, Request
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError, NoHeadroomError
-from goalward.goal.state import CHAT_AGENT
 from goalward.link.endpoint import Endpoint
 from goalward.ownership import requests
 from goalward.ownership.current import current_goal, stored_goal
 from goalward.ownership.owner import OwnedElsewhereError, Owner
-from goalward.processes.tree import enclosing_goals
+from goalward.processes.tree import enclosing_goals, inherits
 from goalward.runner.host import Host
 from goalward.store.codec import decode, encode
 from goalward.views.status import status_line, status_object
@@ -27,6 +25,9 @@ HANDOVER_SECONDS = 60
 PING_SECONDS = 15
 NUDGE_SECONDS = 1
 RETRY_SECONDS = 0.05
+
+# The Agent Host's, on whatever any of its harnesses starts, and the Local agent's.
+CHAT_MARKERS = {"AI_AGENT": "github_copilot_vscode_agent", "COPILOT_AGENT": "1"}
 
 NO_ANSWER = "The process that runs this goal does not answer. If it is suspended, continue it or end it."
 
@@ -125,12 +126,18 @@ class Dispatcher:
     async def _refuse_the_supervised(self, folder: Path) -> None:
         store = self._host.store
         goals = (store.goal(goal_id) for goal_id in await asyncio.to_thread(_enclosing_goals))
-        in_chat_terminal = os.environ.get("COPILOT_AGENT") == "1"
-        chat_goal = in_chat_terminal and (goal := current_goal(store, folder)) and goal.agent == CHAT_AGENT
+        in_a_chat = await asyncio.to_thread(_started_by_a_chat)
+        chat_goal = in_a_chat and (goal := current_goal(store, folder)) and goal.in_editor_chat
         if chat_goal or any(goals):
             raise GoalwardError(
                 "Only the user can change a goal, and this comes from the agent's or a check's process."
             )
+
+
+@functools.cache
+def _started_by_a_chat() -> bool:
+    """An editor starts its agents' shells, so they have its markers and not the goal's."""
+    return any(inherits(name, value) for name, value in CHAT_MARKERS.items())
 
 
 _enclosing_goals = functools.cache(enclosing_goals)

@@ -74,6 +74,13 @@ def enclosing_goals() -> frozenset[str]:
     return frozenset(filter(None, values))
 
 
+def inherits(name: str, value: str) -> bool:
+    """Whether this process or an ancestor has that in its environment."""
+    return os.environ.get(name) == value or any(
+        _variable(pid, name) == value for pid in _lineage(os.getpid())
+    )
+
+
 def end_processes(processes: Iterable[ProcessId]) -> None:
     """Terminate them, and kill those that outlast a short grace. Returns once they are gone."""
     left = [process for process in processes if process.pid != os.getpid() and alive(process)]

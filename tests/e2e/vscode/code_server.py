@@ -1,4 +1,4 @@
-"""Real VS Code, as code-server, with its Agent Host, its Local agent and the built extension in a fresh profile."""
+"""Real VS Code, as code-server, with its Agent Host, its Local agent and the built extension."""
 
 import contextlib
 import functools

@@ -58,8 +58,18 @@ def settings():
 
 
 @pytest.fixture
-def window(editor, shared_window, project, model, settings, request):
-    editor.use_settings(settings)
+def harness():
+    """With "local" the editor is as in a remote window, which publishes no Agent Host."""
+    return "local"
+
+
+@pytest.fixture
+def window(editor, shared_window, project, model, settings, harness, request):
+    editor.use_settings({"chat.defaultToCopilotHarness": harness == "copilot", **settings})
+    entry = editor.host.publish(editor.user_data)
+    if harness == "local":
+        entry.unlink()
+    shared_window.allow_toasts(harness == "local")
     shared_window.open(project.folder)
     shared_window.run("View: Show Goal")
     yield shared_window

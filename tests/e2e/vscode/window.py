@@ -12,19 +12,42 @@ from tests.support.waiting import until
 
 PATIENCE = 180_000  # milliseconds; it only turns a hang into a failure
 SCREENSHOTS = toolchain.CACHE / "screenshots"
+WORKBENCH = re.compile(r"/\?(folder|workspace)=")
 STOP_BUTTON = ".chat-execute-toolbar .action-label[aria-label^=Cancel]"
+
+# Waking a Local chat waits for a user who is at work, as a test always seems to be.
+CONTINUE_AT_ONCE = """setInterval(() => {
+  const buttons = [...document.querySelectorAll(".notification-list-item .monaco-button")];
+  window.busyUser || buttons.find((button) => button.textContent === "Continue Now")?.click();
+}, 200)"""
 
 
 class Window:
     def __init__(self, page, editor):
         self.page = page
+        self.toasts = False
         self._editor = editor
+        page.add_init_script(CONTINUE_AT_ONCE)
         page.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE)
         self.status = page.locator('.statusbar-item[id="goalward.goalward.status"]')
         self.view = page.locator('[id="workbench.view.extension.goalward"]')
         self.quick_input = page.locator(".quick-input-widget")
         self.chat = page.locator(".interactive-session:visible").first
+
+    def allow_toasts(self, allowed):
+        """The test token for the Copilot harness counts only in a mode in which VS Code shows no toasts."""
+
+        def without_that_mode(route):
+            page = route.fetch()
+            route.fulfill(
+                response=page, body=re.sub(r"(enableSmokeTestDriver&quot;:)true", r"\1false", page.text())
+            )
+
+        self.toasts = allowed
+        self.page.unroute(WORKBENCH)
+        if allowed:
+            self.page.route(WORKBENCH, without_that_mode)
 
     def open(self, path):
         self.page.goto(f"{self._editor.url}/?{'folder' if path.is_dir() else 'workspace'}={quote(str(path))}")
@@ -120,6 +143,13 @@ class Window:
     def notification(self, text):
         return self.page.locator(".notification-list-item", has_text=text)
 
+    def was_told(self, text):
+        if not self.toasts:
+            self.run("Notifications: Show Notifications")
+        expect(self.notification(text)).to_have_count(1)
+        if not self.toasts:
+            self.run("Notifications: Hide Notifications")
+
     def answer(self, text, button):
         """Through the notification centre, since a toast goes away by itself."""
         self.run("Notifications: Show Notifications")
@@ -129,7 +159,14 @@ class Window:
 
     def widen_side_bar(self, pixels):
         box = self.page.locator(".part.sidebar").bounding_box()
-        edge, middle = box["x"] + box["width"] + 2, box["y"] + box["height"] / 2
+        self._drag(box, box["x"] + box["width"] + 2, pixels)
+
+    def widen_chat(self, pixels):
+        box = self.page.locator(".part.auxiliarybar").bounding_box()
+        self._drag(box, box["x"] - 1, -pixels)
+
+    def _drag(self, box, edge, pixels):
+        middle = box["y"] + box["height"] / 2
         self.page.mouse.move(edge, middle)
         self.page.mouse.down()
         self.page.mouse.move(edge + pixels, middle, steps=4)

@@ -70,7 +70,14 @@ KNOWN = (
         output_includes_thought=True,
         detaches_commands=True,
     ),
-    Profile("copilot", ("copilot", "--acp"), "@github/copilot", login="Run `copilot login`"),
+    Profile(
+        "copilot",
+        ("copilot", "--acp"),
+        "@github/copilot",
+        login="Run `copilot login`",
+        tokens_cover="conversation",
+        output_includes_thought=True,
+    ),
     Profile(
         "vibe",
         ("vibe-acp",),

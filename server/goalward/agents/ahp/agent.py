@@ -54,8 +54,9 @@ class HostAgent:
         self._runtime_sessions: set[str] = set()
 
     async def connect(self) -> None:
+        missed = self._missed
         conversation = await self._connected()
-        if not self._turn:  # a turn that is running is followed in any mode
+        if not (self._turn or missed):  # the user's turn is followed in any mode
             conversation.session.require_working_in(self._setup.folder)
 
     async def prompt(self, text: str) -> None:
@@ -76,8 +77,9 @@ class HostAgent:
                 conversation.chat.withdraw(self._queued)
                 await self._until(lambda: not self._queued)
             if conversation.chat.turn and self._turn is turn:
-                conversation.chat.cancel()
-                await self._until(lambda: self._turn is not turn)
+                turn.held = True
+                await conversation.chat.cancel_again(conversation.chat.cancel())
+                await self._until(lambda: not conversation.chat.turn)
         if self._turn is turn:
             self._end_turn()
 
@@ -262,6 +264,8 @@ class HostAgent:
     def _chat_went_idle(self, conversation: Conversation, action: object, *, was_command: bool) -> None:
         kind = text(action, "type")
         self._requests.clear()
+        if self._turn and self._turn.held:
+            return
         if was_command or kind == ENDINGS["complete"]:
             if was_command and self._queued:
                 conversation.chat.move_queue()

@@ -1,6 +1,8 @@
 """One chat on the host: where it stands, as its actions tell, and what a client can do to it."""
 
+import asyncio
 import re
+import time
 import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -9,16 +11,21 @@ from goalward.agents.ahp.connection import SNAPSHOT, Connection
 from goalward.agents.fields import Json, field, items, text
 
 COMMAND = re.compile(r"^\s*/goalward(\s|$)", re.IGNORECASE | re.MULTILINE)
+# The host loses a cancel that comes while it is handing a message to the Copilot runtime: the chat shows the
+# turn as cancelled, and the agent works on unseen. A second cancel of the same turn does stop it.
+RECANCEL_SECONDS = (0.4, 1.0)
+YOUNG_SECONDS = 5.0
+MARK = "goalward.prompt"
 ENDINGS = {"complete": "chat/turnComplete", "cancelled": "chat/turnCancelled", "error": "chat/error"}
 
 
 def is_command(message: object) -> bool:
-    """An agent can write to a chat too, and the host marks those messages as its."""
     return is_from_user(message) and COMMAND.match(text(message, "text")) is not None
 
 
 def is_from_user(message: object) -> bool:
-    return text(message, "origin", "kind") == "user"
+    """An agent can write to a chat too, and Goalward's prompts quote what an agent wrote."""
+    return text(message, "origin", "kind") == "user" and not field(message, "_meta", MARK)
 
 
 class Chat:
@@ -30,6 +37,7 @@ class Chat:
         self.choices: Json = {}  # the model and the custom agent that the user last chose here
         self._steering_message: object = None
         self._failed = False
+        self._started = time.monotonic()
         self._connection = connection
 
     def apply(self, action: object) -> None:
@@ -39,6 +47,7 @@ class Chat:
                 self._begin_with(field(action, "state"))
             case "chat/turnStarted" | "chat/turnResume":
                 self.turn, self._failed = text(action, "turnId"), False
+                self._started = time.monotonic()
                 self._forget(text(action, "queuedMessageId"))
                 self._note_choices(field(action, "message"))
             case kind if kind in ENDINGS.values() and text(action, "turnId") == self.turn:
@@ -91,9 +100,17 @@ class Chat:
         else:
             self.act("chat/queuedMessagesReordered", order=[])
 
-    def cancel(self) -> None:
+    def cancel(self) -> str | None:
+        """Returns the turn, if it was so young that it needs `cancel_again`."""
         if self.turn:
             self.act("chat/turnCancelled", turnId=self.turn, duration=0)
+        return self.turn if time.monotonic() < self._started + YOUNG_SECONDS else None
+
+    async def cancel_again(self, turn: str | None) -> None:
+        for delay in RECANCEL_SECONDS if turn else ():
+            await asyncio.sleep(delay)
+            if self.turn in (None, turn):
+                self.act("chat/turnCancelled", turnId=turn, duration=0)
 
     async def round_trip(self) -> None:
         await self._connection.round_trip()
@@ -117,7 +134,7 @@ class Chat:
             self.steering = None
 
     def _note_choices(self, message: object) -> None:
-        if is_from_user(message):
+        if text(message, "origin", "kind") == "user":
             chosen = {
                 "model": field(message, "model") or self.choices.get("model"),
                 "agent": field(message, "agent"),

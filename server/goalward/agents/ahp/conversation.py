@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from dataclasses import dataclass
 
-from goalward.agents.ahp.chat import Chat
+from goalward.agents.ahp.chat import MARK, Chat
 from goalward.agents.ahp.connection import Connection, Subscriber
 from goalward.agents.ahp.discovery import HostFinder
 from goalward.agents.ahp.session import (
@@ -46,6 +46,7 @@ class Conversation:
         connection = await Connection.open(finder)
         try:
             uri, _, chat = (setup.conversation or "").partition(" ")
+            await await_sign_in(connection, uri.partition(":")[0])  # until then it may not find its sessions
             session = await Session.join(connection, uri, hear) if uri else None
             harness = session.harness if session else choose_harness(connection, harness)
             await await_sign_in(connection, harness)
@@ -88,7 +89,7 @@ class Conversation:
     def send(self, prompt: str) -> str:
         """Returns its id in the queue. The chat shows the prompt's opening. The rest is attached."""
         opening, brief = folded(prompt) if self.has_goal else (prompt, "")
-        message = {"text": opening, "origin": {"kind": "user"}, **self.chat.choices}
+        message = {"text": opening, "origin": {"kind": "user"}, "_meta": {MARK: True}, **self.chat.choices}
         if self.model:
             message["model"] = {"id": self.model}
         if brief:

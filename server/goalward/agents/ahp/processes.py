@@ -6,8 +6,6 @@ from goalward.agents.fields import text
 from goalward.goal.evidence import BackgroundProcess
 from goalward.processes.tree import describe, marked
 
-# On everything that the host starts, whichever the harness.
-HOST_MARKER = ("AI_AGENT", "github_copilot_vscode_agent")
 _COPILOT_MARKER = "COPILOT_AGENT_SESSION_ID"
 
 

@@ -21,6 +21,7 @@ class Turn:
     def __init__(self, show: Callable[[Activity], None]) -> None:
         self.prompted = False  # by Goalward
         self.cancelled = False
+        self.held = False  # its cancel is being made sure of, and ends it
         self._show = show
         self._calls: dict[str, Call] = {}
         self._reply = Reply()

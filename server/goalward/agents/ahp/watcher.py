@@ -23,6 +23,7 @@ from goalward.agents.fields import Json, field, items, text
 from goalward.goal.errors import GoalwardError
 
 RETRY_SECONDS = 2.0
+LINGER_SECONDS = 3.0  # longer than `cancel_again` takes, which must know if another turn has begun
 MOST_PAGES = 20
 MOST_REMEMBERED = 1000
 
@@ -44,11 +45,11 @@ class Sighting:
     summary: Json  # of its session
     chat: Chat
 
-    def keep_from_the_agent(self) -> None:
+    def keep_from_the_agent(self) -> str | None:
+        """Returns what to give to the chat's `cancel_again`."""
         if self.stage != "turn":
             self.chat.act("chat/pendingMessageRemoved", kind=self.stage, id=self.id)
-        elif self.chat.turn == self.id:
-            self.chat.cancel()
+        return self.chat.cancel() if self.chat.turn == self.id else None
 
 
 class ChatWatcher:
@@ -118,7 +119,7 @@ class ChatWatcher:
                     await self._join_chats(connection, session, chats)
                     if is_busy(self._summaries.get(session)) or any(chat.turn for chat in chats.values()):
                         await stirred.wait()
-                    elif not stirred.is_set():
+                    elif not await _happens(stirred, LINGER_SECONDS):
                         return
         finally:
             del self._stirred[session], self._looks[session]
@@ -207,6 +208,12 @@ async def list_sessions(connection: Connection) -> list[Json]:
         cursor = {"cursor": following}
     summaries = (each for each in found if isinstance(each, dict))
     return sorted(summaries, key=lambda each: _moment(text(each, "modifiedAt")), reverse=True)
+
+
+async def _happens(event: asyncio.Event, seconds: float) -> bool:
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+    return event.is_set()
 
 
 def _brief(summary: Json) -> Json:

@@ -68,6 +68,8 @@ class HookRouter:
         agent = self._chats.agent_in(message.conversation)
         if agent and agent.turn and message.text.strip() in agent.turn.delegated:
             return {}
+        if message.from_editor:  # it quotes a terminal, whose lines are no commands
+            return await self._for_the_agent(message)
         goal = self._goals.goal_in(message.conversation)
         try:
             commands, rest = self._goals.read(message.text, in_goal=bool(goal and goal.running))
