@@ -220,3 +220,31 @@ def test_a_skipped_test_is_reviewed_and_the_agent_is_sent_back(window, project, 
     window.answer("is now skipped", "Send the agent back")
     window.reaches("done", turn=2)
     assert project.source.read_text() == FIXED
+
+
+def test_a_chat_is_not_woken_while_the_user_types_in_a_terminal(window, project, model):
+    model.agent.play(project.fix(ROUNDING), "One is fixed.", project.fix(COUPON), "Both are fixed.")
+    model.judge.play(judging := Held(verdict("continue")), verdict("done"))
+    window.set_goal(GOAL)
+    until(lambda: judging.reached, "the judge")
+    window.run("Goal: Wait")
+    window.enter("Wait for", '--until "test -e ../keys"')
+    window.reaches("waiting", turn=1)
+    window.chat_is_idle()
+    window.page.evaluate("window.busyUser = true")
+
+    window.run("Terminal: Create New Terminal")
+    window.page.locator(".terminal-wrapper.active .xterm").click()
+    window.page.keyboard.type("cat > ../keys\n")
+    typed = ""
+    while not window.notification("ready to go on").count():
+        typed += "k"
+        window.page.keyboard.type("k", delay=100)
+    window.page.keyboard.type("end\n")
+    until(lambda: (project.folder.parent / "keys").read_text() == f"{typed}end\n", "the terminal's keys")
+    window.reaches("waiting for you")
+    assert len(model.agent.requests) == 2
+
+    judging.release()
+    window.answer("ready to go on", "Continue Now")
+    window.reaches("done", turn=2)
