@@ -36,6 +36,9 @@ export interface Status {
   tokens_used: number;
   tokens_estimated: boolean;
   token_budget: number | null;
+  waiting_until: number | null;
+  failures: number | null;
+  best_turn: number | null;
 }
 
 export interface FileChange {
@@ -49,6 +52,8 @@ export interface CheckResult {
   command: string;
   outcome: "passed" | "failed" | "timed_out" | "not_started" | "skipped";
   output: string;
+  failing_tests?: number | null;
+  errors?: number | null;
 }
 
 export interface Finding {

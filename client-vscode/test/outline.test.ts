@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Turn } from "../src/protocol";
 import { outline, type Row } from "../src/ui/outline";
+import { figuresOf, stepsOf } from "../src/ui/summary";
 import { question, status } from "./status";
 
 const turn = (number: number, changes: Partial<Turn>): Turn => ({
@@ -62,4 +63,39 @@ test("a turn with thousands of files lists a hundred", () => {
   const rows = outline({ status: status(), turns: [turn(1, { files })] }).at(-1)?.children;
   assert.equal(rows?.length, 101);
   assert.equal(rows?.at(-1)?.label, "and 2900 more files");
+});
+
+test("failures are counted for the goal, each turn and each check", () => {
+  const checks: Turn["checks"] = [
+    { command: "pytest", outcome: "failed", output: "", failing_tests: 2, errors: 0 },
+    { command: "ruff", outcome: "failed", output: "", failing_tests: 0, errors: 1 },
+  ];
+  assert.deepEqual(
+    lines(outline({ status: status({ failures: 3 }), turns: [turn(1, { checks })] })).slice(1),
+    [
+      "Working | turn 2/20 · 3 failing · 12.4k tokens",
+      "Turn 1 | continue · 2 failing tests, 1 error",
+      "  pytest | 2 failing tests",
+      "  ruff | 1 error",
+    ],
+  );
+});
+
+test("a wait shows its end, and a stall offers the best turn and a new conversation", () => {
+  assert.match(figuresOf(status({ waiting_until: Date.now() / 1000 + 3600 })), /^until .*\d/);
+  const stalled = status({
+    status: "paused",
+    cause: "stalled",
+    agent: "vscode",
+    best_turn: 3,
+    next: ["resume"],
+  });
+  assert.deepEqual(
+    stepsOf(stalled).map(({ command, text }) => [command, text]),
+    [
+      ["goalward.resume", undefined],
+      ["goalward.rollback", "3"],
+      ["goalward.resume", "--fresh"],
+    ],
+  );
 });

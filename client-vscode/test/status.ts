@@ -25,6 +25,9 @@ export function status(changes: Partial<Status> = {}): Status {
     tokens_used: 12_400,
     tokens_estimated: false,
     token_budget: null,
+    waiting_until: null,
+    failures: null,
+    best_turn: null,
     ...changes,
   };
 }

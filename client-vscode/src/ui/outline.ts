@@ -1,7 +1,7 @@
 // The rows of the Goal view, as plain data.
 
 import type { CheckResult, FileChange, GoalRecord, Question, Status, Turn } from "../protocol";
-import { answersTo, figuresOf, ICONS, stateOf } from "./summary";
+import { answersTo, failuresOf, figuresOf, ICONS, stateOf } from "./summary";
 import { capitalized } from "./text";
 
 export interface Row {
@@ -118,7 +118,9 @@ function turnRow(turn: Turn, assessing: boolean): Row {
   return {
     key: `turn ${turn.number}`,
     label: `Turn ${turn.number}`,
-    description: outcome + (turn.origin === "user" ? " · your message" : ""),
+    description: [outcome, failuresOf(turn.checks), turn.origin === "user" && "your message"]
+      .filter(Boolean)
+      .join(" · "),
     tooltip: turn.reason,
     ...(TURN_LOOKS[outcome] ?? { icon: "circle-slash" }),
     turn: turn.number,
@@ -138,11 +140,12 @@ function turnRow(turn: Turn, assessing: boolean): Row {
   };
 }
 
-function checkRow({ command, outcome, output }: CheckResult, index: number): Row {
+function checkRow(check: CheckResult, index: number): Row {
+  const { command, outcome, output } = check;
   return {
     key: `check ${index}`,
     label: command,
-    description: outcome.replace("_", " "),
+    description: failuresOf([check]) || outcome.replace("_", " "),
     tooltip: `${command}\n\n${output.slice(-1500)}`,
     ...(outcome === "passed" ? PASSED : outcome === "skipped" ? { icon: "circle-outline" } : FAILED),
   };

@@ -1,6 +1,14 @@
 // A goal's state in a few words, and the steps that lead on from it.
 
-import { isEditorChat, type Question, type Status, type StatusKind, WAITS_IN_CHAT } from "../protocol";
+import {
+  CHAT_AGENT,
+  type CheckResult,
+  isEditorChat,
+  type Question,
+  type Status,
+  type StatusKind,
+  WAITS_IN_CHAT,
+} from "../protocol";
 
 export interface Step {
   title: string;
@@ -53,7 +61,25 @@ export function stateOf(status: Status): string {
 export function figuresOf(status: Status): string {
   const budget = status.token_budget ? `/${count(status.token_budget)}` : "";
   const tokens = `${status.tokens_estimated ? "~" : ""}${count(status.tokens_used)}${budget} tokens`;
-  return `turn ${status.turn}/${status.max_turns} · ${tokens}`;
+  const until = status.waiting_until ? `until ${moment(status.waiting_until)}` : "";
+  const failing = status.failures ? `${status.failures} failing` : "";
+  return [until, `turn ${status.turn}/${status.max_turns}`, failing, tokens].filter(Boolean).join(" · ");
+}
+
+/** As in "2 failing tests, 1 error". Empty if the checks' output gives no count. */
+export function failuresOf(checks: CheckResult[]): string {
+  const part = (key: "failing_tests" | "errors", noun: string) => {
+    const total = checks.reduce((sum, check) => sum + (check[key] ?? 0), 0);
+    return total ? [`${total} ${noun}${total === 1 ? "" : "s"}`] : [];
+  };
+  return [...part("failing_tests", "failing test"), ...part("errors", "error")].join(", ");
+}
+
+function moment(seconds: number): string {
+  const date = new Date(seconds * 1000);
+  const day =
+    date.toDateString() === new Date().toDateString() ? {} : ({ month: "short", day: "numeric" } as const);
+  return date.toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
 }
 
 export function needsUser(status: Status): boolean {
@@ -83,6 +109,16 @@ export function stepsOf(status: Status): Step[] {
     steps.splice(1, 0, { title: "Choose Agent", command: "goalward.chooseAgent" });
   } else if (status.cause === "judge") {
     steps.splice(1, 0, { title: "Choose Judge", command: "goalward.chooseJudge" });
+  } else if (status.cause === "stalled" && status.agent !== CHAT_AGENT) {
+    steps.splice(1, 0, {
+      title: "Resume in a New Conversation",
+      command: "goalward.resume",
+      text: "--fresh",
+    });
+  }
+  if (status.status === "paused" && status.cause !== "user" && status.best_turn !== null) {
+    const title = `Go Back to ${status.best_turn ? `Turn ${status.best_turn}` : "the Start"}`;
+    steps.splice(1, 0, { title, command: "goalward.rollback", text: `${status.best_turn}` });
   }
   return steps;
 }
