@@ -12,7 +12,6 @@ from tests.support.waiting import until
 
 PATIENCE = 180_000  # milliseconds; it only turns a hang into a failure
 SCREENSHOTS = toolchain.CACHE / "screenshots"
-WORKBENCH = re.compile(r"/\?(folder|workspace)=")
 STOP_BUTTON = ".chat-execute-toolbar .action-label[aria-label^=Cancel]"
 
 # Waking a Local chat waits for a user who is at work, as a test always seems to be.
@@ -20,6 +19,14 @@ CONTINUE_AT_ONCE = """setInterval(() => {
   const buttons = [...document.querySelectorAll(".notification-list-item .monaco-button")];
   window.busyUser || buttons.find((button) => button.textContent === "Continue Now")?.click();
 }, 200)"""
+# The Copilot harness takes a test token only in a mode in which VS Code shows no toasts.
+LEAVE_SMOKE_TEST_MODE = """sessionStorage.toasts === "true" && new MutationObserver((_, observer) => {
+  const options = document.getElementById("vscode-workbench-web-configuration")?.dataset;
+  if (options) {
+    options.settings = options.settings.replace('SmokeTestDriver":true', 'SmokeTestDriver":false');
+    observer.disconnect();
+  }
+}).observe(document, { childList: true, subtree: true })"""
 
 
 class Window:
@@ -28,6 +35,7 @@ class Window:
         self.toasts = False
         self._editor = editor
         page.add_init_script(CONTINUE_AT_ONCE)
+        page.add_init_script(LEAVE_SMOKE_TEST_MODE)
         page.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE)
         self.status = page.locator('.statusbar-item[id="goalward.goalward.status"]')
@@ -36,18 +44,9 @@ class Window:
         self.chat = page.locator(".interactive-session:visible").first
 
     def allow_toasts(self, allowed):
-        """The test token for the Copilot harness counts only in a mode in which VS Code shows no toasts."""
-
-        def without_that_mode(route):
-            page = route.fetch()
-            route.fulfill(
-                response=page, body=re.sub(r"(enableSmokeTestDriver&quot;:)true", r"\1false", page.text())
-            )
-
+        """From the next `open` on."""
         self.toasts = allowed
-        self.page.unroute(WORKBENCH)
-        if allowed:
-            self.page.route(WORKBENCH, without_that_mode)
+        self.page.evaluate("allowed => { sessionStorage.toasts = allowed }", allowed)
 
     def open(self, path):
         self.page.goto(f"{self._editor.url}/?{'folder' if path.is_dir() else 'workspace'}={quote(str(path))}")
