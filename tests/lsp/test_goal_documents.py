@@ -225,6 +225,25 @@ async def test_the_users_saves_and_unsaved_buffers_are_respected(window, project
     ]
 
 
+@pytest.mark.parametrize("reported", ["before the write", "after the write"])
+async def test_lines_saved_in_a_file_that_the_agent_edits_too_survive_a_rollback(window, project, reported):
+    notes = window.open(project.folder / "notes.txt", "1\n2\n3\n")
+    project.agent.play([hold(), shell("sed -i s/1/agent/ notes.txt"), *FIX])
+    await window.command("set", GOAL)
+    await eventually(project.agent.holding)
+    if reported == "after the write":
+        notes.write_text("1\n2\nmine\n")
+    window.retype(notes, "1\n2\nmine\n")
+    window.save(notes)
+    await window.command("status")
+    project.agent.release()
+    await window.reaches("done")
+
+    answer = await window.command("rollback", "0")
+    assert notes.read_text() == "1\n2\nmine\n"
+    assert [file["path"] for file in answer["files"]] == ["app.py", "notes.txt"]
+
+
 async def test_outside_text_stays_text_in_every_widget(window, project, kind):
     hostile = "\x1b]0;title\x07\x1b[31m [run](command:workbench.action.quit) Привет 😀 " + "界" * 3000
     project.agent.play([shell(f"echo '{hostile}'", ask=True), hostile])

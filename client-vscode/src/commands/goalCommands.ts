@@ -11,6 +11,7 @@ import { openChanges } from "../ui/changes";
 import { label } from "../ui/text";
 import { INPUTS } from "./inputs";
 import { askForGoal } from "./newGoal";
+import { confirmRollback, type PlannedFile } from "./rollbackPreview";
 
 /** The status bar and the view already show what these have done. */
 const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "subgoal", "show", "draft"];
@@ -21,6 +22,7 @@ const NEEDS_NO_GOAL = ["set", "draft", "goal", "history", "help", "doctor"];
 interface Reply {
   message: string;
   line: string;
+  files?: PlannedFile[];
 }
 
 interface ChatAnswer {
@@ -56,11 +58,19 @@ export class GoalCommands {
     };
     const input = name === "set" ? newGoal : INPUTS[name];
     const asks = input && given.text === undefined && !source;
-    const text = asks ? await input(this.goals.of(folder)) : given.text;
+    let text = asks ? await input(this.goals.of(folder)) : given.text;
     if ((asks && text === undefined) || (name === "diff" && (await this.showChanges(folder, text)))) {
       return;
     }
-    const { message, line } = await this.execute(name, {
+    if (name === "rollback") {
+      const plan = await this.execute(name, { text: `${text ?? ""} --dry-run`, folder: `${folder.uri}` });
+      const flags = await confirmRollback(plan.files ?? []);
+      if (flags === undefined) {
+        return;
+      }
+      text = `${text ?? ""} ${flags}`;
+    }
+    const { message, line, files } = await this.execute(name, {
       text,
       source,
       literal: given.literal,
@@ -72,6 +82,9 @@ export class GoalCommands {
     } else if (name === "diff") {
       // The server has opened a diff that has any lines.
       await this.answers.show(name, message.trim() ? "" : "The agent has changed no file.");
+    } else if (files?.every((file) => file.action !== "leave")) {
+      // The plan has shown the rest.
+      await this.answers.show(name, message.split("\n", 1).join());
     } else if (!QUIET.includes(name) && !(name === "answer" && message === line)) {
       await this.answers.show(name, message);
     }

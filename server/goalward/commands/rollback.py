@@ -93,15 +93,19 @@ def _rows(report: Report) -> list[dict[str, str]]:
 
 def _told(report: Report, *, dry_run: bool = False, undoable: bool = True) -> str:
     """Every deletion is named. Of the rest, the first few are."""
-    lines = [] if report.changed else ["No file would change." if dry_run else "No file was restored."]
+    counts = {"restored": len(report.restored), "deleted": len(report.deleted)}
+    done = " and ".join(f"{verb} {counted(count, 'file')}" for verb, count in counts.items() if count)
+    if dry_run:
+        lines = [] if done else ["No file would change."]
+    else:
+        undo = " `rollback undo` takes that back." if undoable else ""
+        lines = [f"{done.capitalize()}.{undo}" if done else "No file was restored."]
     for action, headings in HEADINGS.items():
         rows = [row for row in _rows(report) if row["action"] == action]
         shown = rows if action == "delete" else rows[:MAX_LISTED]
         lines += [f"{headings[dry_run]}: {_one_line(row['path'])} ({row['reason']})" for row in shown]
         if more := len(rows) - len(shown):
             lines.append(f"{headings[dry_run]}: {counted(more, 'more file')}")
-    if report.changed and undoable and not dry_run:
-        lines.append("`rollback undo` takes that back.")
     return "\n".join(lines)
 
 

@@ -43,6 +43,10 @@ def test_set_goal_in_the_palette_then_diff_and_rollback(window, project, model):
 
     window.turn(3).hover()
     window.turn(3).get_by_label("Roll Back to Before This Turn").click()
+    expect(window.quick_input).to_contain_text("Restore pricing.py")
+    window.screenshot("rollback")
+    assert project.source.read_text() == FIXED
+    window.quick_input.get_by_role("button", name="OK").click()
     expect(window.notification("Restored 1 file")).to_be_visible()
     assert project.source.read_text() == HALF_FIXED
 
