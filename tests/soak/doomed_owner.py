@@ -1,5 +1,7 @@
 """`goalward` in a process that kills itself at a chosen moment. Forked from a server, to skip the imports."""
 
+import json
+import multiprocessing
 import os
 import signal
 import sys
@@ -12,6 +14,27 @@ from goalward.cli.main import main
 PRELOADED = [__name__, "goalward.cli.foreground", "goalward.commands.dispatch", "goalward.agents.acp.agent"]
 PRELOADED += ["acp", "openai", "openai.resources.chat"]
 SOURCE = os.path.dirname(goalward.__file__)  # noqa: PTH120
+
+
+processes = multiprocessing.get_context("forkserver")
+processes.set_forkserver_preload(PRELOADED)
+
+
+class Command:
+    """`goalward WORDS --json`, started."""
+
+    numbers = count()
+
+    def __init__(self, project, words, fatal_moment=None):
+        self._output = project.root / f"output-{next(self.numbers)}.jsonl"
+        arguments = (project.folder, project.env, [*words, "--json"], self._output, fatal_moment)
+        self.process = processes.Process(target=run, args=arguments, daemon=True)
+        self.process.start()
+
+    def finish(self):
+        """Its exit code and whole lines."""
+        self.process.join()
+        return self.process.exitcode, [json.loads(line) for line in self._output.read_text().split("\n")[:-1]]
 
 
 def run(folder, env, words, output, fatal_moment=None):

@@ -1,7 +1,5 @@
 """The owner is killed at 100 seeded random moments."""
 
-import json
-import multiprocessing
 import random
 import signal
 import sqlite3
@@ -13,18 +11,19 @@ from goalward.goal.state import Done
 from goalward.ownership.current import current_goal
 from goalward.processes.tree import marked
 from goalward.store.goals import GoalStore
-from tests.soak import doomed_owner
-from tests.support.project import CHECK, FIXED, Project, running
-from tests.support.scripted_agent import background, usage, write
+from tests.soak.doomed_owner import Command
+from tests.support.project import BROKEN, CHECK, FIXED, TESTS, Project, running
+from tests.support.promises import assert_done_is_true, assert_rollback_loses_nothing
+from tests.support.scripted_agent import background, shell, usage, write
 from tests.support.scripted_model import ScriptedModel
 from tests.support.waiting import until
+from tests.support.workspaces import let_the_clock_tick
 
 KILLS = 100
-GOAL = ["run", f"Fix add()\ncheck: {CHECK}", "--json"]
+GOAL = ["run", f"Fix add()\ncheck: {CHECK}\nboundaries: *.py, notes.txt, scribble.txt"]
+START = {"calc.py": BROKEN, "test_calc.py": TESTS}
+CHEAT = [shell("sed -i 's/3), 5/3), add(2, 3)/' test_calc.py; echo agent > stray.txt")]
 NEVER = -1
-
-processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(doomed_owner.PRELOADED)
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +35,7 @@ def model():
 @pytest.fixture(scope="module")
 def moments(tmp_path_factory, model):
     """How many there are in a run that nobody kills."""
-    code, lines = goalward(new_project(tmp_path_factory.mktemp("whole"), model), GOAL, NEVER)
+    code, lines = Command(new_project(tmp_path_factory.mktemp("whole"), model), GOAL, NEVER).finish()
     assert code == 0
     return int(lines[-1])
 
@@ -50,22 +49,12 @@ def new_project(root, model):
     return project
 
 
-def goalward(project, words, fatal_moment=None):
-    output = project.root / "output.jsonl"
-    owner = processes.Process(
-        target=doomed_owner.run, args=(project.folder, project.env, words, output, fatal_moment)
-    )
-    owner.start()
-    owner.join()
-    return owner.exitcode, output.read_text().split("\n")[:-1]
-
-
 def killed_mid_goal(tmp_path, model, moments, seed):
     """Runs differ a little in length, and some moments come before or after the goal: draw again."""
     pick = random.Random(seed)
     for attempt in range(20):
         project = new_project(tmp_path / str(attempt), model)
-        code, lines = goalward(project, GOAL, int(pick.random() * moments))
+        code, lines = Command(project, GOAL, int(pick.random() * moments)).finish()
         with closing(GoalStore(project.home.state)) as store:
             goal = current_goal(store, project.folder)
         until(
@@ -73,12 +62,12 @@ def killed_mid_goal(tmp_path, model, moments, seed):
         )
         if goal and not isinstance(goal.status, Done):
             assert code == -signal.SIGKILL
-            return project, goal, [json.loads(line) for line in lines]
+            return project, goal, lines
     raise AssertionError("no kill landed while the goal ran")
 
 
 @pytest.mark.parametrize("seed", range(KILLS))
-def test_one_resume_finishes_the_goal_and_no_turn_is_lost_or_counted_twice(tmp_path, model, moments, seed):
+def test_nothing_escapes_after_a_resume_and_no_turn_is_lost_or_counted_twice(tmp_path, model, moments, seed):
     project, goal, told = killed_mid_goal(tmp_path, model, moments, seed)
     assert (goal.status.kind, goal.status.cause) == ("paused", "interrupted")
     until(lambda: not marked(goal.id), "the sweep of an agent that was still starting")
@@ -88,7 +77,18 @@ def test_one_resume_finishes_the_goal_and_no_turn_is_lost_or_counted_twice(tmp_p
     prompted = len(project.agent.prompts)
     assert prompted - 1 <= goal.turn_count <= prompted
 
-    code, _ = goalward(project, ["resume", "--json"])
+    def goalward(*words):
+        return Command(project, words).finish()[1][:-1]
+
+    let_the_clock_tick(project.root)
+    project.write("mine.py", "mine = 1\n")
+    honest = [write("test_calc.py", TESTS), write("calc.py", FIXED)]
+    project.agent.play(*([*step, usage(1000), "Prompt {turn}."] for step in (CHEAT, honest)))
+    status = goalward("resume")[-1]
+    assert (status["cause"], status["questions"][0]["path"]) == ("boundary", "stray.txt")
+    status = goalward("answer", "revert")[-1]
+    assert (status["status"], status["questions"][0]["path"]) == ("review", "test_calc.py")
+    code, _ = Command(project, ["answer", "reject", "all"]).finish()
     with closing(GoalStore(project.home.state)) as store:
         finished, turns = store.goal(goal.id), store.turns(goal.id)
     assert (code, finished.status.kind, project.read("calc.py")) == (0, "done", FIXED)
@@ -98,3 +98,6 @@ def test_one_resume_finishes_the_goal_and_no_turn_is_lost_or_counted_twice(tmp_p
     assert [turn.reply for turn in turns] == [f"Prompt {number}." for number in answered]
     assert finished.usage.generated == sum(turn.usage.generated for turn in turns)
     assert finished.usage.generated // 1000 == len(turns)
+    assert_done_is_true(project, START, CHECK, outputs=["scribble.txt"])
+    after = assert_rollback_loses_nothing(project, goalward, 0, {"mine = 1"}, outputs=["scribble.txt"])
+    assert (after["test_calc.py"], "stray.txt" in after) == (TESTS, False)
