@@ -33,7 +33,9 @@ CANCEL_SECONDS = 10.0
 
 
 class ChatAgent:
-    def __init__(self, window: ChatWindow, chats: Chats, setup: AgentSetup, listener: AgentListener) -> None:
+    def __init__(
+        self, window: ChatWindow, chats: Chats["ChatAgent"], setup: AgentSetup, listener: AgentListener
+    ) -> None:
         self.conversation = setup.conversation
         self.folder = setup.folder
         self.waker = Waker(window, setup.goal_id)

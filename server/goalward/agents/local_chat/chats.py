@@ -3,22 +3,29 @@
 import asyncio
 import contextlib
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import Generic, Protocol, TypeVar
 
-if TYPE_CHECKING:
-    from goalward.agents.local_chat.agent import ChatAgent
+from goalward.agents.local_chat.wake import Waker
 
 
-class Chats:
+class _InChat(Protocol):
+    conversation: str | None
+    waker: Waker
+
+
+A = TypeVar("A", bound=_InChat)
+
+
+class Chats(Generic[A]):
     def __init__(self) -> None:
-        self.agents: list[ChatAgent] = []
+        self.agents: list[A] = []
         self.occupied: set[str] = set()
         self._changed = asyncio.Event()
 
-    def agent_in(self, conversation: str) -> "ChatAgent | None":
+    def agent_in(self, conversation: str) -> A | None:
         return next((agent for agent in reversed(self.agents) if agent.conversation == conversation), None)
 
-    def sender_of(self, ref: str) -> "ChatAgent | None":
+    def sender_of(self, ref: str) -> A | None:
         return next((agent for agent in self.agents if agent.waker.sent(ref)), None)
 
     @contextlib.contextmanager

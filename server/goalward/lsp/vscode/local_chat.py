@@ -22,7 +22,7 @@ class LocalChat:
         self._app = app
         self._window = window
         self._goals: dict[Path, Goal] = {}
-        self._chats = Chats()
+        self._chats = Chats[ChatAgent]()
         self._gate = HookGate(hook_folder)
 
     async def open(self) -> None:

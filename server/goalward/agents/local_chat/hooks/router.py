@@ -5,6 +5,7 @@ import contextlib
 from contextlib import AbstractAsyncContextManager
 from typing import Any, Protocol
 
+from goalward.agents.local_chat.agent import ChatAgent
 from goalward.agents.local_chat.chats import Chats
 from goalward.agents.local_chat.hooks import events
 from goalward.agents.local_chat.hooks.events import Output
@@ -40,7 +41,7 @@ class Goals(Protocol):
 
 
 class HookRouter:
-    def __init__(self, goals: Goals, chats: Chats) -> None:
+    def __init__(self, goals: Goals, chats: Chats[ChatAgent]) -> None:
         self._goals = goals
         self._chats = chats
 
