@@ -101,7 +101,7 @@ export function answersTo(question: Question): Step[] {
 
 /** The server says which commands come next. Only the editor's own pickers are added. */
 export function stepsOf(status: Status): Step[] {
-  const steps = status.next.flatMap((name) => {
+  const steps: Step[] = status.next.flatMap((name) => {
     const title = TITLES[name];
     return title ? [{ title, command: `goalward.${name}` }] : [];
   });
