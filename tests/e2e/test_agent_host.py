@@ -303,7 +303,7 @@ def test_a_host_that_cannot_be_joined_gives_one_message_and_leaves_the_goal(shel
         refused = [shell.run("resume", **options), shell.run(*RUN, "Another goal", **options)]
         assert [each.code for each in refused] == [REFUSED, REFUSED]
         assert shell.run("status").status == before
-        (message,) = {each.records[-1]["message"] for each in refused}
+        (message,) = {each.records[-1]["text"] for each in refused}
         assert "\n" not in message and "Traceback" not in refused[0].err
         return message
 
@@ -319,6 +319,10 @@ def test_a_host_that_cannot_be_joined_gives_one_message_and_leaves_the_goal(shel
     shell.configure(host=f"unix:{host.socket}?tkn={host.entry()['connectionToken']}")
     model.judge.play(verdict("done"))
     assert standing(shell.run("resume")) == ("done", None)
+    (finding,) = (
+        each for each in shell.run("doctor", "--agent", "vscode").records if each.get("subject") == "Agent"
+    )
+    assert finding["ok"], finding
 
 
 def test_a_restarted_host(shell, host, model):

@@ -1,0 +1,133 @@
+"""Keeps a conversation open across the host's restarts, and hands on its actions one at a time."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from goalward.agents.ahp.connection import LOST
+from goalward.agents.ahp.conversation import Conversation
+from goalward.agents.ahp.discovery import HostFinder, HostUnreachableError
+from goalward.agents.fields import Json, text
+from goalward.goal.errors import GoalwardError
+from goalward.ports import Activity, AgentListener, AgentSetup
+
+RETRY_SECONDS = 0.5
+OBEY_SECONDS = 4.0
+
+# Made-up actions, for what the host tells in other ways.
+DISCONNECTED, DELETED = "disconnected", "deleted"
+
+
+class Feed:
+    """`take` must not raise. The next action waits for it."""
+
+    def __init__(
+        self,
+        finder: HostFinder,
+        harness: str,
+        setup: AgentSetup,
+        listener: AgentListener,
+        take: Callable[[Conversation, Json], Awaitable[None]],
+    ) -> None:
+        self.conversation: Conversation | None = None
+        self.setup = setup
+        self._finder, self._harness, self._listener, self._take = finder, harness, listener, take
+        self._connecting = asyncio.Lock()
+        self._inbox: asyncio.Queue[Json] = asyncio.Queue()
+        self._moved = asyncio.Event()
+        self._tasks: list[asyncio.Task[None]] = []
+
+    async def connected(self, patience: float = 0) -> Conversation:
+        """With all that has come in taken. A host that is not there is tried for `patience` seconds."""
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + patience
+        while True:
+            try:
+                return await self._connect()
+            except HostUnreachableError:
+                if loop.time() >= deadline:
+                    raise
+            await asyncio.sleep(RETRY_SECONDS)
+
+    def reconnect(self) -> None:
+        """The user may write to the chat before the next prompt. A refusal is left for that to report."""
+
+        async def keep_trying() -> None:
+            with contextlib.suppress(GoalwardError):
+                await self.connected(float("inf"))
+
+        self._tasks.append(asyncio.create_task(keep_trying()))
+
+    def hear(self, envelope: Json) -> None:
+        self._inbox.put_nowait(envelope)
+
+    async def catch_up(self) -> None:
+        if self.conversation:
+            await self.conversation.connection.round_trip()
+            await self._inbox.join()
+
+    async def until(self, condition: Callable[[], bool]) -> None:
+        """Or until the host has had time enough to obey."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(OBEY_SECONDS):
+                while not condition():
+                    self._moved.clear()
+                    await self._moved.wait()
+
+    async def stop(self) -> None:
+        """Nothing more is taken, and the conversation stays open for last words."""
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def disconnect(self) -> None:
+        conversation, self.conversation = self.conversation, None
+        if conversation:
+            await conversation.close()
+
+    async def _connect(self) -> Conversation:
+        async with self._connecting:
+            if not self._tasks:
+                self._tasks.append(asyncio.create_task(self._hand_on()))
+            if self.conversation is None:
+                await self._open()
+            await self._inbox.join()
+            if self.conversation is None:
+                raise HostUnreachableError(LOST)
+            return self.conversation
+
+    async def _open(self) -> None:
+        opened = self.conversation = await Conversation.open(
+            self._finder, self._harness, self.setup, self.hear
+        )
+        if self.setup.conversation not in (None, opened.id):
+            self._listener.activity(Activity("thought", "The goal's chat is gone, so a new one begins.\n"))
+        self.setup = replace(self.setup, conversation=opened.id)
+        self._listener.conversation_opened(opened.id)
+
+        def notified(method: str, params: object) -> None:
+            if method == "root/sessionRemoved" and text(params, "session") == opened.session.uri:
+                self.hear({"action": {"type": DELETED}})
+
+        def lost(_: object) -> None:
+            if self.conversation is opened:
+                self.hear({"action": {"type": DISCONNECTED}})
+
+        opened.connection.notified = notified
+        opened.connection.reading.add_done_callback(lost)
+        try:
+            await opened.follow(self.hear)
+        except BaseException:
+            await self.disconnect()
+            raise
+
+    async def _hand_on(self) -> None:
+        while True:
+            envelope = await self._inbox.get()
+            try:
+                if self.conversation:
+                    await self._take(self.conversation, envelope)
+            finally:
+                self._inbox.task_done()
+                self._moved.set()
