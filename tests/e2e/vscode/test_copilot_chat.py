@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.e2e.vscode import code_server, copilot_service
 from tests.e2e.vscode.pricing_project import CHECK, COUPON, FIXED, GOAL, OBJECTIVE, ROUNDING, Copilot
 from tests.e2e.vscode.three_turns import three_turns
-from tests.support.scripted_model import Held, call, verdict
+from tests.support.scripted_model import Held, verdict
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.timeout(900)
@@ -152,7 +152,7 @@ def test_approvals_the_stop_button_a_message_while_paused_and_a_reload(window, p
     model.agent.play(interrupted := Held("Too late."))
     window.type_in_chat("/goalward continue")
     until(lambda: interrupted.reached, "a turn for the reload")
-    model.agent.play(call("get_goal"), FIXES[1], "I fixed the coupon.")
+    model.agent.play(FIXES[1], "I fixed the coupon.")
     window.reload()
     window.reaches("done")
     assert "I fixed the rounding." in model.agent.requests[-1].text, "it is the same chat"

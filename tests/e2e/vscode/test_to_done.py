@@ -102,7 +102,7 @@ def test_a_lens_in_a_goal_file(window, project, model):
     last_turn = script_three_turns(model, project.fix(ROUNDING), project.fix(COUPON))
     window.click_lens("Run")
     until(lambda: last_turn.reached, "turn 3")
-    expect(window.lens("failed after turn 2")).to_be_visible()
+    expect(window.lens("failed with 1 failing test after turn 2")).to_be_visible()
     window.run("View: New Editor Group Below")
     window.open_file("test_pricing.py")
     expect(window.page.locator(".squiggly-error")).to_be_visible()

@@ -1,5 +1,7 @@
 """A goal that is done in three turns, with one false claim, and what each surface must show of it."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.e2e.vscode.pricing_project import CHECK, FIXED, HALF_FIXED
@@ -33,14 +35,15 @@ def three_turns(window, project, model, start, *fixes, in_turn_three=lambda: Non
     expect(window.problem(FAILURE)).to_contain_text("Ln 11")
     expect(window.turn(2)).to_contain_text("continue")
     expect(window.row(COUPON_LEFT)).to_be_visible()
-    expect(window.row(CHECK).filter(has_text="failed")).to_have_count(2)
+    checks = window.row(re.compile(rf"^\s*{CHECK}"))
+    expect(checks.filter(has_text="1 failing test")).to_have_count(2)
     in_turn_three()
 
     last_turn.release()
     window.reaches("done", turn=3)
     window.was_told("Goal done")
     expect(window.turn(3)).to_contain_text("done")
-    expect(window.row(CHECK).filter(has_text="passed")).to_have_count(1)
+    expect(checks.filter(has_text="passed")).to_have_count(1)
     expect(window.problem("-200 != 0")).to_have_count(0)
     assert project.source.read_text() == FIXED
     assert (len(model.agent.requests), len(model.judge.requests)) == (5, 3)
