@@ -303,7 +303,9 @@ def test_a_host_that_cannot_be_joined_gives_one_message_and_leaves_the_goal(shel
         refused = [shell.run("resume", **options), shell.run(*RUN, "Another goal", **options)]
         assert [each.code for each in refused] == [REFUSED, REFUSED]
         assert shell.run("status").status == before
-        (message,) = {each.records[-1]["text"] for each in refused}
+        (message,) = {
+            line["text"] for each in refused for line in each.records if line.get("type") == "error"
+        }
         assert "\n" not in message and "Traceback" not in refused[0].err
         return message
 
