@@ -32,7 +32,7 @@ def scene(folder=None):
     with tempfile.TemporaryDirectory() as root, ScriptedModel() as model:
         made = Scene(Path(root), model)
         made.folder = folder or made.folder
-        made.configure(max_turns=10_000)
+        made.configure(max_turns=10_000, stall_turns=10_000)
         made.judge.play(verdict("continue"))
         try:
             yield made

@@ -233,6 +233,19 @@ def test_a_model_error_and_a_rate_limit(shell, model):
     assert standing(finish(owner)) == ("done", None)
 
 
+def test_a_new_chat_takes_over_with_a_handover_and_the_chosen_model(shell, model):
+    model.agent.play("The coupon is the cause.", "So is the rounding.", "Both are known.")
+    model.judge.play(verdict("continue"), verdict("blocked"), verdict("done"))
+    other = copilot_service.MODEL  # the runtime would take the other
+    assert shell.run(*RUN, "Find the causes", "--fresh-every", "1").status["status"] == "blocked"
+    assert standing(shell.run("resume", "--fresh", "--model", other)) == ("done", None)
+
+    _, second, third = model.agent.requests
+    assert "The coupon is the cause." in second.last("user") and "So is the rounding." in third.last("user")
+    assert not any(role == "assistant" for request in (second, third) for role, _ in request.messages)
+    assert second.model != other == third.model
+
+
 def test_a_wait_on_a_background_job(shell, model):
     script = "echo $$ > pid; until test -e go; do sleep 0.1; done; echo built\n"
     (shell.folder / "build.sh").write_text(script)
