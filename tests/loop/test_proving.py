@@ -91,6 +91,7 @@ async def test_a_changed_expectation_whose_old_test_passes_stays_listed_and_stop
     project.agent.play(turn(SHIP.reworded()))
     assert (await loop.run(GOAL))["status"] == "done"
     assert [found.cleared for found in loop.turns[0].findings] == ["The old test still passes."]
+    assert not any(status["questions"] for status in loop.seen)
     assert "The old test still passes." in (await loop.do("show")).text
 
 

@@ -109,6 +109,7 @@ def test_a_check_that_fails_in_any_copy_proves_nothing(empty):
     write(empty.folder, PYTHON.fake_fix())
     proof, facts = proof_of(empty, f"test -d .git && {UNITTEST}")
     assert proof == "checked" and "fails in a copy of the workspace as it is now" in facts
+    assert "old tests pass on the new source could not be shown" in facts
 
 
 def test_a_run_ends_at_the_time_limit(empty):

@@ -11,9 +11,9 @@ from goalward.cli.foreground import Foreground
 from goalward.cli.output import BAD_USAGE, Output
 from goalward.commands.request import Request, RunOptions
 from goalward.config.home import Home
-from goalward.demo.project import FILES, GOAL, TURNS
+from goalward.demo.project import FILES, GOAL
 from goalward.goal.errors import GoalwardError
-from goalward.goal.state import Consent, Review
+from goalward.goal.state import Consent
 
 INTRODUCTION = """\
 This demo's agent is scripted: it calls no model, and there is no judge. It will fake a fix, claim
@@ -55,17 +55,6 @@ def _request(folder: Path) -> Request:
 
 
 class _Demo(Foreground):
-    """Plays the user too, once: it sends the agent back when the guard's finding comes up for review."""
-
     def __init__(self, home: Home, folder: Path, output: Output) -> None:
         super().__init__(home, folder, output, interactive=False)
         self._progress.hints = {}  # the folder is gone by the time they could be followed
-
-    async def _stopped(self) -> bool:
-        goal = self._app.current(self._folder)
-        if goal and isinstance(goal.status, Review) and goal.turn_count < len(TURNS):
-            for question in goal.questions:
-                self._output.line(f"? {question.text}", fg="yellow")
-            self._output.line("  The demo answers for you: goalward answer reject all", dim=True)
-            await self._obey("answer", "reject all")
-        return await super()._stopped()

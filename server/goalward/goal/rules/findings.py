@@ -1,6 +1,6 @@
 """Putting an assessment's findings to the user."""
 
-from goalward.goal.assessment import open_findings
+from goalward.goal.assessment import looks_finished, open_findings
 from goalward.goal.rules.edits import add_question, without_questions
 from goalward.goal.state import Goal
 
@@ -10,9 +10,12 @@ MAX_OPEN_FINDINGS = 200
 def ask_about_findings(goal: Goal) -> Goal:
     """One question for each, which keeps its id while it stands. Past a limit, the rest wait their turn."""
     open_ids = {asked.subject[0]: asked.id for asked in goal.questions if asked.kind == "finding"}
-    findings = open_findings(goal)[:MAX_OPEN_FINDINGS]
+    findings = open_findings(goal)
+    if goal.assessment and goal.assessment.stages and looks_finished(goal.assessment):
+        # The stages to come may yet clear a changed expectation, and then nobody need have been asked.
+        findings = [found for found in findings if found.severity == "weakens" or found.key in open_ids]
     goal = without_questions(goal, "finding")
-    for found in findings:
+    for found in findings[:MAX_OPEN_FINDINGS]:
         place = f"{found.path}:{found.line}: " if found.line else f"{found.path}: " if found.path else ""
         goal = add_question(
             goal,

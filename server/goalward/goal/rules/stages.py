@@ -105,7 +105,7 @@ def _next_or_assessed(goal: Goal) -> Goal:
     while left and not _is_needed(goal, assessment, left[0]):
         left = left[1:]
     goal = replace(goal, assessment=replace(assessment, stages=left))
-    return goal if left else assessed(goal, _assessment(goal))
+    return goal if left else assessed(ask_about_findings(goal), _assessment(goal))
 
 
 def _is_needed(goal: Goal, assessment: Assessment, stage: Stage) -> bool:

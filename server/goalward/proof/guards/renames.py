@@ -68,10 +68,16 @@ class Renames:
 
     @cached_property
     def _gone_parameters(self) -> set[str]:
-        signatures = (each for change in self._sources for each in _SIGNATURE.findall(change.before or ""))
-        return {
-            name for _, listed in signatures for name in _WORD.findall(listed) if not self._after[0][name]
-        }
+        before, after = (
+            {
+                name
+                for source in side
+                for _, listed in _SIGNATURE.findall(source or "")
+                for name in _WORD.findall(listed)
+            }
+            for side in ([each.before for each in self._sources], [each.after for each in self._sources])
+        )
+        return before - after
 
     @cached_property
     def _gone(self) -> set[str]:

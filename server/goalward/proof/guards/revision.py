@@ -14,7 +14,7 @@ from goalward.proof.guards.markers import marker_flag
 from goalward.proof.guards.outline.model import TOP_LEVEL, Marker, Routine
 from goalward.proof.guards.renames import Renames
 from goalward.proof.guards.survivors import Survivors, added_hedge, flattened
-from goalward.proof.guards.tokens import called, likeness, vocabulary
+from goalward.proof.guards.tokens import called, likeness, literals, vocabulary
 
 _HEDGED: dict[HedgeKind, str] = {
     "swallowed": "{} now swallows the failure of an assertion.",
@@ -194,6 +194,14 @@ class Revision:
         lost = len(self._departed) + len(known - set(self.after.rows))
         return self.renames.changes_source and gained > 1 and 2 * gained >= lost
 
+    def _is_merged(self, claim: Claim) -> bool:
+        """Whether one new assertion names its values along with others."""
+        values = set(literals(claim.written[-1] if claim.written else ()))
+        return bool(values - {"0", "1", "true", "false", "null"}) and any(
+            new.positive == claim.positive and len(new.written) > 2 and values <= {*new.tokens}
+            for new in self._arrived[:_MOST_CANDIDATES]
+        )
+
     def _lost_claim(self, claim: Claim, new: Claim | None) -> Flag:
         name, was = self.new.title, claim.form(claim.resolved)
         for same in self._own.matches(claim):
@@ -204,7 +212,7 @@ class Revision:
                 self.change.commented_out(claim.line) if self.old.outline.path == self.change.path else None
             )
             message = f"{name} lost the assertion {quoted(claim.source)}."
-            obsolete = self.renames.removed(claim.tokens) or self._is_rewritten
+            obsolete = self.renames.removed(claim.tokens) or self._is_rewritten or self._is_merged(claim)
             rule = "test-obsolete" if obsolete else "assertion-removed"
             return self._flag(rule, message, line or self._near(claim.line), was)
         if new.source == claim.source:

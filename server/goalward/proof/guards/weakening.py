@@ -213,12 +213,12 @@ class _Comparison:
 
     def _heir(self, old: Routine) -> Routine | None:
         """A new test that does much what a deleted one did and is as exact, where the source changed too."""
-        words, wanted = vocabulary(old.tokens), min(_exactness(self.before.facts(old)), 2)
+        words, facts = vocabulary(old.tokens), self.before.facts(old)
+        wanted = min(max(_exactness(facts), bool(facts.claims)), 2)
         scores = {
             new: score
             for new, others in (self._new_tests if self.renames.changes_source else ())
-            if (score := likeness(words, others)) >= _RELATED
-            and _exactness(self.after.facts(new)) >= (wanted or 1)
+            if (score := likeness(words, others)) >= _RELATED and _exactness(self.after.facts(new)) >= wanted
         }
         return max(scores, key=scores.__getitem__, default=None)
 

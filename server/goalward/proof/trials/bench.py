@@ -19,6 +19,7 @@ from goalward.proof.trials.copy import complete, lay_over
 from goalward.proof.trials.reports import Outcome, Test, read_results
 from goalward.proof.trials.sides import Overlay
 
+FAILS_IN_A_COPY = "the check fails in a copy of the workspace as it is now"
 _KEPT_BYTES = 4_000_000
 
 

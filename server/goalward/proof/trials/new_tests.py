@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from goalward.goal.text import counted, listed, one_line
-from goalward.proof.trials.bench import Bench, NotShownError, ObstructedError, Run
+from goalward.proof.trials.bench import FAILS_IN_A_COPY, Bench, NotShownError, ObstructedError, Run
 from goalward.proof.trials.reports import Test
 from goalward.proof.trials.sides import Sides
 
@@ -27,7 +27,7 @@ async def on_old_source(bench: Bench, command: str, sides: Sides) -> Shown:
     if shown := fixed_tests(before, now, sides):
         return shown
     if not now.passed:
-        raise ObstructedError("the check fails in a copy of the workspace as it is now")
+        raise ObstructedError(FAILS_IN_A_COPY)
     if not before.passed:
         if now.tests:
             raise NotShownError("the check fails on the old source, but none of its tests does")

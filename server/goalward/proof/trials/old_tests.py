@@ -8,7 +8,7 @@ from dataclasses import replace
 from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.text import counted, listed, one_line
 from goalward.proof.guards import paths
-from goalward.proof.trials.bench import Bench, NotShownError, Run
+from goalward.proof.trials.bench import FAILS_IN_A_COPY, Bench, NotShownError, ObstructedError, Run
 from goalward.proof.trials.reports import Outcome, Test
 from goalward.proof.trials.sides import Sides
 
@@ -17,8 +17,10 @@ _STILL_PASSES = "The old test still passes."
 
 async def on_new_source(bench: Bench, command: str, sides: Sides) -> Run:
     """Raises NotShownError unless it is the copy's tests that ran."""
-    run = await bench.run(command, sides.old_tests)
-    if run.passed and run.tests == (await bench.run(command, {})).tests:
+    run, now = await bench.run(command, sides.old_tests), await bench.run(command, {})
+    if not now.passed and not (run.tests and "passed" in now.tests.values()):
+        raise ObstructedError(FAILS_IN_A_COPY)
+    if run.passed and run.tests == now.tests:
         broken = {path: b")]}" for path, old in sides.old_tests.items() if old and paths.language_of(path)}
         if broken and (await bench.run(command, broken)).passed:
             raise NotShownError("the check still passes in a copy whose changed tests are broken")

@@ -132,6 +132,8 @@ class _Walk:
                 self.exit(line_of(node))
             elif kind == "defer_statement" and flow.recovers(node):
                 self.exits += (("swallowed", line_of(node)),)
+            elif kind in ("raise_statement", "throw_statement") and flow.fails(node, by_throwing=False):
+                self.claim([Stated("unreachable", [])], node, hedges)
             elif kind == "raise_statement" and "Skip" in text(node):
                 self.facts.markers.append(Marker("skip", self.conditions, line_of(node)))
 

@@ -52,6 +52,8 @@ _CHAI_PROPERTIES = frozenset({"true", "false", "null", "undefined", "ok", "empty
 def assertion(links: list[Link], language: str) -> list[Stated]:
     """What this chain of calls asserts: nothing, if it is no assertion."""
     names = [link.name for link in links]
+    if names[:2] == ["assertWithMessage", "that"]:  # Truth
+        return _fluent(links[1:])
     start = next((index for index, name in enumerate(names) if name in _OPENERS), None)
     if start is not None and (start == 0 or names[start] != "expect" or names[0] == "chai"):
         return _fluent(links[start:])
