@@ -2,7 +2,7 @@
 
 from goalward.cli.output import Output
 from goalward.commands.request import Request
-from goalward.commands.specifying import specify
+from goalward.commands.starting import plan_start
 from goalward.config.home import Home
 from goalward.config.load import load_settings
 from goalward.goal.quantities import format_duration
@@ -12,12 +12,13 @@ from goalward.views.status import status_object
 
 
 def dry_run(home: Home, request: Request, output: Output) -> None:
-    specified, warnings = specify(request)
     policy = Policy(max_turns=load_settings(home, {}).goals.max_turns)
+    start = plan_start(request, home.state, policy.max_turns, can_ask=True)
+    specified, warnings = start.specified, start.warnings
     unset = Goal(
         "", str(request.folder), specified.spec, 0.0, "", policy, status=Paused("user", ""), warnings=warnings
     )
-    goal, _ = apply(unset, specified, 0.0)
+    goal, _ = apply(start.asking_trust(unset), specified, 0.0)
     nothing_set = status_object(None, request.folder)
     unchanged = {
         key: nothing_set[key] for key in ("id", "status", "cause", "reason", "agent", "line", "next")
@@ -33,7 +34,8 @@ def _rows(goal: Goal) -> list[tuple[str, str]]:
         ("objective", spec.objective),
         *((name.replace("_", " "), text) for name, text in vars(spec.contract).items()),
     ]
-    rows += [("enforced", ", ".join(spec.paths))]
+    rows += [("enforced", ", ".join(spec.enforced))]
+    rows += [("setup", command) for command in spec.setup]
     rows += [("check", command) for command in spec.checks]
     rows += [("prove", "yes" if spec.prove else ""), ("may change", ", ".join(spec.tests_may_change))]
     rows += [(f"subgoal {number}", text) for number, text in enumerate(spec.subgoals, 1)]

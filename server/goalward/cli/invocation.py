@@ -44,7 +44,14 @@ def _invoke(name: str, text: str, flags: dict[str, Any], output: Output) -> int:
     with closing(GoalStore(home.state)) as store:
         try:
             folder = nearest_folder(store, folder)
-            if folder != Path.cwd().resolve() and name in ("set", "draft", "clear", "rollback"):
+            if folder != Path.cwd().resolve() and name in (
+                "set",
+                "draft",
+                "clear",
+                "rollback",
+                "init",
+                "trust",
+            ):
                 output.line(f"In {folder}, which has an unfinished goal:", dim=True)
             return _carry_out(home, store, _request(name, text, folder, flags), flags, output)
         except (GoalwardError, KeyboardInterrupt) as error:
@@ -65,6 +72,10 @@ def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, 
         return 0
     from goalward.cli.foreground import run_command
 
+    if request.name in ("set", "draft"):
+        from goalward.cli.offers import with_answers
+
+        request = with_answers(home, request)
     if request.name == "rollback" and not output.as_json and sys.stdin and sys.stdin.isatty():
         from goalward.cli.rollback_preview import previewed
 
@@ -91,6 +102,7 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         _limits(flags),
         consent,
         prove=flags.get("prove", False),
+        yes=flags.get("yes", False),
         model=flags.get("model"),
         fresh=flags.get("fresh", False),
     )

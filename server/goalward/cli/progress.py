@@ -6,8 +6,7 @@ from typing import Any
 from goalward.cli.output import Output
 from goalward.goal.assessment import describe_failure
 from goalward.goal.prompts import restate
-from goalward.goal.rules.controls import REPLACED
-from goalward.goal.state import Active, Cleared, Done, Goal, Turn, Waiting
+from goalward.goal.state import Active, Done, Goal, Turn, Waiting
 from goalward.goal.text import counted, listed, one_line
 from goalward.ports import Activity
 from goalward.views.findings import finding_line
@@ -42,9 +41,6 @@ class Progress:
 
     def goal_changed(self, folder: Path, goal: Goal | None) -> None:
         before, self._goal = self._goal, goal
-        if before and goal and not before.finished and goal.status == Cleared(REPLACED):
-            objective = one_line(goal.spec.objective, 80)
-            self._output.line(f"Replacing the unfinished goal “{objective}”. It stays in the history.")
         if goal is None or not (goal.running or (before and before.running)):
             return
         if before is None or before.id != goal.id:

@@ -62,7 +62,15 @@ def resume(text: str) -> ResumeArguments:
 
 
 def purge(text: str) -> bool:
-    if text.strip().lower() not in ("", "--purge"):
+    return _switch(text, "--purge")
+
+
+def revoke(text: str) -> bool:
+    return _switch(text, "--revoke")
+
+
+def _switch(text: str, flag: str) -> bool:
+    if text.strip().lower() not in ("", flag):
         raise UsageError
     return bool(text.strip())
 

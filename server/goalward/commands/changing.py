@@ -11,10 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.ledger import purge
-from goalward.commands import arguments, rollback
+from goalward.commands import arguments, project, replacing, rollback
 from goalward.commands.reading import subgoal_list
 from goalward.commands.request import Reply, Request
 from goalward.commands.specifying import merged, read_goal_file, require_size, specify
+from goalward.commands.starting import keep_answers, plan_start
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.quantities import format_duration
@@ -36,11 +37,12 @@ NEEDS_CHECK = "With the judge's provider set to none, a goal needs a check. Add 
 
 async def set_goal(owner: Owner, request: Request) -> None:
     host, folder, options = owner.host, owner.folder, request.options
-    specified, warnings = await asyncio.to_thread(specify, request)
-    settings = host.settings(folder)
+    settings, state = host.settings(folder), host.store.state
     policy = policy_from(settings)
+    start = await asyncio.to_thread(plan_start, request, state, policy.max_turns, can_ask=host.can_ask)
+    specified = start.specified
     if not policy.judged and not specified.spec.checks:
-        raise GoalwardError(NEEDS_CHECK)
+        raise GoalwardError(f"{NEEDS_CHECK} {start.other_ways}".rstrip())
     agent = host.choose_agent(options.agent or settings.agent.command)
     await asyncio.to_thread(check_workspace, folder)
     goal = Goal(
@@ -56,11 +58,12 @@ async def set_goal(owner: Owner, request: Request) -> None:
         source=request.source,
         conversation=request.conversation,
         status=Paused("user", "Not started."),
-        warnings=warnings,
+        warnings=(*replacing.replacement_warning(owner), *start.warnings),
         pending=Pending(draft=request.name == "draft"),
         consent=options.consent,
     )
-    await owner.replace_goal(goal, specified)
+    await asyncio.to_thread(keep_answers, state, folder, start.team, dict(options.answers))
+    await owner.replace_goal(start.asking_trust(goal), specified)
 
 
 async def apply_edits(owner: Owner, request: Request) -> str:
@@ -170,6 +173,7 @@ async def answer(owner: Owner, request: Request) -> str | None:
     runner = owner.require_runner()
     choice, named = arguments.answer(request.text)
     questions = select(runner.goal, choice, named)
+    await project.keep_answer(owner, questions, choice)
     in_review = isinstance(runner.goal.status, Review) and runner.goal.work is None
     drift = await look_for_drift(runner.goal, runner.checkpoints) if in_review else None
     if choice == "mine":
@@ -191,6 +195,9 @@ def _posting(event: events.Event) -> Callable[[Owner, Request], Awaitable[None]]
 HANDLERS: dict[str, Callable[[Owner, Request], Awaitable[Reply | str | None]]] = {
     "set": set_goal,
     "draft": set_goal,
+    "back": replacing.back,
+    "init": project.init,
+    "trust": project.trust,
     "apply": apply_edits,
     "pause": _posting(events.Pause()),
     "resume": resume,

@@ -17,6 +17,8 @@ class RunOptions:
     limits: Limits = Limits()
     consent: Consent = Consent()
     prove: bool = False
+    yes: bool = False  # take the checks on offer
+    answers: tuple[tuple[str, str], ...] = ()  # given at a terminal: what was on offer, and the choice
     model: str | None = None
     fresh: bool = False
 

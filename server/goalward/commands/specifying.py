@@ -76,6 +76,8 @@ def merged(current: GoalSpec, before: GoalSpec, after: GoalSpec) -> GoalSpec:
         subgoals=listing("subgoals"),
         paths=current.paths if same_boundaries else after.paths,
         limits=Limits(**fields("limits")),
+        protected=current.protected,
+        setup=current.setup,
         prove=current.prove if before.prove == after.prove else after.prove,
     )
 

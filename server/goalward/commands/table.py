@@ -44,6 +44,13 @@ COMMANDS = _commands(
         ALWAYS,
         arguments.any_text,
     ),
+    Command(
+        "back",
+        "Back to the Replaced Goal",
+        "",
+        "Stop this goal, and return to the one that it replaced.",
+        WITH_GOAL,
+    ),
     Command("status", "Status", "", "Show the goal in one line.", ALWAYS),
     Command("show", "Show Goal Page", "", "Show the goal page: contract, turns, proof and spend.", WITH_GOAL),
     Command("history", "History", "", "List this folder's goals.", ALWAYS),
@@ -111,5 +118,14 @@ COMMANDS = _commands(
         arguments.rollback,
     ),
     Command("apply", "Apply Edits", "", "Apply the goal file's edits to the goal.", OPEN),
+    Command("init", "Write Team Defaults", "", "Write a .goalward.yaml for this project.", ALWAYS),
+    Command(
+        "trust",
+        "Trust Team Defaults",
+        "[--revoke]",
+        "Let the commands in .goalward.yaml run, until it changes.",
+        ALWAYS,
+        arguments.revoke,
+    ),
     Command("doctor", "Doctor", "", "Test the configuration, the agent and the judge.", ALWAYS),
 )

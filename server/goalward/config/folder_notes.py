@@ -14,7 +14,7 @@ from goalward.goal.errors import GoalwardError
 
 @dataclass(frozen=True)
 class FolderNotes:
-    check: str | None = None  # for goals that have none
+    checks: tuple[str, ...] = ()  # for goals that have none
     team_file: str | None = None  # its content when it was trusted or, until then, first used
     trusted: bool = False
     set_up: str | None = None  # the checkout and the commands that last succeeded
@@ -24,8 +24,8 @@ def read_notes(state: Path, folder: Path) -> FolderNotes:
     """Notes that cannot be read trust nothing."""
     try:
         stored = json.loads(_file(state, folder).read_text(encoding="utf-8"))
-        return FolderNotes(**{name: stored.get(name) for name in vars(FolderNotes())})
-    except (OSError, ValueError, AttributeError):
+        return FolderNotes(tuple(stored["checks"]), stored["team_file"], stored["trusted"], stored["set_up"])
+    except (OSError, ValueError, LookupError, TypeError):
         return FolderNotes()
 
 

@@ -84,6 +84,7 @@ def open_doubts(goal: Goal) -> str:
     counts = {
         "guard finding": len(open_findings(goal)),
         "proposed check": sum(question.kind == "check" for question in goal.questions),
+        "untrusted team file": sum(question.kind == "trust" for question in goal.questions),
     }
     parts = [counted(count, noun) for noun, count in counts.items() if count]
     return " and ".join(parts) + (" needs" if sum(counts.values()) == 1 else " need") if parts else ""

@@ -57,6 +57,11 @@ class Clear(Event):
 
 
 @dataclass(frozen=True)
+class BroughtBack(Event):
+    """The user has taken back this goal's replacement."""
+
+
+@dataclass(frozen=True)
 class Resume(Event):
     limits: Limits = Limits()
     consent: Consent = Consent()

@@ -62,6 +62,8 @@ def restate(spec: GoalSpec) -> str:
         parts.append(f"Change only these paths (`!` excludes; this is enforced): {', '.join(spec.paths)}")
     if spec.tests_may_change:
         parts.append(f"What these tests expect may change: {', '.join(spec.tests_may_change)}")
+    if spec.protected:
+        parts.append(f"Never change these paths (this is enforced): {', '.join(spec.protected)}")
     if spec.subgoals:
         numbered = (f"{number}. {text}" for number, text in enumerate(spec.subgoals, 1))
         parts.append("\n".join(["Subgoals, all required:", *numbered]))

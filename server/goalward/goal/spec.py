@@ -42,6 +42,14 @@ class GoalSpec:
     limits: Limits = Limits()
     prove: bool | None = None  # None leaves it to the setting
     tests_may_change: tuple[str, ...] = ()  # patterns, as in `paths`
+    # These two come from the team's file.
+    protected: tuple[str, ...] = ()
+    setup: tuple[str, ...] = ()
+
+    @property
+    def enforced(self) -> tuple[str, ...]:
+        """The boundary, less what the team protects."""
+        return (*self.paths, *(f"!{path}" for path in self.protected))
 
     def criteria(self) -> dict[str, str]:
         """What the judge rules on, by the name that it uses in `unmet`."""

@@ -33,7 +33,7 @@ Cause = Literal[
     "interrupted",
 ]
 Phase = Literal["starting", "working", "diffing", "checking", "judging"]
-QuestionKind = Literal["permission", "check", "paths", "violation", "finding", "result"]
+QuestionKind = Literal["permission", "check", "trust", "paths", "violation", "finding", "result"]
 
 CHAT_AGENT = "chat"
 
@@ -44,7 +44,8 @@ STAGES: tuple[Stage, ...] = ("checks", "proof", "judge", "slow_checks", "proof",
 # The choices for each kind of question, with the labels that menus show.
 CHOICES: dict[QuestionKind, dict[str, str]] = {
     "permission": {"allow": "Allow once", "always": "Allow for this goal", "deny": "Deny"},
-    "check": {"yes": "Run it as a check", "no": "Do not run it"},
+    "check": {"yes": "Run it as a check", "always": "Always in this folder", "no": "Do not run it"},
+    "trust": {"yes": "Trust it", "no": "Not now"},
     "paths": {"yes": "Enforce these paths", "no": "Do not enforce them"},
     "violation": {
         "revert": "Revert these changes",
@@ -289,6 +290,7 @@ class Goal:
     watches: tuple[Watch, ...] = ()
     slow_checks: tuple[str, ...] = ()
     offered: tuple[str, ...] = ()  # checks and path lists are proposed once
+    set_aside: tuple[Question, ...] = ()  # open when it was replaced, and asked again if it comes back
     earlier: tuple[str, ...] = ()  # the latest verdicts in brief
     seen: tuple[str, ...] = ()  # the latest workspace states and sets of tool calls
     steps_begun: int = 0

@@ -32,6 +32,7 @@ Move = Literal[
     "overstep",
     "roll_back",
     "clear",
+    "bring_back",
 ]
 
 
@@ -57,6 +58,7 @@ TRANSITIONS: dict[Move, Transition] = {
         ("active", "waiting", "paused", "blocked", "review", "done"), "paused", "rollback"
     ),
     "clear": Transition(("active", "waiting", "paused", "blocked", "review", "done"), "cleared", "clear"),
+    "bring_back": Transition(("cleared",), "paused", "back, if it was replaced"),
 }
 
 _BY_REASON: dict[str, Callable[[str], Status]] = {

@@ -108,13 +108,13 @@ def _goal(spec: GoalSpec) -> Iterator[str]:
     yield "# The user's goal\nEvery criterion must be met."
     for name, text in spec.criteria().items():
         yield f"[{name}]\n{text}"
-    if spec.paths:
+    if spec.enforced:
         yield (
-            f"Goalward itself keeps the agent to these paths (! excludes): {', '.join(spec.paths)}\n"
+            f"Goalward itself keeps the agent to these paths (! excludes): {', '.join(spec.enforced)}\n"
             "The user decides on any change outside them, so do not judge that. Weigh a boundary against "
             "the changed files only where it says more than this list."
         )
-    elif spec.contract.boundaries:
+    if spec.contract.boundaries and not spec.paths:
         yield (
             "Nothing enforces a boundary that is written as prose. Weigh [boundaries] against the changed "
             "files, and list it as unmet if a change goes beyond it."

@@ -136,6 +136,15 @@ class Owner:
         self.runner = new
         new.post(events.Resume())
 
+    async def bring_back(self, replaced: Goal) -> None:
+        """The two change places, so that this can be taken back too."""
+        if self.runner and not self.runner.goal.finished:
+            self.runner.post(events.Clear(REPLACED))
+        await self.drop_runner()
+        self.runner = self._runner_for(replaced)
+        self.runner.post(events.BroughtBack())
+        self.host.store.make_latest(replaced.id)
+
     async def between_turns(self) -> Runner | None:
         """Waits for a turn that is being cancelled or diffed, and refuses one that is running."""
         if runner := self.runner:

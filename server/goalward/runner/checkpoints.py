@@ -23,12 +23,12 @@ FRESH_SECONDS = 0.05
 
 
 def boundary_of(goal: Goal) -> Boundary:
-    return Boundary(Path(goal.folder), goal.spec.paths, goal.consent.paths)
+    return Boundary(Path(goal.folder), goal.spec.enforced, goal.consent.paths)
 
 
 def violations(goal: Goal, ledger: Ledger) -> tuple[str, ...]:
     """Since the start. What nobody can be named for counts as the agent's."""
-    if not goal.spec.paths:
+    if not goal.spec.enforced:
         return ()
     return boundary_of(goal).violations(file for file in ledger.files() if file.author != "check")
 
@@ -80,7 +80,7 @@ class Checkpoints:
                 self.jobs = asked.result()
             changes = self._snapshot(goal, self._at_rest(goal), calls)
             return Diffed(
-                step_id, turn, changes, ledger.files(turn), violations(goal, ledger), goal.spec.paths
+                step_id, turn, changes, ledger.files(turn), violations(goal, ledger), goal.spec.enforced
             )
 
         return self.use(job)
@@ -148,10 +148,10 @@ class Checkpoints:
 
     def _start(self, goal: Goal, first: Period) -> bool:
         """True if this took the goal's first snapshot."""
-        if self._started_with == goal.spec.paths:
+        if self._started_with == goal.spec.enforced:
             return False
-        new = self._ledger.start(goal.spec.paths, first)
-        self._started_with = goal.spec.paths
+        new = self._ledger.start(goal.spec.enforced, first)
+        self._started_with = goal.spec.enforced
         if new:
             self._serve_next_step(goal)
         return new

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from goalward.checkpoints.ledger import Ledger
+from goalward.checkpoints.tracker import START
 from goalward.goal import events
 from goalward.goal.assessment import open_findings
 from goalward.goal.evidence import Usage
@@ -16,6 +17,7 @@ from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.inspection import since_turns
 from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources
+from goalward.runner.snapshot_text import reader
 
 
 async def prove_work(
@@ -64,5 +66,6 @@ async def weigh(
         evidence_chars=settings.evidence_chars,
         retry_delay=settings.retry_delay,
         spend=spend,
+        read=reader(checkpoints, Path(goal.folder), START, resources.secrets),
     )
     return events.Weighed(step_id, clearing.called_for_by_goal(assessment.findings, quotes))

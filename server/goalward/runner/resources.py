@@ -30,6 +30,7 @@ class RunResources:
         self._goal = goal
         self._connecting: asyncio.Task[None] | None = None
         self.last_proof: tuple[object, Proof, tuple[Finding, ...]] | None = None  # and what it was about
+        self.state = host.store.state
         self.env = {MARKER: goal.id}
         self.settings = host.settings(Path(goal.folder))
         self.secrets = host.secrets(self.settings)

@@ -26,6 +26,8 @@ from goalward.runner.checkpoints import Checkpoints, violations
 from goalward.runner.inspection import inspect, tests_changed
 from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources
+from goalward.runner.setup import set_up
+from goalward.runner.snapshot_text import reader
 from goalward.workspace.facts import workspace_facts
 
 USER_TURN_SECONDS = 2
@@ -89,6 +91,7 @@ async def _prepare(step_id: int, given: StepInputs) -> events.Prepared:
     goal, settings, baseline = given.goal, given.resources.settings.goals, []
     with _checks_ending(given):
         tree = await given.checkpoints.begin_checks(goal)
+        await _set_up(given)
         for command in goal.spec.checks:
             result = await _run(given, command, min(settings.check_timeout, settings.slow_check))
             slow = result.outcome == "timed_out" and settings.slow_check < settings.check_timeout
@@ -102,6 +105,7 @@ async def _check(step: effects.RunChecks, given: StepInputs) -> events.Checked:
     results, ran = [], []
     with _checks_ending(given):
         began_with = await checkpoints.begin_checks(goal)
+        await _set_up(given)  # for a team file that was trusted after the start
         for command in goal.spec.checks:
             if command not in step.skip:
                 ran.append(await _run(given, command, given.resources.settings.goals.check_timeout))
@@ -133,6 +137,16 @@ def _checks_ending(given: StepInputs) -> Iterator[None]:
         given.checkpoints.end_checks(given.goal, look=False).add_done_callback(
             lambda done: done.cancelled() or done.exception()
         )
+
+
+async def _set_up(given: StepInputs) -> None:
+    goal, seconds = given.goal, given.resources.settings.goals.check_timeout
+    await set_up(
+        given.resources.state,
+        Path(goal.folder),
+        goal.spec.setup,
+        lambda command: _run(given, command, seconds),
+    )
 
 
 async def _run(given: StepInputs, command: str, seconds: float) -> CheckResult:
@@ -207,6 +221,7 @@ async def _judge(step_id: int, given: StepInputs) -> events.Result:
         verdict = await judge(
             resources.judge,
             scrubbed(case, resources.secrets),
+            read=reader(given.checkpoints, Path(goal.folder), assessment.tree or None, resources.secrets),
             evidence_chars=settings.evidence_chars,
             retry_delay=settings.retry_delay,
             spend=given.spend,

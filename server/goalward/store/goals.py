@@ -42,6 +42,12 @@ class GoalStore:
                     "INSERT OR REPLACE INTO turns VALUES (?, ?, ?)", (goal.id, turn.number, encode(turn))
                 )
 
+    def make_latest(self, goal_id: str) -> None:
+        with self._connected() as db, db:
+            db.execute(
+                "UPDATE goals SET position = (SELECT max(position) + 1 FROM goals) WHERE id = ?", (goal_id,)
+            )
+
     def goal(self, goal_id: str) -> Goal | None:
         return next(self._goals("id = ?", goal_id), None)
 

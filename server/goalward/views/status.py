@@ -57,7 +57,7 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "contract": asdict(goal.spec.contract),
         "checks": list(goal.spec.checks),
         "subgoals": list(goal.spec.subgoals),
-        "paths": list(goal.spec.paths),
+        "paths": list(goal.spec.enforced),
         "questions": [_question_object(question) for question in goal.questions],
         "turns_used": goal.turns_used,
         "max_turns": goal.max_turns,

@@ -30,6 +30,7 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.Pause: controls.pause,
     events.Stop: controls.stop,
     events.Clear: controls.clear,
+    events.BroughtBack: controls.brought_back,
     events.Resume: controls.resume,
     events.Say: controls.say,
     events.RolledBack: controls.rolled_back,

@@ -83,7 +83,7 @@ def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
             return replace(goal, consent=replace(consent, calls=consent.calls + subject))
         case "permission", "deny":
             return add_note(goal, f"The user denied this request, so find another way. {question.text}")
-        case "check", "yes":
+        case "check", "yes" | "always":
             return with_spec(goal, replace(goal.spec, checks=goal.spec.checks + subject))
         case "paths", "yes":
             return with_spec(goal, replace(goal.spec, paths=subject))

@@ -47,8 +47,18 @@ def clear(goal: Goal, event: events.Clear) -> Goal:
     if isinstance(goal.status, Cleared):
         return goal
     reason = event.reason + (" It was done." if isinstance(goal.status, Done) else "")
-    goal = without_questions(goal, "check", "paths", "violation", "finding", "result")
+    if reason == REPLACED:  # the questions about an assessment would be stale by then
+        kinds = ("check", "trust", "paths", "violation")
+        goal = replace(goal, set_aside=tuple(asked for asked in goal.questions if asked.kind in kinds))
+    goal = without_questions(goal, "check", "trust", "paths", "violation", "finding", "result")
     return move(goal, "clear", reason)
+
+
+def brought_back(goal: Goal, _: events.BroughtBack) -> Goal:
+    goal = replace(without_assessment(goal), questions=goal.set_aside, set_aside=())
+    goal = add_note(goal, "Another goal was worked on meanwhile. Read the files again before you edit.")
+    crossed = any(question.kind == "violation" for question in goal.questions)
+    return move(goal, "bring_back", "You went back to this goal.", cause="boundary" if crossed else "user")
 
 
 def resume(goal: Goal, event: events.Resume) -> Goal:

@@ -41,9 +41,13 @@ def with_spec(goal: Goal, spec: GoalSpec) -> Goal:
     """No verdict on the old criteria may end the goal."""
     if not _same_criteria(goal.spec, spec) and assessing(goal):
         goal = reassessed(goal)
-    if spec.checks != goal.spec.checks and not goal.last_turn and not goal.in_turn:
+    if (
+        (spec.checks, spec.setup) != (goal.spec.checks, goal.spec.setup)
+        and not goal.last_turn
+        and not goal.in_turn
+    ):
         goal = replace(without_preparation(goal) if goal.pending.preparing else goal, baseline=None)
-    if spec.paths != goal.spec.paths and (goal.last_turn or goal.in_turn):
+    if spec.enforced != goal.spec.enforced and (goal.last_turn or goal.in_turn):
         goal = set_pending(goal, audit=True)
     if spec.paths:
         goal = without_questions(goal, "paths")

@@ -57,7 +57,7 @@ def diffed(goal: Goal, event: events.Diffed) -> Goal:
         )
         goal = add_warning(goal, f"{fact} They are in no diff, and no rollback undoes them.")
         goal = add_note(goal, f"{fact} Work only in {goal.folder}.")
-    if event.audited != goal.spec.paths:
+    if event.audited != goal.spec.enforced:
         return goal  # the boundaries have changed again, so another audit is owed
     return held_to_boundaries(set_pending(goal, audit=False), event.violations)
 

@@ -27,7 +27,7 @@ def boundary_denial(goal: Goal, call: ToolCall) -> str | None:
         return None
     return (
         f"The edit to {listed(outside)} was denied: it is outside the goal's boundaries "
-        f"({', '.join(goal.spec.paths)}). If the goal cannot be met without it, say so."
+        f"({', '.join(goal.spec.enforced)}). If the goal cannot be met without it, say so."
     )
 
 

@@ -1,0 +1,64 @@
+"""Asking at a terminal, before turn 1, about the project's team file and its test command."""
+
+import os
+import sys
+from contextlib import suppress
+from dataclasses import replace
+
+import click
+
+from goalward.commands.request import Request
+from goalward.commands.starting import plan_start
+from goalward.config.home import Home
+from goalward.config.load import load_settings
+from goalward.views.escape import terminal
+
+_FOR_A_CHECK = {"yes": "[Y]es", "always": "[a]lways in this folder", "no": "[n]o"}
+_FOR_TRUST = {"no": "[N]o", "yes": "[y]es"}
+
+
+def with_answers(home: Home, request: Request) -> Request:
+    if not _has_keyboard():
+        return request
+    max_turns = load_settings(home, {}).goals.max_turns
+    while True:
+        start = plan_start(request, home.state, max_turns, can_ask=True)
+        if start.asks_trust:
+            answer = start.team.content, _ask(start.team.question(), _FOR_TRUST)
+        elif offers := start.specified.checks:
+            answer = offers[0], _ask(f"Run `{offers[0]}` as a check after each turn?", _FOR_A_CHECK)
+        else:
+            return request
+        options = replace(request.options, answers=(*request.options.answers, answer))
+        request = replace(request, options=options)
+
+
+def _has_keyboard() -> bool:
+    """A background job would be suspended for reading. Its questions wait on the goal instead."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False
+    try:
+        return sys.platform == "win32" or os.tcgetpgrp(0) == os.getpgrp()
+    except OSError:  # a terminal that does not control this process cannot suspend it
+        return True
+
+
+def _ask(question: str, choices: dict[str, str]) -> str:
+    """Enter alone takes the first choice, and the end of the input declines."""
+    _show(click.style(f"? {terminal(question)}", fg="yellow") + "\n")
+    while True:
+        _show(f"  {', '.join(choices.values())}: ")
+        # Unbuffered, so that a later answer that is typed ahead is not swallowed.
+        with open(0, "rb", buffering=0, closefd=False) as keyboard:
+            line = keyboard.readline()
+        typed = line.decode(errors="replace").strip().lower() if line else "no"
+        if choice := next((choice for choice in choices if choice.startswith(typed)), None):
+            return choice
+
+
+def _show(text: str) -> None:
+    """With the output sent to a file, the terminal must still show what it waits for."""
+    click.echo(text, nl=False, err=True)
+    if not sys.stderr.isatty():
+        with suppress(OSError):
+            os.write(0, text.encode(errors="replace"))

@@ -1,0 +1,44 @@
+"""Commands and answers that concern the folder's later goals too."""
+
+import asyncio
+from collections.abc import Sequence
+
+from goalward.commands import arguments, team
+from goalward.commands.request import Request
+from goalward.commands.starting import remember
+from goalward.config.team import parse_team
+from goalward.goal import events
+from goalward.goal.state import Question
+from goalward.ownership.owner import Owner
+
+
+async def init(owner: Owner, _: Request) -> str:
+    return await asyncio.to_thread(team.write_team_file, owner.host.store.state, owner.folder)
+
+
+async def trust(owner: Owner, request: Request) -> str:
+    state = owner.host.store.state
+    if arguments.revoke(request.text):
+        return await asyncio.to_thread(team.revoke, state, owner.folder)
+    content, report = await asyncio.to_thread(team.trust_as_it_stands, state, owner.folder)
+    goal = owner.runner.goal if owner.runner else None
+    asked = [question for question in (goal.questions if goal else ()) if question.kind == "trust"]
+    if asked and asked[0].subject == (content,):
+        await keep_answer(owner, asked, "yes")
+        await owner.command(events.Answer("yes", (asked[0].id,)))
+    elif goal and not goal.finished:
+        report += " That counts from the next goal."
+    return report
+
+
+async def keep_answer(owner: Owner, questions: Sequence[Question], choice: str) -> None:
+    """A yes trusts the content that was shown, whatever the file holds by now."""
+    state, runner = owner.host.store.state, owner.require_runner()
+    for question in questions:
+        if (question.kind, choice) == ("check", "always"):
+            await asyncio.to_thread(remember, state, owner.folder, list(question.subject))
+        elif (question.kind, choice) == ("trust", "yes"):
+            await asyncio.to_thread(team.trust, state, owner.folder, question.subject[0])
+            await owner.command(
+                events.Specified(team.with_team(runner.goal.spec, parse_team(question.subject[0])))
+            )

@@ -1,0 +1,101 @@
+"""A new goal with what the project and the user's earlier answers add to it. Blocking."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from goalward.commands.request import Request
+from goalward.commands.specifying import specify
+from goalward.commands.team import Team, note_use, team_of, trust, with_team
+from goalward.config.folder_notes import read_notes, update_notes
+from goalward.config.team import TEAM_FILE
+from goalward.goal.events import Specified
+from goalward.goal.rules.edits import add_question
+from goalward.goal.spec import GoalSpec
+from goalward.goal.state import Goal
+from goalward.workspace.own_tests import find_own_tests
+
+NO_CHECK = "This goal has no check, so it can only be judged, and not proven."
+_ABOUT_TESTS = re.compile(r"\btest|тест", re.I)
+
+
+@dataclass(frozen=True)
+class Start:
+    """`specified.checks` are still on offer."""
+
+    specified: Specified
+    warnings: tuple[str, ...]
+    team: Team
+    asks_trust: bool
+    other_ways: str  # to get a check than writing one
+
+    def asking_trust(self, goal: Goal) -> Goal:
+        return (
+            add_question(goal, "trust", self.team.question(), (self.team.content,))
+            if self.asks_trust
+            else goal
+        )
+
+
+def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) -> Start:
+    """It changes nothing. Where nobody can answer, what would be a question is a warning."""
+    specified, warnings = specify(request)
+    folder, answers = request.folder, dict(request.options.answers)
+    agreed = frozenset(subject for subject, choice in answers.items() if choice != "no")
+    team = team_of(state, folder, max_turns, just_trusted=agreed)
+    asks_trust = team.needs_trust and can_ask and team.content not in answers
+    if team.needs_trust and not asks_trust:
+        warnings += (team.warning(),)
+    warnings += _misplaced_team_file(folder)
+    spec = with_team(specified.spec, team.in_force)
+    spec = replace(spec, checks=spec.checks or read_notes(state, folder).checks)
+    named = [offer for offer in specified.checks if not any(_same(check, offer) for check in spec.checks)]
+    own = None if spec.checks or (asks_trust and team.written.checks) else _own_tests(request, spec)
+    # "Make pytest pass" means the project's pytest, wherever that is installed.
+    offers = [own if own and _same(own, offer) else offer for offer in named] or ([own] if own else [])
+    taken = [offer for offer in offers if offer in agreed or request.options.yes]
+    spec = replace(spec, checks=tuple(dict.fromkeys((*spec.checks, *taken))))
+    offers = [offer for offer in offers if offer not in taken and offer not in answers]
+    other_ways = f"In a shell, --yes takes `{offers[0]}`." if offers else ""
+    if team.needs_trust and team.written.checks:
+        other_ways = f"`goalward trust` lets those of {TEAM_FILE} run."
+    if not spec.checks and not can_ask:
+        advice = f"Add --yes to use `{offers[0]}`, or give" if offers else "Give"
+        warnings += (f"{NO_CHECK} {advice} one with --check.",)
+    # The goal's own words are still asked about, so that it does not end without them.
+    still_open = tuple(offers) if can_ask or named else ()
+    return Start(replace(specified, spec=spec, checks=still_open), warnings, team, asks_trust, other_ways)
+
+
+def keep_answers(state: Path, folder: Path, team: Team, answers: Mapping[str, str]) -> None:
+    if answers.get(team.content) == "yes":
+        trust(state, folder, team.content)
+    note_use(state, folder, team)
+    remember(state, folder, [command for command, choice in answers.items() if choice == "always"])
+
+
+def remember(state: Path, folder: Path, checks: list[str]) -> None:
+    if checks:
+        known = read_notes(state, folder).checks
+        update_notes(state, folder, checks=tuple(dict.fromkeys((*known, *checks))))
+
+
+def _own_tests(request: Request, spec: GoalSpec) -> str | None:
+    tests = find_own_tests(request.folder)
+    wanted = request.options.yes or _ABOUT_TESTS.search("\n".join(spec.criteria().values()))
+    return tests.command if tests and (wanted or not tests.guessed) else None
+
+
+def _same(check: str, named: str) -> bool:
+    return check == named or check.endswith((f" {named}", f"/{named}"))
+
+
+def _misplaced_team_file(folder: Path) -> tuple[str, ...]:
+    """Its commands and paths are relative to its own folder, so they cannot apply further down."""
+    for above in (folder, *folder.parents):
+        if (above / TEAM_FILE).is_file():
+            return () if above == folder else (f"{above / TEAM_FILE} applies only to goals set in {above}.",)
+        if (above / ".git").exists():
+            break
+    return ()

@@ -1,0 +1,120 @@
+"""How much of a project's `.goalward.yaml` counts, and the commands that decide it. Blocking."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from goalward.config.folder_notes import read_notes, update_notes
+from goalward.config.team import TEAM_FILE, TeamDefaults, parse_team, read_team_file, template
+from goalward.goal.errors import GoalwardError
+from goalward.goal.spec import GoalSpec, Limits
+from goalward.workspace.own_tests import find_own_tests
+from goalward.workspace.paths.boundary import check_boundary
+
+
+@dataclass(frozen=True)
+class Team:
+    content: str  # empty with no file
+    written: TeamDefaults
+    in_force: TeamDefaults
+
+    @property
+    def needs_trust(self) -> bool:
+        return self.in_force != self.written
+
+    def question(self) -> str:
+        if not self.content:
+            return f"{TEAM_FILE} is gone. Drop its protected paths and limits?"
+        return f"Trust {TEAM_FILE}? {describe(self.written)}"
+
+    def warning(self) -> str:
+        if not self.content:
+            return f"{TEAM_FILE} is gone, but its protected paths and limits hold until `goalward trust`."
+        effect = "its commands do not run" if self.written.commands else "it loosens nothing"
+        return f"{TEAM_FILE} is not trusted as it stands, so {effect}. Read it, then run `goalward trust`."
+
+
+def team_of(state: Path, folder: Path, max_turns: int, *, just_trusted: frozenset[str] = frozenset()) -> Team:
+    """Until it is trusted, a file can only restrict. So can an edit to it: the agent may have made that."""
+    content, notes = read_team_file(folder) or "", read_notes(state, folder)
+    written = parse_team(content)
+    check_boundary(folder, written.protected)
+    if content in just_trusted or (notes.trusted and notes.team_file == content):
+        return Team(content, written, written)
+    earlier = parse_team(notes.team_file or "")
+    limits = {
+        name: min(filter(None, (value, getattr(earlier.limits, name))), default=None)
+        for name, value in vars(written.limits).items()
+    }
+    if (limits["max_turns"] or 0) > max_turns:
+        limits["max_turns"] = None
+    protected = tuple(dict.fromkeys((*written.protected, *earlier.protected)))
+    return Team(content, written, TeamDefaults(protected=protected, limits=Limits(**limits)))
+
+
+def note_use(state: Path, folder: Path, team: Team) -> None:
+    """Keeps the content that a goal started with, so that a later edit cannot take a restriction away."""
+    noted = read_notes(state, folder).team_file
+    if team.content and team.content != noted and (noted is None or not team.needs_trust):
+        update_notes(state, folder, team_file=team.content, trusted=False)
+
+
+def with_team(spec: GoalSpec, team: TeamDefaults) -> GoalSpec:
+    return replace(
+        spec,
+        checks=tuple(dict.fromkeys((*spec.checks, *team.checks))),
+        limits=team.limits.overridden_by(spec.limits),
+        protected=team.protected,
+        setup=team.setup,
+    )
+
+
+def describe(team: TeamDefaults) -> str:
+    """Commands are given whole, because the user answers for them."""
+    limits = [f"{name} {value:g}" for name, value in vars(team.limits).items() if value]
+    parts = {
+        "It sets up with": [f"`{command}`" for command in team.setup],
+        "It checks with": [f"`{command}`" for command in team.checks],
+        "It protects": team.protected,
+        "Its limits are": limits,
+    }
+    return (
+        " ".join(f"{lead} {', '.join(items)}." for lead, items in parts.items() if items)
+        or "It sets nothing."
+    )
+
+
+def trust(state: Path, folder: Path, content: str) -> None:
+    update_notes(state, folder, team_file=content or None, trusted=bool(content))
+
+
+def trust_as_it_stands(state: Path, folder: Path) -> tuple[str, str]:
+    """The content that is now trusted, and what to tell the user."""
+    team = team_of(state, folder, max_turns=0)
+    if not team.content and read_notes(state, folder).team_file is None:
+        raise GoalwardError(
+            f"There is no {TEAM_FILE} in {folder}, or it is empty. `goalward init` writes one."
+        )
+    trust(state, folder, team.content)
+    if not team.content:
+        return "", f"{TEAM_FILE} is gone, and no longer applies to new goals."
+    return team.content, f"{TEAM_FILE} is trusted until it changes. {describe(team.written)}"
+
+
+def revoke(state: Path, folder: Path) -> str:
+    update_notes(state, folder, trusted=False, checks=())
+    return f"New goals here run no command from {TEAM_FILE}, and no remembered check."
+
+
+def write_team_file(state: Path, folder: Path) -> str:
+    """What the user had Goalward write needs no second yes."""
+    tests = find_own_tests(folder)
+    check = next(iter(read_notes(state, folder).checks), tests.command if tests else None)
+    read_team_file(folder)  # names a file that has the wrong extension
+    try:
+        with (folder / TEAM_FILE).open("x", encoding="utf-8") as file:
+            file.write(content := template(check))
+    except FileExistsError:
+        raise GoalwardError(f"{TEAM_FILE} is already here. Edit it, then run `goalward trust`.") from None
+    trust(state, folder, content)
+    found = f"with the check `{check}`" if check else "but found no test command to put in it"
+    return f"Wrote {TEAM_FILE}, {found}. Commit it. After an edit, run `goalward trust`."
