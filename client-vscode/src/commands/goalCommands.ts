@@ -16,7 +16,7 @@ import { confirmRollback, type PlannedFile } from "./rollbackPreview";
 /** The status bar and the view already show what these have done. */
 const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "subgoal", "show", "draft"];
 const STARTS_TURNS = ["set", "draft", "resume", "unwait", "subgoal", "say", "answer", "apply", "goal"];
-const NEEDS_NO_GOAL = ["set", "draft", "goal", "history", "help", "doctor"];
+const NEEDS_NO_GOAL = ["set", "draft", "goal", "history", "help", "doctor", "init", "trust"];
 
 /** `message` is the status `line` when a command has nothing more to say. */
 interface Reply {
