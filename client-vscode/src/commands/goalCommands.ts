@@ -78,6 +78,7 @@ export class GoalCommands {
       folder: `${folder.uri}`,
     });
     if (name === "set" || name === "draft") {
+      this.answers.offerGoingBack(message, `${folder.uri}`);
       await showChat(this.server, folder);
     } else if (name === "diff") {
       // The server has opened a diff that has any lines.
@@ -101,6 +102,9 @@ export class GoalCommands {
   }
 
   private async answeredInChat({ name, text, folder, message }: ChatAnswer): Promise<void> {
+    if (name === "set" || name === "draft") {
+      this.answers.offerGoingBack(message, folder);
+    }
     if (name === "show" || name === "draft" || name === "diff") {
       const argument = name === "diff" ? { folder, text } : { folder };
       await vscode.commands.executeCommand(name === "diff" ? "goalward.diff" : "goalward.show", argument);

@@ -40,6 +40,15 @@ export class Answers implements vscode.Disposable {
     }
   }
 
+  /** A new goal answers with more than its status only if it has replaced an unfinished one. */
+  offerGoingBack(text: string, folder: string): void {
+    if (text.startsWith("Replacing")) {
+      void vscode.window
+        .showInformationMessage(notice(text), "Go Back")
+        .then((picked) => picked && vscode.commands.executeCommand("goalward.back", { folder }));
+    }
+  }
+
   /** A command that the message names in quotes gets a button. */
   async refuse(text: string): Promise<void> {
     const named = Object.keys(REMEDIES).filter((title) => text.includes(`: ${title}"`));

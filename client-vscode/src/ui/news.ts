@@ -9,7 +9,6 @@ export interface News {
   steps: Step[];
 }
 
-const GO_BACK: Step = { title: "Go Back", command: "goalward.back" };
 const ALL_QUESTIONS: Step = { title: "See All", command: "goalward.answer" };
 
 export function newsOf(before: Status | undefined, now: Status): News[] {
@@ -19,9 +18,7 @@ export function newsOf(before: Status | undefined, now: Status): News[] {
   const earlier = before.id === now.id ? before : undefined;
   if (now.status === "active" || now.status === "waiting") {
     const warnings = now.warnings.filter((text) => !earlier?.warnings.includes(text));
-    const news = warnings.map(
-      (text): News => ({ level: "warning", text, steps: text.includes("`back`") ? [GO_BACK] : [] }),
-    );
+    const news = warnings.map((text): News => ({ level: "warning", text, steps: [] }));
     return [...news, ...newQuestions(earlier, now)];
   }
   if (!earlier) {

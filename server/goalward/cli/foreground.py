@@ -50,6 +50,7 @@ class Foreground:
                 return 0 if reply.ok else BAD_USAGE
             if reply.text != reply.status["line"]:
                 self._output.line(reply.text)
+                self._output.record({"type": "message", "text": reply.text})
             self._followed = reply.status["id"]
             await self._follow()
         finally:

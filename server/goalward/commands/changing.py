@@ -35,7 +35,7 @@ from goalward.workspace.limits import check_workspace
 NEEDS_CHECK = "With the judge's provider set to none, a goal needs a check. Add `check: COMMAND` or --check."
 
 
-async def set_goal(owner: Owner, request: Request) -> None:
+async def set_goal(owner: Owner, request: Request) -> str | None:
     host, folder, options = owner.host, owner.folder, request.options
     settings, state = host.settings(folder), host.store.state
     policy = policy_from(settings)
@@ -58,12 +58,16 @@ async def set_goal(owner: Owner, request: Request) -> None:
         source=request.source,
         conversation=request.conversation,
         status=Paused("user", "Not started."),
-        warnings=(*replacing.replacement_warning(owner), *start.warnings),
+        warnings=start.warnings,
         pending=Pending(draft=request.name == "draft"),
         consent=options.consent,
     )
     await asyncio.to_thread(keep_answers, state, folder, start.team, dict(options.answers))
+    notice = replacing.notice(owner)
     await owner.replace_goal(start.asking_trust(goal), specified)
+    if start.lack:
+        owner.require_runner().post(events.Warned(start.lack))
+    return notice
 
 
 async def apply_edits(owner: Owner, request: Request) -> str:

@@ -11,11 +11,11 @@ from goalward.goal.text import listed, one_line
 from goalward.ownership.owner import Owner
 
 
-def replacement_warning(owner: Owner) -> tuple[str, ...]:
+def notice(owner: Owner) -> str | None:
     old = owner.runner.goal if owner.runner else None
     if old is None or old.finished:
-        return ()
-    return (f"Replacing the unfinished goal {_named(old)}. The command `back` returns to it.",)
+        return None
+    return f"Replacing the unfinished goal {_named(old)}. The command `back` returns to it."
 
 
 async def back(owner: Owner, _: Request) -> str:

@@ -11,12 +11,12 @@ from goalward.commands.team import Team, note_use, team_of, trust, with_team
 from goalward.config.folder_notes import read_notes, update_notes
 from goalward.config.team import TEAM_FILE
 from goalward.goal.events import Specified
+from goalward.goal.rules.criteria import NO_CHECK
 from goalward.goal.rules.edits import add_question
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
 from goalward.workspace.own_tests import find_own_tests
 
-NO_CHECK = "This goal has no check, so it can only be judged, and not proven."
 _ABOUT_TESTS = re.compile(r"\btest|тест", re.I)
 
 
@@ -29,6 +29,7 @@ class Start:
     team: Team
     asks_trust: bool
     other_ways: str  # to get a check than writing one
+    lack: str | None  # for an unattended run with no check
 
     def asking_trust(self, goal: Goal) -> Goal:
         return (
@@ -60,12 +61,13 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
     other_ways = f"In a shell, --yes takes `{offers[0]}`." if offers else ""
     if team.needs_trust and team.written.checks:
         other_ways = f"`goalward trust` lets those of {TEAM_FILE} run."
-    if not spec.checks and not can_ask:
-        advice = f"Add --yes to use `{offers[0]}`, or give" if offers else "Give"
-        warnings += (f"{NO_CHECK} {advice} one with --check.",)
+    advice = f"Add --yes to use `{offers[0]}`, or give" if offers else "Give"
+    lack = None if spec.checks or can_ask else f"{NO_CHECK} {advice} one with --check."
     # The goal's own words are still asked about, so that it does not end without them.
     still_open = tuple(offers) if can_ask or named else ()
-    return Start(replace(specified, spec=spec, checks=still_open), warnings, team, asks_trust, other_ways)
+    return Start(
+        replace(specified, spec=spec, checks=still_open), warnings, team, asks_trust, other_ways, lack
+    )
 
 
 def keep_answers(state: Path, folder: Path, team: Team, answers: Mapping[str, str]) -> None:

@@ -18,6 +18,7 @@ from goalward.goal.state import Done, Goal, Review
 from goalward.goal.transitions import move
 
 NOT_ENFORCED = "The boundaries are not a list of paths, so they are not enforced: only the judge weighs them."
+NO_CHECK = "This goal has no check, so it can only be judged, and not proven."
 
 
 def specified(goal: Goal, event: events.Specified) -> Goal:
@@ -54,7 +55,11 @@ def with_spec(goal: Goal, spec: GoalSpec) -> Goal:
     questions = (
         asked for asked in goal.questions if asked.kind != "check" or asked.subject[0] not in spec.checks
     )
-    warnings = (text for text in goal.warnings if text != NOT_ENFORCED)
+    warnings = (
+        text
+        for text in goal.warnings
+        if text != NOT_ENFORCED and not (spec.checks and text.startswith(NO_CHECK))
+    )
     goal = replace(goal, spec=spec, questions=tuple(questions), warnings=tuple(warnings))
     return add_warning(goal, NOT_ENFORCED) if spec.contract.boundaries and not spec.paths else goal
 
