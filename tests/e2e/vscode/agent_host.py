@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import json
 import threading
-import urllib.request
 import uuid
 from datetime import UTC, datetime
 
@@ -50,7 +49,6 @@ class AgentHost:
                 return HostClient(self.socket)
             return None
 
-        urllib.request.urlopen(self._editor.url).read()  # the host starts with the first request for a page
         client = until(connected, "the Agent Host to listen")
         client.request("authenticate", ROOT, resource="https://api.github.com", token=copilot_service.TOKEN)
         return client

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import tarfile
+import urllib.request
 from pathlib import Path
 
 import psutil
@@ -156,8 +157,8 @@ class CodeServer:
                 stdout=log,
                 stderr=log,
             )
-        until(lambda: _listens(port), "code-server to listen")
         self.url = f"http://127.0.0.1:{port}"
+        until(lambda: _serves(self.url), "code-server to serve its page")  # which also starts the Agent Host
         return self
 
     def processes(self):
@@ -174,6 +175,7 @@ class CodeServer:
         return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags, env=self._env)
 
 
-def _listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def _serves(url):
+    with contextlib.suppress(OSError), urllib.request.urlopen(url) as page:
+        return page.read()
+    return None
