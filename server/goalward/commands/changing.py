@@ -94,6 +94,7 @@ async def resume(owner: Owner, request: Request) -> None:
         fresh=options.fresh or typed.fresh,
         agent=agent and owner.host.choose_agent(agent),
         model=options.model or typed.model,
+        unasked=options.unasked,
     )
     if runner.goal.can_follow_to(branch := current_branch(owner.folder)):
         runner.post(events.BranchChanged(branch))

@@ -21,6 +21,7 @@ class RunOptions:
     answers: tuple[tuple[str, str], ...] = ()  # given at a terminal: what was on offer, and the choice
     model: str | None = None
     fresh: bool = False
+    unasked: bool = False  # no flag: it marks the resume that follows a window reload
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,7 @@ class Resume(Event):
     fresh: bool = False
     agent: str | None = None
     model: str | None = None
+    unasked: bool = False  # after a window reload: nobody has granted more turns
 
     @property
     def switches(self) -> bool:

@@ -176,7 +176,7 @@ async def test_a_reload_carries_on_and_a_pause_holds(vscode, open_window, host, 
     await vscode.close()
     reloaded = await open_window()
     assert await host.prompted(3) is chat
-    await reloaded.reaches("active", phase="working")
+    await reloaded.reaches("active", phase="working", turns_used=1)
 
     await reloaded.command("pause")
     await reloaded.close()

@@ -69,7 +69,8 @@ def resume(goal: Goal, event: events.Resume) -> Goal:
         commands=tuple(dict.fromkeys((*goal.consent.commands, *event.consent.commands))),
     )
     spec = replace(goal.spec, limits=goal.spec.limits.overridden_by(event.limits))
-    return reopened(replace(switched(goal, event), spec=spec, consent=consent))
+    resumed = reopened(replace(switched(goal, event), spec=spec, consent=consent))
+    return replace(resumed, turns_used=goal.turns_used, streaks=goal.streaks) if event.unasked else resumed
 
 
 def reopened(goal: Goal) -> Goal:

@@ -7,7 +7,7 @@ from typing import Any
 
 from goalward.agents.ahp import is_host_agent
 from goalward.app import App
-from goalward.commands.request import Request
+from goalward.commands.request import Request, RunOptions
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 from goalward.lsp.client import Client
@@ -93,7 +93,7 @@ class VsCodeBridge:
         now = self._app.current(folder)
         if now and (now.id, now.status) == (goal.id, goal.status):
             try:
-                await self._app.execute(Request("resume", "", folder))
+                await self._app.execute(Request("resume", "", folder, options=RunOptions(unasked=True)))
             except GoalwardError as error:
                 self.window.show_refusal(str(error))
 
