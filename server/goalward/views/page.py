@@ -107,6 +107,8 @@ def _request(page: Page, goal: Goal) -> None:
             page.criteria.setdefault(name, line)
     if not only_paths:
         page.add(f"- **Enforced paths:** {paths or 'none, so the boundaries are left to the judge'}")
+    if spec.tests_may_change:
+        page.add(f"- **Tests that may change:** {', '.join(map(code_span, spec.tests_may_change))}")
     if spec.protected:
         page.add(f"- **Protected paths:** {', '.join(map(code_span, spec.protected))}")
 

@@ -58,6 +58,8 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "checks": list(goal.spec.checks),
         "subgoals": list(goal.spec.subgoals),
         "paths": list(goal.spec.enforced),
+        "prove": goal.must_prove,
+        "tests_may_change": list(goal.spec.tests_may_change),
         "questions": [_question_object(question) for question in goal.questions],
         "turns_used": goal.turns_used,
         "max_turns": goal.max_turns,

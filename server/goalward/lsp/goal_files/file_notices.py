@@ -18,6 +18,7 @@ from goalward.goal.text import one_line
 from goalward.lsp.actions import replacement
 from goalward.lsp.diagnostics import Notice
 from goalward.lsp.goal_files.goal_file import GoalFile, exists
+from goalward.workspace.own_tests import find_own_tests
 from goalward.workspace.paths.boundary import check_boundary, matching_files
 
 MOST_MISTAKES = 100
@@ -124,6 +125,8 @@ def _no_check(file: GoalFile) -> Notice:
     end = file.text.whole_range().end
     start = "\n" if file.text.lines[-1] else ""
     checks = suggested_checks(file.reading.spec, functools.partial(exists, file.folder))
+    if not checks and file.folder and (tests := find_own_tests(file.folder)):
+        checks = (tests.command,)
     additions = {f'Add "check: {check}"': check for check in checks} or {"Add a check": ""}
     fixes = [
         replacement(title, file.uri, types.Range(end, end), f"{start}check: {check}\n")
