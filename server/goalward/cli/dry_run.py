@@ -12,7 +12,8 @@ from goalward.views.status import status_object
 
 
 def dry_run(home: Home, request: Request, output: Output) -> None:
-    policy = Policy(max_turns=load_settings(home, {}).goals.max_turns)
+    settings = load_settings(home, {}).goals
+    policy = Policy(max_turns=settings.max_turns, prove=settings.prove)
     start = plan_start(request, home.state, policy.max_turns, can_ask=True)
     specified, warnings = start.specified, start.warnings
     unset = Goal(
@@ -37,7 +38,7 @@ def _rows(goal: Goal) -> list[tuple[str, str]]:
     rows += [("enforced", ", ".join(spec.enforced))]
     rows += [("setup", command) for command in spec.setup]
     rows += [("check", command) for command in spec.checks]
-    rows += [("prove", "yes" if spec.prove else ""), ("may change", ", ".join(spec.tests_may_change))]
+    rows += [("prove", "yes" if goal.must_prove else ""), ("may change", ", ".join(spec.tests_may_change))]
     rows += [(f"subgoal {number}", text) for number, text in enumerate(spec.subgoals, 1)]
     rows += [
         ("max turns", str(goal.max_turns)),
