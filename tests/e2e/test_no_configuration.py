@@ -12,7 +12,7 @@ from tests.support.scripted_model import verdict
 from tests.support.workspaces import commit, repository
 
 FILES = {
-    "pyproject.toml": '[tool.pytest.ini_options]\ntestpaths = ["tests"]\n',
+    "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n',
     "calc.py": BROKEN,
     "tests/test_calc.py": "from calc import add\n\n\ndef test_sum():\n    assert add(2, 3) == 5\n",
 }
