@@ -105,7 +105,13 @@ class Checkpoints:
         self._kind = "idle"
         if look:
             return self.use(lambda _: self._snapshot(goal, self._at_rest(goal)))
-        return self.use(lambda ledger: ledger.hand_over(self._at_rest(goal)))
+
+        def job(ledger: Ledger) -> None:
+            if goal.spec.checks:
+                self._fresh = None
+            ledger.hand_over(self._at_rest(goal))
+
+        return self.use(job)
 
     def look(self, goal: Goal) -> "asyncio.Future[Changes]":
         """A snapshot between turns, which leaves running checks as they are."""
