@@ -84,6 +84,17 @@ def test_a_suspended_owner_honours_a_command_that_was_stored_meanwhile(project, 
     assert project.shell("resume").code == 0
 
 
+def test_a_stop_holds_for_a_suspended_owner_that_is_still_starting_its_agent(project):
+    slow = "sh -c 'touch ../starting; until [ -e ../go ]; do sleep 0.02; done; exec \"$@\"' -"
+    owner = project.start("run", "Fix add()", "--agent", f"{slow} {project.agent.command}", "--json")
+    until((project.root / "starting").exists)
+    owner.send_signal(signal.SIGSTOP)
+    assert project.shell("stop").code == 0
+    (project.root / "go").touch()
+    owner.send_signal(signal.SIGCONT)
+    assert (finish(owner).status["cause"], project.agent.prompts) == ("user", [])
+
+
 def test_output_that_nobody_reads_does_not_hold_the_loop(project):
     chatter = [
         update(sessionUpdate="tool_call", toolCallId=f"c{n}", title="x" * 150, status="completed")

@@ -176,3 +176,19 @@ async def test_a_subagents_prompt_is_not_the_users(vscode, chat, folder):
     await chat.reply("Tidied.")
     await vscode.reaches("done")
     assert (await vscode.goal(folder))["turns"][0]["origin"] == "goalward"
+
+
+async def test_unsaved_lines_that_the_agent_saves_with_its_edit_survive_a_rollback(vscode, chat, folder):
+    notes = vscode.open(folder / "notes.txt", "1\n2\n3\n")
+    vscode.retype(notes, "1\n2\n3\nmine\n")
+    await chat.type("/goal Tidy up")
+    await chat.use("replace_string_in_file", filePath=str(notes))
+    vscode.retype(notes, "agent\n2\n3\nmine\n")
+    vscode.save(notes)
+    await vscode.command("status")
+    await chat.reply("Done.")
+    await vscode.reaches("done", folder)
+
+    assert "+agent\n 2\n 3\n mine" in (await vscode.command("diff"))["message"]
+    await vscode.command("rollback")
+    assert notes.read_text() == "1\n2\n3\nmine\n"

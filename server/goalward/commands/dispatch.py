@@ -30,6 +30,7 @@ RETRY_SECONDS = 0.05
 CHAT_MARKERS = {"AI_AGENT": "github_copilot_vscode_agent", "COPILOT_AGENT": "1"}
 
 NO_ANSWER = "The process that runs this goal does not answer. If it is suspended, continue it or end it."
+STORED = "The process that is starting a goal here does not answer. It will honour this first."
 
 
 class Dispatcher:
@@ -72,20 +73,29 @@ class Dispatcher:
                     await owner.runner.checkpoints.look(owner.runner.goal)
 
     async def _stored_at_once(self, owner: Owner, request: Request) -> Reply | None:
-        """A pause or a stop never waits for the owner. None if there is no running goal for it to end."""
+        """A pause or a stop never waits for the owner. None if no goal runs, and the owner answers."""
         store = self._host.store
         goal = stored_goal(store, owner.folder)
-        if goal is None or goal.finished or not goal.running:
+        runs = goal is not None and goal.running and not goal.finished
+        if not runs and await self._nudge(owner):
             return None
-        requests.store_request(store.state, goal.id, request.name)
-        if owner.runner:
-            owner.runner.look_outside()
-        else:
-            with suppress(OSError):
-                await asyncio.to_thread(Endpoint.read(owner.lock.endpoint_file).call, {}, NUDGE_SECONDS)
+        requests.store_request(owner.lock, request.name)
+        if runs:
+            await self._nudge(owner)
         goal = current_goal(store, owner.folder)
         self._host.goal_changed(owner.folder, goal)
-        return Reply(status_object(goal, owner.folder), status_line(goal))
+        return Reply(status_object(goal, owner.folder), status_line(goal) if runs else STORED)
+
+    async def _nudge(self, owner: Owner) -> bool:
+        """Has the owner look for stored requests. False if it is there, but does not answer."""
+        if owner.runner:
+            owner.runner.look_outside()
+        elif not owner.lock.mine:
+            try:
+                await asyncio.to_thread(Endpoint.read(owner.lock.endpoint_file).call, {}, NUDGE_SECONDS)
+            except OSError as error:
+                return not isinstance(error, TimeoutError)
+        return True
 
     async def _run(self, owner: Owner, request: Request) -> Reply:
         async with owner.holding():

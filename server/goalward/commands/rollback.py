@@ -2,6 +2,7 @@
 
 import asyncio
 
+from goalward.checkpoints.access import MISSING
 from goalward.checkpoints.ledger import Ledger
 from goalward.checkpoints.period import Period
 from goalward.checkpoints.rollback import NOTHING_TO_UNDO, Report
@@ -27,6 +28,8 @@ async def rollback(owner: Owner, request: Request) -> Reply:
     target, unsaved = asked.target, _unsaved(owner, request)
     if target != "undo":
         require_turn(runner.goal, target)
+        if not await runner.checkpoints.use(Ledger.started):
+            raise GoalwardError(MISSING)
     await _between_turns(owner)
 
     def restore(ledger: Ledger, dry_run: bool) -> Report:

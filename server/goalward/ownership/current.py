@@ -48,8 +48,8 @@ def as_it_reads(store: GoalStore, goal: Goal) -> Goal:
     """A pause or a stop holds as soon as it is stored. A running goal that no process owns is interrupted."""
     if not goal.running:
         return goal
-    requests = stored_requests(store.state, goal.id)
-    unowned = FolderLock(store.state, Path(goal.folder)).is_free()
+    lock = FolderLock(store.state, Path(goal.folder))
+    requests, unowned = stored_requests(lock), lock.is_free()
     if not (requests or unowned):
         return goal
     from goalward.goal.rules.controls import as_interrupted, as_requested

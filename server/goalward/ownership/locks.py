@@ -19,8 +19,11 @@ class FolderLock:
         self._state = state
         self._file = state / "owners" / f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}.lock"
         self._held: BaseFileLock | None = None
-        self.endpoint_file = self._file.with_suffix(".json")
-        self.death_stamp = self._file.with_suffix(".ended")
+        self.endpoint_file = self.file_for("json")
+        self.death_stamp = self.file_for("ended")
+
+    def file_for(self, purpose: str) -> Path:
+        return self._file.with_suffix(f".{purpose}")
 
     @property
     def mine(self) -> bool:

@@ -19,7 +19,7 @@ from goalward.link.endpoint import Endpoint
 from goalward.link.server import Handler
 from goalward.ownership.current import no_goal, stored_goal
 from goalward.ownership.locks import FolderLock
-from goalward.ownership.requests import take_requests
+from goalward.ownership.requests import drop_requests, take_requests
 from goalward.processes.waits import account_of, holds
 from goalward.runner.host import Host
 from goalward.runner.runner import Runner
@@ -204,12 +204,12 @@ class Owner:
         if self.runner and (goal is None or goal.id != self.runner.goal.id or self.runner.failure):
             self.runner.post(events.Stop("branch", "The folder was switched to another branch."))
             await self.drop_runner()
+        if self.runner is None and not (goal and goal.running):
+            drop_requests(self.lock)  # they were for an owner that has ended
         if goal and self.runner is None:
             self.runner = self._runner_for(goal)
             if goal.running:
                 await self._recover(self.runner, take_up_wait)
-            else:
-                self.runner.look_outside()
         if self.runner and not self.runner.goal.running:
             own, current = self.runner.goal.branch, current_branch(self.folder)
             if own not in (None, current) and own not in await asyncio.to_thread(branches, self.folder):
@@ -250,7 +250,8 @@ class Owner:
         return self.lock.death_stamp
 
     def requests(self, goal: Goal) -> Iterator[events.Event]:
-        names = take_requests(self.host.store.state, goal.id)
+        """One that comes while a goal is being started is kept until it runs."""
+        names = take_requests(self.lock) if goal.running else ()
         return (events.Stop() if name == "stop" else events.Pause() for name in names)
 
     def verify(self, runner: Runner) -> None:

@@ -1,26 +1,27 @@
-"""A pause or a stop for a goal that another process owns. It is a file, so no owner can hold it up."""
+"""A pause or a stop for a folder that another process owns. It is a file, so no owner can hold it up."""
 
 from collections.abc import Iterator
-from pathlib import Path
+
+from goalward.ownership.locks import FolderLock
 
 NAMES = ("pause", "stop")
 
 
-def store_request(state: Path, goal_id: str, name: str) -> None:
-    _file(state, goal_id, name).touch()
+def store_request(lock: FolderLock, name: str) -> None:
+    lock.file_for(name).touch()
 
 
-def stored_requests(state: Path, goal_id: str) -> list[str]:
-    return [name for name in NAMES if _file(state, goal_id, name).exists()]
+def stored_requests(lock: FolderLock) -> list[str]:
+    return [name for name in NAMES if lock.file_for(name).exists()]
 
 
-def take_requests(state: Path, goal_id: str) -> Iterator[str]:
+def take_requests(lock: FolderLock) -> Iterator[str]:
     """Each is removed only after the caller has dealt with it."""
+    for name in stored_requests(lock):
+        yield name
+        lock.file_for(name).unlink(missing_ok=True)
+
+
+def drop_requests(lock: FolderLock) -> None:
     for name in NAMES:
-        if (file := _file(state, goal_id, name)).exists():
-            yield name
-            file.unlink(missing_ok=True)
-
-
-def _file(state: Path, goal_id: str, name: str) -> Path:
-    return state / "owners" / f"{goal_id}.{name}"
+        lock.file_for(name).unlink(missing_ok=True)

@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 
 from goalward.checkpoints.ledger import Ledger
+from goalward.checkpoints.mentions import workspace_paths
 from goalward.checkpoints.user_edits import EditKind
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
@@ -39,7 +40,7 @@ class EditorEdits:
     def call_made(self, goal: Goal, call: ToolCall) -> None:
         if goal.agent != CHAT_AGENT or call.kind != "edit":
             return
-        files = {Path(goal.folder, path) for path in call.paths}
+        files = {Path(goal.folder, inside) for inside in workspace_paths(Path(goal.folder), call.paths)}
         for edit in self._host.unsaved_edits():
             if edit.file in files and edit.file not in self._edited:
                 self._note(edit, "unsaved")
