@@ -7,6 +7,7 @@ from goalward.config.folder_notes import read_notes, update_notes
 from goalward.config.team import TEAM_FILE, TeamDefaults, parse_team, read_team_file, template
 from goalward.goal.errors import GoalwardError
 from goalward.goal.spec import GoalSpec, Limits
+from goalward.goal.syntax import write_limits
 from goalward.workspace.own_tests import find_own_tests
 from goalward.workspace.paths.boundary import check_boundary
 
@@ -70,12 +71,12 @@ def with_team(spec: GoalSpec, team: TeamDefaults) -> GoalSpec:
 
 def describe(team: TeamDefaults) -> str:
     """Commands are given whole, because the user answers for them."""
-    limits = [f"{name} {value:g}" for name, value in vars(team.limits).items() if value]
+    limits = write_limits(team.limits)
     parts = {
         "It sets up with": [f"`{command}`" for command in team.setup],
         "It checks with": [f"`{command}`" for command in team.checks],
         "It protects": team.protected,
-        "Its limits are": limits,
+        "Its limits are": [limits] if limits else [],
     }
     return (
         " ".join(f"{lead} {', '.join(items)}." for lead, items in parts.items() if items)

@@ -4,7 +4,7 @@ from goalward.goal.syntax.fields import FIELDS
 from goalward.goal.syntax.flags import LIMIT_FLAGS
 from goalward.goal.syntax.reader import MAX_GOAL_BYTES, field_at, parse_goal, parse_limits, read_goal
 from goalward.goal.syntax.reading import Entry, Mistake, Reading, Span
-from goalward.goal.syntax.writer import literal_goal, write_goal
+from goalward.goal.syntax.writer import literal_goal, write_goal, write_limits
 
 __all__ = [
     "FIELDS",
@@ -20,4 +20,5 @@ __all__ = [
     "parse_limits",
     "read_goal",
     "write_goal",
+    "write_limits",
 ]

@@ -45,7 +45,7 @@ def _written(spec: GoalSpec, plainly: bool) -> str:
     if spec.tests_may_change:
         parts.append(_plain("tests_may_change", ", ".join(map(_written_path, spec.tests_may_change))))
     objective = literal_goal(spec.objective) if plainly else _verbatim(spec.objective)
-    paragraphs = (objective, "\n".join(parts), _flags(spec.limits))
+    paragraphs = (objective, "\n".join(parts), write_limits(spec.limits))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
@@ -110,7 +110,7 @@ def _written_path(pattern: str) -> str:
     return pattern if re.fullmatch(r"[\w!./*-]*[\w/*]", pattern) else f"`{pattern}`"
 
 
-def _flags(limits: Limits) -> str:
+def write_limits(limits: Limits) -> str:
     flags = {
         "--tokens": limits.tokens,
         "--max-turns": limits.max_turns,
