@@ -9,9 +9,9 @@ import pytest
 
 from goalward.store.codec import encode
 from goalward.store.goals import GoalStore
-from goalward.store.schema import MIGRATIONS
 from goalward.views.page import goal_page
 
+RELEASED = [1]
 RENAMED = {"owed": "pending", "runs": "steps_begun", "run": "step_id", "effortless": "low_activity"}
 
 
@@ -30,7 +30,7 @@ def holds(new, old):
     return new == old
 
 
-@pytest.mark.parametrize("version", range(1, len(MIGRATIONS)))
+@pytest.mark.parametrize("version", RELEASED)
 def test_nothing_stored_is_lost(tmp_path, version):
     dump = Path(__file__).with_name("data") / f"format-{version}.sql"
     with closing(sqlite3.connect(tmp_path / "goals.sqlite3")) as db:

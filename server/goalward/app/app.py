@@ -2,27 +2,23 @@
 
 import asyncio
 import functools
-import logging
-import time
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from goalward.app.adapters import AdapterFactory
+from goalward.app.shown_goals import ShownGoals
 from goalward.commands import reading
 from goalward.commands.request import Reply, Request
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
-from goalward.goal.state import Assessment, Done, Goal, Turn, Waiting
+from goalward.goal.state import Goal, Turn, Waiting
 from goalward.link.server import LinkServer
 from goalward.ownership.current import as_it_reads, current_goal, stored_goal
-from goalward.ownership.folder_watch import watch_folder
-from goalward.ownership.proven_tree import ProvenTree, marked
 from goalward.ports import Activity, BufferEdit, Editor
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
-from goalward.workspace.git.branch import current_branch
 
 if TYPE_CHECKING:
     from goalward.commands.dispatch import Dispatcher
@@ -30,9 +26,6 @@ if TYPE_CHECKING:
 
 # An editor's command waits this long to hear that the agent cannot start, and then sets the goal anyway.
 EDITOR_PATIENCE = 10.0
-PROVEN_TREE_SECONDS, PROVEN_TREE_SHARE = 2.0, 0.005
-
-log = logging.getLogger(__name__)
 
 
 class Observer(Protocol):
@@ -53,11 +46,9 @@ class App(AdapterFactory):
         self.can_ask = can_ask
         self.connect_patience = EDITOR_PATIENCE if editor else None
         self._observer = observer
-        self._shown: dict[Path, Goal | None] = {}
-        self._watchers: dict[Path, asyncio.Task[None]] = {}
+        self._shown = ShownGoals(self.store, self._look_up, observer.goal_changed)
         self._errands: set[asyncio.Task[None]] = set()
         self._saves_in_order = asyncio.Lock()
-        self._moved_on: dict[Path, Assessment | None] = {}  # the proof that each folder has left behind
 
     async def execute(self, request: Request) -> Reply:
         """Raises GoalwardError with a message for a person."""
@@ -75,8 +66,7 @@ class App(AdapterFactory):
         return await self._dispatcher.execute(request)
 
     def current(self, folder: Path) -> Goal | None:
-        watched = folder in self._watchers and folder in self._shown
-        return self._shown[folder] if watched else self._look_up(folder)
+        return self._shown.current(folder)
 
     def goal(self, goal_id: str) -> Goal | None:
         goal = self.store.goal(goal_id)
@@ -103,19 +93,16 @@ class App(AdapterFactory):
 
     def watch(self, folder: Path) -> None:
         """Report what other processes and branch switches do, and take up a stored wait that holds."""
-        if folder not in self._watchers:
-            self._watchers[folder] = asyncio.create_task(self._watch(folder))
+        self._shown.watch(folder, self._take_up_wait)
 
     def unwatch(self, folder: Path) -> None:
-        if watcher := self._watchers.pop(folder, None):
-            watcher.cancel()
-        self._shown.pop(folder, None)
+        self._shown.unwatch(folder)
         if self._runner(folder):
             self._errand(self._dispatcher.owner(folder).close())
 
     def file_saved(self, edit: BufferEdit) -> None:
-        for folder, goal in self._shown.items():
-            if runner := self._runner(folder):
+        for folder, goal in self._shown.goals.items():
+            if (runner := self._runner(folder)) and runner.goal.running:
                 runner.edits.file_saved(edit)
             elif goal and not goal.finished and edit.file.resolve().is_relative_to(folder):
                 self._errand(self._note_save(goal, edit))
@@ -124,11 +111,11 @@ class App(AdapterFactory):
         return self._editor.unsaved_edits() if self._editor else []
 
     def other_folders(self, folder: Path) -> list[Path]:
-        others = (other for other in self._watchers if other != folder)
-        return [other for other in others if not ((goal := self._shown.get(other)) and goal.running)]
+        others = (other for other in self._shown.watchers if other != folder)
+        return [other for other in others if not ((goal := self._shown.goals.get(other)) and goal.running)]
 
     def settings_changed(self) -> None:
-        for folder in self._watchers:
+        for folder in self._shown.watchers:
             self.settings(folder)
             if (runner := self._runner(folder)) and runner.agent_started:
                 runner.follow_settings()
@@ -156,25 +143,14 @@ class App(AdapterFactory):
         return versions.get(path, (None, None))
 
     async def close(self) -> None:
-        for watcher in self._watchers.values():
-            watcher.cancel()
-        await asyncio.gather(*self._watchers.values(), *self._errands, return_exceptions=True)
+        await asyncio.gather(self._shown.close(), *self._errands, return_exceptions=True)
         if "_dispatcher" in vars(self):
             await asyncio.gather(*(owner.close() for owner in self._dispatcher.owners.values()))
         self.link.close()
         self.store.close()
 
     def goal_changed(self, folder: Path, goal: Goal | None) -> None:
-        if goal and goal.branch and current_branch(folder) not in (None, goal.branch):
-            goal = current_goal(self.store, folder)
-        goal = marked(goal, bool(goal and goal.assessment and goal.assessment == self._moved_on.get(folder)))
-        if folder in self._shown and self._shown[folder] == goal:
-            return
-        self._shown[folder] = goal
-        try:
-            self._observer.goal_changed(folder, goal)
-        except Exception:
-            log.exception("A view failed; the goal goes on")
+        self._shown.show(folder, goal)
 
     def activity(self, folder: Path, activity: Activity) -> None:
         self._observer.activity(folder, activity)
@@ -207,29 +183,11 @@ class App(AdapterFactory):
         status = status_object(self.current(request.folder), request.folder)
         return Reply(status, doctor.text(), doctor.findings, doctor.healthy)
 
-    async def _watch(self, folder: Path) -> None:
-        def look() -> Goal | None:
-            self.goal_changed(folder, self._look_up(folder))
-            return self._shown[folder]
-
+    async def _take_up_wait(self, folder: Path) -> None:
         with suppress(GoalwardError):  # the watcher reports it
             goal = stored_goal(self.store, folder)
             if self._editor and goal and isinstance(goal.status, Waiting):
                 await self._dispatcher.owner(folder).take_up_wait()
-        await asyncio.gather(watch_folder(self.store, folder, look), self._watch_proven_tree(folder))
-
-    async def _watch_proven_tree(self, folder: Path) -> None:
-        """A scan is work, so it gets only a small share of the time."""
-        tree, spent = ProvenTree(self.store.state), 0.0
-        while True:
-            await asyncio.sleep(max(PROVEN_TREE_SECONDS, spent / PROVEN_TREE_SHARE))
-            goal, began = self._shown.get(folder), time.monotonic()
-            if goal and isinstance(goal.status, Done):
-                moved_on = await asyncio.to_thread(tree.has_moved_on, goal)
-                if self._shown.get(folder) == goal:
-                    self._moved_on[folder] = goal.assessment if moved_on else None
-                    self.goal_changed(folder, goal)
-            spent = time.monotonic() - began
 
     async def _note_save(self, goal: Goal, edit: BufferEdit) -> None:
         """The goal is paused, or runs in a shell while the user works in this editor."""

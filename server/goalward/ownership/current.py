@@ -71,3 +71,10 @@ def nearest_folder(store: GoalStore, start: Path) -> Path:
         if folder in known and (goal := stored_goal(store, folder)) and not goal.finished:
             return folder
     return start
+
+
+def refuse_overlap(store: GoalStore, folder: Path) -> None:
+    for other in store.folders(running=True) - {folder}:
+        overlaps = other.is_relative_to(folder) or folder.is_relative_to(other)
+        if overlaps and not FolderLock(store.state, other).is_free():
+            raise GoalwardError(f"A goal is running in {other}, which overlaps this folder. Pause it first.")

@@ -17,10 +17,10 @@ from goalward.goal.rules.conversations import leaves_conversation, switched
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.link.endpoint import Endpoint
 from goalward.link.server import Handler
-from goalward.ownership.current import no_goal, stored_goal
+from goalward.ownership.current import no_goal, refuse_overlap, stored_goal
 from goalward.ownership.locks import FolderLock
+from goalward.ownership.recovery import recover
 from goalward.ownership.requests import drop_requests, take_requests
-from goalward.processes.waits import account_of, holds
 from goalward.runner.host import Host
 from goalward.runner.runner import Runner
 from goalward.workspace.git.branch import branches, current_branch
@@ -95,12 +95,12 @@ class Owner:
         self.require_branch(runner.goal)
         if runner.agent_started:
             return
-        self._refuse_overlap()
+        refuse_overlap(self.host.store, self.folder)
         if self._endpoint is None:
             self._endpoint = await self.host.link.grant(self._serve)
             self._endpoint.write(self.lock.endpoint_file)
         await runner.start_agent(planned)
-        self._refuse_overlap()
+        refuse_overlap(self.host.store, self.folder)
 
     async def _switch_agent(self, runner: Runner, event: events.Resume) -> None:
         """The old agent is not started for this: it may be the reason for the switch."""
@@ -208,39 +208,15 @@ class Owner:
             drop_requests(self.lock)  # they were for an owner that has ended
         if goal and self.runner is None:
             self.runner = self._runner_for(goal)
-            if goal.running:
-                await self._recover(self.runner, take_up_wait)
+            if goal.running and not await recover(
+                self.runner, self.lock, self.start_agent if take_up_wait else None
+            ):
+                await self.runner.close()
+                self.runner = None
         if self.runner and not self.runner.goal.running:
             own, current = self.runner.goal.branch, current_branch(self.folder)
             if own not in (None, current) and own not in await asyncio.to_thread(branches, self.folder):
                 self.runner.post(events.BranchChanged(current))
-
-    async def _recover(self, runner: Runner, take_up_wait: bool) -> None:
-        goal, stamp = runner.goal, self.death_stamp
-        await runner.guard_processes()
-        died_at = stamp.stat().st_mtime if stamp.exists() else 0.0
-        runner.look_outside()
-        status = runner.goal.status
-        keep_wait, account = False, ""
-        if isinstance(status, Waiting):
-            keep_wait = take_up_wait and await asyncio.to_thread(holds, status.wait, time.time())
-            account = "" if keep_wait else await asyncio.to_thread(account_of, status.wait, runner.secrets)
-        if keep_wait:
-            try:
-                await self.start_agent(runner)
-            except GoalwardError as error:
-                log.info("The wait is left to another owner: %s", error)
-                await runner.close()
-                self.runner = None
-                return
-        runner.post(
-            events.Recovered(
-                died_at if goal.work and died_at >= goal.updated_at else None, keep_wait, account
-            )
-        )
-        await runner.until(lambda goal: goal.work is None)
-        if keep_wait:
-            runner.follow_settings()
 
     def _runner_for(self, goal: Goal) -> Runner:
         return Runner(self.host, goal, self)
@@ -294,15 +270,6 @@ class Owner:
             await asyncio.to_thread(prune, store.state, self.folder, unfinished, size)
         except (GoalwardError, OSError) as error:
             log.warning("Old checkpoints were not pruned: %s", error)
-
-    def _refuse_overlap(self) -> None:
-        store = self.host.store
-        for other in store.folders(running=True) - {self.folder}:
-            overlaps = other.is_relative_to(self.folder) or self.folder.is_relative_to(other)
-            if overlaps and not FolderLock(store.state, other).is_free():
-                raise GoalwardError(
-                    f"A goal is running in {other}, which overlaps this folder. Pause it first."
-                )
 
 
 def _would_run(goal: Goal, event: events.Event) -> bool:

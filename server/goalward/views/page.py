@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from goalward.goal.evidence import FileChange, Usage
 from goalward.goal.progress import failures_text
 from goalward.goal.quantities import format_duration
-from goalward.goal.state import Goal, Paused, Turn
+from goalward.goal.state import Done, Goal, Paused, Turn
 from goalward.goal.text import counted, cut, one_line
 from goalward.views.escape import code_block, code_span, markdown
 from goalward.views.standing import (
@@ -23,6 +23,7 @@ from goalward.views.standing import (
     last_results,
     other_unmet,
 )
+from goalward.views.status import MOVED_ON
 
 TITLE_CHARS = 100
 REASON_CHARS = 1000
@@ -82,6 +83,8 @@ def _summary(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
     after = f" after {counted(len(turns), 'turn')}" if turns else ""
     reason = f": {_inline(status.reason)}" if status.reason else "."
     page.block(f"**{status.kind.capitalize()}**{cause}{after}{reason}")
+    if isinstance(status, Done) and status.moved_on:
+        page.block(f"> **Note:** {MOVED_ON}")
     for warning in goal.warnings:
         page.block(f"> **Note:** {_inline(warning)}")
 
