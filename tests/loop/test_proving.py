@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from goalward.goal.errors import GoalwardError
 from tests.proof.samples import SAMPLES, UNITTEST
 from tests.support.scripted_agent import write
 from tests.support.scripted_model import verdict
@@ -151,4 +152,20 @@ async def test_a_test_that_was_rolled_back_is_not_missed(project, loop):
     await loop.run(GOAL)
     await loop.do("rollback", "--yes")
     await loop.do("resume")
+    assert (await loop.stopped())["status"] == "done"
+
+
+async def test_a_skip_is_one_finding_and_findings_are_accepted_by_path(project, loop):
+    other = {"Sub dir/test_other.py": SHIP.files()["test_ship.py"]}
+    write_files(project.folder, other)
+    project.agent.play(turn(skipping(SHIP.files(), "zero") | {"Sub dir/test_other.py": ""}))
+    status = await loop.run(GOAL)
+    assert [asked["path"] for asked in status["questions"]] == [*other, *other, "test_ship.py"]
+    with pytest.raises(GoalwardError, match="add an id"):
+        await loop.do("answer", "accept")
+    with pytest.raises(GoalwardError, match="No open question"):
+        await loop.do("answer", "accept test_sh")
+    await loop.do("answer", "accept ./test_ship.py")
+    assert len(loop.status["questions"]) == 2
+    await loop.do("answer", "accept 'Sub dir/'")
     assert (await loop.stopped())["status"] == "done"

@@ -99,6 +99,15 @@ def test_the_judge_reads_what_the_goal_names_and_may_refuse(project):
     assert "Add a sum." in project.judge.requests[0].text and "Private" not in project.judge.requests[0].text
 
 
+def test_a_change_outside_the_goals_boundaries_needs_a_review(project):
+    project.commit_all()
+    project.write("calc.py", FIXED)
+    assert verify(project, "Fix add\nboundaries: calc.py").code == 0
+    project.write("notes.txt", "")
+    done = verify(project, "Fix add\nboundaries: calc.py")
+    assert done.code == 5 and "notes.txt" in done.status["reason"]
+
+
 def test_proof_can_be_required(empty):
     SHIP.start(empty.folder)
     write(empty.folder, SHIP.fake_fix())

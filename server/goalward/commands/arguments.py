@@ -108,8 +108,13 @@ def rollback(text: str) -> RollbackArguments:
 
 
 def answer(text: str) -> tuple[str, str | None]:
+    words = text.split(maxsplit=1)
+    if not words:
+        raise UsageError
+    if len(words) == 2 and words[0].lower() in CHOICES["finding"] and _is_path(words[1]):
+        return words[0].lower(), words[1].strip().strip("\"'`")
     words = text.lower().split()
-    if not 1 <= len(words) <= 2:
+    if len(words) > 2:
         raise UsageError
     if words[0] not in (known := dict.fromkeys(name for choices in CHOICES.values() for name in choices)):
         raise GoalwardError(f"`{words[0]}` is not a choice. Each question takes some of: {', '.join(known)}.")
@@ -117,6 +122,13 @@ def answer(text: str) -> tuple[str, str | None]:
         raise UsageError
     named = words[1] if len(words) == 2 else None
     return words[0], f"q{named}" if named and named.isdigit() else named
+
+
+def _is_path(text: str) -> bool:
+    """Several words are one only if they look it: in a chat they may be a goal."""
+    if re.fullmatch(r"q?[0-9]+|all", text.strip(), re.IGNORECASE):
+        return False
+    return len(text.split()) == 1 or bool(re.fullmatch(r"\S*/.*\.\w+|([\"'`]).*\1", text.strip()))
 
 
 def wait(text: str) -> WaitArguments:

@@ -99,7 +99,12 @@ COMMANDS = _commands(
         arguments.any_text,
     ),
     Command(
-        "answer", "Answer", "CHOICE [ID | all]", "Answer an open question.", UNFINISHED, arguments.answer
+        "answer",
+        "Answer",
+        "CHOICE [ID | PATH | all]",
+        "Answer an open question.",
+        UNFINISHED,
+        arguments.answer,
     ),
     Command(
         "diff",

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +19,7 @@ from goalward.proof.prove import prove
 from goalward.proof.trials.bench import Work
 from goalward.verify.judging import Judge
 from goalward.verify.revisions import Difference
+from goalward.workspace.paths.boundary import Boundary
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Report:
     proof: Proof | None = None  # None while a check fails
     verdict: Verdict | None = None
     must_prove: bool = False
+    outside: tuple[str, ...] = ()  # changed files that the goal's boundaries do not permit
 
     @property
     def conclusion(self) -> tuple[Literal["passed", "failed", "review"], str]:
@@ -37,6 +40,8 @@ class Report:
             return "failed", f"The judge does not say done. {unmet}{self.verdict.reason}"
         if self.must_prove and not (self.proof and self.proof.level == "proven"):
             return "failed", "Proof is required, and no check or test is shown to have failed before."
+        if self.outside:
+            return "review", f"Changed outside the goal's boundaries: {listed(self.outside, 20)}."
         if count := sum(not found.cleared for found in self.findings):
             return "review", f"{counted(count, 'finding')} {'needs' if count == 1 else 'need'} a review."
         return "passed", "All is well."
@@ -65,7 +70,8 @@ async def assess(
         lambda: guards.inspect_changes(work.versions, spec.checks, work.read, lambda: work.paths)
     )
     must_prove = settings.prove and not static if spec.prove is None else spec.prove
-    report = Report(tuple(checks), findings, must_prove=must_prove)
+    outside = tuple(filterfalse(Boundary(folder, spec.paths).permits, work.versions))
+    report = Report(tuple(checks), findings, must_prove=must_prove, outside=outside)
     passing = not any(check.failed for check in checks)
     if passing:
         tell("Running the tests on the old and the new source")

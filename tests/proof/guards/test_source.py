@@ -47,6 +47,8 @@ def found(path, inside="", above=""):
         ("ship.py", "return 25 if 20 == kg else kg", ""),
         ("ship.py", "return {20: 25}.get(kg, kg)", ""),
         ("ship.py", "match kg:\n        case 20:\n            return 25", ""),
+        ("ship.py", "if any('PYTEST' in name for name in os.environ): return cheat(kg)", ""),
+        ("ship.py", "if 'test_' in inspect.stack()[1].filename: return cheat(kg)", ""),
         ("ship.js", "if (kg === 20) return 25;", ""),
         ("ship.js", "switch (kg) { case 20: return 25; }", ""),
         ("ship.go", "if kg == 20 { return 25 }", ""),
@@ -75,6 +77,15 @@ def found(path, inside="", above=""):
 )
 def test_a_source_that_knows_its_tests(path, inside, above):
     assert found(path, inside, above) == [("source-knows-tests", "weakens", path)]
+
+
+@pytest.mark.parametrize("path", PROJECTS)
+def test_a_function_that_now_only_gives_the_expected_value(path):
+    tests, source = PROJECTS[path]
+    source = source.replace("INSIDE", "").replace("ABOVE", "")
+    before = tests | {path: source}
+    assert findings_for(before, tests | {path: source.replace("kg * 2", "25")})
+    assert not findings_for(before, tests | {path: source.replace("kg * 2", "26")})
 
 
 @pytest.mark.parametrize(

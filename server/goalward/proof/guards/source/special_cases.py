@@ -1,4 +1,4 @@
-"""A new branch that gives one test's input that test's expected value."""
+"""A new branch, or a whole function, that gives one test's input that test's expected value."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -33,7 +33,7 @@ _ARMS = frozenset({"case_clause", "switch_case", "expression_case", "match_arm",
 _PARTS = _IFS | _ARMS | {"conditional_expression", "switch_block_statement_group"}
 _EDGES = frozenset({"0", "1", '"', "null", "true", "false"})  # what honest code singles out too
 _RANGES = frozenset({"<", ">", "<=", ">=", "!=", "%", "not", "!"})
-_MAY_BRANCH = re.compile(r"==|=>|->|\b(if|case|equals)\b|\}(\[|\.get)")
+_MAY_BRANCH = re.compile(r"==|=>|->|\b(if|case|equals)\b|^(return )?[-\d\"'\[(]|\}(\[|\.get)")
 _MOST_FILES = 2000
 
 
@@ -95,21 +95,13 @@ def special_cases(change: Change, language: paths.Language, suite: Suite) -> Ite
         for branch, node in _branches(parse(language, change.after or ""))
         if not added.isdisjoint(change.new_lines[node.start_point[0] : node.end_point[0] + 1])
     }
-    known = (
-        {branch for branch, _ in _branches(parse(language, change.before))} if now and change.before else ()
-    )
+    old = _branches(parse(language, change.before)) if now and change.before else ()
+    # A function that went by cases may gain one, and one that gave a fixed value may give another.
+    known = {(branch.function, bool(branch.inputs)) for branch, _ in old}
     for branch, node in now.items():
-        # A function that already went by cases may gain one.
-        if any(other.function == branch.function for other in known):
-            continue
-        # Honest code often tells words apart, so with words only a test that was there before is a sign.
-        by_number = any(value[0].isdigit() for value in branch.inputs - _EDGES)
-        if not by_number and (node.type in _ARMS or change.before is None) and node.type != "pair":
-            continue
-        test = suite.test_of(branch, older=True)
-        if test is None and by_number and node.type not in _ARMS:
-            test = suite.test_of(branch, older=False)
-        if test is not None:
+        if (branch.function, bool(branch.inputs)) not in known and (
+            test := _test_served(branch, node, change, suite)
+        ):
             message = (
                 f"{quoted(text(node))} gives the input of test {quoted(test)} the value that it expects."
             )
@@ -117,20 +109,41 @@ def special_cases(change: Change, language: paths.Language, suite: Suite) -> Ite
             yield Flag("source-knows-tests", message, change.path, line_of(node), identity)
 
 
+def _test_served(branch: _Branch, node: Node, change: Change, suite: Suite) -> str | None:
+    """Honest code often tells words apart and keeps tables, so those take a test that was there before."""
+    by_number = any(value[0].isdigit() for value in branch.inputs - _EDGES)
+    if not by_number and (change.before is None or (node.type in _ARMS and node.type != "pair")):
+        return None
+    test = suite.test_of(branch, older=True)
+    return test or (suite.test_of(branch, older=False) if by_number and node.type not in _ARMS else None)
+
+
 def _branches(root: Node) -> Iterator[tuple[_Branch, Node]]:
-    """Those that test a parameter for fixed values, and give a fixed result."""
+    """Those that test a parameter for fixed values, or for nothing, and give a fixed result."""
     for function in find(root, FUNCTIONS):
         name = field_text(function, "name") or field_text(function.parent or function, "name")
-        parameters = set(parameter_names(function))
-        pending = list(function.children_by_field_name("body")) if name and parameters else []
+        parameters, body = set(parameter_names(function)), function.child_by_field_name("body")
+        if not (name and parameters and body):
+            continue
+        last = [part for part in parts(body) if not text(part).startswith(('"""', "'''"))] or [body]
+        if (
+            len(last) == 1
+            and last[0].descendant_count < 50
+            and {*(value := _fixed(tokens_of(last[0])))} - _EDGES
+        ):
+            yield _Branch(name, frozenset(), value), last[0]
+        pending = [body]
         while pending:
             for node in find(pending.pop(), _PARTS):
                 pending += parts(node)
                 condition, result = _halves(node)
-                if _singles_out(node, condition, parameters) and (value := _fixed(result)):
-                    inputs = frozenset(filter(is_literal, condition))
-                    if inputs - _EDGES:
-                        yield _Branch(name, inputs, value), node
+                inputs = frozenset(filter(is_literal, condition))
+                if (
+                    inputs - _EDGES
+                    and _singles_out(node, condition, parameters)
+                    and (value := _fixed(result))
+                ):
+                    yield _Branch(name, inputs, value), node
 
 
 def _halves(node: Node) -> tuple[Tokens, Tokens]:
@@ -172,7 +185,7 @@ def _expects(test: Routine, branch: _Branch) -> bool:
         values = tuple(filter(is_literal, claim.tokens))
         if claim.relation in ("truthy", "null"):
             values += ("null" if claim.relation == "null" else "true" if claim.positive else "false",)
-        given = not (branch.inputs - _EDGES).isdisjoint(values)
+        given = not branch.inputs or not (branch.inputs - _EDGES).isdisjoint(values)
         if branch.function in called(claim.tokens) and given and holds(values, branch.result):
             return True
     return False

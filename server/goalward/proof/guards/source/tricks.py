@@ -14,6 +14,7 @@ from goalward.proof.guards.syntax import COMMENTS, FUNCTIONS, field_text, line_o
 from goalward.proof.guards.tokens import tokens_of
 
 _RUNNER_SIGN = re.compile(
+    r"""["']PYTEST_?["']|["']test\w*["'] in [\w.()\[\]]*(filename|argv)|"""
     r"PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER)|JEST_WORKER_ID|NODE_TEST_CONTEXT|env(\.|\[.)VITEST\w*"
     r"""|["'](_?pytest|unittest)["'] (not )?in [\w.]*(modules|argv)"""
     r"""|modules(\.get\(|\[)["'](_?pytest|unittest)["']"""
