@@ -39,6 +39,14 @@ def model(model):
     slow.release()
 
 
+@pytest.fixture
+def settings(model, request):
+    """A judge that reports its tokens, and that a busy window cannot hold up."""
+    judge = {"provider": "custom", "model": "judge", "base_url": model.url}
+    chosen = {f"goalward.auxiliary.goal_judge.{key}": value for key, value in judge.items()}
+    return getattr(request, "param", chosen)
+
+
 def tells_the_story(window):
     expect(window.chat).to_contain_text(f"Turn 3. The check {CHECK} fails")
     expect(window.chat).to_contain_text("Both bugs are fixed.")
@@ -50,15 +58,16 @@ def tells_the_story(window):
 def test_set_goal_to_done(window, project, model):
     def for_the_readme():
         expect(window.chat).to_contain_text("Turn 3.")
-        window.widen_side_bar(110)
-        window.widen_chat(110)
+        window.widen_side_bar(70)
+        window.widen_chat(170)
         window.screenshot("readme")
 
     three_turns(window, project, model, lambda: window.set_goal(GOAL), *FIXES, in_turn_three=for_the_readme)
     tells_the_story(window)
-    expect(window.status).to_contain_text(re.compile(r"· ~?\d+ tokens"))
+    expect(window.status).to_contain_text(f"· {model.agent.output_tokens + model.judge.output_tokens} tokens")
 
 
+@pytest.mark.parametrize("settings", [{}], ids=["with no setting"], indirect=True)
 def test_goalward_typed_in_a_chat_to_done_and_its_control_words(window, project, model):
     three_turns(window, project, model, lambda: window.type_in_chat(f"/goalward {GOAL}"), *FIXES)
     tells_the_story(window)
@@ -90,15 +99,18 @@ def test_every_key_lands_where_it_was_meant_to_through_ten_continuations(window,
 
     def type_through(held_verdicts):
         """Keys go in without a break, from before each verdict until the turn that follows it has ended."""
-        typed, keys = "", itertools.cycle("abcdefghij")
+        typed, keys = [], itertools.cycle("abcdefghij")
+
+        def press():
+            typed.append(next(keys))
+            page.keyboard.type(typed[-1], delay=60)
+
         for held in held_verdicts:
             until(lambda held=held: held.reached, "a verdict")
             asked = len(model.judge.requests)
             held.release()
-            while len(model.judge.requests) == asked:
-                typed += next(keys)
-                page.keyboard.type(typed[-1], delay=60)
-        return typed
+            until(lambda asked=asked: press() or len(model.judge.requests) > asked, "the next turn")
+        return "".join(typed)
 
     window.open_file("diary.md")
     in_editor = type_through(verdicts[:4])
@@ -122,7 +134,7 @@ def test_every_key_lands_where_it_was_meant_to_through_ten_continuations(window,
     assert "".join(box.locator(".view-line").all_inner_texts()) == in_chat
     goals_chat = page.locator(".auxiliarybar .interactive-session")
     expect(goals_chat.locator(".interactive-input-editor .view-lines")).to_have_text("")
-    assert not any("abc" in request.last("user") for request in model.agent.requests)
+    assert all("\n\nTurn " in request.last("user") for request in model.agent.requests)
     expect(other.locator(".interactive-request")).to_have_count(0)
 
 
