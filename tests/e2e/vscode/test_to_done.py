@@ -61,7 +61,7 @@ def test_goal_typed_in_chat(window, project, model):
     expect(window.notification(f"done · {OBJECTIVE}")).to_be_visible()
     window.chat_is_idle()
     window.type_in_chat("/goal help")
-    expect(window.page.locator(".editor-instance")).to_contain_text(re.compile(r"resume\s\[LIMITS\]"))
+    expect(window.page.locator(".editor-instance")).to_contain_text(re.compile(r"Replace\sthe\sgoal"))
     assert len(model.agent.requests) == 5
 
     model.agent.play(project.create("NOTES.md"), "I wrote the notes.")
