@@ -38,6 +38,7 @@ class AgentSetup:
     tools_env: Mapping[str, str] = field(default_factory=dict)
     cost: float = 0.0  # what the agent has reported for `conversation` so far
     model: str | None = None  # as the user named it
+    follows: str | None = None  # the conversation that a new one takes over from
 
 
 class AgentListener(Protocol):

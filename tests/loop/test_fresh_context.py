@@ -70,11 +70,13 @@ async def test_resume_fresh_hands_over_what_the_user_said(project, loop):
         await loop.do("resume", "--fresh")
     project.agent.release()
     await loop.stopped()
+    await loop.do("rollback", "1 --yes")
     await loop.do("resume", "--fresh --max-turns 3")
     status = await loop.stopped()
     assert (status["status"], status["max_turns"]) == ("done", 3)
     assert [how for how, _ in project.agent.sessions] == ["new", "new"]
-    assert "Never use eval." in project.agent.prompts[2]
+    for words in ("Never use eval.", "then rolled back try-2.txt"):
+        assert words in project.agent.prompts[2]
 
 
 @pytest.mark.parametrize("stop", [do.rate_limit(9000), do.fail("Not logged in")], ids=["waiting", "paused"])

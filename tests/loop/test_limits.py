@@ -24,6 +24,7 @@ async def test_a_far_reset_is_waited_for_in_one_piece_with_its_day_shown(project
     status = await loop.reaches(status="waiting", phase=None)
     assert status["waiting_until"] - loop.app.current(project.folder).created_at >= 72 * HOUR
     assert time.strftime("%a", time.localtime(status["waiting_until"])) in status["line"]
+    assert all("until" in seen["line"] for seen in loop.seen if seen["status"] == "waiting")
     assert (len(project.agent.prompts), status["turns_used"]) == (1, 0)
     await loop.do("unwait")
     assert (await loop.stopped())["status"] == "done"

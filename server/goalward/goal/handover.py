@@ -43,6 +43,11 @@ class Handover:
         changed = (*(path for path in self.files if path not in latest), *latest)
         return replace(self, tried=tried, files=changed[-_MAX_FILES:])
 
+    def after_rollback(self, paths: Sequence[str]) -> "Handover":
+        said = f" The user then rolled back {listed(paths)}."
+        last = (replace(each, result=one_line(each.result, 300) + said) for each in self.tried[-1:])
+        return replace(self, tried=(*self.tried[:-1], *last))
+
     def text(self, checks: Sequence[CheckResult]) -> str:
         """What fails is in every prompt, and so is left out here."""
         parts = [

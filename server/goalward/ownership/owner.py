@@ -109,7 +109,7 @@ class Owner:
         if leaves_conversation(runner.goal, event):
             planned = replace(planned, conversation=None)
         if runner.agent_started:
-            await runner.resources.switch(planned)
+            await runner.resources.switch(planned, runner.goal)
         else:
             await self.start_agent(runner, planned)
 

@@ -25,7 +25,9 @@ def policy_from(settings: Settings) -> Policy:
 class RunResources:
     """Building one starts nothing. It raises GoalwardError if the goal cannot run in this process."""
 
-    def __init__(self, host: Host, goal: Goal, listener: AgentListener, tools: Endpoint) -> None:
+    def __init__(
+        self, host: Host, goal: Goal, listener: AgentListener, tools: Endpoint, before: Goal
+    ) -> None:
         self._host = host
         self._goal = goal
         self._connecting: asyncio.Task[None] | None = None
@@ -37,7 +39,7 @@ class RunResources:
         self.judge = self._make_judge(goal, self.settings)
         self._judges = [self.judge]
         self._listener, self._tools = listener, tools
-        self.agent = self._make_agent(goal)
+        self.agent = self._make_agent(goal, before)
 
     async def connect(self) -> None:
         """Raises if the agent fails soon enough. A later failure shows in the first turn."""
@@ -46,12 +48,12 @@ class RunResources:
         if self._connecting.done():
             self._connecting.result()
 
-    async def switch(self, goal: Goal) -> None:
+    async def switch(self, goal: Goal, before: Goal) -> None:
         """Between turns, to this goal's agent, model and conversation. If that raises, all stays."""
         await self.connected()
         judge = self._make_judge(goal, self.settings)
         self._judges.append(judge)
-        old, self.agent = self.agent, self._make_agent(goal)
+        old, self.agent = self.agent, self._make_agent(goal, before)
         try:
             await self.connect()
             self._goal, self.judge = goal, judge
@@ -64,7 +66,7 @@ class RunResources:
     async def start_fresh(self, goal: Goal) -> None:
         """The agent's next prompt opens a new conversation."""
         await self.agent.close()
-        self.agent = self._make_agent(replace(goal, conversation=None))
+        self.agent = self._make_agent(replace(goal, conversation=None), goal)
 
     async def connected(self) -> None:
         if self._connecting:
@@ -89,7 +91,9 @@ class RunResources:
     def _make_judge(self, goal: Goal, settings: Settings) -> Model | None:
         return self._host.make_judge(goal.agent, settings, goal.id, self.env, goal.model)
 
-    def _make_agent(self, goal: Goal) -> Agent:
+    def _make_agent(self, goal: Goal, before: Goal) -> Agent:
+        """`before` is the goal as it is stored, with the conversation that may be about to be left."""
+        same = (goal.agent, goal.model) == (before.agent, before.model)
         setup = AgentSetup(
             Path(goal.folder),
             goal.id,
@@ -103,5 +107,6 @@ class RunResources:
             },
             cost=goal.conversation_cost if goal.conversation else 0.0,
             model=goal.model,
+            follows=before.conversation if same and not goal.conversation else None,
         )
         return self._host.make_agent(goal.agent, setup, self._listener)

@@ -151,7 +151,7 @@ class Runner:
         `planned` is the goal with the agent, model and conversation that it is about to have.
         """
         self._tools = self._tools or await self.host.link.grant(self.answer_tool)
-        resources = RunResources(self.host, planned or self.goal, self.listener, self._tools)
+        resources = RunResources(self.host, planned or self.goal, self.listener, self._tools, self.goal)
         self._resources = resources
         try:
             await asyncio.gather(self.guard_processes(), self.interruptions.note_branches())

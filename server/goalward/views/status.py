@@ -183,7 +183,7 @@ def _moment(when: float) -> str:
 
 
 def _doing(goal: Goal, brief: bool) -> str:
-    if goal.work is None:
+    if goal.work is None or (isinstance(goal.status, Waiting) and not goal.in_turn):
         waiting = isinstance(goal.status, Waiting) and goal.status.wait
         until = f"until {_moment(waiting.until)}" if waiting else ""
         latest = " at the latest" if waiting and (waiting.process or waiting.command) else ""

@@ -105,6 +105,15 @@ async def test_any_harness_and_model_that_the_host_offers(host, make_agent):
         await make_agent("codex").connect()
 
 
+async def test_a_new_chat_keeps_the_harness_and_model_of_the_one_it_follows(host, make_agent, folder):
+    old = host.new_chat(folder, provider="claude")
+    old.types("Mine", model={"id": "big"})
+    await make_agent(follows=old.session).prompt(PROMPT)
+    chat = await host.prompted(1)
+    assert chat is not old
+    assert (chat.provider, chat.messages[0]["model"]) == ("claude", {"id": "big"})
+
+
 @pytest.mark.parametrize(
     ("config", "told"), [({"mode": "plan"}, "Plan mode"), ({"isolation": "worktree"}, "worktree")]
 )

@@ -5,7 +5,7 @@ import contextlib
 from dataclasses import dataclass
 
 from goalward.agents.ahp.chat import MARK, Chat
-from goalward.agents.ahp.connection import Connection, Subscriber
+from goalward.agents.ahp.connection import SNAPSHOT, Connection, Subscriber
 from goalward.agents.ahp.discovery import HostFinder
 from goalward.agents.ahp.session import (
     Session,
@@ -16,7 +16,7 @@ from goalward.agents.ahp.session import (
     model_id,
 )
 from goalward.agents.failures import AgentFailure
-from goalward.agents.fields import items, text
+from goalward.agents.fields import Json, items, text
 from goalward.goal.errors import GoalwardError
 from goalward.goal.prompts import folded
 from goalward.ports import AgentSetup
@@ -48,7 +48,8 @@ class Conversation:
             uri, _, chat = (setup.conversation or "").partition(" ")
             await await_sign_in(connection, uri.partition(":")[0])  # until then it may not find its sessions
             session = await Session.join(connection, uri, hear) if uri else None
-            harness = session.harness if session else choose_harness(connection, harness)
+            former, choices = await _choices_in(connection, None if uri else setup.follows)
+            harness = session.harness if session else choose_harness(connection, former or harness)
             await await_sign_in(connection, harness)
             model = setup.model and model_id(connection, harness, setup.model)
             if session is None:
@@ -61,7 +62,9 @@ class Conversation:
         except BaseException:
             await connection.close()
             raise
-        return cls(setup, connection, session, Chat(connection, chat), model)
+        opened = cls(setup, connection, session, Chat(connection, chat), model)
+        opened.chat.choices = choices
+        return opened
 
     @property
     def id(self) -> str:
@@ -111,3 +114,21 @@ class Conversation:
                     await asyncio.wait_for(self.connection.request("disposeSession", self.session.uri), 5)
         finally:
             await self.connection.close()
+
+
+async def _choices_in(connection: Connection, conversation: str | None) -> tuple[str, Json]:
+    """The harness, model and custom agent of a chat that is being left, so that the next keeps them."""
+    uri, _, chat_uri = (conversation or "").partition(" ")
+    if not uri:
+        return "", {}
+    await await_sign_in(connection, uri.partition(":")[0])
+    session = await Session.join(connection, uri, lambda _: None)
+    if session is None:
+        return "", {}
+    chat = Chat(connection, chat_uri or text(session.state, "defaultChat"))
+    with contextlib.suppress(GoalwardError):
+        state = await connection.subscribe(chat.uri, lambda _: None, view={"turns": 5})
+        chat.apply({"type": SNAPSHOT, "state": state})
+    connection.unsubscribe(chat.uri)
+    connection.unsubscribe(uri)
+    return session.harness, chat.choices

@@ -117,7 +117,15 @@ def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
         elif question.kind != "result" and question.path not in restored:
             questions.append(question)
     goal = move(
-        replace(goal, questions=tuple(questions), seen=(), scores=()), "roll_back", "Files were rolled back."
+        replace(
+            goal,
+            questions=tuple(questions),
+            seen=(),
+            scores=(),
+            handover=goal.handover.after_rollback(event.paths),
+        ),
+        "roll_back",
+        "Files were rolled back.",
     )
     note = f"The user restored other versions of {listed(event.paths, 20)}. Read them again before you edit."
     return add_note(without_assessment(goal), note)

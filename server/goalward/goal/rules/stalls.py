@@ -16,7 +16,9 @@ def scored(goal: Goal, turn: Turn) -> Goal:
     start = goal.scores or ((progress.score(0, goal.baseline),) if goal.baseline and turn.number == 1 else ())
     unmet = len(turn.verdict.unmet) if turn.verdict else None
     scores = progress.with_score(start, progress.score(turn.number, turn.checks, unmet))
-    handover = goal.handover.with_result(turn.number, [file.path for file in turn.files], turn.reason)
+    count = progress.failures_text(turn.checks)
+    result = turn.reason if count in turn.reason else f"{count}. {turn.reason}"
+    handover = goal.handover.with_result(turn.number, [file.path for file in turn.files], result)
     return replace(goal, scores=scores, handover=handover)
 
 
