@@ -102,6 +102,7 @@ cat out/secret
 cat link.txt
 cat *.txt
 cat {src,..}/a
+cat {a{b},out/secret}
 cat -- ../outside/secret
 cat < ../outside/secret
 cat $HOME/notes

@@ -24,7 +24,7 @@ _PIECE = re.compile(
     r"""'(?P<single>[^']*)'|"(?P<double>(?:[^"\\$`]|\\[^\n]|\$(?=[?"\s|)/\\]))*+)"|\\(?P<escaped>[^\n])"""
     r"""|(?P<bare>[^ \t\n'"\\$`;&|<>()]+|\$\?)"""
 )
-_BRACES = re.compile(r"\{[^}]*(,|\.\.)")
+_GIT_BRACES = re.compile(r"[@^]\{[\w-]*+\}")  # as in `@{u}..HEAD`, which no shell expands
 # cmd and PowerShell do not agree with a POSIX shell on what quotes protect.
 _ACTIVE_ON_WINDOWS = re.compile(r"[;&|<>`$(){}\n]")
 
@@ -123,7 +123,8 @@ def _word(written: str) -> Word:
     texts = [_unquoted(piece) for piece in pieces]
     bare = "".join(piece["bare"] or "_" for piece in pieces).replace("$?", "_")
     text = "".join(texts)
-    if _BRACES.search(bare) or (sys.platform == "win32" and _ACTIVE_ON_WINDOWS.search(text)):
+    in_braces = _GIT_BRACES.sub("", bare).partition("{")[2]
+    if "," in in_braces or ".." in in_braces or (sys.platform == "win32" and _ACTIVE_ON_WINDOWS.search(text)):
         raise NotUnderstood
     if not re.search(r"[*?\[]", bare):
         return Word(text)
