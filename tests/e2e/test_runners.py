@@ -72,7 +72,9 @@ def test_cargo_with_tests_inside_the_source(project):
     tells_fixes_apart(project, SAMPLES["cargo"], output=["target", "Cargo.lock"])
 
 
+@pytest.mark.timeout(900)
 def test_maven(project):
+    project.env["MAVEN_OPTS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # it starts some twenty times
     repository = project.root / "repository"
     toolchain.run("cp", "-rs", MAVEN_REPOSITORY, repository)
     plugins = ""
@@ -83,5 +85,5 @@ def test_maven(project):
     project.write("pom.xml", POM.replace("PLUGINS", plugins))
     SAMPLES["maven"].start(project.folder)
     tells_fixes_apart(
-        project, SAMPLES["maven"], f"mvn -q -o -Dmaven.repo.local={repository} test", ["target"]
+        project, SAMPLES["maven"], f"mvn -q -o -DforkCount=0 -Dmaven.repo.local={repository} test", ["target"]
     )
