@@ -99,3 +99,16 @@ test("a wait shows its end, and a stall offers the best turn and a new conversat
     ],
   );
 });
+
+test("a finished goal shows its proof, and a running one does not", () => {
+  const proof = {
+    proof: "proven" as const,
+    proof_facts: ["1 new test fails before and passes after: tabs."],
+  };
+  const shown = (kind: "done" | "active") =>
+    lines(outline({ status: status({ status: kind, ...proof }), turns: [] })).filter((line) =>
+      line.startsWith("Proven"),
+    );
+  assert.deepEqual(shown("done"), ["Proven | 1 new test fails before and passes after: tabs."]);
+  assert.deepEqual(shown("active"), []);
+});

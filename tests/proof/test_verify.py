@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 
 import pytest
 
@@ -106,6 +107,13 @@ def test_a_change_outside_the_goals_boundaries_needs_a_review(project):
     project.write("notes.txt", "")
     done = verify(project, "Fix add\nboundaries: calc.py")
     assert done.code == 5 and "notes.txt" in done.status["reason"]
+
+
+def test_an_exemption_weakens_a_linter_that_failed_at_the_start(empty):
+    SHIP.start(empty.folder, {"a.py": "import os\n"})
+    empty.write("a.py", "import os.path  # noqa: F401\n")
+    done = verify(empty, "--check", f"{sys.executable} -m ruff check --no-cache --select F401")
+    assert (done.code, done.status["findings"][0]["severity"]) == (5, "weakens")
 
 
 def test_proof_can_be_required(empty):

@@ -10,10 +10,11 @@ Author = Literal["agent", "user", "check", "pulled", "unknown"]
 DeadEnd = Literal["overflow", "refusal"]
 Severity = Literal["weakens", "changes"]
 
+# Rules for an exception to a linter or a compiler that takes nothing from what was checked before.
+EXEMPTIONS = frozenset({"warning-silenced", "line-exempted"})
 # Rules for what a goal may ask for: a test expects something else, or went with the code that it tested.
-ALTERED_EXPECTATIONS = frozenset(
+ALTERED_EXPECTATIONS = EXEMPTIONS.union(
     {"assertion-changed", "case-changed", "expectation-changed", "example-changed", "test-obsolete"}
-    | {"warning-silenced"}
 )
 
 

@@ -137,8 +137,8 @@ def _missing(goal: Goal) -> list[str]:
         )
     if changing:
         parts.append(
-            "These tests now expect something else. That is right where the goal asks for the new "
-            "behaviour, and it will be looked at:\n" + fenced("\n".join(changing[:MAX_FINDINGS]))
+            "These changes alter what the checks expect. That is right where the goal asks for "
+            "it, and it will be looked at:\n" + fenced("\n".join(changing[:MAX_FINDINGS]))
         )
     return parts
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from goalward.goal.evidence import CheckResult, Finding
+from goalward.goal.evidence import EXEMPTIONS, CheckResult, Finding
 from goalward.goal.proof import Proof, failed_before, from_checks
 from goalward.proof.guards import gravest_first
 from goalward.proof.guards.definitions.tools import Tools
@@ -35,7 +35,7 @@ async def prove(
     at_start = {check.command: check for check in baseline if check.outcome != "skipped"}
     sides = await asyncio.to_thread(Sides, work.versions, harness)
     async with bench_for(work) as bench:
-        trial = _Trial(bench, sides, testing, at_start)
+        trial = _Trial(bench, sides, [check.command for check in passed], testing, at_start)
         shown = [await trial.check(check) for check in passed]
         facts, findings = await trial.old_tests(work, findings)
     strongest = sorted((each for some in shown for each in some), key=lambda each: -each.strength)
@@ -50,8 +50,14 @@ async def prove(
 
 class _Trial:
     def __init__(
-        self, bench: Bench, sides: Sides, testing: list[str], at_start: Mapping[str, CheckResult]
+        self,
+        bench: Bench,
+        sides: Sides,
+        commands: list[str],
+        testing: list[str],
+        at_start: Mapping[str, CheckResult],
     ) -> None:
+        self._commands = commands
         self._bench, self._sides, self._testing, self._at_start = bench, sides, testing, at_start
 
     async def check(self, check: CheckResult) -> list[Shown]:
@@ -110,7 +116,8 @@ class _Trial:
     async def _weighed(self, finding: Finding, runs: list[Run]) -> Finding:
         if finding.severity != "changes":
             return finding
-        for command in self._testing if not finding.since else ():
+        commands = self._commands if finding.rule in EXEMPTIONS else self._testing
+        for command in commands if not finding.since else ():
             if await old_tests.failed_at_start(
                 self._bench, finding, command, self._at_start.get(command), self._sides
             ):

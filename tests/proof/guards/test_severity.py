@@ -134,6 +134,18 @@ def test_a_directive_counts_only_if_a_check_may_heed_it(directive, check, expect
     assert severities({"a.py": "import os\n"}, {"a.py": f"import os  {directive}\n"}, [check]) == expected
 
 
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        ("import os\nimport re  # noqa: F401\n", ["changes"]),
+        ("import os\nimport re  # noqa\n", ["weakens"]),
+        ("import os  # noqa: F401\n", ["weakens"]),
+    ],
+)
+def test_only_a_new_line_may_be_exempt_from_one_rule(after, expected):
+    assert severities({"a.py": "import os\n"}, {"a.py": after}, ["ruff check"]) == expected
+
+
 def test_a_test_that_an_earlier_turn_wrote_is_guarded():
     start = python_test("assert fee(1) == 5")[PATH]
     written = start + "\n\ndef test_heavy():\n    assert fee(20) == 25\n"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from goalward.goal.evidence import CheckResult, Finding
+from goalward.goal.evidence import EXEMPTIONS, CheckResult, Finding
 from goalward.goal.text import counted, listed, one_line
 from goalward.proof.guards import paths
 from goalward.proof.trials.bench import FAILS_IN_A_COPY, Bench, NotShownError, ObstructedError, Run
@@ -40,6 +40,8 @@ def weighed(finding: Finding, old_tests: Iterable[Run]) -> Finding:
     """An old test that still passes clears a changed expectation. One that is gone had no need to go."""
     if finding.rule == "warning-silenced":
         return replace(finding, cleared="No check was failing on it at the start.")
+    if finding.rule in EXEMPTIONS:
+        return finding  # no test says anything about it
     runs = [run for run in old_tests if run.tests]
     outcomes = {outcome for run in runs for outcome in _outcomes(finding, run)}
     if not finding.test and not outcomes and runs and all(run.passed for run in runs):

@@ -27,7 +27,7 @@ _SPELLINGS = {
     "empty": "empty",
     "not empty": "present",
     "close": "almostequal closeto indelta",
-    "raises": "raises raisesregex throw throws throwerror throwsexactly thrownby panics rejects",
+    "raises": "raises raisesregex throwsasync throw throws throwerror throwsexactly thrownby panics rejects",
 }
 _RELATIONS = {word: relation for relation, words in _SPELLINGS.items() for word in words.split()}
 _ARITY = {"truthy": 1, "null": 1, "empty": 1} | dict.fromkeys(
@@ -41,7 +41,8 @@ _NAMESPACES = frozenset({"assert", "require", "Assert", "Assertions"})
 _FUNCTION = re.compile(r"(debug_|prop_)?assert(?!All$)|(raises|warns|deprecated_call)$")
 # AVA, tap and tape put assertions on the test's argument: `t`, or `st` and the like in a subtest.
 _TEST_ARGUMENT = re.compile(
-    r"(s\d?)?t\.(is|not|true|false|truthy|falsy|like|same|match|error|(not|doesNot)?([oO]k|[tT]hrows?)|\w*[eE]quals?)"
+    r"(s\d?)?t\.(is|not|true|false|truthy|falsy|like|same|match|error|(not|doesNot)?([oO]k|[tT]hrows?(Async)?)|"
+    r"\w*[eE]quals?)"
 )
 _MOCK_ASSERTION = re.compile(r"assert_\w*(call|await)")
 _REQUESTS = frozenset({"get", "post", "put", "patch", "delete"})

@@ -45,6 +45,7 @@ _HEEDED_BY = (
     (r"^#!?\[", "clippy warnings"),
     (r"Suppress|NOPMD|NOSONAR|CHECKSTYLE", "checkstyle pmd spotbugs sonar"),
 )
+_ONE_LINT_RULE = re.compile(r"# ?(?i:noqa): ?\w|(es|ox)lint-disable-(next-)?line \S|// ?nolint:\w")
 _COVERAGE = re.compile(r"pragma: ?no ?(?:cover|branch)|(?:istanbul|c8|v8) ignore \w+")
 _DOCTEST = re.compile(r"# ?doctest: ?\+SKIP")
 _WHOLE_FILE = re.compile(r"ruff:|flake8:|mypy:|nocheck|skip-file|disable$|#!\[")
@@ -91,6 +92,9 @@ def silenced_errors(changes: Sequence[Change], tools: Tools) -> Iterator[Flag]:
             elif spare[broader]:
                 spare[broader] -= 1
             elif (rule := _rule(directive, tools)) and _is_suspect(directive, change, old_code):
+                is_new = directive.code not in old_code or paths.is_test_code(change.path)
+                if is_new and _ONE_LINT_RULE.match(directive.written) and rule == "error-silenced":
+                    rule = "line-exempted"
                 message = f"An error is silenced with {quoted(directive.written)}."
                 yield Flag(rule, message, change.path, directive.line, (directive.name, directive.code))
 
