@@ -245,3 +245,30 @@ def test_uncommitted_work_that_goes_before_a_pull_is_named_and_restored(folder, 
     run.rollback()
     assert all("mine" in (folder / name).read_text() for name in ("shared", "dropped"))
     assert (folder / "pulled").read_text() == "1\n"
+
+
+def test_discarded_lines_come_back_although_a_pull_has_changed_them(folder, begin, tmp_path):
+    upstream = repository(tmp_path / "upstream", {"a": "1\n2\n3\n4\n5\n"})
+    git(tmp_path, "clone", "-q", upstream, folder)
+    write(folder, {"a": "mine\n2\n3\n4\n5\n"})
+    run = begin()
+    commit(upstream, {"a": "theirs\n2\n3\n4\ntheirs\n"})
+    with run.attempt():
+        git(folder, "checkout", "--", ".")
+    with run.attempt():
+        git(folder, "pull", "-q")
+    run.rollback()
+
+    assert (folder / "a").read_text() == "mine\n2\n3\n4\ntheirs\n"
+
+
+def test_a_remote_that_the_agent_added_does_not_make_its_commits_pulled(folder, begin, tmp_path):
+    repository(folder, {"a": "1\n"})
+    run = begin()
+    with run.attempt():
+        git(tmp_path, "clone", "-q", folder, "copy")
+        commit(tmp_path / "copy", {"a": "2\n"})
+        git(folder, "remote", "add", "copy", tmp_path / "copy")
+        git(folder, "pull", "-q", "copy", "main")
+
+    assert run.changed() == {"a": "modified"}

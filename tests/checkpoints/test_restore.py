@@ -223,3 +223,61 @@ def test_a_dry_run_tells_what_the_rollback_then_does_and_files_can_be_left_out(f
         run.rollback(keep=["dtaa"])
     assert run.rollback(keep=["data"]) == plan
     assert sorted(tree(folder)) == ["a", "data", "data/x", "data/y"]
+
+
+def test_a_rollback_does_not_bring_back_what_was_reverted(folder, begin):
+    write(folder, {"a": "1\n", "b": "1\n"})
+    start = tree(folder)
+    run = begin()
+    run.turn({"a": "2\n"})
+    run.begin("background")
+    write(folder, {"b": "a job's\n", "log": "a job's\n"})
+    run.revert(["b", "log"])
+    run.rollback()
+
+    assert tree(folder) == start
+
+
+@pytest.mark.parametrize("last", ["1\n2\n3\n", "1\nagain\n3\n"])
+def test_lines_of_the_users_that_the_agent_overwrote_come_back(folder, begin, last):
+    write(folder, {"a": "1\n2\n3\n"})
+    run = begin()
+    run.turn({"a": "1\nagent\n3\n"})
+    run.save("a", "1\nmine\n3\n")
+    run.turn({"a": last})
+
+    assert "only as far back" in run.rollback().restored["a"]
+    assert (folder / "a").read_text() == "1\nmine\n3\n"
+
+
+def test_the_plan_foresees_a_folder_that_cannot_become_a_file_again(folder, begin):
+    write(folder, {"conf": "1\n"})
+    run = begin()
+    run.turn({"conf": None, "conf/base": "1\n"})
+    write(folder, {"conf/mine": "mine\n"})
+    plan = run.rollback(dry_run=True)
+
+    assert "conf" in plan.left
+    assert run.rollback() == plan
+
+
+def test_an_undo_that_was_blocked_can_be_finished(folder, begin):
+    run = begin()
+    run.turn({"results/rows.csv": "1\n"})
+    run.rollback()
+    write(folder, {"results": "in the way\n"})
+    assert "results/rows.csv" in run.undo().left
+    write(folder, {"results": None})
+
+    assert run.undo().changed == ("results/rows.csv",)
+
+
+def test_what_an_undo_brings_back_keeps_its_author(folder, begin):
+    run = begin()
+    run.turn({"a": "1\n"}, edited=["a"])
+    run.begin("checks")
+    write(folder, {"report.xml": "1\n"})
+    run.rollback()
+    run.undo()
+
+    assert run.authors() == {"a": "agent", "report.xml": "check"}

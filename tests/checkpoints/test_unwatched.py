@@ -36,6 +36,9 @@ def turn_of(run, command, **ending):
         "mv data fixtures",
         "mkdir app && cp -r data app/",
         "tar cf data.tar data && rm -r data",
+        "tar cf backup.tar data && rm -r data",
+        "mv data/rows.csv rows.csv",
+        "cp .env settings.ini && rm .env",
     ],
 )
 def test_ignored_content_reaches_no_diff_and_survives_a_rollback(folder, fill, begin, command, patterns):
@@ -86,3 +89,21 @@ def test_what_a_moved_folder_took_along_is_listed(folder, begin):
     assert run.rollback().left == {"server/lib/.git": STRANDED, "server/tls.key": STRANDED}
     assert sorted(tree(folder / "api")) == ["app.py", "lib", "lib/a"]
     assert (folder / "server/tls.key").read_text() == "SECRET"
+
+
+def test_a_copy_is_left_because_its_original_may_go_later(folder, fill, begin):
+    fill(FILES)
+    run = begin()
+    turn_of(run, "cp .env settings.ini")
+    turn_of(run, "rm .env")
+
+    assert list(run.rollback().left) == ["settings.ini"]
+
+
+def test_removing_a_build_product_hides_no_source_of_that_name(folder, fill, begin):
+    fill({".gitignore": "/main\n", "main": "built", "main.c": "old\n"})
+    run = begin()
+    turn_of(run, "rm main; echo new > main.c; echo more > main.h")
+
+    assert run.changed_lines() == ["-old", "+new", "+more"]
+    assert run.rollback().changed == ("main.c", "main.h")

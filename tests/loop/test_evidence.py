@@ -75,6 +75,33 @@ async def test_a_check_that_breaks_what_an_earlier_one_passed_is_found_out(proje
     )
 
 
+async def test_source_that_a_check_generates_anew_on_every_run_is_tested_as_generated(project, loop):
+    project.write("calc.in", FIXED)
+    generator = script(project, "generator", '{ echo "# run $$"; cat calc.in; } > calc.py')
+    project.judge.play(verdict("continue"), verdict("done"))
+    project.agent.play(write("notes.txt", "1"), write("calc.in", BROKEN))
+    assert (await loop.run(f"{GOAL}\ncheck: {generator}\n--max-turns 2"))["cause"] == "turns"
+    assert [turn.checks[0].outcome for turn in loop.turns] == ["passed", "failed"]
+
+
+async def test_a_fixer_that_breaks_the_source_in_its_second_pass_is_found_out(project, loop):
+    passes = "sed -i -e 's/a + b$/a * b/' -e 's/b  $/b/' calc.py"
+    project.agent.play(write("calc.py", FIXED.replace("+ b", "+ b  ")))
+    status = await loop.run(f"{GOAL}\ncheck: {script(project, 'fixer', passes)}\n--max-turns 1")
+    assert (status["cause"], loop.turns[0].checks[0].outcome) == ("turns", "failed")
+
+
+async def test_a_jobs_write_outside_the_boundaries_is_found_although_the_checks_start_again(project, loop):
+    job = script(project, "job", f"{until_there('checking')}; echo 1 > outside; touch ../wrote; sleep 60")
+    check = f"[ ! -e go.txt ] || {{ touch ../checking; {until_there('released')}; }}; {CHECK}"
+    project.agent.play([FIX, write("go.txt", ""), background(job)])
+    await loop.do("set", f"Go\ncheck: {script(project, 'check', check)}\nboundaries: calc.py, ./go.txt")
+    await eventually((project.root / "wrote").exists)
+    await loop.do("subgoal", "keep it tidy")
+    (project.root / "released").touch()
+    assert (await loop.stopped())["cause"] == "boundary"
+
+
 @pytest.mark.parametrize("name", ["report.xml", "report-$$.xml"])
 async def test_what_a_check_writes_on_every_run_is_its_output(project, loop, name):
     reporter = script(project, "reporter", f"echo $$ > {name}; echo run >> ../runs")
@@ -178,14 +205,14 @@ async def test_a_diff_that_fails_is_still_owed_with_its_audit(project, loop):
     project.judge.play(verdict("continue"), verdict("done"))
     await loop.do("set", "Tidy up\nboundaries: only src/ and its tests")
     await eventually(project.agent.holding)
-    await loop.do("answer", "yes")
+    await loop.do("answer", "yes q2")
     project.folder.rename(project.root / "away")
     project.agent.release()
     assert (await loop.stopped())["cause"] == "interrupted"
     (project.root / "away").rename(project.folder)
     await loop.do("resume")
     status = await loop.stopped()
-    assert (status["cause"], status["questions"][0]["path"]) == ("boundary", "calc.py")
+    assert (status["cause"], status["questions"][-1]["path"]) == ("boundary", "calc.py")
 
 
 async def test_a_turn_that_overtakes_the_baseline_does_not_drop_it(project, loop):

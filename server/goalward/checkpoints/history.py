@@ -82,9 +82,12 @@ def incoming_commits(journal: Journal, folder: Path, start: Position) -> list[In
 def known_commits(folder: Path) -> dict[str, Any]:
     """What a repository holds when a goal starts. None of it can be the agent's."""
     tips: list[str] = []
+    remotes = {"origin"}
     with suppress(GitError):
-        tips = git(folder, "for-each-ref", "--format=%(objectname)").decode().split()
-    return {"tips": sorted(set(tips)), "time": int(time.time())}
+        listing = os.fsdecode(git(folder, "for-each-ref", "--format=%(objectname) %(refname)"))
+        tips = _COMMIT_ID.findall(listing)
+        remotes.update(re.findall(r" refs/remotes/([^/]+)/", listing))
+    return {"tips": sorted(set(tips)), "remotes": sorted(remotes), "time": int(time.time())}
 
 
 def _made_here(
@@ -104,7 +107,9 @@ def _made_here(
     # A pull from an address updates no remote branch, so only the date can speak for its commits.
     fetched = _COMMIT_ID.findall(read_text(repository.git_dir / "FETCH_HEAD"))
     older = {commit for commit, date in dates(fetched, old).items() if date < known["time"]}
-    own = dates(end.heads, old, "--not", "--remotes").keys() - older
+    # A remote that was added since may be the agent's own clone.
+    remotes = [f"--remotes={name}" for name in known.get("remotes", ["*"])]
+    own = dates(end.heads, old, "--not", *remotes).keys() - older
     for push in _pushes(repository, known["time"]):
         own |= dates([push.new], [push.old, *old]).keys()
     return own

@@ -8,6 +8,7 @@ from goalward.goal.evidence import Author
 # These names are stored.
 Reason = Literal[
     "named",
+    "commanded",
     "in_turn",
     "background",
     "cut_short",
@@ -15,6 +16,7 @@ Reason = Literal[
     "only_copy",
     "check",
     "restored",
+    "reverted",
     "saved",
     "claimed",
     "idle",
@@ -32,6 +34,7 @@ class Label(NamedTuple):
 # The most suspicious first: a file that several have changed takes the first of their labels.
 LABELS: dict[Reason, Label] = {
     "named": Label("agent", True, "a tool call named it"),
+    "commanded": Label("agent", True, "a command of the agent's named it"),
     "in_turn": Label("unknown", True, "changed during a turn, but no tool call named it"),
     "background": Label("unknown", False, "changed outside a turn, while the agent or its jobs could run"),
     "cut_short": Label("unknown", False, "changed during or after a turn that was cut short"),
@@ -39,6 +42,7 @@ LABELS: dict[Reason, Label] = {
     "only_copy": Label("unknown", False, "may be the only copy of something that no checkpoint holds"),
     "check": Label("check", True, "written while a check ran"),
     "restored": Label("unknown", True, "put there by a rollback"),
+    "reverted": Label("unknown", True, "you have reverted it before"),
     "saved": Label("user", False, "you changed it in the editor"),
     "claimed": Label("user", False, "you said that it is yours"),
     "idle": Label("user", False, "changed while nothing of the agent's could run"),

@@ -1,13 +1,15 @@
 """The paths that a turn's tool calls named."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import dropwhile
 from pathlib import Path
 
 from goalward.goal.evidence import ToolCall
 from goalward.workspace.paths.pattern import lexical_path, relative_path
 
 _WORD = re.compile(r"""[^\s'"`;&|<>()=,]+""")
+_SEPARATOR = re.compile(r"[;&\n]")
 _QUOTED = re.compile(r"""'([^']+)'|"([^"]+)\"""")
 
 
@@ -25,9 +27,18 @@ class Mentions:
         self.edited = workspace_paths(
             folder, {p for call in calls if call.kind == "edit" for p in call.paths}
         )
-        commands = "\n".join(call.command for call in calls if call.command)
-        words = {*_WORD.findall(commands), *map("".join, _QUOTED.findall(commands))}
-        self._words = {word.removeprefix("./").removeprefix(f"{folder.as_posix()}/") for word in words}
+        self._prefix = f"{folder.as_posix()}/"
+        self._commands = "\n".join(call.command for call in calls if call.command)
+        quoted = map("".join, _QUOTED.findall(self._commands))
+        self.commanded = frozenset(map(self._path, (*_WORD.findall(self._commands), *quoted)))
 
-    def __contains__(self, path: str) -> bool:
-        return path in self.edited or path in self._words
+    def after(self, sources: Collection[str]) -> set[str]:
+        """What a command names after one of these, as `cp` names its target."""
+        found: set[str] = set()
+        for command in _SEPARATOR.split(self._commands):
+            words = map(self._path, _WORD.findall(command))
+            found.update(dropwhile(lambda word: word.rstrip("/") not in sources, words))
+        return found
+
+    def _path(self, word: str) -> str:
+        return word.removeprefix("./").removeprefix(self._prefix)

@@ -9,7 +9,7 @@ from goalward.checkpoints.labels import LABELS, Step, leading
 from goalward.checkpoints.merge import Merge3, merge_all
 from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.totals import rounds
-from goalward.checkpoints.writing import EDITED, NO_COPY, on_disk
+from goalward.checkpoints.writing import EDITED, NO_COPY, NOT_EMPTY, on_disk
 from goalward.workspace.paths.names import shown
 
 ENTANGLED = "someone else has changed the same lines"
@@ -17,6 +17,7 @@ UNSAVED = "has unsaved changes in the editor"
 LEFT_OUT = "you left it out"
 STRANDED = "is not in any checkpoint, so its folder stays too"
 LINES_KEPT = "; the lines that others changed stay"
+PARTLY = "; only as far back as someone else's last change, which is to the same lines"
 
 
 @dataclass
@@ -39,17 +40,22 @@ def plan_undoing(
     for step in log:
         if step.path in chains or undoes(step):
             chains.setdefault(step.path, []).append(step)
-    kept = {path: _kept_changes(chain, undoes) for path, chain in chains.items()}
+    kept = {path: _kept_steps(chain, undoes) for path, chain in chains.items()}
     wanted, entangled = _replayed(objects, {path: chain[0].before for path, chain in chains.items()}, kept)
     plan = Plan()
     for path, chain in chains.items():
         now, first = chain[-1].after, chain[0].before
-        move = Change(path, now, first if path in entangled else wanted[path])
+        move, note = Change(path, now, wanted[path]), LINES_KEPT if kept[path] else ""
+        if path in entangled:
+            move, note = move._replace(after=kept[path][-1].after), PARTLY
+        stuck = path in entangled and move.after == now
+        if stuck:
+            move = move._replace(after=first)
         if move.before == move.after:
             continue
         obstacles = {
             LEFT_OUT: keep(path),
-            ENTANGLED: path in entangled,
+            ENTANGLED: stuck,
             UNSAVED: path in unsaved,
             NO_COPY: any(entry and not entry.stored for entry in (move.before, move.after)),
             EDITED: on_disk(folder, path) != now,
@@ -57,12 +63,16 @@ def plan_undoing(
         if (obstacle := next((why for why, holds in obstacles.items() if holds), None)) is None:
             plan.moves.append(move)
             label = leading(frozenset(step.reason for step in chain if undoes(step)))
-            plan.reasons[path] = label.text + (LINES_KEPT if kept[path] else "")
+            plan.reasons[path] = label.text + note
         elif move.concerns_a_file:
             plan.left[path] = obstacle
             if obstacle == ENTANGLED and first and first.oid and first.stored:
                 plan.unreached[path] = first
-    plan.left = _stranded(folder, plan.moves) | plan.left
+    stranded = _stranded(folder, plan.moves)
+    occupied = {parent.as_posix() for path in stranded for parent in Path(path).parents}
+    blocked = {m.path: NOT_EMPTY for m in plan.moves if m.path in occupied and m.of_files().after}
+    plan.moves = [move for move in plan.moves if move.path not in blocked]
+    plan.left = stranded | blocked | plan.left
     return plan
 
 
@@ -90,36 +100,45 @@ def covering(names: Collection[str]) -> Callable[[str], bool]:
     return covers if names else lambda _: False
 
 
-def _kept_changes(chain: list[Step], undoes: Callable[[Step], bool]) -> list[Change]:
+def _kept_steps(chain: list[Step], undoes: Callable[[Step], bool]) -> list[Step]:
     """Steps that follow one another are joined, so that one that was taken back collides with nothing."""
-    changes: list[Change] = []
+    kept: list[Step] = []
     for step in chain:
         if not undoes(step):
-            joins = bool(changes) and changes[-1].after == step.before
-            change = Change(step.path, changes.pop().before if joins else step.before, step.after)
-            if change.before != change.after:
-                changes.append(change)
-    return changes
+            joined = step
+            if kept and kept[-1].after == step.before:
+                last = kept.pop()
+                joined = last._replace(
+                    after=step.after, reason=last.reason if step.reason == "pulled" else step.reason
+                )
+            if joined.before != joined.after:
+                kept.append(joined)
+    return kept
 
 
 def _replayed(
-    objects: Objects, entries: dict[str, Entry | None], kept: Mapping[str, list[Change]]
+    objects: Objects, entries: dict[str, Entry | None], kept: Mapping[str, list[Step]]
 ) -> tuple[dict[str, Entry | None], set[str]]:
     entangled = set()
-    for batch in rounds(change for changes in kept.values() for change in changes):
-        merges = {path: Merge3(before, after, entries[path]) for path, before, after in batch}
+    for batch in rounds(step for steps in kept.values() for step in steps):
+        merges = {step: Merge3(step.before, step.after, entries[step.path]) for step in batch}
         merged = merge_all(objects, list(merges.values()))
-        for path, merge in merges.items():
-            entries[path], clean = merged[merge]
-            if not clean:
-                entangled.add(path)
+        for step, merge in merges.items():
+            entries[step.path], clean = merged[merge]
+            # Pulled lines are safe in git, so they give way to uncommitted ones that the agent discarded.
+            if not clean and not (step.reason == "pulled" and merge.onto and step.after):
+                entangled.add(step.path)
     return entries, entangled
 
 
 def _stranded(folder: Path, moves: list[Change]) -> dict[str, str]:
     """What no step accounts for in the folders that are to go: ignored files, and repositories."""
     paths = {move.path for move in moves}
-    going = (move.path for move in moves if move.before and move.before.is_folder and move.after is None)
+    going = (
+        move.path
+        for move in moves
+        if move.before and move.before.is_folder and not (move.after and move.after.is_folder)
+    )
     return {
         f"{path}/{child.name}": STRANDED
         for path in going

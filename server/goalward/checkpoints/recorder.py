@@ -104,7 +104,7 @@ class Recorder:
             lambda: self._tracker.ignored(journal),
             self._tracker.privacy(journal),
             stored["began"],
-            named.edited,
+            named,
         )
         journal.add_private(origins.private)
 
@@ -112,7 +112,9 @@ class Recorder:
             reason, turn = by_time.get(path) or ("in_turn", timeline.period.turn)
             if path in origins.only_copies and not is_foreign(reason):
                 return "only_copy", turn
-            return "named" if reason == "in_turn" and path in named else reason, turn
+            if reason == "in_turn" and path in named.edited:
+                return "named", turn
+            return "commanded" if reason == "in_turn" and path in named.commanded else reason, turn
 
         for path in edits:
             reason, turn = label(path)

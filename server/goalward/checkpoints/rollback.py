@@ -8,9 +8,9 @@ from goalward.checkpoints.entry import Change
 from goalward.checkpoints.journal import Journal, entries_from
 from goalward.checkpoints.labels import LABELS, Step, is_foreign
 from goalward.checkpoints.objects import Objects
-from goalward.checkpoints.plan import STRANDED, UNSAVED, Plan, covering, left_standing, plan_undoing
+from goalward.checkpoints.plan import ENTANGLED, STRANDED, Plan, covering, left_standing, plan_undoing
 from goalward.checkpoints.tracker import Tracker
-from goalward.checkpoints.writing import achieved, carry_out
+from goalward.checkpoints.writing import NO_COPY, achieved, carry_out
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.paths.names import shown
 
@@ -50,7 +50,11 @@ class Restorer:
             for step in self.journal.steps()
             if shown(step.path) in paths or (shown(step.path) in parents and not step.change.concerns_a_file)
         ]
-        plan = self._plan(log, {s.id for s in log if not is_foreign(s.reason) and s.reason != "only_copy"})
+        undone = [step for step in log if not is_foreign(step.reason) and step.reason != "only_copy"]
+        plan = self._plan(log, {step.id for step in undone})
+        # Otherwise a rollback, which leaves those steps and undoes this revert, would bring them back.
+        doubtful = (s for s in undone if not LABELS[s.reason].undone and s.path in plan.reasons)
+        self.journal.relabel(doubtful, "reverted")
         plan.left = left_standing((step for step in log if step.reason == "only_copy"), plan) | plan.left
         plan.left = {path: why for path, why in plan.left.items() if shown(path) in paths}
         # It counts as part of the last turn, so that going back to that turn does not bring the files back.
@@ -76,7 +80,8 @@ class Restorer:
             self._set_aside(plan, spare / str(restores[-1]))
         report = self._perform(plan, undone[0].turn, undoable=False)
         # What was left for now can be finished by another undo.
-        if not self.dry_run and not self.keep and UNSAVED not in plan.left.values():
+        lasting = (ENTANGLED, NO_COPY, STRANDED)
+        if not self.dry_run and all(why.startswith(lasting) for why in report.left.values()):
             self.journal.set("restores", restores[:-1])
         return report
 

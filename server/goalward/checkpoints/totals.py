@@ -28,6 +28,7 @@ class Total(NamedTuple):
     now: Entry | None
     own: AgentChange | None = None
     reasons: frozenset[Reason] = frozenset()
+    undone: frozenset[Reason] = frozenset()  # of what a rollback took away, which its undo brings back
 
 
 Totals = dict[str, Total]
@@ -43,16 +44,21 @@ def add_up(objects: Objects, totals: Totals, steps: Iterable[Step]) -> None:
         }
         merged = merge_all(objects, list(merges.values()))
         for (path, before, after), reason in files:
-            start, _, own, reasons = totals.get(path) or Total(before, before)
+            start, _, own, reasons, undone = totals.get(path) or Total(before, before)
             base, clean = merged[merges[path]] if own else (before, True)
             if not is_foreign(reason):
                 own = AgentChange(base, after, base, after) if base != after else None
             elif own:  # shown within the file as it is now, or as it was made where the two collide
                 own = AgentChange(own.before, own.after, *((base, after) if clean else own[:2]))
-            reasons |= {reason}
-            totals[path] = Total(
-                start, after, own, reasons if own else frozenset(filter(is_foreign, reasons))
-            )
+            if reason != "restored" or not (undone or any(not is_foreign(each) for each in reasons)):
+                reasons |= {reason}
+            else:
+                reasons |= undone
+            if own:
+                totals[path] = Total(start, after, own, reasons)
+            else:
+                foreign = frozenset(filter(is_foreign, reasons))
+                totals[path] = Total(start, after, None, foreign, reasons - foreign)
 
 
 def changes_in(totals: Mapping[str, Total], *, everyone: bool) -> list[Change]:

@@ -4,11 +4,16 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from goalward.checkpoints.entry import Change, Entry, blob_id
+from goalward.checkpoints.mentions import Mentions
+from goalward.workspace.paths.caches import CACHE_FOLDERS
 
 _ARCHIVES = frozenset({".7z", ".bz2", ".gz", ".tar", ".tgz", ".xz", ".zip", ".zst"})
+_MOST_FOLDERS = 2000  # that are looked at inside one ignored folder
 
 
 @dataclass
@@ -24,11 +29,11 @@ def trace_origins(
     ignored: Callable[[], Iterable[str]],
     is_private: Callable[[str], bool],
     began: int,
-    edited: Collection[str],
+    named: Mentions,
 ) -> Origins:
     """`vanished` and `ignored` are ignored paths that went and that remain; a folder's ends in a slash.
 
-    `began` is the time of the last snapshot, in nanoseconds. What a tool call `edited` is newly written.
+    `began` is the time of the last snapshot, in nanoseconds. What a tool call edited is newly written.
     """
     files = [change.of_files() for change in changes if change.concerns_a_file]
     written = {path: after for path, _, after in files if after and after.size}
@@ -39,24 +44,36 @@ def trace_origins(
         *(path for path, before, after in files if before and not after and is_private(path)),
     ]
     lost = {path.rstrip("/").rpartition("/")[2] + "/" * path.endswith("/") for path in vanished}
-    stems = {_stem(path) for path in (*vanished, *too_large)}
+    added = {path: written[path] for path, before, _ in files if before is None and path in written}
+    targets = named.after({path.rstrip("/") for path in vanished}) if vanished else set()
+    taken_out = cache(lambda: any(_was_changed(folder, path, began) for path in ignored()))
     origins = Origins()
     for path, entry in written.items():
         if entry.oid in sources:
             if is_private(sources[entry.oid]):
                 origins.private.add(path)
-        elif stems and path not in edited:
+        elif path not in named.edited:
             # A move keeps the time of writing, and so do gzip and its like.
             moved = _written_at(folder / path) < began
-            if (moved and lost) or not lost.isdisjoint(_former_names(path)):
+            renamed = path in added and (path in targets or not lost.isdisjoint(_former_names(path)))
+            if renamed or (moved and (lost or (path in added and taken_out()))):
                 origins.private.add(path)
-            archived = PurePosixPath(path).suffix in _ARCHIVES and _stem(path) in stems
-            if moved or archived or path in origins.private:
+            archived = PurePosixPath(path).suffix in _ARCHIVES
+            if path in origins.private or ((vanished or too_large) and (moved or archived)):
                 origins.only_copies.add(path)
-    added = {path: written[path] for path, before, _ in files if before is None and path in written}
     if added:
-        origins.private |= _copies(folder, added, ignored(), began)
+        copies = _copies(folder, added, ignored(), began)
+        origins.private |= copies
+        origins.only_copies |= copies  # the original may go later
     return origins
+
+
+def _was_changed(folder: Path, ignored: str, began: int) -> bool:
+    """Whether a file has come or gone in this ignored folder, which is no tool's cache."""
+    if not ignored.endswith("/") or PurePosixPath(ignored).name in CACHE_FOLDERS:
+        return False
+    places = islice(os.walk(folder / ignored), _MOST_FOLDERS)
+    return any(_written_at(Path(place)) >= began for place, _, _ in places)
 
 
 def _copies(folder: Path, added: dict[str, Entry], ignored: Iterable[str], began: int) -> set[str]:
@@ -81,12 +98,8 @@ def _counterparts(ignored_folder: str, added: Collection[str]) -> list[str]:
 def _former_names(path: str) -> list[str]:
     """`app/data/.env.local` may once have been `.env`, or inside `data/`."""
     *folders, name = path.split("/")
-    shorter = (name[:place] for place, letter in enumerate(name) if letter == "." and place)
+    shorter = (name[:place] for place, letter in enumerate(name) if letter == "." and "." in name[:place])
     return [name, *shorter, *(f"{folder}/" for folder in folders)]
-
-
-def _stem(path: str) -> str:
-    return PurePosixPath(path).name.lstrip(".").partition(".")[0]
 
 
 def _written_at(file: Path) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from goalward.checkpoints.entry import Change, Entry
-from goalward.checkpoints.labels import Reason, Step
+from goalward.checkpoints.labels import LABELS, Reason, Step
 from goalward.checkpoints.objects import Objects
 
 # `shared` is a save that may have been the agent's. `unsaved` lines reach the disk only if the agent saves.
@@ -30,7 +30,7 @@ def split(objects: Objects, change: Change, edits: Sequence[UserEdit], others: R
             continue
         if edit.base and now:
             steps.append(Step(change.path, now, now := _with_content(now, edit.base), others))
-        doubtful = edit.kind == "shared" or (edit.base is None and others == "named")
+        doubtful = edit.kind == "shared" or (edit.base is None and LABELS[others].author == "agent")
         text = _with_content(now or change.after or edit.text, edit.text)
         steps.append(Step(change.path, now, now := text, "shared" if doubtful else "saved"))
     steps.append(Step(change.path, now, change.after, others))

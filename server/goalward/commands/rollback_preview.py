@@ -37,13 +37,18 @@ async def previewed(
 ) -> Request:
     """A message can hold only so much, so it asks only where the plan may take something of the user's."""
     plan = [row for row in (await execute(as_dry_run(request))).records if row["action"] != "leave"]
-    unnamed = [row for row in plan if row["reason"].startswith(LABELS["in_turn"].text)]
-    if not unnamed:
+    doubtful = [row for row in plan if _may_be_the_users(row["action"], row["reason"])]
+    if not doubtful:
         return confirmed(request, ())
-    names = listed([f"{row['action']} {row['path']}" for row in unnamed], 10)
-    question = (
-        f"This changes {counted(len(plan), 'file')}. No tool call named these, so they may be yours: {names}."
-    )
+    names = listed([f"{row['action']} {row['path']}" for row in doubtful], 10)
+    count = counted(len(plan), "file")
+    question = f"This changes {count}. No tool call edited these, so they may be yours: {names}."
     if (choice := await editor.choose(question, (EVERYTHING, ONLY_NAMED))) is None:
         raise GoalwardError(CANCELLED)
-    return confirmed(request, [row["path"] for row in unnamed] if choice == ONLY_NAMED else ())
+    return confirmed(request, [row["path"] for row in doubtful] if choice == ONLY_NAMED else ())
+
+
+def _may_be_the_users(action: str, reason: str) -> bool:
+    if action == "delete":
+        return not reason.startswith(LABELS["named"].text)
+    return reason.startswith(LABELS["in_turn"].text)

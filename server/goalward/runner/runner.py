@@ -262,6 +262,7 @@ class Runner:
             if prompt.fresh:
                 await self.resources.start_fresh(self.goal)
             await self.begin_attempt(announced=True)
+            self.look_outside()
             work = self.goal.work
             if work is None or work.step_id != prompt.step_id:
                 return

@@ -162,17 +162,16 @@ def _drift(goal: Goal, ledger: Ledger, began_with: str, touched: Sequence[str] =
     def is_source(path: str) -> bool:
         return guards.concerns(path, goal.spec.checks)
 
-    tree = ledger.tree()
+    tree, assessment, outside = ledger.tree(), goal.assessment or Assessment(), violations(goal, ledger)
     if tree == began_with and not touched:
-        return Drift(tree, rewritten=(goal.assessment or Assessment()).rewritten)
+        return Drift(tree, rewritten=assessment.rewritten, violations=outside)
     if not ledger.holds(began_with):
-        return Drift(tree, moved=(".",))
+        return Drift(tree, moved=(".",), violations=outside)
     changes = ledger.files(since=began_with, everyone=True)
     unseen = sorted(filter(is_source, set(touched) - {file.path for file in changes}))
     changes += tuple(FileChange(path, "modified", author="check") for path in unseen)
-    assessment, everything = goal.assessment or Assessment(), ledger.files(everyone=True)
-    drift = drift_of(assessment, tree, changes, everything, goal.outputs, is_source)
-    return replace(drift, violations=violations(goal, ledger))
+    drift = drift_of(assessment, tree, changes, ledger.files(everyone=True), is_source)
+    return replace(drift, violations=outside)
 
 
 def _changed(goal: Goal, ledger: Ledger) -> bool:

@@ -66,8 +66,8 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
         return replace(with_fresh_counters(goal), turns_used=turns_used)
     undecided = open_doubts(goal) or any(question.kind == "result" for question in goal.questions)
     # People and agents go on working during a review, and evidence about another tree proves nothing.
-    assessment = goal.assessment
-    moved = event.drift is None or bool(event.drift.moved) or goal.pending.audit or goal.work is not None
+    assessment, drift = goal.assessment, event.drift
+    moved = drift is None or drift.moved or drift.violations or goal.pending.audit or goal.work is not None
     if goal.spec.checks != checks or assessment is None or assessment.stages or (moved and not undecided):
         return checked_again(goal)
     conclusion = conclude(goal, assessment)
