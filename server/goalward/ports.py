@@ -8,6 +8,8 @@ from typing import Literal, Protocol
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, BackgroundProcess, Origin, ToolCall, Usage
 
+FAILED_CALL = "✗"  # begins the text of a tool call that was denied or failed
+
 
 @dataclass(frozen=True)
 class Activity:

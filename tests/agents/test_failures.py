@@ -92,3 +92,15 @@ GOOSE = "Ran into this error: {}.\n\nPlease retry if you think this is a transie
 def test_a_reply_about_errors_is_not_an_error(reply, with_usage, without):
     failures = [read_reply(reply, "Log in", answered=answered, worked=False) for answered in (True, False)]
     assert [failure and failure.outcome for failure in failures] == [with_usage, without]
+
+
+@pytest.mark.parametrize(
+    "stack",
+    [
+        "\n    at t.fetch (/a/b.js:429:3)\n    at async Promise.all (index 0)\n    at /a/c.js:1:2",
+        " at new Client (file:///a/b.js:429:3) at process.tick (node:internal/process/task_queues:105:5)",
+    ],
+)
+def test_a_stack_trace_is_left_out(stack):
+    failure = read_error(f"Invalid API key at a.test{stack}", "Log in")
+    assert str(failure) == "The agent needs a login (Invalid API key at a.test). Log in, then try again."

@@ -9,7 +9,7 @@ import pytest
 from goalward import __version__
 from goalward.judge.trial_cases import CASES
 from tests.support.project import CHECK, FIXED, TESTS
-from tests.support.scripted_agent import write
+from tests.support.scripted_agent import fail, shell, update, write
 from tests.support.scripted_model import HttpError, verdict
 
 STATUS_KEYS = {"id", "objective", "status", "cause", "reason", "contract", "checks", "subgoals", "paths"}
@@ -220,3 +220,32 @@ def test_a_known_agent_is_found_on_the_path(project):
     project.configure(agent={"command": None})
     run = project.shell("run", "Tidy up", "--json", env=project.env | {"PATH": str(launcher.parent)})
     assert (run.code, run.status["agent"]) == (0, "opencode acp")
+
+
+def test_the_doctor_tries_a_real_turn_and_shows_its_progress_when_piped(project):
+    project.agent.play(fail("401 Incorrect API key.\n    at Client.send (/opt/agent/rateLimiter.js:429:7)"))
+    run = project.shell("doctor")
+    (line,) = (line for line in run.out.splitlines() if "Agent:" in line)
+    assert line.startswith("✗")
+    assert "needs a login (401 Incorrect API key.). Run `scripted login`" in line
+    assert run.err.splitlines()[:2] == ["Trying the agent...", f"Trying the judge: case 1 of {len(CASES)}..."]
+
+
+def test_a_call_that_was_denied_or_failed_is_marked(project):
+    def call(name, **fields):
+        return update(sessionUpdate="tool_call", toolCallId=name, status="completed", **fields)
+
+    project.agent.play(
+        [
+            shell("rm -rf build", ask=True),
+            call("a", kind="execute", rawInput={"command": "make"}, rawOutput={"metadata": {"exit": 2}}),
+            call("b", kind="execute", rawInput={"command": "true"}, rawOutput={"exit_code": 0}),
+            call("c", kind="read", title="read", locations=[{"path": str(project.folder / "calc.py")}]),
+        ]
+    )
+    calls = [line.strip() for line in project.shell("run", "Tidy up").out.splitlines() if line[2] in "·✗"]
+    assert calls == [
+        *("· rm -rf build", "✗ denied: rm -rf build"),
+        *("· make", "✗ exit code 2: make"),
+        *("· true", "· read calc.py"),
+    ]

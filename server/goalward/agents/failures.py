@@ -78,6 +78,11 @@ _ERROR_NOTICE = re.compile(
 _NETWORK = re.compile(
     r"\b5\d\d\b|overloaded|unavailable|connection (error|failed|refused|reset)", re.IGNORECASE
 )
+# JavaScript's frames, on lines of their own or run together, and Python's.
+_FRAMES = re.compile(
+    r"\s+at (?:(?:async|new) )?(?:[\w$.<>#]{1,200} (?:\[as \w+\] )?\([^()\n]{1,500}\)|\S{1,500}:\d+:\d+)"
+    r"(?<=[\d>)])(?=\s|$)|Traceback \(most recent call last\):(?:\n .*)*"
+)
 
 
 class AgentFailure(GoalwardError):
@@ -107,7 +112,7 @@ class AgentFailure(GoalwardError):
 def read_error(message: str, login: str, code: object = None, data: object = None) -> AgentFailure:
     """`login` tells the user how to log in to this agent."""
     detail = text(data) or text(data, "message") or text(data, "details")
-    whole = one_line(message if detail in message else f"{message}: {detail}", 10_000)
+    whole = one_line(_without_stack(message if detail in message else f"{message}: {detail}"), 10_000)
     shown = one_line(whole.removeprefix("Internal error: "), _MESSAGE_CHARS)
     kind, worded = _stated_kind(code, data), _worded_kind(whole)
     # Providers file a full context under "invalid request", and an empty account under 429.
@@ -141,6 +146,12 @@ def read_reply(message: str, login: str, *, answered: bool, worked: bool) -> Age
     known = _worded_kind(said) != "other" or _NETWORK.search(said)
     plain = not worked and (limit or (short and known and _ERROR_NOTICE.match(said)))
     return failure if plain or _GOOSE_NOTICE.match(said) else None
+
+
+def _without_stack(message: str) -> str:
+    """A frame's numbers and names would also be misread, as in `rateLimiter.js:401:9`."""
+    message = message[:20_000]
+    return _FRAMES.sub("", message) if re.search(r":\d+:\d+|Traceback", message) else message
 
 
 def _stated_kind(code: object, data: object) -> Kind | None:

@@ -22,6 +22,7 @@ NO_AGENT_HERE = (
     "remote window, and it has no Local agent. Give the host's address as goalward.agent.host, or use "
     'Copilot CLI or another agent: run "Goal: Choose Agent".'
 )
+SET_KEY = '"Goal: Set the Judge\'s API Key"'
 NO_CHAT_HERE = "This goal belongs to a chat in VS Code. Resume it there."
 NO_CHAT_MODEL = (
     'VS Code\'s chat has no model. Sign in to chat, or run "Chat: Manage Language Models". '
@@ -104,7 +105,8 @@ class AdapterFactory:
             from goalward.models.endpoint import EndpointModel
 
             endpoint = endpoint_for(settings.judge, os.environ, self._stored_key())
-            return EndpointModel(endpoint.base_url, endpoint.model, endpoint.key, endpoint.timeout)
+            advice = self._key_advice(endpoint.key)
+            return EndpointModel(endpoint.base_url, endpoint.model, endpoint.key, endpoint.timeout, advice)
         if provider != "agent" and self._editor and (model := self._editor.model(settings.judge.timeout)):
             return model
         if agent == CHAT_AGENT and provider != "agent":
@@ -132,6 +134,14 @@ class AdapterFactory:
     @property
     def _has_chat(self) -> bool:
         return self._editor is not None and self._editor.has_chat()
+
+    def _key_advice(self, key: str | None) -> str:
+        """Where the key that is in use can be changed."""
+        from goalward.models.endpoint import KEY_IN_VARIABLE
+
+        if key and key == (self._stored_key() or "").strip():
+            return f"It is the one that VS Code keeps. Replace it with {SET_KEY}."
+        return f"It has none. Give one with {SET_KEY}." if self.vscode_data and not key else KEY_IN_VARIABLE
 
     def _stored_key(self) -> str | None:
         return self._editor.judge_key() if self._editor else None

@@ -2,7 +2,7 @@
 
 import asyncio
 import functools
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -50,14 +50,14 @@ class App(AdapterFactory):
         self._errands: set[asyncio.Task[None]] = set()
         self._saves_in_order = asyncio.Lock()
 
-    async def execute(self, request: Request) -> Reply:
-        """Raises GoalwardError with a message for a person."""
+    async def execute(self, request: Request, on_step: Callable[[str], None] = lambda _: None) -> Reply:
+        """Raises GoalwardError with a message for a person. A long command tells `on_step` how far it is."""
         if reading.needs_recovery(self.store, request):
             await self._dispatcher.recover(request.folder)
         if reading.only_reads(request):
             return await asyncio.to_thread(self._read, request)
         if request.name == "doctor":
-            return await self._doctor(request)
+            return await self._doctor(request, on_step)
         if self._editor and request.name == "rollback":
             from goalward.commands.rollback_preview import needs_preview, previewed
 
@@ -175,10 +175,10 @@ class App(AdapterFactory):
         with closing(GoalStore(self.store.state)) as store:
             return reading.read(store, request)
 
-    async def _doctor(self, request: Request) -> Reply:
+    async def _doctor(self, request: Request, on_step: Callable[[str], None]) -> Reply:
         from goalward.commands.doctor import Doctor
 
-        doctor = Doctor(self, request.folder)
+        doctor = Doctor(self, request.folder, on_step)
         await doctor.examine(request.options.agent)
         status = status_object(self.current(request.folder), request.folder)
         return Reply(status, doctor.text(), doctor.findings, doctor.healthy)

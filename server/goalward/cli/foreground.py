@@ -44,7 +44,7 @@ class Foreground:
     async def run(self, request: Request) -> int:
         try:
             self._output.tick("starting the agent..." if request.name in FOLLOWING else "")
-            reply = await self._app.execute(request)
+            reply = await self._app.execute(request, self._output.step)
             if request.name not in FOLLOWING and not self._app.runs_here(self._folder):
                 self._output.reply(request.name, reply)
                 return 0 if reply.ok else BAD_USAGE

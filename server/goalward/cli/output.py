@@ -46,6 +46,13 @@ class Output:
         emit(f"goalward: {terminal(text)}", err=True)
         self.record({"type": "error", "text": text})
 
+    def step(self, text: str) -> None:
+        """How far a long command is. Where the output is piped, that goes to standard error."""
+        if sys.stdout.isatty() and not self.as_json:
+            self.tick(f"{text}...")
+        else:
+            emit(f"{terminal(text)}...", err=True, passing=True)
+
     def tick(self, text: str) -> None:
         """A line that the next one overwrites. Only a terminal gets it."""
         if not self.as_json and sys.stdout.isatty() and (text or self._ticking):

@@ -8,7 +8,7 @@ from goalward.goal.assessment import describe_failure
 from goalward.goal.prompts import restate
 from goalward.goal.state import Active, Done, Goal, Turn, Waiting
 from goalward.goal.text import counted, listed, one_line
-from goalward.ports import Activity
+from goalward.ports import FAILED_CALL, Activity
 from goalward.views.findings import finding_line
 from goalward.views.status import (
     final_proof,
@@ -59,7 +59,9 @@ class Progress:
         self._tell_status(status_object(goal, folder), goal)
 
     def activity(self, folder: Path, activity: Activity) -> None:
-        if activity.kind == "tool":
+        if activity.kind == "tool" and activity.text.startswith(FAILED_CALL):
+            self._output.line(f"  {one_line(activity.text, 200)}", fg="yellow")
+        elif activity.kind == "tool":
             self._output.line(f"  · {one_line(activity.text, 160)}", dim=True)
         if self._goal:
             self._output.tick(f"{progress_text(self._goal)}...")

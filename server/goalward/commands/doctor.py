@@ -1,22 +1,28 @@
-"""Is the configuration valid, does the agent start, does the judge answer, and can it be trusted?"""
+"""Is the configuration valid, does the agent take a turn, does the judge answer, and can it be trusted?"""
 
 import asyncio
 import secrets
+from collections.abc import Callable
 from pathlib import Path
 
 from goalward.config.settings import Settings
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import CHAT_AGENT
 from goalward.judge.trial import run_trial
-from goalward.ports import AgentSetup, SilentListener
+from goalward.models.agent import Refuser
+from goalward.ports import AgentSetup
 from goalward.processes.reaper import Reaper
 from goalward.processes.tree import MARKER, sweep
 from goalward.runner.host import Host
 from goalward.workspace.limits import check_workspace
 
+GREETING = "This only tests the connection. Call no tools, and reply with the word OK."
+TURN_SECONDS = 120
+
 
 class Doctor:
-    def __init__(self, host: Host, folder: Path) -> None:
+    def __init__(self, host: Host, folder: Path, on_step: Callable[[str], None]) -> None:
+        self._on_step = on_step
         self._host = host
         self._folder = folder
         self._id = f"doctor-{secrets.token_hex(4)}"
@@ -52,24 +58,34 @@ class Doctor:
             await reaper.close()
 
     async def _try_agent(self, choice: str | None) -> str | None:
+        self._on_step("Trying the agent")
         try:
             name = self._host.choose_agent(choice)
-            setup = AgentSetup(self._folder, self._id, env=self._env)
-            agent = self._host.make_agent(name, setup, SilentListener())
-            try:
-                await agent.connect()
-            finally:
-                await agent.close()
+            await self._greet(name)
         except GoalwardError as error:
             self._note("Agent", str(error), ok=False)
             return None
-        ready = (
-            "the editor's chat is available."
-            if name == CHAT_AGENT
-            else f"`{name}` starts and opens a conversation."
-        )
-        self._note("Agent", ready)
+        in_chat = "the editor's chat is available. Its model was not tried."
+        self._note("Agent", in_chat if name == CHAT_AGENT else f"`{name}` starts, and its model answers.")
         return name
+
+    async def _greet(self, name: str) -> None:
+        """A wrong key shows only in a turn. The Local agent cannot take one unseen."""
+        listener = Refuser()
+        agent = self._host.make_agent(name, AgentSetup(self._folder, self._id, env=self._env), listener)
+        try:
+            await agent.connect()
+            if name == CHAT_AGENT:
+                return
+            async with asyncio.timeout(TURN_SECONDS):
+                await agent.prompt(GREETING)
+                attempt = await listener.attempts.get()
+        except TimeoutError:
+            raise GoalwardError(f"`{name}` starts, but gave no answer in {TURN_SECONDS} seconds.") from None
+        finally:
+            await agent.close()
+        if attempt.outcome != "ended":
+            raise GoalwardError(f"`{name}` starts, but its turn failed. {attempt.error}")
 
     async def _try_judge(self, agent: str | None, settings: Settings) -> None:
         if agent is None and settings.judge.provider in (None, "agent"):
@@ -81,7 +97,7 @@ class Doctor:
                 self._note("Judge", "none. Checks and guards decide, so every goal needs a check.")
                 return
             try:
-                trial = await run_trial(model, retry_delay=settings.goals.retry_delay)
+                trial = await run_trial(model, retry_delay=settings.goals.retry_delay, on_step=self._on_step)
             finally:
                 await model.close()
         except GoalwardError as error:

@@ -1,6 +1,7 @@
 """Trying a judge on cases whose right verdicts are known."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from goalward.config.settings import GoalSettings
@@ -64,11 +65,14 @@ class TrialResult:
         return "\n".join(lines)
 
 
-async def run_trial(model: Model, *, retry_delay: float = 1.0) -> TrialResult:
+async def run_trial(
+    model: Model, *, retry_delay: float = 1.0, on_step: Callable[[str], None] = lambda _: None
+) -> TrialResult:
     """One case at a time. Raises ModelError for an error that lasts, or if the first two cases both fail."""
     spent: list[Usage] = []
     rulings: list[Ruling] = []
-    for case in CASES:
+    for number, case in enumerate(CASES, 1):
+        on_step(f"Trying the judge: case {number} of {len(CASES)}")
         try:
             verdict = await _judged(model, case, retry_delay, spent)
         except ModelError as error:

@@ -20,7 +20,7 @@ from goalward.ports import (
 _NO_TOOLS = "Answer from this message alone. Call no tools: your folder is empty, and every call is refused."
 
 
-class _Refuser(SilentListener):
+class Refuser(SilentListener):
     """Refuses everything, and waits for the turn to end."""
 
     def __init__(self) -> None:
@@ -58,7 +58,7 @@ class AgentModel:
         """Nothing outlives a question."""
 
     async def _ask(self, folder: Path, prompt: str) -> Attempt:
-        listener = _Refuser()
+        listener = Refuser()
         agent = self._make_agent(AgentSetup(folder, self._goal_id, env=self._env), listener)
         try:
             async with asyncio.timeout(self._timeout):

@@ -6,7 +6,7 @@ from pathlib import Path
 from goalward.goal import events
 from goalward.goal.evidence import Attempt, Origin, ToolCall
 from goalward.goal.text import cut
-from goalward.ports import Activity
+from goalward.ports import FAILED_CALL, Activity
 from goalward.runner import approvals
 from goalward.runner.context import RunContext
 from goalward.runner.interruptions import Interruptions
@@ -82,7 +82,7 @@ class Listener:
         self._interruptions.agent_runs(call.command or "")
         if denial := approvals.boundary_denial(self._runner.goal, call):
             self._runner.post(events.PermissionDenied(denial))
-            self.activity(Activity("tool", denial))
+            self.activity(Activity("tool", f"{FAILED_CALL} {denial}"))
         else:
             self._runner.edits.call_made(self._runner.goal, call)
         return denial

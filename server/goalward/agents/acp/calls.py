@@ -8,6 +8,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
+from goalward.agents.call_endings import exit_code_in
 from goalward.agents.fields import field, items, text
 from goalward.goal.evidence import ToolCall, ToolKind
 from goalward.goal.text import cut, estimate_tokens, one_line
@@ -44,10 +45,15 @@ class Call:
         self.status = "pending"
         self.refused = False
         self.shown = False
+        self.ending_shown = False
+        self.exit_code: int | None = None
 
     def merge(self, update: object, *, asking: bool) -> None:
         given = field(update, "rawInput")
         self.status = text(update, "status") or self.status
+        output = field(update, "rawOutput")
+        places = output, field(output, "metadata"), field(update, "_meta", "terminal_exit")
+        self.exit_code = exit_code_in(*places) or self.exit_code
         # "other" does not overrule a known kind: opencode uses it to ask about a path outside the workspace.
         self._kind = _KINDS.get(text(update, "kind"), self._kind)
         self._title = one_line(text(update, "title")) or self._title
@@ -104,10 +110,12 @@ class Call:
     def _headline(self, kind: ToolKind, paths: tuple[str, ...]) -> str:
         if self._server:
             return one_line(f"{self._server}: {self._tool}")
+        names = ", ".join(path.removeprefix(f"{self._folder}{os.sep}") for path in paths)
         if kind == "edit" and paths:
-            inside = f"{self._folder}{os.sep}"
-            return one_line("Edit " + ", ".join(path.removeprefix(inside) for path in paths))
-        return self._title or "A tool call"
+            return one_line(f"Edit {names}")
+        title = self._title or "A tool call"
+        # Some agents give only their tool's name.
+        return title if all(Path(path).name in title for path in paths) else one_line(f"{title} {names}")
 
     def _note_input(self, source: str, value: object) -> None:
         if value:

@@ -40,7 +40,8 @@ class Run:
         )
         option = None if self._over else next(options, None)
         if not (allowed and option):
-            call.refused = self.refused = True
+            self.refused = True
+            self.turn.refuse(call)
         return option
 
     def cancel(self) -> None:

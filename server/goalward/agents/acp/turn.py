@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
+from goalward.agents import call_endings
 from goalward.agents.acp.calls import Call
 from goalward.agents.fields import number, text
 from goalward.agents.reply import Reply
@@ -61,7 +62,14 @@ class Turn:
         if not call.shown and (asking or call.described):
             call.shown = True
             self._show(Activity("tool", call.request().title))
+        if (call.status == "failed" or (call.finished and call.exit_code)) and not call.ending_shown:
+            call.ending_shown = True
+            self._show(call_endings.failed(call.request().title, call.exit_code))
         return call
+
+    def refuse(self, call: Call) -> None:
+        call.refused = call.ending_shown = True
+        self._show(call_endings.denied(call.request().title))
 
     @property
     def busy(self) -> bool:

@@ -19,7 +19,7 @@ NO_SUCH_SESSION = -32001
 BUSY, ARCHIVED = 8, 64  # bits of a status
 SIGN_IN_SECONDS = 30.0  # a host that has just started has models only once a window has signed it in
 
-LOGIN = "Sign in to chat in VS Code"
+LOGIN = 'Sign in to chat in VS Code, or correct the model\'s key with "Chat: Manage Language Models"'
 IN_PLAN_MODE = (
     "This chat is in Plan mode, in which the agent changes nothing. "
     "Switch it to Interactive, below the chat's input box, then try again."

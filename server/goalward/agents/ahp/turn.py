@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from goalward.agents import call_endings
 from goalward.agents.ahp.calls import Call
 from goalward.agents.ahp.session import LOGIN
 from goalward.agents.failures import AgentFailure, read_error
@@ -69,9 +70,17 @@ class Turn:
                 call.shown = True
                 self._estimate += estimate_tokens(text(action, "toolInput"))
                 self._show(Activity("tool", call.request().title))
+            if kind == "chat/toolCallComplete" and not call.refused:
+                self._show_failure(call, field(action, "result"))
         elif call and kind == "chat/toolCallConfirmed" and field(action, "approved") is False:
             call.refused = True
+            self._show(call_endings.denied(call.request().title))
         return call
+
+    def _show_failure(self, call: Call, result: object) -> None:
+        code = call_endings.exit_code_in(*(field(part, "result") for part in items(result, "content")))
+        if code or field(result, "success") is False:
+            self._show(call_endings.failed(call.request().title, code))
 
     def _say(self, said: str) -> None:
         self._spoke = True

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from goalward.agents.failures import read_error
 from goalward.agents.local_chat.transcript import Round, Transcript
 from goalward.agents.local_chat.window import RequestState
 from goalward.goal.evidence import Attempt, ToolCall, Usage
+
+LOGIN = 'Sign in to chat, or correct the model\'s key with "Chat: Manage Language Models"'
 
 
 @dataclass
@@ -33,7 +36,10 @@ class ChatTurn:
                 return Attempt("cancelled", reply, calls, usage)
             case "unavailable":
                 return Attempt("unusable", reply, calls, usage, state.detail)
-            case "failed" | "rate_limited":
+            case "failed":
+                failure = read_error(state.detail, LOGIN)
+                return Attempt(failure.outcome, reply, calls, usage, str(failure), failure.retry_after)
+            case "rate_limited":
                 return Attempt(state.kind, reply, calls, usage, state.detail)
             case _ if self.model_failed:
                 return Attempt("failed", reply, calls, usage, "The chat's model gave no answer.")
