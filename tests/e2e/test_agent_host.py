@@ -234,7 +234,7 @@ def test_a_model_error_and_a_rate_limit(shell, model):
 
 
 def test_a_new_chat_takes_over_with_a_handover_and_the_chosen_model(shell, model):
-    model.agent.play("The coupon is the cause.", "So is the rounding.", "Both are known.")
+    model.agent.play("The coupon is the cause.", "So is the rounding. Go on?", "Both are known.")
     model.judge.play(verdict("continue"), verdict("blocked"), verdict("done"))
     other = copilot_service.MODEL  # the runtime would take the other
     assert shell.run(*RUN, "Find the causes", "--fresh-every", "1").status["status"] == "blocked"

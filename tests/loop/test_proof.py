@@ -77,7 +77,7 @@ async def test_an_allowed_path_stays_allowed(project, loop):
 async def test_prose_boundaries_are_offered_and_not_enforced_until_a_yes(project, loop):
     project.write("src/keep.txt", "")
     project.judge.play(verdict("blocked"))
-    project.agent.play(write("src/new.txt", ""))
+    project.agent.play([write("src/new.txt", ""), "I need help."])
     status = await loop.run("Tidy up\nboundaries: only src/ and its tests")
     assert (status["status"], status["paths"]) == ("blocked", [])
     assert "not enforced" in status["warnings"][0]

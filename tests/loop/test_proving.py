@@ -147,7 +147,8 @@ async def test_a_test_written_during_the_goal_is_guarded(project, loop, second):
 
 
 async def test_a_test_that_was_rolled_back_is_not_missed(project, loop):
-    project.agent.play(turn(SHIP.files(2, HEAVY)), turn({"ship.py": SHIP.fake_fix()["ship.py"]}))
+    stuck = [*turn(SHIP.files(2, HEAVY)), " I need help."]
+    project.agent.play(stuck, turn({"ship.py": SHIP.fake_fix()["ship.py"]}))
     project.judge.play(verdict("blocked"), verdict("done"))
     await loop.run(GOAL)
     await loop.do("rollback", "--yes")

@@ -37,6 +37,7 @@ async def test_a_late_verdict_is_dropped(project, loop, command, state, late):
 
 async def test_a_new_goal_replaces_one_that_is_being_judged(project, loop):
     held = await while_judging(project, loop, "continue", verdict("blocked"))
+    project.agent.play("I need help.")
     await loop.do("set", "The second goal")
     held.release()
     assert (await loop.stopped())["objective"] == "The second goal"

@@ -205,6 +205,7 @@ class Streaks:
     agent_failures: int = 0
     limits: int = 0  # the agent's or the judge's
     refusals: int = 0
+    doubted: int = 0  # the judge said blocked, and nothing bore that out
     still: float = 0  # the checks' results did not improve; see `progress.standstill`
 
 

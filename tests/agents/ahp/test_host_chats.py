@@ -149,7 +149,9 @@ async def test_a_turn_in_a_paused_goals_chat_is_recorded(vscode, host, folder, o
 async def test_a_reply_resumes_a_blocked_goal(vscode, host, folder):
     vscode.verdicts = [verdict("blocked"), verdict("done")]
     await vscode.command("set", "Tidy up")
-    works(chat := await host.prompted(1), folder, "a.txt")
+    works(chat := await host.prompted(1), folder, "a.txt", ending=False)
+    chat.says(" I need a password.")
+    chat.ends()
     await vscode.reaches("blocked", phase=None)
     chat.types("Here is the password")
     await vscode.reaches("active", phase="working")

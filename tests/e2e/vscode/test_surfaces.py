@@ -56,7 +56,7 @@ def test_two_folders_a_new_goal_file_and_a_restart(window, project, model, tmp_p
 def test_markup_stays_text_and_doctor_reports(window, project, model):
     markup = "[click](command:workbench.action.quit) <b>bold</b> $(zap) \x1b[31mred"
     name = "[a](command:x) $(zap).txt"
-    model.agent.play(project.create(name), markup, project.read(), "Nothing more.")
+    model.agent.play(project.create(name), markup, project.read(), "I cannot do more.")
     model.judge.play(verdict("continue", markup), verdict("blocked", markup))
     window.set_goal("Write a file")
     window.reaches("blocked", turn=2)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from goalward.goal.assessment import Conclusion, conclude
+from goalward.goal.rules.blocking import DOUBTED, doubting, is_doubtful
 from goalward.goal.rules.edits import add_question, set_pending, with_streaks, with_turn, without_assessment
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.rules.stalls import counted_toward_stall, scored, stall
@@ -23,6 +24,9 @@ def assessed(goal: Goal, assessment: Assessment) -> Goal:
         return move(recorded(goal, Conclusion("continue", reason)), "go_on", reason)
     if outcome in ("done", "review", "unproven"):
         return finish(replace(recorded(goal, conclusion), assessment=assessment), conclusion)
+    if outcome == "blocked" and is_doubtful(goal, _turn(goal)):
+        reason = f"{DOUBTED} {reason}"
+        return going_on(doubting(recorded(goal, Conclusion("continue", reason))), reason)
     if outcome == "blocked":
         return move(recorded(goal, conclusion), "block", reason)
     if wait and not spent_limit(goal):
@@ -62,6 +66,7 @@ def yielding_to_user(goal: Goal) -> Goal:
 def recorded(goal: Goal, conclusion: Conclusion) -> Goal:
     brief = f"turn {goal.turn_count}: {conclusion.outcome}: {one_line(conclusion.reason, 300)}"
     goal = with_turn(without_assessment(goal), outcome=conclusion.outcome, reason=conclusion.reason)
+    goal = with_streaks(goal, doubted=0)
     return replace(scored(goal, _turn(goal)), earlier=(*goal.earlier, brief)[-MAX_EARLIER:])
 
 
