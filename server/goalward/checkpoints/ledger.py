@@ -93,6 +93,10 @@ class Ledger(LedgerView):
             with suppress(OSError):
                 self._file.with_suffix(".alive").touch()
 
+    def close(self) -> None:
+        """Stops following the system's file events."""
+        self._tracker.close()
+
     def note_edit(self, file: Path, kind: EditKind, base: bytes | None, text: bytes) -> None:
         """In an editor, the user has turned `base` into `text`. Any process may report that."""
         path = relative_path(self._folder, str(file))

@@ -73,7 +73,7 @@ class Recorder:
         clock.touch()
         began = clock.stat().st_mtime_ns
         clock.unlink()
-        found = self._tracker.advance(journal, stored["began"])
+        found = self._tracker.advance(journal, stored["began"], by_events=then.kind == "turn")
         steps = list(self._labelled(journal, found, stored, timeline, Mentions(self._folder, calls)))
         journal.add_steps(steps)
         journal.add_tree(after := self._tracker.state(journal))

@@ -4,7 +4,7 @@ import os
 import stat
 import time
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -30,8 +30,10 @@ class Visit:
 class Scan:
     """One pass over the workspace. It makes one `lstat` for each watched path, and reads only what moved."""
 
-    def __init__(self, scope: Scope, known: Snapshot) -> None:
+    def __init__(self, scope: Scope, known: Snapshot, quiet: Collection[str] = ()) -> None:
+        """The `quiet` folders are taken to be as they are known."""
         self._scope = scope
+        self._quiet = quiet
         self._known = known
         self._began = time.time_ns()
         self._long_ago = self._began - 2 * _SECOND  # the coarsest clock, FAT's, ticks every two seconds
@@ -46,7 +48,8 @@ class Scan:
             known = self._known.get(place.prefix) or Listing()
             folders = known.folders
             try:
-                visit = self._visit(place, known)
+                unchanged = known.stamp != UNSURE and place.prefix in self._quiet
+                visit = None if unchanged else self._visit(place, known)
             except (FileNotFoundError, NotADirectoryError):
                 if not place.prefix:
                     gone = shown(str(self._scope.folder))

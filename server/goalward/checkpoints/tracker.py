@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from goalward.checkpoints.listing import (
     split_path,
 )
 from goalward.checkpoints.objects import Objects
+from goalward.checkpoints.quiet import QuietFolders
 from goalward.checkpoints.scan import Scan, Visit
 from goalward.workspace.paths.pattern import PathPattern, relative_path
 from goalward.workspace.scope import Frozen, Scope
@@ -44,6 +45,7 @@ class Tracker:
         self._scopes: dict[tuple[str, ...], Scope] = {}  # kept for what they have worked out
         self._snapshot: Snapshot = {}
         self._revision = ""
+        self._quiet: QuietFolders | None = None
 
     def begin(self, journal: Journal, excluded: Sequence[PathPattern]) -> None:
         frozen = Frozen(tracked_caches=True)
@@ -68,9 +70,18 @@ class Tracker:
     def state(self, journal: Journal) -> str:
         return f"{journal.get('state'):032x}"
 
-    def advance(self, journal: Journal, since: int) -> Advance:
-        """Takes a snapshot, and returns what differs from the last, which began at the time `since`."""
-        listings, gone, visits = self._scan(journal)
+    def advance(self, journal: Journal, since: int, *, by_events: bool = False) -> Advance:
+        """Takes a snapshot, and returns what differs from the last, which began at the time `since`.
+
+        With `by_events`, it passes over the folders in which the system has reported nothing.
+        """
+        self._load(journal)
+        if by_events and self._quiet is None:
+            self._quiet = QuietFolders.of(self._folder)
+        quiet = self._quiet.before_scan() if self._quiet else ()
+        listings, gone, visits = self._scan(
+            journal, quiet if by_events else (), self._quiet.entering if self._quiet else None
+        )
         changes = self._changes(listings, gone)
         vanished = [
             prefix + name
@@ -89,7 +100,14 @@ class Tracker:
             journal.set("repositories", sorted(found.union(journal.get("repositories"))))
         if listings or gone:
             self._save(journal, listings, gone)
+        if self._quiet:
+            self._quiet.after_scan()
         return Advance(changes, vanished, touched)
+
+    def close(self) -> None:
+        if self._quiet:
+            self._quiet.close()
+            self._quiet = None
 
     def peek(self, journal: Journal) -> list[Change]:
         """What a snapshot would find. Nothing is stored."""
@@ -177,10 +195,11 @@ class Tracker:
         self._count(journal, self._changes(listings, []))
         self._save(journal, listings)
 
-    def _scan(self, journal: Journal) -> tuple[Snapshot, list[str], list[Visit]]:
-        self._load(journal)
-        scan = Scan(self.scope(journal), self._snapshot)
-        visits = list(scan.visits())
+    def _scan(
+        self, journal: Journal, quiet: Collection[str] = (), entering: Callable[[str], None] | None = None
+    ) -> tuple[Snapshot, list[str], list[Visit]]:
+        scan = Scan(self.scope(journal), self._snapshot, quiet)
+        visits = list(scan.visits(entering))
         with self._objects.writing() as keep:
             listings = {visit.prefix: scan.listing(visit, keep, {}, {}) for visit in visits}
         return listings, scan.gone(), visits
@@ -204,6 +223,8 @@ class Tracker:
         revision = journal.get("revision")
         if revision != self._revision:
             self._snapshot, self._revision = journal.snapshot(), revision
+            if self._quiet:
+                self._quiet.forget()
 
     def _save(self, journal: Journal, listings: Snapshot, gone: Sequence[str] = ()) -> None:
         # If the transaction fails, the stored revision differs from this one and the snapshot is reloaded.

@@ -147,6 +147,7 @@ class Checkpoints:
 
         with suppress(GoalwardError):  # the next snapshot has the pulse to go by
             await self.use(job)
+        await self.use(Ledger.close)
         await asyncio.to_thread(self._thread.shutdown)
 
     def _at_rest(self, goal: Goal) -> Period:
