@@ -17,6 +17,7 @@ from goalward.config.values import READERS
 CLIENT = Path(__file__).parents[2] / "client-vscode"
 MANIFEST = json.loads((CLIENT / "package.json").read_text(encoding="utf-8"))
 CONTRIBUTES = MANIFEST["contributes"]
+FILE_ONLY = {"notify"}
 SETTINGS = {
     key.removeprefix("goalward."): setting
     for group in CONTRIBUTES["configuration"]
@@ -46,7 +47,7 @@ def test_the_tools_are_the_servers():
 
 
 def test_the_settings_are_those_of_the_configuration_file():
-    assert SETTINGS.keys() == {*READERS, "editorModel", "server.path"}
+    assert SETTINGS.keys() == {*READERS, "editorModel", "server.path"} - FILE_ONLY
 
 
 def test_the_defaults_and_choices_are_the_servers(tmp_path):
@@ -55,7 +56,7 @@ def test_the_defaults_and_choices_are_the_servers(tmp_path):
     def loaded(key, value):
         return load_settings(home, reduce(lambda inner, name: {name: inner}, key.split(".")[::-1], value))
 
-    for key in READERS:
+    for key in READERS.keys() - FILE_ONLY:
         assert loaded(key, SETTINGS[key]["default"]) == Settings(), key
         choices = SETTINGS[key].get("enum", [])
         assert len({loaded(key, choice) for choice in choices}) == len(choices)

@@ -103,4 +103,4 @@ def test_every_command_is_carried_out_somewhere(tmp_path):
 
 def test_a_lone_word_for_a_command_sets_no_goal():
     lines = ("/goal cancel", "/goal list", "/goal list the orders by date")
-    assert [read_chat(line)[0] for line in lines] == ["stop", "history", "set"]
+    assert [read_chat(line)[0] for line in lines] == ["stop", "list", "set"]

@@ -189,11 +189,11 @@ def test_editor_settings_are_checked_alike(load, overrides):
 
 def test_the_manual_lists_every_setting_with_its_default(load):
     manual = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text(encoding="utf-8")
-    documented = dict(re.findall(r"^\| `([\w.]+\.\w+)` \| (?:`([^`]+)`|not set) \|", manual, re.M))
-    sections = dict(zip(("goals", "agent", JUDGE), asdict(Settings()).values(), strict=True))
-    assert (
-        list(documented) == list(READERS) == [f"{name}.{key}" for name in sections for key in sections[name]]
-    )
+    documented = dict(re.findall(r"^\| `([\w.]+)` \| (?:`([^`]+)`|not set) \|", manual, re.M))
+    top = asdict(Settings())
+    sections = {"goals": top.pop("goals"), "agent": top.pop("agent"), JUDGE: top.pop("judge"), "": top}
+    names = [f"{name}.{key}".lstrip(".") for name in sections for key in sections[name]]
+    assert list(documented) == list(READERS) == names
     for name, default in documented.items():
         section, _, key = name.rpartition(".")
         assert (READERS[name](default) if default else None) == (

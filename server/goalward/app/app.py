@@ -4,18 +4,22 @@ import asyncio
 import functools
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from goalward.app.adapters import AdapterFactory
+from goalward.app.notifying import Notifier
 from goalward.app.shown_goals import ShownGoals
 from goalward.commands import reading
+from goalward.commands.picking import goal_for, picked
 from goalward.commands.request import Reply, Request
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Turn, Waiting
 from goalward.link.server import LinkServer
 from goalward.ownership.current import as_it_reads, current_goal, stored_goal
+from goalward.ownership.detached import note_detached, was_detached
 from goalward.ports import Activity, BufferEdit, Editor
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
@@ -26,6 +30,8 @@ if TYPE_CHECKING:
 
 # An editor's command waits this long to hear that the agent cannot start, and then sets the goal anyway.
 EDITOR_PATIENCE = 10.0
+# These start the loop again if they unblock or reopen the goal.
+RESTARTING = ("say", "answer", "subgoal", "apply", "trust")
 
 
 class Observer(Protocol):
@@ -37,6 +43,8 @@ class Observer(Protocol):
 class App(AdapterFactory):
     """It is also the `Host` of every runner in this process."""
 
+    is_detached = False
+
     def __init__(
         self, home: Home, observer: Observer, editor: Editor | None = None, *, can_ask: bool = True
     ) -> None:
@@ -47,11 +55,17 @@ class App(AdapterFactory):
         self.connect_patience = EDITOR_PATIENCE if editor else None
         self._observer = observer
         self._shown = ShownGoals(self.store, self._look_up, observer.goal_changed)
+        self._notifier = Notifier(home.state, self.settings)
         self._errands: set[asyncio.Task[None]] = set()
         self._saves_in_order = asyncio.Lock()
 
     async def execute(self, request: Request, on_step: Callable[[str], None] = lambda _: None) -> Reply:
         """Raises GoalwardError with a message for a person. A long command tells `on_step` how far it is."""
+        request = picked(self.store, request)
+        if request.options.worktree:
+            return await self._in_new_worktree(request)
+        if self._goes_to_background(request):
+            return await self._detach(request)
         if reading.needs_recovery(self.store, request):
             await self._dispatcher.recover(request.folder)
         if reading.only_reads(request):
@@ -63,7 +77,12 @@ class App(AdapterFactory):
 
             if needs_preview(request):
                 request = await previewed(self._editor, self._dispatcher.execute, request)
-        return await self._dispatcher.execute(request)
+        if request.name == "answer":  # it can end a goal that is not running
+            self._notifier.know(request.folder, goal_for(self.store, request))
+        reply = await self._dispatcher.execute(request)
+        if self.runs_here(request.folder):
+            note_detached(self.store.state, request.folder, self.is_detached)
+        return reply
 
     def current(self, folder: Path) -> Goal | None:
         return self._shown.current(folder)
@@ -146,11 +165,15 @@ class App(AdapterFactory):
         await asyncio.gather(self._shown.close(), *self._errands, return_exceptions=True)
         if "_dispatcher" in vars(self):
             await asyncio.gather(*(owner.close() for owner in self._dispatcher.owners.values()))
+        await self._notifier.close()
         self.link.close()
         self.store.close()
 
     def goal_changed(self, folder: Path, goal: Goal | None) -> None:
         self._shown.show(folder, goal)
+        closing_window = self._editor and goal and getattr(goal.status, "cause", None) == "interrupted"
+        if goal and not closing_window and (self.runs_here(folder) or goal.finished):
+            self._notifier.follow(folder, goal)
 
     def activity(self, folder: Path, activity: Activity) -> None:
         self._observer.activity(folder, activity)
@@ -174,6 +197,36 @@ class App(AdapterFactory):
         """In a thread, so with a connection of its own."""
         with closing(GoalStore(self.store.state)) as store:
             return reading.read(store, request)
+
+    def _goes_to_background(self, request: Request) -> bool:
+        """A detached goal goes back there, unless a shell's `resume` asks to stay with it."""
+        if self.is_detached or reading.only_reads(request):
+            return False
+        if request.options.detach:
+            return True
+        restarts = request.name in RESTARTING or (request.name == "resume" and self._editor is not None)
+        if not (restarts and was_detached(self.store.state, request.folder)):
+            return False
+        return not ((goal := current_goal(self.store, request.folder)) and goal.running)
+
+    async def _detach(self, request: Request) -> Reply:
+        from goalward.app.detaching import Order, detach
+
+        await self._dispatcher.refuse_the_supervised(request.folder)
+        await self.idle(request.folder)
+        settings = dict(self._editor.settings(request.folder)) if self._editor else {}
+        request = replace(request, unsaved=tuple(map(str, self.unsaved_files())))
+        data = str(self.vscode_data) if self.vscode_data else None
+        return await detach(Order(self._home, request, settings, self._stored_key(), data))
+
+    async def _in_new_worktree(self, request: Request) -> Reply:
+        from goalward.commands import worktrees
+
+        await self._dispatcher.refuse_the_supervised(request.folder)
+        async with worktrees.made(self.store, request) as (worktree, moved):
+            reply = await self.execute(moved)
+        lines = [reply.text, await asyncio.to_thread(worktrees.introduction, worktree)]
+        return replace(reply, text="\n".join(line for line in lines if line != reply.status["line"]))
 
     async def _doctor(self, request: Request, on_step: Callable[[str], None]) -> Reply:
         from goalward.commands.doctor import Doctor

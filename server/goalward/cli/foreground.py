@@ -3,12 +3,12 @@
 import asyncio
 import signal
 import sys
-import threading
 from contextlib import suppress
 from pathlib import Path
 
 from goalward.app import App
 from goalward.app.host_chats import HostChats
+from goalward.cli.keyboard import listen_for_answers
 from goalward.cli.output import BAD_USAGE, Output, exit_code
 from goalward.cli.progress import Progress
 from goalward.commands.request import Request
@@ -34,7 +34,7 @@ class Foreground:
         self._interactive = interactive
         self._app = App(home, self, can_ask=interactive)
         self._host_chats = HostChats(self._app, self, every_chat=False)
-        self._progress = Progress(output, self._app.current(folder))
+        self._progress = Progress(output, self._app.current(folder), home.state)
         self._changed = asyncio.Event()
         self._typed: list[tuple[str, str]] = []
         self._listening = False
@@ -45,8 +45,12 @@ class Foreground:
         try:
             self._output.tick("starting the agent..." if request.name in FOLLOWING else "")
             reply = await self._app.execute(request, self._output.step)
-            if request.name not in FOLLOWING and not self._app.runs_here(self._folder):
+            self._folder = Path(reply.status["folder"])
+            stays = request.name in FOLLOWING and not request.options.detach
+            if not (stays or self._app.runs_here(self._folder)):
                 self._output.reply(request.name, reply)
+                if request.options.detach:
+                    self._progress.left_running(reply)
                 return 0 if reply.ok else BAD_USAGE
             if reply.text != reply.status["line"]:
                 self._output.line(reply.text)
@@ -65,7 +69,8 @@ class Foreground:
         self._host_chats.follow(folder, goal if goal and goal.running else None)
         self._progress.goal_changed(folder, goal)
         if goal and goal.running and goal.questions and self._interactive and not self._listening:
-            self._listen()
+            self._listening = True
+            listen_for_answers(self._output, lambda text: self._enter("answer", text))
 
     def activity(self, folder: Path, activity: Activity) -> None:
         self._progress.activity(folder, activity)
@@ -119,22 +124,3 @@ class Foreground:
     def _enter(self, name: str, text: str) -> None:
         self._typed.append((name, text))
         self._changed.set()
-
-    def _listen(self) -> None:
-        """Only once there is a question, so that what is typed ahead stays the shell's."""
-        self._listening = True
-        if sys.platform != "win32":
-            signal.signal(
-                signal.SIGTTIN, signal.SIG_IGN
-            )  # a background job must not be suspended for reading
-        self._output.line("Type an answer here, or give it from another shell.", dim=True)
-        loop = asyncio.get_running_loop()
-
-        def read_answers() -> None:
-            # Unbuffered, because a buffer's lock in a daemon thread would abort the exit.
-            with suppress(RuntimeError, OSError), open(0, "rb", buffering=0, closefd=False) as keyboard:
-                for line in keyboard:
-                    if text := line.decode(errors="replace").strip():
-                        loop.call_soon_threadsafe(self._enter, "answer", text.removeprefix("goalward answer"))
-
-        threading.Thread(target=read_answers, daemon=True).start()

@@ -10,12 +10,13 @@ from typing import Any
 from goalward.cli.output import BAD_USAGE, PAUSED, Output
 from goalward.cli.printer import in_background
 from goalward.commands import reading
+from goalward.commands.picking import goal_for, picked_in_a_shell
 from goalward.commands.request import Request, RunOptions
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError, NoHeadroomError
 from goalward.goal.spec import Limits
 from goalward.goal.state import Consent
-from goalward.ownership.current import current_goal, nearest_folder
+from goalward.ownership.current import current_goal, nearest_folder, no_goal
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
 
@@ -42,22 +43,30 @@ def refuse(problem: str) -> int:
 def _invoke(name: str, text: str, flags: dict[str, Any], output: Output) -> int:
     home, folder = Home.find(), Path.cwd().resolve()
     with closing(GoalStore(home.state)) as store:
+        request = None
         try:
             folder = nearest_folder(store, folder)
-            if folder != Path.cwd().resolve() and name in (
-                "set",
-                "draft",
-                "clear",
-                "rollback",
-                "init",
-                "trust",
+            if (
+                folder != Path.cwd().resolve()
+                and not flags.get("goal")
+                and name
+                in (
+                    "set",
+                    "draft",
+                    "clear",
+                    "rollback",
+                    "init",
+                    "trust",
+                )
             ):
                 output.line(f"In {folder}, which has an unfinished goal:", dim=True)
-            return _carry_out(home, store, _request(name, text, folder, flags), flags, output)
+            request = picked_in_a_shell(store, _request(name, text, folder, flags))
+            return _carry_out(home, store, request, flags, output)
         except (GoalwardError, KeyboardInterrupt) as error:
             output.error(str(error) or "Interrupted.")
             with suppress(GoalwardError):
-                output.record(status_object(current_goal(store, folder), folder))
+                goal = goal_for(store, request) if request else current_goal(store, folder)
+                output.record(status_object(goal, folder))
             return PAUSED if isinstance(error, NoHeadroomError | KeyboardInterrupt) else BAD_USAGE
 
 
@@ -67,6 +76,12 @@ def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, 
 
         dry_run(home, request, output)
         return 0
+    if request.name == "attach":
+        from goalward.cli.attach import attach
+
+        if (goal := goal_for(store, request)) is None:
+            raise no_goal(store, request.folder)
+        return attach(home, goal, output)
     if reading.only_reads(request) and not reading.needs_recovery(store, request):
         output.reply(request.name, reading.read(store, request))
         return 0
@@ -80,6 +95,10 @@ def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, 
         from goalward.cli.rollback_preview import previewed
 
         request = previewed(home, request, output)
+    if request.name == "clear" and not output.as_json:
+        from goalward.cli.clearing import with_offer
+
+        request = with_offer(store, request)
     with in_background():
         return run_command(home, request, output)
 
@@ -105,8 +124,10 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         yes=flags.get("yes", False),
         model=flags.get("model"),
         fresh=flags.get("fresh", False),
+        detach=flags.get("detach", False),
+        worktree=flags.get("worktree", False),
     )
-    return Request(name, text, folder, source=source, options=options)
+    return Request(name, text, folder, source=source, options=options, goal=flags.get("goal"))
 
 
 def _limits(flags: dict[str, Any]) -> Limits:

@@ -18,22 +18,22 @@ _FOR_TRUST = {"no": "[N]o", "yes": "[y]es"}
 
 
 def with_answers(home: Home, request: Request) -> Request:
-    if not _has_keyboard():
+    if not has_keyboard():
         return request
     max_turns = load_settings(home, {}).goals.max_turns
     while True:
         start = plan_start(request, home.state, max_turns, can_ask=True)
         if start.asks_trust:
-            answer = start.team.content, _ask(start.team.question(), _FOR_TRUST)
+            answer = start.team.content, ask(start.team.question(), _FOR_TRUST)
         elif offers := start.specified.checks:
-            answer = offers[0], _ask(f"Run `{offers[0]}` as a check after each turn?", _FOR_A_CHECK)
+            answer = offers[0], ask(f"Run `{offers[0]}` as a check after each turn?", _FOR_A_CHECK)
         else:
             return request
         options = replace(request.options, answers=(*request.options.answers, answer))
         request = replace(request, options=options)
 
 
-def _has_keyboard() -> bool:
+def has_keyboard() -> bool:
     """A background job would be suspended for reading. Its questions wait on the goal instead."""
     if not (sys.stdin and sys.stdin.isatty()):
         return False
@@ -43,7 +43,7 @@ def _has_keyboard() -> bool:
         return True
 
 
-def _ask(question: str, choices: dict[str, str]) -> str:
+def ask(question: str, choices: dict[str, str]) -> str:
     """Enter alone takes the first choice, and the end of the input declines."""
     _show(click.style(f"? {terminal(question)}", fg="yellow") + "\n")
     while True:

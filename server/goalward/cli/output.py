@@ -15,6 +15,7 @@ from goalward.views.escape import terminal
 
 BAD_USAGE = 2
 PAUSED = 3
+LEFT = 130  # Ctrl-C in `attach`
 EXIT_CODES = {"done": 0, "blocked": 4, "review": 5}
 
 _ERASE_LINE = "\r\x1b[K"
@@ -65,6 +66,11 @@ class Output:
                 passing=True,
             )
             self._ticking = bool(text)
+
+    def bell(self) -> None:
+        """Only a terminal gets it, wherever the output goes."""
+        if sys.stderr and sys.stderr.isatty():
+            emit("\a", nl=False, err=True)
 
     def reply(self, name: str, reply: Reply) -> None:
         for record in reply.records:

@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from goalward.cli.output import Output
+from goalward.commands.request import Reply
 from goalward.goal.assessment import describe_failure
+from goalward.goal.attention import calls_for_attention
 from goalward.goal.prompts import restate
-from goalward.goal.state import Active, Done, Goal, Turn, Waiting
+from goalward.goal.state import Active, Done, Goal, Waiting
 from goalward.goal.text import counted, listed, one_line
 from goalward.ports import FAILED_CALL, Activity
 from goalward.views.findings import finding_line
@@ -18,6 +20,7 @@ from goalward.views.status import (
     turn_line,
     turn_object,
 )
+from goalward.workspace.git.worktrees import worktree_at
 
 COLOURS = {"done": "green", "blocked": "red", "review": "yellow", "paused": "yellow"}
 HINTS = {
@@ -32,9 +35,11 @@ REPLY_CHARS = 300
 class Progress:
     """`known` is the goal as it was before the command, whose past needs no retelling."""
 
-    def __init__(self, output: Output, known: Goal | None) -> None:
+    def __init__(self, output: Output, known: Goal | None, state: Path) -> None:
         self._output = output
         self._goal = known
+        self._state = state
+        self._told = known.last_turn if known else None
         self.hints = HINTS
         self._status: dict[str, Any] = {}
         self._asked: set[str] = set()
@@ -44,16 +49,18 @@ class Progress:
         if goal is None or not (goal.running or (before and before.running)):
             return
         if before is None or before.id != goal.id:
-            before, self._asked = None, set()
+            before, self._asked, self._told = None, set(), None
             self._output.line(f"Goal: {one_line(goal.spec.objective, 300)}", bold=True)
         elif before.pending.draft and not goal.pending.draft:
             self._output.line(restate(goal.spec).replace("\n\n", "\n").partition("\n")[2])
+        if calls_for_attention(before, goal):
+            self._output.bell()
         for warning in goal.warnings:
             if before is None or warning not in before.warnings:
                 self._output.line(f"! {warning}", fg="yellow")
         if before and before.conversation not in (None, goal.conversation):
             self._output.line("  A new conversation begins, with a hand-over.", dim=True)
-        self._tell_turn(goal, before.last_turn if before else None)
+        self.tell_turn(goal)
         if isinstance(goal.status, Waiting) and (before is None or before.status != goal.status):
             self._output.line(f"◷ {progress_text(goal)}: {one_line(goal.status.reason, 300)}", dim=True)
         self._tell_status(status_object(goal, folder), goal)
@@ -79,12 +86,28 @@ class Progress:
             for found in goal.last_turn.findings:
                 if found.cleared:
                     self._output.line(f"  {finding_line(found)}", dim=True)
-        if status["status"] in self.hints and not status["questions"]:
-            self._output.line(f"Next: {self.hints[status['status']]}", dim=True)
+        if (hint := self.hints.get(status["status"])) and not status["questions"]:
+            if worktree_at(self._state, folder):
+                hint += (
+                    ", goalward merge" * (status["status"] == "done") + f" (each with --goal {status['id']})"
+                )
+            self._output.line(f"Next: {hint}", dim=True)
         self._output.record(status)
 
-    def _tell_turn(self, goal: Goal, told: Turn | None) -> None:
-        turn = goal.last_turn
+    def left_running(self, reply: Reply) -> None:
+        """After `--detach`."""
+        status = reply.status
+        if status["line"] not in reply.text:
+            self._output.line(status["line"])
+        for warning in status["warnings"]:
+            self._output.line(f"! {warning}", fg="yellow")
+        self._output.questions(status["questions"])
+        self._output.line(
+            f"Its id is {status['id']}. Next: goalward attach {status['id']}, goalward list", dim=True
+        )
+
+    def tell_turn(self, goal: Goal) -> None:
+        turn, told, self._told = goal.last_turn, self._told, goal.last_turn
         if turn is None:
             return
         same = told is not None and told.number == turn.number

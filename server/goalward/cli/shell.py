@@ -18,6 +18,8 @@ AGENT = click.Option(
     metavar="NAME_OR_COMMAND",
     help="The ACP agent. Default: the configured one, or the first on PATH.",
 )
+GOAL = click.Option(["--goal"], metavar="ID", help="The goal, by its id or the start of it. See `list`.")
+DETACH = click.Option(["--detach"], is_flag=True, help="Run in the background, and return at once.")
 MODEL = click.Option(["--model"], metavar="NAME", help="The agent's model, where it offers a choice.")
 FRESH = click.Option(["--fresh"], is_flag=True, help="Go on in a new conversation, with a short hand-over.")
 LIMITS_AND_APPROVALS = [
@@ -40,6 +42,10 @@ NEW_GOAL = [
     click.Option(["--check"], metavar="COMMAND", multiple=True, help="A command that must pass. Repeats."),
     click.Option(["--yes"], is_flag=True, help="Take the checks on offer, such as the project's tests."),
     click.Option(["--prove"], is_flag=True, help="Require a check or a test that failed before to pass."),
+    DETACH,
+    click.Option(
+        ["--worktree"], is_flag=True, help="Run on a branch and in a folder of its own. See `merge`."
+    ),
     AGENT,
     MODEL,
     *LIMITS_AND_APPROVALS,
@@ -48,7 +54,7 @@ DRY_RUN = click.Option(["--dry-run"], is_flag=True, help="Print how the goal is 
 FLAGS = {
     "set": [*NEW_GOAL, DRY_RUN],
     "draft": NEW_GOAL,
-    "resume": [FRESH, AGENT, MODEL, *LIMITS_AND_APPROVALS],
+    "resume": [DETACH, FRESH, AGENT, MODEL, *LIMITS_AND_APPROVALS],
     "doctor": [AGENT],
 }
 
@@ -110,6 +116,12 @@ def verify(words: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     sys.exit(run_verify(" ".join(words), flags, _wants_json(as_json)))
 
 
+@shell.command(params=[GOAL, JSON], help="Follow a goal, and answer its questions. Ctrl-C leaves it running.")
+@click.argument("named", required=False, metavar="[ID]")
+def attach(named: str | None, goal: str | None, as_json: bool) -> None:
+    sys.exit(invoke("attach", "", {"goal": goal if named is None else named}, _wants_json(as_json)))
+
+
 @shell.command(help="Print the completion script for a shell.")
 @click.argument("kind", metavar="bash|zsh|fish", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(kind: str) -> None:
@@ -141,7 +153,7 @@ def _add(command: Command, name: str, *, hidden: bool = False) -> None:
         (GoalCommand if command.name in ("set", "draft") else click.Command)(
             name,
             callback=_callback(command),
-            params=[words, *FLAGS.get(command.name, []), JSON],
+            params=[words, *FLAGS.get(command.name, []), GOAL, JSON],
             help=command.summary,
             short_help=command.summary,
             hidden=hidden,

@@ -11,6 +11,7 @@ from goalward.goal.spec import Limits
 from goalward.goal.state import CHOICES
 
 _NUMBER = re.compile(r"[0-9]{1,9}")
+_GOAL = re.compile(r"(?<!\S)--goal[=\s]\s*([^\s-]\S*)\s*")
 _NAMED = re.compile(r"""(?<!\S)--(agent|model)[=\s]\s*(?:"([^"]+)"|'([^']+)'|([^\s"'-]\S*))""")
 
 
@@ -61,8 +62,27 @@ def resume(text: str) -> ResumeArguments:
     return ResumeArguments(parse_limits(rest), fresh > 0, named.get("agent"), named.get("model"))
 
 
-def purge(text: str) -> bool:
-    return _switch(text, "--purge")
+def named_goal(text: str, *, anywhere: bool) -> tuple[str | None, str]:
+    """The id after `--goal`, and the other words. In free text it counts only at the start."""
+    found = _GOAL.search(text) if anywhere else _GOAL.match(text.lstrip())
+    return (found[1], found.string[: found.start()] + found.string[found.end() :]) if found else (None, text)
+
+
+def clear(text: str) -> tuple[bool, bool]:
+    """Whether to purge, and whether to remove the worktree."""
+    words = text.lower().split()
+    if set(words) - {"--purge", "--remove-worktree"}:
+        raise UsageError
+    return "--purge" in words, "--remove-worktree" in words
+
+
+def merge(text: str) -> tuple[str | None, bool]:
+    """The goal's id, and whether it need not be done."""
+    words = text.lower().split()
+    named = [word for word in words if word != "--anyway"]
+    if len(named) > 1 or not all(re.fullmatch("[0-9a-f]+", word) for word in named):
+        raise UsageError
+    return next(iter(named), None), "--anyway" in words
 
 
 def revoke(text: str) -> bool:

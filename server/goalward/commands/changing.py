@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.ledger import purge
-from goalward.commands import arguments, project, replacing, rollback
+from goalward.commands import arguments, merging, project, replacing, rollback, worktrees
 from goalward.commands.reading import subgoal_list
 from goalward.commands.request import Reply, Request
 from goalward.commands.specifying import merged, read_goal_file, require_size, specify
@@ -30,6 +30,7 @@ from goalward.runner.resources import policy_from
 from goalward.runner.steps import look_for_drift
 from goalward.store.pages import purge_pages
 from goalward.workspace.git.branch import current_branch
+from goalward.workspace.git.worktrees import worktree_at
 from goalward.workspace.limits import check_workspace
 
 NEEDS_CHECK = "With the judge's provider set to none, a goal needs a check. Add `check: COMMAND` or --check."
@@ -109,18 +110,31 @@ async def stop(owner: Owner, _: Request) -> None:
 
 
 async def clear(owner: Owner, request: Request) -> str | None:
-    if not arguments.purge(request.text):
+    store, (purges, removes) = owner.host.store, arguments.clear(request.text)
+    goals = store.history(owner.folder)
+    is_current = request.goal in (None, goals[0].id if goals else None)
+    worktree = worktree_at(store.state, owner.folder) if is_current or purges else None
+    if removes and not worktree:
+        raise GoalwardError("This goal has no worktree to remove.")
+    if not (purges or removes):
         await owner.command(events.Clear())
-        return None
+        return (
+            await asyncio.to_thread(worktrees.offer_removal, store.state, worktree, goals)
+            if worktree
+            else None
+        )
     if runner := await owner.between_turns():
         runner.post(events.Clear())
+        await runner.until(lambda goal: not goal.running)
+    removed = await asyncio.to_thread(worktrees.remove, store.state, worktree, goals) if worktree else ""
+    if not purges:
+        return removed
     await owner.drop_runner()
-    store = owner.host.store
     store.purge(owner.folder)
     await asyncio.to_thread(purge, store.state, owner.folder)
     await asyncio.to_thread(purge_pages, store.state, owner.folder)
     owner.host.goal_changed(owner.folder, None)
-    return "This folder's goals and checkpoints are deleted."
+    return f"This folder's goals and checkpoints are deleted. {removed}".rstrip()
 
 
 async def wait(owner: Owner, request: Request) -> None:
@@ -208,6 +222,7 @@ HANDLERS: dict[str, Callable[[Owner, Request], Awaitable[Reply | str | None]]] =
     "resume": resume,
     "stop": stop,
     "clear": clear,
+    "merge": merging.merge,
     "wait": wait,
     "unwait": _posting(events.Unwait()),
     "subgoal": subgoal,

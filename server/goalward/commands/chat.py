@@ -10,7 +10,6 @@ from goalward.goal.spelling import nearest
 SYNONYMS = {
     **dict.fromkeys(("continue", "unpause", "proceed"), "resume"),
     **dict.fromkeys(("cancel", "abort"), "stop"),
-    "list": "history",
 }
 
 Command = tuple[str, str]  # its name and its text

@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from goalward.commands import worktrees
 from goalward.commands.changing import HANDLERS
+from goalward.commands.past import on_past_goal
 from goalward.commands.request import Reply, Request
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError, NoHeadroomError
@@ -20,6 +22,7 @@ from goalward.processes.tree import enclosing_goals, inherits
 from goalward.runner.host import Host
 from goalward.store.codec import decode, encode
 from goalward.views.status import status_line, status_object
+from goalward.workspace.git.worktrees import worktree_at
 
 HANDOVER_SECONDS = 60
 PING_SECONDS = 15
@@ -46,7 +49,7 @@ class Dispatcher:
     async def execute(self, request: Request) -> Reply:
         if not (request.name == "apply" and request.source):
             COMMANDS[request.name].read(request.text)
-        await self._refuse_the_supervised(request.folder)
+        await self.refuse_the_supervised(request.folder)
         owner, deadline = self.owner(request.folder), time.monotonic() + HANDOVER_SECONDS
         if (
             request.name in requests.NAMES
@@ -76,6 +79,8 @@ class Dispatcher:
         """A pause or a stop never waits for the owner. None if no goal runs, and the owner answers."""
         store = self._host.store
         goal = stored_goal(store, owner.folder)
+        if goal and request.goal not in (None, goal.id):
+            return None
         runs = goal is not None and goal.running and not goal.finished
         if not runs and await self._nudge(owner):
             return None
@@ -99,10 +104,16 @@ class Dispatcher:
 
     async def _run(self, owner: Owner, request: Request) -> Reply:
         async with owner.holding():
-            said = await HANDLERS[request.name](owner, request)
+            mended = await _mend_worktree(owner, request)
+            handler, current = HANDLERS[request.name], owner.runner.goal.id if owner.runner else None
+            if past := request.goal not in (None, current) and self._host.store.goal(request.goal or ""):
+                said = await on_past_goal(owner, request, past, handler)
+            else:
+                said = await handler(owner, request)
             goal = owner.runner.goal if owner.runner else None
         reply = said if isinstance(said, Reply) else Reply({}, said or status_line(goal))
-        return replace(reply, status=status_object(goal, owner.folder))
+        text = f"{mended}\n{reply.text}" if mended else reply.text
+        return replace(reply, status=status_object(goal, owner.folder), text=text)
 
     async def _forward(self, owner: Owner, request: Request) -> Reply:
         unsaved = tuple(map(str, self._host.unsaved_files()))
@@ -133,7 +144,7 @@ class Dispatcher:
         except GoalwardError as error:
             return {"refusal": str(error), "no_headroom": isinstance(error, NoHeadroomError)}
 
-    async def _refuse_the_supervised(self, folder: Path) -> None:
+    async def refuse_the_supervised(self, folder: Path) -> None:
         store = self._host.store
         goals = (store.goal(goal_id) for goal_id in await asyncio.to_thread(_enclosing_goals))
         in_a_chat = await asyncio.to_thread(_started_by_a_chat)
@@ -142,6 +153,14 @@ class Dispatcher:
             raise GoalwardError(
                 "Only the user can change a goal, and this comes from the agent's or a check's process."
             )
+
+
+async def _mend_worktree(owner: Owner, request: Request) -> str:
+    state, goal = owner.host.store.state, owner.runner.goal if owner.runner else None
+    worktree = worktree_at(state, owner.folder)
+    if worktree is None or request.name in ("clear", "pause", "stop") or (goal and goal.running):
+        return ""
+    return await asyncio.to_thread(worktrees.mend, state, worktree, goal)
 
 
 @functools.cache

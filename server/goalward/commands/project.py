@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 
 from goalward.commands import arguments, team
 from goalward.commands.request import Request
@@ -10,17 +11,18 @@ from goalward.config.team import parse_team
 from goalward.goal import events
 from goalward.goal.state import Question
 from goalward.ownership.owner import Owner
+from goalward.workspace.git.worktrees import workspace_of
 
 
 async def init(owner: Owner, _: Request) -> str:
-    return await asyncio.to_thread(team.write_team_file, owner.host.store.state, owner.folder)
+    return await asyncio.to_thread(team.write_team_file, owner.host.store.state, _workspace(owner))
 
 
 async def trust(owner: Owner, request: Request) -> str:
     state = owner.host.store.state
     if arguments.revoke(request.text):
-        return await asyncio.to_thread(team.revoke, state, owner.folder)
-    content, report = await asyncio.to_thread(team.trust_as_it_stands, state, owner.folder)
+        return await asyncio.to_thread(team.revoke, state, _workspace(owner))
+    content, report = await asyncio.to_thread(team.trust_as_it_stands, state, _workspace(owner))
     goal = owner.runner.goal if owner.runner else None
     asked = [question for question in (goal.questions if goal else ()) if question.kind == "trust"]
     if asked and asked[0].subject == (content,):
@@ -36,9 +38,14 @@ async def keep_answer(owner: Owner, questions: Sequence[Question], choice: str) 
     state, runner = owner.host.store.state, owner.require_runner()
     for question in questions:
         if (question.kind, choice) == ("check", "always"):
-            await asyncio.to_thread(remember, state, owner.folder, list(question.subject))
+            await asyncio.to_thread(remember, state, _workspace(owner), list(question.subject))
         elif (question.kind, choice) == ("trust", "yes"):
-            await asyncio.to_thread(team.trust, state, owner.folder, question.subject[0])
+            await asyncio.to_thread(team.trust, state, _workspace(owner), question.subject[0])
             await owner.command(
                 events.Specified(team.with_team(runner.goal.spec, parse_team(question.subject[0])))
             )
+
+
+def _workspace(owner: Owner) -> Path:
+    """A worktree has no team file, trust or remembered checks of its own."""
+    return workspace_of(owner.host.store.state, owner.folder)

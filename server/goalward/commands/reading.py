@@ -4,16 +4,18 @@ import time
 from pathlib import Path
 
 from goalward.commands import arguments
+from goalward.commands.picking import goal_for, history, in_hand, worktree_goals
 from goalward.commands.request import Reply, Request
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
-from goalward.ownership.current import as_it_reads, current_goal, former_place, no_goal, stored_goal
+from goalward.goal.text import counted
+from goalward.ownership.current import as_it_reads, former_place, no_goal, stored_goal
 from goalward.ownership.proven_tree import ProvenTree, marked
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_line, status_object
 
-READING = ("status", "show", "history", "help", "diff", "subgoal")
+READING = ("status", "show", "history", "list", "help", "diff", "subgoal")
 
 
 def only_reads(request: Request) -> bool:
@@ -23,27 +25,31 @@ def only_reads(request: Request) -> bool:
 def needs_recovery(store: GoalStore, request: Request) -> bool:
     """A diff would miss the turn that the goal's owner died in, or could not diff."""
     goal = stored_goal(store, request.folder) if request.name == "diff" else None
-    if goal is None:
+    if goal is None or request.goal not in (None, goal.id):
         return False
     return goal.pending.put_off or (goal.work is not None and as_it_reads(store, goal).work is None)
 
 
 def read(store: GoalStore, request: Request) -> Reply:
     COMMANDS[request.name].read(request.text)
-    goal = current_goal(store, request.folder)
+    goal = goal_for(store, request)
     if request.name in ("status", "show"):
         goal = marked(goal, ProvenTree(store.state).has_moved_on(goal))
     status = status_object(goal, request.folder)
     if request.name == "history":
-        goals = [as_it_reads(store, past) for past in store.history(request.folder)]
+        goals = [as_it_reads(store, past) for past in history(store, request.folder)]
         text = "\n".join(map(_history_line, goals)) or "No goal has been set here."
         records = [{"type": "goal", **status_object(past, request.folder)} for past in goals]
         return Reply(status, text, records)
+    if request.name == "list":
+        from goalward.commands.listing import listing
+
+        return Reply(status, *listing(store, request.folder))
     if request.name == "help":
         return Reply(status, _help())
     if request.name == "status" or (request.name == "show" and goal is None):
         hint = "" if goal else former_place(store, request.folder)
-        return Reply(status, f"{status_line(goal)} {hint}".rstrip())
+        return Reply(status, f"{status_line(goal)} {hint}".rstrip() + _in_worktrees(store, request))
     if goal is None:
         raise no_goal(store, request.folder)
     if request.name == "diff":
@@ -57,9 +63,18 @@ def subgoal_list(goal: Goal) -> str:
     )
 
 
+def _in_worktrees(store: GoalStore, request: Request) -> str:
+    others = [] if request.goal else in_hand(worktree_goals(store, request.folder))
+    return (
+        f"\nIn worktrees of this folder: {counted(len(others), 'goal')}. See `goalward list`."
+        if others
+        else ""
+    )
+
+
 def _history_line(goal: Goal) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(goal.created_at))
-    return f"{when}  {status_line(goal)}" + (f" [{goal.branch}]" if goal.branch else "")
+    return f"{when}  {goal.id}  {status_line(goal)}" + (f" [{goal.branch}]" if goal.branch else "")
 
 
 def _help() -> str:

@@ -21,6 +21,8 @@ class RunOptions:
     answers: tuple[tuple[str, str], ...] = ()  # given at a terminal: what was on offer, and the choice
     model: str | None = None
     fresh: bool = False
+    detach: bool = False
+    worktree: bool = False
     unasked: bool = False  # no flag: it marks the resume that follows a window reload
 
 
@@ -34,6 +36,7 @@ class Request:
     literal: bool = False  # the text is an objective and nothing else
     options: RunOptions = RunOptions()
     unsaved: tuple[str, ...] = ()  # files with unsaved edits in the sender's editor
+    goal: str | None = None  # the id of the goal that it is for, or the start of it
 
 
 @dataclass(frozen=True)

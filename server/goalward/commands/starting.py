@@ -15,6 +15,7 @@ from goalward.goal.rules.criteria import NO_CHECK
 from goalward.goal.rules.edits import add_question
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
+from goalward.workspace.git.worktrees import workspace_of
 from goalward.workspace.own_tests import find_own_tests
 
 _ABOUT_TESTS = re.compile(r"\btest|тест", re.I)
@@ -42,7 +43,7 @@ class Start:
 def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) -> Start:
     """It changes nothing. Where nobody can answer, what would be a question is a warning."""
     specified, warnings = specify(request)
-    folder, answers = request.folder, dict(request.options.answers)
+    folder, answers = workspace_of(state, request.folder), dict(request.options.answers)
     agreed = frozenset(subject for subject, choice in answers.items() if choice != "no")
     team = team_of(state, folder, max_turns, just_trusted=agreed)
     asks_trust = team.needs_trust and can_ask and team.content not in answers
@@ -52,7 +53,7 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
     spec = with_team(specified.spec, team.in_force)
     spec = replace(spec, checks=spec.checks or read_notes(state, folder).checks)
     named = [offer for offer in specified.checks if not any(_same(check, offer) for check in spec.checks)]
-    own = None if spec.checks or (asks_trust and team.written.checks) else _own_tests(request, spec)
+    own = None if spec.checks or (asks_trust and team.written.checks) else _own_tests(folder, request, spec)
     # "Make pytest pass" means the project's pytest, wherever that is installed.
     offers = [own if own and _same(own, offer) else offer for offer in named] or ([own] if own else [])
     taken = [offer for offer in offers if offer in agreed or request.options.yes]
@@ -71,6 +72,7 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
 
 
 def keep_answers(state: Path, folder: Path, team: Team, answers: Mapping[str, str]) -> None:
+    folder = workspace_of(state, folder)
     if answers.get(team.content) == "yes":
         trust(state, folder, team.content)
     note_use(state, folder, team)
@@ -83,8 +85,8 @@ def remember(state: Path, folder: Path, checks: list[str]) -> None:
         update_notes(state, folder, checks=tuple(dict.fromkeys((*known, *checks))))
 
 
-def _own_tests(request: Request, spec: GoalSpec) -> str | None:
-    tests = find_own_tests(request.folder)
+def _own_tests(folder: Path, request: Request, spec: GoalSpec) -> str | None:
+    tests = find_own_tests(folder)
     wanted = request.options.yes or _ABOUT_TESTS.search("\n".join(spec.criteria().values()))
     return tests.command if tests and (wanted or not tests.guessed) else None
 

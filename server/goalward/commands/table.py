@@ -23,9 +23,14 @@ class Command:
     applies: frozenset[str]  # the statuses in which menus offer it
     reader: Callable[[str], Any] = arguments.nothing
 
+    def split(self, text: str) -> tuple[str | None, str]:
+        """The goal that the words name, and the rest of them."""
+        free_text = self.reader in (arguments.any_text, arguments.subgoal, arguments.wait)
+        return arguments.named_goal(text, anywhere=not free_text)
+
     def read(self, text: str) -> Any:
         try:
-            return self.reader(text)
+            return self.reader(self.split(text)[1])
         except arguments.UsageError:
             raise GoalwardError(f"Usage: {self.name} {self.usage}".strip()) from None
 
@@ -54,6 +59,9 @@ COMMANDS = _commands(
     Command("status", "Status", "", "Show the goal in one line.", ALWAYS),
     Command("show", "Show Goal Page", "", "Show the goal page: contract, turns, proof and spend.", WITH_GOAL),
     Command("history", "History", "", "List this folder's goals.", ALWAYS),
+    Command(
+        "list", "List All Goals", "", "List the unfinished goals of every folder, and those to merge.", ALWAYS
+    ),
     Command("help", "Help", "", "List the commands.", ALWAYS),
     Command("pause", "Pause", "", "End the loop after the running turn.", RUNNING),
     Command(
@@ -68,10 +76,18 @@ COMMANDS = _commands(
     Command(
         "clear",
         "Clear",
-        "[--purge]",
+        "[--purge] [--remove-worktree]",
         "End the goal. --purge also deletes the folder's goals and checkpoints.",
         OPEN,
-        arguments.purge,
+        arguments.clear,
+    ),
+    Command(
+        "merge",
+        "Merge",
+        "[ID] [--anyway]",
+        "Bring in a worktree's work, if the checks pass on the merged result.",
+        ALWAYS,
+        arguments.merge,
     ),
     Command(
         "wait",

@@ -20,6 +20,8 @@ def load_settings(home: Home, overrides: Mapping[str, object]) -> Settings:
     problems: list[str] = []
     stored = _values(read_file(home.config_file), problems)
     edited = _values(read_editor(overrides), problems)
+    if "notify" in edited:  # an editor's settings may be a project's
+        problems.append(f"Editor settings: notify can be set only in {home.config_file}.")
     if problems:
         more = ["There are more."] if len(problems) > _MOST_PROBLEMS else []
         raise GoalwardError("\n".join(problems[:_MOST_PROBLEMS] + more))
@@ -36,7 +38,10 @@ def load_settings(home: Home, overrides: Mapping[str, object]) -> Settings:
             f"{where}: {JUDGE}.base_url is not used without a provider. Add provider: custom."
         )
     return Settings(
-        GoalSettings(**_section(values, "goals")), AgentSettings(**_section(values, "agent")), judge
+        GoalSettings(**_section(values, "goals")),
+        AgentSettings(**_section(values, "agent")),
+        judge,
+        str(stored.get("notify", "")) or None,
     )
 
 

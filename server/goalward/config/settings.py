@@ -45,3 +45,4 @@ class Settings:
     goals: GoalSettings = GoalSettings()
     agent: AgentSettings = AgentSettings()
     judge: JudgeSettings = JudgeSettings()  # `auxiliary.goal_judge` in the file
+    notify: str | None = None  # a shell command. Only the user's file can set it

@@ -25,7 +25,7 @@ _KEYS = ("checks", "setup", "protected", "limits")
 _NAMES = {squeezed(name): name for name in (*_KEYS, *_LIMITS)}
 _NAMES |= {"check": "checks", "protect": "protected", "protectedpaths": "protected", "goals": "limits"}
 _USERS_OWN = re.compile(
-    r"agent|approv|allow|auxiliary|judge|provider|model|endpoint|url|key|secret|^token$|command"
+    r"agent|approv|allow|auxiliary|judge|provider|model|endpoint|url|key|secret|^token$|command|notif"
 )
 
 
@@ -115,7 +115,8 @@ def _advice(key: str) -> str:
         return f'Did you mean "{meant}"?'
     if _USERS_OWN.search(squeezed(key)):
         return (
-            "A project cannot choose an agent, an approval, an endpoint or a key: use your own config.yaml."
+            "A project cannot choose an agent, an approval, an endpoint, a key or `notify`: "
+            "use your own config.yaml."
         )
     return f"There are {', '.join(_KEYS)}, and under limits {', '.join(_LIMITS)}."
 

@@ -135,4 +135,5 @@ READERS: dict[str, Reader] = {
     f"{JUDGE}.base_url": _address,
     f"{JUDGE}.api_key_env": _variable,
     f"{JUDGE}.timeout": _duration(),
+    "notify": _text,
 }

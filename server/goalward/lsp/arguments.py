@@ -6,7 +6,16 @@ from typing import Any
 
 from goalward.goal.errors import GoalwardError
 
-KEYS = {"text": str, "folder": str, "source": str, "literal": bool, "chat": str}
+KEYS = {
+    "text": str,
+    "folder": str,
+    "source": str,
+    "literal": bool,
+    "chat": str,
+    "goal": str,
+    "detach": bool,
+    "worktree": bool,
+}
 
 
 @dataclass(frozen=True)
@@ -16,6 +25,9 @@ class Arguments:
     source: str | None = None  # the URI of the goal file; it supplies the text if there is none
     literal: bool = False  # the text is an objective, with no fields or flags
     chat: str | None = None  # the session on VS Code's Agent Host that a new goal is to continue
+    goal: str | None = None  # an id
+    detach: bool = False
+    worktree: bool = False  # it implies `detach`: the editor shows only its own folders' goals in full
 
 
 def read_arguments(given: Sequence[Any] | None) -> Arguments:

@@ -23,7 +23,7 @@ from goalward.store.pages import write_report
 from goalward.views.escape import terminal
 
 # Their answers are lists, of which a status line would show one row.
-LISTINGS = ("history", "help", "doctor", "subgoal", "rollback")
+LISTINGS = ("history", "list", "merge", "help", "doctor", "subgoal", "rollback")
 
 
 class Commands:
@@ -81,9 +81,14 @@ class Commands:
             text or "",
             self._folder(name, arguments, source),
             conversation=arguments.chat,
-            options=RunOptions(agent=HOST_AGENT if arguments.chat else None),
+            options=RunOptions(
+                agent=HOST_AGENT if arguments.chat else None,
+                detach=name in ("set", "draft", "resume") and (arguments.detach or arguments.worktree),
+                worktree=name in ("set", "draft") and arguments.worktree,
+            ),
             source=str(source) if source else None,
             literal=arguments.literal,
+            goal=arguments.goal,
         )
 
     def _goal_file_text(self, uri: str, source: Path | None) -> str:
@@ -97,7 +102,7 @@ class Commands:
         if arguments.folder:
             return self._folders.named(arguments.folder)
         folders = list(self._folders)
-        if name == "help":
+        if name in ("help", "list") or arguments.goal:
             return folders[0] if folders else self._state
         if not folders:
             raise GoalwardError("A goal works on a folder. Open one in the editor first.")
@@ -115,7 +120,10 @@ class Commands:
         own_prompts = self._client.options.get("ownPrompts")
         listing = request.name in LISTINGS and "\n" in reply.text.strip()
         if request.name in ("show", "draft"):
-            if page := self._pages.of(request.folder):
+            page, goal = self._pages.of(request.folder), self._app.goal(reply.status["id"] or "")
+            if goal and not (page and page.goal.id == goal.id):
+                self._open(self._pages.write_once(goal), "The goal page")
+            elif page:
                 self._open(page.file, "The goal page")
             elif not own_prompts:
                 show_message(self._client, reply.status["line"])

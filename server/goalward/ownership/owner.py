@@ -95,6 +95,8 @@ class Owner:
         self.require_branch(runner.goal)
         if runner.agent_started:
             return
+        if not self.folder.is_dir():
+            raise GoalwardError(f"This goal's folder, {self.folder}, is gone.")
         refuse_overlap(self.host.store, self.folder)
         if self._endpoint is None:
             self._endpoint = await self.host.link.grant(self._serve)
@@ -140,10 +142,16 @@ class Owner:
         """The two change places, so that this can be taken back too."""
         if self.runner and not self.runner.goal.finished:
             self.runner.post(events.Clear(REPLACED))
-        await self.drop_runner()
-        self.runner = self._runner_for(replaced)
-        self.runner.post(events.BroughtBack())
+        runner = await self.turn_to(replaced)
+        if replaced.status.kind == "cleared":
+            runner.post(events.BroughtBack())
         self.host.store.make_latest(replaced.id)
+
+    async def turn_to(self, goal: Goal) -> Runner:
+        """Until the command ends, `runner` has that goal instead of the current one."""
+        await self.drop_runner()
+        self.runner = self._runner_for(goal)
+        return self.runner
 
     async def between_turns(self) -> Runner | None:
         """Waits for a turn that is being cancelled or diffed, and refuses one that is running."""
@@ -180,9 +188,12 @@ class Owner:
                 await self._prune(runner)
 
     async def idle(self) -> None:
-        """Returns once a goal that has stopped is let go of."""
-        while self._letting_go:
-            await asyncio.wait(self._letting_go)
+        """Returns once no command is in progress, and a goal that has stopped is let go of."""
+        while self._letting_go or self.busy:
+            async with self._one_at_a_time:
+                waiting = set(self._letting_go)
+            if waiting:
+                await asyncio.wait(waiting)
 
     async def close(self) -> None:
         """A waiting goal stays waiting, for the next owner to take up. An active one is interrupted."""

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from goalward.processes.tree import end_run
 
@@ -50,6 +50,8 @@ async def run_in_shell(
     env: Mapping[str, str],
     on_output: Callable[[bytes], None],
     time_limit: float | None = None,
+    *,
+    stdin: IO[bytes] | None = None,
 ) -> int | None:
     """The exit code, or None if the time ran out. `env` is added to the user's environment.
 
@@ -63,7 +65,7 @@ async def run_in_shell(
             lambda: listener,
             command,
             executable=_user_shell(),
-            stdin=subprocess.DEVNULL,
+            stdin=stdin or subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=folder,

@@ -14,7 +14,11 @@ from goalward.goal.text import cut, one_line
 
 
 async def set_up(
-    state: Path, folder: Path, commands: Sequence[str], run: Callable[[str], Awaitable[CheckResult]]
+    state: Path,
+    folder: Path,
+    commands: Sequence[str],
+    run: Callable[[str], Awaitable[CheckResult]],
+    then: str = "resume",
 ) -> None:
     """Raises GoalwardError if one fails: the checks would then fail for a reason that is not the work's."""
     if not commands:
@@ -26,10 +30,14 @@ async def set_up(
         if (result := await run(command)).failed:
             how = "ran out of time" if result.outcome == "timed_out" else "failed"
             raise GoalwardError(
-                f"The setup command `{one_line(command, 80)}` of {TEAM_FILE} {how}. Fix that and resume. "
+                f"The setup command `{one_line(command, 80)}` of {TEAM_FILE} {how}. Fix that and {then}. "
                 f"{cut(result.output.strip(), 600)}".rstrip()
             )
     await asyncio.to_thread(update_notes, state, folder, set_up=stamp)
+
+
+def forget_set_up(state: Path, folder: Path) -> None:
+    update_notes(state, folder, set_up=None)
 
 
 def _checkout(folder: Path) -> int | None:

@@ -51,6 +51,17 @@ class GoalStore:
     def goal(self, goal_id: str) -> Goal | None:
         return next(self._goals("id = ?", goal_id), None)
 
+    def starting_with(self, start: str, most: int) -> list[Goal]:
+        """Those whose id does."""
+        return list(
+            self._goals("substr(id, 1, ?) = ? ORDER BY position DESC LIMIT ?", len(start), start, most)
+        )
+
+    def unfinished(self) -> list[Goal]:
+        """In every folder."""
+        status = "CASE WHEN json_valid(body) THEN json_extract(body, '$.status.kind') END"
+        return list(self._goals(f"{status} NOT IN ('done', 'cleared')"))
+
     def has(self, goal_id: str) -> bool:
         return bool(self._rows("SELECT 1 FROM goals WHERE id = ?", goal_id))
 

@@ -65,6 +65,10 @@ class Pages:
             return
         self._kept[folder] = self._write(folder, goal, self._turns(goal, kept.turns if kept else []))
 
+    def write_once(self, goal: Goal) -> Path:
+        """The page of a goal that no open folder shows."""
+        return self._write(Path(goal.folder), goal, self._app.turns(goal.id)).file
+
     def _turns(self, goal: Goal, known: list[Turn]) -> list[Turn]:
         """A running goal's turns are read again only if this window may have missed how one ended."""
         earlier = known[: goal.turn_count - 1]

@@ -1,0 +1,27 @@
+"""`clear` offers to remove the goal's worktree, at a terminal."""
+
+from dataclasses import replace
+
+from goalward.cli.offers import ask, has_keyboard
+from goalward.commands import worktrees
+from goalward.commands.picking import goal_for
+from goalward.commands.request import Request
+from goalward.store.goals import GoalStore
+from goalward.workspace.git.worktrees import worktree_at
+
+_YES_FIRST = {"yes": "[Y]es", "no": "[n]o"}
+_NO_FIRST = {"no": "[N]o", "yes": "[y]es"}
+
+
+def with_offer(store: GoalStore, request: Request) -> Request:
+    worktree = worktree_at(store.state, request.folder)
+    if request.text.strip() or not (worktree and worktree.exists and has_keyboard()):
+        return request
+    goal, goals = goal_for(store, request), store.history(request.folder)
+    if goal is None or goal.running or goal.id != goals[0].id:
+        return request
+    question = f"Remove the worktree {worktree.path} too?"
+    if work := worktrees.unmerged(store.state, worktree, goals):
+        question += f" Its unmerged work, {work}, would stay on the branch {worktree.branch}."
+    removes = ask(question, _NO_FIRST if work else _YES_FIRST) == "yes"
+    return replace(request, text="--remove-worktree") if removes else request

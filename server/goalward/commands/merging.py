@@ -1,0 +1,176 @@
+"""`merge`: a worktree's work goes into the user's branch, if the checks pass on the merged result.
+
+The merge is tried in the worktree, which has what the checks need. The user's checkout only ever
+fast-forwards to a commit that passed.
+"""
+
+import asyncio
+import shlex
+from pathlib import Path
+
+from goalward.commands import arguments, worktrees
+from goalward.commands.request import Request
+from goalward.commands.team import team_of
+from goalward.goal.assessment import describe_failure
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import CheckResult
+from goalward.goal.state import Done, Goal
+from goalward.goal.text import counted, cut, listed, one_line
+from goalward.ownership.owner import Owner
+from goalward.processes.tree import MARKER
+from goalward.proof.checks import run_check
+from goalward.runner.setup import forget_set_up, set_up
+from goalward.workspace.git import merging
+from goalward.workspace.git.branch import current_branch
+from goalward.workspace.git.command import GitError
+from goalward.workspace.git.worktrees import Worktree, worktree_at
+
+_TRIES = 3
+_OUTPUT_CHARS = 1500
+
+
+async def merge(owner: Owner, request: Request) -> str:
+    state, runner = owner.host.store.state, owner.require_runner()
+    goal, worktree = runner.goal, worktree_at(state, owner.folder)
+    if worktree is None:
+        raise GoalwardError(
+            f"This goal has no worktree, so there is nothing to merge. It ran in {goal.folder}."
+        )
+    _require_done(goal, anyway=arguments.merge(request.text)[1])
+    await runner.guard_processes()
+    await asyncio.to_thread(_target, worktree)
+    products = await asyncio.to_thread(
+        worktrees.by_products, state, worktree, owner.host.store.history(owner.folder)
+    )
+    await asyncio.to_thread(merging.commit_work, worktree, worktrees.commit_message(goal), products)
+    unsaved = {*request.unsaved, *map(str, owner.host.unsaved_files())}
+    for _ in range(_TRIES):
+        if report := await _try(owner, worktree, unsaved):
+            removal = f"`goalward clear --remove-worktree --goal {goal.id}` removes its worktree."
+            return "\n".join(
+                filter(None, (report, await asyncio.to_thread(worktrees.note_merged, worktree), removal))
+            )
+    raise GoalwardError("Your branch kept moving while the checks ran, so nothing was merged. Merge again.")
+
+
+def _require_done(goal: Goal, *, anyway: bool) -> None:
+    if goal.running:
+        raise GoalwardError(f"This goal is still running. `goalward attach {goal.id}` follows it to its end.")
+    if not (isinstance(goal.status, Done) or anyway):
+        raise GoalwardError(
+            f"This goal is not done: it is {goal.status.kind}. Finish it first, or take its work as it "
+            f"stands with `goalward merge {goal.id} --anyway`. The checks must pass either way."
+        )
+
+
+def _target(worktree: Worktree) -> tuple[str, str]:
+    """The name and the commit of what the user has checked out."""
+    checkout = Path(worktree.repository)
+    if operation := merging.under_way(checkout):
+        raise GoalwardError(
+            f"A {operation} is under way in {checkout}. Finish or abort it, then merge again."
+        )
+    branch, commit = current_branch(checkout), merging.head(checkout)
+    if branch != worktree.base_branch and not merging.contains(checkout, commit, worktree.base):
+        began = worktree.base_branch or worktree.base[:12]
+        raise GoalwardError(
+            f"This goal began from {began}, and {branch or 'your checkout'} lacks some of its commits, "
+            f"which a merge would bring along. Switch to {began} first."
+        )
+    return branch or commit[:12], commit
+
+
+async def _try(owner: Owner, worktree: Worktree, unsaved: set[str]) -> str | None:
+    """What to tell the user, or None if their branch moved meanwhile."""
+    goal, checkout = owner.require_runner().goal, Path(worktree.repository)
+    name, target = await asyncio.to_thread(_target, worktree)
+    work = await asyncio.to_thread(merging.head, worktree.top)
+    if await asyncio.to_thread(merging.contains, checkout, target, work):
+        return (
+            "The goal changed nothing, so there is nothing to merge."
+            if work == worktree.base
+            else f"It is already merged into {name}."
+        )
+    message = f"Merge goal: {worktrees.commit_message(goal)}"
+    trial = asyncio.ensure_future(asyncio.to_thread(merging.begin_trial, worktree, target, message))
+    try:
+        if conflicts := await asyncio.shield(trial):
+            raise GoalwardError(
+                f"Nothing was merged: it conflicts with {name} in {listed(conflicts, 20)}.\n"
+                + _way_on(goal, worktree, name, "resolve the conflicts")
+            )
+        merged = await asyncio.to_thread(merging.head, worktree.top)
+        incoming = await asyncio.to_thread(merging.changed, checkout, target, merged)
+        await asyncio.to_thread(_require_room, checkout, incoming, unsaved)
+        results = await _run_checks(owner, worktree, updated=merged != work)
+    finally:
+        await asyncio.wait([trial])
+        await asyncio.to_thread(merging.end_trial, worktree)
+    if failed := next((result for result in results if result.failed), None):
+        output = cut(failed.output.strip(), _OUTPUT_CHARS)
+        lines = [f"Nothing was merged: on the merged result, the {describe_failure(failed)}.", output]
+        raise GoalwardError(
+            "\n".join([*filter(None, lines), _way_on(goal, worktree, name, "make the checks pass")])
+        )
+    if await asyncio.to_thread(_target, worktree) != (name, target):
+        return None
+    await asyncio.to_thread(_require_room, checkout, incoming, unsaved)
+    try:
+        await asyncio.to_thread(merging.fast_forward, checkout, merged)
+    except GitError as error:
+        if await asyncio.to_thread(merging.head, checkout) != target:
+            return None
+        raise GoalwardError(f"Nothing was merged. {error}") from None
+    passed = listed([f"`{one_line(result.command, 80)}`" for result in results])
+    proof = (
+        f"Passed on the merged result: {passed}." if results else "The goal has no check, so none was run."
+    )
+    return f"Merged {counted(len(incoming), 'changed file')} into {name}, now at {merged[:12]}. {proof}"
+
+
+def _require_room(checkout: Path, incoming: list[str], unsaved: set[str]) -> None:
+    if blocking := merging.in_the_way(checkout, incoming):
+        raise GoalwardError(
+            f"Nothing was merged: your uncommitted work is in the way, in {listed(blocking, 20)}. "
+            "Commit it, stash it (`git stash -u`) or move it, then merge again."
+        )
+    if blocking := [path for path in incoming if str(checkout / path) in unsaved]:
+        raise GoalwardError(
+            f"Nothing was merged: you have unsaved edits in {listed(blocking, 20)}. "
+            "Save and commit them, or revert them, then merge again."
+        )
+
+
+async def _run_checks(owner: Owner, worktree: Worktree, *, updated: bool) -> list[CheckResult]:
+    """The goal's and the team's, up to the first that fails. What came in may need the setup again."""
+    runner, state = owner.require_runner(), owner.host.store.state
+    goal, seconds = runner.goal, owner.host.settings(owner.folder).goals.check_timeout
+    team = (await asyncio.to_thread(team_of, state, worktree.workspace, goal.max_turns)).in_force
+
+    async def run(command: str) -> CheckResult:
+        return await run_check(
+            command, owner.folder, timeout=seconds, env={MARKER: goal.id}, secrets=runner.secrets
+        )
+
+    results = []
+    try:
+        if updated:
+            await asyncio.to_thread(forget_set_up, state, owner.folder)
+        await set_up(state, owner.folder, team.setup or goal.spec.setup, run, then="merge again")
+        for command in dict.fromkeys((*goal.spec.checks, *team.checks)):
+            results.append(await run(command))
+            if results[-1].failed:
+                break
+    finally:
+        if updated:
+            forget_set_up(state, owner.folder)
+    return results
+
+
+def _way_on(goal: Goal, worktree: Worktree, target: str, task: str) -> str:
+    subgoal = shlex.quote(f"Merge {target} into this branch with git, and {task}")
+    return (
+        f"To have the agent do it: goalward subgoal --goal {goal.id} {subgoal}\n"
+        f"To do it yourself: run `git merge {shlex.quote(target)}` in {worktree.top}, and {task} there.\n"
+        "Then merge again."
+    )

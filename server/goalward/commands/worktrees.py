@@ -1,0 +1,185 @@
+"""A goal's worktree: making it, bringing a deleted one back, and removing it. All but `made` block."""
+
+import asyncio
+import shutil
+import tempfile
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+from goalward.checkpoints.view import LedgerView
+from goalward.commands.request import Request
+from goalward.config.team import TEAM_FILE, parse_team, read_team_file
+from goalward.goal.errors import GoalwardError
+from goalward.goal.state import Goal
+from goalward.goal.text import counted, listed, one_line
+from goalward.store.goals import GoalStore
+from goalward.workspace.git import merging
+from goalward.workspace.git.as_user import as_user, succeeds
+from goalward.workspace.git.branch import current_branch
+from goalward.workspace.git.worktrees import (
+    Worktree,
+    abandon,
+    add_worktree,
+    check_out_again,
+    remove_worktree,
+    require_repository,
+    workspace_of,
+)
+from goalward.workspace.limits import check_workspace
+
+_INSTALLED = (".venv", "venv", "node_modules")
+_SUBJECT_CHARS = 72
+
+
+@asynccontextmanager
+async def made(store: GoalStore, request: Request) -> AsyncIterator[tuple[Worktree, Request]]:
+    """A new worktree, and the request as it runs there. If that sets no goal, nothing is left behind."""
+    workspace = workspace_of(store.state, request.folder)
+    await asyncio.to_thread(check_workspace, workspace)
+    title = request.text or Path(request.source or "").stem
+    adding = asyncio.ensure_future(asyncio.to_thread(add_worktree, store.state, workspace, title))
+    try:
+        worktree, source = await asyncio.shield(adding), request.source
+        if source and not request.text:
+            worktree, source = await asyncio.to_thread(_with_plan, worktree, Path(source))
+        options = replace(request.options, worktree=False)
+        yield worktree, replace(request, folder=worktree.folder, source=source, goal=None, options=options)
+    except BaseException:
+        await asyncio.wait([adding])
+        if not adding.exception() and not store.history(adding.result().folder):
+            await asyncio.to_thread(abandon, adding.result())
+        raise
+
+
+def _with_plan(worktree: Worktree, plan: Path) -> tuple[Worktree, str]:
+    """The plan is ticked in the worktree. One that is not committed as it stands is copied there."""
+    if not (plan.is_relative_to(worktree.repository) and plan.is_file()):
+        return worktree, str(plan)
+    path, content = plan.relative_to(worktree.repository), plan.read_bytes()
+    copy = worktree.top / path
+    if not copy.is_file() or path.as_posix() in merging.changed(Path(worktree.repository), "HEAD"):
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(content)
+        worktree = replace(worktree, copied=path.as_posix(), copied_digest=sha256(content).hexdigest())
+        worktree.save()
+    return worktree, str(copy)
+
+
+def note_merged(worktree: Worktree) -> str:
+    """A plan that was copied in goes back with its ticks, unless the user has edited theirs since."""
+    worktree, told = replace(worktree, merged_at=time.time()), ""
+    if worktree.copied:
+        theirs, copy = Path(worktree.repository, worktree.copied), worktree.top / worktree.copied
+        with suppress(OSError):
+            if sha256(theirs.read_bytes()).hexdigest() == worktree.copied_digest:
+                theirs.write_bytes(content := copy.read_bytes())
+                worktree = replace(worktree, copied_digest=sha256(content).hexdigest())
+            else:
+                told = f"You have edited {worktree.copied}, so it is left as it is. The ticks are in {copy}."
+    worktree.save()
+    return told
+
+
+def introduction(worktree: Worktree) -> str:
+    """Where it is, and what it lacks that the workspace has."""
+    lines = [f"It runs on the branch {worktree.branch}, in {worktree.folder}."]
+    with suppress(GoalwardError):
+        left = merging.uncommitted(Path(worktree.repository))
+        if left := [path for path in left if Path(path).name != TEAM_FILE and path != worktree.copied]:
+            lines.append(f"Your uncommitted changes are not in it: {listed(left)}.")
+        installed = [name for name in _INSTALLED if (worktree.workspace / name).is_dir()]
+        lacking = [name for name in installed if not (worktree.folder / name).exists()]
+        if lacking and not parse_team(read_team_file(worktree.workspace) or "").setup:
+            lines.append(f"It has no {listed(lacking)}. If the checks need that, add `setup` to {TEAM_FILE}.")
+    return "\n".join(lines)
+
+
+def mend(state: Path, worktree: Worktree, goal: Goal | None) -> str:
+    """Undoes a merge that was killed, and rebuilds a deleted folder from the branch and the checkpoints."""
+    require_repository(worktree)
+    if worktree.exists:
+        merging.end_trial(worktree)
+        return ""
+    with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
+        view = LedgerView(state, worktree.folder, goal.id) if goal else None
+        deleted, lost = list[str](), list[str]()
+        if view and view.started():
+            lost = list(view.export(Path(scratch)))
+            deleted = [file.path for file in view.files(everyone=True) if file.change == "deleted"]
+        check_out_again(worktree)
+        links = [str(path.relative_to(scratch)) for path in Path(scratch).rglob("*") if path.is_symlink()]
+        for path in (*deleted, *links):
+            with suppress(OSError):
+                (worktree.folder / path).unlink()
+        shutil.copytree(scratch, worktree.folder, symlinks=True, dirs_exist_ok=True)
+    lost = [path for path in lost if not (worktree.folder / path).exists()]
+    rebuilt = "The worktree had been deleted. It is rebuilt from its branch and the goal's last checkpoint."
+    return f"{rebuilt} No copy was kept of {listed(lost)}." if lost else rebuilt
+
+
+def by_products(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> set[str]:
+    """What only the setup and the checks of the worktree's goals have written."""
+    written = {path for goal in goals for path in goal.outputs}
+    for goal in reversed(goals):
+        with suppress(GoalwardError):  # it has no checkpoints
+            for file in LedgerView(state, worktree.folder, goal.id).files(everyone=True):
+                (written.add if file.author == "check" else written.discard)(file.path)
+    return {Path(worktree.subfolder, path).as_posix() for path in written}
+
+
+def commit_message(goal: Goal) -> str:
+    objective = goal.spec.objective.strip()
+    subject = one_line(objective.partition("\n")[0], _SUBJECT_CHARS)
+    return subject if subject == objective else f"{subject}\n\n{objective}"
+
+
+def unmerged(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
+    """The work that is in the worktree or on its branch and not in the user's checkout, in a few words."""
+    repository = require_repository(worktree)
+    tips = [f"refs/heads/{worktree.branch}", *([merging.head(worktree.top)] if worktree.exists else [])]
+    known = ["HEAD", worktree.base, *([f"refs/heads/{worktree.base_branch}"] if worktree.base_branch else [])]
+    commits = int(
+        as_user(repository, "rev-list", "--count", "--ignore-missing", *tips, "--not", *known, "--")
+    )
+    files = merging.work_in(worktree, by_products(state, worktree, goals)) if worktree.exists else []
+    counts = {"commit": commits, "uncommitted file": len(files)}
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def offer_removal(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
+    """What `clear` says when it leaves the worktree."""
+    work, goal_id = "", goals[0].id
+    with suppress(GoalwardError):
+        work = unmerged(state, worktree, goals)
+    removal = f"`goalward clear --remove-worktree --goal {goal_id}` removes it"
+    if not work:
+        return f"The goal is cleared. Its worktree stays, in {worktree.top}. {removal}."
+    return (
+        f"The goal is cleared. Its worktree stays, in {worktree.top}, with unmerged work: {work}. "
+        f"`goalward merge {goal_id} --anyway` brings that in. {removal}, and keeps the work on its branch."
+    )
+
+
+def remove(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
+    """Unmerged work stays on the branch. `goals` are the worktree's, newest first."""
+    if not worktree.top.exists() and not Path(worktree.repository).exists():
+        remove_worktree(worktree, keep_branch=False)
+        return "The worktree and its repository were gone already."
+    if worktree.exists:
+        merging.end_trial(worktree)
+    if not unmerged(state, worktree, goals):
+        remove_worktree(worktree, keep_branch=False)
+        return f"Removed the worktree and its branch, {worktree.branch}."
+    branch = worktree.branch
+    if worktree.exists:
+        message = commit_message(goals[0]) if goals else "Keep unmerged work"
+        merging.commit_work(worktree, message, by_products(state, worktree, goals), hooks=False)
+        branch = current_branch(worktree.top) or f"{branch}-kept"
+        succeeds(worktree.top, "branch", branch)  # for commits that are on none
+    remove_worktree(worktree, keep_branch=True)
+    kept = f"Its unmerged work stays on the branch {branch}: `git branch -D {branch}` drops it."
+    return f"Removed the worktree. {kept}"

@@ -1,0 +1,168 @@
+"""The worktrees that Goalward makes for goals. Each has a record beside it, in the state folder. Blocking."""
+
+import json
+import re
+import secrets
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from goalward.goal.errors import GoalwardError
+from goalward.workspace.git.as_user import as_user, succeeds
+from goalward.workspace.git.branch import branches, current_branch
+from goalward.workspace.git.command import GitError
+from goalward.workspace.git.repository import Repository
+
+_SLUG_CHARS = 30
+
+
+@dataclass(frozen=True)
+class Worktree:
+    path: str
+    branch: str
+    repository: str  # the top of the user's checkout
+    subfolder: str  # where the workspace is in both
+    base: str  # the commit that it began from
+    base_branch: str | None
+    copied: str | None = None  # a plan that was not committed: it is the user's, and no part of the work
+    copied_digest: str = ""
+    merged_at: float | None = None
+    removed: bool = False  # the record stays, for the workspace's history
+
+    @property
+    def top(self) -> Path:
+        return Path(self.path)
+
+    @property
+    def folder(self) -> Path:
+        """Where its goals run."""
+        return self.top / self.subfolder
+
+    @property
+    def workspace(self) -> Path:
+        """The user's folder, which it stands in for."""
+        return Path(self.repository, self.subfolder)
+
+    @property
+    def exists(self) -> bool:
+        return Repository.at(self.top) is not None
+
+    def save(self) -> None:
+        draft = Path(f"{self.path}.new")
+        draft.write_text(json.dumps(asdict(self)), encoding="utf-8")
+        draft.replace(f"{self.path}.json")
+
+
+def worktree_at(state: Path, folder: Path) -> Worktree | None:
+    """The one that holds `folder`, or did until it was deleted."""
+    home = _home(state)
+    inside = folder.relative_to(home).parts if folder.is_relative_to(home) else ()
+    worktree = _read(home / f"{inside[0]}.json") if inside else None
+    return worktree if worktree and not worktree.removed else None
+
+
+def workspace_of(state: Path, folder: Path) -> Path:
+    """The user's folder that `folder` stands in for, which is itself outside a worktree."""
+    worktree = worktree_at(state, folder)
+    return Path(worktree.repository, folder.relative_to(worktree.top)) if worktree else folder
+
+
+def all_worktrees(state: Path, *, removed: bool = False) -> list[Worktree]:
+    return [
+        each for each in map(_read, _home(state).glob("*.json")) if each and (removed or not each.removed)
+    ]
+
+
+def add_worktree(state: Path, workspace: Path, title: str) -> Worktree:
+    """On a new branch, from the commit that the workspace is on."""
+    repository = Repository.around(workspace)
+    if repository is None:
+        raise GoalwardError(f"A worktree needs a git repository, and {workspace} is not in one.")
+    if not succeeds(workspace, "rev-parse", "--verify", "HEAD^{commit}"):
+        as_user(workspace, "rev-parse")  # says so if git refuses the repository
+        raise GoalwardError("A worktree starts from a commit, and this branch has none yet. Commit first.")
+    if not succeeds(workspace, "cat-file", "-e", "HEAD:./"):
+        raise GoalwardError(
+            f"Nothing in {workspace} is committed, so a worktree would not have it. Commit first."
+        )
+    if _home(state).is_relative_to(repository.top) and not succeeds(
+        workspace, "check-ignore", str(_home(state))
+    ):
+        raise GoalwardError(
+            f"The worktree would be inside this repository, in {state}. Ignore that folder, or move it."
+        )
+    tag = secrets.token_hex(3)
+    name = f"{_slug(title)}-{tag}"
+    worktree = Worktree(
+        path=str(_home(state) / f"{_slug(repository.top.name)}-{tag}"),
+        # Git cannot have both `goalward` and `goalward/…`.
+        branch=f"goalward{'-' if 'goalward' in branches(workspace) else '/'}{name}",
+        repository=str(repository.top),
+        subfolder=str(workspace.relative_to(repository.top)),
+        base=as_user(workspace, "rev-parse", "HEAD"),
+        base_branch=current_branch(workspace),
+    )
+    _home(state).mkdir(parents=True, exist_ok=True, mode=0o700)
+    worktree.save()
+    try:
+        as_user(workspace, "worktree", "add", "-q", "-b", worktree.branch, worktree.path, worktree.base)
+    except BaseException:
+        abandon(worktree)
+        raise
+    return worktree
+
+
+def check_out_again(worktree: Worktree) -> None:
+    """For one whose folder was deleted."""
+    repository = require_repository(worktree)
+    if worktree.top.exists() and any(worktree.top.iterdir()):
+        raise GoalwardError(f"{worktree.top} is no longer a git worktree. Move it away, and try again.")
+    with suppress(GitError):  # git may have forgotten it already
+        as_user(repository, "worktree", "remove", "--force", worktree.path)
+    if worktree.branch not in branches(repository):
+        as_user(repository, "branch", worktree.branch, worktree.base)
+    as_user(repository, "worktree", "add", "-q", worktree.path, worktree.branch)
+
+
+def remove_worktree(worktree: Worktree, *, keep_branch: bool) -> None:
+    """With whatever is in its folder."""
+    repository = Path(worktree.repository)
+    try:
+        as_user(repository, "worktree", "remove", "--force", worktree.path)
+    except GitError as error:
+        if worktree.exists:
+            raise GoalwardError(f"The worktree {worktree.path} could not be removed: {error}") from None
+        shutil.rmtree(worktree.top, ignore_errors=True)
+    if not keep_branch:
+        succeeds(repository, "branch", "-D", worktree.branch)
+    replace(worktree, removed=True).save()
+
+
+def abandon(worktree: Worktree) -> None:
+    """For one in which no goal was ever set."""
+    remove_worktree(worktree, keep_branch=False)
+    Path(f"{worktree.path}.json").unlink()
+
+
+def require_repository(worktree: Worktree) -> Path:
+    if Repository.at(Path(worktree.repository)) is None:
+        raise GoalwardError(
+            f"This worktree's repository, {worktree.repository}, is gone. Move it back first."
+        )
+    return Path(worktree.repository)
+
+
+def _home(state: Path) -> Path:
+    return state.resolve() / "worktrees"
+
+
+def _read(file: Path) -> Worktree | None:
+    with suppress(OSError, ValueError, TypeError):
+        return Worktree(**json.loads(file.read_bytes()))
+    return None
+
+
+def _slug(text: str) -> str:
+    words = "-".join(re.findall(r"[a-z0-9]+", text.strip().partition("\n")[0].lower()))
+    return (words if len(words) <= _SLUG_CHARS else words[:_SLUG_CHARS].rsplit("-", 1)[0]) or "goal"
