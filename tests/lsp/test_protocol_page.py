@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from goalward.commands.table import COMMANDS
-from goalward.goal.state import CHOICES, Turn
+from goalward.goal.spec import GoalSpec
+from goalward.goal.state import CHOICES, Goal, Turn
 from goalward.lsp.arguments import KEYS
 from goalward.views.status import status_object, turn_object
 
@@ -22,5 +23,10 @@ def test_it_names_every_command_and_argument():
 
 
 def test_it_names_exactly_the_keys_of_a_status_a_question_kind_and_a_turn():
-    keys = {*status_object(None, Path("app")), "kind", *CHOICES, *turn_object(Turn(1, "user", 0, 0))}
+    keys = {
+        *status_object(None, Path("app")),
+        "kind",
+        *CHOICES,
+        *turn_object(Goal("", "", GoalSpec(""), 0, ""), Turn(1, "user", 0, 0)),
+    }
     assert first_column("The status object") == keys

@@ -51,6 +51,8 @@ Fact = Literal[
     "turn",
     "restoring",
     "restores",
+    "undid",  # by restore and path: the steps that it took back
+    "began",  # by turn: the last step of the rollbacks that it started from
     "attempt",  # only in format 1
 ]
 
@@ -122,7 +124,8 @@ class Journal:
 
     def adopt_rollbacks(self, turn: int) -> None:
         """A rollback is part of the state that the next turn starts from."""
-        self._database.execute("UPDATE steps SET turn = ? WHERE turn IS NULL", (turn,))
+        if self._database.execute("UPDATE steps SET turn = ? WHERE turn IS NULL", (turn,)).rowcount:
+            self.set("began", (self.get("began") or {}) | {str(turn): self.last_step()})
 
     def steps(self, after: int = 0) -> list[Step]:
         return self._steps("id > ?", after)

@@ -125,11 +125,17 @@ class Ledger(LedgerView):
             return restorer.revert(frozenset(paths))
 
     def rollback(
-        self, turn: int, *, unsaved: Collection[str], keep: Collection[str] = (), dry_run: bool = False
+        self,
+        turn: int,
+        *,
+        unsaved: Collection[str],
+        keep: Collection[str] = (),
+        dry_run: bool = False,
+        before: bool = False,
     ) -> Report:
-        """Goes back to how things were after `turn`; 0 is the start. Take a snapshot first."""
+        """Goes to how things were after `turn`, or `before` it; 0 is the start. Take a snapshot first."""
         with self._restoring(unsaved, keep, dry_run) as restorer:
-            return restorer.rollback(turn)
+            return restorer.rollback(turn, before=before)
 
     def can_undo(self) -> bool:
         if not self.started():

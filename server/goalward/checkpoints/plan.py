@@ -26,6 +26,7 @@ class Plan:
     reasons: dict[str, str] = field(default_factory=dict)  # why each is made
     left: dict[str, str] = field(default_factory=dict)  # why each is left alone
     unreached: dict[str, Entry] = field(default_factory=dict)  # the versions that a collision keeps out
+    undoes: dict[str, list[int]] = field(default_factory=dict)  # the steps that no longer stand after it
 
 
 def plan_undoing(
@@ -73,6 +74,11 @@ def plan_undoing(
     blocked = {m.path: NOT_EMPTY for m in plan.moves if m.path in occupied and m.of_files().after}
     plan.moves = [move for move in plan.moves if move.path not in blocked]
     plan.left = stranded | blocked | plan.left
+    plan.undoes = {
+        path: [step.id for step in chain if undoes(step)]
+        for path, chain in chains.items()
+        if path not in plan.left
+    }
     return plan
 
 

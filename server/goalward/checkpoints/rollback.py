@@ -60,9 +60,14 @@ class Restorer:
         # It counts as part of the last turn, so that going back to that turn does not bring the files back.
         return self._perform(plan, self.journal.get("turn"))
 
-    def rollback(self, turn: int) -> Report:
+    def rollback(self, turn: int, *, before: bool) -> Report:
+        """To the end of `turn`, or to its start, which comes after any rollback that led up to it."""
         log = self.journal.steps()
-        later = [step for step in log if not turn or step.turn is None or step.turn > turn]
+        if before and (began := (self.journal.get("began") or {}).get(str(turn))):
+            later = [step for step in log if step.id > began]
+        else:
+            last = turn - 1 if before else turn
+            later = [step for step in log if not last or step.turn is None or step.turn > last]
         plan = self._plan(log, {step.id for step in later if LABELS[step.reason].undone})
         plan.left |= {p: why for p, why in left_standing(later, plan).items() if not self._explained(plan, p)}
         return self._perform(plan, None)
@@ -96,6 +101,10 @@ class Restorer:
         self.journal.add_steps(Step(*change, "restored", pending["turn"], number) for change in done)
         self.tracker.note(self.journal, done)
         self.journal.add_tree(self.tracker.state(self.journal))
+        if done:
+            failed = {path for path, *_ in pending["moves"]} - {change.path for change in done}
+            undid = {path: steps for path, steps in pending.get("undoes", {}).items() if path not in failed}
+            self.journal.set("undid", (self.journal.get("undid") or {}) | {str(number): undid})
         if done and pending["undoable"]:
             self.journal.set("restores", [*restores, number])
         self.journal.set("restoring", None)
@@ -125,7 +134,8 @@ class Restorer:
     def _perform(self, plan: Plan, turn: int | None, *, undoable: bool = True) -> Report:
         moves, left = plan.moves, plan.left
         if not self.dry_run:
-            self.journal.set("restoring", {"moves": moves, "turn": turn, "undoable": undoable})
+            pending = {"moves": moves, "turn": turn, "undoable": undoable, "undoes": plan.undoes}
+            self.journal.set("restoring", pending)
             self.journal.commit()
             left = left | carry_out(self.folder, self.objects, moves)
             moves = self.record_progress()

@@ -11,12 +11,14 @@ from goalward.checkpoints.journal import Journal
 from goalward.checkpoints.labels import Step, is_foreign, leading
 from goalward.checkpoints.patches import Pair, line_counts
 from goalward.checkpoints.totals import Totals, add_up, changes_in
+from goalward.checkpoints.undone import undone_turns
 from goalward.checkpoints.unified import comparable, unified_diff
 from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import FileChange
+from goalward.goal.evidence import FileChange, NetChanges, Undone
 from goalward.workspace.paths.names import shown
 
 _MAX_DIFF = 32 * 1024 * 1024
+_MOST_LISTED = 200
 
 Versions = dict[str, tuple[bytes | None, bytes | None]]
 
@@ -47,6 +49,14 @@ class LedgerView(JournalAccess):
     ) -> tuple[FileChange, ...]:
         with self._open(write=False) as journal:
             return self._described(journal, self._totalled(journal, turn, since), everyone)
+
+    def net_changes(self) -> NetChanges:
+        files = self.files()
+        return NetChanges(files[:_MOST_LISTED], len(files[_MOST_LISTED:]))
+
+    def undone(self, last_turn: int) -> tuple[Undone, ...]:
+        with self._open(write=False) as journal:
+            return undone_turns(journal, last_turn)
 
     def diff(self, turn: int | None = None, limit: int | None = None, *, everyone: bool = False) -> str:
         """At most `limit` characters, shared fairly between the files."""

@@ -20,6 +20,7 @@ from goalward.views.status import (
     turn_line,
     turn_object,
 )
+from goalward.views.trend import failure_trend, trend_text
 from goalward.workspace.git.worktrees import worktree_at
 
 COLOURS = {"done": "green", "blocked": "red", "review": "yellow", "paused": "yellow"}
@@ -123,7 +124,9 @@ class Progress:
                 if check.failed and describe_failure(check) not in turn.reason:
                     self._output.line(f"  {describe_failure(check)}", fg="red")
             self._output.line(turn_line(goal, turn))
-            self._output.record({"type": "turn", **turn_object(turn)})
+            if len(failure_trend(goal)) > 2 and (trend := trend_text(goal)):
+                self._output.line(f"  failures: {trend}", dim=True)
+            self._output.record({"type": "turn", **turn_object(goal, turn)})
 
     def _tell_status(self, status: dict[str, Any], goal: Goal) -> None:
         if isinstance(goal.status, Active | Waiting) or goal.in_turn:

@@ -33,6 +33,7 @@ class RollbackArguments:
     keep: tuple[str, ...]
     dry_run: bool
     confirmed: bool
+    before: bool = False  # the target turn's start, not its end
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,9 @@ def rollback(text: str) -> RollbackArguments:
         flag, _, value = word.partition("=")
         if flag == "--keep":
             keep.append((value or next(words, "")).removeprefix("./").rstrip("/"))
+        elif flag == "--before":
+            flags.add(flag)
+            rest.append(value or next(words, "?"))
         elif word in ("--dry-run", "--yes"):
             flags.add(word)
         else:
@@ -124,7 +128,9 @@ def rollback(text: str) -> RollbackArguments:
     if not all(keep):
         raise UsageError
     target: int | Literal["undo"] = "undo" if rest == ["undo"] else turn(" ".join(rest)) or 0
-    return RollbackArguments(target, tuple(keep), "--dry-run" in flags, "--yes" in flags)
+    if "--before" in flags and target in (0, "undo"):
+        raise GoalwardError("--before takes the number of a turn, from 1.")
+    return RollbackArguments(target, tuple(keep), "--dry-run" in flags, "--yes" in flags, "--before" in flags)
 
 
 def answer(text: str) -> tuple[str, str | None]:

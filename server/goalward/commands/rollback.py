@@ -11,7 +11,7 @@ from goalward.commands.reading import require_turn
 from goalward.commands.request import Reply, Request
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
-from goalward.goal.text import counted
+from goalward.goal.text import counted, on_one_line
 from goalward.ownership.owner import Owner
 from goalward.runner.runner import Runner
 
@@ -35,7 +35,7 @@ async def rollback(owner: Owner, request: Request) -> Reply:
     def restore(ledger: Ledger, dry_run: bool) -> Report:
         if target == "undo":
             return ledger.undo_restore(unsaved=unsaved, keep=asked.keep, dry_run=dry_run)
-        return ledger.rollback(target, unsaved=unsaved, keep=asked.keep, dry_run=dry_run)
+        return ledger.rollback(target, unsaved=unsaved, keep=asked.keep, dry_run=dry_run, before=asked.before)
 
     earlier = await _earlier_ledger(owner, runner) if target == "undo" else None
     if not asked.dry_run:
@@ -46,7 +46,7 @@ async def rollback(owner: Owner, request: Request) -> Reply:
     if not asked.dry_run:
         if earlier:  # to this goal, what came back is the user's doing
             await runner.checkpoints.look(runner.goal)
-        runner.post(events.RolledBack(report.changed))
+        await _record(runner, events.RolledBack, report)
     text = _told(report, dry_run=asked.dry_run, undoable=target != "undo")
     return Reply({}, text, [{"type": "file", **row} for row in _rows(report)])
 
@@ -56,10 +56,16 @@ async def revert(owner: Owner, request: Request, paths: tuple[str, ...]) -> str:
     await _between_turns(owner)
     await runner.checkpoints.look(runner.goal)
     report = await runner.checkpoints.use(lambda ledger: ledger.revert(paths, unsaved=unsaved))
+    await _record(runner, events.Reverted, report)
     if report.left:
-        runner.post(events.RolledBack(report.changed))
         raise GoalwardError(f"{_told(report)}\nPut that right and answer again, or answer allow or mine.")
     return _told(report)
+
+
+async def _record(runner: Runner, kind: type[events.RolledBack], report: Report) -> None:
+    turns = runner.goal.turn_count
+    standing = await runner.checkpoints.use(lambda ledger: (ledger.undone(turns), ledger.net_changes()))
+    runner.post(kind(report.changed, *standing))
 
 
 async def _earlier_ledger(owner: Owner, runner: Runner) -> Ledger | None:
@@ -106,11 +112,7 @@ def _told(report: Report, *, dry_run: bool = False, undoable: bool = True) -> st
     for action, headings in HEADINGS.items():
         rows = [row for row in _rows(report) if row["action"] == action]
         shown = rows if action == "delete" else rows[:MAX_LISTED]
-        lines += [f"{headings[dry_run]}: {_one_line(row['path'])} ({row['reason']})" for row in shown]
+        lines += [f"{headings[dry_run]}: {on_one_line(row['path'])} ({row['reason']})" for row in shown]
         if more := len(rows) - len(shown):
             lines.append(f"{headings[dry_run]}: {counted(more, 'more file')}")
     return "\n".join(lines)
-
-
-def _one_line(path: str) -> str:
-    return path if path.isprintable() else repr(path)

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 
 from goalward.checkpoints.labels import LABELS
-from goalward.commands import arguments
 from goalward.commands.request import Reply, Request
+from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
 from goalward.goal.text import counted, listed
 from goalward.ports import Editor
@@ -18,7 +18,7 @@ EVERYTHING, ONLY_NAMED = "Roll back all", "Leave those out"
 def needs_preview(request: Request) -> bool:
     if request.name != "rollback":
         return False
-    asked = arguments.rollback(request.text)
+    asked = COMMANDS["rollback"].read(request.text)
     return not (asked.dry_run or asked.confirmed or asked.target == "undo")
 
 

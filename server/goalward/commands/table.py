@@ -133,7 +133,7 @@ COMMANDS = _commands(
     Command(
         "rollback",
         "Roll Back",
-        "[TURN | undo] [--dry-run] [--keep PATH] [--yes]",
+        "[TURN | --before TURN | undo] [--dry-run] [--keep PATH] [--yes]",
         "Undo the agent's changes after a turn. Turn 0, the default, is the start.",
         WITH_GOAL,
         arguments.rollback,

@@ -9,8 +9,10 @@ from goalward.goal.evidence import (
     Drift,
     FileChange,
     Finding,
+    NetChanges,
     Origin,
     ProcessId,
+    Undone,
     Usage,
     Verdict,
     Watch,
@@ -103,7 +105,16 @@ class Answer(Event):
 
 @dataclass(frozen=True)
 class RolledBack(Event):
+    """A rollback, or the undoing of one. The last two fields are how things stand after it."""
+
     paths: tuple[str, ...]
+    undone: tuple[Undone, ...] = ()
+    changed: NetChanges | None = None
+
+
+@dataclass(frozen=True)
+class Reverted(RolledBack):
+    """Files outside the boundaries were put back."""
 
 
 # From the agent.
@@ -246,6 +257,7 @@ class Diffed(Event):
     violations: tuple[str, ...] = ()  # since the start
     audited: tuple[str, ...] = ()  # the boundaries that they were found by
     elsewhere: tuple[str, ...] = ()  # changed outside the goal's folder
+    changed: NetChanges | None = None
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,22 @@ class FileChange:
 
 
 @dataclass(frozen=True)
+class NetChanges:
+    """The net changes since the start, less the user's and pulled ones. `more` did not fit."""
+
+    files: tuple[FileChange, ...] = ()
+    more: int = 0
+
+
+@dataclass(frozen=True)
+class Undone:
+    """A turn whose changes were put back: those to `paths`, or with none, all."""
+
+    turn: int
+    paths: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Changes:
     """What a snapshot found, less the user's and pulled changes."""
 
@@ -91,6 +107,7 @@ class Drift:
     rewritten: tuple[str, ...] = ()  # these may prove to be outputs
     outputs: tuple[str, ...] = ()
     violations: tuple[str, ...] = ()  # since the start
+    changed: NetChanges | None = None
 
 
 @dataclass(frozen=True)

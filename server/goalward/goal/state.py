@@ -7,9 +7,11 @@ from goalward.goal.evidence import (
     CheckResult,
     FileChange,
     Finding,
+    NetChanges,
     Origin,
     ProcessId,
     ToolCall,
+    Undone,
     Usage,
     Verdict,
     Watch,
@@ -254,6 +256,21 @@ class Consent:
 
 
 @dataclass(frozen=True)
+class BeforeRollback:
+    """What an undo of the rollback brings back. The first three fields tell whether more has happened."""
+
+    steps_begun: int
+    spec: GoalSpec
+    consent: Consent
+    status: Status
+    assessment: Assessment | None
+    questions: tuple[Question, ...]
+    scores: tuple[Score, ...]
+    handover: Handover
+    undone: tuple[Undone, ...]
+
+
+@dataclass(frozen=True)
 class Goal:
     id: str
     folder: str
@@ -298,6 +315,9 @@ class Goal:
     asked: int = 0
     scores: tuple[Score, ...] = ()  # since the last rollback
     handover: Handover = Handover()
+    changed: NetChanges | None = None  # None until a turn is diffed
+    undone: tuple[Undone, ...] = ()
+    before_rollback: BeforeRollback | None = None  # until the next turn ends
 
     @property
     def max_turns(self) -> int:
@@ -311,6 +331,16 @@ class Goal:
     def turn_count(self) -> int:
         """Over the goal's whole life."""
         return self.last_turn.number if self.last_turn else 0
+
+    @property
+    def turn_limit(self) -> int:
+        """The last turn that may run, counted like `turn_count`."""
+        return max(0, self.turn_count - self.turns_used) + self.max_turns
+
+    @property
+    def standing_turn(self) -> Turn | None:
+        """The last turn, unless a rollback has left its evidence behind."""
+        return None if self.before_rollback else self.last_turn
 
     @property
     def in_editor_chat(self) -> bool:

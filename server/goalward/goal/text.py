@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+
 
 def cut(text: str, limit: int) -> str:
     """Keep both ends of `text`, about `limit` characters in all, and mark the gap."""
@@ -24,7 +26,12 @@ def counted(count: int, noun: str) -> str:
 
 def listed(names: Sequence[str], most: int = 5) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    return ", ".join(map(on_one_line, names[:most])) + more
+
+
+def on_one_line(name: str) -> str:
+    """A file's name may hold a line break, which is shown as `\\n`."""
+    return _BREAK.sub(lambda found: ascii(found[0])[1:-1], name)
 
 
 def estimate_tokens(text: str) -> int:

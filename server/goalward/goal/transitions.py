@@ -31,6 +31,9 @@ Move = Literal[
     "reassess",
     "overstep",
     "roll_back",
+    "back_to_done",
+    "back_to_review",
+    "back_to_blocked",
     "clear",
     "bring_back",
 ]
@@ -57,6 +60,9 @@ TRANSITIONS: dict[Move, Transition] = {
     "roll_back": Transition(
         ("active", "waiting", "paused", "blocked", "review", "done"), "paused", "rollback"
     ),
+    "back_to_done": Transition(("paused",), "done", "rollback undo"),
+    "back_to_review": Transition(("paused",), "review", "rollback undo"),
+    "back_to_blocked": Transition(("paused",), "blocked", "rollback undo"),
     "clear": Transition(("active", "waiting", "paused", "blocked", "review", "done"), "cleared", "clear"),
     "bring_back": Transition(("cleared",), "paused", "back, if it was replaced"),
 }

@@ -132,7 +132,7 @@ class Session:
         page = self._pages.of(folder)
         return {
             "status": status_object(goal, folder),
-            "turns": [turn_object(turn) for turn in page.turns] if page else [],
+            "turns": [turn_object(page.goal, turn) for turn in page.turns] if page else [],
             "page": page.file.as_uri() if page else None,
         }
 

@@ -79,9 +79,8 @@ class Checkpoints:
             with suppress(Exception):
                 self.jobs = asked.result()
             changes = self._snapshot(goal, self._at_rest(goal), calls)
-            return Diffed(
-                step_id, turn, changes, ledger.files(turn), violations(goal, ledger), goal.spec.enforced
-            )
+            files, outside, changed = ledger.files(turn), violations(goal, ledger), ledger.net_changes()
+            return Diffed(step_id, turn, changes, files, outside, goal.spec.enforced, changed=changed)
 
         return self.use(job)
 

@@ -20,7 +20,7 @@ from goalward.ports import RateLimited
 from goalward.processes.reaper import Reaper
 from goalward.processes.tree import sweep
 from goalward.processes.waits import wait_out
-from goalward.runner.approvals import NOBODY_TO_ASK, approval_mode
+from goalward.runner.approvals import approval_mode
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.editor_edits import EditorEdits
 from goalward.runner.elsewhere import changed_elsewhere
@@ -31,6 +31,7 @@ from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources, policy_from
 from goalward.runner.steps import StepInputs, perform
 from goalward.runner.tools import call_tool
+from goalward.views.notes import NOBODY_TO_ASK
 
 PRUNED = "The checkpoints of earlier turns were pruned, so diffs and guards compare with the last resume."
 

@@ -171,7 +171,7 @@ def _drift(goal: Goal, ledger: Ledger, began_with: str, touched: Sequence[str] =
     unseen = sorted(filter(is_source, set(touched) - {file.path for file in changes}))
     changes += tuple(FileChange(path, "modified", author="check") for path in unseen)
     drift = drift_of(assessment, tree, changes, ledger.files(everyone=True), is_source)
-    return replace(drift, violations=outside)
+    return replace(drift, violations=outside, changed=ledger.net_changes())
 
 
 def _changed(goal: Goal, ledger: Ledger) -> bool:

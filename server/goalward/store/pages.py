@@ -9,7 +9,7 @@ KEPT_REPORTS = 20
 
 
 def page_file(state: Path, folder: Path, goal_id: str) -> Path:
-    return _pages(state, folder) / f"goal-{goal_id}.md"
+    return _pages(state, folder) / goal_id / "goal-page.md"
 
 
 def write_page(file: Path, text: str) -> None:
@@ -17,7 +17,8 @@ def write_page(file: Path, text: str) -> None:
     content = text.encode(errors="replace")
     if file.exists() and file.read_bytes() == content:
         return
-    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    for folder in (file.parent.parent, file.parent):
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     draft = file.with_name(f".{file.name}.{os.getpid()}")
     _remove(draft)
     draft.write_bytes(content)
@@ -31,7 +32,6 @@ def write_report(state: Path, folder: Path, name: str, text: str) -> Path:
     stem, _, suffix = name.partition(".")
     reports = _pages(state, folder) / "reports"
     file = reports / f"{stem}-{_digest(text.encode(errors='replace'))[:6]}.{suffix}"
-    _pages(state, folder).mkdir(parents=True, exist_ok=True, mode=0o700)
     write_page(file, text)
     older = sorted(set(reports.glob("[!.]*")) - {file}, key=lambda report: -report.stat().st_mtime)
     for report in older[KEPT_REPORTS - 1 :]:

@@ -1,8 +1,10 @@
 """A guard's finding, for a person and for a script."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from goalward.goal.evidence import Finding
+from goalward.goal.state import Question
 from goalward.goal.text import one_line
 
 
@@ -22,3 +24,11 @@ def finding_object(found: Finding) -> dict[str, Any]:
         "test": found.test[-1] if found.test else None,
         "cleared": found.cleared or None,
     }
+
+
+def by_file(questions: Sequence[Question]) -> list[Question]:
+    """A file's findings come together, where its gravest one was."""
+    groups: dict[tuple[str, str | None], list[Question]] = {}
+    for asked in questions:
+        groups.setdefault((asked.kind, asked.path), []).append(asked)
+    return [asked for group in groups.values() for asked in group]

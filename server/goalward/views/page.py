@@ -9,21 +9,27 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from goalward.goal.evidence import FileChange, Usage
+from goalward.goal.evidence import FileChange, Undone, Usage
 from goalward.goal.progress import failures_text
 from goalward.goal.quantities import format_duration
+from goalward.goal.rules.findings import place_of
 from goalward.goal.state import Done, Goal, Paused, Turn
-from goalward.goal.text import counted, cut, one_line
+from goalward.goal.text import counted, cut, listed, on_one_line, one_line
 from goalward.views.escape import code_block, code_span, markdown
+from goalward.views.findings import by_file
+from goalward.views.notes import current_notes
 from goalward.views.standing import (
     Results,
     check_mark,
     check_outcome,
     criteria_met,
+    is_undone,
     last_results,
     other_unmet,
+    undoing,
 )
 from goalward.views.status import MOVED_ON
+from goalward.views.trend import trend_text
 
 TITLE_CHARS = 100
 REASON_CHARS = 1000
@@ -70,8 +76,10 @@ def goal_page(goal: Goal, turns: Sequence[Turn]) -> Page:
     _questions(page, goal)
     _request(page, goal)
     _proof(page, goal, last_results(goal, turns))
-    _turns(page, turns)
-    _cost(page, goal, turns)
+    _changes(page, goal)
+    _decisions(page, goal, turns)
+    _turns(page, goal, turns)
+    _cost(page, goal)
     return page
 
 
@@ -85,16 +93,17 @@ def _summary(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
     page.block(f"**{status.kind.capitalize()}**{cause}{after}{reason}")
     if isinstance(status, Done) and status.moved_on:
         page.block(f"> **Note:** {MOVED_ON}")
-    for warning in goal.warnings:
+    for warning in current_notes(goal):
         page.block(f"> **Note:** {_inline(warning)}")
 
 
 def _questions(page: Page, goal: Goal) -> None:
     if goal.questions:
         page.section("Open questions")
-    for question in goal.questions:
-        place = _place(question.path, question.line)
-        page.questions[question.id] = page.add(f"- {code_span(question.id)} {place}{_prose(question.text)}")
+    for question in by_file(goal.questions):
+        place = _place(question.path, question.line) if question.kind == "finding" else ""
+        text = question.text.removeprefix(place_of(question.path, question.line))
+        page.questions[question.id] = page.add(f"- {code_span(question.id)} {place}{_prose(text)}")
 
 
 def _request(page: Page, goal: Goal) -> None:
@@ -119,7 +128,7 @@ def _request(page: Page, goal: Goal) -> None:
 def _proof(page: Page, goal: Goal, results: Results) -> None:
     baseline = {check.command: check for check in goal.baseline or () if check.outcome != "skipped"}
     page.section("Proof")
-    if proof := goal.last_turn and goal.last_turn.proof:
+    if proof := goal.standing_turn and goal.standing_turn.proof:
         page.add(f"- **{proof.level.capitalize()}:** {' '.join(map(_inline, proof.facts))}")
     for command in goal.spec.checks:
         result = results.get(command)
@@ -131,7 +140,9 @@ def _proof(page: Page, goal: Goal, results: Results) -> None:
             page.add(_indented(f"\n{output.rstrip()}"))
     if not goal.spec.checks:
         page.add("- **Checks:** none")
-    verdict = goal.last_turn.verdict if goal.last_turn else None
+    if trend := trend_text(goal):
+        page.add(f"- **Failures:** {trend}")
+    verdict = goal.standing_turn.verdict if goal.standing_turn else None
     if verdict:
         page.add(f"- **Judge:** {verdict.verdict}. {_inline(verdict.reason)}")
     else:
@@ -140,7 +151,29 @@ def _proof(page: Page, goal: Goal, results: Results) -> None:
         page.add(f"- ✗ **Missing:** {_inline(words)}")
 
 
-def _turns(page: Page, turns: Sequence[Turn]) -> None:
+def _changes(page: Page, goal: Goal) -> None:
+    if goal.changed is None:
+        return
+    page.section("Changed since the start")
+    for file in goal.changed.files:
+        page.lines.append(f"- {_file(file)}")
+    if goal.changed.more or not goal.changed.files:
+        page.add(f"- and {goal.changed.more:,} more" if goal.changed.more else "Nothing.")
+
+
+def _decisions(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
+    consent = goal.consent
+    raised = {found.key: found for turn in turns for found in turn.findings} if consent.findings else {}
+    accepted = (raised[key] for key in consent.findings if key in raised)
+    lines = [f"- **Accepted:** {_place(each.path, each.line)}{_inline(each.message)}" for each in accepted]
+    if consent.paths:
+        lines.append(f"- **Allowed outside the boundaries:** {_some(list(map(code_span, consent.paths)))}")
+    if lines:
+        page.section("Decided by you")
+        page.lines += lines
+
+
+def _turns(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
     if not turns:
         return
     page.block("## Turns")
@@ -148,9 +181,10 @@ def _turns(page: Page, turns: Sequence[Turn]) -> None:
     if earlier:
         page.add("")
     for turn in earlier:
-        page.lines.append(_brief_turn(turn.number, len(turn.files), _with_count(turn), turn.reason))
+        outcome = "undone" if is_undone(goal, turn) else _with_count(turn)
+        page.lines.append(_brief_turn(turn.number, len(turn.files), outcome, turn.reason))
     for turn in latest:
-        page.lines += _detailed_turn(turn)
+        page.lines += _detailed_turn(turn, undoing(goal, turn), is_undone(goal, turn))
 
 
 def _with_count(turn: Turn) -> str:
@@ -163,12 +197,18 @@ def _brief_turn(number: int, files: int, outcome: str, reason: str) -> str:
 
 
 @functools.lru_cache(2 * DETAILED_TURNS)
-def _detailed_turn(turn: Turn) -> tuple[str, ...]:
+def _detailed_turn(turn: Turn, undone: Undone | None, wholly: bool) -> tuple[str, ...]:
     page = Page()
-    page.block(f"### Turn {turn.number}{ORIGINS.get(turn.origin, '')}: {turn.outcome}\n")
+    page.block(
+        f"### Turn {turn.number}{ORIGINS.get(turn.origin, '')}: {'undone' if wholly else turn.outcome}\n"
+    )
     if turn.reason:
         page.add(f"- **Why:** {_inline(turn.reason)}")
-    page.add(f"- **Changed:** {_files(turn.files)}")
+    put_back = set(undone.paths or (file.path for file in turn.files)) if undone else set()
+    if (standing := [_file(file) for file in turn.files if file.path not in put_back]) or not put_back:
+        page.add(f"- **Changed:** {_some(standing)}")
+    if put_back:
+        page.add(f"- **Undone:** {_some([code_span(path) for path in sorted(put_back)])}")
     for check in turn.checks:
         page.add(f"- **Check:** {check_mark(check)} {code_span(check.command)} {check_outcome(check)}")
     for finding in turn.findings:
@@ -181,11 +221,10 @@ def _detailed_turn(turn: Turn) -> tuple[str, ...]:
     return tuple(page.lines)
 
 
-def _cost(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
+def _cost(page: Page, goal: Goal) -> None:
     limits, usage = goal.spec.limits, goal.usage
-    resumed = f" since the last resume, {len(turns):,} in all" if len(turns) > goal.turns_used else ""
     page.section("Cost")
-    page.add(f"- **Turns:** {goal.turns_used} of {goal.max_turns}{resumed}")
+    page.add(f"- **Turns:** {goal.turn_count} of {goal.turn_limit}")
     budget = f" of {limits.tokens:,}" if limits.tokens else ""
     read = f", {usage.input:,} read" if usage.input else ""
     page.add(f"- **Tokens:** {'~' * usage.estimated}{usage.generated:,}{budget} generated{read}")
@@ -197,15 +236,16 @@ def _cost(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
         page.add(f"- **Cost:** {cost}{cost_limit}")
 
 
-def _files(files: Sequence[FileChange]) -> str:
-    def described(file: FileChange) -> str:
-        notes: list[str] = [] if file.change == "modified" else [file.change]
-        if file.added or file.removed:
-            notes.append(f"+{file.added} −{file.removed}")
-        return code_span(file.path) + (f" ({', '.join(notes)})" if notes else "")
+@functools.lru_cache(2000)
+def _file(file: FileChange) -> str:
+    notes: list[str] = [] if file.change == "modified" else [file.change]
+    if file.added or file.removed:
+        notes.append(f"+{file.added} −{file.removed}")
+    return code_span(on_one_line(file.path)) + (f" ({', '.join(notes)})" if notes else "")
 
-    more = f" and {len(files) - MOST_FILES:,} more" if len(files) > MOST_FILES else ""
-    return ", ".join(described(file) for file in files[:MOST_FILES]) + more or "nothing"
+
+def _some(files: Sequence[str]) -> str:
+    return listed(files, MOST_FILES) or "nothing"
 
 
 def _tokens(usage: Usage) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from goalward.goal.evidence import CheckResult
+from goalward.goal.evidence import CheckResult, Undone
 from goalward.goal.progress import failures_text
 from goalward.goal.quantities import format_duration
 from goalward.goal.state import Done, Goal, Turn
@@ -24,8 +24,14 @@ Results = dict[str, LastResult]  # by command
 
 
 def last_results(goal: Goal, turns: Sequence[Turn]) -> Results:
-    """From the latest turn after which the checks ran, or else from the baseline."""
-    turn = next((turn for turn in reversed(turns) if turn.checks), None)
+    """From the latest turn that stands and after which the checks ran, or else from the baseline."""
+    stale = {each.turn for each in goal.undone}
+    if goal.before_rollback:  # what the later turns' checks saw is gone too
+        moved = {each.turn for each in set(goal.undone) ^ set(goal.before_rollback.undone)}
+        stale.update(range(min(moved, default=goal.turn_count), goal.turn_count + 1))
+    else:  # a revert comes before its turn's checks
+        stale.discard(goal.turn_count)
+    turn = next((turn for turn in reversed(turns) if turn.checks and turn.number not in stale), None)
     checks = turn.checks if turn else goal.baseline or ()
     return {
         check.command: LastResult(check, turn.number if turn else 0)
@@ -57,7 +63,7 @@ def check_figures(check: CheckResult) -> str:
 
 def criteria_met(goal: Goal) -> dict[str, bool]:
     """The criteria that the judge has ruled on. One that it merely did not list as unmet is left out."""
-    verdict = goal.last_turn.verdict if goal.last_turn else None
+    verdict = goal.standing_turn.verdict if goal.standing_turn else None
     if verdict is None:
         return {}
     criteria = goal.spec.criteria()
@@ -68,6 +74,17 @@ def criteria_met(goal: Goal) -> dict[str, bool]:
 
 def other_unmet(goal: Goal) -> list[str]:
     """What the judge found missing, where it used its own words and not a criterion's name."""
-    verdict = goal.last_turn.verdict if goal.last_turn and not goal.finished else None
+    verdict = goal.standing_turn.verdict if goal.standing_turn and not goal.finished else None
     criteria = goal.spec.criteria()
     return [words for words in verdict.unmet if words not in criteria] if verdict else []
+
+
+def undoing(goal: Goal, turn: Turn) -> Undone | None:
+    return next((each for each in goal.undone if each.turn == turn.number), None)
+
+
+def is_undone(goal: Goal, turn: Turn) -> bool:
+    """Whether none of it stands. A turn can meet the goal although all that it changed was reverted."""
+    undone = undoing(goal, turn)
+    met = turn.number == goal.turn_count and goal.status.kind in ("done", "review")
+    return undone is not None and not undone.paths and not met

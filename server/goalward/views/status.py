@@ -14,6 +14,8 @@ from goalward.goal.spec import GoalSpec
 from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Paused, Question, Turn, Waiting
 from goalward.goal.text import one_line
 from goalward.views.findings import finding_object
+from goalward.views.standing import is_undone, undoing
+from goalward.views.trend import bars, failure_trend
 
 NO_GOAL = "No goal is set."
 MOVED_ON = "The workspace has changed since this was proven."
@@ -44,7 +46,7 @@ OUTCOME_STATUS = {"continue": "active", "wait": "waiting", "unassessed": "cleare
 def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
     if goal is None:
         return _no_goal(folder)
-    status, limits, tokens, turn = goal.status, goal.spec.limits, goal.usage.generated, goal.last_turn
+    status, limits, tokens, turn = goal.status, goal.spec.limits, goal.usage.generated, goal.standing_turn
     return {
         "id": goal.id,
         "objective": goal.spec.objective,
@@ -77,9 +79,12 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "model": goal.model,
         "fresh_every": limits.fresh_every,
         "failures": failure_count(_standing_checks(goal)),
+        "failure_trend": failure_trend(goal),
         "best_turn": best.turn if (best := progress.best(goal.scores)) else None,
         "phase": goal.work.phase if goal.work else None,
-        "turn": _turn_number(goal),
+        "turn": goal.turns_used + _is_in_a_turn(goal),
+        "turn_number": goal.turn_count + _is_in_a_turn(goal),
+        "turn_limit": goal.turn_limit,
         "waiting_until": status.wait.until if isinstance(status, Waiting) else None,
         "last_verdict": (turn.reason or None) if turn else None,
         "warnings": list(goal.warnings),
@@ -88,7 +93,8 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
     }
 
 
-def turn_object(turn: Turn) -> dict[str, Any]:
+def turn_object(goal: Goal, turn: Turn) -> dict[str, Any]:
+    undone = undoing(goal, turn)
     return {
         "number": turn.number,
         "origin": turn.origin,
@@ -107,6 +113,8 @@ def turn_object(turn: Turn) -> dict[str, Any]:
         "proof": turn.proof.level if turn.proof else None,
         "failures": failure_count(turn.checks),
         "tokens": turn.usage.generated,
+        "undone": is_undone(goal, turn),
+        "undone_files": list(undone.paths or (file.path for file in turn.files)) if undone else [],
     }
 
 
@@ -122,7 +130,7 @@ def status_line(goal: Goal | None) -> str:
         progress_text(goal, brief=True),
     ]
     parts += [
-        failures_text(_standing_checks(goal)),
+        f"{bars(goal)} {failures_text(_standing_checks(goal))}".strip(),
         tokens_text(goal),
         proof.level if proof else "",
         one_line(reason(goal), 500),
@@ -137,14 +145,13 @@ def final_proof(goal: Goal) -> Proof | None:
 
 def progress_text(goal: Goal, *, brief: bool = False) -> str:
     doing = _doing(goal, brief)
-    return f"turn {_turn_number(goal)}{'/' if brief else ' of '}{goal.max_turns}" + (
-        f", {doing}" if doing else ""
-    )
+    number = goal.turn_count + _is_in_a_turn(goal)
+    return f"turn {number}{'/' if brief else ' of '}{goal.turn_limit}" + (f", {doing}" if doing else "")
 
 
 def turn_line(goal: Goal, turn: Turn) -> str:
     mark = MARKS[OUTCOME_STATUS.get(turn.outcome, turn.outcome)]
-    return f"{mark} {goal.turns_used or turn.number}/{goal.max_turns}: {one_line(turn.reason, 500)}"
+    return f"{mark} {turn.number}/{goal.turn_limit}: {one_line(turn.reason, 500)}"
 
 
 def tokens_text(goal: Goal) -> str:
@@ -195,9 +202,9 @@ def _doing(goal: Goal, brief: bool) -> str:
     return "checking" if goal.work.phase == "diffing" else goal.work.phase
 
 
-def _turn_number(goal: Goal) -> int:
-    upcoming = goal.work is not None and goal.work.phase in ("starting", "working")
-    return goal.turns_used + upcoming
+def _is_in_a_turn(goal: Goal) -> bool:
+    """One that is not counted yet."""
+    return goal.work is not None and goal.work.phase in ("starting", "working")
 
 
 def _question_object(question: Question) -> dict[str, Any]:
@@ -209,5 +216,5 @@ def _question_object(question: Question) -> dict[str, Any]:
 def _no_goal(folder: Path) -> dict[str, Any]:
     """The same keys as for a goal, so that scripts need no special case."""
     blank = status_object(Goal("", str(folder), GoalSpec(""), 0.0, "", status=Cleared()), folder)
-    unset = dict.fromkeys(("id", "objective", "reason", "agent", "max_turns"))
+    unset = dict.fromkeys(("id", "objective", "reason", "agent", "max_turns", "turn_limit"))
     return {**blank, **unset, "status": "none", "line": NO_GOAL, "next": list(NEXT_STEPS["none"])}

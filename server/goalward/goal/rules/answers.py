@@ -89,10 +89,6 @@ def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
             return with_spec(goal, replace(goal.spec, paths=subject))
         case "violation", "allow":
             return replace(goal, consent=replace(consent, paths=consent.paths + subject))
-        case "violation", "revert":
-            return add_note(
-                goal, f"The user reverted your changes outside the boundaries: {listed(subject, 20)}."
-            )
         case "finding", "accept":
             return replace(goal, consent=replace(consent, findings=consent.findings + subject))
         case "finding", "reject":

@@ -17,7 +17,6 @@ from goalward.goal.rules.edits import (
 )
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.state import Active, Blocked, Cleared, Done, Goal, Review, Streaks, Waiting
-from goalward.goal.text import listed
 from goalward.goal.transitions import can_move, move
 
 INTERRUPTED = "The process that ran this goal ended."
@@ -103,36 +102,6 @@ def say(goal: Goal, event: events.Say) -> Goal:
     if goal.work is None or assessing(goal):
         goal = without_assessment(goal)
     return replace(goal, messages=(*goal.messages, event.text))
-
-
-def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
-    if not event.paths or isinstance(goal.status, Cleared):
-        return goal
-    restored = set(event.paths)
-    questions = []
-    for question in goal.questions:
-        if question.kind == "violation":
-            if left := tuple(path for path in question.subject if path not in restored):
-                questions.append(replace(question, subject=left, path=left[0], text=violation_text(left)))
-        elif question.kind != "result" and question.path not in restored:
-            questions.append(question)
-    goal = move(
-        replace(
-            goal,
-            questions=tuple(questions),
-            seen=(),
-            scores=(),
-            handover=goal.handover.after_rollback(event.paths),
-        ),
-        "roll_back",
-        "Files were rolled back.",
-    )
-    note = f"The user restored other versions of {listed(event.paths, 20)}. Read them again before you edit."
-    return add_note(without_assessment(goal), note)
-
-
-def violation_text(paths: tuple[str, ...]) -> str:
-    return f"Files changed outside the boundaries: {listed(paths)}."
 
 
 def recovered(goal: Goal, event: events.Recovered) -> Goal:

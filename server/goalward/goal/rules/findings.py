@@ -3,6 +3,7 @@
 from goalward.goal.assessment import looks_finished, open_findings
 from goalward.goal.rules.edits import add_question, without_questions
 from goalward.goal.state import Goal
+from goalward.goal.text import on_one_line
 
 MAX_OPEN_FINDINGS = 200
 
@@ -16,14 +17,18 @@ def ask_about_findings(goal: Goal) -> Goal:
         findings = [found for found in findings if found.severity == "weakens" or found.key in open_ids]
     goal = without_questions(goal, "finding")
     for found in findings[:MAX_OPEN_FINDINGS]:
-        place = f"{found.path}:{found.line}: " if found.line else f"{found.path}: " if found.path else ""
         goal = add_question(
             goal,
             "finding",
-            place + found.message,
+            place_of(found.path, found.line) + found.message,
             (found.key,),
             found.path,
             found.line,
             open_ids.get(found.key),
         )
     return goal
+
+
+def place_of(path: str | None, line: int | None) -> str:
+    """How a finding's question begins."""
+    return f"{on_one_line(path)}{f':{line}' if line else ''}: " if path else ""

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from goalward.goal import events
+from goalward.goal.evidence import CheckResult
 from goalward.goal.quantities import format_duration
-from goalward.goal.rules.controls import violation_text
 from goalward.goal.rules.edits import (
     add_note,
     add_question,
@@ -16,6 +16,7 @@ from goalward.goal.rules.edits import (
     without_preparation,
     without_questions,
 )
+from goalward.goal.rules.rollbacks import violation_text
 from goalward.goal.rules.turns import remembered
 from goalward.goal.state import Goal, Review
 from goalward.goal.text import listed, one_line
@@ -28,17 +29,18 @@ def prepared(goal: Goal, event: events.Prepared) -> Goal:
     goal = replace(goal, baseline=event.baseline, slow_checks=slow, failed_tree=failed_tree)
     goal = set_pending(_ended(goal, event.step_id), preparing=None)
     for check in event.baseline:
-        name = f"The check `{one_line(check.command, 80)}`"
-        if check.outcome == "passed":
-            goal = add_warning(goal, f"{name} already passes, so alone it cannot prove the goal.")
-        elif check.outcome == "not_started":
-            goal = add_warning(goal, f"{name} cannot start: {one_line(check.output)}")
-        elif check.outcome == "skipped":
-            limit = format_duration(goal.policy.slow_check)
-            goal = add_warning(
-                goal, f"{name} takes over {limit}, so it runs only when the work looks finished."
-            )
+        if warning := baseline_warning(goal, check):
+            goal = add_warning(goal, warning)
     return goal
+
+
+def baseline_warning(goal: Goal, check: CheckResult) -> str:
+    name, limit = f"The check `{one_line(check.command, 80)}`", format_duration(goal.policy.slow_check)
+    return {
+        "passed": f"{name} already passes, so alone it cannot prove the goal.",
+        "not_started": f"{name} cannot start: {one_line(check.output)}",
+        "skipped": f"{name} takes over {limit}, so it runs only when the work looks finished.",
+    }.get(check.outcome, "")
 
 
 def diffed(goal: Goal, event: events.Diffed) -> Goal:
@@ -50,7 +52,9 @@ def diffed(goal: Goal, event: events.Diffed) -> Goal:
         goal = with_turn(
             goal, files=event.turn_files, idle=turn.low_activity and nothing_new, state=changes.after
         )
-    goal = replace(goal, seen=remembered(goal, changes.before, changes.after))
+    goal = replace(
+        goal, seen=remembered(goal, changes.before, changes.after), changed=event.changed or goal.changed
+    )
     if event.elsewhere:
         fact = (
             f"During turn {event.turn}, files changed outside the goal's folder: {listed(event.elsewhere)}."

@@ -78,6 +78,7 @@ def _with_results(goal: Goal, **results: Any) -> Goal:
 def _after_stage(goal: Goal, drift: Drift) -> Goal:
     assessment = _assessment(goal)
     goal = replace(goal, outputs=tuple(dict.fromkeys((*drift.outputs, *goal.outputs)))[:MAX_OUTPUTS])
+    goal = replace(goal, changed=drift.changed or goal.changed)
     if drift.violations:
         goal = held_to_boundaries(goal, drift.violations)
     failing = any(check.failed for check in assessment.checks)

@@ -117,6 +117,7 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
     goal = replace(
         goal,
         last_turn=turn,
+        before_rollback=None,
         turns_used=goal.turns_used + 1,
         conversation_turns=goal.conversation_turns + 1,
         handover=goal.handover.after_turn(turn.number, turn.reply, goal.messages[: work.messages_sent]),

@@ -10,11 +10,6 @@ from goalward.runner.approvals.commands import Allowances, missing_grants
 from goalward.runner.checkpoints import boundary_of
 from goalward.workspace.paths.boundary import relative_path
 
-NOBODY_TO_ASK = (
-    "Nobody is here to answer permission requests, so those that need a question will be denied. "
-    "Use --allow COMMAND or --approve all to let them through."
-)
-
 _PROGRAMS = "programs: "
 
 

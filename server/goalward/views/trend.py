@@ -1,0 +1,25 @@
+"""How the failures went from turn to turn, as a small picture."""
+
+from goalward.goal.state import Goal
+
+MOST_TURNS = 12
+_BARS = "▁▂▃▄▅▆▇█"
+
+
+def failure_trend(goal: Goal) -> list[int]:
+    """The latest turns that ran the same checks. A failing check that gives no count is one failure."""
+    comparable = [score for score in goal.scores if score.checks == goal.scores[-1].checks]
+    return [score.failures for score in comparable[-MOST_TURNS:]]
+
+
+def bars(goal: Goal) -> str:
+    """Only none is the lowest bar. Empty while there is nothing to compare."""
+    counts = failure_trend(goal)
+    if len(counts) < 2 or not (most := max(counts)):
+        return ""
+    return "".join(_BARS[-(-count * (len(_BARS) - 1) // most)] for count in counts)
+
+
+def trend_text(goal: Goal) -> str:
+    picture = bars(goal)
+    return picture and f"{picture} {' → '.join(map(str, failure_trend(goal)))}"
