@@ -1,5 +1,6 @@
 """The `goalward` program. An editor's `serve` goes straight to the server, without the option parser."""
 
+import atexit
 import gc
 import sys
 
@@ -11,6 +12,9 @@ def main() -> None:
         from goalward.lsp.server import serve
 
         sys.exit(serve())
+    if sys.argv[1:2] == ["status"]:  # prompts and status bars run it often, and it is over in a moment
+        gc.disable()
+    atexit.register(gc.freeze)  # or Python would walk every object once more on its way out
     from goalward.cli.shell import shell
 
     shell(prog_name="goalward")

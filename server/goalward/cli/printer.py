@@ -1,13 +1,14 @@
 """Writing to the terminal or a pipe, without ever waiting for its reader."""
 
-import logging
 import os
-import queue
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    import queue
 
 # Past this many lines that nobody has read, those that only show progress are dropped.
 MAX_BACKLOG = 10_000
@@ -26,6 +27,14 @@ def emit(text: str | bytes, *, nl: bool = True, err: bool = False, passing: bool
 @contextmanager
 def in_background() -> Iterator[None]:
     """Inside, a thread does the writing, the log's too. Leaving waits until all has been read."""
+    import logging  # `status` does without these
+    import queue
+    import threading
+
+    class LogHandler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            emit(self.format(record), err=True)
+
     global _backlog
     backlog = _backlog = queue.SimpleQueue()
 
@@ -33,7 +42,7 @@ def in_background() -> Iterator[None]:
         while line := backlog.get():
             _write(*line)
 
-    writer, handler = threading.Thread(target=write_all, daemon=True), _LogHandler(logging.WARNING)
+    writer, handler = threading.Thread(target=write_all, daemon=True), LogHandler(logging.WARNING)
     writer.start()
     logging.getLogger().addHandler(handler)
     try:
@@ -43,11 +52,6 @@ def in_background() -> Iterator[None]:
         backlog.put(None)
         writer.join()
         _backlog = None
-
-
-class _LogHandler(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        emit(self.format(record), err=True)
 
 
 def _write(text: str | bytes, nl: bool, err: bool) -> None:

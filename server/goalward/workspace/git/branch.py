@@ -4,7 +4,6 @@ import os
 import re
 from pathlib import Path
 
-from goalward.workspace.git.command import GitError, git
 from goalward.workspace.git.repository import Repository, read_text
 from goalward.workspace.paths.names import shown
 
@@ -31,10 +30,7 @@ def branches(folder: Path) -> frozenset[str]:
     """The local branches that have a commit."""
     if Repository.around(folder) is None:
         return frozenset()
-    try:
-        names = git(folder, "for-each-ref", "--format=%(refname:strip=2)", _HEADS)
-    except GitError:  # git refuses a repository that belongs to another user
-        return frozenset()
+    names = _answer(folder, "for-each-ref", "--format=%(refname:strip=2)", _HEADS)
     return frozenset(shown(os.fsdecode(name)) for name in names.splitlines())
 
 
@@ -43,7 +39,14 @@ def _head(repository: Repository) -> str:
     if head != f"{_HEADS}.invalid":
         return head
     # The reftable format leaves that placeholder in the file, and only git can read the real value.
+    return os.fsdecode(_answer(repository.top, "symbolic-ref", "-q", "HEAD")).strip()
+
+
+def _answer(folder: Path, *arguments: str) -> bytes:
+    """Empty if git refuses, as it does in a repository that belongs to another user."""
+    from goalward.workspace.git.command import GitError, git  # `status` seldom needs it
+
     try:
-        return os.fsdecode(git(repository.top, "symbolic-ref", "-q", "HEAD")).strip()
+        return git(folder, *arguments)
     except GitError:
-        return ""
+        return b""
