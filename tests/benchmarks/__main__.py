@@ -15,13 +15,15 @@ import click
 import psutil
 
 import goalward
-from tests.benchmarks import background, checks, loop, startup
+from tests.benchmarks import agent_host, background, checks, loop, proof, startup
 from tests.benchmarks.figures import tables
 
 BENCHMARKS = {
     "server": startup.server,
     "turns": loop.turns,
     "first-snapshot": loop.first_snapshot,
+    "agent-host": agent_host.agent_host,
+    "proof": proof.proof,
     "hook": startup.hook,
     "status": startup.status,
     "lenses": background.lenses,

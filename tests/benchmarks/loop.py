@@ -17,7 +17,8 @@ from tests.support.scripted_model import verdict
 
 SIZES = (5_000, 50_000)
 GIT_STATUS = "`git status`"
-EDITS = [write(source_path(number), "turn = {turn}\n") for number in (0, 100, 200)]
+EDITED = [source_path(number) for number in (0, 100, 200)]
+EDITS = [write(path, "turn = {turn}\n") for path in EDITED]
 LONG_RUN = 150
 
 
@@ -45,22 +46,22 @@ def first_snapshot():
 def turns():
     for files in SIZES:
         folder = repository_of(files)
-        with _looping(folder) as take_turn:
+        with looping(folder) as take_turn:
             baseline, own = alternately(15, lambda folder=folder: milliseconds(git_status, folder), take_turn)
         name = f"End of a turn to the next prompt, {files:,} files"
-        yield Figure(name, own, " ms", GIT_STATUS, baseline, Target(times=4, plus=50))
+        yield Figure(name, own, " ms", GIT_STATUS, baseline, Target(times=2.5, plus=50))
 
 
 def long_run():
     folder = repository_of(500)
-    with _looping(folder, unheld=LONG_RUN) as old_goal, _looping(folder) as new_goal:
+    with looping(folder, unheld=LONG_RUN) as old_goal, looping(folder) as new_goal:
         late, early = alternately(15, old_goal, new_goal)
     name = f"End of a turn to the next prompt, 500 files, after {LONG_RUN} turns"
     yield Figure(name, late, " ms", "A new goal", early)
 
 
 @contextmanager
-def _looping(folder, unheld=0):
+def looping(folder, unheld=0):
     """After `unheld` turns, the agent is held at the start of each. Gives a function that lets one go."""
     with scene(folder) as here, here.editor() as editor, closing(GoalStore(here.home.state)) as store:
         work = [*EDITS, "Counted."]

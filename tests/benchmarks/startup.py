@@ -52,7 +52,7 @@ def status():
             lambda: milliseconds(_run, GOALWARD, "status", **place),
             lambda: milliseconds(_run, sys.executable, "-c", "pass", **place),
         )
-    yield Figure("`goalward status`", own, " ms", "The bare interpreter", bare, Target(times=1, plus=250))
+    yield Figure("`goalward status`", own, " ms", "The bare interpreter", bare, Target(times=10))
 
 
 def hook():

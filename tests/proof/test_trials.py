@@ -88,6 +88,32 @@ def test_what_a_check_writes_stays_in_the_copy(empty):
     assert empty.read("logs/runs") == empty.read("node_modules/runs") == "ran\n"
 
 
+@pytest.mark.parametrize(
+    "mess",
+    [
+        "mkdir -p made/deep; touch made/deep/file data/new",
+        "echo more >> data/kept",
+        "rm -r data",
+        "chmod +x data/kept",
+        "rm ship.py; ln -s {folder}/ship.py ship.py",
+        "rm -r data; ln -s {folder}/data data",
+    ],
+)
+def test_no_run_meets_what_an_earlier_one_left(empty, mess):
+    PYTHON.start(empty.folder, PYTHON.files() | {"data/kept": "kept"})
+    write(empty.folder, PYTHON.repriced())
+    log, before = empty.root / "log", tree(empty.folder)
+    look = f"echo $(find . -type l; find . -type f -perm -u+x; find data made; cat data/kept) >> {log}"
+    script = empty.root / "check.sh"
+    script.write_text(
+        f"test -d .git || {look}\n{UNITTEST}; code=$?\n"
+        f"test -d .git || {{ {mess.format(folder=empty.folder)}; }}\nexit $code\n"
+    )
+    verify(empty, "--check", f"sh {script}")
+    assert log.read_text().splitlines() == ["data data/kept kept"] * 4
+    assert tree(empty.folder) == before
+
+
 def test_each_tree_is_run_once(empty):
     PYTHON.start(empty.folder)
     write(empty.folder, PYTHON.repriced())

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from goalward.checkpoints.entry import Change, Entry
+from goalward.checkpoints.listing import split_path
 from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.writing import on_disk, with_contents
 
@@ -28,10 +29,9 @@ def export(
     """Returns what is missing: files too large to store, of which the workspace has another version now."""
     destination.mkdir(parents=True, exist_ok=True)
     missing, stored = [], []
+    for folder in {path if entry.is_folder else split_path(path)[0] for path, entry in entries.items()}:
+        (destination / folder).mkdir(parents=True, exist_ok=True)
     for path, entry in sorted(entries.items()):
-        (destination / path if entry.is_folder else (destination / path).parent).mkdir(
-            parents=True, exist_ok=True
-        )
         if entry.is_folder:
             continue
         if entry.stored:
@@ -46,6 +46,8 @@ def export(
         elif entries[path].is_link:
             (destination / path).symlink_to(os.fsdecode(content))
         else:
-            (destination / path).write_bytes(content)
-            (destination / path).chmod(stat.S_IMODE(entries[path].mode))
+            # As plain strings: in a large tree, pathlib would take as long as the writing.
+            with open(file := f"{destination}/{path}", "wb") as written:  # noqa: PTH123
+                written.write(content)
+            os.chmod(file, stat.S_IMODE(entries[path].mode))  # noqa: PTH101
     return missing

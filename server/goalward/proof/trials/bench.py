@@ -1,9 +1,10 @@
-"""Runs a check on one tree after another, each in a fresh copy at the same temporary path."""
+"""Runs a check on one tree after another, in a copy that is made clean for each."""
 
 import asyncio
 import os
 import shutil
 import tempfile
+import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from goalward.proof.guards.definitions.commands import Reach
 from goalward.proof.trials import setting
 from goalward.proof.trials.copy import complete, lay_over
 from goalward.proof.trials.reports import Outcome, Test, read_results
+from goalward.proof.trials.reuse import CleanCopy
 from goalward.proof.trials.sides import Overlay
 
 FAILS_IN_A_COPY = "the check fails in a copy of the workspace as it is now"
@@ -69,6 +71,7 @@ class Bench:
         self._reports = scratch / "reports"
         self._runs: dict[object, Run | NotShownError] = {}
         self._laid: set[str] = set()
+        self._clean: CleanCopy | None = None
 
     async def run(self, command: str, overlay: Overlay) -> Run:
         """Once for each tree. Raises NotShownError."""
@@ -91,8 +94,9 @@ class Bench:
         reach = await asyncio.to_thread(work.reach, command)
         if installer := setting.installer(reach.commands):
             raise ObstructedError(f"the check runs `{installer}`, which would change your installed packages")
-        await _to_the_end(asyncio.to_thread(self._empty))
-        await _to_the_end(work.export(self._copy))
+        await _to_the_end(asyncio.to_thread(self._reset))
+        if self._clean is None:
+            await _to_the_end(work.export(self._copy))
         await _to_the_end(asyncio.to_thread(self._prepare, overlay))
         capture = Capture(_KEPT_BYTES)
         env = {**work.env, **setting.environment(self._folder, self._copy, self._reports, reach.words)}
@@ -100,25 +104,35 @@ class Bench:
         code = await run_in_shell(command, self._copy, env, capture.add, work.timeout)
         if code is None:
             raise NotShownError("the check ran out of time in a copy of the workspace")
+        by_maven = self._clean is not None and self._clean.holds("pom.xml")
         tests = await asyncio.to_thread(
-            lambda: read_results(capture.text(work.secrets), self._reports, self._copy)
+            lambda: read_results(capture.text(work.secrets), self._reports, self._copy, by_maven)
         )
         return Run(code == 0, tests)
 
-    def _empty(self) -> None:
-        for folder in (self._copy, self._reports):
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(parents=True)
+    def _reset(self) -> None:
+        _empty(self._reports)
+        if not (self._clean and self._clean.restore()):
+            self._clean = None
+            _empty(self._copy)
 
     def _prepare(self, overlay: Overlay) -> None:
-        complete(self._copy, self._folder)
+        if self._clean is None:
+            complete(self._copy, self._folder)
+            self._clean = CleanCopy(self._copy)
+        self._laid.update(overlay)
+        self._clean.keep(self._laid)
         lay_over(self._copy, overlay)
         # Cargo's build is kept from run to run, and goes by times.
         for path in self._laid:
             with suppress(OSError):
                 if (file := self._copy / path).resolve() == file:
                     os.utime(file)
-        self._laid.update(overlay)
+
+
+def _empty(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
 
 
 @asynccontextmanager
@@ -127,7 +141,8 @@ async def bench_for(work: Work) -> AsyncIterator[Bench]:
     try:
         yield Bench(work, Path(scratch.name))
     finally:
-        await _to_the_end(asyncio.to_thread(scratch.cleanup))
+        # The result need not wait for this. The process does, before it ends.
+        threading.Thread(target=scratch.cleanup).start()
 
 
 async def _to_the_end(writing: Awaitable[None]) -> None:

@@ -30,10 +30,14 @@ def complete(copy: Path, folder: Path) -> None:
     room, files = _MOST_BYTES, _MOST_FILES
     while pending:
         parent, installed = pending.popleft()
+        present = {entry.name: entry for entry in _entries(copy / parent)}
         for entry in _entries(folder / parent):
+            exported = present.get(entry.name)
+            if exported and entry.is_file(follow_symlinks=False):
+                _copy_times(entry, exported)
+                continue
             path = parent / entry.name
             real, target = folder / path, copy / path
-            exported = os.path.lexists(target)
             if not exported and (entry.name in _LEFT_OUT or _is_build_output(real)):
                 continue
             with suppress(OSError):  # unreadable, or gone since it was listed
@@ -49,8 +53,7 @@ def complete(copy: Path, folder: Path) -> None:
                     target.mkdir(exist_ok=True)
                     pending.append((path, installed))
                 elif exported:
-                    # To make, a newer file is a reason to build again, and perhaps to install.
-                    os.utime(target, ns=(entry.stat().st_atime_ns, entry.stat().st_mtime_ns))
+                    continue
                 elif installed and entry.stat().st_size > 1024 * 1024:
                     target.symlink_to(real)
                 elif entry.is_file() and (installed or (files > 0 and entry.stat().st_size <= room)):
@@ -73,6 +76,13 @@ def lay_over(copy: Path, overlay: Overlay) -> None:
         file.write_bytes(content)
         if is_new and content.startswith(b"#!"):
             file.chmod(0o755)
+
+
+def _copy_times(real: os.DirEntry[str], exported: os.DirEntry[str]) -> None:
+    """To make, a newer file is a reason to build again, and perhaps to install."""
+    if not exported.is_symlink():
+        with suppress(OSError):
+            os.utime(exported, ns=(real.stat().st_atime_ns, real.stat().st_mtime_ns))
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

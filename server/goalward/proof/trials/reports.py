@@ -40,10 +40,10 @@ class Test(NamedTuple):
 Results = Iterator[tuple[Test, Outcome]]
 
 
-def read_results(output: str, reports: Path, copy: Path) -> dict[Test, Outcome]:
+def read_results(output: str, reports: Path, copy: Path, by_maven: bool) -> dict[Test, Outcome]:
     """Skipped tests are left out. Of two tests that cannot be told apart, a failure counts."""
     lines = [line for line in output.split("\n") if len(line) < 2000]
-    files = [*reports.iterdir(), *_maven_reports(copy)]
+    files = [*reports.iterdir(), *(_maven_reports(copy) if by_maven else ())]
     found = [result for file in files for result in _from_file(file, copy)]
     found += [*_go(lines), *_cargo(lines), *(_node(lines) if _NODE_SUMMARY.search(output) else ())]
     return dict(sorted(found or _unittest_failures(lines), key=lambda result: _GRAVITY.index(result[1])))
