@@ -35,7 +35,7 @@ async def test_a_goal_file_runs_to_done_and_shows_the_failure_on_the_way(window,
     assert titles[:-1] == ["Pause", "Stop", "Show diff", "Clear"]
     assert "2/20" in titles[-1]
     assert [action.title for action in await window.actions(file)] == titles
-    assert (await window.lens_titles(file, 1))[0].startswith("✗ failed after turn 1 (exit code 1")
+    assert (await window.lens_titles(file, 1))[0] == "✗ failed with 1 error after turn 1 (exit code 1)"
     assert await window.lens_titles(file, 2) == ["✗ not met"]
 
     project.agent.release()
@@ -246,7 +246,7 @@ async def test_lines_saved_in_a_file_that_the_agent_edits_too_survive_a_rollback
 
 async def test_outside_text_stays_text_in_every_widget(window, project, kind):
     hostile = "\x1b]0;title\x07\x1b[31m [run](command:workbench.action.quit) Привет 😀 " + "界" * 3000
-    project.agent.play([shell(f"echo '{hostile}'", ask=True), hostile])
+    project.agent.play([shell(f"echo '{hostile}'", ask=True), f"{hostile} I am stuck."])
     project.judge.play(verdict("blocked", hostile))
     file = window.open(project.goal_file, "Ask for it")
     await window.act(file, "Run")
