@@ -90,6 +90,7 @@ export interface CommandArguments {
   folder?: string;
   source?: string;
   literal?: boolean;
+  commit?: boolean;
   chat?: string;
 }
 

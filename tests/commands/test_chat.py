@@ -98,7 +98,7 @@ def test_messages_that_an_editor_has_joined(message, commands, rest):
 
 def test_every_command_is_carried_out_somewhere(tmp_path):
     readers = {name for name in COMMANDS if reading.only_reads(Request(name, "", tmp_path))}
-    assert readers | set(HANDLERS) | {"doctor"} == set(COMMANDS)
+    assert readers | set(HANDLERS) | {"doctor", "plan"} == set(COMMANDS)
 
 
 def test_a_lone_word_for_a_command_sets_no_goal():

@@ -11,12 +11,24 @@ import { openChanges } from "../ui/changes";
 import { label } from "../ui/text";
 import { INPUTS } from "./inputs";
 import { askForGoal } from "./newGoal";
+import { savedPlan } from "./planChoice";
 import { confirmRollback, type PlannedFile } from "./rollbackPreview";
 
 /** The status bar and the view already show what these have done. */
-const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "subgoal", "show", "draft"];
-const STARTS_TURNS = ["set", "draft", "resume", "unwait", "subgoal", "say", "answer", "apply", "goal"];
-const NEEDS_NO_GOAL = ["set", "draft", "goal", "history", "help", "doctor", "init", "trust"];
+const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "subgoal", "show", "report"];
+const STARTS_TURNS = [
+  "set",
+  "draft",
+  "plan",
+  "resume",
+  "unwait",
+  "subgoal",
+  "say",
+  "answer",
+  "apply",
+  "goal",
+];
+const NEEDS_NO_GOAL = ["set", "draft", "plan", "goal", "history", "help", "doctor", "init", "trust"];
 
 /** `message` is the status `line` when a command has nothing more to say. */
 interface Reply {
@@ -45,7 +57,13 @@ export class GoalCommands {
   }
 
   async run(name: string, given: CommandArguments): Promise<void> {
-    const source = given.source ?? (name === "apply" ? activeDocument() : undefined);
+    let source = given.source ?? (name === "apply" ? activeDocument() : undefined);
+    if (name === "plan" && (source || given.text === undefined)) {
+      source = await savedPlan(source);
+      if (!source) {
+        return;
+      }
+    }
     const folder = await this.folderFor(name, given.folder ?? source);
     if (!folder) {
       return;
@@ -74,10 +92,11 @@ export class GoalCommands {
       text,
       source,
       literal: given.literal,
+      commit: given.commit,
       chat: chat || undefined,
       folder: `${folder.uri}`,
     });
-    if (name === "set" || name === "draft") {
+    if (name === "set" || name === "draft" || name === "plan") {
       this.answers.offerGoingBack(message, `${folder.uri}`);
       await showChat(this.server, folder);
     } else if (name === "diff") {

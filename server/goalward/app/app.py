@@ -13,6 +13,7 @@ from goalward.app.notifying import Notifier
 from goalward.app.shown_goals import ShownGoals
 from goalward.commands import reading
 from goalward.commands.picking import goal_for, picked
+from goalward.commands.plan_request import with_plan_read
 from goalward.commands.request import Reply, Request
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
@@ -61,7 +62,7 @@ class App(AdapterFactory):
 
     async def execute(self, request: Request, on_step: Callable[[str], None] = lambda _: None) -> Reply:
         """Raises GoalwardError with a message for a person. A long command tells `on_step` how far it is."""
-        request = picked(self.store, request)
+        request = picked(self.store, with_plan_read(request))
         if request.options.worktree:
             return await self._in_new_worktree(request)
         if self._goes_to_background(request):

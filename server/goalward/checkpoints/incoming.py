@@ -72,7 +72,7 @@ def _change(
         sizes = {each.oid: each.size for each in models}
         oid, size = forms.get((seen.path, blob.oid)) or (blob.oid, sizes.get(blob.oid, UNREADABLE))
         # Git records the executable bit alone; the others are the umask's.
-        modes = [each.mode for each in models if _git_mode(each.mode) == blob.mode or os.name == "nt"]
+        modes = [each.mode for each in models if git_mode(each.mode) == blob.mode or os.name == "nt"]
         return Entry(modes[0] if modes else LINK_MODE if stat.S_ISLNK(blob.mode) else blob.mode, oid, size)
 
     return Change(
@@ -80,7 +80,7 @@ def _change(
     )
 
 
-def _git_mode(mode: int) -> int:
+def git_mode(mode: int) -> int:
     if stat.S_ISLNK(mode):
         return stat.S_IFLNK
     return stat.S_IFREG | (0o755 if mode & stat.S_IXUSR else 0o644)

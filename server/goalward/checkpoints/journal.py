@@ -53,6 +53,9 @@ Fact = Literal[
     "restores",
     "undid",  # by restore and path: the steps that it took back
     "began",  # by turn: the last step of the rollbacks that it started from
+    "plan",
+    "set_aside",
+    "bystanders",
     "attempt",  # only in format 1
 ]
 

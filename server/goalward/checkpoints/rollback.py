@@ -72,6 +72,10 @@ class Restorer:
         plan.left |= {p: why for p, why in left_standing(later, plan).items() if not self._explained(plan, p)}
         return self._perform(plan, None)
 
+    def take_back(self, log: list[Step], steps: Collection[int], turn: int) -> Report:
+        """Undoes these steps of the log's end, as part of that turn. `undo` does not reach it."""
+        return self._perform(self._plan(log, steps), turn, undoable=False)
+
     def undo(self, spare: Path) -> Report:
         """A version that collides with later edits is written under the folder `spare` instead."""
         restores = self.journal.get("restores")

@@ -19,6 +19,7 @@ from goalward.workspace.paths.names import shown
 
 _MAX_DIFF = 32 * 1024 * 1024
 _MOST_LISTED = 200
+BASE = "base"  # names the tree that changes are measured from
 
 Versions = dict[str, tuple[bytes | None, bytes | None]]
 
@@ -27,14 +28,19 @@ class LedgerView(JournalAccess):
     """As of the last snapshot.
 
     Changes are those since the start, in one `turn`, or `since` a tree. Unless they are of `everyone`, they
-    leave out what is known to be the user's or pulled.
+    leave out what is known to be the user's or pulled. The start is the step `base`: for a plan's runner,
+    that is where the task in hand began.
     """
 
     def __init__(self, state: Path, folder: Path, goal_id: str) -> None:
         super().__init__(state, folder, goal_id)
+        self.base = 0
         self._counts: dict[Pair, tuple[int, int]] = {}
         self._totals: Totals = {}
         self._added_up: tuple[int, str | None] = 0, None  # to which step, and under which labels
+
+    def measure_from(self, step: int) -> None:
+        self.base, self._added_up = step, (0, "")
 
     def tree(self) -> str:
         with self._open(write=False) as journal:
@@ -88,7 +94,7 @@ class LedgerView(JournalAccess):
         A file that a rollback put back is compared with how that left it.
         """
         with self._open(write=False) as journal:
-            steps = [step for step in journal.steps() if wanted(shown(step.path))]
+            steps = [step for step in journal.steps(after=self.base) if wanted(shown(step.path))]
             restored = {step.path: step.id for step in steps if step.restore}
             latest = {step.path: step.id for step in steps}
             again = {step.turn or 0 for step in steps if latest[step.path] > step.id and marks(step.path)}
@@ -147,7 +153,7 @@ class LedgerView(JournalAccess):
         return {path: (blobs.get(old or ""), blobs.get(new or "")) for path, (old, new) in pairs.items()}
 
     def _steps_since(self, journal: Journal, tree: str) -> list[Step]:
-        if (step := journal.tree_step(tree)) is None:
+        if (step := self.base if tree == BASE else journal.tree_step(tree)) is None:
             raise GoalwardError("No checkpoint holds that state of the workspace.")
         return journal.steps(after=step)
 
@@ -166,7 +172,7 @@ class LedgerView(JournalAccess):
             return self._sum(self._steps_since(journal, since))
         (step, labels), self._added_up = self._added_up, (0, "")  # so that a failure starts it afresh
         if labels != journal.get("relabelled"):
-            self._totals, step = {}, 0
+            self._totals, step = {}, self.base
         add_up(self._store.objects, self._totals, journal.steps(after=step))
         self._added_up = journal.last_step(), journal.get("relabelled")
         return self._totals

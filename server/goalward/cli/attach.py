@@ -59,7 +59,7 @@ class Attachment:
         """No goal runs in this process."""
 
     async def _follow(self) -> None:
-        self._output.line(f"Goal: {one_line(self.goal.spec.objective, 300)}", bold=True)
+        self._output.line(f"Goal: {one_line(self.goal.title, 300)}", bold=True)
         if self.goal.running:
             self._output.line(f"{status_line(self.goal)}\nCtrl-C leaves it running.", dim=True)
         self._progress.goal_changed(self._folder, self.goal)

@@ -1,6 +1,10 @@
 """`run --dry-run`: how a goal is read. It needs no agent and stores nothing."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from goalward.cli.output import Output
+from goalward.commands.planning import Planned
 from goalward.commands.request import Request
 from goalward.commands.starting import plan_start
 from goalward.config.home import Home
@@ -8,6 +12,7 @@ from goalward.config.load import load_settings
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules import apply
 from goalward.goal.state import Goal, Paused, Policy
+from goalward.goal.text import listed, one_line
 from goalward.views.status import status_object
 
 
@@ -19,20 +24,23 @@ def dry_run(home: Home, request: Request, output: Output) -> None:
     unset = Goal(
         "", str(request.folder), specified.spec, 0.0, "", policy, status=Paused("user", ""), warnings=warnings
     )
-    goal, _ = apply(start.asking_trust(unset), specified, 0.0)
+    goal, _ = apply(start.begun(unset), specified, 0.0)
     nothing_set = status_object(None, request.folder)
     unchanged = {
         key: nothing_set[key] for key in ("id", "status", "cause", "reason", "agent", "line", "next")
     }
+    tasks = list(_tasks(start.planned, set(specified.spec.checks))) if start.planned else []
+    for record in tasks:
+        output.record({"type": "task", **record})
     output.record(status_object(goal, request.folder) | unchanged)
-    for label, text in _rows(goal):
+    for label, text in (*_rows(goal), *((f"task {task['id']} ", _described(task)) for task in tasks)):
         output.line(f"{label:<13}" + text.replace("\n", "\n" + " " * 13))
 
 
 def _rows(goal: Goal) -> list[tuple[str, str]]:
     spec, limits = goal.spec, goal.spec.limits
     rows = [
-        ("objective", spec.objective),
+        ("plan" if goal.plan else "objective", spec.objective),
         *((name.replace("_", " "), text) for name, text in vars(spec.contract).items()),
     ]
     rows += [("enforced", ", ".join(spec.enforced))]
@@ -41,13 +49,39 @@ def _rows(goal: Goal) -> list[tuple[str, str]]:
     rows += [("prove", "yes" if goal.must_prove else ""), ("may change", ", ".join(spec.tests_may_change))]
     rows += [(f"subgoal {number}", text) for number, text in enumerate(spec.subgoals, 1)]
     rows += [
-        ("max turns", str(goal.max_turns)),
+        ("max turns", f"{goal.max_turns}{' for each task' * bool(goal.plan)}"),
         ("tokens", f"{limits.tokens:,}" if limits.tokens else ""),
         ("max time", format_duration(limits.max_time) if limits.max_time else ""),
         ("max cost", f"${limits.max_cost:.2f}" if limits.max_cost else ""),
         ("fresh every", str(limits.fresh_every or "")),
+        ("commit", "yes" if goal.commit else ""),
         ("model", goal.model or ""),
     ]
     rows += [("would ask", question.text) for question in goal.questions]
     rows += [("warning", text) for text in goal.warnings]
     return [(label, text) for label, text in rows if text]
+
+
+def _tasks(planned: Planned, shared_checks: set[str]) -> Iterator[dict[str, Any]]:
+    briefs, tasks = {brief.key: brief for brief in planned.briefs}, planned.followed.tasks()
+    for state in planned.run.tasks:
+        brief = briefs.get(state.key)
+        yield {
+            "id": state.id,
+            "title": state.title,
+            "status": state.status,
+            "needs": list(tasks[state.key].needs),
+            "criteria": list(tasks[state.key].criteria),
+            "checks": [check for check in brief.checks if check not in shared_checks] if brief else [],
+            "limits": {name: value for name, value in vars(brief.limits).items() if value} if brief else {},
+        }
+
+
+def _described(task: dict[str, Any]) -> str:
+    if task["status"] != "pending":
+        return f"{task['title']} ({task['status']})"
+    lines = [f"after: {listed(task['needs'], 12)}"] if task["needs"] else []
+    lines += [f"check: {command}" for command in task["checks"]]
+    lines += [f"{name.replace('_', ' ')}: {value:,g}" for name, value in task["limits"].items()]
+    lines += [f"- {one_line(text)}" for text in task["criteria"]]
+    return "\n  ".join([task["title"], *lines])

@@ -105,7 +105,13 @@ def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, 
 
 def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Request:
     source = None
-    if file := flags.get("file"):
+    if (plan := flags.get("plan")) is not None:
+        if not plan or text or flags.get("file"):
+            raise GoalwardError("Give a plan as one file, with no other goal: `run --plan PLAN.md`.")
+        source = str(Path(plan).resolve())
+    elif flags.get("task"):
+        raise GoalwardError("--task picks a task of a plan, so it needs --plan FILE.")
+    elif file := flags.get("file"):
         from goalward.commands.specifying import read_goal_file
 
         if text:
@@ -121,6 +127,9 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         _limits(flags),
         consent,
         prove=flags.get("prove", False),
+        commit=flags.get("commit", False),
+        plan=plan is not None,
+        tasks=flags.get("task", ()),
         yes=flags.get("yes", False),
         model=flags.get("model"),
         fresh=flags.get("fresh", False),

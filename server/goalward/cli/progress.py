@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from goalward.cli.output import Output
+from goalward.cli.task_progress import list_tasks, tell_tasks
 from goalward.commands.request import Reply
 from goalward.goal.assessment import describe_failure
 from goalward.goal.attention import calls_for_attention
@@ -51,7 +52,7 @@ class Progress:
             return
         if before is None or before.id != goal.id:
             before, self._asked, self._told = None, set(), None
-            self._output.line(f"Goal: {one_line(goal.spec.objective, 300)}", bold=True)
+            self._output.line(f"{'Plan' if goal.plan else 'Goal'}: {one_line(goal.title, 300)}", bold=True)
         elif before.pending.draft and not goal.pending.draft:
             self._output.line(restate(goal.spec).replace("\n\n", "\n").partition("\n")[2])
         if calls_for_attention(before, goal):
@@ -59,9 +60,12 @@ class Progress:
         for warning in goal.warnings:
             if before is None or warning not in before.warnings:
                 self._output.line(f"! {warning}", fg="yellow")
-        if before and before.conversation not in (None, goal.conversation):
+        if before and before.conversation not in (None, goal.conversation) and goal.last_turn:
             self._output.line("  A new conversation begins, with a hand-over.", dim=True)
+        if before and before.plan and before.plan.current and before.plan.current.restore:
+            self._told = goal.last_turn  # a task that is taken up again brings its old turn
         self.tell_turn(goal)
+        tell_tasks(self._output, before, goal)
         if isinstance(goal.status, Waiting) and (before is None or before.status != goal.status):
             self._output.line(f"◷ {progress_text(goal)}: {one_line(goal.status.reason, 300)}", dim=True)
         self._tell_status(status_object(goal, folder), goal)
@@ -77,8 +81,9 @@ class Progress:
     def finish(self, folder: Path, goal: Goal | None) -> None:
         status = status_object(goal, folder)
         self._output.line(status_line(goal), bold=True, fg=COLOURS.get(status["status"]))
+        list_tasks(self._output, goal)
         self._output.questions(status["questions"])
-        if goal and goal.last_turn and isinstance(goal.status, Done):
+        if goal and goal.last_turn and isinstance(goal.status, Done) and not goal.plan:
             for check in goal.last_turn.checks:
                 self._output.line(f"  passed: {one_line(check.command)}")
         if goal and goal.last_turn and (proof := final_proof(goal)):

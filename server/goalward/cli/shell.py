@@ -46,13 +46,17 @@ NEW_GOAL = [
     click.Option(
         ["--worktree"], is_flag=True, help="Run on a branch and in a folder of its own. See `merge`."
     ),
+    click.Option(["--commit"], is_flag=True, help="Commit the work once it is done, with the hooks."),
     AGENT,
     MODEL,
     *LIMITS_AND_APPROVALS,
 ]
 DRY_RUN = click.Option(["--dry-run"], is_flag=True, help="Print how the goal is read, and run nothing.")
+PLAN = click.Option(["--plan"], type=click.Path(), help="Run a plan's open tasks, each as a goal of its own.")
+TASK = click.Option(["--task"], metavar="ID", multiple=True, help="Run only this task of the plan. Repeats.")
 FLAGS = {
-    "set": [*NEW_GOAL, DRY_RUN],
+    "plan": [TASK, *NEW_GOAL[1:], DRY_RUN],
+    "set": [PLAN, TASK, *NEW_GOAL, DRY_RUN],
     "draft": NEW_GOAL,
     "resume": [DETACH, FRESH, AGENT, MODEL, *LIMITS_AND_APPROVALS],
     "doctor": [AGENT],
@@ -140,6 +144,8 @@ def _callback(command: Command) -> Callable[..., None]:
             click.echo(click.get_current_context().get_help())
         elif command.name == "help" and not _wants_json(as_json) and not words:
             click.echo(click.get_current_context().find_root().get_help())
+        elif command.name == "plan":
+            sys.exit(invoke("set", "", {**flags, "plan": " ".join(words)}, _wants_json(as_json)))
         else:
             text = shlex.join(words) if command.name == "rollback" else " ".join(words)
             sys.exit(invoke(command.name, text, flags, _wants_json(as_json)))
@@ -148,9 +154,14 @@ def _callback(command: Command) -> Callable[..., None]:
 
 
 def _add(command: Command, name: str, *, hidden: bool = False) -> None:
-    words = click.Argument(["words"], nargs=-1, type=click.UNPROCESSED, metavar=command.usage)
+    words = click.Argument(
+        ["words"],
+        nargs=-1,
+        type=click.UNPROCESSED,
+        metavar="FILE" if command.name == "plan" else command.usage,
+    )
     shell.add_command(
-        (GoalCommand if command.name in ("set", "draft") else click.Command)(
+        (GoalCommand if command.name in ("set", "draft", "plan") else click.Command)(
             name,
             callback=_callback(command),
             params=[words, *FLAGS.get(command.name, []), GOAL, JSON],

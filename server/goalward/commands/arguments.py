@@ -12,6 +12,7 @@ from goalward.goal.state import CHOICES
 
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _GOAL = re.compile(r"(?<!\S)--goal[=\s]\s*([^\s-]\S*)\s*")
+_TASK = re.compile(r"(?<!\S)--task[=\s]\s*([^\s-]\S*)")
 _NAMED = re.compile(r"""(?<!\S)--(agent|model)[=\s]\s*(?:"([^"]+)"|'([^']+)'|([^\s"'-]\S*))""")
 
 
@@ -42,6 +43,22 @@ class ResumeArguments:
     fresh: bool
     agent: str | None
     model: str | None
+
+
+@dataclass(frozen=True)
+class PlanArguments:
+    file: str
+    tasks: tuple[str, ...]
+    commit: bool
+
+
+def plan(text: str) -> PlanArguments:
+    """Only a file's name will do, so that "/goal plan the migration" stays a goal."""
+    rest, commit = re.subn(r"(?<!\S)--commit(?!\S)", "", _TASK.sub("", text))
+    found = re.fullmatch(r"""(?:"([^"]+)"|'([^']+)'|(\S+\.(?:md|markdown|json|txt)))""", rest.strip(), re.I)
+    if found is None:
+        raise UsageError
+    return PlanArguments(found[found.lastindex or 0], tuple(_TASK.findall(text)), commit > 0)
 
 
 def nothing(text: str) -> None:

@@ -40,9 +40,11 @@ async def set_goal(owner: Owner, request: Request) -> str | None:
     host, folder, options = owner.host, owner.folder, request.options
     settings, state = host.settings(folder), host.store.state
     policy = policy_from(settings)
+    if options.plan:
+        await _settle_plan(owner, request)
     start = await asyncio.to_thread(plan_start, request, state, policy.max_turns, can_ask=host.can_ask)
     specified = start.specified
-    if not policy.judged and not specified.spec.checks:
+    if not policy.judged and not start.has_checks:
         raise GoalwardError(f"{NEEDS_CHECK} {start.other_ways}".rstrip())
     agent = host.choose_agent(options.agent or settings.agent.command)
     await asyncio.to_thread(check_workspace, folder)
@@ -65,14 +67,24 @@ async def set_goal(owner: Owner, request: Request) -> str | None:
     )
     await asyncio.to_thread(keep_answers, state, folder, start.team, dict(options.answers))
     notice = replacing.notice(owner)
-    await owner.replace_goal(start.asking_trust(goal), specified)
+    await owner.replace_goal(start.begun(goal), specified)
     if start.lack:
         owner.require_runner().post(events.Warned(start.lack))
     return notice
 
 
+async def _settle_plan(owner: Owner, request: Request) -> None:
+    """Before its boxes are believed: a run that was killed may have left a tick of the agent's."""
+    if request.source in (*request.unsaved, *map(str, owner.host.unsaved_files())):
+        raise GoalwardError(f"Save {Path(request.source or '').name} first: a plan is run as it is on disk.")
+    if runner := await owner.between_turns():
+        await runner.tidy_plan()
+
+
 async def apply_edits(owner: Owner, request: Request) -> str:
     goal = owner.require_runner().goal
+    if goal.plan:
+        return "A plan needs no `apply`: its saved edits are taken in before each task is ticked or begun."
     if goal.source is None or goal.source_spec is None:
         raise GoalwardError("This goal was not set from a file, so there are no edits to apply.")
     if request.source not in (None, goal.source):
@@ -155,6 +167,8 @@ async def wait(owner: Owner, request: Request) -> None:
 
 async def subgoal(owner: Owner, request: Request) -> str:
     runner = owner.require_runner()
+    if (plan := runner.goal.plan) and plan.current is None:
+        raise GoalwardError(f"No task is in hand. To ask for more, add a task to {plan.name}, and resume.")
     subgoals = list(runner.goal.spec.subgoals)
     match arguments.subgoal(request.text):
         case "add", text:

@@ -35,7 +35,7 @@ def read_chat(line: str) -> Command | None:
             if not rest or rest.startswith("--"):
                 raise
         else:
-            return command.name, rest
+            return ("set", f"--plan {rest}") if command.name == "plan" else (command.name, rest)
     elif not rest and (meant := nearest(word.lower(), [*COMMANDS, *SYNONYMS])):
         slash = f"/{match[1].lower()}"
         raise GoalwardError(

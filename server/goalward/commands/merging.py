@@ -157,7 +157,7 @@ async def _run_checks(owner: Owner, worktree: Worktree, *, updated: bool) -> lis
         if updated:
             await asyncio.to_thread(forget_set_up, state, owner.folder)
         await set_up(state, owner.folder, team.setup or goal.spec.setup, run, then="merge again")
-        for command in dict.fromkeys((*goal.spec.checks, *team.checks)):
+        for command in dict.fromkeys((*goal.spec.checks, *_checks_of_tasks(owner, goal), *team.checks)):
             results.append(await run(command))
             if results[-1].failed:
                 break
@@ -167,10 +167,19 @@ async def _run_checks(owner: Owner, worktree: Worktree, *, updated: bool) -> lis
     return results
 
 
+def _checks_of_tasks(owner: Owner, goal: Goal) -> list[str]:
+    """Those that a plan's finished tasks passed."""
+    tasks = goal.plan.tasks if goal.plan else ()
+    proofs = {task.turns[-1] for task in tasks if task.status == "done" and task.proof}
+    turns = owner.host.store.turns(goal.id) if proofs else []
+    return [check.command for turn in turns if turn.number in proofs for check in turn.checks]
+
+
 def _way_on(goal: Goal, worktree: Worktree, target: str, task: str) -> str:
     subgoal = shlex.quote(f"Merge {target} into this branch with git, and {task}")
+    by_agent = "" if goal.plan else f"To have the agent do it: goalward subgoal --goal {goal.id} {subgoal}\n"
     return (
-        f"To have the agent do it: goalward subgoal --goal {goal.id} {subgoal}\n"
+        f"{by_agent}"
         f"To do it yourself: run `git merge {shlex.quote(target)}` in {worktree.top}, and {task} there.\n"
         "Then merge again."
     )

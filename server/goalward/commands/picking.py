@@ -127,6 +127,5 @@ def _only_worktree_goal(store: GoalStore, request: Request, *, own_goal: bool) -
 
 def _choices(store: GoalStore, goals: list[Goal]) -> str:
     return "\n".join(
-        f"  {goal.id}  {as_it_reads(store, goal).status.kind:<8} {one_line(goal.spec.objective, 60)}"
-        for goal in goals
+        f"  {goal.id}  {as_it_reads(store, goal).status.kind:<8} {one_line(goal.title, 60)}" for goal in goals
     )

@@ -15,7 +15,7 @@ from goalward.ownership.proven_tree import ProvenTree, marked
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_line, status_object
 
-READING = ("status", "show", "history", "list", "help", "diff", "subgoal")
+READING = ("status", "show", "report", "history", "list", "help", "diff", "subgoal")
 
 
 def only_reads(request: Request) -> bool:
@@ -33,7 +33,7 @@ def needs_recovery(store: GoalStore, request: Request) -> bool:
 def read(store: GoalStore, request: Request) -> Reply:
     COMMANDS[request.name].read(request.text)
     goal = goal_for(store, request)
-    if request.name in ("status", "show"):
+    if request.name in ("status", "show", "report"):
         goal = marked(goal, ProvenTree(store.state).has_moved_on(goal))
     status = status_object(goal, request.folder)
     if request.name == "history":
@@ -52,6 +52,8 @@ def read(store: GoalStore, request: Request) -> Reply:
         return Reply(status, f"{status_line(goal)} {hint}".rstrip() + _in_worktrees(store, request))
     if goal is None:
         raise no_goal(store, request.folder)
+    if request.name == "report":
+        return Reply(status, _report(store, goal))
     if request.name == "diff":
         return Reply(status, _diff(store, goal, *arguments.diff(request.text)))
     return Reply(status, _page(store, goal) if request.name == "show" else subgoal_list(goal))
@@ -87,12 +89,21 @@ def _page(store: GoalStore, goal: Goal) -> str:
     return goal_page(goal, store.turns(goal.id)).text
 
 
+def _report(store: GoalStore, goal: Goal) -> str:
+    from goalward.checkpoints.view import LedgerView
+    from goalward.views.report import report
+
+    view = LedgerView(store.state, Path(goal.folder), goal.id)
+    files = view.files() if view.started() else None if goal.turn_count else ()
+    return report(goal, store.turns(goal.id), files)
+
+
 def _diff(store: GoalStore, goal: Goal, turn: int | None, everyone: bool) -> str:
     from goalward.checkpoints.view import LedgerView
 
     if turn != goal.turn_count + 1:  # that one holds what a cancelled or failed attempt changed
         require_turn(goal, turn or 0)
-    if goal.baseline is None and not goal.last_turn:
+    if goal.baseline is None and not goal.turn_count:
         return ""
     return LedgerView(store.state, Path(goal.folder), goal.id).diff(turn or None, everyone=everyone)
 

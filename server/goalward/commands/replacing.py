@@ -35,4 +35,4 @@ async def back(owner: Owner, _: Request) -> str:
 
 
 def _named(goal: Goal) -> str:
-    return f"“{one_line(goal.spec.objective, 80)}”"
+    return f"“{one_line(goal.title, 80)}”"

@@ -64,8 +64,9 @@ async def revert(owner: Owner, request: Request, paths: tuple[str, ...]) -> str:
 
 async def _record(runner: Runner, kind: type[events.RolledBack], report: Report) -> None:
     turns = runner.goal.turn_count
-    standing = await runner.checkpoints.use(lambda ledger: (ledger.undone(turns), ledger.net_changes()))
-    runner.post(kind(report.changed, *standing))
+    tasks = await runner.tidy_plan()
+    standing = await runner.checkpoints.use(lambda ledger: (ledger.undone(turns), ledger.whole_changes()))
+    runner.post(kind(report.changed, *standing, tasks))
 
 
 async def _earlier_ledger(owner: Owner, runner: Runner) -> Ledger | None:

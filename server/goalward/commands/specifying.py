@@ -35,17 +35,8 @@ def specify(request: Request) -> tuple[Specified, tuple[str, ...]]:
         return os.path.lexists(request.folder / path)
 
     text = literal_goal(request.text) if request.literal else request.text
-    written, options = parse_goal(text, exists), request.options
-    if not all(map(str.strip, options.checks)):
-        raise GoalwardError("--check needs a command.")
-    spec = replace(
-        written,
-        checks=tuple(dict.fromkeys((*written.checks, *options.checks))),
-        limits=written.limits.overridden_by(options.limits),
-        prove=options.prove or written.prove,
-    )
-    check_boundary(request.folder, spec.paths)
-    check_boundary(request.folder, spec.tests_may_change)
+    written = parse_goal(text, exists)
+    spec = with_options(written, request)
     if request.literal:
         return Specified(spec), ()
     doubts = (slip for slip in read_goal(text, exists).mistakes if slip.severity == "warning")
@@ -54,6 +45,20 @@ def specify(request: Request) -> tuple[Specified, tuple[str, ...]]:
     )[:MAX_WARNINGS]
     offers = suggested_checks(spec, exists), suggested_paths(spec, exists)
     return Specified(spec, *offers, as_written=written if request.source else None), warnings
+
+
+def with_options(written: GoalSpec, request: Request) -> GoalSpec:
+    options = request.options
+    if not all(map(str.strip, options.checks)):
+        raise GoalwardError("--check needs a command.")
+    check_boundary(request.folder, written.paths)
+    check_boundary(request.folder, written.tests_may_change)
+    return replace(
+        written,
+        checks=tuple(dict.fromkeys((*written.checks, *options.checks))),
+        limits=written.limits.overridden_by(options.limits),
+        prove=options.prove or written.prove,
+    )
 
 
 def merged(current: GoalSpec, before: GoalSpec, after: GoalSpec) -> GoalSpec:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from goalward.commands.planning import Planned, read_planned
 from goalward.commands.request import Request
 from goalward.commands.specifying import specify
 from goalward.commands.team import Team, note_use, team_of, trust, with_team
@@ -15,6 +16,7 @@ from goalward.goal.rules.criteria import NO_CHECK
 from goalward.goal.rules.edits import add_question
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
+from goalward.workspace.git.commits import Committer, head_commit
 from goalward.workspace.git.worktrees import workspace_of
 from goalward.workspace.own_tests import find_own_tests
 
@@ -31,8 +33,20 @@ class Start:
     asks_trust: bool
     other_ways: str  # to get a check than writing one
     lack: str | None  # for an unattended run with no check
+    planned: Planned | None
+    commit: bool
+    base_commit: str | None
 
-    def asking_trust(self, goal: Goal) -> Goal:
+    @property
+    def has_checks(self) -> bool:
+        return bool(self.specified.spec.checks or (self.planned and self.planned.every_task_has_a_check))
+
+    def begun(self, goal: Goal) -> Goal:
+        """A new goal with all that is not in its spec."""
+        run = self.planned.run if self.planned else None
+        return self._asking_trust(replace(goal, plan=run, commit=self.commit, base_commit=self.base_commit))
+
+    def _asking_trust(self, goal: Goal) -> Goal:
         return (
             add_question(goal, "trust", self.team.question(), (self.team.content,))
             if self.asks_trust
@@ -42,7 +56,11 @@ class Start:
 
 def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) -> Start:
     """It changes nothing. Where nobody can answer, what would be a question is a warning."""
-    specified, warnings = specify(request)
+    commit = request.options.commit
+    if commit:
+        Committer(request.folder).require_ready()
+    planned = read_planned(request) if request.options.plan else None
+    specified, warnings = (planned.specified, planned.warnings) if planned else specify(request)
     folder, answers = workspace_of(state, request.folder), dict(request.options.answers)
     agreed = frozenset(subject for subject, choice in answers.items() if choice != "no")
     team = team_of(state, folder, max_turns, just_trusted=agreed)
@@ -53,7 +71,8 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
     spec = with_team(specified.spec, team.in_force)
     spec = replace(spec, checks=spec.checks or read_notes(state, folder).checks)
     named = [offer for offer in specified.checks if not any(_same(check, offer) for check in spec.checks)]
-    own = None if spec.checks or (asks_trust and team.written.checks) else _own_tests(folder, request, spec)
+    checked = spec.checks or (planned and planned.every_task_has_a_check)
+    own = None if checked or (asks_trust and team.written.checks) else _own_tests(folder, request, spec)
     # "Make pytest pass" means the project's pytest, wherever that is installed.
     offers = [own if own and _same(own, offer) else offer for offer in named] or ([own] if own else [])
     taken = [offer for offer in offers if offer in agreed or request.options.yes]
@@ -63,11 +82,19 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
     if team.needs_trust and team.written.checks:
         other_ways = f"`goalward trust` lets those of {TEAM_FILE} run."
     advice = f"Add --yes to use `{offers[0]}`, or give" if offers else "Give"
-    lack = None if spec.checks or can_ask else f"{NO_CHECK} {advice} one with --check."
+    lack = None if checked or taken or can_ask else f"{NO_CHECK} {advice} one with --check."
     # The goal's own words are still asked about, so that it does not end without them.
     still_open = tuple(offers) if can_ask or named else ()
     return Start(
-        replace(specified, spec=spec, checks=still_open), warnings, team, asks_trust, other_ways, lack
+        replace(specified, spec=spec, checks=still_open),
+        warnings,
+        team,
+        asks_trust,
+        other_ways,
+        lack,
+        planned,
+        commit,
+        head_commit(request.folder) if commit else None,
     )
 
 

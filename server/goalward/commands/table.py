@@ -50,6 +50,14 @@ COMMANDS = _commands(
         arguments.any_text,
     ),
     Command(
+        "plan",
+        "Run Plan",
+        "FILE [--task ID] [--commit]",
+        "Run a plan's open tasks, each as a goal of its own.",
+        ALWAYS,
+        arguments.plan,
+    ),
+    Command(
         "back",
         "Back to the Replaced Goal",
         "",
@@ -58,6 +66,9 @@ COMMANDS = _commands(
     ),
     Command("status", "Status", "", "Show the goal in one line.", ALWAYS),
     Command("show", "Show Goal Page", "", "Show the goal page: contract, turns, proof and spend.", WITH_GOAL),
+    Command(
+        "report", "Report", "", "Write Markdown for a pull request: changes, proof and spend.", WITH_GOAL
+    ),
     Command("history", "History", "", "List this folder's goals.", ALWAYS),
     Command(
         "list", "List All Goals", "", "List the unfinished goals of every folder, and those to merge.", ALWAYS

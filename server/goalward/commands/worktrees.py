@@ -132,7 +132,7 @@ def by_products(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> set[s
 
 
 def commit_message(goal: Goal) -> str:
-    objective = goal.spec.objective.strip()
+    objective = goal.title.strip()
     subject = one_line(objective.partition("\n")[0], _SUBJECT_CHARS)
     return subject if subject == objective else f"{subject}\n\n{objective}"
 

@@ -63,6 +63,32 @@ class Confirm:
 
 
 @dataclass(frozen=True)
+class Deliver:
+    """Commit the work, if that was asked for. A plan's task must still be what was assessed."""
+
+    step_id: int
+
+
+@dataclass(frozen=True)
+class Advance:
+    """Read the plan's file, set its boxes, and find the task to work on."""
+
+    step_id: int
+
+
+@dataclass(frozen=True)
+class SetAside:
+    step_id: int
+
+
+@dataclass(frozen=True)
+class BringBack:
+    """Redo the changes of a task that was set aside."""
+
+    step_id: int
+
+
+@dataclass(frozen=True)
 class Sleep:
     wait: Wait
 
@@ -78,4 +104,5 @@ class Release:
 
 
 Step = Draft | Prepare | RunChecks | Prove | AskJudge | WeighExpectations | Confirm
-Effect = Step | Diff | Prompt | Sleep | CancelTurn | Release
+PlanStep = Advance | SetAside | BringBack
+Effect = Step | PlanStep | Deliver | Diff | Prompt | Sleep | CancelTurn | Release

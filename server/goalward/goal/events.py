@@ -6,6 +6,7 @@ from goalward.goal.evidence import (
     Attempt,
     Changes,
     CheckResult,
+    Commit,
     Drift,
     FileChange,
     Finding,
@@ -17,9 +18,10 @@ from goalward.goal.evidence import (
     Verdict,
     Watch,
 )
+from goalward.goal.plans.run import Brief, TaskState
 from goalward.goal.proof import Proof
 from goalward.goal.spec import GoalSpec, Limits
-from goalward.goal.state import Cause, Consent, Policy, Wait
+from goalward.goal.state import Cause, Consent, Policy, Turn, Wait
 
 
 class Event:
@@ -105,11 +107,12 @@ class Answer(Event):
 
 @dataclass(frozen=True)
 class RolledBack(Event):
-    """A rollback, or the undoing of one. The last two fields are how things stand after it."""
+    """A rollback, or the undoing of one. The fields after `paths` are how things stand after it."""
 
     paths: tuple[str, ...]
     undone: tuple[Undone, ...] = ()
     changed: NetChanges | None = None
+    tasks: tuple[TaskState, ...] = ()  # a plan's, as its boxes now stand
 
 
 @dataclass(frozen=True)
@@ -227,6 +230,57 @@ class Judged(Result):
 @dataclass(frozen=True)
 class Confirmed(Result):
     drift: Drift = Drift()
+
+
+@dataclass(frozen=True)
+class Delivered(Result):
+    commit: Commit | None = None
+    tree: str = ""  # if a hook may have changed it
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CommitRefused(Result):
+    output: str
+
+
+@dataclass(frozen=True)
+class HookRewrote(Result):
+    """What would be committed is no longer what was assessed."""
+
+
+@dataclass(frozen=True)
+class TaskEdited(Result):
+    """The plan no longer asks for what was assessed."""
+
+
+@dataclass(frozen=True)
+class Advanced(Result):
+    """The plan's file as it now reads. Without a `brief`, no task is left that can run."""
+
+    changed: tuple[TaskState, ...]
+    order: tuple[int, ...] | None  # the keys of all tasks, unless they are as before
+    title: str
+    brief: Brief | None
+    base: int = 0
+    head: str | None = None
+    warnings: tuple[str, ...] = ()
+    # The rest is given once no task is left.
+    tree: str = ""
+    checks: tuple[str, ...] = ()  # those for all tasks
+    net: NetChanges | None = None
+
+
+@dataclass(frozen=True)
+class TaskSetAside(Result):
+    patch: str | None
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class TaskRestored(Result):
+    turn: Turn | None  # its last
+    left: tuple[str, ...] = ()  # files that could not be put back
 
 
 @dataclass(frozen=True)

@@ -200,3 +200,9 @@ class Watch:
     log_file: str | None = None
     patterns: tuple[str, ...] = ()
     offset: int = 0
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    subject: str

@@ -7,6 +7,7 @@ from goalward.goal.evidence import ALTERED_EXPECTATIONS
 from goalward.goal.progress import setback
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
+from goalward.goal.task_briefing import place_in_plan
 from goalward.goal.text import cut, fenced, one_line
 
 MAX_FAILURE_CHARS = 16_000
@@ -30,12 +31,19 @@ PROOF_RULE = (
     "This goal must be proven: unless a check failed at the start, write a test that fails on the old code "
     "and passes on yours. Goalward runs it on both."
 )
+COMMIT_RULE = "Do not commit or push: Goalward commits the work once it is proven."
 
 
 def continuation(goal: Goal) -> str:
     """Restates the whole goal every time, so that compaction cannot lose it."""
     return _join(
-        _opening(goal), restate(goal.spec), *_handover(goal), *_missing(goal), *_news(goal), _rules(goal)
+        _opening(goal),
+        restate(goal.spec),
+        *place_in_plan(goal),
+        *_handover(goal),
+        *_missing(goal),
+        *_news(goal),
+        _rules(goal),
     )
 
 
@@ -80,9 +88,9 @@ def folded(prompt: str) -> tuple[str, str]:
 
 def _opening(goal: Goal) -> str:
     """The turn, and in a few words why there is one."""
-    turn = goal.last_turn
+    turn, number = goal.last_turn, goal.turn_count + 1
     if turn is None:
-        return f"Turn 1. Work toward this goal until it is met: {_in_brief(goal.spec.objective)}"
+        return f"Turn {number}. Work toward this goal until it is met: {_in_brief(goal.spec.objective)}"
     failing = [check for check in turn.checks if check.failed and check.command in goal.spec.checks]
     if failing:
         why = f"The {describe_failure(failing[0])}"
@@ -94,7 +102,7 @@ def _opening(goal: Goal) -> str:
         why = _in_brief(turn.reason)
     else:
         why = "The goal is resumed"
-    return f"Turn {turn.number + 1}. {why.removesuffix('.')}. Keep working toward this goal."
+    return f"Turn {number}. {why.removesuffix('.')}. Keep working toward this goal."
 
 
 def _in_brief(text: str) -> str:
@@ -103,9 +111,8 @@ def _in_brief(text: str) -> str:
 
 
 def _rules(goal: Goal) -> str:
-    return f"Work only in the folder {goal.folder}. {GROUND_RULES}" + (
-        f" {PROOF_RULE}" if goal.must_prove else ""
-    )
+    more = (PROOF_RULE * goal.must_prove, COMMIT_RULE * goal.commit)
+    return " ".join(filter(None, (f"Work only in the folder {goal.folder}.", GROUND_RULES, *more)))
 
 
 def _handover(goal: Goal) -> list[str]:

@@ -45,6 +45,7 @@ class GoalSpec:
     # These two come from the team's file.
     protected: tuple[str, ...] = ()
     setup: tuple[str, ...] = ()
+    context: str = ""  # what a plan says around its task; no criterion
 
     @property
     def enforced(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from goalward.goal.evidence import (
     CheckResult,
+    Commit,
     FileChange,
     Finding,
     NetChanges,
@@ -17,6 +18,7 @@ from goalward.goal.evidence import (
     Watch,
 )
 from goalward.goal.handover import Handover
+from goalward.goal.plans.run import PlanRun
 from goalward.goal.progress import Score
 from goalward.goal.proof import Proof
 from goalward.goal.spec import GoalSpec
@@ -39,8 +41,9 @@ QuestionKind = Literal["permission", "check", "trust", "paths", "violation", "fi
 
 CHAT_AGENT = "chat"
 
-Stage = Literal["checks", "proof", "judge", "slow_checks", "expectations", "confirm"]
+Stage = Literal["checks", "proof", "judge", "slow_checks", "expectations", "confirm", "deliver"]
 # The proof needs every check to have passed, so with slow checks it comes after the judge.
+# `deliver` is added once the work is found done, if it is to be committed or is a plan's task.
 STAGES: tuple[Stage, ...] = ("checks", "proof", "judge", "slow_checks", "proof", "expectations", "confirm")
 
 # The choices for each kind of question, with the labels that menus show.
@@ -134,6 +137,7 @@ class Question:
     subject: tuple[str, ...] = ()
     path: str | None = None
     line: int | None = None
+    task: int | None = None  # the key of the task that it is about, if that is set aside
 
 
 @dataclass(frozen=True)
@@ -224,6 +228,8 @@ class Pending:
     wrap_up: bool = True
     briefing: bool = True  # this conversation has not been told the goal
     fresh: bool = False  # this conversation cannot go on
+    delivery: bool = False  # the work was found done, so it is assessed again before any turn
+    hooked: int | None = None  # the turn whose work a commit hook has rewritten once
 
 
 @dataclass(frozen=True)
@@ -242,6 +248,7 @@ class Assessment:
     thorough: bool = False  # slow checks run with the rest
     restarts: int = 0
     rewritten: tuple[str, ...] = ()  # by the last run; written again, they are its output
+    met: str = ""  # why the work is done, while it is being delivered
 
 
 @dataclass(frozen=True)
@@ -268,6 +275,7 @@ class BeforeRollback:
     scores: tuple[Score, ...]
     handover: Handover
     undone: tuple[Undone, ...]
+    plan: PlanRun | None = None
 
 
 @dataclass(frozen=True)
@@ -318,10 +326,21 @@ class Goal:
     changed: NetChanges | None = None  # None until a turn is diffed
     undone: tuple[Undone, ...] = ()
     before_rollback: BeforeRollback | None = None  # until the next turn ends
+    plan: PlanRun | None = None
+    held: tuple[Question, ...] = ()  # about tasks that are set aside, until no other can run
+    commit: bool = False  # work that is done is committed
+    base_commit: str | None = None
+    commits: tuple[Commit, ...] = ()
+
+    @property
+    def title(self) -> str:
+        """A plan keeps its name from task to task."""
+        return self.plan.title if self.plan else self.spec.objective
 
     @property
     def max_turns(self) -> int:
-        return self.spec.limits.max_turns or self.policy.max_turns
+        own = self.plan.current.limits.max_turns if self.plan and self.plan.current else None
+        return own or self.spec.limits.max_turns or self.policy.max_turns
 
     @property
     def must_prove(self) -> bool:
@@ -330,7 +349,7 @@ class Goal:
     @property
     def turn_count(self) -> int:
         """Over the goal's whole life."""
-        return self.last_turn.number if self.last_turn else 0
+        return max(self.last_turn.number if self.last_turn else 0, self.plan.turns if self.plan else 0)
 
     @property
     def turn_limit(self) -> int:

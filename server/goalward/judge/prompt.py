@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from goalward.goal.evidence import BackgroundProcess, CheckResult, FileChange, Finding, ToolCall
 from goalward.goal.quantities import format_duration
 from goalward.goal.spec import GoalSpec
-from goalward.goal.text import counted, one_line
+from goalward.goal.text import counted, cut, fenced, one_line
 from goalward.judge.case import Case
 from goalward.judge.quoting import Quoter, fitted, shares
 from goalward.judge.verdict import MOST_REQUESTED
@@ -42,6 +42,7 @@ agent exactly what is missing. For blocked, say what the user must do.
 - For wait, add one of "wait_on_pid" (a listed pid), "wait_on_session" (a listed watch id) or \
 "wait_for_seconds" (a number)."""
 
+_CONTEXT_CHARS = 3000
 _SKIPPED = (
     "NOT RUN YET. It is slow, so it runs only once you answer done, and the goal ends only if it then "
     "passes. Do not count it against the agent."
@@ -108,6 +109,11 @@ def _goal(spec: GoalSpec) -> Iterator[str]:
     yield "# The user's goal\nEvery criterion must be met."
     for name, text in spec.criteria().items():
         yield f"[{name}]\n{text}"
+    if spec.context:
+        yield (
+            "The goal is one task of a plan, and the other tasks are judged apart. What the plan says "
+            f"around it is background, and no criterion:\n{fenced(cut(spec.context, _CONTEXT_CHARS))}"
+        )
     if spec.enforced:
         yield (
             f"Goalward itself keeps the agent to these paths (! excludes): {', '.join(spec.enforced)}\n"

@@ -15,6 +15,7 @@ KEYS = {
     "goal": str,
     "detach": bool,
     "worktree": bool,
+    "commit": bool,
 }
 
 
@@ -28,6 +29,7 @@ class Arguments:
     goal: str | None = None  # an id
     detach: bool = False
     worktree: bool = False  # it implies `detach`: the editor shows only its own folders' goals in full
+    commit: bool = False
 
 
 def read_arguments(given: Sequence[Any] | None) -> Arguments:

@@ -22,6 +22,7 @@ from goalward.lsp.status.pages import Pages
 from goalward.store.pages import write_report
 from goalward.views.escape import terminal
 
+SETTING = ("set", "draft", "plan")
 # Their answers are lists, of which a status line would show one row.
 LISTINGS = ("history", "list", "merge", "help", "doctor", "subgoal", "rollback")
 
@@ -74,7 +75,7 @@ class Commands:
         if name not in COMMANDS:
             raise GoalwardError(f"There is no command {command}. goalward.help lists them.")
         source = path_of(arguments.source) if arguments.source else None
-        if text is None and arguments.source:
+        if text is None and arguments.source and name != "plan":
             text = self._goal_file_text(arguments.source, source)
         return Request(
             name,
@@ -83,8 +84,9 @@ class Commands:
             conversation=arguments.chat,
             options=RunOptions(
                 agent=HOST_AGENT if arguments.chat else None,
-                detach=name in ("set", "draft", "resume") and (arguments.detach or arguments.worktree),
-                worktree=name in ("set", "draft") and arguments.worktree,
+                detach=name in (*SETTING, "resume") and (arguments.detach or arguments.worktree),
+                worktree=name in SETTING and arguments.worktree,
+                commit=arguments.commit,
             ),
             source=str(source) if source else None,
             literal=arguments.literal,
@@ -112,7 +114,7 @@ class Commands:
             if path and (folder := self._pages.folder_of(path) or self._folders.containing(path)):
                 return folder
         busy = [folder for folder in folders if (goal := self._app.current(folder)) and not goal.finished]
-        if len(busy) == 1 and name not in ("set", "draft"):
+        if len(busy) == 1 and name not in SETTING:
             return busy[0]
         raise GoalwardError("Several folders are open. Open a file in the one you mean, or pass `folder`.")
 
@@ -131,6 +133,8 @@ class Commands:
             show_message(self._client, "The agent has changed nothing.")
         elif request.name == "diff":
             self._open_report(request.folder, "changes.diff", reply.text, "The diff")
+        elif request.name == "report":
+            self._open_report(request.folder, "report.md", reply.text, "The report")
         elif listing and self._shows_documents and not own_prompts:
             self._open_report(request.folder, f"{request.name}.txt", terminal(reply.text), "The answer")
         elif not own_prompts and not self._progress_says_it(request, reply):

@@ -29,12 +29,15 @@ class Control:
     last_line: int | None = None
 
 
-def page_controls(goal: Goal, results: Results, layout: Layout, folder_uri: str) -> Iterator[Control]:
-    top = layout.objective.start.line
+def goal_controls(goal: Goal, top: int, folder_uri: str) -> Iterator[Control]:
     for name, title in TITLES.items():
-        if goal.status.kind in COMMANDS[name].applies and (name != "diff" or goal.last_turn):
+        if goal.status.kind in COMMANDS[name].applies and (name != "diff" or goal.turn_count):
             yield Control(top, command(title, name, folder_uri))
     yield Control(top, command(brief_status(goal), "show", folder_uri))
+
+
+def page_controls(goal: Goal, results: Results, layout: Layout, folder_uri: str) -> Iterator[Control]:
+    yield from goal_controls(goal, layout.objective.start.line, folder_uri)
     for check, result in results.items():
         if where := layout.checks.get(check):
             yield Control(where.start.line, command(str(result), "show", folder_uri), where.end.line)
@@ -71,9 +74,7 @@ def file_controls(
     elif other:
         yield Control(
             top,
-            command(
-                f"Another goal{place} is {other.status.kind}: {other.spec.objective}", "show", folder_uri
-            ),
+            command(f"Another goal{place} is {other.status.kind}: {other.title}", "show", folder_uri),
         )
 
 

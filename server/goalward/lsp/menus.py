@@ -17,6 +17,7 @@ from goalward.lsp.documents import Document, Documents
 from goalward.lsp.folders import Folders
 from goalward.lsp.goal_files.goal_file import GoalFile
 from goalward.lsp.goal_files.open_files import GoalFiles
+from goalward.lsp.plan_files import is_run_from, looks_like_a_plan, plan_controls
 from goalward.lsp.status.pages import Pages
 
 MOST_FIXES = 5
@@ -71,11 +72,21 @@ class Menus:
 
     async def _controls(self, document: Document) -> list[Control]:
         folder = self._folders.containing(document.path)
+        goal = kept.goal if folder and (kept := self._pages.of(folder)) else None
+        is_plan = is_run_from(document.path, goal) or (
+            looks_like_a_plan(document.path) and not document.is_goal_file
+        )
+        if (
+            folder
+            and is_plan
+            and (controls := await plan_controls(document, goal, self._folders.uri(folder)))
+        ):
+            return controls
         if document.is_goal_file:
             return list(self._file_controls(await self._goal_files.current(document), folder))
         if (shown := self._pages.folder_of(document.path)) and (page := self._pages.of(shown)):
-            controls = page_controls(page.goal, page.results, page.layout, self._folders.uri(shown))
-            return [control for control in controls if control.line < len(document.text.lines)]
+            on_page = page_controls(page.goal, page.results, page.layout, self._folders.uri(shown))
+            return [control for control in on_page if control.line < len(document.text.lines)]
         if folder:
             path = document.path.relative_to(folder).as_posix()
             return list(comment_controls(document.text.lines, path, self._folders.uri(folder)))
@@ -121,7 +132,8 @@ class Menus:
 
     def _answers(self, document: Document) -> Iterator[types.Command]:
         """Any goal document can answer any of its folder's questions, from any line."""
-        own = self._folders.containing(document.path) if document.is_goal_file else None
+        is_own = document.is_goal_file or looks_like_a_plan(document.path)
+        own = self._folders.containing(document.path) if is_own else None
         folder = own or self._pages.folder_of(document.path)
         if folder and (page := self._pages.of(folder)):
             for question in page.goal.questions:

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 
 from goalward.checkpoints.ledger import Ledger
 from goalward.checkpoints.period import Kind, Period
+from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Diffed
-from goalward.goal.evidence import Changes, ToolCall
+from goalward.goal.evidence import Changes, FileChange, ToolCall
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.workspace.paths.boundary import Boundary
 
@@ -30,14 +31,20 @@ def violations(goal: Goal, ledger: Ledger) -> tuple[str, ...]:
     """Since the start. What nobody can be named for counts as the agent's."""
     if not goal.spec.enforced:
         return ()
-    return boundary_of(goal).violations(file for file in ledger.files() if file.author != "check")
+    return boundary_of(goal).violations(file for file in ledger.files() if is_work(goal, file))
+
+
+def is_work(goal: Goal, file: FileChange) -> bool:
+    """What a check wrote is not, and nor is a tick in the plan."""
+    return file.author != "check" and not (goal.plan and file.path == goal.plan.name)
 
 
 class Checkpoints:
     """Tells the ledger who could be writing at each moment. `stamp` is touched when a dead owner is swept."""
 
     def __init__(self, state: Path, goal: Goal, stamp: Path) -> None:
-        self._ledger = Ledger(state, Path(goal.folder), goal.id)
+        self._ledger = TaskLedger(state, Path(goal.folder), goal.id)
+        self._ledger.measure_from(goal.plan.base if goal.plan else 0)
         self._stamp = stamp
         self._thread = ThreadPoolExecutor(1, "checkpoints")
         self._kind: Kind | None = None  # as of the last call; None while the period is another runner's
@@ -47,7 +54,7 @@ class Checkpoints:
         self._started_with: tuple[str, ...] | None = None
         self._fresh: tuple[int, float] | None = None  # the step that the last snapshot serves, and until when
 
-    def use(self, job: Callable[[Ledger], T]) -> "asyncio.Future[T]":
+    def use(self, job: Callable[[TaskLedger], T]) -> "asyncio.Future[T]":
         """Once asked for, a job is done, because those behind it rely on it."""
         return asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, job, self._ledger))
 
@@ -120,6 +127,18 @@ class Checkpoints:
             running = kind == "turn" or (kind == "checks" and not self.jobs)
             period = Period(kind, goal.turn_count + (kind == "turn"), goal.in_editor_chat)
             return self._snapshot(goal, period if running else self._at_rest(goal))
+
+        return self.use(job)
+
+    @property
+    def used(self) -> bool:
+        """Whether this runner has looked at the workspace."""
+        return self._kind is not None
+
+    def jobs_ended(self, goal: Goal) -> "asyncio.Future[Changes]":
+        def job(_: Ledger) -> Changes:
+            self.jobs = False
+            return self._snapshot(goal, self._at_rest(goal))
 
         return self.use(job)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from goalward.goal import events
 from goalward.goal.quantities import format_duration
-from goalward.goal.rules.limits import time_limit
-from goalward.goal.state import Active, Waiting
+from goalward.goal.rules.limits import task_time_limit, time_limit
+from goalward.goal.state import Active, Goal, Waiting
 from goalward.runner.context import RunContext
 from goalward.workspace.git.branch import branches, current_branch
 
@@ -83,6 +83,8 @@ class Interruptions:
         assessing = isinstance(goal.status, Active) and goal.assessment is not None and not goal.in_turn
         if longest and goal.time_used_at(time.time()) >= longest and not assessing:
             runner.post(events.Stop("time", time_limit(longest).reason))
+        elif (own := _task_time_spent(goal)) and not assessing:
+            runner.post(events.Stop("time", task_time_limit(own).reason))
         elif goal.waits_for_user:
             self._last_activity = time.monotonic()
         elif goal.in_turn and time.monotonic() - self._last_activity >= patience:
@@ -92,3 +94,12 @@ class Interruptions:
         goal = self._runner.goal
         uncancelled_turn = goal.work is not None and goal.in_turn and not goal.work.cancelling
         return uncancelled_turn or isinstance(goal.status, Active | Waiting)
+
+
+def _task_time_spent(goal: Goal) -> float | None:
+    """The limit that a plan's task has set for itself, once it is reached."""
+    task = goal.plan.current if goal.plan else None
+    if task is None or task.ending or not task.limits.max_time:
+        return None
+    spent = goal.time_used_at(time.time()) - task.time_used >= task.limits.max_time
+    return task.limits.max_time if spent else None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.tracker import START
+from goalward.checkpoints.view import BASE
 from goalward.goal import events
 from goalward.goal.assessment import open_findings
 from goalward.goal.evidence import Usage
@@ -66,6 +66,6 @@ async def weigh(
         evidence_chars=settings.evidence_chars,
         retry_delay=settings.retry_delay,
         spend=spend,
-        read=reader(checkpoints, Path(goal.folder), START, resources.secrets),
+        read=reader(checkpoints, Path(goal.folder), BASE, resources.secrets),
     )
     return events.Weighed(step_id, clearing.called_for_by_goal(assessment.findings, quotes))

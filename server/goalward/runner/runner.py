@@ -1,6 +1,7 @@
 """Runs one goal: applies each event, stores the new goal, and only then starts the effects."""
 
 import asyncio
+import functools
 import logging
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
@@ -12,6 +13,7 @@ from typing import Any, Protocol
 from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ProcessId, ToolCall
+from goalward.goal.plans.run import TaskState
 from goalward.goal.rules import apply
 from goalward.goal.state import Active, Goal, Wait, Waiting
 from goalward.goal.transitions import move
@@ -22,16 +24,20 @@ from goalward.processes.tree import sweep
 from goalward.processes.waits import wait_out
 from goalward.runner.approvals import approval_mode
 from goalward.runner.checkpoints import Checkpoints
+from goalward.runner.committing import Commit
 from goalward.runner.editor_edits import EditorEdits
 from goalward.runner.elsewhere import changed_elsewhere
 from goalward.runner.host import Host
 from goalward.runner.interruptions import Interruptions
 from goalward.runner.listener import Listener
+from goalward.runner.plan_file import PlanFile
+from goalward.runner.plan_steps import PlanSteps
 from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources, policy_from
 from goalward.runner.steps import StepInputs, perform
 from goalward.runner.tools import call_tool
 from goalward.views.notes import NOBODY_TO_ASK
+from goalward.workspace.git.branch import current_branch
 
 PRUNED = "The checkpoints of earlier turns were pruned, so diffs and guards compare with the last resume."
 
@@ -66,6 +72,7 @@ class Runner:
         self.not_being_replaced.set()
         self.failure: GoalwardError | None = None  # why the goal could not be stored
         self._ownership = ownership
+        self._plan_file = PlanFile(goal) if goal.plan else None
         self._turn_began = time.time()
         self._resources: RunResources | None = None
         self._tools: Endpoint | None = None
@@ -184,6 +191,15 @@ class Runner:
             snapshot = self.checkpoints.begin_turn(self.goal, announced=announced)
             await asyncio.gather(snapshot, self.interruptions.note_branches())
 
+    async def tidy_plan(self) -> tuple[TaskState, ...]:
+        """Makes the boxes of a plan that stands still say what is done, and gives its tasks."""
+        goal, file, ran = self.goal, self._plan_file, self.agent_started
+        with suppress(GoalwardError):  # it is reported when the plan goes on
+            if file and self.checkpoints.used:
+                await self.checkpoints.look(goal)
+                return await self.checkpoints.use(lambda ledger: file.tidy(ledger, goal, just_ran=ran))
+        return ()
+
     async def close(self) -> None:
         """Ends everything but an awaited process, so that the next owner can take up the wait."""
         self._closed = True
@@ -200,6 +216,8 @@ class Runner:
         if self._reaper:
             await asyncio.to_thread(sweep, self.goal.id, self._awaited())
             await self._reaper.close()
+        if not self.failure and current_branch(Path(self.goal.folder)) == self.goal.branch:
+            await self.tidy_plan()
         await self.checkpoints.close(self.goal, job_goes_on=self._awaited() is not None)
 
     def _abandon(self, stored: Goal, error: GoalwardError) -> None:
@@ -227,11 +245,19 @@ class Runner:
                 if self._resources:
                     self._spawn(self._resources.agent.release())
             case _:
-                given = StepInputs(
-                    self.goal, self.resources, self.checkpoints, lambda usage: self.post(events.Spent(usage))
-                )
-                work = self._step(effect.step_id, lambda: perform(effect, given))
+                work = self._step(effect.step_id, functools.partial(self._perform, effect, self.goal))
                 self._spawn(work, lambda goal: goal.awaits(effect.step_id))
+
+    async def _perform(
+        self, step: effects.Step | effects.PlanStep | effects.Deliver, goal: Goal
+    ) -> events.Result:
+        resources, checkpoints, file = self.resources, self.checkpoints, self._plan_file
+        if isinstance(step, effects.Step):
+            given = StepInputs(goal, resources, checkpoints, lambda usage: self.post(events.Spent(usage)))
+            return await perform(step, given)
+        if file is None:
+            return await Commit(step.step_id, goal, resources, checkpoints, None).make()
+        return await PlanSteps(goal, resources, checkpoints, self.host, file).perform(step)
 
     async def _has_jobs(self) -> bool:
         return bool(await self._resources.agent.processes()) if self._resources else self.checkpoints.jobs

@@ -22,7 +22,7 @@ from goalward.processes.tree import alive
 from goalward.proof import clearing, guards
 from goalward.proof.checks import run_check
 from goalward.runner import proving
-from goalward.runner.checkpoints import Checkpoints, violations
+from goalward.runner.checkpoints import Checkpoints, is_work, violations
 from goalward.runner.inspection import inspect, tests_changed
 from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources
@@ -176,7 +176,7 @@ def _drift(goal: Goal, ledger: Ledger, began_with: str, touched: Sequence[str] =
 
 def _changed(goal: Goal, ledger: Ledger) -> bool:
     since = goal.failed_tree if goal.failed_tree and ledger.holds(goal.failed_tree) else None
-    return any(file.author != "check" for file in ledger.files(since=since, everyone=True))
+    return any(is_work(goal, file) for file in ledger.files(since=since, everyone=True))
 
 
 async def _confirm(step_id: int, given: StepInputs) -> events.Confirmed:

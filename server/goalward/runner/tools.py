@@ -19,7 +19,8 @@ async def call_tool(runner: RunContext, name: str, arguments: dict[str, Any]) ->
     if name == "watch_process":
         return await _watch_process(runner, arguments)
     if name == "get_goal":
-        return status_object(runner.goal, Path(runner.goal.folder))
+        goal = runner.goal  # of a plan, the agent's goal is the task in hand
+        return status_object(goal, Path(goal.folder)) | {"objective": goal.spec.objective}
     raise GoalwardError(f"There is no goal tool named {name}.")
 
 

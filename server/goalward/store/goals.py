@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -75,8 +76,9 @@ class GoalStore:
         """Newest first."""
         return list(self._goals("folder = ? ORDER BY position DESC", os.fsencode(folder)))
 
-    def turns(self, goal_id: str) -> list[Turn]:
-        rows = self._rows("SELECT body FROM turns WHERE goal = ? ORDER BY number", goal_id)
+    def turns(self, goal_id: str, first: int = 1, last: int = sys.maxsize) -> list[Turn]:
+        query = "SELECT body FROM turns WHERE goal = ? AND number BETWEEN ? AND ? ORDER BY number"
+        rows = self._rows(query, goal_id, first, last)
         return [self._decoded(body, Turn) for (body,) in rows]
 
     def folders(self, *, running: bool = False) -> set[Path]:

@@ -6,6 +6,7 @@ from goalward.goal.text import fenced
 
 # Control characters, direction overrides and lone surrogates. Tabs and line feeds are left.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~$&@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)"
 )
@@ -26,6 +27,17 @@ def code_span(text: str) -> str:
     ticks = "`" * max([1, *(len(run) + 1 for run in re.findall("`+", line))])
     padding = " " if "`" in line else ""
     return f"{ticks}{padding}{line}{padding}{ticks}"
+
+
+def with_code(line: str) -> str:
+    """`line` as text. Only its code spans stay markup: they show their content as it is."""
+    pieces = _CODE_SPAN.split(line)
+    for index, piece in enumerate(pieces):
+        if index % 2:
+            pieces[index] = code_span(piece)
+        elif words := piece.strip():
+            pieces[index] = piece.replace(words, markdown(words), 1)
+    return "".join(pieces)
 
 
 def code_block(text: str, language: str = "") -> str:

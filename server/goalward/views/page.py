@@ -15,7 +15,7 @@ from goalward.goal.quantities import format_duration
 from goalward.goal.rules.findings import place_of
 from goalward.goal.state import Done, Goal, Paused, Turn
 from goalward.goal.text import counted, cut, listed, on_one_line, one_line
-from goalward.views.escape import code_block, code_span, markdown
+from goalward.views.escape import code_block, code_span, with_code
 from goalward.views.findings import by_file
 from goalward.views.notes import current_notes
 from goalward.views.standing import (
@@ -29,6 +29,7 @@ from goalward.views.standing import (
     undoing,
 )
 from goalward.views.status import MOVED_ON
+from goalward.views.tasks import task_line
 from goalward.views.trend import trend_text
 
 TITLE_CHARS = 100
@@ -38,7 +39,6 @@ OUTPUT_CHARS = 1500
 MOST_FILES = 20
 DETAILED_TURNS = 30
 
-CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
 LABELS = {"stop_when": "Stop when"}
 ORIGINS = {"user": " (started by the user)", "agent": " (started by the agent)"}
 
@@ -74,6 +74,7 @@ def goal_page(goal: Goal, turns: Sequence[Turn]) -> Page:
     page = Page()
     _summary(page, goal, turns)
     _questions(page, goal)
+    _tasks(page, goal)
     _request(page, goal)
     _proof(page, goal, last_results(goal, turns))
     _changes(page, goal)
@@ -84,7 +85,7 @@ def goal_page(goal: Goal, turns: Sequence[Turn]) -> Page:
 
 
 def _summary(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
-    title = goal.spec.objective.strip().partition("\n")[0]
+    title = goal.title.strip().partition("\n")[0]
     page.objective = page.criteria["objective"] = page.add(f"# Goal: {_inline(title, TITLE_CHARS)}")
     status = goal.status
     cause = f" ({status.cause})" if isinstance(status, Paused) else ""
@@ -104,6 +105,13 @@ def _questions(page: Page, goal: Goal) -> None:
         place = _place(question.path, question.line) if question.kind == "finding" else ""
         text = question.text.removeprefix(place_of(question.path, question.line))
         page.questions[question.id] = page.add(f"- {code_span(question.id)} {place}{_prose(text)}")
+
+
+def _tasks(page: Page, goal: Goal) -> None:
+    if goal.plan:
+        page.section("Tasks")
+        for task in goal.plan.tasks:
+            page.add(f"- {_prose(task_line(goal, task))}")
 
 
 def _request(page: Page, goal: Goal) -> None:
@@ -154,7 +162,7 @@ def _proof(page: Page, goal: Goal, results: Results) -> None:
 def _changes(page: Page, goal: Goal) -> None:
     if goal.changed is None:
         return
-    page.section("Changed since the start")
+    page.section("Changed in this task" if goal.plan and goal.plan.current else "Changed since the start")
     for file in goal.changed.files:
         page.lines.append(f"- {_file(file)}")
     if goal.changed.more or not goal.changed.files:
@@ -262,24 +270,13 @@ def _place(path: str | None, line: int | None) -> str:
 
 
 def _inline(text: str, limit: int = REASON_CHARS) -> str:
-    return _with_code(one_line(text, limit))
+    return with_code(one_line(text, limit))
 
 
 @functools.lru_cache(2000)
 def _prose(text: str) -> str:
     """All of `text`, line for line, as the rest of a list item."""
-    return "  \n  ".join(_with_code(" ".join(line.split())) for line in text.splitlines() if line.strip())
-
-
-def _with_code(line: str) -> str:
-    """`line` as text. Only its code spans stay markup: they show their content as it is."""
-    pieces = CODE_SPAN.split(line)
-    for index, piece in enumerate(pieces):
-        if index % 2:
-            pieces[index] = code_span(piece)
-        elif words := piece.strip():
-            pieces[index] = piece.replace(words, markdown(words), 1)
-    return "".join(pieces)
+    return "  \n  ".join(with_code(" ".join(line.split())) for line in text.splitlines() if line.strip())
 
 
 def _indented(text: str) -> str:

@@ -12,9 +12,10 @@ from goalward.goal.proof import Proof
 from goalward.goal.quantities import format_count
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Paused, Question, Turn, Waiting
-from goalward.goal.text import one_line
+from goalward.goal.text import counted, one_line
 from goalward.views.findings import finding_object
 from goalward.views.standing import is_undone, undoing
+from goalward.views.tasks import position, task_objects, weakest_proof
 from goalward.views.trend import bars, failure_trend
 
 NO_GOAL = "No goal is set."
@@ -49,12 +50,12 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
     status, limits, tokens, turn = goal.status, goal.spec.limits, goal.usage.generated, goal.standing_turn
     return {
         "id": goal.id,
-        "objective": goal.spec.objective,
+        "objective": goal.title,
         "status": status.kind,
         "cause": status.cause if isinstance(status, Paused) else None,
         "reason": reason(goal),
         "moved_on": isinstance(status, Done) and status.moved_on,
-        "proof": proof.level if (proof := turn and turn.proof) else None,
+        "proof": proof.level if (proof := _latest_proof(goal)) else None,
         "proof_facts": list(proof.facts) if proof else [],
         "contract": asdict(goal.spec.contract),
         "checks": list(goal.spec.checks),
@@ -62,6 +63,8 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "paths": list(goal.spec.enforced),
         "prove": goal.must_prove,
         "tests_may_change": list(goal.spec.tests_may_change),
+        "tasks": task_objects(goal),
+        "commits": [commit.id for commit in goal.commits],
         "questions": [_question_object(question) for question in goal.questions],
         "turns_used": goal.turns_used,
         "max_turns": goal.max_turns,
@@ -126,7 +129,7 @@ def status_line(goal: Goal | None) -> str:
     proof = final_proof(goal)
     parts = [
         f"{MARKS[status.kind]} {state}",
-        one_line(goal.spec.objective, 60),
+        one_line(goal.title, 60),
         progress_text(goal, brief=True),
     ]
     parts += [
@@ -140,13 +143,24 @@ def status_line(goal: Goal | None) -> str:
 
 def final_proof(goal: Goal) -> Proof | None:
     """That of a goal that is done, or would be."""
+    if goal.plan and goal.plan.current is None:
+        return weakest_proof(goal.plan) if goal.status.kind == "done" else None
     return goal.last_turn.proof if goal.last_turn and goal.status.kind in ("done", "review") else None
+
+
+def _latest_proof(goal: Goal) -> Proof | None:
+    if goal.plan and goal.plan.current is None:
+        return final_proof(goal)
+    return goal.standing_turn.proof if goal.standing_turn else None
 
 
 def progress_text(goal: Goal, *, brief: bool = False) -> str:
     doing = _doing(goal, brief)
     number = goal.turn_count + _is_in_a_turn(goal)
-    return f"turn {number}{'/' if brief else ' of '}{goal.turn_limit}" + (f", {doing}" if doing else "")
+    turn = f"turn {number}{'/' if brief else ' of '}{goal.turn_limit}"
+    if goal.plan:
+        turn = f"{position(goal.plan)}, {turn}" if goal.plan.current else counted(goal.turn_count, "turn")
+    return turn + (f", {doing}" if doing else "")
 
 
 def turn_line(goal: Goal, turn: Turn) -> str:

@@ -15,10 +15,12 @@ from goalward.goal.rules import (
     controls,
     conversations,
     criteria,
+    delivery,
     results,
     retries,
     rollbacks,
     stages,
+    tasks,
     turns,
     waits,
 )
@@ -58,6 +60,13 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.Judged: stages.judged,
     events.JudgeFailed: stages.judge_failed,
     events.Confirmed: stages.confirmed,
+    events.Delivered: delivery.delivered,
+    events.CommitRefused: delivery.commit_refused,
+    events.HookRewrote: delivery.hook_rewrote,
+    events.TaskEdited: delivery.task_edited,
+    events.Advanced: tasks.advanced,
+    events.TaskSetAside: tasks.task_set_aside,
+    events.TaskRestored: tasks.task_restored,
     events.JudgeLimited: retries.judge_limited,
     events.StepFailed: results.step_failed,
     events.Spent: results.spent,
@@ -74,7 +83,7 @@ def apply(goal: Goal, event: events.Event, now: float) -> tuple[Goal, list[Effec
         return goal, []
     ran_until = (event.ended_at or goal.updated_at) if isinstance(event, events.Recovered) else now
     timed = replace(goal, time_used=goal.time_used_at(ran_until), updated_at=now)
-    after, effects = next_step(HANDLERS[type(event)](timed, event))
+    after, effects = next_step(tasks.noting_resume(goal, HANDLERS[type(event)](timed, event)))
     if after.work and after.work.cancelling and not (goal.work and goal.work.cancelling):
         effects.append(CancelTurn())
     if isinstance(after.status, Waiting) and (

@@ -11,6 +11,7 @@ from goalward.goal.rules.criteria import checked_again, with_spec
 from goalward.goal.rules.edits import add_note, assessing, during_turn, with_turn, without_assessment
 from goalward.goal.rules.findings import ask_about_findings
 from goalward.goal.rules.outcomes import finish
+from goalward.goal.rules.tasks import answered_aside
 from goalward.goal.state import CHOICES, Active, Goal, Paused, Question, Review
 from goalward.goal.text import listed, one_line
 from goalward.goal.transitions import move
@@ -52,6 +53,8 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
     goal = replace(
         goal, questions=tuple(asked for asked in goal.questions if asked.id not in event.questions)
     )
+    if any(question.task is not None for question in answered):
+        return _about_tasks(goal, answered, event.choice)
     for question in answered:
         goal = _recorded(goal, question, event.choice)
     kinds = {question.kind for question in answered}
@@ -72,6 +75,16 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
         return checked_again(goal)
     conclusion = conclude(goal, assessment)
     return move(goal, "review", conclusion.reason) if undecided else finish(goal, conclusion)
+
+
+def _about_tasks(goal: Goal, answered: list[Question], choice: str) -> Goal:
+    """What the agent is to be told waits with the task that it is about."""
+    for question in answered:
+        after = _recorded(replace(goal, notes=()), question, choice)
+        goal = replace(goal, consent=after.consent)
+        if goal.plan and question.task and (task := goal.plan.task(question.task)):
+            goal = replace(goal, plan=goal.plan.with_task(task.key, notes=(*task.notes, *after.notes)))
+    return answered_aside(goal, answered, choice)
 
 
 def _recorded(goal: Goal, question: Question, choice: str) -> Goal:

@@ -50,7 +50,8 @@ def leaves_conversation(goal: Goal, event: events.Resume) -> bool:
 
 def before_prompt(goal: Goal) -> tuple[Goal, bool]:
     """Also tells whether the prompt goes to a new conversation."""
-    every = goal.spec.limits.fresh_every
+    own = goal.plan.current.limits.fresh_every if goal.plan and goal.plan.current else None
+    every = own or goal.spec.limits.fresh_every
     if not (goal.pending.fresh or (every and goal.conversation_turns >= every)):
         return goal, False
     if not can_start_fresh(goal):

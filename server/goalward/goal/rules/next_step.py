@@ -6,8 +6,11 @@ from typing import Any
 
 from goalward.goal import prompts
 from goalward.goal.effects import (
+    Advance,
     AskJudge,
+    BringBack,
     Confirm,
+    Deliver,
     Diff,
     Draft,
     Effect,
@@ -16,6 +19,7 @@ from goalward.goal.effects import (
     Prove,
     Release,
     RunChecks,
+    SetAside,
     WeighExpectations,
 )
 from goalward.goal.rules.conversations import before_prompt
@@ -26,14 +30,16 @@ from goalward.goal.rules.edits import (
     without_assessment,
     without_preparation,
 )
-from goalward.goal.rules.limits import spent_limit
+from goalward.goal.rules.limits import spent_limit, spent_task_limit
 from goalward.goal.rules.stalls import way_back
+from goalward.goal.rules.tasks import carried_on
 from goalward.goal.state import Active, Assessment, Goal, Phase, Waiting, Work
 from goalward.goal.transitions import move
 
 
 def next_step(goal: Goal) -> tuple[Goal, list[Effect]]:
-    active, pending = isinstance(goal.status, Active), goal.pending
+    goal = carried_on(goal)
+    active, pending, plan = isinstance(goal.status, Active), goal.pending, goal.plan
     if not active and assessing(goal):
         goal = reassessed(goal)
     if not active:
@@ -51,8 +57,16 @@ def next_step(goal: Goal) -> tuple[Goal, list[Effect]]:
         return replace(goal, work=Work(pending.preparing, "starting", goal.updated_at)), []
     if pending.draft:
         return begin(goal, "starting"), [Draft(step_id)]
+    if plan and plan.ending:
+        return begin(goal, "starting"), [SetAside(step_id)]
+    if plan and (plan.stale or plan.current is None):
+        return begin(goal, "starting"), [Advance(step_id)]
     if goal.baseline is None:
         return set_pending(begin(goal, "starting"), preparing=step_id), [Prepare(step_id)]
+    if plan and plan.current and plan.current.restore:
+        return begin(goal, "starting"), [BringBack(step_id)]
+    if pending.delivery and not (goal.assessment or goal.messages):
+        goal = reassessed(goal)
     if goal.last_turn and goal.assessment and goal.assessment.stages:
         return _next_stage(goal, goal.assessment, step_id)
     return _next_turn(without_assessment(goal))
@@ -75,6 +89,8 @@ def _next_stage(goal: Goal, assessment: Assessment, step_id: int) -> tuple[Goal,
             return begin(goal, "judging"), [WeighExpectations(step_id)]
         case "confirm":
             return begin(goal, "checking"), [Confirm(step_id)]
+        case "deliver":
+            return begin(goal, "checking"), [Deliver(step_id)]
 
 
 def begin(goal: Goal, phase: Phase, **details: Any) -> Goal:
@@ -91,7 +107,7 @@ def _waits_on_agent(goal: Goal) -> bool:
 
 
 def _next_turn(goal: Goal) -> tuple[Goal, list[Effect]]:
-    limit, notes = spent_limit(goal), len(goal.notes)
+    limit, notes = spent_limit(goal) or spent_task_limit(goal), len(goal.notes)
     if goal.messages and not (limit and limit.cause == "time"):
         return _prompt(
             goal, prompts.user_message, origin="user", messages_sent=len(goal.messages), notes_sent=notes

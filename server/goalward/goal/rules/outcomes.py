@@ -22,6 +22,8 @@ def assessed(goal: Goal, assessment: Assessment) -> Goal:
     wait = judges_wait(goal, verdict, assessment.processes) if verdict and outcome == "wait" else None
     if goal.messages:
         return move(recorded(goal, Conclusion("continue", reason)), "go_on", reason)
+    if outcome == "done" and _is_delivered(goal):
+        return finish(goal, conclusion)
     if outcome in ("done", "review", "unproven"):
         return finish(replace(recorded(goal, conclusion), assessment=assessment), conclusion)
     if outcome == "blocked" and is_doubtful(goal, _turn(goal)):
@@ -38,11 +40,18 @@ def assessed(goal: Goal, assessment: Assessment) -> Goal:
 def finish(goal: Goal, conclusion: Conclusion) -> Goal:
     """The goal would be done: either it is, or the user has the last word."""
     reason = conclusion.reason
+    if conclusion.outcome == "done" and goal.assessment and _is_delivered(goal):
+        goal = replace(goal, assessment=replace(goal.assessment, stages=("deliver",), met=reason))
+        return move(set_pending(goal, delivery=True), "reassess")
     if conclusion.outcome == "done":
         return move(replace(with_turn(goal, outcome="done", reason=reason), questions=()), "finish", reason)
     if conclusion.outcome == "unproven":
         goal = add_question(goal, "result", f"{reason} Is the goal met?")
     return move(with_turn(goal, outcome="review", reason=reason), "review", reason)
+
+
+def _is_delivered(goal: Goal) -> bool:
+    return goal.commit or goal.plan is not None
 
 
 def going_on(goal: Goal, reason: str) -> Goal:
@@ -66,7 +75,7 @@ def yielding_to_user(goal: Goal) -> Goal:
 def recorded(goal: Goal, conclusion: Conclusion) -> Goal:
     brief = f"turn {goal.turn_count}: {conclusion.outcome}: {one_line(conclusion.reason, 300)}"
     goal = with_turn(without_assessment(goal), outcome=conclusion.outcome, reason=conclusion.reason)
-    goal = with_streaks(goal, doubted=0)
+    goal = set_pending(with_streaks(goal, doubted=0), delivery=False)
     return replace(scored(goal, _turn(goal)), earlier=(*goal.earlier, brief)[-MAX_EARLIER:])
 
 

@@ -36,8 +36,9 @@ def prepared(goal: Goal, event: events.Prepared) -> Goal:
 
 def baseline_warning(goal: Goal, check: CheckResult) -> str:
     name, limit = f"The check `{one_line(check.command, 80)}`", format_duration(goal.policy.slow_check)
+    is_guard = goal.plan is not None and goal.policy.judged  # a plan's checks pass from task to task
     return {
-        "passed": f"{name} already passes, so alone it cannot prove the goal.",
+        "passed": "" if is_guard else f"{name} already passes, so alone it cannot prove the goal.",
         "not_started": f"{name} cannot start: {one_line(check.output)}",
         "skipped": f"{name} takes over {limit}, so it runs only when the work looks finished.",
     }.get(check.outcome, "")

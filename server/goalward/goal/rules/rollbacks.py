@@ -4,7 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from goalward.goal import events
-from goalward.goal.rules.edits import add_note, without_assessment
+from goalward.goal.rules.edits import add_note, set_pending, without_assessment
+from goalward.goal.rules.tasks import after_rollback
 from goalward.goal.state import BeforeRollback, Cleared, Goal, Paused, Question
 from goalward.goal.text import listed
 from goalward.goal.transitions import Move, move
@@ -58,7 +59,8 @@ def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
         for asked in _narrowed(goal.questions, restored)
         if asked.kind == "violation" or (asked.kind != "result" and asked.path not in restored)
     )
-    return without_assessment(_paused(replace(goal, questions=tuple(questions))))
+    goal = set_pending(replace(goal, questions=tuple(questions)), delivery=False)
+    return after_rollback(without_assessment(_paused(goal)), event.tasks)
 
 
 def _paused(goal: Goal) -> Goal:
@@ -90,6 +92,7 @@ def _remembered(goal: Goal) -> BeforeRollback:
         goal.scores,
         goal.handover,
         goal.undone,
+        goal.plan,
     )
 
 
@@ -100,7 +103,7 @@ def _only_rolled_back_since(goal: Goal, earlier: BeforeRollback) -> bool:
 
 def _as_it_was(goal: Goal, earlier: BeforeRollback) -> Goal:
     """What the user has edited meanwhile is noticed as it would have been without the rollback."""
-    goal = replace(goal, assessment=earlier.assessment, questions=earlier.questions)
+    goal = replace(goal, assessment=earlier.assessment, questions=earlier.questions, plan=earlier.plan)
     status = earlier.status
     cause = status.cause if isinstance(status, Paused) else "user"
     return move(goal, _WAYS_BACK.get(status.kind, "pause"), status.reason, cause=cause)

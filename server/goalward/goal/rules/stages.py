@@ -72,7 +72,10 @@ def _with_results(goal: Goal, **results: Any) -> Goal:
     assessment = replace(_assessment(goal), **results)
     goal = replace(goal, work=None, assessment=assessment)
     goal = with_turn(goal, proof=assessment.proof if looks_finished(assessment) else None)
-    return with_turn(goal, checks=assessment.checks, findings=assessment.findings, verdict=assessment.verdict)
+    raised, standing = goal.last_turn.findings if goal.last_turn else (), set(assessment.findings)
+    accepted = (found for found in raised if found.key in goal.consent.findings and found not in standing)
+    findings = (*assessment.findings, *accepted)
+    return with_turn(goal, checks=assessment.checks, findings=findings, verdict=assessment.verdict)
 
 
 def _after_stage(goal: Goal, drift: Drift) -> Goal:

@@ -13,7 +13,9 @@ STANDSTILL_FACTOR = 2
 
 def scored(goal: Goal, turn: Turn) -> Goal:
     """For a turn whose assessment has ended, in whatever way."""
-    start = goal.scores or ((progress.score(0, goal.baseline),) if goal.baseline and turn.number == 1 else ())
+    before = goal.plan.turns if goal.plan else 0
+    is_first = turn.number == before + 1
+    start = goal.scores or ((progress.score(before, goal.baseline),) if goal.baseline and is_first else ())
     unmet = len(turn.verdict.unmet) if turn.verdict else None
     scores = progress.with_score(start, progress.score(turn.number, turn.checks, unmet))
     count = progress.failures_text(turn.checks)
@@ -48,7 +50,7 @@ def stall(goal: Goal, turn: Turn, reason: str) -> str | None:
 
 def way_back(goal: Goal) -> str:
     best = progress.best(goal.scores)
-    if best is None:
+    if best is None or goal.plan:  # a task that stalls is set aside
         return ""
     name = f"Turn {best.turn}" if best.turn else "The start"
     return f"{name} was the best, with {best}: go back to it with `rollback {best.turn}`."

@@ -99,7 +99,9 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
     fingerprint = hashlib.sha256(repr(sorted({repr(call) for call in calls})).encode()).hexdigest()[:16]
     acted = any(call.kind in ("edit", "execute") for call in calls)
     terse = attempt.usage.generated < goal.policy.min_progress_tokens
-    blocked = isinstance(goal.status, Blocked)
+    ending = goal.plan.ending if goal.plan else None
+    blocked = ending if ending and ending.status == "blocked" else None
+    obstacle = goal.status if isinstance(goal.status, Blocked) else blocked
     turn = Turn(
         number=goal.turn_count + 1,
         origin=work.origin,
@@ -108,8 +110,8 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
         reply=cut(attempt.reply, MAX_REPLY_CHARS),
         tool_calls=tuple(map(_in_brief, calls[-MAX_TOOL_CALLS:])),
         usage=attempt.usage,
-        outcome="blocked" if blocked else "unassessed",
-        reason=goal.status.reason if blocked else "The agent wrapped up." if work.wrap_up else "",
+        outcome="blocked" if obstacle else "unassessed",
+        reason=obstacle.reason if obstacle else "The agent wrapped up." if work.wrap_up else "",
         claim=work.claim,
         low_activity=not calls or fingerprint in goal.seen or (terse and not acted),
         denied=work.denied,

@@ -46,7 +46,7 @@ class GoalFile:
         return self.text.line_range(0)
 
     def is_source_of(self, goal: Goal) -> bool:
-        return goal.source is not None and Path(goal.source) == self.path
+        return goal.source is not None and goal.plan is None and Path(goal.source) == self.path
 
     def layout(self, spec: GoalSpec) -> Layout:
         """Parts are matched by their text, so a line that has been edited gets no verdict."""

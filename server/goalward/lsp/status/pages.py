@@ -74,8 +74,11 @@ class Pages:
         earlier = known[: goal.turn_count - 1]
         complete = len(earlier) == goal.turn_count - 1
         missed = earlier and len(known) < goal.turn_count and earlier[-1].outcome == "unassessed"
-        if goal.running and goal.last_turn and complete and not missed:
-            return [*earlier, goal.last_turn]
+        latest = goal.last_turn if goal.last_turn and goal.last_turn.number == goal.turn_count else None
+        if goal.running and latest and complete and not missed:
+            return [*earlier, latest]
+        if goal.running and goal.plan and not goal.last_turn and len(known) == goal.turn_count:
+            return known  # a task has begun
         return self._app.turns(goal.id)
 
     def _write(self, folder: Path, goal: Goal, turns: list[Turn]) -> KeptPage:

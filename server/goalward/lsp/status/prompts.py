@@ -46,7 +46,7 @@ class Prompts:
         """Good news is short: a message that wraps makes Neovim wait for a key."""
         status = goal.status
         if isinstance(status, Done):
-            show_message(self._client, f"Goal done: {one_line(goal.spec.objective, 40)}")
+            show_message(self._client, f"Goal done: {one_line(goal.title, 40)}")
         elif not goal.finished and not (isinstance(status, Paused) and status.cause == "user"):
             state = "in review" if isinstance(status, Review) else status.kind
             message = f"Goal {state}: {one_line(status.reason, 300)}"

@@ -1,0 +1,32 @@
+// "Run Plan": which file, and that it is saved.
+
+import * as vscode from "vscode";
+import { label } from "../ui/text";
+
+const LIKELY = "**/{*[Pp][Ll][Aa][Nn]*.md,[Tt][Aa][Ss][Kk][Ss].md,[Tt][Oo][Dd][Oo].md,prd.json,plans/*.md}";
+const MOST = 50;
+
+/** The plan's URI, or `undefined` if the user thinks better of it. A plan is run as it is on disk. */
+export async function savedPlan(given: string | undefined): Promise<string | undefined> {
+  const uri = given ? vscode.Uri.parse(given) : await pickPlan();
+  const open = vscode.workspace.textDocuments.find((document) => `${document.uri}` === `${uri}`);
+  return uri && (!open?.isDirty || (await open.save())) ? `${uri}` : undefined;
+}
+
+async function pickPlan(): Promise<vscode.Uri | undefined> {
+  const active = vscode.window.activeTextEditor?.document.uri;
+  const found = await vscode.workspace.findFiles(LIKELY, "**/{node_modules,.venv,.git}/**", MOST);
+  const first = active?.scheme === "file" && /\.(md|json)$/i.test(active.path) ? [active] : [];
+  const others = found
+    .filter((uri) => `${uri}` !== `${active}`)
+    .sort((a, b) => a.path.length - b.path.length);
+  const items = [...first, ...others].map((uri) => ({
+    label: label(vscode.workspace.asRelativePath(uri)),
+    uri: uri as vscode.Uri | undefined,
+  }));
+  const picked = await vscode.window.showQuickPick([...items, { label: "Another file…", uri: undefined }], {
+    title: "Run which plan?",
+    ignoreFocusOut: true,
+  });
+  return picked && (picked.uri ?? (await vscode.window.showOpenDialog({ title: "Run a plan" }))?.[0]);
+}

@@ -1,0 +1,88 @@
+"""From a plan's file to the goal that runs it. Blocking."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+
+from goalward.commands.request import Request
+from goalward.commands.specifying import with_options
+from goalward.goal.errors import GoalwardError
+from goalward.goal.events import Specified
+from goalward.goal.plans.dependencies import circle_among
+from goalward.goal.plans.fields import read_fields, slips_in
+from goalward.goal.plans.following import Followed, as_found
+from goalward.goal.plans.run import Brief, PlanRun
+from goalward.goal.plans.schedule import brief_of, standing
+from goalward.goal.suggestions import suggested_paths
+from goalward.goal.text import listed
+from goalward.runner.plan_file import read_plan_file
+from goalward.workspace.git.commits import Committer, head_commit
+from goalward.workspace.paths.pattern import relative_path
+
+MAX_WARNINGS = 10
+
+
+@dataclass(frozen=True)
+class Planned:
+    specified: Specified  # what the file sets for all tasks
+    run: PlanRun
+    followed: Followed
+    briefs: tuple[Brief, ...]  # of the tasks that will run
+    warnings: tuple[str, ...]
+
+    @property
+    def every_task_has_a_check(self) -> bool:
+        return all(brief.checks for brief in self.briefs)
+
+
+def read_planned(request: Request) -> Planned:
+    """Raises GoalwardError if it cannot be run."""
+    assert request.source, "a plan comes from a file"
+
+    def exists(path: str) -> bool:
+        return os.path.lexists(request.folder / path)
+
+    file, path = Path(request.source), relative_path(request.folder, request.source) or None
+    name = path or file.name
+    followed = as_found(read_plan_file(file, path or str(file)), name)
+    plan = followed.plan
+    run = PlanRun(name, plan.title, (), _picked(followed, request.options.tasks), stale=True, resumed=True)
+    run = replace(run, tasks=standing(followed, run))
+    keys, tasks = [task.key for task in run.tasks if task.status == "pending"], followed.tasks()
+    if circle := circle_among([tasks[key] for key in keys]):
+        raise GoalwardError(f"These tasks of {name} depend on each other: {' → '.join(circle[:20])}.")
+    written = replace(read_fields(plan.fields, exists), objective=plan.title)
+    briefs = tuple(brief_of(followed, key, exists) for key in keys)
+    slips = (
+        slip
+        for text in (plan.fields, *(tasks[key].fields for key in keys))
+        for slip in slips_in(text, exists)
+    )
+    warnings = list(dict.fromkeys(islice(chain(plan.warnings, slips), MAX_WARNINGS)))
+    if boxless := [tasks[key].id for key in keys if not plan.items[key - 1].boxes]:
+        warnings.append(f"There is no box to tick for task {listed(boxless)}, so only this run records it.")
+    if keys and not os.access(file, os.W_OK):
+        raise GoalwardError(f"{name} is read-only, so its boxes cannot be ticked.")
+    if request.options.commit and path not in Committer(request.folder).entries(head_commit(request.folder)):
+        warnings.append(f"{name} is not committed, so its ticks stay out of the commits.")
+    given = set(request.options.checks)
+    run = replace(run, file_checks=tuple(check for check in written.checks if check not in given))
+    spec = with_options(written, request)
+    offer = suggested_paths(replace(spec, objective=""), exists) if spec.contract.boundaries else ()
+    return Planned(Specified(spec, paths=offer), run, followed, briefs, tuple(warnings))
+
+
+def _picked(followed: Followed, names: Sequence[str]) -> tuple[int, ...]:
+    tasks = followed.tasks()
+    keys = {task.id.casefold(): key for key, task in tasks.items()}
+    picked = []
+    for name in names:
+        if (key := keys.get(name.strip().casefold()) or keys.get(name.strip("# ").casefold())) is None:
+            known = listed([task.id for task in tasks.values()], 20)
+            raise GoalwardError(f"{followed.name} has no task {name}. Its tasks are {known}.")
+        if followed.plan.items[key - 1].ticked:
+            raise GoalwardError(f"Task {name} is ticked. To run it again, open its box first.")
+        picked.append(key)
+    return tuple(picked)

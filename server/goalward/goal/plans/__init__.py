@@ -1,0 +1,1 @@
+"""Plans: reading their tasks, ticking their boxes, following their edits, and the record of a run."""

@@ -1,0 +1,134 @@
+"""A plan's file through its edits. The user's hold. The agent's can add a task, and no more."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from goalward.goal.plans.matching import matched
+from goalward.goal.plans.model import Item, Plan, Task
+from goalward.goal.plans.reading import read_plan
+
+# An `unknown` edit was made during a turn, and no tool call named the file. It holds, but for its ticks.
+Editor = Literal["user", "unknown", "agent", "rollback", "goalward"]
+
+_plan = functools.lru_cache(4)(read_plan)
+
+
+@dataclass(frozen=True)
+class Known:
+    """What is known about one task, beyond what the file says."""
+
+    key: int
+    boxes: tuple[bool, ...] = ()  # as the user or Goalward last left them
+    box_by: Editor = "user"  # who last ticked or opened it
+    asked: Task | None = None  # what holds, where the agent has written something else
+    ticked_for: int | None = None  # the turn whose proof its box was last ticked for
+
+
+@dataclass(frozen=True)
+class Followed:
+    """`known` runs beside the items of `text`, which is the last version that could be read."""
+
+    name: str
+    text: str
+    known: tuple[Known, ...]
+    next_key: int
+    removed: tuple[Known, ...] = ()  # by the agent
+    shared: tuple[str, str] | None = None  # the context and the fields that hold, as for `Known.asked`
+
+    @property
+    def plan(self) -> Plan:
+        return _plan(self.text.encode(), self.name)
+
+    @property
+    def context_and_fields(self) -> tuple[str, str]:
+        return self.shared or (self.plan.context, self.plan.fields)
+
+    def tasks(self) -> dict[int, Task]:
+        """By key, as they hold."""
+        written = zip(self.known, self.plan.items, strict=True)
+        tasks = {known.key: known.asked or item.task for known, item in written}
+        return tasks | {known.key: known.asked for known in self.removed if known.asked}
+
+    def item(self, key: int) -> Item | None:
+        return next((self.plan.items[at] for at, known in enumerate(self.known) if known.key == key), None)
+
+
+def noting_ticks(followed: Followed, proofs: Mapping[int, int]) -> Followed:
+    """`proofs` gives the turn that proved each task that is done, by its key."""
+    known = (
+        replace(each, ticked_for=proofs[each.key])
+        if proofs.get(each.key, each.ticked_for) != each.ticked_for and (item.ticked or not item.boxes)
+        else each
+        for each, item in zip(followed.known, followed.plan.items, strict=True)
+    )
+    return replace(followed, known=tuple(known))
+
+
+def as_found(content: bytes, name: str) -> Followed:
+    """Raises GoalwardError if it is no plan."""
+    plan = _plan(content, name)
+    known = tuple(Known(key, _ticks(item)) for key, item in enumerate(plan.items, 1))
+    return Followed(name, plan.text, known, len(known) + 1)
+
+
+def edited(before: Followed, content: bytes, by: Editor) -> tuple[Followed, list[str]]:
+    """Also gives what the user should hear of it. Raises GoalwardError if it is no plan any more."""
+    if content == before.text.encode():
+        return before, []
+    old, new = before.plan, _plan(content, before.name)
+    gone = [Item(known.asked, 0, ticked=False) for known in before.removed if known.asked]
+    was, items = [*before.known, *before.removed], [*old.items, *gone]
+    same = by == "goalward"  # it only sets boxes
+    pairs = {at: at for at in range(len(new.items))} if same else matched(items, new.items)
+    known, news, next_key = [], [], before.next_key
+    for at, item in enumerate(new.items):
+        if at in pairs:
+            known.append(_carried(was[pairs[at]], items[pairs[at]], item, by))
+            if known[-1].asked and not was[pairs[at]].asked and not items[pairs[at]].ticked:
+                news.append(f"The agent reworded task {item.task.id}. It is held to what it said before.")
+        else:
+            known.append(_added(next_key, item, by))
+            next_key += 1
+            news += [f"The agent added task {item.task.id} to {before.name}."] * (by == "agent")
+    removed, kept = [], set(pairs.values())
+    for at, item in enumerate(items):
+        if at in kept or (item.ticked and was[at].box_by in ("user", "goalward")):
+            continue
+        if by == "agent" or at >= len(old.items):
+            removed.append(replace(was[at], asked=was[at].asked or item.task))
+        if by == "agent" and at < len(old.items):
+            news.append(f"The agent took “{item.task.title}” out of {before.name}. It is run all the same.")
+        elif by == "unknown" and at < len(old.items):
+            news.append(f"“{item.task.title}” was taken out of {before.name} during a turn, and is dropped.")
+    shared = before.shared
+    if (new.context, new.fields) != (old.context, old.fields):
+        shared = before.context_and_fields if by == "agent" else None
+    return Followed(before.name, new.text, tuple(known), next_key, tuple(removed), shared), news
+
+
+def _carried(known: Known, old: Item, new: Item, by: Editor) -> Known:
+    if new.ticked != old.ticked:
+        known = replace(known, box_by=by)
+    if by not in ("agent", "unknown") and _ticks(new) != _ticks(old):
+        known = replace(known, boxes=_ticks(new))
+    if _demands(new.task) != _demands(old.task) or known.asked == new.task:
+        holds = known.asked or old.task
+        known = replace(known, asked=holds if by == "agent" and holds != new.task else None)
+    return known
+
+
+def _added(key: int, item: Item, by: Editor) -> Known:
+    """Goalward runs no command that the agent wrote."""
+    trusted = by not in ("agent", "unknown")
+    asked = replace(item.task, fields="") if by == "agent" else None
+    return Known(key, _ticks(item) if trusted else (), by, asked)
+
+
+def _demands(task: Task) -> object:
+    return task.wording, task.optional
+
+
+def _ticks(item: Item) -> tuple[bool, ...]:
+    return tuple(box.ticked for box in item.boxes)

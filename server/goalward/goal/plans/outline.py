@@ -1,0 +1,114 @@
+"""A Markdown plan as a tree of headings and checkboxes. Code and comments hold neither."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from goalward.goal.plans.model import Box
+from goalward.goal.syntax.blocks import read_blocks
+from goalward.goal.syntax.markdown import HEADING, LINE_END, Block, Line
+from goalward.goal.syntax.reading import Mistake
+
+_MARKER = r"(?:[-*+•◦▪·–—]|[0-9]{1,4}[.)]|\([0-9]{1,4}\))"
+# `-`, `~` and `/` mark a task that is under way. A star after the box marks an optional one.
+_BOX = r"\[(?P<mark>[ xX\xa0~/✓✔хХ-])\](?P<star>\\?\*(?=\s))?(?:\s+|$|(?=[^\s(\[:]))"
+_CHECKBOX = re.compile(rf"\s*{_MARKER}\s+{_BOX}")
+_BOX_IN_HEADING = re.compile(rf"\s*#+\s+(?:[-*]\s+)?{_BOX}")
+_NEARLY_A_BOX = re.compile(rf"\s*(?:{_MARKER}\s*\[(?:|\s{{2,9}}|\s[xX]\s?|[xX]\s)\]|{_MARKER}?\[ \])\s+\S")
+_ITEM = re.compile(rf"\s*{_MARKER}\s")
+_UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
+_TICKS = "xX✓✔хХ"
+_DEEPEST = 30
+
+
+@dataclass(eq=False)
+class Node:
+    """A heading, or with `level` 0 a checkbox. `content` is what stands under it, in order."""
+
+    level: int
+    line: Line
+    title: str
+    box: Box | None = None
+    optional: bool = False
+    content: list["Node | Block"] = field(default_factory=list)
+
+    @property
+    def children(self) -> list["Node"]:
+        return [part for part in self.content if isinstance(part, Node)]
+
+    def below(self) -> Iterator["Node"]:
+        for child in self.children:
+            yield child
+            yield from child.below()
+
+    def text_below(self) -> Iterator[str]:
+        """With every box shown open, so that a tick changes nothing."""
+        for part in self.content:
+            if isinstance(part, Node):
+                yield part.unticked
+                yield from part.text_below()
+            else:
+                yield part.text
+
+    @property
+    def unticked(self) -> str:
+        text = self.line.text
+        found = (_BOX_IN_HEADING if self.level else _CHECKBOX).match(text)
+        return f"{text[: found.start('mark')]} {text[found.end('mark') :]}" if found else text
+
+
+def read_outline(text: str) -> tuple[Node, list[str]]:
+    """The root, and warnings about lines that may have been meant as tasks."""
+    mistakes: list[Mistake] = []
+    blocks = read_blocks(text, mistakes)
+    starts = [0, *(end.end() for end in LINE_END.finditer(text))]
+    warnings = [
+        f"Line {slip.span.line + 1} opens a code block that is never closed, so no task below it counts."
+        for slip in mistakes
+        if "code block" in slip.message
+    ]
+    root = Node(-1, Line(0, 0, ""), "")
+    headings, boxes = [root], list[Node]()
+    after_blank = True
+    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+        node = _node(block, following if after_blank else None, starts) if isinstance(block, Line) else None
+        blank = not block.text.strip()
+        if node and node.level and not (boxes and block.indent > boxes[0].line.indent):
+            while headings[-1].level >= node.level:
+                headings.pop()
+            headings[-1].content.append(node)
+            headings, boxes = [*headings, node], []
+        else:
+            while boxes and not blank and block.indent <= boxes[-1].line.indent:
+                if not node and not after_blank and _wraps(block):
+                    break
+                boxes.pop()
+            is_box = node is not None and not node.level and len(boxes) < _DEEPEST
+            (boxes or headings)[-1].content.append(node if node and is_box else block)
+            boxes += [node] if node and is_box else []
+            if not node and isinstance(block, Line) and _NEARLY_A_BOX.match(block.text):
+                warnings.append(
+                    f"Line {block.number + 1} is not read as a task. A task starts with `- [ ] `."
+                )
+        after_blank = blank
+    return root, warnings
+
+
+def _node(line: Line, following: Block | None, starts: list[int]) -> Node | None:
+    heading = HEADING.match(line.text)
+    found = (_BOX_IN_HEADING if heading else _CHECKBOX).match(line.text)
+    level = len(heading[1]) if heading else 0
+    if found and (title := line.part(found.end()).stripped().without_comment().text):
+        start = starts[line.number] + line.column + found.start("mark")
+        return Node(level, line, title, Box(start, start + 1, found["mark"] in _TICKS), bool(found["star"]))
+    if heading:
+        return Node(level, line, line.without(HEADING).without_comment().text.rstrip("# "))
+    underline = following and _UNDERLINE.fullmatch(following.text)
+    if underline and line.text.strip() and not (line.indent or _ITEM.match(line.text)):
+        return Node(1 if underline[1][0] == "=" else 2, line, line.text.strip())
+    return None
+
+
+def _wraps(block: Block) -> bool:
+    """Whether a line that is not indented still goes on with the sentence above it."""
+    return isinstance(block, Line) and block.text.lstrip()[:1].islower() and ":" not in block.text

@@ -1,0 +1,101 @@
+"""The run of a plan, as it is stored with its goal. The goal's own fields are the current task's."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from goalward.goal.evidence import CheckResult, Usage
+from goalward.goal.proof import Level
+from goalward.goal.spec import Limits
+
+TaskStatus = Literal["pending", "done", "blocked", "review", "paused", "skipped"]
+SET_ASIDE: tuple[TaskStatus, ...] = ("blocked", "review", "paused")
+
+
+@dataclass(frozen=True)
+class TaskState:
+    """`key` stays the same however the file is edited. The current task is still `pending` here."""
+
+    key: int
+    id: str
+    title: str
+    status: TaskStatus = "pending"
+    reason: str = ""
+    cause: str = ""  # why it is paused
+    turns: tuple[int, ...] = ()
+    usage: Usage = Usage()
+    seconds: float = 0.0
+    proof: Level | None = None  # None unless Goalward found it done
+    commit: str | None = None
+    was_set_aside: bool = False  # and has not been brought back
+    patch: str | None = None  # the file with the changes that are set aside
+    subgoals: tuple[str, ...] = ()  # that the user added
+    notes: tuple[str, ...] = ()  # for the agent, when it is taken up again
+    accepted: bool = False  # the user has accepted all that it was in review for
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How the current task ended, until its changes are set aside."""
+
+    status: TaskStatus
+    reason: str
+    cause: str = ""
+
+
+@dataclass(frozen=True)
+class Current:
+    """The task in hand, and where the goal stood when it began."""
+
+    key: int
+    first_turn: int
+    usage: Usage = Usage()
+    time_used: float = 0.0
+    head: str | None = None
+    limits: Limits = Limits()
+    criteria: tuple[str, ...] = ()  # the subgoals that come from the file
+    restore: bool = False  # it was set aside, and is yet to be brought back
+    ending: Ending | None = None
+
+
+@dataclass(frozen=True)
+class PlanRun:
+    name: str  # the file's, for people
+    title: str
+    tasks: tuple[TaskState, ...]  # in the file's order
+    only: tuple[int, ...] = ()  # the tasks that the user picked
+    current: Current | None = None
+    base: int = 0  # the step in the checkpoints that the current task's changes are measured from
+    turns: int = 0  # taken by the tasks before
+    file_checks: tuple[str, ...] = ()  # those of the goal's checks that come from the file
+    passed: tuple[CheckResult, ...] = ()  # on the tree that the last task left
+    last_words: str = ""  # the agent's, on the last task that it finished
+    stale: bool = False  # the file must be read again before anything else
+    resumed: bool = False  # and the user has had it to themselves
+    ended: bool = False  # nothing was left to run
+
+    def task(self, key: int) -> TaskState | None:
+        return next((task for task in self.tasks if task.key == key), None)
+
+    @property
+    def current_task(self) -> TaskState | None:
+        return self.task(self.current.key) if self.current else None
+
+    @property
+    def ending(self) -> Ending | None:
+        return self.current.ending if self.current else None
+
+    def with_task(self, key: int, **changes: Any) -> "PlanRun":
+        tasks = (replace(task, **changes) if task.key == key else task for task in self.tasks)
+        return replace(self, tasks=tuple(tasks))
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the file asks of one task."""
+
+    key: int
+    objective: str
+    context: str = ""
+    criteria: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()  # the plan's, then its own
+    limits: Limits = Limits()

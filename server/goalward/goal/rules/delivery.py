@@ -1,0 +1,48 @@
+"""Work that is proven being committed, or counted as a plan's task."""
+
+from dataclasses import replace
+
+from goalward.goal import events
+from goalward.goal.assessment import Conclusion
+from goalward.goal.rules.edits import add_note, reassessed, set_pending, with_turn
+from goalward.goal.rules.outcomes import going_on, recorded
+from goalward.goal.rules.tasks import task_done, warned, with_plan
+from goalward.goal.state import Goal
+from goalward.goal.text import cut, fenced, one_line
+from goalward.goal.transitions import move
+
+MAX_REFUSAL_CHARS = 8000
+
+
+def delivered(goal: Goal, event: events.Delivered) -> Goal:
+    assessment, task = goal.assessment, goal.plan and goal.plan.current_task
+    assert assessment, "a stage's result is stale once its assessment is dropped"
+    goal = warned(goal, *(f"Task {task.id}: {text}" if task else text for text in event.warnings))
+    goal = replace(
+        recorded(goal, Conclusion("done", assessment.met)),
+        work=None,
+        assessment=replace(assessment, stages=(), tree=event.tree or assessment.tree),
+        commits=tuple(dict.fromkeys((*goal.commits, *filter(None, [event.commit])))),
+    )
+    if goal.plan:
+        return task_done(goal, assessment.met, event.commit.id if event.commit else None)
+    return move(replace(goal, questions=()), "finish", assessment.met)
+
+
+def commit_refused(goal: Goal, event: events.CommitRefused) -> Goal:
+    reason = f"A hook of the repository refused the commit: {one_line(event.output, 300)}"
+    note = (
+        "The work looked finished, but a hook of the repository refused to commit it. Fix the cause, and "
+        "leave the hook as it is. If it objects to the message, end your reply with a line "
+        f"`Commit message: …`. It said:\n{fenced(cut(event.output, MAX_REFUSAL_CHARS))}"
+    )
+    goal = recorded(with_turn(replace(goal, work=None), proof=None), Conclusion("continue", reason))
+    return going_on(add_note(goal, note), reason)
+
+
+def hook_rewrote(goal: Goal, _: events.HookRewrote) -> Goal:
+    return set_pending(reassessed(goal), hooked=goal.turn_count)
+
+
+def task_edited(goal: Goal, _: events.TaskEdited) -> Goal:
+    return with_plan(reassessed(goal), stale=True)

@@ -1,0 +1,91 @@
+"""The lenses of a plan's file: run it, run one task, and where each task stands."""
+
+import asyncio
+import functools
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from pathlib import Path
+
+from goalward.goal.errors import GoalwardError
+from goalward.goal.plans.model import Plan
+from goalward.goal.plans.reading import read_plan
+from goalward.goal.plans.run import TaskState
+from goalward.goal.plans.schedule import MAX_TITLE_CHARS
+from goalward.goal.state import Cleared, Goal
+from goalward.goal.text import counted, one_line
+from goalward.lsp.actions import command
+from goalward.lsp.controls import Control, goal_controls
+from goalward.lsp.documents import Document
+from goalward.views.status import progress_text
+from goalward.views.tasks import task_standing
+from goalward.workspace.git.repository import Repository
+
+_NAME = re.compile(r"(?:.*[\W_])?(?:plan|tasks|todo|backlog)(?:[\W_].*)?\.md|prd\.json", re.I)
+
+
+def is_run_from(path: Path, goal: Goal | None) -> bool:
+    return bool(goal and goal.plan and goal.source == str(path) and not isinstance(goal.status, Cleared))
+
+
+def looks_like_a_plan(path: Path) -> bool:
+    """Any checklist can be run, but a README's should not grow lenses."""
+    return bool(_NAME.fullmatch(path.name)) or (path.suffix == ".md" and path.parent.name == "plans")
+
+
+async def plan_controls(document: Document, goal: Goal | None, folder_uri: str) -> list[Control]:
+    plan = await asyncio.to_thread(_read, str(document.text), document.path.name)
+    return list(_controls(plan, document, goal, folder_uri)) if plan else []
+
+
+@functools.lru_cache(8)
+def _read(text: str, name: str) -> Plan | None:
+    try:
+        return read_plan(text.encode(errors="replace"), name)
+    except GoalwardError:
+        return None
+
+
+def _controls(plan: Plan, document: Document, goal: Goal | None, folder_uri: str) -> Iterator[Control]:
+    own = goal if is_run_from(document.path, goal) else None
+    other = goal if goal and not own and not goal.finished else None
+    can_run = not (goal and goal.work) and not (own and not own.finished)
+    instead, source = " instead" if other else "", document.uri
+    if can_run and (left := sum(not (item.ticked or item.task.optional) for item in plan.items)):
+        yield Control(
+            0, command(f"Run plan{instead} ({counted(left, 'task')})", "plan", folder_uri, source=source)
+        )
+        if Repository.around(document.path.parent):
+            yield Control(
+                0, command(f"Run and commit{instead}", "plan", folder_uri, source=source, commit=True)
+            )
+    if own:
+        yield from goal_controls(own, 0, folder_uri)
+        yield Control(0, command("Report", "report", folder_uri))
+    elif other:
+        yield Control(0, command(f"Another goal is {other.status.kind}: {other.title}", "show", folder_uri))
+    states = _by_title(own)
+    for item in plan.items:
+        if can_run and not item.ticked:
+            text = f"--task {item.task.id}"
+            run = command(f"Run this task{instead}", "plan", folder_uri, source=source, text=text)
+            yield Control(item.line, run, item.line)
+        twins = states[one_line(item.task.title, MAX_TITLE_CHARS)]
+        if own and twins and (title := _state(own, twins.popleft(), ticked=item.ticked)):
+            yield Control(item.line, command(title, "show", folder_uri), item.line)
+
+
+def _by_title(goal: Goal | None) -> dict[str, deque[TaskState]]:
+    """The buffer may be ahead of the run, so a line that has been edited gets no state."""
+    states: dict[str, deque[TaskState]] = defaultdict(deque)
+    for task in goal.plan.tasks if goal and goal.plan else ():
+        states[task.title].append(task)
+    return states
+
+
+def _state(goal: Goal, task: TaskState, *, ticked: bool) -> str:
+    if task.status == "skipped" or (task.status == "done" and not (task.proof and (ticked or goal.running))):
+        return ""
+    if goal.running and goal.plan and task is goal.plan.current_task:
+        return f"{task_standing(goal, task)} · {progress_text(goal, brief=True).partition(', ')[2]}"
+    return task_standing(goal, task)

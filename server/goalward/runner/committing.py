@@ -1,0 +1,145 @@
+"""One commit of a goal's or a task's proven work, made with the repository's hooks."""
+
+import asyncio
+import re
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from goalward.checkpoints.staging import Staging
+from goalward.checkpoints.tasks import TaskLedger
+from goalward.goal import events
+from goalward.goal.errors import GoalwardError
+from goalward.goal.state import Goal
+from goalward.goal.text import cut, listed, one_line
+from goalward.processes.capture import Capture
+from goalward.processes.shell import run_in_shell, shell_name
+from goalward.runner.checkpoints import Checkpoints
+from goalward.runner.redaction import scrubbed
+from goalward.runner.resources import RunResources
+from goalward.workspace.git.commits import Committer, head_commit
+from goalward.workspace.paths.names import shown
+
+SUBJECT_CHARS = 72
+OUTPUT_BYTES = 100_000
+REFUSED = 1  # git exits with this when a hook fails, and with 128 when it fails itself
+
+_OFFERED_MESSAGE = re.compile(r"^\W{0,4}Commit message\W{0,2}:[*_\s`\"]*(.*?)[`\"*\s]*$", re.I | re.M)
+# Where a plan's tick goes, and how it is made.
+Tick = tuple[str, Callable[[bytes], bytes]]
+
+
+def message_of(goal: Goal) -> str:
+    """The agent may word the subject, because only it can answer a hook that objects to one."""
+    turn, task = goal.last_turn, goal.plan and goal.plan.current_task
+    assert turn, "only an assessed turn is committed"
+    title = goal.spec.objective.strip().partition("\n")[0]
+    subject = next(filter(None, reversed(_OFFERED_MESSAGE.findall(turn.reply[-2000:]))), title)
+    body = [title if one_line(subject, SUBJECT_CHARS) != title else ""]
+    body += [f"Task {task.id} of {goal.plan.name}." if goal.plan and task else ""]
+    body += [turn.proof.summary if turn.proof else ""]
+    parts = (one_line(subject, SUBJECT_CHARS), *(one_line(part, 1000) for part in body))
+    return "\n\n".join(filter(None, parts)).replace("\0", "") + "\n"
+
+
+@dataclass
+class Commit:
+    step_id: int
+    goal: Goal
+    resources: RunResources
+    checkpoints: Checkpoints
+    tick: Tick | None
+
+    async def make(self) -> events.Result:
+        with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
+            self._index, self._output = Path(scratch, "index"), Capture(OUTPUT_BYTES)
+            staging, tree, is_new = await self.checkpoints.use(self._staged)
+            if not is_new:
+                return await self.checkpoints.use(lambda _: self._already_in(staging))
+            code = None
+            await self.checkpoints.begin_checks(self.goal)
+            try:
+                code = await self._run_git(Path(scratch, "message"))
+            finally:  # a commit that is made just as the goal is stopped must not leave the index behind
+                self.checkpoints.end_checks(self.goal, look=True).add_done_callback(
+                    lambda done: done.cancelled() or done.exception()
+                )
+                result = await self.checkpoints.use(lambda ledger: self._settled(ledger, staging, tree, code))
+        if result:
+            return result
+        said = self._output.text(self.resources.secrets).strip()
+        if code == REFUSED:
+            return events.CommitRefused(self.step_id, said or "It said nothing.")
+        how = "ran out of time" if code is None else "failed"
+        raise GoalwardError(
+            f"The work is done, but `git commit` {how}. Fix that and resume. {cut(said, 600)}"
+        )
+
+    def _already_in(self, staging: Staging) -> events.Delivered:
+        """The agent has committed it all, or Goalward had when its run was cut short."""
+        staging.restage(staging.head)
+        made = staging.committer.latest(staging.began_at, staging.paths) if staging.head else None
+        return events.Delivered(self.step_id, made, warnings=_left_out(staging))
+
+    def _staged(self, ledger: TaskLedger) -> tuple[Staging, str, bool]:
+        goal, folder = self.goal, Path(self.goal.folder)
+        committer = Committer(folder)
+        committer.require_nothing_unfinished()
+        began_at = goal.plan.current.head if goal.plan and goal.plan.current else goal.base_commit
+        staging = Staging(committer, ledger.objects, head_commit(folder), began_at)
+        tree = self._fill(ledger, staging)
+        is_new = tree != committer.parent_and_tree(staging.head)[1] if staging.head else bool(staging.paths)
+        return staging, tree, is_new
+
+    def _fill(self, ledger: TaskLedger, staging: Staging) -> str:
+        staging.add(ledger.own_work(self.tick[0] if self.tick else None))
+        if self.tick:
+            staging.add_edit(*self.tick)
+        return staging.prepare(self._index)
+
+    async def _run_git(self, message: Path) -> int | None:
+        resources, text = self.resources, scrubbed(message_of(self.goal), self.resources.secrets)
+        await asyncio.to_thread(message.write_bytes, text.encode(errors="replace"))
+        file = "%GOALWARD_MESSAGE%" if shell_name() == "cmd" else "$GOALWARD_MESSAGE"
+        env = {**resources.env, "GIT_INDEX_FILE": str(self._index), "GOALWARD_MESSAGE": str(message)}
+        command = f'git commit --quiet --cleanup=whitespace --file "{file}"'
+        seconds = resources.settings.goals.check_timeout
+        return await run_in_shell(command, Path(self.goal.folder), env, self._output.add, seconds)
+
+    def _settled(
+        self, ledger: TaskLedger, staging: Staging, tree: str, code: int | None
+    ) -> events.Result | None:
+        """None if no commit was made, and trying again would not help."""
+        goal, committer, assessment = self.goal, staging.committer, self.goal.assessment
+        assert assessment, "the rules start this stage only for an assessment"
+        head = head_commit(committer.folder)
+        moved = head != staging.head
+        parent, committed = committer.parent_and_tree(head) if head and moved else (None, None)
+        made = head if moved and (code == 0 or committed == tree) else None
+        touched = {file.path for file in ledger.files(since=assessment.tree, everyone=True)}
+        first_try = goal.pending.hooked != goal.turn_count
+        rewritten = not touched.isdisjoint(map(shown, staging.paths))
+        overtaken = parent != staging.head if made else moved  # by a commit of the user's
+        if overtaken or (rewritten and first_try):
+            if made:
+                committer.take_back(made, parent)
+            return events.HookRewrote(self.step_id) if first_try else None
+        if not made:
+            return None
+        if (rewritten or committed != tree) and self._fill(ledger, staging) != committed:
+            committer.amend(self._index)  # a hook has staged what is not the agent's
+            made = head_commit(committer.folder)
+        warnings = _left_out(staging)
+        try:
+            staging.restage(made)
+        except GoalwardError as error:
+            warnings += (f"The index is behind the commit. `git reset -q` mends that. {error}",)
+        return events.Delivered(self.step_id, committer.latest(staging.head), ledger.tree(), warnings)
+
+
+def _left_out(staging: Staging) -> tuple[str, ...]:
+    by_reason: dict[str, list[str]] = {}
+    for path, why in sorted(staging.left.items()):
+        by_reason.setdefault(why, []).append(shown(path))
+    return tuple(f"Left uncommitted, because {why}: {listed(paths)}." for why, paths in by_reason.items())

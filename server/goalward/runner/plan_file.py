@@ -1,0 +1,184 @@
+"""A running plan's file: reading its edits, and setting its boxes. Blocking, on the checkpoints' thread."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from goalward.checkpoints.labels import LABELS, Reason
+from goalward.checkpoints.tasks import TaskLedger
+from goalward.goal.errors import GoalwardError
+from goalward.goal.plans.following import Editor, Followed, as_found, edited, noting_ticks
+from goalward.goal.plans.matching import matched
+from goalward.goal.plans.reading import MAX_PLAN_BYTES, read_plan
+from goalward.goal.plans.run import PlanRun, TaskState
+from goalward.goal.plans.schedule import boxes_to_set, standing
+from goalward.goal.plans.ticking import with_boxes, with_tick
+from goalward.goal.state import Goal
+from goalward.store.codec import decode, encode
+from goalward.workspace.paths.pattern import relative_path
+
+_EDITORS: dict[Reason, Editor] = {"ticked": "goalward", "restored": "rollback", "reverted": "rollback"}
+
+
+def read_plan_file(file: Path, name: str) -> bytes:
+    try:
+        if not file.is_file():
+            raise GoalwardError(f"{name} is not a file." if file.exists() else f"There is no file {name}.")
+        with file.open("rb") as opened:
+            return opened.read(MAX_PLAN_BYTES + 1)
+    except OSError as error:
+        raise GoalwardError(f"Cannot read {name}: {error.strerror}.") from None
+
+
+@dataclass(frozen=True)
+class _Record:
+    followed: Followed
+    step: int  # the last in the checkpoints that was looked at
+    turn: int  # the last by then
+    watched: bool  # by the checkpoints, which leave out what is ignored or outside the folder
+    news: tuple[str, ...] = ()
+
+
+class PlanFile:
+    """Its record is kept with the checkpoints, so that the goal's own stays small."""
+
+    def __init__(self, goal: Goal) -> None:
+        assert goal.source and goal.plan, "a plan comes from a file"
+        self._file, self._name = Path(goal.source), goal.plan.name
+        self.path = relative_path(Path(goal.folder), goal.source) or None
+        self._record: _Record | None = None
+
+    @property
+    def followed(self) -> Followed:
+        assert self._record, "the file is followed first"
+        return self._record.followed
+
+    @property
+    def news(self) -> tuple[str, ...]:
+        return self._record.news if self._record else ()
+
+    def is_as_followed(self) -> bool:
+        with suppress(GoalwardError):
+            return self._record is not None and self._read() == self.followed.text.encode()
+        return False
+
+    def follow(self, ledger: TaskLedger, goal: Goal, mentioned: bool = False) -> tuple[TaskState, ...]:
+        """Takes in the edits up to now. `mentioned` is whether the agent's calls have named the file.
+
+        Raises GoalwardError if it is no plan any more, unless the agent is to blame: then it is put back.
+        """
+        assert goal.plan
+        run, record = goal.plan, self._record or self._stored(ledger)
+        if record is None:
+            record, run = self._first(ledger, goal, run)
+        versions, step = ledger.versions_of(self.path or "", record.step)
+        by: Editor = "unknown"
+        for reason, content in versions:
+            by = _editor(reason)
+            with suppress(GoalwardError):  # a later version may mend it
+                record = _edited(record, content or b"", by)
+        if not record.watched:
+            by = (
+                "agent"
+                if mentioned
+                else "unknown"
+                if record.turn < goal.turn_count or not run.resumed
+                else "user"
+            )
+        try:
+            record = _edited(record, self._read(), "unknown" if record.watched else by)
+        except GoalwardError as error:
+            if by != "agent" and (by != "unknown" or not versions or os.path.lexists(self._file)):
+                raise GoalwardError(f"{error} Put that right, and resume.") from None
+            self._put_back(record.followed)
+            news = f"{self._name} was deleted or broken during a turn, so it was put back."
+            record = replace(record, news=(*record.news, news))
+        self._record = replace(record, step=step, turn=goal.turn_count)
+        return standing(record.followed, run)
+
+    def set_boxes(
+        self, ledger: TaskLedger, states: Sequence[TaskState], turn: int, *, stopping: bool
+    ) -> None:
+        """Makes the boxes say what is done, and stores the record."""
+        assert self._record, "the file is followed first"
+        record, written = self._record if stopping else replace(self._record, news=()), None
+        before = record.followed.text.encode()
+        after = with_boxes(record.followed.plan, boxes_to_set(record.followed, states, stopping=stopping))
+        if after != before and self._swap(before, after):
+            record = _edited(record, after, "goalward")
+            written = (self.path, before, after, turn) if self.path and record.watched else None
+        proofs = {state.key: state.turns[-1] for state in states if state.status == "done" and state.proof}
+        record = replace(record, followed=noting_ticks(record.followed, proofs))
+        ledger.keep_plan(encode(record), written)
+        self._record = record
+
+    def tidy(self, ledger: TaskLedger, goal: Goal, *, just_ran: bool) -> tuple[TaskState, ...]:
+        """When the run stops. Whoever reads the file next must find no tick that nothing proves."""
+        self._record = self._record or self._stored(ledger)
+        if goal.plan is None or self._record is None:
+            return ()
+        states = self.follow(ledger, replace(goal, plan=replace(goal.plan, resumed=not just_ran)))
+        self.set_boxes(ledger, states, goal.turn_count, stopping=True)
+        return states
+
+    def tick_of(self, key: int) -> Callable[[bytes], bytes]:
+        """Ticks the task in another version of the file, if that has it."""
+        followed = self.followed
+        place = next((at for at, known in enumerate(followed.known) if known.key == key), None)
+
+        def tick(content: bytes) -> bytes:
+            with suppress(GoalwardError):
+                other = read_plan(content, self._name)
+                at = matched(other.items, followed.plan.items).get(place) if place is not None else None
+                return content if at is None else with_tick(other, at)
+            return content
+
+        return tick
+
+    def _first(self, ledger: TaskLedger, goal: Goal, run: PlanRun) -> tuple[_Record, PlanRun]:
+        """If the checkpoints were pruned, the file may have been edited beyond recognition."""
+        followed = as_found(self._read(), self._name)
+        titles = {state.key: state.title for state in standing(followed, replace(run, tasks=()))}
+        kept = tuple(state for state in run.tasks if titles.get(state.key) == state.title)
+        watched = self.path is not None and ledger.watches(self.path)
+        return _Record(followed, ledger.last_step(), goal.turn_count, watched), replace(run, tasks=kept)
+
+    def _stored(self, ledger: TaskLedger) -> _Record | None:
+        return decode(text, _Record) if (text := ledger.plan_record()) else None
+
+    def _read(self) -> bytes:
+        return read_plan_file(self._file, self._name)
+
+    def _swap(self, before: bytes, after: bytes) -> bool:
+        """In place, which keeps links, owner and permissions. False if someone has just changed the file."""
+        try:
+            with self._file.open("r+b") as file:
+                if file.read(len(before) + 1) != before:
+                    return False
+                file.seek(0)
+                file.write(after)
+                file.truncate()
+        except OSError as error:
+            raise GoalwardError(
+                f"Cannot tick {self._name}: {error.strerror}. Fix that, and resume."
+            ) from None
+        return True
+
+    def _put_back(self, followed: Followed) -> None:
+        try:
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            self._file.write_bytes(followed.text.encode())
+        except OSError as error:
+            raise GoalwardError(f"Cannot put {self._name} back: {error.strerror}.") from None
+
+
+def _edited(record: _Record, content: bytes, by: Editor) -> _Record:
+    followed, news = edited(record.followed, content, by)
+    return replace(record, followed=followed, news=(*record.news, *news))
+
+
+def _editor(reason: Reason) -> Editor:
+    by_author: dict[str, Editor] = {"agent": "agent", "user": "user", "pulled": "user"}
+    return _EDITORS.get(reason) or by_author.get(LABELS[reason].author, "unknown")

@@ -1,0 +1,158 @@
+"""The steps between a plan's tasks, and the last stage of work that is proven."""
+
+import asyncio
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from goalward.checkpoints.tasks import TaskLedger
+from goalward.goal import effects, events
+from goalward.goal.plans.fields import read_fields
+from goalward.goal.plans.run import Current, PlanRun
+from goalward.goal.plans.schedule import brief_of, next_task
+from goalward.goal.state import Goal
+from goalward.goal.text import listed
+from goalward.processes.tree import end_processes
+from goalward.runner.checkpoints import Checkpoints
+from goalward.runner.committing import Commit
+from goalward.runner.host import Host
+from goalward.runner.plan_file import PlanFile
+from goalward.runner.resources import RunResources
+from goalward.workspace.git.commits import head_commit
+
+MAX_WARNINGS = 10
+
+
+@dataclass(frozen=True)
+class PlanSteps:
+    goal: Goal  # as it was when the step began
+    resources: RunResources
+    checkpoints: Checkpoints
+    host: Host
+    file: PlanFile
+
+    async def perform(self, step: effects.PlanStep | effects.Deliver) -> events.Result:
+        match step:
+            case effects.Advance():
+                return await self._advance(step.step_id)
+            case effects.SetAside():
+                return await self._set_aside(step.step_id)
+            case effects.BringBack():
+                return await self._bring_back(step.step_id)
+            case effects.Deliver():
+                return await self._deliver(step.step_id)
+
+    async def _deliver(self, step_id: int) -> events.Result:
+        """Unless the user has changed the task meanwhile."""
+        goal, key, mentioned = self.goal, self._current.key, self._mentioned()
+
+        def still_stands(ledger: TaskLedger) -> bool:
+            state = next(
+                (each for each in self.file.follow(ledger, goal, mentioned) if each.key == key), None
+            )
+            if state is None or state.status != "pending":
+                return False
+            brief = brief_of(self.file.followed, key, self._exists)
+            same = (brief.objective, brief.criteria) == (goal.spec.objective, self._current.criteria)
+            return same and set(brief.checks) <= set(goal.spec.checks)
+
+        if not await self.checkpoints.use(still_stands):
+            return events.TaskEdited(step_id)
+        if not goal.commit:
+            return events.Delivered(step_id)
+        tick = (self.file.path, self.file.tick_of(key)) if self.file.path else None
+        return await Commit(step_id, goal, self.resources, self.checkpoints, tick).make()
+
+    async def _advance(self, step_id: int) -> events.Advanced:
+        goal, run, mentioned = self.goal, self._run, self._mentioned()
+        if run.current is None:
+            await self._end_jobs()
+        if run.resumed or not await self.checkpoints.use(lambda _: self.file.is_as_followed()):
+            await self.checkpoints.look(goal)
+
+        return await self.checkpoints.use(lambda ledger: self._advanced(step_id, ledger, mentioned))
+
+    def _advanced(self, step_id: int, ledger: TaskLedger, mentioned: bool) -> events.Advanced:
+        goal, run = self.goal, self._run
+        states, news = self.file.follow(ledger, goal, mentioned), self.file.news
+        self.file.set_boxes(ledger, states, goal.turn_count, stopping=False)
+        followed, in_hand = self.file.followed, run.current and run.current.key
+        key = next(
+            (state.key for state in states if state.key == in_hand and state.status == "pending"), None
+        )
+        if key is None:
+            key, states = next_task(followed.tasks(), states)
+            ledger.measure_from(ledger.last_step())
+        before, keys = {state.key: state for state in run.tasks}, tuple(state.key for state in states)
+        advanced = events.Advanced(
+            step_id,
+            changed=tuple(state for state in states if state is not before.get(state.key)),
+            order=None if keys == tuple(before) else keys,
+            title=followed.plan.title,
+            brief=None if key is None else brief_of(followed, key, self._exists),
+            base=ledger.base,
+            head=head_commit(Path(goal.folder)) if goal.commit else None,
+            warnings=(*news, *followed.plan.warnings[:MAX_WARNINGS]),
+        )
+        if key is not None:
+            return advanced
+        checks = read_fields(followed.context_and_fields[1], self._exists).checks
+        return replace(advanced, tree=ledger.tree(), checks=checks, net=ledger.whole_changes())
+
+    async def _set_aside(self, step_id: int) -> events.TaskSetAside:
+        goal, key, unsaved, mentioned = self.goal, self._current.key, self._unsaved(), self._mentioned()
+        await self._end_jobs()
+        await self.checkpoints.look(goal)
+
+        def set_aside(ledger: TaskLedger) -> events.TaskSetAside:
+            self.file.follow(ledger, goal, mentioned)
+            patch, report = ledger.set_aside(key, self.file.path, goal.turn_count, unsaved)
+            left = listed([f"{path} ({why})" for path, why in report.left.items()])
+            warnings = [f"These changes could not be set aside: {left}."] if left else []
+            if goal.commit and report.changed and head_commit(Path(goal.folder)) != self._current.head:
+                warnings.append("A commit made while it ran stays, with whatever of its work that holds.")
+            return events.TaskSetAside(step_id, str(patch) if patch else None, tuple(warnings))
+
+        return await self.checkpoints.use(set_aside)
+
+    async def _bring_back(self, step_id: int) -> events.TaskRestored:
+        goal, task, unsaved = self.goal, self._run.current_task, self._unsaved()
+        assert task, "only a task of the plan is taken up"
+        await self.checkpoints.look(goal)
+        report = await self.checkpoints.use(
+            lambda ledger: ledger.bring_back(task.key, goal.turn_count, unsaved)
+        )
+        await self.checkpoints.look(goal)
+        turn = self.host.store.turns(goal.id, task.turns[-1], task.turns[-1]) if task.turns else []
+        return events.TaskRestored(step_id, turn[0] if turn else None, tuple(report.left))
+
+    async def _end_jobs(self) -> None:
+        """A task's processes end with it, as a goal's do. An editor's terminals are left to the editor."""
+        if not self.checkpoints.jobs or self.goal.in_editor_chat:
+            return
+        jobs = await self.resources.agent.processes()
+        await asyncio.to_thread(end_processes, [job.process for job in jobs])
+        await self.checkpoints.jobs_ended(self.goal)
+
+    def _mentioned(self) -> bool:
+        """For a file that no checkpoint watches."""
+        run, name = self._run, Path(self.goal.source or "").name
+        turns = self.host.store.turns(self.goal.id, run.current.first_turn) if run.current else []
+        calls = (call for turn in turns for call in turn.tool_calls if call.kind != "read")
+        return not run.resumed and any(name in " ".join((*call.paths, call.command or "")) for call in calls)
+
+    @property
+    def _run(self) -> PlanRun:
+        assert self.goal.plan
+        return self.goal.plan
+
+    @property
+    def _current(self) -> Current:
+        assert self._run.current, "the rules start this step only for a task"
+        return self._run.current
+
+    def _unsaved(self) -> set[str]:
+        return set(map(str, self.host.unsaved_files()))
+
+    def _exists(self, path: str) -> bool:
+        return os.path.lexists(Path(self.goal.folder, path))

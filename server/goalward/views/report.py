@@ -1,0 +1,139 @@
+"""The report: Markdown for a pull request. Like the page, it names no folder and no command line."""
+
+from collections.abc import Iterator, Sequence
+
+from goalward.goal.evidence import FileChange, Usage
+from goalward.goal.plans.run import PlanRun, TaskState
+from goalward.goal.quantities import format_duration
+from goalward.goal.state import Done, Goal, Turn
+from goalward.goal.text import counted, one_line
+from goalward.views.escape import code_span, with_code
+from goalward.views.standing import check_outcome
+from goalward.views.status import MOVED_ON
+from goalward.views.tasks import MARKS, task_status
+
+MOST_FILES = 100
+TITLE_CHARS = 120
+REASON_CHARS = 600
+
+
+def report(goal: Goal, turns: Sequence[Turn], files: Sequence[FileChange] | None) -> str:
+    """`files` are the changes since the start, or None if the checkpoints are gone."""
+    by_number = {turn.number: turn for turn in turns}
+    sections = {
+        "What changed": _changes(files and [file for file in files if _belongs(goal, file)]),
+        "Commits": (f"- {commit.id[:10]} {_text(commit.subject, TITLE_CHARS)}" for commit in goal.commits),
+        "Tasks": _tasks(goal, goal.plan, by_number) if goal.plan else (),
+        "Proof": () if goal.plan else _evidence(goal.last_turn),
+        "What was accepted": _accepted(goal, turns),
+        "What is left": _left(goal),
+        "Notes": (f"- {_text(text)}" for text in _warnings(goal)),
+        "Spend": [_spend(goal.turn_count, goal.usage, goal.time_used) + "."],
+    }
+    title = _text(goal.title.strip().partition("\n")[0], TITLE_CHARS)
+    parts = [f"# {title}", f"**{goal.status.kind.capitalize()}.** {_text(goal.status.reason)}"]
+    parts += [MOVED_ON] if isinstance(goal.status, Done) and goal.status.moved_on else []
+    for heading, lines in sections.items():
+        if body := "\n".join(lines):
+            parts += [f"## {heading}", body]
+    return "\n\n".join(part.rstrip() for part in parts) + "\n"
+
+
+def _belongs(goal: Goal, file: FileChange) -> bool:
+    return file.author != "check" or bool(goal.plan and file.path == goal.plan.name)
+
+
+def _changes(files: Sequence[FileChange] | None) -> Iterator[str]:
+    if not files:
+        yield "The checkpoints were pruned, so this is not known." if files is None else "Nothing."
+        return
+    added, removed = sum(file.added for file in files), sum(file.removed for file in files)
+    yield f"{counted(len(files), 'file')}, +{added:,} −{removed:,}:\n"
+    for file in files[:MOST_FILES]:
+        lines = f", +{file.added:,} −{file.removed:,}" if file.added or file.removed else ""
+        yield f"- {code_span(file.path)} ({file.change}{lines})"
+    if len(files) > MOST_FILES:
+        yield f"- and {len(files) - MOST_FILES:,} more"
+
+
+def _tasks(goal: Goal, plan: PlanRun, turns: dict[int, Turn]) -> Iterator[str]:
+    for task in plan.tasks:
+        status = task_status(goal, task)
+        if status != "done":
+            yield f"- {MARKS[status]} {_name(task)}: {status}"
+        elif task.proof is None:
+            yield f"- {MARKS[status]} {_name(task)}: ticked in the file, and not assessed"
+        else:
+            commit = f", in {task.commit[:10]}" if task.commit else ""
+            yield f"- {MARKS[status]} {_name(task)}: done{commit}"
+            last = turns.get(task.turns[-1]) if task.turns else None
+            yield from (f"  {line}" for line in _evidence(last))
+        if task.turns:
+            yield f"  - **Spend:** {_spend(len(task.turns), task.usage, task.seconds)}"
+
+
+def _evidence(turn: Turn | None) -> Iterator[str]:
+    if turn is None:
+        yield "No turn has ended yet."
+        return
+    if turn.proof:
+        facts = " ".join(_text(fact) for fact in turn.proof.facts)
+        yield f"- **{turn.proof.level.capitalize()}:** {facts}"
+    for check in turn.checks:
+        yield f"- **Check:** {code_span(check.command)} {check_outcome(check)}"
+    if turn.verdict:
+        yield f"- **Judge:** {turn.verdict.verdict}. {_text(turn.verdict.reason)}"
+    else:
+        yield "- **Judge:** no verdict"
+
+
+def _accepted(goal: Goal, turns: Sequence[Turn]) -> Iterator[str]:
+    """By the user, and by Goalward where it cleared a finding in work that is done."""
+    owners = {number: task for task in (goal.plan.tasks if goal.plan else ()) for number in task.turns}
+    keys, lines = set(goal.consent.findings), {}
+    for turn in turns:
+        where = f"Task {_text(task.id)}: " if (task := owners.get(turn.number)) else ""
+        for found in turn.findings:
+            if found.key in keys or (found.cleared and turn.outcome == "done"):
+                place = f"{code_span(found.path)}: " if found.path else ""
+                why = "Accepted by the user." if found.key in keys else f"Cleared: {_text(found.cleared)}"
+                lines[found.key] = f"- {where}{place}{_text(found.message)} {why}"
+        if turn.accepted and turn.outcome == "done" and turn.reason.startswith("Accepted"):
+            lines[str(turn.number)] = f"- {where}The user accepted the work as done, where nothing proved it."
+    yield from lines.values()
+    for path in goal.consent.paths:
+        yield f"- {code_span(path)} is outside the boundaries. Allowed by the user."
+
+
+def _left(goal: Goal) -> Iterator[str]:
+    if goal.plan:
+        for task in goal.plan.tasks:
+            if (status := task_status(goal, task)) != "done":
+                aside = " Its changes are set aside." if task.patch else ""
+                yield f"- {_name(task)} ({status}). {_text(task.reason)}{aside}".rstrip()
+    elif not isinstance(goal.status, Done):
+        turn = goal.last_turn
+        unmet, criteria = turn.verdict.unmet if turn and turn.verdict else (), goal.spec.criteria()
+        yield from (f"- Not met: {_text(criteria.get(name, name))}" for name in unmet)
+        yield f"- The goal is not done. {_text(turn.reason) if turn else ''}".rstrip()
+    for question in dict.fromkeys((*goal.questions, *goal.held)):
+        yield f"- Open question: {_text(question.text)}"
+
+
+def _warnings(goal: Goal) -> Iterator[str]:
+    """Those that bear on the work, as opposed to the run."""
+    return (text for text in goal.warnings if "Left uncommitted" in text or "could not be set aside" in text)
+
+
+def _name(task: TaskState) -> str:
+    return f"**{_text(task.id)}** {_text(task.title, TITLE_CHARS)}"
+
+
+def _spend(turns: int, usage: Usage, seconds: float) -> str:
+    tokens = "about " * usage.estimated + counted(usage.generated, "token")
+    cost = [f"{usage.cost:,.2f} USD"] if usage.cost else []
+    return ", ".join([counted(turns, "turn"), tokens, *cost, format_duration(seconds)])
+
+
+def _text(text: str, limit: int = REASON_CHARS) -> str:
+    return with_code(one_line(text, limit))

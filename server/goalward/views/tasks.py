@@ -1,0 +1,67 @@
+"""Where each of a plan's tasks stands."""
+
+from collections import Counter
+from typing import get_args
+
+from goalward.goal.plans.run import PlanRun, TaskState
+from goalward.goal.proof import Level, Proof
+from goalward.goal.state import Goal
+from goalward.goal.text import one_line
+
+MARKS = {
+    "active": "↻",
+    "waiting": "◷",
+    "paused": "‖",
+    "blocked": "✗",
+    "review": "?",
+    "done": "✓",
+    "pending": "○",
+    "skipped": "–",
+}
+
+
+def task_status(goal: Goal, task: TaskState) -> str:
+    """The task in hand has the goal's."""
+    current = goal.plan and goal.plan.current
+    if not current or current.key != task.key:
+        return task.status
+    if current.ending:
+        return current.ending.status
+    return "pending" if goal.finished else goal.status.kind
+
+
+def task_objects(goal: Goal) -> list[dict[str, str]]:
+    tasks = goal.plan.tasks if goal.plan else ()
+    return [task_object(goal, task) for task in tasks]
+
+
+def task_object(goal: Goal, task: TaskState) -> dict[str, str]:
+    return {"id": task.id, "title": task.title, "status": task_status(goal, task)}
+
+
+def task_line(goal: Goal, task: TaskState) -> str:
+    mark, _, facts = task_standing(goal, task).partition(" ")
+    return f"{mark} {task.id} {one_line(task.title, 80)} · {facts}"
+
+
+def task_standing(goal: Goal, task: TaskState) -> str:
+    status = task_status(goal, task)
+    if status == "done":
+        facts = [task.proof or "ticked", task.commit and f"commit {task.commit[:7]}"]
+    else:
+        facts = [status, one_line(task.reason, 200)]
+    return f"{MARKS[status]} {' · '.join(filter(None, facts))}"
+
+
+def position(plan: PlanRun) -> str:
+    """Of the task in hand, as in "task 3 of 8"."""
+    task = plan.current_task
+    return f"task {plan.tasks.index(task) + 1} of {len(plan.tasks)}" if task else ""
+
+
+def weakest_proof(plan: PlanRun) -> Proof | None:
+    """Of the tasks that Goalward found done."""
+    counts = Counter(task.proof for task in plan.tasks if task.status == "done")
+    levels = [level for level in get_args(Level) if counts[level]]
+    tally = ", ".join(f"{counts[level]:,} {level}" for level in levels)
+    return Proof(levels[-1], (f"Of the tasks that ran: {tally}.",)) if levels else None

@@ -1,0 +1,174 @@
+"""What it takes to commit in the user's repository through an index of Goalward's own. Blocking."""
+
+import os
+import shutil
+import time
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import Commit
+from goalward.workspace.git.command import GitError, git
+from goalward.workspace.git.repository import Repository
+
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+_USERS_OWN = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG")
+_MOST_NAMED = 50
+_LOCK_TRIES, _LOCK_PAUSE = 30, 0.1
+
+
+class Staged(NamedTuple):
+    mode: str
+    oid: str
+
+
+Entries = Mapping[str, Staged | None]
+
+
+def head_commit(folder: Path) -> str | None:
+    """None outside git, and before the first commit."""
+    if Repository.around(folder):
+        with suppress(GitError):
+            return git(folder, "rev-parse", "--quiet", "--verify", "HEAD").decode().strip()
+    return None
+
+
+class Committer:
+    """Paths are relative to `folder`, which may lie below the repository's top."""
+
+    def __init__(self, folder: Path) -> None:
+        if (repository := Repository.around(folder)) is None:
+            raise GoalwardError(f"--commit needs a git repository, and {folder} is in none. Run `git init`.")
+        self.folder, self._repository = folder, repository
+        inside = folder.resolve().relative_to(repository.top).as_posix()
+        self._prefix = "" if inside == "." else f"{inside}/"
+        self._env = {name: value for name, value in os.environ.items() if name.startswith(_USERS_OWN)}
+
+    def require_ready(self) -> None:
+        self.require_nothing_unfinished()
+        self._git("rev-parse", "--git-dir")  # git refuses a repository that belongs to another user
+        try:
+            for who in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"):
+                self._git("var", who)
+        except GitError:
+            raise GoalwardError(
+                "git does not know who you are, so it cannot commit. "
+                'Run `git config user.name "NAME"` and `git config user.email ADDRESS`.'
+            ) from None
+
+    def require_nothing_unfinished(self) -> None:
+        for name, what in _UNFINISHED.items():
+            if (self._repository.git_dir / name).exists():
+                raise GoalwardError(f"A {what} is in progress, so nothing can be committed. End it first.")
+
+    def entries(self, commit: str | None) -> dict[str, Staged]:
+        listing = self._git("ls-tree", "-r", "-z", commit, at=self.folder) if commit else b""
+        rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0")[:-1])
+        return {path: Staged(facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
+
+    def staged(self) -> dict[str, Staged]:
+        """In the user's index."""
+        listing = self._git("ls-files", "--stage", "-z", at=self.folder)
+        rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0")[:-1])
+        return {path: Staged(*facts.split()[:2]) for facts, _, path in rows}
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """By the rules as they are now."""
+        with suppress(GitError):  # none is
+            names = _names(f"./{path}" for path in paths)
+            found = self._git("check-ignore", "-z", "--stdin", stdin=names, at=self.folder)
+            return {name.removeprefix("./") for name in os.fsdecode(found).split("\0")[:-1]}
+        return set()
+
+    def differing(self, head: str | None, paths: Collection[str]) -> set[str]:
+        """Those that are not on disk as they are in that commit."""
+        if not (head and paths):
+            return set(paths)
+        changed = self._git("diff", "--name-only", "--relative", "--no-renames", "-z", head, at=self.folder)
+        names, committed = set(os.fsdecode(changed).split("\0")), self.entries(head)
+        new = {path for path in paths if path not in committed and os.path.lexists(self.folder / path)}
+        return names.intersection(paths) | new
+
+    def content(self, path: str, entry: Staged) -> bytes:
+        """As a checkout would write it."""
+        return self._git("cat-file", "--filters", f"--path={self._prefix}{path}", entry.oid)
+
+    def store(self, path: str, content: bytes, *, crlf_as_is: bool = False) -> str:
+        """As `git add` would. That leaves the line ends of a file that is committed with CRLF."""
+        how = "--no-filters" if crlf_as_is else f"--path={self._prefix}{path}"
+        return self._git("hash-object", "-w", how, "--stdin", stdin=content).decode().strip()
+
+    def blob(self, entry: Staged) -> bytes:
+        return self._git("cat-file", "blob", entry.oid)
+
+    def prepare(self, index: Path, head: str | None, from_disk: Collection[str], given: Entries) -> str:
+        """Makes `index` hold `head` with these files, and gives its tree."""
+        env = {"GIT_INDEX_FILE": str(index)}
+        with suppress(
+            FileNotFoundError
+        ):  # it knows which files are unchanged, or left out by a sparse checkout
+            shutil.copy2(self._repository.git_dir / "index", index)
+        self._git("read-tree", *(("--reset", head) if head else ("--empty",)), env=env)
+        names = _names(self._prefix + path for path in sorted(from_disk))
+        self._git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names, env=env)
+        if given:
+            self._put(given, env)
+        return self._git("write-tree", env=env).decode().strip()
+
+    def parent_and_tree(self, commit: str) -> tuple[str | None, str]:
+        tree, *parents = self._git("rev-parse", f"{commit}^{{tree}}", f"{commit}^@").decode().split()
+        return parents[0] if parents else None, tree
+
+    def latest(self, since: str | None, paths: Collection[str] | None = None) -> Commit | None:
+        """The last commit after `since`, if any. With `paths`, the last that changed one of them."""
+        if paths is not None and not paths:
+            return None
+        named = [f":(literal){self._prefix}{path}" for path in sorted(paths or ())[:_MOST_NAMED]]
+        span = f"{since}..HEAD" if since else "HEAD"
+        found = self._git("log", "-1", "--no-show-signature", "--format=%H %s", span, "--", *named)
+        commit, _, subject = found.decode(errors="replace").strip().partition(" ")
+        return Commit(commit, subject) if commit else None
+
+    def amend(self, index: Path) -> None:
+        """The hooks have had their say."""
+        words = ("-c", f"core.hooksPath={os.devnull}", "commit", "--quiet", "--amend", "--no-edit")
+        self._git(*words, "--allow-empty", env={"GIT_INDEX_FILE": str(index)})
+
+    def take_back(self, commit: str, parent: str | None) -> None:
+        """Unless HEAD has moved on from it."""
+        self._git(
+            "update-ref", "-m", "goalward: undo", *(("HEAD", parent) if parent else ("-d", "HEAD")), commit
+        )
+
+    def restage(self, entries: Entries) -> None:
+        """In the user's index, which an editor's own git may hold for a moment."""
+        for _ in range(_LOCK_TRIES - 1):
+            with suppress(GitError):
+                return self._put(entries, {})
+            time.sleep(_LOCK_PAUSE)
+        return self._put(entries, {})
+
+    def _put(self, entries: Entries, env: Mapping[str, str]) -> None:
+        length = 64 if self._git("rev-parse", "--show-object-format").strip() == b"sha256" else 40
+        rows = (
+            f"{' '.join(entry or ('0', '0' * length))}\t{self._prefix}{path}"
+            for path, entry in entries.items()
+        )
+        self._git("update-index", "--replace", "-z", "--index-info", stdin=_names(rows), env=env)
+
+    def _git(
+        self, *words: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, at: Path | None = None
+    ) -> bytes:
+        return git(at or self._repository.top, *words, stdin=stdin, env={**self._env, **(env or {})})
+
+
+def _names(names: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(name) + b"\0" for name in names)

@@ -1,0 +1,38 @@
+"""A plan as its lenses show it."""
+
+import pytest
+
+from tests.support.plans import giving_up, making, plan_of
+from tests.support.scripted_agent import hold
+from tests.support.scripted_model import verdict
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+
+async def test_a_plan_runs_from_its_lenses_and_each_task_shows_its_state(window, project):
+    project.agent.play(making("c"), making("a"), giving_up(hold()))
+    project.judge.play(verdict("done"))
+    file = project.folder / "PLAN.md"
+    file.write_text(plan_of("a", "b", "c"))
+    window.open(file)
+    assert await window.lens_titles(file) == ["Run plan (3 tasks)"]
+    await window.act(file, "Run this task", 6)
+    await window.reaches("done")
+    window.retype(file, file.read_text())
+    assert await window.lens_titles(file, 6) == ["✓ proven"]
+
+    await window.act(file, "Run plan")
+    await window.reaches("active", phase="working", checks=["test -f b.txt"])
+    assert await window.lens_titles(file, 2) == ["✓ proven"]
+    assert await window.lens_titles(file, 4) == ["↻ active · turn 2/21, working"]
+    project.agent.release()
+    await window.reaches("blocked")
+    assert await window.lens_titles(file, 4) == ["✗ blocked · It needs a key."]
+    assert {"Resume", "Report"} <= set(await window.lens_titles(file))
+    assert "## What is left" in (await window.act(file, "Report"))["message"]
+
+
+async def test_only_a_file_that_is_named_like_a_plan_and_has_tasks_gets_lenses(window, project):
+    for name, text in (("README.md", plan_of("a")), ("planet.md", plan_of("a")), ("plan.md", "Ideas")):
+        assert await window.lenses(window.open(project.folder / name, text)) == []
+    assert await window.lenses(window.open(project.folder / "fix_plan.md", plan_of("a")))
