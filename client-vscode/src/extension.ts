@@ -11,11 +11,13 @@ import { Chat, hasLocalChat, requestLimit } from "./localChat/chat";
 import { Focus } from "./localChat/focus";
 import { HookFolder } from "./localChat/hookFolder";
 import { reportTerminals } from "./localChat/terminals";
+import { OtherGoals } from "./otherGoals";
 import { Server } from "./server/server";
 import { AgentActivity } from "./ui/activity";
 import { provideVersions } from "./ui/changes";
 import { showGoalView } from "./ui/goalView";
 import { announceNews } from "./ui/notifications";
+import { showOtherGoals } from "./ui/otherGoalsView";
 import { showStatusBar } from "./ui/statusBar";
 
 let running: Server | undefined;
@@ -32,18 +34,20 @@ export function activate(context: vscode.ExtensionContext): void {
     requestLimit: requestLimit(),
   }));
   const goals = new Goals(server);
+  const others = new OtherGoals(server);
   const activity = new AgentActivity(server, goals);
   const focus = new Focus();
   new Chat(server, hooks.path, focus);
   lendModel(server, context.languageModelAccessInformation, log);
 
   context.subscriptions.push(
-    registerCommands(context, { server, goals, activity, focus, log }),
+    registerCommands(context, { server, goals, others, activity, focus, log }),
     registerTools(context, server),
     reportTerminals(server),
     provideVersions(server),
     showStatusBar(server, goals),
     showGoalView(goals, activity),
+    showOtherGoals(others),
     announceNews(goals),
     server.onDidChangeState((state) => hooks.expectServer(state !== "stopped")),
     vscode.workspace.onDidChangeConfiguration((change) => {
@@ -58,7 +62,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.lm.onDidChangeChatModels(() => server.sendOptions()),
     context.secrets.onDidChange(() => server.sendOptions()),
-    ...[focus, activity, goals, server, hooks, log],
+    ...[focus, activity, goals, others, server, hooks, log],
   );
   running = server;
   void server.restart();

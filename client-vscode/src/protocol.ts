@@ -41,6 +41,18 @@ export interface Status {
   best_turn: number | null;
 }
 
+/** A goal that no open folder shows: in a worktree, on another branch, or in another folder. */
+export interface OtherGoal extends Status {
+  id: string;
+  workspace: string;
+  worktree: string | null;
+  branch: string | null;
+  /** Its workspace is open in this window. */
+  here: boolean;
+  /** It is merged or cleared, and only its worktree is left. */
+  spare: boolean;
+}
+
 export interface FileChange {
   path: string;
   change: "added" | "modified" | "deleted";
@@ -92,6 +104,9 @@ export interface CommandArguments {
   literal?: boolean;
   commit?: boolean;
   chat?: string;
+  goal?: string;
+  detach?: boolean;
+  worktree?: boolean;
 }
 
 export interface RequestState {

@@ -48,6 +48,7 @@ class Window:
             DEFAULT_CLIENT_FEATURES
             | {
                 "goalward/status": lambda params: self.statuses.append(params),
+                "goalward/vscode/otherGoals": lambda params: setattr(self, "others", params["goals"]),
                 "goalward/activity": lambda params: self.activities.append(params),
                 types.WORKSPACE_CODE_LENS_REFRESH: lambda params: self.lens_refreshes.append(params),
                 types.WORKSPACE_APPLY_EDIT: lambda params: self._edited(params),
@@ -57,7 +58,7 @@ class Window:
 
     def forget(self):
         self.statuses, self.activities, self.lens_refreshes = [], [], []
-        self.prompts, self.picks = [], []
+        self.prompts, self.picks, self.others = [], [], []
         self.buffers = {}
         for record in (self.lsp.messages, self.lsp.shown_documents, self.lsp.diagnostics):
             record.clear()

@@ -10,7 +10,7 @@ import type { Answers } from "../ui/answers";
 import { openChanges } from "../ui/changes";
 import { label } from "../ui/text";
 import { INPUTS } from "./inputs";
-import { askForGoal } from "./newGoal";
+import { askForGoal, pickPlace } from "./newGoal";
 import { savedPlan } from "./planChoice";
 import { confirmRollback, type PlannedFile } from "./rollbackPreview";
 
@@ -69,10 +69,12 @@ export class GoalCommands {
       return;
     }
     let chat = given.chat;
+    let place: CommandArguments | undefined = { detach: given.detach, worktree: given.worktree };
     const newGoal = async () => {
       const asked = await askForGoal(folder);
-      chat = asked?.picksChat ? await pickChat(this.server, folder) : "";
-      return chat === undefined ? undefined : asked?.text;
+      chat = asked?.picks === "chat" ? await pickChat(this.server, folder) : "";
+      place = asked?.picks === "background" ? await pickPlace() : place;
+      return chat === undefined || !place ? undefined : asked?.text;
     };
     const input = name === "set" ? newGoal : INPUTS[name];
     const asks = input && given.text === undefined && !source;
@@ -95,8 +97,11 @@ export class GoalCommands {
       commit: given.commit,
       chat: chat || undefined,
       folder: `${folder.uri}`,
+      ...place,
     });
-    if (name === "set" || name === "draft" || name === "plan") {
+    if (place.worktree) {
+      await this.answers.show(name, message.replaceAll("\n", " "));
+    } else if (name === "set" || name === "draft" || name === "plan") {
       this.answers.offerGoingBack(message, `${folder.uri}`);
       await showChat(this.server, folder);
     } else if (name === "diff") {
@@ -114,6 +119,9 @@ export class GoalCommands {
     const params = { command: `goalward.${name}`, arguments: [argument] };
     const send = () => this.server.request<Reply>("workspace/executeCommand", params);
     const progress = { location: vscode.ProgressLocation.Notification, title: "Checking Goalward's setup…" };
+    if (argument.detach || argument.worktree) {
+      return vscode.window.withProgress({ ...progress, title: "Starting the goal in the background…" }, send);
+    }
     if (name === "doctor") {
       return vscode.window.withProgress(progress, send);
     }

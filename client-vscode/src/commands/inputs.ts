@@ -1,12 +1,12 @@
 // What each command asks for when it is run without text, as it is from the palette.
 
 import * as vscode from "vscode";
-import type { FolderGoal } from "../goals";
+import type { GoalRecord } from "../protocol";
 import { label } from "../ui/text";
 import { pickAnswer } from "./steps";
 
 /** Gives `undefined` if the user thinks better of it. */
-type Input = (goal: FolderGoal | undefined) => Thenable<string | undefined>;
+type Input = (goal: GoalRecord | undefined) => Thenable<string | undefined>;
 
 const line = (title: string, placeHolder: string) => async () =>
   (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim() || undefined;
@@ -23,7 +23,7 @@ export const INPUTS: Record<string, Input> = {
 
 const LIMIT_FLAGS: Record<string, string> = { tokens: "--tokens", time: "--max-time", cost: "--max-cost" };
 
-async function raisedLimit(goal: FolderGoal | undefined): Promise<string | undefined> {
+async function raisedLimit(goal: GoalRecord | undefined): Promise<string | undefined> {
   const flag = LIMIT_FLAGS[goal?.status.cause ?? ""];
   if (!flag) {
     return "";
@@ -37,7 +37,7 @@ async function raisedLimit(goal: FolderGoal | undefined): Promise<string | undef
   });
 }
 
-async function pickTurn(goal: FolderGoal | undefined): Promise<string | undefined> {
+async function pickTurn(goal: GoalRecord | undefined): Promise<string | undefined> {
   const turns = (goal?.turns ?? []).map(({ number, reason }) => ({
     label: `After turn ${number}`,
     description: label(reason),

@@ -1,6 +1,7 @@
 // "Set Goal": one line, or a goal file for a full contract.
 
 import * as vscode from "vscode";
+import type { CommandArguments } from "../protocol";
 
 const FIELDS = `
 
@@ -14,32 +15,55 @@ const IN_A_CHAT = {
   iconPath: new vscode.ThemeIcon("comment-discussion"),
   tooltip: "Continue a chat of this folder",
 };
+const IN_THE_BACKGROUND = {
+  iconPath: new vscode.ThemeIcon("server-process"),
+  tooltip: "Run in the background",
+};
 const IN_A_FILE = { iconPath: new vscode.ThemeIcon("go-to-file"), tooltip: "Write a goal file" };
 
 interface NewGoal {
   text: string;
-  picksChat: boolean;
+  /** What the user picks next. */
+  picks?: "chat" | "background";
+}
+
+const PLACES = [
+  {
+    label: "In a worktree",
+    detail: "On a branch and in a folder of its own, from your last commit. You merge it when it is done",
+    place: { worktree: true },
+  },
+  {
+    label: "In this folder",
+    detail: "It edits your files, and goes on after this window closes",
+    place: { detach: true },
+  },
+];
+
+export async function pickPlace(): Promise<CommandArguments | undefined> {
+  const options = { title: "Run in the background", ignoreFocusOut: true };
+  return (await vscode.window.showQuickPick(PLACES, options))?.place;
 }
 
 export function askForGoal(folder: vscode.WorkspaceFolder): Promise<NewGoal | undefined> {
   const box = vscode.window.createInputBox();
   box.title = "Set a goal";
   box.placeholder = 'Make the auth tests pass --check "pytest tests/auth" --max-turns 10';
-  box.prompt = "The first button continues a chat. Leave it empty to write a full contract in GOAL.md.";
-  box.buttons = [IN_A_CHAT, IN_A_FILE];
+  box.prompt = "The buttons continue a chat, or run it in the background. Leave it empty to write GOAL.md.";
+  box.buttons = [IN_A_CHAT, IN_THE_BACKGROUND, IN_A_FILE];
   box.ignoreFocusOut = true;
   box.show();
   return new Promise<NewGoal | undefined>((resolve) => {
-    let picksChat = false;
+    let picks: NewGoal["picks"];
     const useFile = () => resolve(openGoalFile(folder, box.value.trim()).then(() => undefined));
-    const accept = () => resolve({ text: box.value, picksChat });
-    box.onDidAccept(() => (box.value.trim() ? accept() : picksChat || useFile()));
+    const accept = () => resolve({ text: box.value, picks });
+    box.onDidAccept(() => (box.value.trim() ? accept() : picks || useFile()));
     box.onDidTriggerButton((button) => {
-      if (button !== IN_A_CHAT) {
+      if (button === IN_A_FILE) {
         return useFile();
       }
-      picksChat = true;
-      box.prompt = "You pick the chat next.";
+      picks = button === IN_A_CHAT ? "chat" : "background";
+      box.prompt = `You pick ${picks === "chat" ? "the chat" : "where it runs in the background"} next.`;
       return box.value.trim() ? accept() : undefined;
     });
     box.onDidHide(() => resolve(undefined));

@@ -3,6 +3,7 @@ import { showChat } from "../chat/hostChats";
 import { type FolderGoal, folders, type Goals } from "../goals";
 import { chooseJudge, setJudgeKey } from "../judge/choice";
 import type { Focus } from "../localChat/focus";
+import type { OtherGoals } from "../otherGoals";
 import type { CommandArguments } from "../protocol";
 import type { Server } from "../server/server";
 import type { AgentActivity } from "../ui/activity";
@@ -11,6 +12,7 @@ import { openChange } from "../ui/changes";
 import { messageOf } from "../ui/text";
 import { chooseAgent } from "./agentChoice";
 import { GoalCommands } from "./goalCommands";
+import { OtherGoalCommands } from "./otherGoalCommands";
 import { offerNextSteps } from "./steps";
 
 type Given = CommandArguments & { path?: string; line?: number; turn?: number };
@@ -21,14 +23,16 @@ export function registerCommands(
   parts: {
     server: Server;
     goals: Goals;
+    others: OtherGoals;
     activity: AgentActivity;
     focus: Focus;
     log: vscode.LogOutputChannel;
   },
 ): vscode.Disposable {
-  const { server, goals, activity, focus, log } = parts;
+  const { server, goals, others, activity, focus, log } = parts;
   const answers = new Answers();
   const goalCommands = new GoalCommands(server, goals, answers, focus);
+  const otherCommands = new OtherGoalCommands(server, others, answers);
 
   const onGoal = (action: (goal: FolderGoal, given: Given) => unknown) => (given: Given) => {
     const goal = goals.all().find(({ folder }) => `${folder.uri}` === given.folder) ?? goals.foremost();
@@ -49,13 +53,17 @@ export function registerCommands(
         selection: new vscode.Range(line - 1, 0, line - 1, 0),
       }),
     ),
+    list: () => otherCommands.reveal(),
+    merge: (given) => otherCommands.mergeOne(given),
     rollbackTurn: ({ folder, text }) => goalCommands.run("rollback", { folder, text: `${Number(text) - 1}` }),
   };
 
   const declared: { command: string }[] = context.extension.packageJSON.contributes.commands;
   const registered = declared.map(({ command }) => {
     const name = command.replace("goalward.", "");
-    const action = own[name] ?? ((given: Given) => goalCommands.run(name, given));
+    const here = own[name] ?? ((given: Given) => goalCommands.run(name, given));
+    const action = (given: Given) =>
+      given.goal ? otherCommands.run(name, given.goal, given.text) : here(given);
     return vscode.commands.registerCommand(command, async (given?: Given | string) => {
       try {
         await action(typeof given === "string" ? { text: given } : (given ?? {}));

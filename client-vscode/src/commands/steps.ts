@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { FolderGoal } from "../goals";
+import type { GoalRecord } from "../protocol";
 import { answersTo, figuresOf, type Step, stateOf, stepsOf } from "../ui/summary";
 import { label } from "../ui/text";
 
@@ -24,7 +25,7 @@ export async function offerNextSteps(goal: FolderGoal): Promise<void> {
   }
 }
 
-export async function pickAnswer(goal: FolderGoal | undefined): Promise<string | undefined> {
+export async function pickAnswer(goal: GoalRecord | undefined): Promise<string | undefined> {
   const items = goal ? answers(goal) : [];
   if (items.length === 0) {
     throw new Error("The goal has no open question.");
@@ -32,7 +33,7 @@ export async function pickAnswer(goal: FolderGoal | undefined): Promise<string |
   return (await vscode.window.showQuickPick(items, { title: "Answer a question" }))?.step.text;
 }
 
-function answers({ status }: FolderGoal): Item[] {
+function answers({ status }: GoalRecord): Item[] {
   return status.questions.flatMap((question) =>
     answersTo(question).map((step) => ({ label: step.title, detail: label(question.text), step })),
   );

@@ -200,13 +200,17 @@ class App(AdapterFactory):
             return reading.read(store, request)
 
     def _goes_to_background(self, request: Request) -> bool:
-        """A detached goal goes back there, unless a shell's `resume` asks to stay with it."""
+        """A detached goal goes back there, unless a shell's `resume` asks to stay with it.
+
+        An editor runs only the goals of its own folders.
+        """
         if self.is_detached or reading.only_reads(request):
             return False
         if request.options.detach:
             return True
         restarts = request.name in RESTARTING or (request.name == "resume" and self._editor is not None)
-        if not (restarts and was_detached(self.store.state, request.folder)):
+        unwatched = self._editor and request.goal and request.folder not in self._shown.watchers
+        if not (restarts and (unwatched or was_detached(self.store.state, request.folder))):
             return False
         return not ((goal := current_goal(self.store, request.folder)) and goal.running)
 

@@ -44,9 +44,13 @@ class DetachedApp(App):
         return load_settings(self._order.home, self._order.settings)
 
     def choose_agent(self, command: str | None) -> str:
-        if self.vscode_data and command == CHAT_AGENT:
+        if self.vscode_data and (command == CHAT_AGENT or (command is None and not self._has_host())):
             raise GoalwardError(NO_CHAT)
         return super().choose_agent(command)
+
+    def _has_host(self) -> bool:
+        finder = self.host_finder()
+        return bool(finder.setting or finder.reachable())
 
     def _stored_key(self) -> str | None:
         return self._order.judge_key

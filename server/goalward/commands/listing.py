@@ -24,6 +24,12 @@ def open_goals(store: GoalStore) -> list[Goal]:
     return sorted(goals.values(), key=lambda goal: goal.created_at)
 
 
+def spare_goals(store: GoalStore, still_open: list[Goal]) -> list[Goal]:
+    """Those that are merged or cleared, and still have a worktree."""
+    known = {goal.id for goal in still_open}
+    return [goal for goal, _ in worktree_goals(store) if goal.id not in known]
+
+
 def listed_object(state: Path, goal: Goal) -> dict[str, Any]:
     """The status object, and where the goal is."""
     folder = Path(goal.folder)
@@ -48,8 +54,7 @@ def listing(store: GoalStore, here: Path) -> tuple[str, list[dict[str, Any]]]:
         for goal in places[place]:
             lines += _rows(store.state, goal)
     lines = lines or ["No goal is unfinished."]
-    shown = {goal.id for goal in goals}
-    if spare := [goal.id for goal, _ in worktree_goals(store) if goal.id not in shown]:
+    if spare := [goal.id for goal in spare_goals(store, goals)]:
         lines.append(
             f"Merged or cleared, but still with a worktree: {listed(spare, 20)}. "
             "`goalward clear --remove-worktree --goal ID` removes one."

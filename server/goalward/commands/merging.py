@@ -12,7 +12,7 @@ from goalward.commands import arguments, worktrees
 from goalward.commands.request import Request
 from goalward.commands.team import team_of
 from goalward.goal.assessment import describe_failure
-from goalward.goal.errors import GoalwardError
+from goalward.goal.errors import GoalwardError, MergeRefusedError
 from goalward.goal.evidence import CheckResult
 from goalward.goal.state import Done, Goal
 from goalward.goal.text import counted, cut, listed, one_line
@@ -95,10 +95,8 @@ async def _try(owner: Owner, worktree: Worktree, unsaved: set[str]) -> str | Non
     trial = asyncio.ensure_future(asyncio.to_thread(merging.begin_trial, worktree, target, message))
     try:
         if conflicts := await asyncio.shield(trial):
-            raise GoalwardError(
-                f"Nothing was merged: it conflicts with {name} in {listed(conflicts, 20)}.\n"
-                + _way_on(goal, worktree, name, "resolve the conflicts")
-            )
+            problem = f"Nothing was merged: it conflicts with {name} in {listed(conflicts, 20)}."
+            raise _refusal(problem, goal, worktree, name, "resolve the conflicts")
         merged = await asyncio.to_thread(merging.head, worktree.top)
         incoming = await asyncio.to_thread(merging.changed, checkout, target, merged)
         await asyncio.to_thread(_require_room, checkout, incoming, unsaved)
@@ -108,10 +106,8 @@ async def _try(owner: Owner, worktree: Worktree, unsaved: set[str]) -> str | Non
         await asyncio.to_thread(merging.end_trial, worktree)
     if failed := next((result for result in results if result.failed), None):
         output = cut(failed.output.strip(), _OUTPUT_CHARS)
-        lines = [f"Nothing was merged: on the merged result, the {describe_failure(failed)}.", output]
-        raise GoalwardError(
-            "\n".join([*filter(None, lines), _way_on(goal, worktree, name, "make the checks pass")])
-        )
+        problem = f"Nothing was merged: on the merged result, the {describe_failure(failed)}.\n{output}"
+        raise _refusal(problem.rstrip(), goal, worktree, name, "make the checks pass")
     if await asyncio.to_thread(_target, worktree) != (name, target):
         return None
     await asyncio.to_thread(_require_room, checkout, incoming, unsaved)
@@ -175,11 +171,12 @@ def _checks_of_tasks(owner: Owner, goal: Goal) -> list[str]:
     return [check.command for turn in turns if turn.number in proofs for check in turn.checks]
 
 
-def _way_on(goal: Goal, worktree: Worktree, target: str, task: str) -> str:
-    subgoal = shlex.quote(f"Merge {target} into this branch with git, and {task}")
-    by_agent = "" if goal.plan else f"To have the agent do it: goalward subgoal --goal {goal.id} {subgoal}\n"
-    return (
-        f"{by_agent}"
+def _refusal(problem: str, goal: Goal, worktree: Worktree, target: str, task: str) -> MergeRefusedError:
+    subgoal = "" if goal.plan else f"Merge {target} into this branch with git, and {task}"
+    by_agent = f"To have the agent do it: goalward subgoal --goal {goal.id} {shlex.quote(subgoal)}\n"
+    ways_on = (
+        f"{by_agent if subgoal else ''}"
         f"To do it yourself: run `git merge {shlex.quote(target)}` in {worktree.top}, and {task} there.\n"
         "Then merge again."
     )
+    return MergeRefusedError(problem, subgoal, ways_on)

@@ -1,6 +1,7 @@
 """From a request's text to what the goal asks for. Blocking: it looks at the workspace."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from goalward.goal.syntax import MAX_GOAL_BYTES, literal_goal, parse_goal, read_
 from goalward.workspace.paths.boundary import check_boundary
 
 MAX_WARNINGS = 10
+_PLACE_FLAG = re.compile(r"(?<!\S)--(?:detach|worktree)(?=\s+--|\s*\Z)")
 
 
 def read_goal_file(file: Path | None) -> str:
@@ -43,6 +45,11 @@ def specify(request: Request) -> tuple[Specified, tuple[str, ...]]:
     warnings = tuple(
         f"Line {slip.span.line + 1}: {slip.message}" for slip in doubts if slip.code != "not-enforced"
     )[:MAX_WARNINGS]
+    if stray := _PLACE_FLAG.search(written.objective):
+        warnings += (
+            f"{stray[0]} is read as part of the objective. In a shell, put it outside the quotes. "
+            'In VS Code, "Set Goal" has a button to run in the background.',
+        )
     offers = suggested_checks(spec, exists), suggested_paths(spec, exists)
     return Specified(spec, *offers, as_written=written if request.source else None), warnings
 

@@ -2,5 +2,14 @@ class GoalwardError(Exception):
     """Something a person can fix. The message is shown as it is, and names the fix."""
 
 
+class MergeRefusedError(GoalwardError):
+    """`subgoal`, unless empty, has the agent put it right. The message adds the ways on, for a shell."""
+
+    def __init__(self, problem: str, subgoal: str, ways_on: str) -> None:
+        super().__init__(f"{problem}\n{ways_on}")
+        self.problem = problem
+        self.subgoal = subgoal
+
+
 class NoHeadroomError(GoalwardError):
     """The goal stays as it is, because a limit is spent."""

@@ -12,9 +12,9 @@ from goalward.app import App
 from goalward.commands.chat import read_chat
 from goalward.commands.request import Reply, Request, RunOptions
 from goalward.commands.table import COMMANDS
-from goalward.goal.errors import GoalwardError
+from goalward.goal.errors import GoalwardError, MergeRefusedError
 from goalward.lsp.arguments import Arguments, read_arguments
-from goalward.lsp.client import Client
+from goalward.lsp.client import Client, Refusal
 from goalward.lsp.documents import Documents, read_text
 from goalward.lsp.folders import Folders, path_of
 from goalward.lsp.messages import show_message
@@ -54,6 +54,8 @@ class Commands:
         try:
             reply = await self._run(self._request(params.command, read_arguments(params.arguments)))
         except GoalwardError as error:
+            if isinstance(error, MergeRefusedError) and "vscode" in self._client.options:
+                raise Refusal(error.problem, data={"subgoal": error.subgoal}) from None
             if self._client.is_helix:
                 show_message(self._client, str(error), types.MessageType.Error)
             raise

@@ -27,6 +27,7 @@ from goalward.lsp.status.pages import KeptPage, Pages
 from goalward.lsp.status.progress import Progress
 from goalward.lsp.status.prompts import Prompts
 from goalward.lsp.status.source_notices import SourceNotices
+from goalward.lsp.vscode.goal_list import GoalList
 from goalward.ports import Activity
 from goalward.views.status import status_object, turn_object
 
@@ -68,6 +69,8 @@ class Session:
             self._editor.bridge.start(self._app)
         for uri in first_folders(client.hello):
             self._add_folder(uri)
+        if self._editor.bridge:
+            client.spawn(GoalList(client, self._folders, self._pages, self._app.store.state).watch())
 
     async def close(self) -> None:
         await self._host_chats.close()

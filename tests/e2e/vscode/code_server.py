@@ -126,6 +126,16 @@ class CodeServer:
             folder.mkdir(exist_ok=True)
             (folder / "settings.json").write_text(json.dumps(SETTINGS | settings))
 
+    def goalward(self, *words):
+        """A shell of the same user. It gives the records that `--json` prints."""
+        command = [sys.executable, "-m", "goalward", *words, "--json"]
+        ran = subprocess.run(command, env=self._env, cwd=self.home, capture_output=True, text=True)
+        return [json.loads(line) for line in ran.stdout.splitlines()]
+
+    def clear_goals(self):
+        for goal in (each for each in self.goalward("list") if each.get("type") == "goal"):
+            self.goalward("clear", "--goal", goal["id"], *["--remove-worktree"] * bool(goal["worktree"]))
+
     def has_saved_in_a_chat(self, text):
         """In a browser, VS Code saves chats once a minute, and a reload loses what came since."""
         files = self._user.glob("workspaceStorage/*/chatSessions/*.jsonl")

@@ -69,6 +69,7 @@ def window(editor, shared_window, project, model, settings, harness, request):
     entry = editor.host.publish(editor.user_data)
     if harness == "local":
         entry.unlink()
+    editor.clear_goals()  # or "Other Goals" would list those of earlier tests
     shared_window.allow_toasts(harness == "local")
     shared_window.open(project.folder)
     shared_window.run("View: Show Goal")

@@ -40,6 +40,7 @@ class Window:
         expect.set_options(timeout=PATIENCE)
         self.status = page.locator('.statusbar-item[id="goalward.goalward.status"]')
         self.view = page.locator('[id="workbench.view.extension.goalward"]')
+        self.others = self.view.locator(".pane", has=page.locator('[aria-label^="Other Goals"]'))
         self.quick_input = page.locator(".quick-input-widget")
         self.chat = page.locator(".interactive-session:visible").first
 

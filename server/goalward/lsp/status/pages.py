@@ -41,6 +41,7 @@ class Pages:
         self._app = app
         self._state = state.resolve()
         self._kept: dict[Path, KeptPage] = {}
+        self._asked_for: set[str] = set()
         self._due: dict[Document, str] = {}  # the text that each buffer is being brought to
 
     def of(self, folder: Path) -> KeptPage | None:
@@ -67,7 +68,13 @@ class Pages:
 
     def write_once(self, goal: Goal) -> Path:
         """The page of a goal that no open folder shows."""
+        self._asked_for.add(goal.id)
         return self._write(Path(goal.folder), goal, self._app.turns(goal.id)).file
+
+    def keep_up(self, goal: Goal) -> None:
+        """Writes such a page again, if the user has opened it."""
+        if goal.id in self._asked_for:
+            self.write_once(goal)
 
     def _turns(self, goal: Goal, known: list[Turn]) -> list[Turn]:
         """A running goal's turns are read again only if this window may have missed how one ended."""

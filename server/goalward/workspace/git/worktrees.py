@@ -74,6 +74,11 @@ def all_worktrees(state: Path, *, removed: bool = False) -> list[Worktree]:
     ]
 
 
+def records_revision(state: Path) -> int | None:
+    """Changes whenever a record is saved, or a worktree's folder comes or goes."""
+    return _home(state).stat().st_mtime_ns if _home(state).exists() else None
+
+
 def add_worktree(state: Path, workspace: Path, title: str) -> Worktree:
     """On a new branch, from the commit that the workspace is on."""
     repository = Repository.around(workspace)

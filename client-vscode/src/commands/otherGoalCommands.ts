@@ -1,0 +1,143 @@
+// Commands for a goal that no open folder shows. The server finds it by its id.
+
+import * as vscode from "vscode";
+import type { OtherGoals } from "../otherGoals";
+import type { CommandArguments, OtherGoal } from "../protocol";
+import type { Server } from "../server/server";
+import type { Answers } from "../ui/answers";
+import { stateFor, stepsFor } from "../ui/otherGoalRows";
+import { answersTo, type Step } from "../ui/summary";
+import { label, messageOf, notice, oneLine, printable } from "../ui/text";
+import { INPUTS } from "./inputs";
+
+const REMOVE = "--remove-worktree";
+
+export class OtherGoalCommands {
+  /** The commands under way, so that a second click does not repeat one. */
+  private readonly busy = new Set<string>();
+
+  constructor(
+    private readonly server: Server,
+    private readonly others: OtherGoals,
+    private readonly answers: Answers,
+  ) {}
+
+  async run(name: string, id: string, given?: string): Promise<void> {
+    const goal = this.others.withId(id);
+    if (!goal) {
+      throw new Error("That goal is no longer listed.");
+    }
+    const key = `${name} ${id} ${given}`;
+    if (!this.busy.has(key)) {
+      this.busy.add(key);
+      await this.carryOut(name, goal, given).finally(() => this.busy.delete(key));
+    }
+  }
+
+  /** From the palette. With nothing listed to merge, the folder may itself be a worktree. */
+  async mergeOne(given: CommandArguments): Promise<void> {
+    const ready = this.others.all.filter((goal) => goal.here && goal.status === "done" && !goal.spare);
+    if (ready.length === 0 || given.text) {
+      return this.answers.show("merge", await this.send("merge", given, "Merging…"));
+    }
+    const items = ready.map((goal) => ({ label: label(goal.objective ?? ""), description: goal.id, goal }));
+    const picked = await vscode.window.showQuickPick(items, { title: "Merge which goal?" });
+    return picked && this.run("merge", picked.goal.id);
+  }
+
+  async reveal(): Promise<void> {
+    if (this.others.all.length === 0) {
+      void vscode.window.showInformationMessage("No goal is unfinished in another folder or worktree.");
+    }
+    await vscode.commands.executeCommand(`goalward.${this.others.all.length ? "others" : "view"}.focus`);
+  }
+
+  private async carryOut(name: string, goal: OtherGoal, given?: string): Promise<void> {
+    if (name === "nextSteps" || (name === "answer" && !given)) {
+      return this.offer(goal);
+    } else if (name === "openFolder") {
+      const folder = vscode.Uri.file(goal.folder);
+      return vscode.commands.executeCommand("vscode.openFolder", folder, { forceNewWindow: true });
+    } else if (name === "merge") {
+      return this.merge(goal);
+    } else if (name === "clear") {
+      return this.clear(goal, given);
+    }
+    const input = given === undefined && INPUTS[name];
+    const text = input ? await input({ status: goal, turns: [] }) : given;
+    if (input && text === undefined) {
+      return;
+    }
+    const starts = ["resume", "say", "subgoal", "answer"].includes(name) && goal.status !== "active";
+    await this.send(name, { goal: goal.id, text }, starts ? "Going on in the background…" : undefined);
+  }
+
+  private async offer(goal: OtherGoal): Promise<void> {
+    const answers = goal.questions.flatMap((question) =>
+      answersTo(question).map((step) => ({ label: step.title, detail: label(question.text), step })),
+    );
+    const items = [...answers, ...stepsFor(goal).map((step) => ({ label: step.title, step }))];
+    const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { step: Step }>(items, {
+      title: `${oneLine(goal.objective ?? "", 60)} · ${stateFor(goal)}`,
+      placeHolder: label(goal.reason ?? ""),
+    });
+    take(picked?.step, goal);
+  }
+
+  private async merge(goal: OtherGoal): Promise<void> {
+    try {
+      const title = `Merging "${oneLine(goal.objective ?? "", 40)}", if the checks pass on the result…`;
+      const lines = (await this.send("merge", { goal: goal.id }, title)).split("\n");
+      const told = lines.filter((line) => !line.includes(REMOVE)).join(" ");
+      const removal = { title: "Remove Worktree", command: "goalward.clear", text: REMOVE };
+      void vscode.window.showInformationMessage(notice(told), removal).then((step) => take(step, goal));
+    } catch (error) {
+      const text = (error as { data?: { subgoal?: string } }).data?.subgoal;
+      if (text === undefined) {
+        throw error;
+      }
+      const steps = [
+        ...(text ? [{ title: "Have the Agent Fix It", command: "goalward.subgoal", text }] : []),
+        { title: "Open in a New Window", command: "goalward.openFolder" },
+      ];
+      void vscode.window
+        .showErrorMessage(notice(messageOf(error)), ...steps)
+        .then((step) => take(step, goal));
+    }
+  }
+
+  private async clear(goal: OtherGoal, given?: string): Promise<void> {
+    const text = given ?? (await confirmClearing(goal));
+    if (text !== undefined) {
+      const message = await this.send("clear", { goal: goal.id, text });
+      await this.answers.show("clear", text === REMOVE ? message : "");
+    }
+  }
+
+  private async send(name: string, argument: CommandArguments, title?: string): Promise<string> {
+    const params = { command: `goalward.${name}`, arguments: [argument] };
+    const reply = this.server.request<{ message: string }>("workspace/executeCommand", params);
+    const progress = title && { location: vscode.ProgressLocation.Notification, title: notice(title) };
+    return (await (progress ? vscode.window.withProgress(progress, () => reply) : reply)).message;
+  }
+}
+
+function take(step: Step | undefined, goal: OtherGoal): void {
+  if (step) {
+    void vscode.commands.executeCommand(step.command, { goal: goal.id, text: step.text });
+  }
+}
+
+/** The words for `clear`, or `undefined` if the user thinks better of it. */
+async function confirmClearing(goal: OtherGoal): Promise<string | undefined> {
+  const removal = { title: "Remove Worktree", text: REMOVE };
+  const choices = !goal.worktree
+    ? [{ title: "Clear", text: "" }]
+    : [removal, ...(goal.spare ? [] : [{ title: "Keep Worktree", text: "" }])];
+  const detail = goal.worktree
+    ? `Any work that is not merged stays on the branch ${goal.branch}.`
+    : `Its files in ${goal.folder} stay as they are.`;
+  const question = `${goal.spare ? "Remove the worktree of" : "Clear"} "${oneLine(goal.objective ?? "", 80)}"?`;
+  const options = { modal: true, detail: printable(detail) };
+  return (await vscode.window.showWarningMessage(question, options, ...choices))?.text;
+}

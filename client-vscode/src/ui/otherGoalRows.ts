@@ -1,0 +1,108 @@
+// What "Other Goals" says of a goal and offers for it, as plain data.
+
+import { basename } from "node:path";
+import type { OtherGoal, StatusKind } from "../protocol";
+import { type News, newsOf } from "./news";
+import type { Row } from "./outline";
+import { answersTo, figuresOf, ICONS, type Step, stateOf } from "./summary";
+import { capitalized } from "./text";
+
+const TITLES = {
+  merge: "Merge",
+  resume: "Resume",
+  say: "Reply",
+  pause: "Pause",
+  stop: "Stop",
+  unwait: "Stop Waiting",
+  subgoal: "Add Subgoal",
+  diff: "Show Diff",
+  show: "Show Goal Page",
+  openFolder: "Open in a New Window",
+  clear: "Clear",
+};
+type Action = keyof typeof TITLES;
+
+const ACTIONS: Partial<Record<StatusKind, Action[]>> = {
+  active: ["pause", "stop", "say", "subgoal"],
+  waiting: ["unwait", "pause", "stop", "say", "subgoal"],
+  paused: ["resume", "say", "subgoal"],
+  blocked: ["say", "resume", "subgoal"],
+  review: ["say", "subgoal"],
+  done: ["merge"],
+};
+const COLORS: Partial<Record<StatusKind, string>> = {
+  done: "testing.iconPassed",
+  blocked: "testing.iconFailed",
+  review: "list.warningForeground",
+};
+
+/** Best first. */
+export function actionsOf(goal: OtherGoal): Action[] {
+  // Only its own branch can take a goal up again.
+  const onAnotherBranch = goal.here && !goal.worktree;
+  const running = goal.status === "active" || goal.status === "waiting";
+  return [
+    ...(goal.spare || onAnotherBranch ? [] : (ACTIONS[goal.status] ?? [])),
+    "diff",
+    "show",
+    ...(onAnotherBranch ? [] : (["openFolder"] as const)),
+    ...(running ? [] : (["clear"] as const)),
+  ];
+}
+
+export function stepsFor(goal: OtherGoal): Step[] {
+  return actionsOf(goal).map((name) => ({
+    title: name === "clear" && goal.spare ? "Remove Worktree" : TITLES[name],
+    command: `goalward.${name}`,
+  }));
+}
+
+export function stateFor(goal: OtherGoal): string {
+  if (goal.status !== "done") {
+    return stateOf(goal);
+  }
+  return goal.spare ? "merged" : "ready to merge";
+}
+
+export function rowOf(goal: OtherGoal): Row {
+  const place = [
+    goal.here ? "" : basename(goal.workspace),
+    goal.worktree ? "worktree" : goal.here && `on the branch ${goal.branch}`,
+  ];
+  const state = { key: "state", label: capitalized(stateFor(goal)), description: figuresOf(goal) };
+  const asked = goal.questions.some(({ text }) => text === goal.reason);
+  const reason = goal.reason && !asked ? [{ key: "reason", label: goal.reason }] : [];
+  const questions = goal.questions.map((question) => ({
+    key: `question ${question.id}`,
+    label: question.text,
+    icon: "question",
+    color: COLORS.review,
+    children: answersTo(question).map(({ title, ...click }) => ({
+      key: title,
+      label: title,
+      icon: "arrow-right",
+      click,
+    })),
+  }));
+  const menu = { command: "goalward.nextSteps" };
+  return {
+    key: goal.id,
+    label: goal.objective ?? "",
+    description: place.filter(Boolean).join(" · "),
+    tooltip: [goal.objective, goal.branch, goal.folder, goal.id].filter(Boolean).join("\n"),
+    icon: goal.spare ? "git-merge" : ICONS[goal.status],
+    color: goal.spare ? undefined : COLORS[goal.status],
+    children: [
+      ...[state, ...(goal.spare ? [] : reason)].map((row) => ({ ...row, icon: "blank", click: menu })),
+      ...(goal.spare ? [] : questions),
+    ],
+  };
+}
+
+/** As for a goal of an open folder, with the steps that work from afar. */
+export function newsFor(before: OtherGoal | undefined, now: OtherGoal): News[] {
+  return (now.here && !now.spare ? newsOf(before, now) : []).map((news) => {
+    const answers = news.steps.some(({ command }) => command === "goalward.answer");
+    return answers || news.steps.length === 0 ? news : { ...news, steps: stepsFor(now).slice(0, 2) };
+  });
+}

@@ -1,0 +1,34 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { OtherGoal } from "../src/protocol";
+import { actionsOf, newsFor, rowOf, stepsFor } from "../src/ui/otherGoalRows";
+import { question, status } from "./status";
+
+function other(changes: Partial<OtherGoal> = {}): OtherGoal {
+  const place = { workspace: "/work/shop", worktree: "/state/shop-1", branch: "goalward/fix-1" };
+  return { ...status(), id: "g1", ...place, here: true, spare: false, ...changes };
+}
+
+test("a goal is offered only what works from afar", () => {
+  assert.deepEqual(actionsOf(other({ status: "done" })), ["merge", "diff", "show", "openFolder", "clear"]);
+  assert.ok(!actionsOf(other()).includes("clear"));
+  assert.deepEqual(actionsOf(other({ status: "paused", worktree: null })), ["diff", "show", "clear"]);
+  const merged = stepsFor(other({ status: "done", spare: true })).map(({ title }) => title);
+  assert.deepEqual([merged.includes("Merge"), merged.at(-1)], [false, "Remove Worktree"]);
+});
+
+test("a row says where its goal is", () => {
+  const goals = [other(), other({ here: false, worktree: null }), other({ worktree: null, branch: "dev" })];
+  assert.deepEqual(
+    goals.map((goal) => rowOf(goal).description),
+    ["worktree", "shop", "on the branch dev"],
+  );
+});
+
+test("only this window's goals are announced, and a done one offers its merge", () => {
+  const steps = (now: OtherGoal) =>
+    newsFor(other(), now).map((news) => news.steps.map((step) => step.text ?? step.title));
+  assert.deepEqual(steps(other({ status: "done", next: ["show"] })), [["Merge", "Show Diff"]]);
+  assert.deepEqual(steps(other({ questions: [question("1", "check")] })), [["yes 1", "no 1"]]);
+  assert.deepEqual(steps(other({ status: "done", here: false })), []);
+});

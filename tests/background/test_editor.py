@@ -1,0 +1,72 @@
+"""What VS Code's "Other Goals" is told, and what its buttons send, on a real server."""
+
+import os
+import signal
+
+import psutil
+import pytest
+from pygls.exceptions import JsonRpcException
+
+from goalward.processes.tree import marked
+from tests.lsp.window import Window
+from tests.support.project import CHECK, FIXED
+from tests.support.scripted_agent import hang, write
+from tests.support.waiting import eventually
+
+
+@pytest.fixture
+async def window(project):
+    project.commit_all()
+    vscode = {"hookFolder": str(project.root / "hooks"), "judgeKey": "key", "hasModel": False}
+    options = {"ownPrompts": True, "vscode": {**vscode, "requestLimit": 50}}
+    window = await Window("vscode", project.home.state).start(project.folder, options=options)
+    yield window
+    await window.close()
+
+
+def owners(project):
+    found = (psutil.Process(each.pid) for each in marked(str(project.root), "OWNERS_OF"))
+    return [each.pid for each in found if "goalward.app.detached_owner" in each.cmdline()]
+
+
+async def listed(window, **wanted):
+    (goal,) = await eventually(
+        lambda: [row for row in window.others if wanted.items() <= row.items()], wanted
+    )
+    return goal
+
+
+async def test_a_goal_in_a_worktree_is_followed_from_its_start_to_its_removal(project, window):
+    project.agent.play(hang(), [write("calc.py", FIXED), "Fixed."])
+    started = await window.command("set", {"text": f'Fix add() --check "{CHECK}"', "worktree": True})
+    named = {"goal": started["id"]}
+    assert (await listed(window, status="active"))["here"]
+    await window.command("show", named)
+    page = await window.shown()
+
+    await eventually(lambda: project.agent.holding("hang"))
+    os.kill(*owners(project), signal.SIGKILL)
+    await listed(window, cause="interrupted")
+    await window.command("resume", named)
+    await listed(window, status="done", spare=False, detached=True)
+    assert "done" in page.read_text(encoding="utf-8").lower().partition("## ")[0]
+
+    project.write("calc.py", "add = None\n")
+    project.git("commit", "-qam", "Break it")
+    with pytest.raises(JsonRpcException) as refused:
+        await window.command("merge", named)
+    assert refused.value.message == "Nothing was merged: it conflicts with main in calc.py."
+    assert "resolve the conflicts" in refused.value.data["subgoal"]
+    project.git("reset", "-q", "--hard", "HEAD~")
+    await window.command("merge", named)
+    await listed(window, spare=True)
+    await window.command("clear", {**named, "text": "--remove-worktree"})
+    await eventually(lambda: window.others == [])
+    assert project.read("calc.py") == FIXED and {each["status"] for each in window.statuses} == {"none"}
+
+
+async def test_a_flag_that_was_typed_into_the_objective_is_pointed_out(loop):
+    for text, warned in (("Fix it --worktree --max-turns 1", True), ("Add a --detach option", False)):
+        warnings = (await loop.do("set", text)).status["warnings"]
+        assert any("part of the objective" in each for each in warnings) == warned
+        await loop.do("stop")

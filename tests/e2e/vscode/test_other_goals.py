@@ -1,0 +1,72 @@
+"""Goals in the background, from "Set Goal" to their merge, with real opencode."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.e2e.real_agents import OPENCODE
+from tests.e2e.vscode import code_server
+from tests.e2e.vscode.pricing_project import FIXED, GOAL, OBJECTIVE, SOURCE
+from tests.support.scripted_model import Held
+from tests.support.waiting import until
+from tests.support.workspaces import commit, git, repository
+
+pytestmark = pytest.mark.timeout(900)
+install = code_server.install
+
+
+def row(window, text):
+    return window.others.locator(".monaco-list-row", has_text=text)
+
+
+def press(window, button):
+    goal = row(window, OBJECTIVE[:12]).first
+    goal.hover()
+    goal.get_by_role("button", name=button, exact=True).click()
+
+
+@pytest.mark.parametrize("settings", [{"goalward.agent.command": "opencode"}])
+def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(window, project, model):
+    commit(repository(project.folder))
+    git(project.folder, "config", "user.name", "Test")
+    git(project.folder, "config", "user.email", "test@example.invalid")
+    model.agent.play(working := Held("Too late."))
+    window.run("Goal: Set Goal")
+    window.quick_input.locator("input:visible").fill(GOAL)
+    window.quick_input.get_by_role("button", name="Run in the background").click()
+    window.screenshot("background-places")
+    window.pick("In a worktree")
+    until(lambda: working.reached, "turn 1")
+    window.screenshot("background-started")
+    window.reload()
+    expect(row(window, "Working")).to_be_visible()
+    press(window, "Stop")
+    expect(row(window, "Paused")).to_be_visible()
+
+    model.agent.play(OPENCODE.shell("touch approved"), OPENCODE.write("pricing.py", FIXED), "Both are fixed.")
+    press(window, "Resume")
+    expect(row(window, "Allow once")).to_be_visible()
+    window.screenshot("background-asks")
+    row(window, "Allow once").click()
+    expect(row(window, "Ready to merge")).to_be_visible()
+    assert project.source.read_text() == SOURCE
+    window.screenshot("background-done")
+
+    project.source.write_text(SOURCE.replace("cents - coupon", "cents - abs(coupon)"))
+    git(project.folder, "commit", "-qam", "Mine")
+    window.answer("Goal done", "Merge")
+    expect(window.notification("conflicts with main in pricing.py")).to_be_visible()
+    window.screenshot("background-conflict")
+    resolving = OPENCODE.shell("git merge -q -X ours -m Merge main")
+    model.agent.play(resolving, "Resolved.")
+    window.answer("conflicts with main", "Have the Agent Fix It")
+    row(window, "Allow once").click()
+    expect(row(window, "Ready to merge")).to_be_visible()
+    press(window, "Merge")
+    expect(row(window, re.compile(r"^\s*Merged"))).to_be_visible()
+    assert project.source.read_text() == FIXED
+    window.screenshot("background-merged")
+    window.answer("Passed on the merged result", "Remove Worktree")
+    expect(window.others).to_have_count(0)
+    assert git(project.folder, "branch") == "* main"
