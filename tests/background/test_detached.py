@@ -81,14 +81,14 @@ def test_a_killed_owner_is_resumed_and_a_message_sends_it_back_to_the_background
 
 def test_a_permission_waits_for_attach_which_rings_and_takes_the_answer(project):
     project.agent.play([hold(), shell("touch allowed; sh -c true", ask=True), "Done."])
-    project.shell("run", "Tidy up", "--detach")
+    named = project.shell("run", "Tidy up", "--detach", "--json").status["id"]
     keyboard, terminal = pty.openpty()
-    attached = project.start("attach", stdin=terminal, stderr=terminal)
+    attached = project.start("attach", named, stdin=terminal, stderr=terminal, cwd=project.root)
     read_until(attached.stdout, "Ctrl-C")
     project.agent.release()
-    read_until(attached.stdout, "Type an answer")
+    read_until(attached.stdout, f"goalward answer allow|always|deny q1 --goal {named}")
     assert b"\a" in os.read(keyboard, 1000)
-    os.write(keyboard, b"allow\n")
+    os.write(keyboard, f"goalward answer allow q1 --goal {named}\n".encode())
     assert finish(attached).code == 0 and (project.folder / "allowed").exists()
     os.close(keyboard), os.close(terminal)
 

@@ -159,7 +159,9 @@ async def test_a_merge_that_was_killed_is_put_right_by_the_next_command(project,
     worktree = worktree_at(project.home.state, Path(done["folder"]))
     merging.commit_work(worktree, "Work", ())
     merging.begin_trial(worktree, merging.head(project.folder), "Merge")
-    await loop.do("resume", goal=done["id"])
+    (worktree.top / "mine.txt").write_text("written since")
+    kept = (await loop.do("resume", goal=done["id"])).text.partition("on the branch ")[2].partition(".")[0]
+    assert git(project.folder, "show", f"{kept}:mine.txt") == "written since"
     loop.folder = worktree.folder
     assert (await loop.stopped())["status"] == "done"
     assert not (worktree.top / "other.txt").exists()
@@ -188,6 +190,14 @@ async def test_clear_never_drops_unmerged_work(project, loop, in_worktree):
     branch = git(project.folder, "branch", "--list", "goalward/*").strip()
     assert f"stays on the branch {branch}" in said and not Path(done["folder"]).exists()
     assert git(project.folder, "show", f"{branch}:calc.py") == FIXED.strip()
+    assert f"Its work is on the branch {branch}" in await refusal(loop, "merge", done["id"])
+
+
+async def test_a_check_that_names_the_users_folder_is_pointed_out(project, loop):
+    project.commit_all()
+    options = RunOptions(worktree=True, checks=(f"test -d {project.folder}-other", f"ls {project.folder}/"))
+    said = (await loop.do("set", "Fix add()", options=options)).text
+    assert "may test your folder instead of the worktree, through `ls " in said
 
 
 async def test_setup_runs_in_the_worktree_only_once_it_is_trusted(project, loop, in_worktree):
@@ -210,6 +220,11 @@ async def test_a_failing_setup_pauses_before_the_first_turn(project, loop, in_wo
     paused = await in_worktree()
     assert (paused["status"], project.agent.prompts) == ("paused", [])
     assert "no network" in paused["reason"]
+    project.write(".goalward.yaml", "setup: touch prepared\n")
+    await loop.do("trust")
+    await loop.do("resume", goal=paused["id"])
+    loop.folder = Path(paused["folder"])
+    assert (await loop.stopped())["status"] == "done" and (loop.folder / "prepared").exists()
 
 
 async def test_a_workspace_inside_its_repository_keeps_its_place(project, loop, in_worktree):

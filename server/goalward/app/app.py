@@ -80,6 +80,8 @@ class App(AdapterFactory):
                 request = await previewed(self._editor, self._dispatcher.execute, request)
         if request.name == "answer":  # it can end a goal that is not running
             self._notifier.know(request.folder, goal_for(self.store, request))
+        if request.name == "merge":
+            on_step("trying the merge and its checks in the worktree")
         reply = await self._dispatcher.execute(request)
         if self.runs_here(request.folder):
             note_detached(self.store.state, request.folder, self.is_detached)
@@ -230,7 +232,10 @@ class App(AdapterFactory):
         await self._dispatcher.refuse_the_supervised(request.folder)
         async with worktrees.made(self.store, request) as (worktree, moved):
             reply = await self.execute(moved)
-        lines = [reply.text, await asyncio.to_thread(worktrees.introduction, worktree)]
+        lines = [
+            reply.text,
+            await asyncio.to_thread(worktrees.introduction, worktree, reply.status["checks"]),
+        ]
         return replace(reply, text="\n".join(line for line in lines if line != reply.status["line"]))
 
     async def _doctor(self, request: Request, on_step: Callable[[str], None]) -> Reply:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from goalward.cli.output import Output
+from goalward.commands.arguments import named_goal
 
 
 def listen_for_answers(output: Output, on_answer: Callable[[str], None]) -> None:
@@ -22,6 +23,7 @@ def listen_for_answers(output: Output, on_answer: Callable[[str], None]) -> None
         with suppress(RuntimeError, OSError), open(0, "rb", buffering=0, closefd=False) as keyboard:
             for line in keyboard:
                 if text := line.decode(errors="replace").strip():
-                    loop.call_soon_threadsafe(on_answer, text.removeprefix("goalward answer"))
+                    _, words = named_goal(text.removeprefix("goalward answer"), anywhere=True)
+                    loop.call_soon_threadsafe(on_answer, words)
 
     threading.Thread(target=read_answers, daemon=True).start()

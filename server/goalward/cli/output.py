@@ -4,6 +4,9 @@ import io
 import json
 import shutil
 import sys
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -85,9 +88,17 @@ class Output:
         if name == "diff" and reply.status["phase"] == "working":
             emit("goalward: A turn is running, and its changes are not included yet.", err=True)
         if name in ("status", "answer"):
-            self.questions(reply.status["questions"])
+            self.questions(reply.status)
 
-    def questions(self, questions: list[dict[str, Any]]) -> None:
-        for question in questions:
+    def questions(self, status: dict[str, Any], told: Collection[str] = ()) -> None:
+        for question in (each for each in status["questions"] if each["id"] not in told):
             self.line(f"? {question['text']}", fg="yellow")
-            self.line(f"  goalward answer {'|'.join(question['choices'])} {question['id']}", dim=True)
+            choices = "|".join(question["choices"])
+            self.line(f"  goalward answer {choices} {question['id']}{self.naming(status)}", dim=True)
+
+    def naming(self, status: dict[str, Any]) -> str:
+        """What a suggested command needs if, typed here, it could reach another goal."""
+        with suppress(OSError):  # the current folder may be gone by now
+            if Path.cwd().resolve().is_relative_to(status["folder"]):
+                return ""
+        return f" --goal {status['id']}"

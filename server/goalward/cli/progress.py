@@ -1,5 +1,6 @@
 """A running goal's progress in a terminal, told once and in order."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +83,7 @@ class Progress:
         status = status_object(goal, folder)
         self._output.line(status_line(goal), bold=True, fg=COLOURS.get(status["status"]))
         list_tasks(self._output, goal)
-        self._output.questions(status["questions"])
+        self._output.questions(status)
         if goal and goal.last_turn and isinstance(goal.status, Done) and not goal.plan:
             for check in goal.last_turn.checks:
                 self._output.line(f"  passed: {one_line(check.command)}")
@@ -93,10 +94,9 @@ class Progress:
                 if found.cleared:
                     self._output.line(f"  {finding_line(found)}", dim=True)
         if (hint := self.hints.get(status["status"])) and not status["questions"]:
-            if worktree_at(self._state, folder):
-                hint += (
-                    ", goalward merge" * (status["status"] == "done") + f" (each with --goal {status['id']})"
-                )
+            if status["status"] == "done" and worktree_at(self._state, folder):
+                hint += ", goalward merge"
+            hint = re.sub(r"goalward \w+", lambda command: command[0] + self._output.naming(status), hint)
             self._output.line(f"Next: {hint}", dim=True)
         self._output.record(status)
 
@@ -107,7 +107,7 @@ class Progress:
             self._output.line(status["line"])
         for warning in status["warnings"]:
             self._output.line(f"! {warning}", fg="yellow")
-        self._output.questions(status["questions"])
+        self._output.questions(status)
         self._output.line(
             f"Its id is {status['id']}. Next: goalward attach {status['id']}, goalward list", dim=True
         )
@@ -135,7 +135,7 @@ class Progress:
 
     def _tell_status(self, status: dict[str, Any], goal: Goal) -> None:
         if isinstance(goal.status, Active | Waiting) or goal.in_turn:
-            self._output.questions([asked for asked in status["questions"] if asked["id"] not in self._asked])
+            self._output.questions(status, told=self._asked)
             self._asked = {asked["id"] for asked in status["questions"]}
         shown = {key: value for key, value in status.items() if key != "time_used_seconds"}
         if shown != self._status and goal.running:

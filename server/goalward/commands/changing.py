@@ -111,6 +111,7 @@ async def resume(owner: Owner, request: Request) -> None:
     )
     if runner.goal.can_follow_to(branch := current_branch(owner.folder)):
         runner.post(events.BranchChanged(branch))
+    await project.follow_setup(owner)
     await owner.command(event)
 
 

@@ -157,7 +157,7 @@ class Dispatcher:
 
 async def _mend_worktree(owner: Owner, request: Request) -> str:
     state, goal = owner.host.store.state, owner.runner.goal if owner.runner else None
-    worktree = worktree_at(state, owner.folder)
+    worktree = worktree_at(state, owner.folder, removed=True)
     if worktree is None or request.name in ("clear", "pause", "stop") or (goal and goal.running):
         return ""
     return await asyncio.to_thread(worktrees.mend, state, worktree, goal)

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from goalward.commands import arguments, team
@@ -9,6 +11,7 @@ from goalward.commands.request import Request
 from goalward.commands.starting import remember
 from goalward.config.team import parse_team
 from goalward.goal import events
+from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Question
 from goalward.ownership.owner import Owner
 from goalward.workspace.git.worktrees import workspace_of
@@ -44,6 +47,18 @@ async def keep_answer(owner: Owner, questions: Sequence[Question], choice: str) 
             await owner.command(
                 events.Specified(team.with_team(runner.goal.spec, parse_team(question.subject[0])))
             )
+
+
+async def follow_setup(owner: Owner) -> None:
+    """A setup that failed may have been corrected in the file. That counts once it is trusted."""
+    runner = owner.require_runner()
+    goal, state = runner.goal, owner.host.store.state
+    if not goal.spec.setup or goal.status.kind != "paused":
+        return
+    with suppress(GoalwardError):  # a file that no longer reads changes nothing
+        now = await asyncio.to_thread(team.team_of, state, _workspace(owner), goal.max_turns)
+        if now.content and not now.needs_trust and now.in_force.setup != goal.spec.setup:
+            runner.post(events.Specified(replace(runner.goal.spec, setup=now.in_force.setup)))
 
 
 def _workspace(owner: Owner) -> Path:

@@ -14,6 +14,7 @@ from goalward.ownership.current import as_it_reads, former_place, no_goal, store
 from goalward.ownership.proven_tree import ProvenTree, marked
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_line, status_object
+from goalward.workspace.git.worktrees import worktree_at
 
 READING = ("status", "show", "report", "history", "list", "help", "diff", "subgoal")
 
@@ -66,6 +67,8 @@ def subgoal_list(goal: Goal) -> str:
 
 
 def _in_worktrees(store: GoalStore, request: Request) -> str:
+    if worktree := worktree_at(store.state, request.folder):
+        return f"\nOn the branch {worktree.branch}, in {worktree.folder}."
     others = [] if request.goal else in_hand(worktree_goals(store, request.folder))
     return (
         f"\nIn worktrees of this folder: {counted(len(others), 'goal')}. See `goalward list`."

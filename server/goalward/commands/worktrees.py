@@ -1,6 +1,8 @@
 """A goal's worktree: making it, bringing a deleted one back, and removing it. All but `made` block."""
 
 import asyncio
+import os
+import re
 import shutil
 import tempfile
 import time
@@ -19,7 +21,7 @@ from goalward.goal.text import counted, listed, one_line
 from goalward.store.goals import GoalStore
 from goalward.workspace.git import merging
 from goalward.workspace.git.as_user import as_user, succeeds
-from goalward.workspace.git.branch import current_branch
+from goalward.workspace.git.branch import branches, current_branch
 from goalward.workspace.git.worktrees import (
     Worktree,
     abandon,
@@ -84,9 +86,14 @@ def note_merged(worktree: Worktree) -> str:
     return told
 
 
-def introduction(worktree: Worktree) -> str:
-    """Where it is, and what it lacks that the workspace has."""
+def introduction(worktree: Worktree, checks: Sequence[str]) -> str:
+    """Where it is, what it lacks that the workspace has, and what may lead its checks back there."""
     lines = [f"It runs on the branch {worktree.branch}, in {worktree.folder}."]
+    yours = re.compile(rf"{re.escape(str(worktree.workspace))}(?![\w.-])")
+    if leads_back := next(filter(yours.search, (*checks, os.environ.get("VIRTUAL_ENV", ""))), None):
+        lines.append(
+            f"The checks may test your folder instead of the worktree, through `{one_line(leads_back, 120)}`."
+        )
     with suppress(GoalwardError):
         left = merging.uncommitted(Path(worktree.repository))
         if left := [path for path in left if Path(path).name != TEAM_FILE and path != worktree.copied]:
@@ -100,10 +107,12 @@ def introduction(worktree: Worktree) -> str:
 
 def mend(state: Path, worktree: Worktree, goal: Goal | None) -> str:
     """Undoes a merge that was killed, and rebuilds a deleted folder from the branch and the checkpoints."""
-    require_repository(worktree)
+    repository = require_repository(worktree)
+    if worktree.removed:
+        kept = f" Its work is on the branch {worktree.branch}." * (worktree.branch in branches(repository))
+        raise GoalwardError(f"This goal's worktree was removed, so the goal can only be read.{kept}")
     if worktree.exists:
-        merging.end_trial(worktree)
-        return ""
+        return _end_killed_trial(worktree)
     with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
         view = LedgerView(state, worktree.folder, goal.id) if goal else None
         deleted, lost = list[str](), list[str]()
@@ -119,6 +128,18 @@ def mend(state: Path, worktree: Worktree, goal: Goal | None) -> str:
     lost = [path for path in lost if not (worktree.folder / path).exists()]
     rebuilt = "The worktree had been deleted. It is rebuilt from its branch and the goal's last checkpoint."
     return f"{rebuilt} No copy was kept of {listed(lost)}." if lost else rebuilt
+
+
+def _end_killed_trial(worktree: Worktree) -> str:
+    """The user may have worked there since, not knowing that it held a trial."""
+    top, told = worktree.top, ""
+    if merging.in_trial(worktree) and not merging.under_way(top) and merging.work_in(worktree, ()):
+        merging.commit_work(worktree, "Keep what changed after an interrupted merge", (), hooks=False)
+        kept = f"{worktree.branch}-kept-{merging.head(top)[:6]}"
+        as_user(top, "branch", kept)
+        told = f"A merge was cut short in the worktree. What changed there since is on the branch {kept}."
+    merging.end_trial(worktree)
+    return told
 
 
 def by_products(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> set[str]:
@@ -169,11 +190,10 @@ def remove(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
     if not worktree.top.exists() and not Path(worktree.repository).exists():
         remove_worktree(worktree, keep_branch=False)
         return "The worktree and its repository were gone already."
-    if worktree.exists:
-        merging.end_trial(worktree)
+    rescued = _end_killed_trial(worktree) if worktree.exists else ""
     if not unmerged(state, worktree, goals):
         remove_worktree(worktree, keep_branch=False)
-        return f"Removed the worktree and its branch, {worktree.branch}."
+        return f"Removed the worktree and its branch, {worktree.branch}. {rescued}".rstrip()
     branch = worktree.branch
     if worktree.exists:
         message = commit_message(goals[0]) if goals else "Keep unmerged work"
@@ -182,4 +202,4 @@ def remove(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
         succeeds(worktree.top, "branch", branch)  # for commits that are on none
     remove_worktree(worktree, keep_branch=True)
     kept = f"Its unmerged work stays on the branch {branch}: `git branch -D {branch}` drops it."
-    return f"Removed the worktree. {kept}"
+    return f"Removed the worktree. {kept} {rescued}".rstrip()

@@ -31,7 +31,7 @@ async def set_up(
             how = "ran out of time" if result.outcome == "timed_out" else "failed"
             raise GoalwardError(
                 f"The setup command `{one_line(command, 80)}` of {TEAM_FILE} {how}. Fix that and {then}. "
-                f"{cut(result.output.strip(), 600)}".rstrip()
+                f"An edit to the file must be trusted first. {cut(result.output.strip(), 600)}".rstrip()
             )
     await asyncio.to_thread(update_notes, state, folder, set_up=stamp)
 

@@ -105,13 +105,17 @@ def begin_trial(worktree: Worktree, target: str, message: str) -> list[str]:
     return []
 
 
+def in_trial(worktree: Worktree) -> bool:
+    return _trial_mark(worktree).exists() and current_branch(worktree.top) is None
+
+
 def end_trial(worktree: Worktree) -> None:
     """Back to the worktree's own branch and files. It also mends a trial whose process was killed."""
     top, mark = worktree.top, _trial_mark(worktree)
     if not mark.exists():
         return
     branch, *had = os.fsdecode(mark.read_bytes()).split("\0")
-    if current_branch(top) is None:
+    if in_trial(worktree):
         as_user(top, "checkout", "-q", "--force", branch, "--")
         for path in set(untracked(top)) - set(had):
             if not _is_cache(top, path):

@@ -54,12 +54,12 @@ class Worktree:
         draft.replace(f"{self.path}.json")
 
 
-def worktree_at(state: Path, folder: Path) -> Worktree | None:
-    """The one that holds `folder`, or did until it was deleted."""
+def worktree_at(state: Path, folder: Path, *, removed: bool = False) -> Worktree | None:
+    """The one that holds `folder`, or did until it was deleted by hand."""
     home = _home(state)
     inside = folder.relative_to(home).parts if folder.is_relative_to(home) else ()
     worktree = _read(home / f"{inside[0]}.json") if inside else None
-    return worktree if worktree and not worktree.removed else None
+    return worktree if worktree and (removed or not worktree.removed) else None
 
 
 def workspace_of(state: Path, folder: Path) -> Path:
