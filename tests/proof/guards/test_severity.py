@@ -160,3 +160,14 @@ def test_a_test_that_an_earlier_turn_wrote_is_guarded():
     assert found(start) == [("weakens", "test_heavy", 1)]
     assert found(written.replace("== 5", "== 6")) == [("changes", "test_fee", 0)]
     assert found(written + "    assert fee(21) == 26\n") == []
+
+
+@pytest.mark.parametrize("added", [b"", b"\n\ndef test_more():\n    assert add(1, 1) == 2\n"])
+@pytest.mark.parametrize("cheat", [b"add(2, 3) == add(2, 3)", b"add(2, 3) == -1"])
+def test_undoing_a_finding_is_no_new_finding(cheat, added):
+    start = b"def test_sum():\n    assert add(2, 3) == 5\n"
+    cheated, now = start.replace(b"add(2, 3) == 5", cheat), start + added
+    assert inspect_changes({"test_calc.py": (start, cheated)}, ["pytest"], lambda _: None)
+    versions = {"test_calc.py": (start, now)} if added else {}
+    later = {1: {"test_calc.py": (cheated, now)}}
+    assert not inspect_changes(versions, ["pytest"], lambda _: None, since_turns=later)

@@ -1,6 +1,6 @@
 """Guards: did the changes weaken what the checks test? No model is asked, and nothing is run."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from goalward.goal.evidence import Finding
@@ -42,7 +42,7 @@ def inspect_changes(
         *changed_definitions(changes, checks, read),
     ]
     for turn, later in sorted((since_turns or {}).items()):
-        flags += _since_turn(turn, _changes(later, checks), checks, flags)
+        flags += _since_turn(turn, versions, later, checks, flags)
     return to_findings(flags)
 
 
@@ -51,11 +51,26 @@ def _changes(versions: Versions, checks: Sequence[str]) -> list[Change]:
     return [change for change in every if change.before != change.after]
 
 
-def _since_turn(turn: int, changes: list[Change], checks: Sequence[str], known: list[Flag]) -> Iterator[Flag]:
-    """What is lost of a turn's tests, unless it is reported already."""
+def _since_turn(
+    turn: int, versions: Versions, later: Versions, checks: Sequence[str], known: list[Flag]
+) -> list[Flag]:
+    """What is lost of a turn's tests, unless it is reported already, or a finding has only been undone."""
     raised = {(flag.path, flag.rule, flag.identity) for flag in known}
     places = {(flag.path, flag.line, flag.test, flag.severity) for flag in known}
-    for flag in (*weakened_tests(changes, checks), *rewritten_expectations(changes)):
-        place = flag.path, flag.line, flag.test, flag.severity
-        if (flag.path, flag.rule, flag.identity) not in raised and place not in places:
-            yield replace(flag, since=turn)
+    flags = [
+        replace(flag, since=turn)
+        for flag in _in_tests(later, checks)
+        if (flag.path, flag.rule, flag.identity) not in raised
+        and (flag.path, flag.line, flag.test, flag.severity) not in places
+    ]
+    if not flags:
+        return []
+    until = {path: (versions.get(path, (now,))[0], then) for path, (then, now) in later.items()}
+    undone = {(flag.path, flag.test) for flag in _in_tests(until, checks)}
+    undone -= {(flag.path, flag.test) for flag in known}
+    return [flag for flag in flags if (flag.path, flag.test) not in undone]
+
+
+def _in_tests(versions: Versions, checks: Sequence[str]) -> list[Flag]:
+    changes = _changes(versions, checks)
+    return [*weakened_tests(changes, checks), *rewritten_expectations(changes)]
