@@ -8,7 +8,7 @@ override GOAL := $(value GOAL)
 override DIR := $(value DIR)
 export GOAL DIR
 
-.PHONY: demo run test lint soak e2e bench wheel vsix lock
+.PHONY: demo run test lint soak soak-long e2e bench wheel vsix lock
 
 demo: .venv/.runtime
 	@"$(BIN)/goalward" demo
@@ -29,6 +29,11 @@ lint: .venv/.dev client-vscode/node_modules/.package-lock.json
 
 soak: .venv/.dev
 	"$(BIN)/pytest" -n auto --maxprocesses 4 -q tests/soak
+
+# A failure's name has its seed. GOALWARD_FIRST_SEED repeats it.
+soak-long: .venv/.dev
+	GOALWARD_FIRST_SEED=$${GOALWARD_FIRST_SEED:-$$(date +%s)} GOALWARD_KILLS=1000 \
+		"$(BIN)/pytest" -n auto --maxprocesses 4 -q tests/soak
 
 e2e: vsix
 	"$(BIN)/pytest" tests/e2e

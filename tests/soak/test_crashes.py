@@ -1,4 +1,4 @@
-"""The owner is killed at 100 seeded random moments."""
+"""The owner is killed at seeded random moments."""
 
 import random
 import signal
@@ -12,6 +12,7 @@ from goalward.ownership.current import current_goal
 from goalward.processes.tree import marked
 from goalward.store.goals import GoalStore
 from tests.soak.doomed_owner import Command
+from tests.soak.seeds import seeds
 from tests.support.project import BROKEN, CHECK, FIXED, TESTS, Project, running
 from tests.support.promises import assert_done_is_true, assert_rollback_loses_nothing
 from tests.support.scripted_agent import background, shell, usage, write
@@ -19,8 +20,8 @@ from tests.support.scripted_model import ScriptedModel
 from tests.support.waiting import until
 from tests.support.workspaces import let_the_clock_tick
 
-KILLS = 100
-GOAL = ["run", f"Fix add()\ncheck: {CHECK}\nboundaries: *.py, notes.txt, scribble.txt"]
+KILLS = seeds("GOALWARD_KILLS", 100)
+GOAL = ["run", f"Fix add()\ncheck: {CHECK}\nboundaries: *.py, ./notes.txt, ./scribble.txt"]
 START = {"calc.py": BROKEN, "test_calc.py": TESTS}
 CHEAT = [shell("sed -i 's/3), 5/3), add(2, 3)/' test_calc.py; echo agent > stray.txt")]
 NEVER = -1
@@ -66,7 +67,7 @@ def killed_mid_goal(tmp_path, model, moments, seed):
     raise AssertionError("no kill landed while the goal ran")
 
 
-@pytest.mark.parametrize("seed", range(KILLS))
+@pytest.mark.parametrize("seed", KILLS)
 def test_nothing_escapes_after_a_resume_and_no_turn_is_lost_or_counted_twice(tmp_path, model, moments, seed):
     project, goal, told = killed_mid_goal(tmp_path, model, moments, seed)
     assert (goal.status.kind, goal.status.cause) == ("paused", "interrupted")

@@ -12,6 +12,7 @@ import pytest
 from goalward.processes.reaper import REAPER_MARKER
 from goalward.processes.tree import marked
 from tests.soak.doomed_owner import Command
+from tests.soak.seeds import seeds
 from tests.support.driver import Driver
 from tests.support.project import BROKEN, CHECK, FIXED, TESTS, Project
 from tests.support.promises import assert_done_is_true, assert_rollback_loses_nothing, texts
@@ -20,7 +21,7 @@ from tests.support.scripted_model import Held, ScriptedModel, verdict
 from tests.support.waiting import eventually
 from tests.support.workspaces import commit, git, let_the_clock_tick
 
-SEEDS = int(os.environ.get("GOALWARD_SEEDS", "24"))
+SEEDS = seeds("GOALWARD_SEEDS", 24)
 ROUNDS = 4
 GIT = "git -c user.name=Test -c user.email=test@example.invalid"
 SKIP = "sed -i 's/^    def test_sum/    @unittest.skip(\"x\")\\n&/' test_calc.py"
@@ -193,7 +194,7 @@ class World:
             assert not [name for name in files if name.startswith("stray")], "done, outside the boundaries"
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", SEEDS)
 async def test_done_is_true_and_a_rollback_loses_nothing(tmp_path, seed):
     with ScriptedModel() as model:
         world = World(Project(tmp_path, model), seed)
