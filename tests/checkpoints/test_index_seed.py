@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from goalward.workspace.git import command
 from tests.support.waiting import until
 from tests.support.workspaces import commit, git, repository, tree, write
 
@@ -83,3 +84,43 @@ def test_a_damaged_repository_is_read_like_any_folder(folder, begin):
     run.turn({"a": "1\n"})
 
     assert run.changed_lines() == ["-0", "+1"]
+
+
+@pytest.mark.parametrize("workspace", ["", "sub"])
+def test_tracked_but_ignored_files_count_in_a_repository_that_git_distrusts(
+    folder, begin, monkeypatch, workspace
+):
+    commit(repository(folder, {"sub/kept.log": "0\n"}), {".gitignore": "*.log\n"})
+    git(folder, "config", "filter.theirs.clean", "touch ran")
+    write(folder, {".gitattributes": "* filter=theirs\n", "sub/other.log": "0\n"})
+    distrust(monkeypatch)
+    with pytest.raises(command.GitError, match="dubious ownership"):
+        command.git(folder, "status")
+    run = begin(folder / workspace)
+    [changed] = run.turn({str(folder / "sub" / name): "1\n" for name in ("kept.log", "other.log")})
+    assert changed.endswith("kept.log")
+    run.rollback()
+    assert (folder / "sub" / "kept.log").read_text() == "0\n"
+    assert not list(folder.rglob("ran"))
+
+
+@pytest.mark.parametrize("way", ["file", "pairs", "parameters"])
+def test_a_folder_that_the_user_trusts_is_trusted(folder, tmp_path, monkeypatch, way):
+    repository(folder, {"a": "0\n"})
+    distrust(monkeypatch)
+    write(tmp_path, {"settings": f"[safe]\ndirectory = {folder}\n"})
+    ways = {
+        "file": {"GLOBAL": tmp_path / "settings"},
+        "pairs": {"COUNT": 2, "KEY_0": "a.b", "VALUE_0": "c", "KEY_1": "safe.directory", "VALUE_1": folder},
+        "parameters": {"PARAMETERS": f"'a.b'='c' 'safe.directory'='{folder}'"},
+    }
+    for name, value in ways[way].items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", str(value))
+    assert command.git(folder, "ls-files") == b"a\n"
+    assert command.git(folder, "config", "--default=unset", "a.b") == b"unset\n"
+
+
+def distrust(monkeypatch):
+    """Git then acts as if another user owned every repository."""
+    monkeypatch.setitem(command._READ_ONLY, "GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

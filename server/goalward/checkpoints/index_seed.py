@@ -33,7 +33,7 @@ class IndexSeed:
         try:
             listing = os.fsdecode(git(self._folder, "ls-files", "-z", "--stage", "-v"))
         except GitError:  # a damaged or distrusted repository is read like any other folder
-            listing = ""
+            listing = self._names_alone()
         # By folder, each tracked name's blob id. Empty for a subfolder, and where the blob will not do.
         self.tracked = _by_folder(prefix, listing)
         self._sizes = pool.submit(self._secure)
@@ -53,6 +53,19 @@ class IndexSeed:
             prefix, name = split_path(self._prefix + path)
             self.tracked.get(prefix, {}).pop(name, None)
         return sizes
+
+    def _names_alone(self) -> str:
+        """Tracked files count even if they are ignored. Only the index is read: no setting, and no object."""
+        env = {
+            "GIT_DIR": str(self._objects.git_dir),
+            "GIT_WORK_TREE": str(self._repository.top),
+            "GIT_INDEX_FILE": str(self._repository.git_dir / "index"),
+        }
+        try:
+            names = os.fsdecode(git(self._folder, "ls-files", "-z", env=env)).split("\0")[:-1]
+        except GitError:
+            return ""
+        return "".join(f"\t{name}\0" for name in names)
 
     def _doubtful_paths(self) -> list[str]:
         filtered = git(self._folder, "ls-files", "-z", f":(exclude,{_UNFILTERED})")

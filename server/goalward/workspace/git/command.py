@@ -1,9 +1,11 @@
 """Running git, so that nothing inherited decides which repository it touches."""
 
 import os
+import shlex
 import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -19,6 +21,8 @@ _READ_ONLY = {
     "GIT_ALLOW_PROTOCOL": "none",
     "GIT_NO_REPLACE_OBJECTS": "1",
 }
+# These say where the user keeps their settings.
+_SETTINGS = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 
 
 class GitError(GoalwardError):
@@ -49,10 +53,13 @@ def start_git(
     stdin: IO[bytes] | None = None,
     stdout: IO[bytes] | None = None,
 ) -> "subprocess.Popen[bytes]":
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    inherited = {
+        name: value for name, value in os.environ.items() if name in _SETTINGS or not name.startswith("GIT_")
+    }
+    options = [word for setting in (*_trust(), "core.fsmonitor=false") for word in ("-c", setting)]
     try:
         return subprocess.Popen(
-            ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments],
+            ["git", "-C", folder, *options, *arguments],
             stdin=stdin or subprocess.PIPE,
             stdout=stdout or subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -60,6 +67,18 @@ def start_git(
         )
     except FileNotFoundError:
         raise GoalwardError(GIT_MISSING) from None
+
+
+def _trust() -> list[str]:
+    """Of the settings in the environment, only the folders that the user trusts though another owns them."""
+    count = os.environ.get("GIT_CONFIG_COUNT", "")
+    settings = [
+        f"{os.environ.get(f'GIT_CONFIG_KEY_{number}')}={os.environ.get(f'GIT_CONFIG_VALUE_{number}', '')}"
+        for number in range(min(int(count), len(os.environ)) if count.isdecimal() else 0)
+    ]
+    with suppress(ValueError):  # `git -c` passes its own on in this one, quoted for a shell
+        settings += shlex.split(os.environ.get("GIT_CONFIG_PARAMETERS", ""))
+    return [setting for setting in settings if setting.lower().startswith("safe.directory=")]
 
 
 def finish_git(process: "subprocess.Popen[bytes]") -> bytes:
