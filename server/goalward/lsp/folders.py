@@ -7,12 +7,13 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from goalward.goal.errors import GoalwardError
+from goalward.workspace.paths.spelling import true_path
 
 
 def path_of(uri: str) -> Path | None:
     """None for anything but a file URI."""
     spelt = to_fs_path(uri)
-    return Path(spelt).resolve() if spelt and "\0" not in spelt else None
+    return true_path(Path(spelt)) if spelt and "\0" not in spelt else None
 
 
 def first_folders(hello: types.InitializeParams) -> list[str]:

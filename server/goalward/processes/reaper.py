@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from goalward.goal.evidence import ProcessId
-from goalward.processes import reaper_main
+from goalward.processes import reaper_main, sessions
 from goalward.processes.shell import DETACHED, RUN_MARKER
 from goalward.processes.tree import MARKER, end_processes, marked, outlasting
 
@@ -41,6 +41,7 @@ class Reaper:
         reading, writing = os.pipe()
         self._pipe = os.fdopen(writing, "wb", buffering=0)
         self._send(self._spared)
+        sessions.listeners[self._goal_id] = self._send_sessions
         await asyncio.to_thread(self._launch, os.fdopen(reading, "rb"))
 
     def spare(self, process: ProcessId | None) -> None:
@@ -52,16 +53,21 @@ class Reaper:
 
     async def close(self) -> None:
         """Dismiss the reaper. Nothing is swept, and the stamp is left alone."""
+        sessions.listeners.pop(self._goal_id, None)
         self._send(reaper_main.DISMISSED)
         if self._pipe:
             self._pipe.close()
             self._pipe = None
 
+    def _send_sessions(self) -> None:
+        leaders = (f"{leader.pid}@{leader.started!r}" for leader in sessions.leaders(self._goal_id))
+        self._send(" ".join([reaper_main.SESSIONS, *leaders]))
+
     def _send(self, line: str) -> None:
         # If the reaper was killed, the next owner's sweep does its work.
-        if self._pipe:
-            with suppress(OSError):
-                self._pipe.write(f"{line}\n".encode())
+        if pipe := self._pipe:
+            with suppress(OSError, ValueError):  # a sweep's thread may find it closed
+                pipe.write(f"{line}\n".encode())
 
     def _outwait_predecessors(self) -> None:
         end_processes(outlasting(marked(self._goal_id, REAPER_MARKER), _PATIENCE))

@@ -1,12 +1,14 @@
 """The reaper's own process: `reaper_main.py GOAL_ID STAMP IMPORT_ROOT...`.
 
-Each line of input names the process to spare, or none. It imports next to nothing until the input ends.
+Each line of input names the goal's sessions, or else the process to spare, or none. It imports next to
+nothing until the input ends.
 """
 
 import os
 import sys
 
 DISMISSED = "dismissed"
+SESSIONS = "sessions"
 
 
 def main(goal_id: str, stamp: str, *import_roots: str) -> None:
@@ -14,17 +16,24 @@ def main(goal_id: str, stamp: str, *import_roots: str) -> None:
     if sys.platform != "win32" and os.fork():
         os._exit(0)
     spared: list[str] = []
+    leaders: list[str] = []
     for line in sys.stdin:
         if line.strip() == DISMISSED:
             return
-        spared = line.split()
+        if line.startswith(SESSIONS):
+            leaders = line.split()[1:]
+        else:
+            spared = line.split()
 
     sys.path.extend(import_roots)
     from pathlib import Path
 
     from goalward.goal.evidence import ProcessId
+    from goalward.processes import sessions
     from goalward.processes.tree import sweep
 
+    for pid, started in (leader.split("@") for leader in leaders):
+        sessions.remember(goal_id, ProcessId(int(pid), float(started)))
     sweep(goal_id, ProcessId(int(spared[0]), float(spared[1])) if spared else None)
     Path(stamp).touch()
 

@@ -1,6 +1,7 @@
 """Finding and ending a goal's processes. Everything here blocks.
 
-They are found by a variable in their environment, which stays with a process that has left its parent.
+They are found by a variable in their environment, which stays with a process that has left its parent,
+and by the sessions that were started for the goal.
 psutil is imported on use, to keep it off the start-up path.
 """
 
@@ -9,13 +10,14 @@ import shlex
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from goalward.goal.evidence import BackgroundProcess, ProcessId
 from goalward.goal.text import one_line
+from goalward.processes import sessions
 from goalward.processes.printed import latest_output, redacted
 
 if TYPE_CHECKING:
@@ -60,8 +62,8 @@ def output_file(pid: int) -> Path | None:
 
 
 def marked(goal_id: str, marker: str = MARKER) -> list[ProcessId]:
-    """The live processes that carry the marker, oldest first."""
-    return _identified(pid for pid in _pids() if _variable(pid, marker) == goal_id)
+    """The live processes that carry the marker or are in one of the goal's sessions, oldest first."""
+    return _identified(_members(_pids(), marker, goal_id, _sessions_of(goal_id) if marker == MARKER else ()))
 
 
 def descendants(pid: int) -> list[ProcessId]:
@@ -105,7 +107,7 @@ def sweep(goal_id: str, spare: ProcessId | None = None) -> None:
     """End the goal's processes and their descendants, but leave `spare` able to finish its work."""
 
     def find() -> set[int]:
-        pids = _families({pid for pid in _strangers() if _variable(pid, MARKER) == goal_id})
+        pids = _families(_members(_strangers(), MARKER, goal_id, _sessions_of(goal_id)))
         return pids - _needed_by(spare.pid, pids) if spare and alive(spare) else pids
 
     _end_all(find)
@@ -113,11 +115,26 @@ def sweep(goal_id: str, spare: ProcessId | None = None) -> None:
 
 def end_run(marker: str, value: str, session: int) -> None:
     """End all that one command started: whatever has its marker or its session, and their descendants."""
+    _end_all(lambda: _families(_members(_strangers(), marker, value, {session})))
 
-    def belongs(pid: int) -> bool:
-        return _session(pid) == session or _variable(pid, marker) == value
 
-    _end_all(lambda: _families(set(filter(belongs, _strangers()))))
+def _members(pids: Iterable[int], marker: str, value: str, own_sessions: Container[int]) -> set[int]:
+    return {pid for pid in pids if _session(pid) in own_sessions or _variable(pid, marker) == value}
+
+
+def _sessions_of(goal_id: str) -> set[int]:
+    """It forgets those that are over, since their numbers pass to other programs."""
+    leaders = sessions.leaders(goal_id)
+    inhabited = set(map(_session, _pids())) if leaders else set()
+    own = {
+        leader.pid
+        for leader in leaders
+        if leader.pid in inhabited
+        and ((holder := identify(leader.pid)) is None or holder.started < leader.started + _START_TOLERANCE)
+    }
+    if over := {leader.pid for leader in leaders} - own:
+        sessions.forget(goal_id, over)
+    return own
 
 
 def _end_all(find: Callable[[], set[int]]) -> None:
@@ -217,8 +234,13 @@ def _pipe(pid: int, stream: int) -> str | None:
 
 
 def _own_output_file(pid: int) -> Path | None:
-    files = {file.fd: file.path for file in _ask(pid, lambda process: process.open_files()) or ()}
-    path = files.get(1) or files.get(2)
+    if sys.platform == "win32":
+        from goalward.processes.windows_streams import printed_file
+
+        path = printed_file(pid)
+    else:
+        files = {file.fd: file.path for file in _ask(pid, lambda process: process.open_files()) or ()}
+        path = files.get(1) or files.get(2)
     return Path(path) if path else None
 
 

@@ -6,12 +6,15 @@ import os
 import re
 import shlex
 import sys
+import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from goalward.goal.evidence import BackgroundProcess, ProcessId
 from goalward.goal.text import one_line
-from goalward.processes.tree import descendants, describe, end_processes, identify, marked
+from goalward.processes import sessions
+from goalward.processes.shell import DETACHED
+from goalward.processes.tree import MARKER, descendants, describe, end_processes, identify, marked
 
 MAX_MESSAGE_BYTES = 64 * 1024 * 1024
 _STDERR_BYTES = 600
@@ -83,13 +86,11 @@ class AgentProcess:
     async def start(
         cls, words: Sequence[str], folder: Path, env: Mapping[str, str], on_log: Callable[[str], None]
     ) -> "AgentProcess":
-        # In a session of its own, the agent does not get the terminal's Ctrl-C.
-        loop = asyncio.get_running_loop()
-        return cls(
-            *await loop.subprocess_exec(
-                lambda: _Pipes(on_log), *words, cwd=folder, env=env, start_new_session=True
-            )
+        transport, pipes = await asyncio.get_running_loop().subprocess_exec(
+            lambda: _Pipes(on_log), *words, cwd=folder, env=env, **DETACHED
         )
+        sessions.remember(env.get(MARKER, ""), ProcessId(transport.get_pid(), time.time()))
+        return cls(transport, pipes)
 
     @property
     def running(self) -> bool:
@@ -97,7 +98,7 @@ class AgentProcess:
 
     async def note_helpers(self, detaches_commands: bool) -> None:
         """Call before the first prompt: what runs by then is not the agent's work."""
-        self._detaches_commands = detaches_commands and sys.platform != "win32"
+        self._detaches_commands = detaches_commands
         self._helpers = set(await asyncio.to_thread(descendants, self._pid))
 
     def work(self, goal_id: str, tools_command: Sequence[str]) -> list[BackgroundProcess]:
@@ -149,7 +150,7 @@ class AgentProcess:
 
     def _is_helper(self, process: ProcessId) -> bool:
         """Language servers and MCP servers may start late, but they stay in the agent's session."""
-        if self._detaches_commands:
+        if sys.platform != "win32" and self._detaches_commands:
             with contextlib.suppress(OSError):
                 if os.getsid(process.pid) == self._pid:
                     return True

@@ -36,15 +36,14 @@ class Address:
         return self.path or f"{self.host}:{self.port}"
 
     def listens(self) -> bool:
-        if self.path and sys.platform == "win32":
-            return True  # opening a pipe would use up an instance of it, and its owner is known to live
         try:
-            if self.path:
+            if not self.path:
+                socket.create_connection((self.host, self.port), 1).close()
+            # Opening a pipe would use up an instance of it, and its owner is known to live.
+            elif sys.platform != "win32":
                 with socket.socket(socket.AF_UNIX) as probe:
                     probe.settimeout(1)
                     probe.connect(self.path)
-            else:
-                socket.create_connection((self.host, self.port), 1).close()
         except OSError:
             return False
         return True

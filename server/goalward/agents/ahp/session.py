@@ -13,6 +13,7 @@ from goalward.agents.fields import Json, count, field, items, text
 from goalward.agents.goal_tools import PREFIX, TOOLS
 from goalward.agents.model_choice import choose_model
 from goalward.goal.text import listed, one_line
+from goalward.workspace.paths.spelling import true_path
 
 COPILOT = "copilotcli"
 NO_SUCH_SESSION = -32001
@@ -33,7 +34,7 @@ def conversation_of(session: str, chat: str | None) -> str:
 
 def folders_of(summary: object) -> list[Path]:
     paths = (path_of(text(uri)) for uri in items(summary, "workingDirectories"))
-    return [Path(path).resolve() for path in paths if path]
+    return [true_path(Path(path)) for path in paths if path]
 
 
 def project_of(summary: object) -> list[Path]:
