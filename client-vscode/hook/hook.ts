@@ -37,6 +37,10 @@ function forwardOnceStarted(event: unknown, deadline: number): void {
 
 process.on("uncaughtException", () => process.exit(0));
 
+// On Windows, the stop button kills only the PowerShell that started this. Signal 0 throws once that is gone.
+const parent = process.ppid;
+setInterval(() => process.kill(parent, 0), 250).unref();
+
 const event = JSON.parse(readFileSync(0, "utf8"));
 if (folder && (hasGoal(event.session_id) || FOR_GOALWARD.test(event.prompt ?? ""))) {
   forwardOnceStarted(event, Date.now() + START_MILLISECONDS);

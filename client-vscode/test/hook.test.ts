@@ -30,6 +30,7 @@ async function windowWith(t: TestContext, answer: (socket: Socket) => void) {
   });
   const endpoint = JSON.stringify({ port: (server.address() as AddressInfo).port, token: "t" });
   return {
+    folder,
     server,
     received,
     mark: (...names: string[]) => {
@@ -85,4 +86,16 @@ test("it fails open", async (t) => {
     window.server.close();
     assert.deepEqual(await window.run(STOP), SILENT);
   }
+});
+
+test("it hangs up when the shell that started it is killed", async (t) => {
+  const window = await windowWith(t, () => shell.kill("SIGKILL"));
+  window.mark("endpoint.json", "listening");
+  const shell = spawn("/bin/sh", ["-c", '"$0" dist/hook.js; exit 0', process.execPath], {
+    env: { GOALWARD_HOOK_FOLDER: window.folder },
+  });
+  shell.stdin.end(JSON.stringify(STOP));
+  const [socket] = await once(window.server, "connection");
+  await once(socket, "close");
+  assert.equal(window.received.length, 1);
 });

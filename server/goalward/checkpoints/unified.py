@@ -1,6 +1,7 @@
 """A unified diff that shares a size limit fairly between its files."""
 
 import json
+import os
 import stat
 from collections.abc import Callable, Sequence
 
@@ -46,7 +47,10 @@ def _header(change: Change, has_hunks: bool) -> str:
     header = f"diff --git {old} {new}\n"
     if change.before and change.after:
         if change.before.mode != change.after.mode:
-            header += f"old mode {_mode(change.before)}\nnew mode {_mode(change.after)}\n"
+            was, now = _mode(change.before), _mode(change.after)
+            if was == now:  # only bits that git does not keep have changed
+                was, now = f"{change.before.mode:o}", f"{change.after.mode:o}"
+            header += f"old mode {was}\nnew mode {now}\n"
     elif change.after:
         header += f"new file mode {_mode(change.after)}\n"
     elif change.before:
@@ -57,7 +61,9 @@ def _header(change: Change, has_hunks: bool) -> str:
 
 
 def _mode(entry: Entry) -> str:
-    return f"{stat.S_IFLNK if entry.is_link else entry.mode:o}"
+    """As git writes it. Windows has no such bit, and Python makes one up from the file's name."""
+    runs = entry.mode & stat.S_IXUSR and os.name != "nt"
+    return "120000" if entry.is_link else "100755" if runs else "100644"
 
 
 def _quoted(path: str) -> str:

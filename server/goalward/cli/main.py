@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import io
+import os
 import sys
 
 
@@ -15,6 +17,10 @@ def main() -> None:
     if sys.argv[1:2] == ["status"]:  # prompts and status bars run it often, and it is over in a moment
         gc.disable()
     atexit.register(gc.freeze)  # or Python would walk every object once more on its way out
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        for stream in (sys.stdout, sys.stderr):  # a pipe or a file would get the system's old code page
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8")
     from goalward.cli.shell import shell
 
     shell(prog_name="goalward")
