@@ -1,7 +1,6 @@
 """`attach`: follows a goal that another process runs, and passes on answers. Leaving changes nothing."""
 
 import asyncio
-import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +9,7 @@ from goalward.app import App
 from goalward.cli.keyboard import listen_for_answers
 from goalward.cli.output import LEFT, Output, exit_code
 from goalward.cli.progress import Progress
+from goalward.cli.terminal import reads_a_terminal
 from goalward.commands.request import Request, RunOptions
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
@@ -23,7 +23,7 @@ INTERVAL = 0.2
 
 
 def attach(home: Home, goal: Goal, output: Output) -> int:
-    attachment = Attachment(home, goal, output, bool(sys.stdin and sys.stdin.isatty()))
+    attachment = Attachment(home, goal, output, reads_a_terminal())
     try:
         return asyncio.run(attachment.run())
     except KeyboardInterrupt:

@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from goalward.app.host_chats import HostChats
 from goalward.cli.keyboard import listen_for_answers
 from goalward.cli.output import BAD_USAGE, Output, exit_code
 from goalward.cli.progress import Progress
+from goalward.cli.terminal import reads_a_terminal
 from goalward.commands.request import Request
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
@@ -22,9 +22,7 @@ RECHECK_SECONDS = 2
 
 
 def run_command(home: Home, request: Request, output: Output) -> int:
-    return asyncio.run(
-        Foreground(home, request.folder, output, bool(sys.stdin and sys.stdin.isatty())).run(request)
-    )
+    return asyncio.run(Foreground(home, request.folder, output, reads_a_terminal()).run(request))
 
 
 class Foreground:

@@ -1,7 +1,6 @@
 """One shell command, from its words and flags to its exit code."""
 
 import re
-import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 from goalward.cli.output import BAD_USAGE, PAUSED, Output
 from goalward.cli.printer import in_background
+from goalward.cli.terminal import reads_a_terminal
 from goalward.commands import reading
 from goalward.commands.picking import goal_for, picked_in_a_shell
 from goalward.commands.request import Request, RunOptions
@@ -91,7 +91,7 @@ def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, 
         from goalward.cli.offers import with_answers
 
         request = with_answers(home, request)
-    if request.name == "rollback" and not output.as_json and sys.stdin and sys.stdin.isatty():
+    if request.name == "rollback" and not output.as_json and reads_a_terminal():
         from goalward.cli.rollback_preview import previewed
 
         request = previewed(home, request, output)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import click
 
+from goalward.cli.terminal import reads_a_terminal
 from goalward.commands.request import Request
 from goalward.commands.starting import plan_start
 from goalward.config.home import Home
@@ -35,7 +36,7 @@ def with_answers(home: Home, request: Request) -> Request:
 
 def has_keyboard() -> bool:
     """A background job would be suspended for reading. Its questions wait on the goal instead."""
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not reads_a_terminal():
         return False
     try:
         return sys.platform == "win32" or os.tcgetpgrp(0) == os.getpgrp()
