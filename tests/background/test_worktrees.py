@@ -8,7 +8,7 @@ import pytest
 from goalward.commands.request import Request, RunOptions
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.git import merging
-from goalward.workspace.git.worktrees import worktree_at
+from goalward.workspace.git.worktrees import add_worktree, worktree_at
 from tests.support.project import BROKEN, CHECK, FIXED
 from tests.support.scripted_agent import delete, shell, write
 from tests.support.scripted_model import verdict
@@ -235,6 +235,16 @@ async def test_a_workspace_inside_its_repository_keeps_its_place(project, loop, 
     assert Path(done["folder"]).name == "pkg"
     await loop.do("merge")
     assert git(project.folder, "show", "--format=", "--name-only") == "pkg/calc.py"
+
+
+def test_a_worktree_stays_out_of_the_dot_folders_of_the_users_home(project, monkeypatch):
+    project.commit_all()
+    monkeypatch.setattr(Path, "home", lambda: project.root)
+    state = project.root / ".local" / "state"
+    worktree = add_worktree(state, project.folder, "Fix add()")
+    assert worktree.top.parent == project.root / "goalward-worktrees"
+    shutil.rmtree(worktree.top.parent)
+    assert worktree_at(state, worktree.top / "src") == worktree
 
 
 async def test_a_refused_start_leaves_no_worktree(project, loop):

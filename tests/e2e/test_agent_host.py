@@ -15,6 +15,7 @@ from tests.e2e.vscode.pricing_project import CHECK, COUPON, FIXED, OBJECTIVE, RO
 from tests.support.project import finish
 from tests.support.scripted_model import Held, HttpError, Script, ScriptedModel, call, verdict
 from tests.support.waiting import until
+from tests.support.workspaces import commit, repository
 
 install = code_server.install_host
 
@@ -216,6 +217,18 @@ def test_the_agent_cannot_change_its_goal_from_its_shell(shell, model):
     ended = shell.run(*RUN, "Stay on task", "--approve", "all")
     assert standing(ended) == ("done", None)
     assert model.agent.requests[1].last("tool").count("Only the user can change a goal") == 2
+
+
+def test_a_detached_goal_edits_its_worktree_unasked(shell, host, user, model):
+    """The host asks about every edit in a dot folder of its home, such as the usual state folder."""
+    state = shell.home.rename(host.home / ".goalward")
+    shell.env |= {"HOME": str(host.home), "GOALWARD_HOME": str(state)}
+    commit(repository(shell.folder))
+    model.agent.play(Copilot.fix(ROUNDING), Copilot.fix(COUPON), "Both are fixed.")
+    started = shell.run(*RUN, OBJECTIVE, "--check", CHECK, "--worktree", "--detach").status
+    until(lambda: (now := shell.run("status").status)["status"] != "active" or now["questions"])
+    assert shell.run("status").status["status"] == "done"
+    assert Path(started["folder"], "pricing.py").read_text() == FIXED != shell.project.source.read_text()
 
 
 def test_a_model_error_and_a_rate_limit(shell, model):

@@ -81,7 +81,7 @@ class App(AdapterFactory):
         if request.name == "answer":  # it can end a goal that is not running
             self._notifier.know(request.folder, goal_for(self.store, request))
         if request.name == "merge":
-            on_step("trying the merge and its checks in the worktree")
+            on_step("merging, if the checks pass on the result")
         reply = await self._dispatcher.execute(request)
         if self.runs_here(request.folder):
             note_detached(self.store.state, request.folder, self.is_detached)

@@ -20,6 +20,7 @@ TOKEN = "connection-token"
 
 class AgentHost:
     def __init__(self, editor):
+        self.home = editor.home
         self.socket = editor.home / "host.sock"
         self._editor = editor
 

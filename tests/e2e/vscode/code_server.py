@@ -175,6 +175,7 @@ class CodeServer:
         return self._process.children(recursive=True)
 
     def __exit__(self, *_):
+        self.clear_goals()  # a detached one would outlast the editor
         for process in (*self.processes(), self._process):
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()

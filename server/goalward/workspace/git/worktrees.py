@@ -1,4 +1,4 @@
-"""The worktrees that Goalward makes for goals. Each has a record beside it, in the state folder. Blocking."""
+"""The worktrees that Goalward makes for goals. Each has a record in the state folder. Blocking."""
 
 import json
 import re
@@ -15,11 +15,13 @@ from goalward.workspace.git.command import GitError
 from goalward.workspace.git.repository import Repository
 
 _SLUG_CHARS = 30
+_TAGGED = re.compile(r"-[0-9a-f]{6}$")  # the name of a worktree's folder
 
 
 @dataclass(frozen=True)
 class Worktree:
     path: str
+    record: str  # the file that holds this
     branch: str
     repository: str  # the top of the user's checkout
     subfolder: str  # where the workspace is in both
@@ -49,17 +51,18 @@ class Worktree:
         return Repository.at(self.top) is not None
 
     def save(self) -> None:
-        draft = Path(f"{self.path}.new")
+        draft = Path(self.record).with_suffix(".new")
         draft.write_text(json.dumps(asdict(self)), encoding="utf-8")
-        draft.replace(f"{self.path}.json")
+        draft.replace(self.record)
 
 
 def worktree_at(state: Path, folder: Path, *, removed: bool = False) -> Worktree | None:
     """The one that holds `folder`, or did until it was deleted by hand."""
-    home = _home(state)
-    inside = folder.relative_to(home).parts if folder.is_relative_to(home) else ()
-    worktree = _read(home / f"{inside[0]}.json") if inside else None
-    return worktree if worktree and (removed or not worktree.removed) else None
+    for top in (each for each in (folder, *folder.parents) if _TAGGED.search(each.name)):
+        worktree = _read(_records(state) / f"{top.name}.json")
+        if worktree and worktree.top == top and (removed or not worktree.removed):
+            return worktree
+    return None
 
 
 def workspace_of(state: Path, folder: Path) -> Path:
@@ -70,13 +73,13 @@ def workspace_of(state: Path, folder: Path) -> Path:
 
 def all_worktrees(state: Path, *, removed: bool = False) -> list[Worktree]:
     return [
-        each for each in map(_read, _home(state).glob("*.json")) if each and (removed or not each.removed)
+        each for each in map(_read, _records(state).glob("*.json")) if each and (removed or not each.removed)
     ]
 
 
 def records_revision(state: Path) -> int | None:
-    """Changes whenever a record is saved, or a worktree's folder comes or goes."""
-    return _home(state).stat().st_mtime_ns if _home(state).exists() else None
+    """Changes whenever a record is saved or deleted."""
+    return _records(state).stat().st_mtime_ns if _records(state).exists() else None
 
 
 def add_worktree(state: Path, workspace: Path, title: str) -> Worktree:
@@ -91,16 +94,15 @@ def add_worktree(state: Path, workspace: Path, title: str) -> Worktree:
         raise GoalwardError(
             f"Nothing in {workspace} is committed, so a worktree would not have it. Commit first."
         )
-    if _home(state).is_relative_to(repository.top) and not succeeds(
-        workspace, "check-ignore", str(_home(state))
-    ):
-        raise GoalwardError(
-            f"The worktree would be inside this repository, in {state}. Ignore that folder, or move it."
-        )
+    home = _home(state)
+    if home.is_relative_to(repository.top) and not succeeds(workspace, "check-ignore", f"{home}/"):
+        raise GoalwardError(f"The worktree would be inside this repository, in {home}. Ignore that folder.")
     tag = secrets.token_hex(3)
     name = f"{_slug(title)}-{tag}"
+    place = f"{_slug(repository.top.name)}-{tag}"
     worktree = Worktree(
-        path=str(_home(state) / f"{_slug(repository.top.name)}-{tag}"),
+        path=str(home.resolve() / place),
+        record=str(_records(state) / f"{place}.json"),
         # Git cannot have both `goalward` and `goalward/…`.
         branch=f"goalward{'-' if 'goalward' in branches(workspace) else '/'}{name}",
         repository=str(repository.top),
@@ -108,7 +110,8 @@ def add_worktree(state: Path, workspace: Path, title: str) -> Worktree:
         base=as_user(workspace, "rev-parse", "HEAD"),
         base_branch=current_branch(workspace),
     )
-    _home(state).mkdir(parents=True, exist_ok=True, mode=0o700)
+    for folder in (_records(state), home):
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     worktree.save()
     try:
         as_user(workspace, "worktree", "add", "-q", "-b", worktree.branch, worktree.path, worktree.base)
@@ -147,7 +150,7 @@ def remove_worktree(worktree: Worktree, *, keep_branch: bool) -> None:
 def abandon(worktree: Worktree) -> None:
     """For one in which no goal was ever set."""
     remove_worktree(worktree, keep_branch=False)
-    Path(f"{worktree.path}.json").unlink()
+    Path(worktree.record).unlink()
 
 
 def require_repository(worktree: Worktree) -> Path:
@@ -158,8 +161,15 @@ def require_repository(worktree: Worktree) -> Path:
     return Path(worktree.repository)
 
 
-def _home(state: Path) -> Path:
+def _records(state: Path) -> Path:
     return state.resolve() / "worktrees"
+
+
+def _home(state: Path) -> Path:
+    """Not in a dot folder of the user's home, where VS Code's agent asks before every edit."""
+    records, user = _records(state), Path.home().resolve()
+    hidden = records.is_relative_to(user) and records.relative_to(user).parts[0].startswith(".")
+    return user / "goalward-worktrees" if hidden else records
 
 
 def _read(file: Path) -> Worktree | None:
