@@ -81,7 +81,8 @@ async def test_prose_boundaries_are_offered_and_not_enforced_until_a_yes(project
     status = await loop.run("Tidy up\nboundaries: only src/ and its tests")
     assert (status["status"], status["paths"]) == ("blocked", [])
     assert "not enforced" in status["warnings"][0]
-    status = (await loop.do("answer", "yes")).status
+    (offer,) = [question for question in status["questions"] if question["kind"] == "paths"]
+    status = (await loop.do("answer", f"yes {offer['id']}")).status
     assert (bool(status["paths"]), status["warnings"]) == (True, [])
 
 
@@ -185,7 +186,7 @@ async def test_boundaries_that_are_enforced_late_hold_for_what_was_already_chang
     project.judge.play(verdict("continue"), verdict("done"))
     await loop.do("set", "Tidy up\nboundaries: only src/ and its tests")
     await eventually(project.agent.holding)
-    await loop.do("answer", "yes")
+    await loop.do("answer", "yes all")
     project.agent.release()
     status = await loop.stopped()
     assert (status["cause"], status["questions"][0]["path"]) == ("boundary", "calc.py")
