@@ -15,7 +15,7 @@ import click
 import psutil
 
 import goalward
-from tests.benchmarks import agent_host, background, checks, loop, proof, startup
+from tests.benchmarks import agent_host, background, checks, loop, plans, proof, startup
 from tests.benchmarks.figures import tables
 
 BENCHMARKS = {
@@ -24,6 +24,7 @@ BENCHMARKS = {
     "first-snapshot": loop.first_snapshot,
     "agent-host": agent_host.agent_host,
     "proof": proof.proof,
+    "tasks": plans.tasks,
     "hook": startup.hook,
     "status": startup.status,
     "lenses": background.lenses,

@@ -1,5 +1,6 @@
 """The checks, limits and constraints that a plan sets for all its tasks, or a task for itself."""
 
+import re
 from dataclasses import replace
 
 from goalward.goal.errors import GoalwardError
@@ -54,7 +55,7 @@ def _lines(text: str) -> list[str]:
         head, tail = content[: room // 2].rpartition(b"\n")[0], content[-room // 2 :].partition(b"\n")[2]
         head += b"\n```" * (head.count(b"```") % 2)
         text = (head + b"\n\n" + b"```\n" * (tail.count(b"```") % 2) + tail).decode()
-    front_matter = text.startswith("---\n") and not text.startswith("---\n\n")
+    front_matter = re.match(r"---[ \t]*\n[ \t]*\S", text)
     return (
         [*LINE_END.split(text), "", "---", "", "Plan"]
         if front_matter

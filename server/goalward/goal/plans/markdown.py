@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from goalward.goal.plans.dependencies import Placed, with_dependencies
 from goalward.goal.plans.model import Box, Item, Plan, Task
 from goalward.goal.plans.outline import Node, read_outline
+from goalward.goal.syntax.fields import read_label
 from goalward.goal.syntax.markdown import RULE, Block
 from goalward.goal.text import cut, one_line
 
@@ -62,6 +63,7 @@ class _Place:
 def read_markdown(text: str, most: int) -> Plan:
     """With more than `most` tasks, their dependencies are not read."""
     root, warnings = read_outline(text)
+    _regroup(root)
     titles = [node for node in root.children if node.level == 1]
     title = titles[0] if len(titles) == 1 or (titles and not _holds_work(titles[0])) else None
     found = _Found()
@@ -75,6 +77,51 @@ def read_markdown(text: str, most: int) -> Plan:
         items = with_dependencies(found.tasks, context, warnings)
     name = _plain(title.title) if title else ""
     return Plan(text, name, items, context, "\n".join(found.fields), warnings=tuple(warnings))
+
+
+def _regroup(heading: Node) -> None:
+    """Puts right what the levels and the indentation say, where the author cannot have meant it."""
+    content: list[Node | Block] = []
+    for part in heading.content:
+        content.append(part)
+        if isinstance(part, Node) and part.level:
+            _regroup(part)
+            content += _tasks_taken_from(part) if _sets_terms(part) else ()
+    heading.content = _with_checks_adopted(content)
+
+
+def _sets_terms(heading: Node) -> bool:
+    label = read_label(heading.line)
+    return heading.level > 1 and bool(_CHECKS_HEADING.match(heading.title) or (label and label.field))
+
+
+def _tasks_taken_from(heading: Node) -> list[Node | Block]:
+    """`### Task 1` may follow `## Validation Commands` with no heading between them."""
+    tasks = (
+        at for at, part in enumerate(heading.content) if isinstance(part, Node) and _is_task_heading(part)
+    )
+    first = next(tasks, len(heading.content))
+    heading.content, taken = heading.content[:first], heading.content[first:]
+    return taken
+
+
+def _with_checks_adopted(content: list[Node | Block]) -> list[Node | Block]:
+    """Checks straight under a box, though not indented, are its own, unless only the last box has any."""
+    owners: dict[int, Node] = {}
+    box = None
+    for at, part in enumerate(content):
+        if isinstance(part, Node):
+            box = None if part.level or part.ends_in_blank else part
+        elif box and _is_check(part):
+            owners[at] = box
+        else:
+            box = None
+    boxes = [part for part in content if isinstance(part, Node) and not part.level]
+    if all(owner is boxes[-1] for owner in owners.values()):
+        return content
+    for at, owner in owners.items():
+        owner.content.append(content[at])
+    return [part for at, part in enumerate(content) if at not in owners]
 
 
 def _holds_work(node: Node) -> bool:

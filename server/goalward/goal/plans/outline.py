@@ -13,7 +13,7 @@ _MARKER = r"(?:[-*+•◦▪·–—]|[0-9]{1,4}[.)]|\([0-9]{1,4}\))"
 # `-`, `~` and `/` mark a task that is under way. A star after the box marks an optional one.
 _BOX = r"\[(?P<mark>[ xX\xa0~/✓✔хХ-])\](?P<star>\\?\*(?=\s))?(?:\s+|$|(?=[^\s(\[:]))"
 _CHECKBOX = re.compile(rf"\s*{_MARKER}\s+{_BOX}")
-_BOX_IN_HEADING = re.compile(rf"\s*#+\s+(?:[-*]\s+)?{_BOX}")
+_BOX_IN_HEADING = re.compile(rf"\s*#+\s+(?:{_MARKER}\s+)?{_BOX}")
 _NEARLY_A_BOX = re.compile(rf"\s*(?:{_MARKER}\s*\[(?:|\s{{2,9}}|\s[xX]\s?|[xX]\s)\]|{_MARKER}?\[ \])\s+\S")
 _ITEM = re.compile(rf"\s*{_MARKER}\s")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
@@ -35,6 +35,11 @@ class Node:
     @property
     def children(self) -> list["Node"]:
         return [part for part in self.content if isinstance(part, Node)]
+
+    @property
+    def ends_in_blank(self) -> bool:
+        last = self.content[-1] if self.content else None
+        return last.ends_in_blank if isinstance(last, Node) else last is not None and not last.text.strip()
 
     def below(self) -> Iterator["Node"]:
         for child in self.children:
@@ -102,7 +107,7 @@ def _node(line: Line, following: Block | None, starts: list[int]) -> Node | None
         start = starts[line.number] + line.column + found.start("mark")
         return Node(level, line, title, Box(start, start + 1, found["mark"] in _TICKS), bool(found["star"]))
     if heading:
-        return Node(level, line, line.without(HEADING).without_comment().text.rstrip("# "))
+        return Node(level, line, " ".join(line.without(HEADING).without_comment().text.rstrip("# ").split()))
     underline = following and _UNDERLINE.fullmatch(following.text)
     if underline and line.text.strip() and not (line.indent or _ITEM.match(line.text)):
         return Node(1 if underline[1][0] == "=" else 2, line, line.text.strip())

@@ -1,0 +1,65 @@
+"""What a plan adds between two tasks: the tick, the next task's brief, and a new conversation."""
+
+import shutil
+import tempfile
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from goalward.store.goals import GoalStore
+from tests.benchmarks.figures import Figure, Target, alternately
+from tests.benchmarks.loop import EDITS, looping
+from tests.benchmarks.repositories import repository_of
+from tests.benchmarks.scene import scene
+from tests.support.scripted_agent import hold
+from tests.support.scripted_model import verdict
+
+FILES = 5_000
+ROUNDS = 15
+SHORT, LONG = 20, 200
+
+
+def tasks():
+    """The last tasks of each plan are measured, so that all that grows with a run has grown."""
+    with (
+        _copy() as one,
+        _copy() as two,
+        _planning(one, LONG) as long_plan,
+        _planning(two, SHORT) as short_plan,
+        looping(repository_of(FILES)) as take_turn,
+    ):
+        turn, short, long = alternately(ROUNDS, take_turn, short_plan, long_plan)
+    name = f"End of a task to the next one's prompt, {FILES:,} files, plan of"
+    yield Figure(f"{name} {SHORT}", short, " ms", "Between two turns", turn, Target(times=2))
+    yield Figure(f"{name} {LONG}", long, " ms", "Between two turns", turn, Target(times=2))
+    yield Figure(f"The same, plan of {LONG} against {SHORT}", long, " ms", f"Plan of {SHORT}", short, Target(times=1.1))
+
+
+@contextmanager
+def _copy():
+    with tempfile.TemporaryDirectory() as root:
+        yield shutil.copytree(repository_of(FILES), Path(root).resolve() / "repository")
+
+
+@contextmanager
+def _planning(folder, count):
+    """Gives a function that lets one task go."""
+    lines = (f"- [ ] Count up to {number}, in each of the three modules\n" for number in range(count))
+    (folder / "PLAN.md").write_text("# Counting\n\ncheck: true\n\n" + "".join(lines))
+    with scene(folder) as here, here.editor() as editor, closing(GoalStore(here.home.state)) as store:
+        work, unheld = [*EDITS, "Counted."], count - ROUNDS - 2
+        here.agent.play(*[work] * unheld, [hold("turn{turn}"), *work])
+        here.judge.play(verdict("done"))
+        goal_id = editor.command("plan", "PLAN.md")["id"]
+        for number in range(1, unheld + 2):
+            here.prompted(number)
+
+        def finish_task():
+            """The time from its turn's end to the next prompt, by the agent's clock, less the check's run."""
+            number = len(here.agent.prompts)
+            here.agent.release(f"turn{number}")
+            gap = here.prompted(number + 1) - here.agent.events("end")[number - 1]["at"]
+            (turn,) = store.turns(goal_id, number, number)
+            assert turn.outcome == "done" and len(turn.files) == len(EDITS) and turn.verdict
+            return 1000 * (gap - turn.checks[0].seconds)
+
+        yield finish_task
