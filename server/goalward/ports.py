@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, BackgroundProcess, Origin, ToolCall, Usage
@@ -124,6 +124,14 @@ class Agent(Protocol):
         """The live processes that the agent's work started, without the agent's own."""
 
     async def close(self) -> None: ...
+
+
+@runtime_checkable
+class Renewable(Protocol):
+    """An agent that can leave its conversation for a new one without being started again."""
+
+    async def begin_again(self) -> bool:
+        """False if it cannot do so now. It must then be closed."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,9 @@ def tasks():
     name = f"End of a task to the next one's prompt, {FILES:,} files, plan of"
     yield Figure(f"{name} {SHORT}", short, " ms", "Between two turns", turn, Target(times=2))
     yield Figure(f"{name} {LONG}", long, " ms", "Between two turns", turn, Target(times=2))
-    yield Figure(f"The same, plan of {LONG} against {SHORT}", long, " ms", f"Plan of {SHORT}", short, Target(times=1.1))
+    yield Figure(
+        f"The same, plan of {LONG} against {SHORT}", long, " ms", f"Plan of {SHORT}", short, Target(times=1.1)
+    )
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from goalward.commands.planning import read_planned
 from goalward.commands.request import Request
 from goalward.goal.errors import GoalwardError
 from goalward.goal.plans.reading import read_plan
-from goalward.goal.plans.ticking import with_tick
+from goalward.goal.plans.ticking import with_boxes, with_tick
 
 DATA = Path(__file__).with_name("data")
 SAVED = {
@@ -78,6 +78,7 @@ def test_each_format_as_it_is_saved(read, name, way):
     plan = planned.followed.plan
     for at in range(len(plan.items)):
         after = with_tick(plan, at)
+        assert with_boxes(plan, {at: [True] * len(plan.items[at].boxes)}) == read_plan(after, name)
         ticked = [item.ticked for item in read_plan(after, name).items]
         assert ticked == [item.ticked or place == at for place, item in enumerate(plan.items)]
         if name == "prd.json":

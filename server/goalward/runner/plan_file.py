@@ -9,7 +9,7 @@ from pathlib import Path
 from goalward.checkpoints.labels import LABELS, Reason
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal.errors import GoalwardError
-from goalward.goal.plans.following import Editor, Followed, as_found, edited, noting_ticks
+from goalward.goal.plans.following import Editor, Followed, after_ticking, as_found, edited
 from goalward.goal.plans.matching import matched
 from goalward.goal.plans.reading import MAX_PLAN_BYTES, read_plan
 from goalward.goal.plans.run import PlanRun, TaskState
@@ -104,13 +104,15 @@ class PlanFile:
         """Makes the boxes say what is done, and stores the record."""
         assert self._record, "the file is followed first"
         record, written = self._record if stopping else replace(self._record, news=()), None
-        before = record.followed.text.encode()
-        after = with_boxes(record.followed.plan, boxes_to_set(record.followed, states, stopping=stopping))
+        followed = record.followed
+        plan = with_boxes(followed.plan, boxes_to_set(followed, states, stopping=stopping))
+        before, after = followed.text.encode(), plan.text.encode()
         if after != before and self._swap(before, after):
-            record = _edited(record, after, "goalward")
             written = (self.path, before, after, turn) if self.path and record.watched else None
+        else:
+            plan = followed.plan
         proofs = {state.key: state.turns[-1] for state in states if state.status == "done" and state.proof}
-        record = replace(record, followed=noting_ticks(record.followed, proofs))
+        record = replace(record, followed=after_ticking(followed, plan, proofs))
         ledger.keep_plan(encode(record), written)
         self._record = record
 

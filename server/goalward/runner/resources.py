@@ -12,7 +12,7 @@ from goalward.goal.evidence import Finding
 from goalward.goal.proof import Proof
 from goalward.goal.state import Goal, Policy
 from goalward.link.endpoint import Endpoint
-from goalward.ports import Agent, AgentListener, AgentSetup, Model
+from goalward.ports import Agent, AgentListener, AgentSetup, Model, Renewable
 from goalward.processes.tree import MARKER
 from goalward.runner.host import Host
 
@@ -65,6 +65,10 @@ class RunResources:
 
     async def start_fresh(self, goal: Goal) -> None:
         """The agent's next prompt opens a new conversation."""
+        task = goal.plan.current if goal.plan else None
+        begins_task = task is not None and goal.turn_count < task.first_turn  # else the agent may be unwell
+        if begins_task and isinstance(self.agent, Renewable) and await self.agent.begin_again():
+            return
         await self.agent.close()
         self.agent = self._make_agent(replace(goal, conversation=None), goal)
 

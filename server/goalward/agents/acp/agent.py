@@ -50,6 +50,19 @@ class AcpAgent:
             self._open, self._conversation = True, self._session.conversation
             self._listener.conversation_opened(self._conversation)
 
+    async def begin_again(self) -> bool:
+        async with self._connecting:
+            if self._run or not (self._open and self._session.has_room):
+                return False
+            self._open = False
+            try:
+                await self._session.begin_again()
+            except (AgentFailure, TimeoutError):
+                return False
+            self._meter, self._open, self._conversation = Meter(0), True, self._session.conversation
+            self._listener.conversation_opened(self._conversation)
+            return True
+
     async def prompt(self, text: str) -> None:
         if self._run is None:
             self._begin(text)

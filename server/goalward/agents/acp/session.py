@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _PROTOCOL_VERSION = 1
 _START_SECONDS = 180
+_MOST_CONVERSATIONS = 10  # an agent keeps each one's memory and MCP servers until it exits
 _OWN_RETRY_SECONDS = 60  # a limit this short is left to the agent, whose turn then goes on
 
 
@@ -45,6 +46,7 @@ class Session:
         self.process: AgentProcess | None = None
         self.profile = Profile()
         self.conversation = ""
+        self._left: set[str] = set()  # earlier conversations, whose late news is no part of this one
 
     @property
     def running(self) -> bool:
@@ -58,9 +60,7 @@ class Session:
                 abilities = await self._initialize()
                 state = await self._reload(conversation, abilities) if conversation else None
                 state = await self._begin() if state is None else state
-                await self._make_it_ask(state)
-                if self._setup.model:
-                    await self._choose_model(self._setup.model, state)
+                await self._configure(state)
         except TimeoutError:
             said = (
                 f" It said: {self.process.stderr_tail}" if self.process and self.process.stderr_tail else ""
@@ -70,6 +70,20 @@ class Session:
                 f"Check that `{self._command}` speaks ACP on its standard input and output.{said}"
             ) from None
         await process.note_helpers(self.profile.detaches_commands)
+
+    @property
+    def has_room(self) -> bool:
+        return self.running and len(self._left) + 1 < _MOST_CONVERSATIONS
+
+    async def begin_again(self) -> None:
+        """Also raises TimeoutError."""
+        assert self.process
+        self._left.add(self.conversation)
+        async with asyncio.timeout(_START_SECONDS):
+            await self._configure(await self._begin())
+        if self.conversation in self._left:
+            raise AgentFailure("The agent opened no new conversation.")
+        await self.process.note_helpers(self.profile.detaches_commands)
 
     async def prompt(self, message: str) -> object:
         content = [{"type": "text", "text": message}]
@@ -164,6 +178,11 @@ class Session:
             servers.append({"name": TOOL_SERVER, "command": program, "args": arguments, "env": env})
         return {"cwd": str(self._setup.folder), "mcpServers": servers}
 
+    async def _configure(self, state: object) -> None:
+        await self._make_it_ask(state)
+        if self._setup.model:
+            await self._choose_model(self._setup.model, state)
+
     async def _make_it_ask(self, state: object) -> None:
         mode = self.profile.asking_mode
         offered = [text(each, "id") for each in items(state, "modes", "availableModes")]
@@ -200,6 +219,8 @@ class Session:
     async def _handle(self, method: str, params: object, is_notification: bool) -> Json | None:
         from acp import RequestError
 
+        if text(params, "sessionId") in self._left:
+            return None if is_notification else {"outcome": {"outcome": "cancelled"}}
         if method == "session/update":
             self._client.updated(field(params, "update"))
         elif method == "session/request_permission":

@@ -1,6 +1,5 @@
 """A plan's file through its edits. The user's hold. The agent's can add a task, and no more."""
 
-import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -11,8 +10,6 @@ from goalward.goal.plans.reading import read_plan
 
 # An `unknown` edit was made during a turn, and no tool call named the file. It holds, but for its ticks.
 Editor = Literal["user", "unknown", "agent", "rollback", "goalward"]
-
-_plan = functools.lru_cache(4)(read_plan)
 
 
 @dataclass(frozen=True)
@@ -26,8 +23,13 @@ class Known:
     ticked_for: int | None = None  # the turn whose proof its box was last ticked for
 
 
+class _Read:
+    __slots__ = ("_plan",)  # no field, so it is neither stored nor compared
+    _plan: Plan
+
+
 @dataclass(frozen=True)
-class Followed:
+class Followed(_Read):
     """`known` runs beside the items of `text`, which is the last version that could be read."""
 
     name: str
@@ -39,7 +41,9 @@ class Followed:
 
     @property
     def plan(self) -> Plan:
-        return _plan(self.text.encode(), self.name)
+        if not hasattr(self, "_plan"):
+            _with_plan(self, read_plan(self.text.encode(), self.name))
+        return self._plan
 
     @property
     def context_and_fields(self) -> tuple[str, str]:
@@ -51,37 +55,40 @@ class Followed:
         tasks = {known.key: known.asked or item.task for known, item in written}
         return tasks | {known.key: known.asked for known in self.removed if known.asked}
 
-    def item(self, key: int) -> Item | None:
-        return next((self.plan.items[at] for at, known in enumerate(self.known) if known.key == key), None)
+
+def after_ticking(followed: Followed, plan: Plan, proofs: Mapping[int, int]) -> Followed:
+    """Goalward has set the boxes as `plan` has them. `proofs` gives the turn that proved each done task."""
+    known = list(followed.known)
+    for at, (old, new) in enumerate(zip(followed.plan.items, plan.items, strict=True)):
+        if old is not new:
+            known[at] = _carried(known[at], old, new, "goalward")
+        if (proof := proofs.get(known[at].key)) and proof != known[at].ticked_for and new.ticked:
+            known[at] = replace(known[at], ticked_for=proof)
+    after = replace(followed, text=plan.text, known=tuple(known))
+    return _with_plan(after, plan)
 
 
-def noting_ticks(followed: Followed, proofs: Mapping[int, int]) -> Followed:
-    """`proofs` gives the turn that proved each task that is done, by its key."""
-    known = (
-        replace(each, ticked_for=proofs[each.key])
-        if proofs.get(each.key, each.ticked_for) != each.ticked_for and (item.ticked or not item.boxes)
-        else each
-        for each, item in zip(followed.known, followed.plan.items, strict=True)
-    )
-    return replace(followed, known=tuple(known))
+def _with_plan(followed: Followed, plan: Plan) -> Followed:
+    """Saves reading the text again."""
+    object.__setattr__(followed, "_plan", plan)
+    return followed
 
 
 def as_found(content: bytes, name: str) -> Followed:
     """Raises GoalwardError if it is no plan."""
-    plan = _plan(content, name)
+    plan = read_plan(content, name)
     known = tuple(Known(key, _ticks(item)) for key, item in enumerate(plan.items, 1))
-    return Followed(name, plan.text, known, len(known) + 1)
+    return _with_plan(Followed(name, plan.text, known, len(known) + 1), plan)
 
 
 def edited(before: Followed, content: bytes, by: Editor) -> tuple[Followed, list[str]]:
     """Also gives what the user should hear of it. Raises GoalwardError if it is no plan any more."""
     if content == before.text.encode():
         return before, []
-    old, new = before.plan, _plan(content, before.name)
+    old, new = before.plan, read_plan(content, before.name)
     gone = [Item(known.asked, 0, ticked=False) for known in before.removed if known.asked]
     was, items = [*before.known, *before.removed], [*old.items, *gone]
-    same = by == "goalward"  # it only sets boxes
-    pairs = {at: at for at in range(len(new.items))} if same else matched(items, new.items)
+    pairs = matched(items, new.items)
     known, news, next_key = [], [], before.next_key
     for at, item in enumerate(new.items):
         if at in pairs:
@@ -105,7 +112,8 @@ def edited(before: Followed, content: bytes, by: Editor) -> tuple[Followed, list
     shared = before.shared
     if (new.context, new.fields) != (old.context, old.fields):
         shared = before.context_and_fields if by == "agent" else None
-    return Followed(before.name, new.text, tuple(known), next_key, tuple(removed), shared), news
+    after = Followed(before.name, new.text, tuple(known), next_key, tuple(removed), shared)
+    return _with_plan(after, new), news
 
 
 def _carried(known: Known, old: Item, new: Item, by: Editor) -> Known:

@@ -204,7 +204,7 @@ def _take(node: Node, place: _Place, found: _Found) -> None:
     )
     deciding = [node.box] if node.box else boxes
     ticked = all(box.ticked for box in deciding) if deciding else bool(_SAID_DONE.search(node.title))
-    item = Item(task, node.line.number, ticked, boxes, place.groups)
+    item = Item(task, node.line.number, ticked, boxes, place.groups, node.box is not None)
     found.tasks.append(Placed(item, place.headings, place.group_ids))
 
 

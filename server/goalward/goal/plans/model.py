@@ -41,6 +41,7 @@ class Item:
     ticked: bool
     boxes: tuple[Box, ...] = ()
     groups: tuple[Box, ...] = ()
+    has_own_box: bool = False  # which then decides, whatever its steps' say
 
 
 @dataclass(frozen=True)
