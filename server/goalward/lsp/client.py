@@ -39,6 +39,10 @@ class Protocol(JsonRPCProtocol):
         return types.METHOD_TO_TYPES.get(method, (None, None))[1]
 
 
+class PlainJson(dict[str, Any]):
+    """It holds nothing that needs converting, so sending it does not walk through it."""
+
+
 def plain_converter() -> Converter:
     """Under it the parameters and results of Goalward's own methods stay plain JSON, and may be left out."""
     converter = converters.get_converter()
@@ -48,6 +52,7 @@ def plain_converter() -> Converter:
         (JsonRPCResponseMessage, "result"),
     ):
         converter.register_structure_hook(kind, lambda data, cls, key=content: cls(**{key: None} | data))
+    converter.register_unstructure_hook_func(lambda kind: kind is PlainJson, lambda value: value)
     return converter
 
 

@@ -11,7 +11,7 @@ from goalward.commands.request import Request
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
-from goalward.lsp.client import Client
+from goalward.lsp.client import Client, PlainJson
 from goalward.lsp.commands import Commands
 from goalward.lsp.diagnostics import Diagnostics, Notice
 from goalward.lsp.documents import Document, Documents, saved_edit
@@ -106,7 +106,7 @@ class Session:
         self._sources.follow(folder, self._pages.of(folder))
         self._mark_goal_documents()
         self._progress.follow(folder, goal)
-        self._client.notify("goalward/status", status_object(goal, folder))
+        self._client.notify("goalward/status", PlainJson(status_object(goal, folder)))
         self._menus.refresh()
 
     def _mark_goal_documents(self) -> None:

@@ -29,7 +29,7 @@ from goalward.views.standing import (
     undoing,
 )
 from goalward.views.status import MOVED_ON
-from goalward.views.tasks import task_line
+from goalward.views.tasks import place_of_current, task_line
 from goalward.views.trend import trend_text
 
 TITLE_CHARS = 100
@@ -38,6 +38,7 @@ REPLY_CHARS = 300
 OUTPUT_CHARS = 1500
 MOST_FILES = 20
 DETAILED_TURNS = 30
+NEARBY = 20  # tasks
 
 LABELS = {"stop_when": "Stop when"}
 ORIGINS = {"user": " (started by the user)", "agent": " (started by the agent)"}
@@ -108,10 +109,18 @@ def _questions(page: Page, goal: Goal) -> None:
 
 
 def _tasks(page: Page, goal: Goal) -> None:
-    if goal.plan:
-        page.section("Tasks")
-        for task in goal.plan.tasks:
-            page.add(f"- {_prose(task_line(goal, task))}")
+    """A running plan's page is written at every step, so it shows only the tasks around the one in hand."""
+    if goal.plan is None:
+        return
+    tasks = shown = goal.plan.tasks
+    if goal.running:
+        first = max(0, min(place_of_current(goal.plan) - NEARBY // 2, len(tasks) - NEARBY))
+        shown = tasks[first : first + NEARBY]
+    page.section("Tasks")
+    for task in shown:
+        page.add(f"- {_prose(task_line(goal, task))}")
+    if len(shown) < len(tasks):
+        page.add(f"- and {len(tasks) - len(shown):,} more, which `report` lists")
 
 
 def _request(page: Page, goal: Goal) -> None:
@@ -186,6 +195,8 @@ def _turns(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
         return
     page.block("## Turns")
     earlier, latest = turns[:-DETAILED_TURNS], turns[-DETAILED_TURNS:]
+    if goal.plan and goal.running:
+        earlier, latest = (), [turn for turn in latest if turn.number >= goal.plan.turns]
     if earlier:
         page.add("")
     for turn in earlier:

@@ -31,7 +31,9 @@ def last_results(goal: Goal, turns: Sequence[Turn]) -> Results:
         stale.update(range(min(moved, default=goal.turn_count), goal.turn_count + 1))
     else:  # a revert comes before its turn's checks
         stale.discard(goal.turn_count)
-    turn = next((turn for turn in reversed(turns) if turn.checks and turn.number not in stale), None)
+    ended = goal.plan.turns if goal.plan else 0  # the work of a task that ended undone is set aside
+    standing = (turn for turn in reversed(turns) if turn.number > ended or turn.outcome == "done")
+    turn = next((turn for turn in standing if turn.checks and turn.number not in stale), None)
     checks = turn.checks if turn else goal.baseline or ()
     return {
         check.command: LastResult(check, turn.number if turn else 0)

@@ -31,8 +31,12 @@ def task_status(goal: Goal, task: TaskState) -> str:
 
 
 def task_objects(goal: Goal) -> list[dict[str, str]]:
-    tasks = goal.plan.tasks if goal.plan else ()
-    return [task_object(goal, task) for task in tasks]
+    if goal.plan is None:
+        return []
+    objects = [{"id": task.id, "title": task.title, "status": task.status} for task in goal.plan.tasks]
+    if task := goal.plan.current_task:
+        objects[place_of_current(goal.plan)] = task_object(goal, task)
+    return objects
 
 
 def task_object(goal: Goal, task: TaskState) -> dict[str, str]:
@@ -55,8 +59,16 @@ def task_standing(goal: Goal, task: TaskState) -> str:
 
 def position(plan: PlanRun) -> str:
     """Of the task in hand, as in "task 3 of 8"."""
-    task = plan.current_task
-    return f"task {plan.tasks.index(task) + 1} of {len(plan.tasks)}" if task else ""
+    return f"task {place_of_current(plan) + 1} of {len(plan.tasks)}"
+
+
+def place_of_current(plan: PlanRun) -> int:
+    """Between two tasks, that of the first that is left."""
+    key = plan.current.key if plan.current else None
+    places = (
+        at for at, task in enumerate(plan.tasks) if (task.key == key if key else task.status == "pending")
+    )
+    return next(places, 0)
 
 
 def weakest_proof(plan: PlanRun) -> Proof | None:

@@ -25,10 +25,10 @@ def standing(followed: Followed, run: PlanRun) -> tuple[TaskState, ...]:
     found = []
     for known in (*followed.known, *followed.removed):
         task, item = tasks[known.key], items.get(known.key)
-        task_id, title = (item.task if item else task).id, one_line(task.title, MAX_TITLE_CHARS)
-        state = states.get(known.key) or TaskState(known.key, task_id, title)
-        if (state.id, state.title) != (task_id, title):
-            state = replace(state, id=task_id, title=title)
+        task_id = (item.task if item else task).id
+        state = states.get(known.key) or TaskState(known.key, "", "")
+        if state.id != task_id or state.title != task.title:
+            state = replace(state, id=task_id, title=one_line(task.title, MAX_TITLE_CHARS))
         found.append(_picked(_by_its_box(state, known, item, run.resumed) if item else state, task, run.only))
     return tuple(found)
 

@@ -25,7 +25,7 @@ def delivered(goal: Goal, event: events.Delivered) -> Goal:
         commits=tuple(dict.fromkeys((*goal.commits, *filter(None, [event.commit])))),
     )
     if goal.plan:
-        return task_done(goal, assessment.met, event.commit.id if event.commit else None)
+        return task_done(goal, event.commit.id if event.commit else None)
     return move(replace(goal, questions=()), "finish", assessment.met)
 
 

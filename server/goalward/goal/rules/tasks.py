@@ -78,7 +78,7 @@ def _tried_again(goal: Goal, plan: PlanRun) -> Goal:
     return with_plan(goal, tasks=tuple(tasks), ended=False, resumed=True)
 
 
-def task_done(goal: Goal, reason: str, commit: str | None) -> Goal:
+def task_done(goal: Goal, commit: str | None) -> Goal:
     plan, turn, assessment = goal.plan, goal.last_turn, goal.assessment
     assert plan and turn and assessment, "only a plan's assessed turn finishes a task"
     said = " ".join(turn.reply.split())
@@ -88,7 +88,7 @@ def task_done(goal: Goal, reason: str, commit: str | None) -> Goal:
         last_words=said if len(said) <= MAX_LAST_WORDS else f"…{said[-MAX_LAST_WORDS:]}",
     )
     level = turn.proof.level if turn.proof else "judged"
-    return _closed(goal, status="done", reason=one_line(reason, MAX_REASON_CHARS), proof=level, commit=commit)
+    return _closed(goal, status="done", reason="", proof=level, commit=commit)
 
 
 def _closed(goal: Goal, **outcome: Any) -> Goal:
