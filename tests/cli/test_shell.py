@@ -108,7 +108,7 @@ def test_bad_input_gets_one_message_and_leaves_the_goal_alone(project):
         (["run", "Fix it", "-n", "3"], 2, "-n is not a flag"),
         (["run", "--dry-run", "Add a --quiet flag", "--", "and", "--loud"], 0, "a --quiet flag and --loud"),
         (["run", "--dry-run", "x", "--max-iterations", "3"], 0, "max turns    3"),
-        (["draft", "--dry-run", "Fix it"], 2, "`run` only"),
+        (["draft", "--dry-run", "Fix it"], 2, "`run` and `plan` only"),
         (["run", "-h"], 0, "Usage"),
     ],
 )
