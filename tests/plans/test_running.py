@@ -179,3 +179,24 @@ async def test_the_judge_can_block_a_task_and_the_first_left_gives_the_status(pr
     assert (status["status"], statuses(status)) == ("blocked", ["blocked", "paused", "done"])
     left = (await loop.do("report")).text.partition("## What is left")[2]
     assert "No access." in left and "No progress" in left and "c.txt" not in left
+
+
+@pytest.mark.parametrize("mended", [True, False])
+async def test_a_task_that_later_work_breaks_is_not_done_until_its_check_passes_again(project, loop, mended):
+    project.write("PLAN.md", plan_of("a", "b"))
+    swap_back = [*making("a"), do.delete("b.txt")]
+    swap = [*making("b"), do.delete("a.txt")]
+    project.agent.play(making("a"), swap, making("a") if mended else swap_back, swap)
+    status = await run_plan(loop)
+    assert "after later work its check `test -f a.txt` fails" in project.agent.prompts[2]
+    assert (statuses(status), ticks(project)) == (["done" if mended else "blocked", "done"], [mended, True])
+    assert status["status"] == statuses(status)[0] and len(project.agent.prompts) == 4 - mended
+
+
+async def test_a_check_for_all_tasks_that_fails_at_the_start_is_named_at_once(project, loop):
+    project.write("PLAN.md", f"check: {CHECK}\n\n" + plan_of("a", "b"))
+    project.agent.play(do.hold())
+    await start_plan(loop)
+    await eventually(project.agent.holding, "the first turn")
+    (warning,) = loop.status["warnings"]
+    assert "no task is done until it passes" in warning and "a.txt" not in warning

@@ -45,7 +45,9 @@ def _rows(goal: Goal) -> list[tuple[str, str]]:
     ]
     rows += [("enforced", ", ".join(spec.enforced))]
     rows += [("setup", command) for command in spec.setup]
-    rows += [("check", command) for command in spec.checks]
+    rows += [
+        ("check", command + "  (must pass after every task)" * bool(goal.plan)) for command in spec.checks
+    ]
     rows += [("prove", "yes" if goal.must_prove else ""), ("may change", ", ".join(spec.tests_may_change))]
     rows += [(f"subgoal {number}", text) for number, text in enumerate(spec.subgoals, 1)]
     rows += [

@@ -15,9 +15,11 @@ def tell_tasks(output: Output, before: Goal | None, goal: Goal) -> None:
     was, now = before.plan if before else None, goal.plan.current_task
     if was and (was.current and was.current.key, was.turns) == (now and now.key, goal.plan.turns):
         return
-    turns = {task.key: task.turns for task in was.tasks} if was else {}
+    turns = {task.key: (task.turns, task.commit or task.proof) for task in was.tasks} if was else {}
     for task in goal.plan.tasks if was else ():
-        if task.turns != turns.get(task.key, ()):
+        if task.status != "pending" and (task.turns, task.commit or task.proof) != turns.get(
+            task.key, ((), None)
+        ):
             _tell(output, goal, task)
             output.record({"type": "task", **task_object(goal, task)})
     if now:

@@ -36,6 +36,11 @@ class Planned:
     def every_task_has_a_check(self) -> bool:
         return all(brief.checks for brief in self.briefs)
 
+    def lack_of_checks(self) -> str:
+        keys = {brief.key for brief in self.briefs if not brief.checks}
+        ids = listed([task.id for task in self.run.tasks if task.key in keys])
+        return f"There is no check for task {ids}, which can only be judged, and not proven."
+
 
 def read_planned(request: Request) -> Planned:
     """Raises GoalwardError if it cannot be run."""

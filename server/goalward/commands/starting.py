@@ -82,7 +82,8 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
     if team.needs_trust and team.written.checks:
         other_ways = f"`goalward trust` lets those of {TEAM_FILE} run."
     advice = f"Add --yes to use `{offers[0]}`, or give" if offers else "Give"
-    lack = None if checked or taken or can_ask else f"{NO_CHECK} {advice} one with --check."
+    no_check = planned.lack_of_checks() if planned else NO_CHECK
+    lack = None if checked or taken or can_ask else f"{no_check} {advice} one with --check."
     # The goal's own words are still asked about, so that it does not end without them.
     still_open = tuple(offers) if can_ask or named else ()
     return Start(

@@ -269,6 +269,7 @@ class Advanced(Result):
     tree: str = ""
     checks: tuple[str, ...] = ()  # those for all tasks
     net: NetChanges | None = None
+    broken: tuple[tuple[int, CheckResult], ...] = ()  # the keys of done tasks, with a check that fails now
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,8 @@ def _opening(goal: Goal) -> str:
     """The turn, and in a few words why there is one."""
     turn, number = goal.last_turn, goal.turn_count + 1
     if turn is None:
-        return f"Turn {number}. Work toward this goal until it is met: {_in_brief(goal.spec.objective)}"
+        asked = goal.spec.objective.partition("\n")[0] if goal.plan else goal.spec.objective
+        return f"Turn {number}. Work toward this goal until it is met: {_in_brief(asked)}"
     failing = [check for check in turn.checks if check.failed and check.command in goal.spec.checks]
     if failing:
         why = f"The {describe_failure(failing[0])}"

@@ -26,6 +26,7 @@ OUTPUT_BYTES = 100_000
 REFUSED = 1  # git exits with this when a hook fails, and with 128 when it fails itself
 
 _OFFERED_MESSAGE = re.compile(r"^\W{0,4}Commit message\W{0,2}:[*_\s`\"]*(.*?)[`\"*\s]*$", re.I | re.M)
+_DEPENDENCY = re.compile(r"(?<=\S) \(depends on [^()]*\)$", re.I)
 # Where a plan's tick goes, and how it is made.
 Tick = tuple[str, Callable[[bytes], bytes]]
 
@@ -34,7 +35,7 @@ def message_of(goal: Goal) -> str:
     """The agent may word the subject, because only it can answer a hook that objects to one."""
     turn, task = goal.last_turn, goal.plan and goal.plan.current_task
     assert turn, "only an assessed turn is committed"
-    title = goal.spec.objective.strip().partition("\n")[0]
+    title = _DEPENDENCY.sub("", goal.spec.objective.strip().partition("\n")[0])
     subject = next(filter(None, reversed(_OFFERED_MESSAGE.findall(turn.reply[-2000:]))), title)
     body = [title if one_line(subject, SUBJECT_CHARS) != title else ""]
     body += [f"Task {task.id} of {goal.plan.name}." if goal.plan and task else ""]

@@ -2,17 +2,20 @@
 
 import asyncio
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal import effects, events
+from goalward.goal.evidence import CheckResult
 from goalward.goal.plans.fields import read_fields
-from goalward.goal.plans.run import Current, PlanRun
+from goalward.goal.plans.run import Current, PlanRun, TaskState
 from goalward.goal.plans.schedule import brief_of, next_task
 from goalward.goal.state import Goal
 from goalward.goal.text import listed
 from goalward.processes.tree import end_processes
+from goalward.proof.checks import run_check
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.committing import Commit
 from goalward.runner.host import Host
@@ -70,7 +73,44 @@ class PlanSteps:
         if run.resumed or not await self.checkpoints.use(lambda _: self.file.is_as_followed()):
             await self.checkpoints.look(goal)
 
-        return await self.checkpoints.use(lambda ledger: self._advanced(step_id, ledger, mentioned))
+        advanced = await self.checkpoints.use(lambda ledger: self._advanced(step_id, ledger, mentioned))
+        if advanced.brief:
+            return advanced
+        broken = await self._broken({state.key: state for state in (*run.tasks, *advanced.changed)}.values())
+
+        def ended(ledger: TaskLedger) -> events.Advanced:
+            checks = read_fields(self.file.followed.context_and_fields[1], self._exists).checks
+            return replace(
+                advanced, tree=ledger.tree(), checks=checks, net=ledger.whole_changes(), broken=broken
+            )
+
+        return await self.checkpoints.use(ended)
+
+    async def _broken(self, states: Iterable[TaskState]) -> tuple[tuple[int, CheckResult], ...]:
+        """Runs the own checks of the tasks that were proven, on the tree that the last one left."""
+        goal, resources, run = self.goal, self.resources, self._run
+        passed = set() if run.resumed else {check.command for check in run.passed}
+
+        def owners(_: TaskLedger) -> dict[str, int]:
+            followed = self.file.followed
+            keys = [state.key for state in states if state.status == "done" and state.proof]
+            briefs = (brief_of(followed, key, self._exists) for key in sorted(followed.tasks().keys() & keys))
+            return {check: each.key for each in briefs for check in each.own_checks if check not in passed}
+
+        if not (checks := await self.checkpoints.use(owners)):
+            return ()
+        broken, seconds = {}, resources.settings.goals.check_timeout
+        await self.checkpoints.begin_checks(goal)
+        try:
+            for command, key in checks.items():
+                result = await run_check(
+                    command, Path(goal.folder), timeout=seconds, env=resources.env, secrets=resources.secrets
+                )
+                if result.failed:
+                    broken[key] = result
+        finally:
+            await self.checkpoints.end_checks(goal, look=True)
+        return tuple(broken.items())
 
     def _advanced(self, step_id: int, ledger: TaskLedger, mentioned: bool) -> events.Advanced:
         goal, run = self.goal, self._run
@@ -84,7 +124,7 @@ class PlanSteps:
             key, states = next_task(followed.tasks(), states)
             ledger.measure_from(ledger.last_step())
         before, keys = {state.key: state for state in run.tasks}, tuple(state.key for state in states)
-        advanced = events.Advanced(
+        return events.Advanced(
             step_id,
             changed=tuple(state for state in states if state is not before.get(state.key)),
             order=None if keys == tuple(before) else keys,
@@ -94,10 +134,6 @@ class PlanSteps:
             head=head_commit(Path(goal.folder)) if goal.commit else None,
             warnings=(*news, *followed.plan.warnings[:MAX_WARNINGS]),
         )
-        if key is not None:
-            return advanced
-        checks = read_fields(followed.context_and_fields[1], self._exists).checks
-        return replace(advanced, tree=ledger.tree(), checks=checks, net=ledger.whole_changes())
 
     async def _set_aside(self, step_id: int) -> events.TaskSetAside:
         goal, key, unsaved, mentioned = self.goal, self._current.key, self._unsaved(), self._mentioned()

@@ -76,8 +76,9 @@ def goal_page(goal: Goal, turns: Sequence[Turn]) -> Page:
     _summary(page, goal, turns)
     _questions(page, goal)
     _tasks(page, goal)
-    _request(page, goal)
-    _proof(page, goal, last_results(goal, turns))
+    if not (goal.plan and goal.plan.ended):  # they would be only its last task's
+        _request(page, goal)
+        _proof(page, goal, last_results(goal, turns))
     _changes(page, goal)
     _decisions(page, goal, turns)
     _turns(page, goal, turns)

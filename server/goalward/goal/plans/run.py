@@ -26,6 +26,7 @@ class TaskState:
     seconds: float = 0.0
     proof: Level | None = None  # None unless Goalward found it done
     commit: str | None = None
+    reopened: bool = False  # since the last resume, because later work broke its check
     was_set_aside: bool = False  # and has not been brought back
     patch: str | None = None  # the file with the changes that are set aside
     subgoals: tuple[str, ...] = ()  # that the user added
@@ -53,6 +54,7 @@ class Current:
     head: str | None = None
     limits: Limits = Limits()
     criteria: tuple[str, ...] = ()  # the subgoals that come from the file
+    own_checks: tuple[str, ...] = ()
     restore: bool = False  # it was set aside, and is yet to be brought back
     ending: Ending | None = None
 
@@ -99,3 +101,4 @@ class Brief:
     criteria: tuple[str, ...] = ()
     checks: tuple[str, ...] = ()  # the plan's, then its own
     limits: Limits = Limits()
+    own_checks: tuple[str, ...] = ()

@@ -97,12 +97,13 @@ def next_task(
 def brief_of(followed: Followed, key: int, exists: Exists) -> Brief:
     """Raises GoalwardError if its fields cannot be read."""
     task, (context, fields) = followed.tasks()[key], followed.context_and_fields
-    own = read_fields(task.fields, exists)
+    own, shared = read_fields(task.fields, exists), read_fields(fields, exists).checks
     return Brief(
         key,
         cut("\n\n".join(filter(None, (task.title, task.details))), MAX_TASK_CHARS),
         "\n\n".join(filter(None, (cut(context, MAX_CONTEXT_CHARS), task.setting))),
         tuple(dict.fromkeys(task.criteria)),
-        tuple(dict.fromkeys((*read_fields(fields, exists).checks, *own.checks))),
+        tuple(dict.fromkeys((*shared, *own.checks))),
         own.limits,
+        tuple(check for check in own.checks if check not in shared),
     )

@@ -19,6 +19,8 @@ from goalward.goal.transitions import move
 
 def select(goal: Goal, choice: str, named: str | None) -> tuple[Question, ...]:
     """The questions that `answer CHOICE [ID | PATH]` means. `all` is every one that takes the choice."""
+    if not goal.questions and goal.held and goal.running:
+        raise GoalwardError("That task is set aside. Its questions come back once no other task can run.")
     if not goal.questions:
         raise GoalwardError("There is no open question.")
     if named is None and len(goal.questions) > 1:

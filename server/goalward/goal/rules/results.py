@@ -22,6 +22,11 @@ from goalward.goal.state import Goal, Review
 from goalward.goal.text import listed, one_line
 from goalward.goal.transitions import can_move, move
 
+FAILS_FOR_ALL = (
+    "fails now, and no task is done until it passes. If it needs the work of several tasks, "
+    "move it into the last of them, and give the others checks of their own."
+)
+
 
 def prepared(goal: Goal, event: events.Prepared) -> Goal:
     slow = tuple(check.command for check in event.baseline if check.outcome == "skipped")
@@ -39,9 +44,17 @@ def baseline_warning(goal: Goal, check: CheckResult) -> str:
     is_guard = goal.plan is not None and goal.policy.judged  # a plan's checks pass from task to task
     return {
         "passed": "" if is_guard else f"{name} already passes, so alone it cannot prove the goal.",
+        "failed": f"{name} {FAILS_FOR_ALL}" if _is_for_several_tasks(goal, check.command) else "",
         "not_started": f"{name} cannot start: {one_line(check.output)}",
         "skipped": f"{name} takes over {limit}, so it runs only when the work looks finished.",
     }.get(check.outcome, "")
+
+
+def _is_for_several_tasks(goal: Goal, command: str) -> bool:
+    plan = goal.plan
+    if plan is None or plan.current is None or command in plan.current.own_checks:
+        return False
+    return sum(task.status == "pending" for task in plan.tasks) > 1
 
 
 def diffed(goal: Goal, event: events.Diffed) -> Goal:

@@ -1,10 +1,12 @@
 """A plan's goal going from task to task. It stays active until none is left that can run."""
 
+import functools
 from dataclasses import replace
 from typing import Any, cast
 
 from goalward.goal import events
-from goalward.goal.evidence import Usage
+from goalward.goal.assessment import describe_failure
+from goalward.goal.evidence import CheckResult, Usage
 from goalward.goal.handover import Handover
 from goalward.goal.plans.run import SET_ASIDE, Brief, Current, Ending, PlanRun, TaskState
 from goalward.goal.rules.edits import add_note, add_warning, reassessed, set_pending, without_assessment
@@ -70,7 +72,9 @@ def _is_the_tasks_own(goal: Goal, cause: Cause) -> bool:
 
 def _tried_again(goal: Goal, plan: PlanRun) -> Goal:
     tasks = (
-        replace(task, status="pending", reason="") if task.status in (*SET_ASIDE, "pending") else task
+        replace(task, status="pending", reason="", reopened=False)
+        if task.status in (*SET_ASIDE, "pending")
+        else task
         for task in plan.tasks
     )
     kept = tuple(asked for asked in goal.questions if asked.task is None)
@@ -164,7 +168,25 @@ def advanced(goal: Goal, event: events.Advanced) -> Goal:
         return _revised(goal, plan.current, brief)
     if plan.current:  # the user has ticked it, or taken it out
         goal = with_plan(_closed(goal), passed=())
+    if event.broken:
+        return functools.reduce(_broken, event.broken, with_plan(goal, passed=(), base=event.base))
     return _begun(goal, brief, event) if brief else _ended(goal, event)
+
+
+def _broken(goal: Goal, found: tuple[int, CheckResult]) -> Goal:
+    """Later work has undone a task. It runs once more: two tasks may each undo the other."""
+    plan, (key, check) = goal.plan, found
+    assert plan
+    task, fact = plan.task(key), f"It was done, but after later work its {describe_failure(check)}."
+    assert task
+    if task.reopened:
+        advice = "If a later task is meant to end that, take the check out of the plan."
+        return replace(
+            goal, plan=plan.with_task(key, status="blocked", reason=f"{fact} {advice}", proof=None)
+        )
+    note = f"{fact} Mend that, and keep what the later tasks did."
+    plan = plan.with_task(key, status="pending", proof=None, reopened=True, notes=(note,))
+    return warned(replace(goal, plan=plan), f"Task {task.id} runs again. {fact}")
 
 
 def _revised(goal: Goal, current: Current, brief: Brief) -> Goal:
@@ -210,6 +232,7 @@ def _begun(goal: Goal, brief: Brief, event: events.Advanced) -> Goal:
         event.head,
         brief.limits,
         brief.criteria,
+        brief.own_checks,
         restore=task.was_set_aside,
     )
     goal = replace(
