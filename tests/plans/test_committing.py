@@ -55,8 +55,10 @@ async def test_the_users_staged_and_unstaged_work_stays_as_it_was(project, loop)
     mine = lines.replace("line 0", "staged").replace("line 4", "unstaged")
     project.write("calc.py", mine + BROKEN)
     project.write("untracked.txt", "mine\n")
-    project.agent.play([do.write("calc.py", mine + FIXED), do.hold()])
-    await loop.do("set", f"{GOAL} && touch by-product", options=COMMIT)
+    project.agent.play(
+        [do.write("calc.py", mine + FIXED), do.shell(f"cat notes.txt && {CHECK} -v"), do.hold()]
+    )
+    await loop.do("set", f"{GOAL}\ncheck: touch by-product", options=COMMIT)
     await eventually(project.agent.holding, "the turn")
     project.write("notes.txt", "typed meanwhile\n")
     project.agent.release()
@@ -66,6 +68,13 @@ async def test_the_users_staged_and_unstaged_work_stays_as_it_was(project, loop)
     assert git(project.folder, "show", ":calc.py") == (lines.replace("line 0", "staged") + FIXED).strip()
     assert git(project.folder, "diff", "--cached", "--name-only").split() == ["calc.py", "staged.txt"]
     assert (project.read("calc.py"), project.read("notes.txt")) == (mine + FIXED, "typed meanwhile\n")
+
+
+async def test_what_a_command_of_the_agents_writes_is_committed(project, loop):
+    ready_to_commit(project)
+    project.agent.play([FIX, do.shell("mkdir out && seq 3 | split -l 2 - out/part-")])
+    await loop.run(GOAL, options=COMMIT)
+    assert history(project.folder) == [("Fix add()", ["calc.py", "out/part-aa", "out/part-ab"])]
 
 
 async def test_a_file_that_cannot_be_parted_from_the_users_lines_is_left_out_and_named(project, loop):

@@ -81,6 +81,18 @@ async def test_a_task_in_review_waits_for_the_end_and_for_an_answer(project, loo
         assert "rejected this change" in project.agent.prompts[2] and "accepted" not in report
 
 
+async def test_setting_aside_leaves_the_users_work(project, loop):
+    project.write("PLAN.md", plan_of("a"))
+    project.write("calc.py", "mine\n")
+    project.agent.play(giving_up(do.write("calc.py", "mine\nthe agent's\n"), do.hold()))
+    await start_plan(loop)
+    await eventually(project.agent.holding, "the turn")
+    project.write("notes.txt", "typed meanwhile\n")
+    project.agent.release()
+    assert (await loop.stopped())["status"] == "blocked"
+    assert (project.read("calc.py"), project.read("notes.txt")) == ("mine\n", "typed meanwhile\n")
+
+
 async def test_with_no_judge_a_task_that_no_check_proves_is_left_to_the_user(project, loop):
     project.configure(judge={"provider": "none"})
     project.write("PLAN.md", "check: true\n\n- [ ] Tidy up\n" + plan_of("b"))

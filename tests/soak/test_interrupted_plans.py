@@ -1,7 +1,6 @@
 """A plan that commits, paused and stopped at seeded moments, still ends with one commit for each task."""
 
 import asyncio
-import os
 import random
 import re
 from contextlib import suppress
@@ -9,6 +8,7 @@ from contextlib import suppress
 import pytest
 
 from goalward.goal.errors import GoalwardError
+from tests.soak.seeds import seeds
 from tests.support import scripted_agent as do
 from tests.support.fixtures import loop, project
 from tests.support.plans import history, plan_of, ready_to_commit, start_plan, statuses, ticks
@@ -22,7 +22,7 @@ NAMES = "abcde"
 WORK = r"""name=$(sed -n 's/^- \[ \] Write //p' PLAN.md | head -1); echo done > "$name"; true"""
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("GOALWARD_SEEDS", "4"))))
+@pytest.mark.parametrize("seed", seeds("GOALWARD_PLANS", 4))
 async def test_interruptions_at_any_moment(project, loop, seed):
     pick = random.Random(seed)
     project.configure(stall_turns=100)

@@ -10,12 +10,11 @@ from goalward.checkpoints.labels import Reason, Step, is_foreign
 from goalward.checkpoints.ledger import Ledger
 from goalward.checkpoints.mentions import Mentions
 from goalward.checkpoints.objects import Objects
-from goalward.checkpoints.period import Period
 from goalward.checkpoints.rollback import Report, Restorer
 from goalward.checkpoints.totals import changes_in
 from goalward.checkpoints.unified import unified_diff
 from goalward.checkpoints.view import LedgerView
-from goalward.goal.evidence import Changes, NetChanges, ToolCall
+from goalward.goal.evidence import NetChanges, ToolCall
 
 _MAX_PATCH = 32 * 1024 * 1024
 # These are the agent's only in a file that it has changed anyway, as when a check formats its code.
@@ -36,21 +35,14 @@ class TaskLedger(Ledger):
     def objects(self) -> Objects:
         return self._store.objects
 
-    def snapshot(self, then: Period, calls: Sequence[ToolCall] = (), swept_at: int | None = None) -> Changes:
-        """An agent that only read and edited files by name did not change the others."""
-        changes = super().snapshot(then, calls, swept_at)
-        unnamed = {file.path for file in changes.files if file.author == "unknown"}
-        if (
-            unnamed
-            and calls
-            and all(call.kind == "read" or (call.kind == "edit" and call.paths) for call in calls)
-        ):
-            inside = tuple(f"{path}/" for path in Mentions(self._folder, calls).edited)
-            with self._open(write=True) as journal:
-                last = (journal.steps_of(path)[-1:] for path in unnamed if not path.startswith(inside))
-                found = [step.id for steps in last for step in steps if step.reason == "in_turn"]
+    def note_bystanders(self, after: int, calls: Sequence[ToolCall]) -> None:
+        """The agent wrote only what these calls edited, so it made no other change since that step."""
+        inside = tuple(f"{path}/" for path in Mentions(self._folder, calls).edited)
+        with self._open(write=True) as journal:
+            steps = (step for step in journal.steps(after=after) if step.change.concerns_a_file)
+            unnamed = (step for step in steps if step.reason in ("in_turn", "commanded"))
+            if found := [step.id for step in unnamed if not step.path.startswith(inside)]:
                 journal.set("bystanders", [*(journal.get("bystanders") or ()), *found])
-        return changes
 
     def last_step(self) -> int:
         with self._open(write=False) as journal:

@@ -16,15 +16,12 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Diffed
 from goalward.goal.evidence import Changes, FileChange, ToolCall
 from goalward.goal.state import Active, Goal, Waiting
-from goalward.workspace.paths.boundary import Boundary
+from goalward.runner.approvals import boundary_of
+from goalward.runner.bystanders import names_all_it_wrote
 
 T = TypeVar("T")
 
 FRESH_SECONDS = 0.05
-
-
-def boundary_of(goal: Goal) -> Boundary:
-    return Boundary(Path(goal.folder), goal.spec.enforced, goal.consent.paths)
 
 
 def violations(goal: Goal, ledger: Ledger) -> tuple[str, ...]:
@@ -81,11 +78,15 @@ class Checkpoints:
         self._kind = "idle"
         asked: Future[bool] = asyncio.run_coroutine_threadsafe(jobs, asyncio.get_running_loop())
 
-        def job(ledger: Ledger) -> Diffed:
-            self.jobs = True
+        def job(ledger: TaskLedger) -> Diffed:
+            had_jobs, self.jobs = self.jobs, True
             with suppress(Exception):
                 self.jobs = asked.result()
+            parts_work = (goal.commit or goal.plan) and not had_jobs and ledger.started()
+            first = ledger.last_step() if parts_work else None
             changes = self._snapshot(goal, self._at_rest(goal), calls)
+            if first is not None and names_all_it_wrote(goal, calls):
+                ledger.note_bystanders(first, calls)
             files, outside, changed = ledger.files(turn), violations(goal, ledger), ledger.net_changes()
             return Diffed(step_id, turn, changes, files, outside, goal.spec.enforced, changed=changed)
 

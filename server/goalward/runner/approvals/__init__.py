@@ -7,10 +7,13 @@ from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, listed
 from goalward.runner.approvals.commands import Allowances, missing_grants
-from goalward.runner.checkpoints import boundary_of
-from goalward.workspace.paths.boundary import relative_path
+from goalward.workspace.paths.boundary import Boundary, relative_path
 
 _PROGRAMS = "programs: "
+
+
+def boundary_of(goal: Goal) -> Boundary:
+    return Boundary(Path(goal.folder), goal.spec.enforced, goal.consent.paths)
 
 
 def boundary_denial(goal: Goal, call: ToolCall) -> str | None:
