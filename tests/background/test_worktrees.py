@@ -1,5 +1,7 @@
 """A goal in a worktree, and the ways back from it: `merge` and `clear`."""
 
+import asyncio
+import os
 import shutil
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from goalward.workspace.git.worktrees import add_worktree, worktree_at
 from tests.support.project import BROKEN, CHECK, FIXED
 from tests.support.scripted_agent import delete, shell, write
 from tests.support.scripted_model import verdict
+from tests.support.waiting import eventually
 from tests.support.workspaces import commit, git, repository, tree
 
 
@@ -165,6 +168,21 @@ async def test_a_merge_that_was_killed_is_put_right_by_the_next_command(project,
     loop.folder = worktree.folder
     assert (await loop.stopped())["status"] == "done"
     assert not (worktree.top / "other.txt").exists()
+
+
+async def test_an_edit_in_the_worktree_during_a_merge_is_kept(project, loop, in_worktree):
+    project.commit_all()
+    waits = f"[ ! -e {project.root}/slow ] || {{ rm {project.root}/slow; read line < {project.root}/go; }}"
+    done = await in_worktree(checks=(f"{waits}; {CHECK}",))
+    (project.root / "slow").touch()
+    os.mkfifo(project.root / "go")
+    merge = asyncio.ensure_future(loop.do("merge"))
+    await eventually(lambda: not (project.root / "slow").exists())
+    Path(done["folder"], "mine.txt").write_text("written meanwhile")
+    await asyncio.to_thread((project.root / "go").write_text, "\n")
+    kept = (await merge).text.partition("on the branch ")[2].partition(".")[0]
+    assert git(project.folder, "show", f"{kept}:mine.txt") == "written meanwhile"
+    assert project.read("calc.py") == FIXED and not (project.folder / "mine.txt").exists()
 
 
 async def test_a_deleted_worktree_is_rebuilt_from_the_checkpoints(project, loop, in_worktree):

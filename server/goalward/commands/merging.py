@@ -45,7 +45,7 @@ async def merge(owner: Owner, request: Request) -> str:
     await asyncio.to_thread(merging.commit_work, worktree, worktrees.commit_message(goal), products)
     unsaved = {*request.unsaved, *map(str, owner.host.unsaved_files())}
     for _ in range(_TRIES):
-        if report := await _try(owner, worktree, unsaved):
+        if report := await _try(owner, worktree, unsaved, products):
             removal = f"`goalward clear --remove-worktree --goal {goal.id}` removes its worktree."
             return "\n".join(
                 filter(None, (report, await asyncio.to_thread(worktrees.note_merged, worktree), removal))
@@ -80,7 +80,7 @@ def _target(worktree: Worktree) -> tuple[str, str]:
     return branch or commit[:12], commit
 
 
-async def _try(owner: Owner, worktree: Worktree, unsaved: set[str]) -> str | None:
+async def _try(owner: Owner, worktree: Worktree, unsaved: set[str], products: set[str]) -> str | None:
     """What to tell the user, or None if their branch moved meanwhile."""
     goal, checkout = owner.require_runner().goal, Path(worktree.repository)
     name, target = await asyncio.to_thread(_target, worktree)
@@ -103,10 +103,14 @@ async def _try(owner: Owner, worktree: Worktree, unsaved: set[str]) -> str | Non
         results = await _run_checks(owner, worktree, updated=merged != work)
     finally:
         await asyncio.wait([trial])
+        kept = await asyncio.to_thread(merging.keep_trial_edits, worktree, products)
         await asyncio.to_thread(merging.end_trial, worktree)
+    aside = f" What changed in the worktree meanwhile is on the branch {kept}." if kept else ""
     if failed := next((result for result in results if result.failed), None):
         output = cut(failed.output.strip(), _OUTPUT_CHARS)
-        problem = f"Nothing was merged: on the merged result, the {describe_failure(failed)}.\n{output}"
+        problem = (
+            f"Nothing was merged: on the merged result, the {describe_failure(failed)}.{aside}\n{output}"
+        )
         raise _refusal(problem.rstrip(), goal, worktree, name, "make the checks pass")
     if await asyncio.to_thread(_target, worktree) != (name, target):
         return None
@@ -121,7 +125,8 @@ async def _try(owner: Owner, worktree: Worktree, unsaved: set[str]) -> str | Non
     proof = (
         f"Passed on the merged result: {passed}." if results else "The goal has no check, so none was run."
     )
-    return f"Merged {counted(len(incoming), 'changed file')} into {name}, now at {merged[:12]}. {proof}"
+    files = counted(len(incoming), "changed file")
+    return f"Merged {files} into {name}, now at {merged[:12]}. {proof}{aside}"
 
 
 def _require_room(checkout: Path, incoming: list[str], unsaved: set[str]) -> None:

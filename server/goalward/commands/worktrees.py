@@ -132,14 +132,10 @@ def mend(state: Path, worktree: Worktree, goal: Goal | None) -> str:
 
 def _end_killed_trial(worktree: Worktree) -> str:
     """The user may have worked there since, not knowing that it held a trial."""
-    top, told = worktree.top, ""
-    if merging.in_trial(worktree) and not merging.under_way(top) and merging.work_in(worktree, ()):
-        merging.commit_work(worktree, "Keep what changed after an interrupted merge", (), hooks=False)
-        kept = f"{worktree.branch}-kept-{merging.head(top)[:6]}"
-        as_user(top, "branch", kept)
-        told = f"A merge was cut short in the worktree. What changed there since is on the branch {kept}."
+    kept = merging.keep_trial_edits(worktree, ())
     merging.end_trial(worktree)
-    return told
+    told = f"A merge was cut short in the worktree. What changed there since is on the branch {kept}."
+    return told if kept else ""
 
 
 def by_products(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> set[str]:

@@ -11,15 +11,9 @@ from typing import NamedTuple
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Commit
 from goalward.workspace.git.command import GitError, git
+from goalward.workspace.git.merging import under_way
 from goalward.workspace.git.repository import Repository
 
-_UNFINISHED = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
 _USERS_OWN = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG")
 _MOST_NAMED = 50
 _LOCK_TRIES, _LOCK_PAUSE = 30, 0.1
@@ -65,9 +59,8 @@ class Committer:
             ) from None
 
     def require_nothing_unfinished(self) -> None:
-        for name, what in _UNFINISHED.items():
-            if (self._repository.git_dir / name).exists():
-                raise GoalwardError(f"A {what} is in progress, so nothing can be committed. End it first.")
+        if what := under_way(self._repository.top):
+            raise GoalwardError(f"A {what} is in progress, so nothing can be committed. End it first.")
 
     def entries(self, commit: str | None) -> dict[str, Staged]:
         listing = self._git("ls-tree", "-r", "-z", commit, at=self.folder) if commit else b""

@@ -109,6 +109,17 @@ def in_trial(worktree: Worktree) -> bool:
     return _trial_mark(worktree).exists() and current_branch(worktree.top) is None
 
 
+def keep_trial_edits(worktree: Worktree, by_products: Collection[str]) -> str | None:
+    """The branch that now holds what has changed in the worktree during a trial, if anything has."""
+    top = worktree.top
+    if not in_trial(worktree) or under_way(top) or not work_in(worktree, by_products):
+        return None
+    commit_work(worktree, "Keep what changed during a merge", by_products, hooks=False)
+    kept = f"{worktree.branch}-kept-{head(top)[:6]}"
+    as_user(top, "branch", "--force", kept)
+    return kept
+
+
 def end_trial(worktree: Worktree) -> None:
     """Back to the worktree's own branch and files. It also mends a trial whose process was killed."""
     top, mark = worktree.top, _trial_mark(worktree)
