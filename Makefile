@@ -8,7 +8,7 @@ override GOAL := $(value GOAL)
 override DIR := $(value DIR)
 export GOAL DIR
 
-.PHONY: demo run test lint soak soak-long e2e bench wheel vsix lock
+.PHONY: demo run test lint soak soak-long e2e windows real-judge bench wheel vsix lock
 
 demo: .venv/.runtime
 	@"$(BIN)/goalward" demo
@@ -37,6 +37,12 @@ soak-long: .venv/.dev
 
 e2e: vsix
 	"$(BIN)/pytest" tests/e2e
+
+windows: .venv/.dev
+	"$(BIN)/python" -m tests.windows $(ARGS)
+
+real-judge: .venv/.dev
+	"$(BIN)/python" -m tests.real_judge $(ARGS)
 
 bench: .venv/.dev client-vscode/node_modules/.package-lock.json
 	"$(BIN)/python" -m tests.benchmarks
