@@ -12,6 +12,7 @@ from tests.benchmarks.repositories import repository_of
 from tests.benchmarks.scene import scene
 from tests.support.scripted_agent import hold
 from tests.support.scripted_model import verdict
+from tests.support.waiting import until
 
 FILES = 5_000
 ROUNDS = 15
@@ -52,13 +53,22 @@ def _planning(folder, count):
         here.agent.play(*[work] * unheld, [hold("turn{turn}"), *work])
         here.judge.play(verdict("done"))
         goal_id = editor.command("plan", "PLAN.md")["id"]
-        for number in range(1, unheld + 2):
-            here.prompted(number)
+
+        def await_prompt(number):
+            """The judge runs in this process, so a long log must not be read, or kept, while it is asked."""
+            until(lambda: (here.agent.folder / "agent.taken").stat().st_size >= number, f"prompt {number}")
+            editor.statuses.clear()
+
+        here.prompted(1)
+        for number in range(2, unheld + 2):
+            await_prompt(number)
+        here.prompted(unheld + 1)
 
         def finish_task():
             """The time from its turn's end to the next prompt, by the agent's clock, less the check's run."""
             number = len(here.agent.prompts)
             here.agent.release(f"turn{number}")
+            await_prompt(number + 1)
             gap = here.prompted(number + 1) - here.agent.events("end")[number - 1]["at"]
             (turn,) = store.turns(goal_id, number, number)
             assert turn.outcome == "done" and len(turn.files) == len(EDITS) and turn.verdict

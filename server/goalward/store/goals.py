@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Turn
+from goalward.store.bodies import Bodies
 from goalward.store.codec import decode, encode
 from goalward.store.gate import gate
 from goalward.store.schema import migrate
@@ -27,10 +28,11 @@ class GoalStore:
         self._file = state / "goals.sqlite3"
         self._db: sqlite3.Connection | None = None
         self._opened: int | None = None
+        self._bodies = Bodies()
 
     def save(self, goal: Goal) -> None:
         """The goal and its last turn in one transaction, so a crash cannot part them."""
-        row = (goal.id, os.fsencode(goal.folder), _name(goal.branch), goal.running, encode(goal))
+        row = (goal.id, os.fsencode(goal.folder), _name(goal.branch), goal.running, self._bodies.of(goal))
         with self._connected() as db, db:
             db.execute(
                 "INSERT INTO goals (id, folder, branch, running, body) VALUES (?, ?, ?, ?, ?)"

@@ -64,11 +64,9 @@ def position(plan: PlanRun) -> str:
 
 def place_of_current(plan: PlanRun) -> int:
     """Between two tasks, that of the first that is left."""
-    key = plan.current.key if plan.current else None
-    places = (
-        at for at, task in enumerate(plan.tasks) if (task.key == key if key else task.status == "pending")
-    )
-    return next(places, 0)
+    if plan.current:
+        return plan.place(plan.current.key) or 0
+    return next((at for at, task in enumerate(plan.tasks) if task.status == "pending"), 0)
 
 
 def weakest_proof(plan: PlanRun) -> Proof | None:

@@ -75,8 +75,13 @@ class PlanRun:
     resumed: bool = False  # and the user has had it to themselves
     ended: bool = False  # nothing was left to run
 
+    def place(self, key: int) -> int | None:
+        if 0 < key <= len(self.tasks) and self.tasks[key - 1].key == key:  # so it is until the file is edited
+            return key - 1
+        return next((at for at, task in enumerate(self.tasks) if task.key == key), None)
+
     def task(self, key: int) -> TaskState | None:
-        return next((task for task in self.tasks if task.key == key), None)
+        return None if (at := self.place(key)) is None else self.tasks[at]
 
     @property
     def current_task(self) -> TaskState | None:

@@ -59,7 +59,10 @@ def boxes_to_set(followed: Followed, states: Sequence[TaskState], *, stopping: b
     """By place. A tick that may be the user's stays until its task has had its turn, or the run stops."""
     by_key, wanted = {state.key: state for state in states}, {}
     for at, (known, item) in enumerate(zip(followed.known, followed.plan.items, strict=True)):
-        state, now = by_key[known.key], [box.ticked for box in item.boxes]
+        state = by_key[known.key]
+        if known.box_by == "goalward" and state.status == "done" and state.turns[-1:] == (known.ticked_for,):
+            continue
+        now = [box.ticked for box in item.boxes]
         if state.status == "done":
             right = now if item.ticked and not state.proof else [True] * len(now)
         elif known.box_by == "unknown" and state.status == "pending" and not stopping:
