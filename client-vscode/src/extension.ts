@@ -19,6 +19,7 @@ import { showGoalView } from "./ui/goalView";
 import { announceNews } from "./ui/notifications";
 import { showOtherGoals } from "./ui/otherGoalsView";
 import { showStatusBar } from "./ui/statusBar";
+import { suggestAsTyped } from "./ui/suggestions";
 
 let running: Server | undefined;
 
@@ -37,6 +38,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const others = new OtherGoals(server);
   const activity = new AgentActivity(server, goals);
   const focus = new Focus();
+  const view = showGoalView(goals, activity);
   new Chat(server, hooks.path, focus);
   lendModel(server, context.languageModelAccessInformation, log);
 
@@ -44,11 +46,12 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCommands(context, { server, goals, others, activity, focus, log }),
     registerTools(context, server),
     reportTerminals(server),
-    provideVersions(server),
+    provideVersions(server, goals),
     showStatusBar(server, goals),
-    showGoalView(goals, activity),
+    view,
+    suggestAsTyped(server),
     showOtherGoals(others),
-    announceNews(goals),
+    announceNews(goals, view),
     server.onDidChangeState((state) => hooks.expectServer(state !== "stopped")),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("goalward.server.path")) {
@@ -60,6 +63,7 @@ export function activate(context: vscode.ExtensionContext): void {
         void server.sendOptions();
       }
     }),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.lm.onDidChangeChatModels(() => server.sendOptions()),
     context.secrets.onDidChange(() => server.sendOptions()),
     ...[focus, activity, goals, others, server, hooks, log],

@@ -68,7 +68,7 @@ export class Goals implements vscode.Disposable {
       return;
     }
     const known = this.of(folder);
-    const goal = { folder, status, turns: known?.status.id === status.id ? known.turns : [] };
+    const goal = known?.status.id === status.id ? { ...known, status } : { folder, status, turns: [] };
     this.byFolder.set(folder.uri.toString(), goal);
     this.changed.fire();
     this.statusChanged.fire({ goal, before: known?.status });
@@ -80,11 +80,7 @@ export class Goals implements vscode.Disposable {
     const record = await this.server.request<GoalRecord>("goalward/goal", { folder: key }).catch(() => {});
     if (record) {
       // Notifications alone move a known status, so that no change goes unannounced.
-      this.byFolder.set(key, {
-        folder,
-        status: this.of(folder)?.status ?? record.status,
-        turns: record.turns,
-      });
+      this.byFolder.set(key, { ...record, folder, status: this.of(folder)?.status ?? record.status });
       this.changed.fire();
     }
   }

@@ -1,4 +1,4 @@
-// What the server sends. The status object is public; the `goalward/vscode/` methods are private.
+// What the server sends. The status object is public, but for its last fields; the `goalward/vscode/` methods are private.
 
 export type StatusKind = "none" | "active" | "waiting" | "paused" | "blocked" | "review" | "done" | "cleared";
 
@@ -6,6 +6,8 @@ export interface Question {
   id: string;
   kind: string;
   text: string;
+  /** The text without its place. */
+  brief: string;
   choices: string[];
   labels: string[];
   path: string | null;
@@ -31,14 +33,35 @@ export interface Status {
   proof: "proven" | "checked" | "judged" | null;
   proof_facts: string[];
   last_verdict: string | null;
-  turn: number;
-  max_turns: number | null;
+  turn_number: number;
+  turn_limit: number | null;
   tokens_used: number;
   tokens_estimated: boolean;
   token_budget: number | null;
   waiting_until: number | null;
   failures: number | null;
   best_turn: number | null;
+  failure_trend: number[];
+  /** The rest is for the extension alone. */
+  bars: string;
+  position: string;
+  tasks: { id: string; title: string; status: string; note: string }[];
+  buttons: Step[];
+  applies: string[];
+}
+
+/** A button, or an entry of a menu. */
+export interface Step {
+  title: string;
+  command: string;
+  text?: string;
+  /** The command that was refused is run again after it. */
+  then_retry?: boolean;
+}
+
+export interface Worded {
+  message: string;
+  buttons?: Step[];
 }
 
 /** A goal that no open folder shows: in a worktree, on another branch, or in another folder. */
@@ -84,11 +107,14 @@ export interface Turn {
   files: FileChange[];
   checks: CheckResult[];
   findings: Finding[];
+  undone: boolean;
+  undone_files: string[];
 }
 
 export interface GoalRecord {
   status: Status;
   turns: Turn[];
+  changes?: { files: FileChange[]; more: number } | null;
 }
 
 export interface Activity {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Status } from "../src/protocol";
-import { newsOf } from "../src/ui/news";
+import { newsOf, outdated } from "../src/ui/news";
 import { figuresOf, stepsOf } from "../src/ui/summary";
 import { question, status } from "./status";
 
@@ -24,7 +24,7 @@ test("old news is not told, nor what the user did", () => {
 test("a violation is one notification, with its choices", () => {
   const questions = [question("1", "check"), question("2", "violation", ["revert", "allow"])];
   assert.deepEqual(told(status(), status({ status: "paused", cause: "boundary", questions })), [
-    ["Goal paused: A violation?", "revert 2", "allow 2", "See All"],
+    ["Goal paused: A violation?", "Review", "revert 2", "allow 2"],
   ]);
 });
 
@@ -34,7 +34,7 @@ test("a permission is asked at once, and a finding only when the goal stops", ()
   assert.deepEqual(told(status(), asking), [["A permission?", "yes 2", "no 2"]]);
   assert.deepEqual(told(asking, asking), []);
   assert.deepEqual(told(asking, status({ status: "review", questions: [finding] })), [
-    ["Goal needs review: A finding?", "reject 1", "accept 1"],
+    ["Goal needs review: A finding?", "Review", "reject 1", "accept 1"],
   ]);
 });
 
@@ -42,7 +42,7 @@ test("when chat cannot work, another agent is offered", () => {
   const paused = status({ status: "paused", cause: "agent", next: ["resume", "clear"] });
   assert.deepEqual(
     stepsOf(paused).map((step) => step.title),
-    ["Resume", "Choose Agent", "Clear"],
+    ["Resume", "Resume with Another Agent", "Clear"],
   );
 });
 
@@ -51,5 +51,29 @@ test("an estimate is marked, and a budget is shown", () => {
   assert.equal(
     figuresOf(status({ tokens_estimated: true, token_budget: 1.5e6 })),
     "turn 2/20 · ~12.4k/1.5M tokens",
+  );
+});
+
+test("a request that a notification cannot show as it is has no Allow button", () => {
+  for (const text of [`echo ${"x".repeat(600)}; rm -rf data`, "echo\nrm -rf data"]) {
+    const long = { ...question("q1", "permission", ["allow", "always", "deny"]), text };
+    assert.deepEqual(told(status(), status({ questions: [long] })), [
+      [text.length > 600 ? `${text.slice(0, 119)}…` : text, "q1", "deny q1"],
+    ]);
+  }
+});
+
+test("an old notification's button does nothing, unless it only shows something", () => {
+  const then = status({ status: "paused", cause: "stalled", questions: [question("q1", "permission")] });
+  const why = (name: string, now: Status, text?: string) =>
+    outdated({ title: "", command: `goalward.${name}`, text }, then, now);
+  const done = status({ status: "done" });
+  assert.match(why("resume", done) ?? "", /nothing was done. Its state now: done/);
+  assert.match(why("resume", { ...then, turn_number: 5 }) ?? "", /moved on/);
+  assert.match(why("answer", done, "allow q1") ?? "", /no longer open/);
+  assert.match(why("answer", { ...then, id: "g2" }, "allow q1") ?? "", /earlier goal/);
+  assert.deepEqual(
+    [why("resume", then), why("answer", then, "allow q1"), why("diff", done)],
+    [undefined, undefined, undefined],
   );
 });

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Turn } from "../src/protocol";
-import { outline, type Row } from "../src/ui/outline";
+import { outline } from "../src/ui/outline";
+import type { Row } from "../src/ui/row";
 import { figuresOf, stepsOf } from "../src/ui/summary";
 import { question, status } from "./status";
 
@@ -13,6 +14,8 @@ const turn = (number: number, changes: Partial<Turn>): Turn => ({
   files: [],
   checks: [],
   findings: [],
+  undone: false,
+  undone_files: [],
   ...changes,
 });
 
@@ -38,8 +41,6 @@ test("the view has the state, the questions, the contract, and the latest turn f
     "Working | turn 2/20 · 12.4k tokens",
     "read_file a.py",
     "A paths?",
-    "  YES",
-    "  NO",
     "Contract",
     "  Boundaries (not enforced) | only the parser",
     "  Check | pytest",
@@ -107,8 +108,48 @@ test("a finished goal shows its proof, and a running one does not", () => {
   };
   const shown = (kind: "done" | "active") =>
     lines(outline({ status: status({ status: kind, ...proof }), turns: [] })).filter((line) =>
-      line.startsWith("Proven"),
+      /Proven|tabs/.test(line),
     );
-  assert.deepEqual(shown("done"), ["Proven | 1 new test fails before and passes after: tabs."]);
+  assert.deepEqual(shown("done"), ["Proven", "  1 new test fails before and passes after: tabs."]);
   assert.deepEqual(shown("active"), []);
+});
+
+test("a review has each file's findings together, each once, and the changes since the start", () => {
+  const finding = (id: string, path: string, line: number) => ({
+    ...question(id, "finding"),
+    brief: `Skips ${id}.`,
+    path,
+    line,
+  });
+  const questions = [finding("q1", "t/a.py", 3), finding("q2", "b.py", 1), finding("q3", "t/a.py", 9)];
+  const findings = [
+    { message: "Skips q2.", path: "b.py", line: 1, severity: "weakens" as const, cleared: null },
+  ];
+  const rows = outline({
+    status: status({ status: "review", questions, bars: "█▁", failure_trend: [2, 0] }),
+    turns: [turn(1, { outcome: "review", findings })],
+    changes: { files: [{ path: "t/a.py", change: "modified", added: 2, removed: 0 }], more: 0 },
+  }).slice(2);
+  assert.deepEqual(lines(rows), [
+    "a.py | 2 findings · t",
+    "  Skips q1. | line 3",
+    "  Skips q3. | line 9",
+    "b.py | 1 finding",
+    "  Skips q2. | line 1",
+    "█▁ | failing: 2 → 0",
+    "Changes | 1 file since the start",
+    "  a.py | +2 −0 · t",
+    "Turn 1 | review",
+  ]);
+  assert.deepEqual([rows[0]?.menu?.text, rows[1]?.children?.[0]?.menu?.text], ['"t/a.py"', "q2"]);
+  assert.deepEqual(rows[1]?.click, { command: "goalward.openChange", path: "b.py", line: 1 });
+});
+
+test("nothing of an undone turn is green", () => {
+  const files = [{ path: "a.py", change: "added" as const, added: 1, removed: 0 }];
+  const checks = [{ command: "pytest", outcome: "passed" as const, output: "" }];
+  const turns = [turn(1, { outcome: "done", files, checks, undone: true, undone_files: ["a.py"] })];
+  const rows = outline({ status: status({ status: "paused", cause: "user" }), turns }).slice(2);
+  assert.deepEqual(lines(rows), ["Turn 1 | undone", "  a.py | undone"]);
+  assert.doesNotMatch(JSON.stringify(rows), /Passed/);
 });

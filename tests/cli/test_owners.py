@@ -21,7 +21,7 @@ def test_commands_from_another_shell_reach_the_running_goal(project):
     until(project.agent.holding)
     assert project.status()["status"] == "active"
     assert project.shell("subgoal", "Add", "--verbose").out == "1. Add --verbose\n"
-    assert "`stop` first" in project.shell("run", "Another goal").err
+    assert "`goalward stop` first" in project.shell("run", "Another goal").err
     assert project.shell("pause", "--json").status["status"] == "paused"
     project.agent.release()
     run = finish(owner)

@@ -4,6 +4,7 @@ import pytest
 from lsprotocol import types
 
 from goalward.lsp.comments import goal_comments
+from tests.support.scripted_agent import hold
 from tests.support.scripted_model import verdict
 
 on_the_shared_loop = pytest.mark.asyncio(loop_scope="session")
@@ -63,3 +64,15 @@ async def test_another_tools_diagnostic_supplies_an_objective_and_nothing_else(w
     status = await window.reaches("blocked")
     assert status["objective"] == f"Fix this ruff F821 problem at app.py:2: {message}"
     assert_objective_only(status, project)
+
+
+@on_the_shared_loop
+async def test_a_comment_shows_the_state_of_its_goal_wherever_it_moves(window, project):
+    project.agent.play([hold()])
+    file = window.open(project.folder / "lib.py", "# GOAL: tidy up\nx = 1\n# GOAL: speed up\n")
+    await window.act(file, "Run as goal")
+    await window.reaches("active", phase="working")
+    window.retype(file, "\n" + window.buffers[file])
+    *controls, state = await window.lens_titles(file, 1)
+    assert (controls, state[:20]) == (["Pause", "Stop", "Clear"], "↻ active · turn 1/20")
+    assert await window.lens_titles(file, 3) == ["Run as goal"]

@@ -1,45 +1,69 @@
 import * as vscode from "vscode";
 import { setUserSetting, userSetting } from "../configuration";
 import { CHAT_AGENT, HOST_AGENT, isEditorChat } from "../protocol";
-import { notice } from "../ui/text";
+import type { Server } from "../server/server";
+import { label, notice } from "../ui/text";
+import { type Problems, validation } from "./inputs";
 
-const CHOICES = [
-  {
-    label: "VS Code's chat",
-    detail: "Works in a chat, with that chat's model and permissions",
-    command: HOST_AGENT,
-  },
-  {
-    label: "Copilot CLI",
-    detail: "Also works in a remote window. Needs `copilot` on PATH",
-    command: "copilot",
-  },
-  {
-    label: "VS Code's Local agent",
-    detail: "The older chat agent, driven through hooks",
-    command: CHAT_AGENT,
-  },
-  { label: "An ACP agent…", detail: "opencode, Codex, Gemini CLI, Qwen Code or any other" },
+interface KnownAgent {
+  name: string;
+  program: string | null;
+  install: string;
+}
+
+type Item = vscode.QuickPickItem & { command?: string; install?: string };
+
+const CHATS: Item[] = [
+  { label: "VS Code's chat", description: "with that chat's model and permissions", command: HOST_AGENT },
+  { label: "VS Code's Local agent", description: "the older chat agent", command: CHAT_AGENT },
 ];
+const ANOTHER: Item = { label: "An ACP agent…", description: "by the command that starts it" };
 
-export async function chooseAgent(): Promise<void> {
-  const picked = await vscode.window.showQuickPick(CHOICES, { title: "Which agent works on goals?" });
-  const current = userSetting("agent.command");
-  if (picked?.command !== undefined) {
-    await use(picked.command, picked.label);
-  } else if (picked) {
-    const command = await vscode.window.showInputBox({
-      title: "The agent's name, or the command that starts it",
-      placeHolder: "opencode",
-      value: isEditorChat(current) ? undefined : current,
-    });
-    if (command?.trim()) {
-      await use(command.trim(), command.trim());
-    }
+export async function chooseAgent(server: Server): Promise<void> {
+  const picked = await pickAgent(server, "Which agent works on goals?");
+  if (picked) {
+    await setUserSetting("agent.command", picked.command);
+    const text = `New goals use ${picked.name}. A goal keeps the agent it has.`;
+    void vscode.window.showInformationMessage(notice(text));
   }
 }
 
-async function use(command: string, name: string): Promise<void> {
-  await setUserSetting("agent.command", command);
-  void vscode.window.showInformationMessage(notice(`New goals use ${name}. A goal keeps the agent it has.`));
+export async function pickAgent(
+  server: Server,
+  title: string,
+): Promise<{ name: string; command: string } | undefined> {
+  const known = await server.request<KnownAgent[]>("goalward/vscode/agents", {});
+  const section = (label: string, items: Item[]) =>
+    items.length ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
+  const installed = known.flatMap(({ name, program }) =>
+    program ? [{ label: name, description: label(program), command: name }] : [],
+  );
+  const missing = known.flatMap(({ name, program, install }) =>
+    program ? [] : [{ label: name, description: install, install }],
+  );
+  const items = [...CHATS, ...section("installed", installed), ANOTHER, ...section("not installed", missing)];
+  const picked = await vscode.window.showQuickPick<Item>(items, { title });
+  if (picked?.install) {
+    const text = `${picked.label} is not installed. Run "${picked.install}", then choose it again.`;
+    const { install } = picked;
+    void vscode.window
+      .showInformationMessage(text, "Copy the Command")
+      .then((copy) => copy && vscode.env.clipboard.writeText(install));
+    return undefined;
+  }
+  const command = picked === ANOTHER ? await typedCommand(server) : picked?.command;
+  return picked && command ? { name: picked === ANOTHER ? command : picked.label, command } : undefined;
+}
+
+async function typedCommand(server: Server): Promise<string | undefined> {
+  const current = userSetting("agent.command");
+  const command = await vscode.window.showInputBox({
+    title: "The agent's name, or the command that starts it",
+    placeHolder: "goose acp",
+    value: isEditorChat(current) ? undefined : current,
+    ignoreFocusOut: true,
+    validateInput: async (text) =>
+      text.trim() ? validation(await server.request<Problems>("goalward/vscode/checkAgent", { text })) : null,
+  });
+  return command?.trim();
 }

@@ -1,62 +1,63 @@
 // The server's commands, whether they come from the palette, a lens, a menu or chat.
 
 import * as vscode from "vscode";
-import { pickChat, showChat } from "../chat/hostChats";
-import { activeFolder, folders, type Goals } from "../goals";
+import { showChat } from "../chat/hostChats";
+import type { FolderGoal, Goals } from "../goals";
 import type { Focus } from "../localChat/focus";
-import type { CommandArguments } from "../protocol";
+import type { CommandArguments, Worded } from "../protocol";
 import type { Server } from "../server/server";
 import type { Answers } from "../ui/answers";
 import { openChanges } from "../ui/changes";
-import { label } from "../ui/text";
-import { INPUTS } from "./inputs";
-import { askForGoal, pickPlace } from "./newGoal";
+import { buttonsOf } from "../ui/refusal";
+import { messageOf } from "../ui/text";
+import { ask } from "./asking";
+import { Gaps } from "./gaps";
 import { savedPlan } from "./planChoice";
 import { confirmRollback, type PlannedFile } from "./rollbackPreview";
+import { takeStep } from "./steps";
 
 /** The status bar and the view already show what these have done. */
 const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "subgoal", "show", "report"];
-const STARTS_TURNS = [
-  "set",
-  "draft",
-  "plan",
-  "resume",
-  "unwait",
-  "subgoal",
-  "say",
-  "answer",
-  "apply",
-  "goal",
-];
-const NEEDS_NO_GOAL = ["set", "draft", "plan", "goal", "history", "help", "doctor", "init", "trust"];
+const SETTING = ["set", "draft", "plan"];
+const STARTS_TURNS = [...SETTING, "resume", "unwait", "subgoal", "say", "answer", "apply", "goal"];
 
 /** `message` is the status `line` when a command has nothing more to say. */
-interface Reply {
-  message: string;
+interface Reply extends Worded {
   line: string;
   files?: PlannedFile[];
 }
 
-interface ChatAnswer {
+interface ChatAnswer extends Worded {
   name: string;
   text: string;
   folder: string;
-  message: string;
 }
 
 export class GoalCommands {
+  private readonly gaps: Gaps;
+  private progress: vscode.Progress<{ message: string }> | undefined;
+
   constructor(
     private readonly server: Server,
     private readonly goals: Goals,
     private readonly answers: Answers,
     private readonly focus: Focus,
   ) {
+    this.gaps = new Gaps(server, goals);
     server.onNotification<ChatAnswer>("goalward/vscode/answer", (answer) => void this.answeredInChat(answer));
-    server.onNotification<ChatAnswer>("goalward/vscode/refusal", ({ message }) => answers.refuse(message));
-    server.onRequest("goalward/vscode/folder", async () => (await this.chooseFolder([]))?.uri.toString());
+    server.onNotification<Worded>("goalward/vscode/refusal", (refusal) => answers.refuse(refusal));
+    server.onNotification<{ text: string }>("goalward/vscode/step", ({ text }) =>
+      this.progress?.report({ message: text }),
+    );
+    server.onRequest("goalward/vscode/folder", async () =>
+      (await this.gaps.chooseFolder([]))?.uri.toString(),
+    );
   }
 
   async run(name: string, given: CommandArguments): Promise<void> {
+    if (name === "help") {
+      return this.answers.show(name, (await this.execute(name, {})).message);
+    }
     let source = given.source ?? (name === "apply" ? activeDocument() : undefined);
     if (name === "plan" && (source || given.text === undefined)) {
       source = await savedPlan(source);
@@ -64,111 +65,101 @@ export class GoalCommands {
         return;
       }
     }
-    const folder = await this.folderFor(name, given.folder ?? source);
-    if (!folder) {
-      return;
+    const folder = await this.gaps.folderFor(name, given.folder ?? source);
+    const argument = folder && (await this.gaps.filled(name, folder, { ...given, source }));
+    if (folder && argument) {
+      await this.carryOut(name, folder, { ...argument, folder: `${folder.uri}` });
     }
-    let chat = given.chat;
-    let place: CommandArguments | undefined = { detach: given.detach, worktree: given.worktree };
-    const newGoal = async () => {
-      const asked = await askForGoal(folder);
-      chat = asked?.picks === "chat" ? await pickChat(this.server, folder) : "";
-      place = asked?.picks === "background" ? await pickPlace() : place;
-      return chat === undefined || !place ? undefined : asked?.text;
-    };
-    const input = name === "set" ? newGoal : INPUTS[name];
-    const asks = input && given.text === undefined && !source;
-    let text = asks ? await input(this.goals.of(folder)) : given.text;
-    if ((asks && text === undefined) || (name === "diff" && (await this.showChanges(folder, text)))) {
-      return;
-    }
-    if (name === "rollback") {
-      const plan = await this.execute(name, { text: `${text ?? ""} --dry-run`, folder: `${folder.uri}` });
-      const flags = await confirmRollback(plan.files ?? []);
-      if (flags === undefined) {
-        return;
+  }
+
+  private async carryOut(
+    name: string,
+    folder: vscode.WorkspaceFolder,
+    argument: CommandArguments,
+  ): Promise<void> {
+    const goal = this.goals.of(folder);
+    const { text = "" } = argument;
+    const question = name === "answer" && goal?.status.questions.find(({ id }) => id === text);
+    try {
+      if (goal && question) {
+        void ask(question, this.answers).then((step) => takeStep(step, goal, this.goals));
+      } else if (name === "rollback") {
+        await this.rollBack(argument);
+      } else if (!(name === "diff" && (await this.showChanges(goal, text)))) {
+        const reply = await this.execute(name, argument);
+        this.gaps.sent(name);
+        await this.present(name, folder, argument, reply);
       }
-      text = `${text ?? ""} ${flags}`;
+    } catch (error) {
+      const refusal = { message: messageOf(error), buttons: buttonsOf(error) };
+      void this.answers.refuse(refusal, argument.folder, () => this.carryOut(name, folder, argument));
     }
-    const { message, line, files } = await this.execute(name, {
-      text,
-      source,
-      literal: given.literal,
-      commit: given.commit,
-      chat: chat || undefined,
-      folder: `${folder.uri}`,
-      ...place,
-    });
-    if (place.worktree) {
+  }
+
+  /** Any other diff, or the lack of one, is the server's to show. */
+  private async showChanges(goal: FolderGoal | undefined, turn: string): Promise<boolean> {
+    return goal !== undefined && /^\d*$/.test(turn) && openChanges(this.server, goal, Number(turn) || null);
+  }
+
+  private async rollBack({ text = "", folder }: CommandArguments): Promise<void> {
+    const plan = await this.execute("rollback", { text: `${text} --dry-run`, folder });
+    const flags = await confirmRollback(plan.files ?? [], text === "undo");
+    if (flags !== undefined) {
+      const { message, buttons, files } = await this.execute("rollback", {
+        text: `${text} ${flags}`,
+        folder,
+      });
+      // The plan has shown the rest, unless something was left alone.
+      const told = files?.every((file) => file.action !== "leave") ? message.split("\n", 1).join() : message;
+      await this.answers.show("rollback", told, buttons, folder);
+    }
+  }
+
+  private async present(
+    name: string,
+    folder: vscode.WorkspaceFolder,
+    argument: CommandArguments,
+    { message, buttons = [], line }: Reply,
+  ): Promise<void> {
+    if (argument.worktree) {
       await this.answers.show(name, message.replaceAll("\n", " "));
-    } else if (name === "set" || name === "draft" || name === "plan") {
-      this.answers.offerGoingBack(message, `${folder.uri}`);
+    } else if (SETTING.includes(name)) {
+      // A new goal has a button only if it has replaced an unfinished one.
+      await this.answers.show(name, buttons.length > 0 ? message : "", buttons, argument.folder);
       await showChat(this.server, folder);
-    } else if (name === "diff") {
-      // The server has opened a diff that has any lines.
-      await this.answers.show(name, message.trim() ? "" : "The agent has changed no file.");
-    } else if (files?.every((file) => file.action !== "leave")) {
-      // The plan has shown the rest.
-      await this.answers.show(name, message.split("\n", 1).join());
-    } else if (!QUIET.includes(name) && !(name === "answer" && message === line)) {
-      await this.answers.show(name, message);
+    } else if (name === "answer" && argument.text?.startsWith("revert")) {
+      await this.answers.show(name, message.split("\n", 1).join(), [], argument.folder);
+    } else if (name !== "diff" && !QUIET.includes(name) && !(name === "answer" && message === line)) {
+      await this.answers.show(name, message, buttons, argument.folder);
     }
   }
 
   private async execute(name: string, argument: CommandArguments): Promise<Reply> {
     const params = { command: `goalward.${name}`, arguments: [argument] };
     const send = () => this.server.request<Reply>("workspace/executeCommand", params);
-    const progress = { location: vscode.ProgressLocation.Notification, title: "Checking Goalward's setup…" };
-    if (argument.detach || argument.worktree) {
-      return vscode.window.withProgress({ ...progress, title: "Starting the goal in the background…" }, send);
-    }
-    if (name === "doctor") {
-      return vscode.window.withProgress(progress, send);
+    const background = (argument.detach || argument.worktree) && "Starting the goal in the background…";
+    const title = name === "doctor" ? "Checking Goalward's setup" : background;
+    if (title) {
+      return vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Notification, title },
+        (progress) => {
+          this.progress = progress;
+          return send();
+        },
+      );
     }
     return STARTS_TURNS.includes(name) ? this.focus.inviting(send()) : send();
   }
 
-  private async answeredInChat({ name, text, folder, message }: ChatAnswer): Promise<void> {
-    if (name === "set" || name === "draft") {
-      this.answers.offerGoingBack(message, folder);
+  private async answeredInChat({ name, text, folder, message, buttons = [] }: ChatAnswer): Promise<void> {
+    const quiet = [...SETTING, "resume", "show", "diff"].includes(name) || (name === "subgoal" && text);
+    if (!quiet || (SETTING.includes(name) && buttons.length > 0)) {
+      await this.answers.show(name, message, buttons, folder);
     }
     if (name === "show" || name === "draft" || name === "diff") {
       const argument = name === "diff" ? { folder, text } : { folder };
       await vscode.commands.executeCommand(name === "diff" ? "goalward.diff" : "goalward.show", argument);
-    } else if (name !== "set" && name !== "resume" && !(name === "subgoal" && text)) {
-      await this.answers.show(name, message);
     }
-  }
-
-  private async showChanges(folder: vscode.WorkspaceFolder, text: string | undefined): Promise<boolean> {
-    const goal = this.goals.of(folder);
-    return goal !== undefined && openChanges(goal, text?.trim() ? Number(text) : null);
-  }
-
-  private async folderFor(
-    name: string,
-    uri: string | undefined,
-  ): Promise<vscode.WorkspaceFolder | undefined> {
-    if (folders().length === 0) {
-      throw new Error("A goal works on a folder. Open one first.");
-    }
-    const withGoals = NEEDS_NO_GOAL.includes(name) ? [] : this.goals.all().map((goal) => goal.folder);
-    return (
-      (uri && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri))) || this.chooseFolder(withGoals)
-    );
-  }
-
-  private async chooseFolder(likely: vscode.WorkspaceFolder[]): Promise<vscode.WorkspaceFolder | undefined> {
-    const candidates = likely.length > 0 ? likely : folders();
-    if (candidates.length === 1) {
-      return candidates[0];
-    }
-    const isActive = (folder: vscode.WorkspaceFolder) => Number(folder.index === activeFolder()?.index);
-    const items = candidates
-      .sort((a, b) => isActive(b) - isActive(a))
-      .map((folder) => ({ label: label(folder.name), description: label(folder.uri.fsPath), folder }));
-    return (await vscode.window.showQuickPick(items, { title: "In which folder?", ignoreFocusOut: true }))
-      ?.folder;
   }
 }
 

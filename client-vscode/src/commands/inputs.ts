@@ -2,14 +2,28 @@
 
 import * as vscode from "vscode";
 import type { GoalRecord } from "../protocol";
-import { label } from "../ui/text";
+import { label, notice } from "../ui/text";
 import { pickAnswer } from "./steps";
 
-/** Gives `undefined` if the user thinks better of it. */
-type Input = (goal: GoalRecord | undefined) => Thenable<string | undefined>;
+/** Gives `undefined` if the user thinks better of it. `unsent` was typed for it before, and refused. */
+type Input = (goal: GoalRecord | undefined, unsent?: string) => Thenable<string | undefined>;
 
-const line = (title: string, placeHolder: string) => async () =>
-  (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim() || undefined;
+export interface Problems {
+  error?: string;
+  warning?: string;
+}
+
+export function validation({ error, warning }: Problems): vscode.InputBoxValidationMessage | undefined {
+  const { Error: wrong, Warning } = vscode.InputBoxValidationSeverity;
+  const message = error || warning;
+  return message ? { message: notice(message), severity: error ? wrong : Warning } : undefined;
+}
+
+const line =
+  (title: string, placeHolder: string): Input =>
+  async (_, value) =>
+    (await vscode.window.showInputBox({ title, placeHolder, value, ignoreFocusOut: true }))?.trim() ||
+    undefined;
 
 export const INPUTS: Record<string, Input> = {
   draft: line("Draft a contract from one sentence", "Move auth from cookies to JWT"),
@@ -38,9 +52,9 @@ async function raisedLimit(goal: GoalRecord | undefined): Promise<string | undef
 }
 
 async function pickTurn(goal: GoalRecord | undefined): Promise<string | undefined> {
-  const turns = (goal?.turns ?? []).map(({ number, reason }) => ({
+  const turns = (goal?.turns ?? []).map(({ number, reason, undone }) => ({
     label: `After turn ${number}`,
-    description: label(reason),
+    description: undone ? "undone, so this brings it back" : label(reason),
     text: String(number),
   }));
   const items = [

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { CommandArguments } from "../protocol";
+import { type Problems, validation } from "./inputs";
 
 const FIELDS = `
 
@@ -45,18 +46,31 @@ export async function pickPlace(): Promise<CommandArguments | undefined> {
   return (await vscode.window.showQuickPick(PLACES, options))?.place;
 }
 
-export function askForGoal(folder: vscode.WorkspaceFolder): Promise<NewGoal | undefined> {
+/** `unsent` is the text to start from. */
+export function askForGoal(
+  folder: vscode.WorkspaceFolder,
+  unsent: string,
+  check: (text: string) => Promise<Problems>,
+): Promise<NewGoal | undefined> {
   const box = vscode.window.createInputBox();
   box.title = "Set a goal";
   box.placeholder = 'Make the auth tests pass --check "pytest tests/auth" --max-turns 10';
   box.prompt = "The buttons continue a chat, or run it in the background. Leave it empty to write GOAL.md.";
   box.buttons = [IN_A_CHAT, IN_THE_BACKGROUND, IN_A_FILE];
   box.ignoreFocusOut = true;
+  box.value = unsent;
   box.show();
+  const isSound = async () => {
+    const text = box.value;
+    const problems = text.trim() ? await check(text).catch((): Problems => ({})) : {};
+    box.validationMessage = text === box.value ? validation(problems) : box.validationMessage;
+    return text === box.value && !problems.error;
+  };
+  box.onDidChangeValue(isSound);
   return new Promise<NewGoal | undefined>((resolve) => {
     let picks: NewGoal["picks"];
     const useFile = () => resolve(openGoalFile(folder, box.value.trim()).then(() => undefined));
-    const accept = () => resolve({ text: box.value, picks });
+    const accept = async () => (await isSound()) && resolve({ text: box.value, picks });
     box.onDidAccept(() => (box.value.trim() ? accept() : picks || useFile()));
     box.onDidTriggerButton((button) => {
       if (button === IN_A_FILE) {

@@ -2,20 +2,18 @@
 
 import * as vscode from "vscode";
 import type { OtherGoals } from "../otherGoals";
-import type { CommandArguments, OtherGoal } from "../protocol";
+import type { CommandArguments, OtherGoal, Step } from "../protocol";
 import type { Server } from "../server/server";
 import type { Answers } from "../ui/answers";
 import { stateFor, stepsFor } from "../ui/otherGoalRows";
-import { answersTo, type Step } from "../ui/summary";
 import { label, messageOf, notice, oneLine, printable } from "../ui/text";
+import { ask } from "./asking";
 import { INPUTS } from "./inputs";
+import { answerItems, take as takeIfCurrent } from "./steps";
 
 const REMOVE = "--remove-worktree";
 
 export class OtherGoalCommands {
-  /** The commands under way, so that a second click does not repeat one. */
-  private readonly busy = new Set<string>();
-
   constructor(
     private readonly server: Server,
     private readonly others: OtherGoals,
@@ -27,11 +25,7 @@ export class OtherGoalCommands {
     if (!goal) {
       throw new Error("That goal is no longer listed.");
     }
-    const key = `${name} ${id} ${given}`;
-    if (!this.busy.has(key)) {
-      this.busy.add(key);
-      await this.carryOut(name, goal, given).finally(() => this.busy.delete(key));
-    }
+    await this.carryOut(name, goal, given);
   }
 
   /** From the palette. With nothing listed to merge, the folder may itself be a worktree. */
@@ -53,7 +47,12 @@ export class OtherGoalCommands {
   }
 
   private async carryOut(name: string, goal: OtherGoal, given?: string): Promise<void> {
-    if (name === "nextSteps" || (name === "answer" && !given)) {
+    const question = name === "answer" && goal.questions.find(({ id }) => id === given);
+    if (question) {
+      const now = () => this.others.withId(goal.id);
+      void ask(question, this.answers).then((step) => takeIfCurrent(step, goal, now(), { goal: goal.id }));
+      return;
+    } else if (name === "nextSteps" || name === "review" || (name === "answer" && !given)) {
       return this.offer(goal);
     } else if (name === "openFolder") {
       const folder = vscode.Uri.file(goal.folder);
@@ -73,11 +72,8 @@ export class OtherGoalCommands {
   }
 
   private async offer(goal: OtherGoal): Promise<void> {
-    const answers = goal.questions.flatMap((question) =>
-      answersTo(question).map((step) => ({ label: step.title, detail: label(question.text), step })),
-    );
-    const items = [...answers, ...stepsFor(goal).map((step) => ({ label: step.title, step }))];
-    const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { step: Step }>(items, {
+    const items = [...answerItems(goal), ...stepsFor(goal).map((step) => ({ label: step.title, step }))];
+    const picked = await vscode.window.showQuickPick(items, {
       title: `${oneLine(goal.objective ?? "", 60)} · ${stateFor(goal)}`,
       placeHolder: label(goal.reason ?? ""),
     });

@@ -8,14 +8,20 @@ import type { CommandArguments } from "../protocol";
 import type { Server } from "../server/server";
 import type { AgentActivity } from "../ui/activity";
 import { Answers } from "../ui/answers";
-import { openChange } from "../ui/changes";
+import { openChange, openChanges } from "../ui/changes";
+import type { Node } from "../ui/goalView";
+import { buttonsOf, Refusal } from "../ui/refusal";
 import { messageOf } from "../ui/text";
-import { chooseAgent } from "./agentChoice";
+import { chooseAgent, pickAgent } from "./agentChoice";
+import { Clicks } from "./clicks";
 import { GoalCommands } from "./goalCommands";
 import { OtherGoalCommands } from "./otherGoalCommands";
 import { offerNextSteps } from "./steps";
 
 type Given = CommandArguments & { path?: string; line?: number; turn?: number };
+
+const ON_A_ROW = ["diffRow", "rollbackTurn", "accept", "reject"];
+const TRUST = { title: "Manage Workspace Trust", command: "workbench.trust.manage" };
 
 /** Every command that package.json declares is the server's, unless the extension has it here. */
 export function registerCommands(
@@ -38,16 +44,40 @@ export function registerCommands(
     const goal = goals.all().find(({ folder }) => `${folder.uri}` === given.folder) ?? goals.foremost();
     return goal ? action(goal, given) : goalCommands.run("set", {});
   };
+  /** A goal that the judge's failure has paused goes on, if that is where the user came from. */
+  const mendingJudge = (change: () => Promise<boolean>) => async (given: Given) => {
+    const paused =
+      goals.all().find(({ folder }) => `${folder.uri}` === given.folder)?.status.cause === "judge";
+    if ((await change()) && paused) {
+      await Promise.all([server.sendSettings(), server.sendOptions()]);
+      await goalCommands.run("resume", { folder: given.folder, text: "" });
+    }
+  };
+  const resumeWithAnother = async ({ folder }: Given) => {
+    const agent = await pickAgent(server, "Which agent goes on with this goal?");
+    const quote = agent?.command.includes('"') ? "'" : '"';
+    return agent && goalCommands.run("resume", { folder, text: `--agent ${quote}${agent.command}${quote}` });
+  };
+  const review = async (goal: FolderGoal) => {
+    await vscode.commands.executeCommand("goalward.view.focus");
+    const { path, line } = goal.status.questions.find((question) => question.path) ?? {};
+    await (path
+      ? openChange(server, goal, { path, line: line ?? undefined })
+      : openChanges(server, goal, null));
+  };
+  const onRow = (name: string, words: string) => (given: Given) =>
+    goalCommands.run(name, { folder: given.folder, text: `${words} ${given.text}`.trim() });
   const own: Record<string, (given: Given) => unknown> = {
-    chooseAgent,
-    chooseJudge,
-    setJudgeKey: () => setJudgeKey(context.secrets),
+    chooseAgent: (given) => (given.text === "resume" ? resumeWithAnother(given) : chooseAgent(server)),
+    chooseJudge: mendingJudge(chooseJudge),
+    setJudgeKey: mendingJudge(() => setJudgeKey(context.secrets)),
     restart: () => server.restart(),
     showLog: () => log.show(),
     showActivity: () => activity.show(),
     showChat: onGoal(async ({ folder }) => (await showChat(server, folder)) || activity.show()),
-    nextSteps: onGoal(offerNextSteps),
-    openChange: onGoal((goal, { turn = null, path = "" }) => openChange(goal, turn, path)),
+    nextSteps: onGoal((goal) => offerNextSteps(goal, goals)),
+    review: onGoal(review),
+    openChange: onGoal((goal, { path = "", turn, line }) => openChange(server, goal, { path, turn, line })),
     openFile: onGoal(({ folder }, { path = "", line = 1 }) =>
       vscode.window.showTextDocument(vscode.Uri.joinPath(folder.uri, path), {
         selection: new vscode.Range(line - 1, 0, line - 1, 0),
@@ -55,21 +85,33 @@ export function registerCommands(
     ),
     list: () => otherCommands.reveal(),
     merge: (given) => otherCommands.mergeOne(given),
-    rollbackTurn: ({ folder, text }) => goalCommands.run("rollback", { folder, text: `${Number(text) - 1}` }),
+    diffRow: onRow("diff", ""),
+    rollbackTurn: onRow("rollback", "--before"),
+    accept: onRow("answer", "accept"),
+    reject: onRow("answer", "reject"),
   };
 
+  const clicks = new Clicks();
   const declared: { command: string }[] = context.extension.packageJSON.contributes.commands;
   const registered = declared.map(({ command }) => {
     const name = command.replace("goalward.", "");
     const here = own[name] ?? ((given: Given) => goalCommands.run(name, given));
-    const action = (given: Given) =>
-      given.goal ? otherCommands.run(name, given.goal, given.text) : here(given);
-    return vscode.commands.registerCommand(command, async (given?: Given | string) => {
+    return vscode.commands.registerCommand(command, async (passed?: Given | Node | string) => {
+      const given = argumentOf(name, passed);
+      const byButton = !passed || (typeof passed === "object" && "row" in passed);
       try {
-        await action(typeof given === "string" ? { text: given } : (given ?? {}));
+        if (!vscode.workspace.isTrusted) {
+          throw new Refusal(
+            "Goalward is off until you trust this folder, since a goal runs its code.",
+            TRUST,
+          );
+        }
+        await clicks.once(name, given, byButton, () =>
+          given.goal ? otherCommands.run(name, given.goal, given.text) : here(given),
+        );
       } catch (error) {
         log.warn(`${command}: ${messageOf(error)}`);
-        void answers.refuse(messageOf(error));
+        void answers.refuse({ message: messageOf(error), buttons: buttonsOf(error) }, given.folder);
       }
     });
   });
@@ -83,4 +125,16 @@ export function registerCommands(
     void vscode.commands.executeCommand("setContext", "goalward.asking", asking);
   });
   return vscode.Disposable.from(answers, offering, ...registered);
+}
+
+/** The toolbar's buttons are handed the row that has the focus, which is not what they are about. */
+function argumentOf(name: string, passed: Given | Node | string = {}): Given {
+  if (typeof passed === "string") {
+    return { text: passed };
+  }
+  if (!("row" in passed)) {
+    return passed;
+  }
+  const { folder, row, goal }: Node & Given = passed;
+  return ON_A_ROW.includes(name) ? { folder, text: row.menu?.text } : { goal };
 }

@@ -10,7 +10,7 @@ export interface PlannedFile {
 }
 
 /** The flags that carry out what the user has ticked, or `undefined` if they think better of it. */
-export async function confirmRollback(plan: PlannedFile[]): Promise<string | undefined> {
+export async function confirmRollback(plan: PlannedFile[], undoing: boolean): Promise<string | undefined> {
   const items = plan
     .filter((file) => file.action !== "leave")
     .sort((a, b) => Number(b.action === "delete") - Number(a.action === "delete"))
@@ -25,7 +25,7 @@ export async function confirmRollback(plan: PlannedFile[]): Promise<string | und
   }
   const left = plan.length - items.length;
   const ticked = await vscode.window.showQuickPick(items, {
-    title: "Roll back these files?",
+    title: undoing ? "Undo the rollback of these files?" : "Roll back these files?",
     placeHolder: `Untick a file to leave it as it is.${left ? ` Left alone already: ${left}.` : ""}`,
     canPickMany: true,
     ignoreFocusOut: true,

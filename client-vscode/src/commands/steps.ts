@@ -1,40 +1,60 @@
 // Menus of what the user can do next.
 
 import * as vscode from "vscode";
-import type { FolderGoal } from "../goals";
-import type { GoalRecord } from "../protocol";
-import { answersTo, figuresOf, type Step, stateOf, stepsOf } from "../ui/summary";
+import type { FolderGoal, Goals } from "../goals";
+import type { GoalRecord, Status, Step } from "../protocol";
+import { outdated } from "../ui/news";
+import { answersTo, figuresOf, stateOf, stepsOf } from "../ui/summary";
 import { label } from "../ui/text";
 
-type Item = vscode.QuickPickItem & { step: Step };
+export type Item = vscode.QuickPickItem & { step: Step };
 
-export async function runStep({ command, text }: Step, folder: vscode.WorkspaceFolder): Promise<void> {
-  await vscode.commands.executeCommand(command, { folder: folder.uri.toString(), text });
+const MENU_CHARACTERS = 80;
+
+/** `goal` is as it was when the step was offered. */
+export function takeStep(step: Step | undefined, goal: FolderGoal, goals: Goals): void {
+  take(step, goal.status, goals.of(goal.folder)?.status, { folder: `${goal.folder.uri}` });
 }
 
-export async function offerNextSteps(goal: FolderGoal): Promise<void> {
+export function take(step: Step | undefined, then: Status, now: Status | undefined, where: object): void {
+  const why = step && outdated(step, then, now);
+  if (why) {
+    void vscode.window.showInformationMessage(why);
+  } else if (step) {
+    void vscode.commands.executeCommand(step.command, { ...where, text: step.text });
+  }
+}
+
+export async function offerNextSteps(goal: FolderGoal, goals: Goals): Promise<void> {
   const { status } = goal;
   const steps = [...stepsOf(status), { title: "Open the Goal View", command: "goalward.view.focus" }];
-  const items = [...answers(goal), ...steps.map((step) => ({ label: step.title, step }))];
+  const items = [...answerItems(status), ...steps.map((step) => ({ label: step.title, step }))];
   const picked = await vscode.window.showQuickPick(items, {
     title: `Goal ${stateOf(status)} · ${figuresOf(status)}`,
     placeHolder: label(status.reason || status.objective || ""),
   });
-  if (picked) {
-    await runStep(picked.step, goal.folder);
-  }
+  takeStep(picked?.step, goal, goals);
 }
 
 export async function pickAnswer(goal: GoalRecord | undefined): Promise<string | undefined> {
-  const items = goal ? answers(goal) : [];
+  const items = goal ? answerItems(goal.status) : [];
   if (items.length === 0) {
     throw new Error("The goal has no open question.");
   }
   return (await vscode.window.showQuickPick(items, { title: "Answer a question" }))?.step.text;
 }
 
-function answers({ status }: GoalRecord): Item[] {
-  return status.questions.flatMap((question) =>
-    answersTo(question).map((step) => ({ label: step.title, detail: label(question.text), step })),
-  );
+/** One question has an entry for each choice. Several have one each, which leads to its choices. */
+export function answerItems({ questions }: Status): Item[] {
+  return questions.flatMap((question): Item[] => {
+    const { id, text } = question;
+    const asking = { title: label(text), command: "goalward.answer", text: id };
+    return questions.length > 1
+      ? [{ label: `$(question) ${asking.title}`, step: asking }]
+      : answersTo(question, MENU_CHARACTERS).map((step) => ({
+          label: step.title,
+          detail: label(text),
+          step,
+        }));
+  });
 }

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { setUserSetting, userSetting } from "../configuration";
+import { Refusal } from "../ui/refusal";
 import { editorModels } from "./model";
 import { modelKey } from "./ranking";
 
@@ -16,7 +17,8 @@ export async function judgeKey(secrets: vscode.SecretStorage): Promise<string | 
   return (name && (await secrets.get(name))) || null;
 }
 
-export async function chooseJudge(): Promise<void> {
+/** Returns whether the judge has changed, as `setJudgeKey` does. */
+export async function chooseJudge(): Promise<boolean> {
   const models = (await editorModels()).map((model) => ({
     label: model.name,
     description: modelKey(model) + (modelKey(model) === userSetting("editorModel") ? " (current)" : ""),
@@ -36,12 +38,14 @@ export async function chooseJudge(): Promise<void> {
     await setUserSetting("editorModel", picked.key);
     await setUserSetting("auxiliary.goal_judge.provider", "editor");
   }
+  return picked !== undefined && picked !== other;
 }
 
-export async function setJudgeKey(secrets: vscode.SecretStorage): Promise<void> {
+export async function setJudgeKey(secrets: vscode.SecretStorage): Promise<boolean> {
   const name = secretName();
   if (!name) {
-    throw new Error("Set goalward.auxiliary.goal_judge.provider first: a key is kept for one endpoint.");
+    const choice = { title: "Choose Judge", command: "goalward.chooseJudge" };
+    throw new Refusal("Choose the judge's provider first: a key is kept for one endpoint.", choice);
   }
   const key = await vscode.window.showInputBox({
     title: `The ${name}`,
@@ -52,4 +56,5 @@ export async function setJudgeKey(secrets: vscode.SecretStorage): Promise<void> 
   if (key !== undefined) {
     await (key.trim() ? secrets.store(name, key.trim()) : secrets.delete(name));
   }
+  return key !== undefined;
 }

@@ -9,8 +9,10 @@ import {
   RevealOutputChannelOn,
   State,
   type StaticFeature,
+  type WindowMiddleware,
 } from "vscode-languageclient/node";
 import { serverSettings } from "../configuration";
+import { Refusal } from "../ui/refusal";
 import { messageOf, notice } from "../ui/text";
 import { locateServer } from "./locate";
 
@@ -26,6 +28,21 @@ class Client extends LanguageClient {
     }
   }
 }
+
+/** The goal page is for reading. Where VS Code's Markdown preview is turned off, its text is shown. */
+const showDocument: WindowMiddleware["showDocument"] = async (params, token, next) => {
+  if (
+    params.uri.endsWith("/goal-page.md") &&
+    vscode.extensions.getExtension("vscode.markdown-language-features")
+  ) {
+    // Unless it is locked, a preview turns to whichever Markdown file is opened next.
+    await vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.parse(params.uri), [], {
+      locked: true,
+    });
+    return { success: true };
+  }
+  return next(params, token) as Promise<{ success: boolean }>;
+};
 
 export class Server implements vscode.Disposable {
   state: ServerState = "stopped";
@@ -59,7 +76,11 @@ export class Server implements vscode.Disposable {
   async request<Result>(method: string, params: object): Promise<Result> {
     await this.started;
     if (!this.client || this.state === "stopped") {
-      throw new Error('Goalward is not running. Run "Goal: Restart Server", or see "Goal: Show Log".');
+      throw new Refusal(
+        "Goalward is not running.",
+        { title: "Restart Server", command: "goalward.restart" },
+        { title: "Show Log", command: "goalward.showLog" },
+      );
     }
     return this.client.sendRequest<Result>(method, params);
   }
@@ -90,6 +111,9 @@ export class Server implements vscode.Disposable {
   }
 
   private async start(): Promise<void> {
+    if (!vscode.workspace.isTrusted) {
+      return;
+    }
     this.enter("starting");
     try {
       this.client = await this.makeClient();
@@ -114,8 +138,11 @@ export class Server implements vscode.Disposable {
         vscode: options,
       }),
       initializationFailedHandler: () => false,
-      // The status bar item already says what the progress would.
-      middleware: { handleWorkDoneProgress: () => {} },
+      middleware: {
+        // The status bar item already says what the progress would.
+        handleWorkDoneProgress: () => {},
+        window: { showDocument },
+      },
     });
     for (const register of this.registrations) {
       register(client);

@@ -19,7 +19,7 @@ export class AgentActivity implements vscode.Disposable {
     this.subscription = goals.onDidChangeStatus(({ goal: { status, folder }, before }) => {
       if (status.phase === "working" && before?.phase !== "working") {
         this.toolCalls.delete(status.folder);
-        this.line(`\n── ${folder.name}, turn ${status.turn} ──`);
+        this.line(`\n── ${folder.name}, turn ${status.turn_number} ──`);
       }
       // An agent other than chat has no window of its own.
       if (status.status === "active" && status.id !== before?.id && !isEditorChat(status.agent)) {

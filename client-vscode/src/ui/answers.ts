@@ -1,16 +1,11 @@
 // Shows what a command answered: a line as a notification, more than that as a read-only document.
 
 import * as vscode from "vscode";
+import type { Step, Worded } from "../protocol";
 import { capitalized, notice, printable } from "./text";
 
 const SCHEME = "goalward-answer";
-const REMEDIES: Record<string, string> = {
-  "Manage Language Models": "workbench.action.chat.manage",
-  "Choose Agent": "goalward.chooseAgent",
-  "Choose Judge": "goalward.chooseJudge",
-  "Restart Server": "goalward.restart",
-  "Show Log": "goalward.showLog",
-};
+const OPEN_VIEW: Step = { title: "Open the Goal View", command: "goalward.view.focus" };
 
 export class Answers implements vscode.Disposable {
   private readonly texts = new Map<string, string>();
@@ -24,40 +19,44 @@ export class Answers implements vscode.Disposable {
     vscode.Disposable.from(this.provider, this.changed).dispose();
   }
 
-  async show(name: string, text: string): Promise<void> {
-    if (text.trim().includes("\n")) {
-      const uri = vscode.Uri.from({ scheme: SCHEME, path: `/Goal ${capitalized(name)}` });
-      this.texts.set(uri.path, printable(text));
-      this.changed.fire(uri);
-      const document = await vscode.workspace.openTextDocument(uri);
-      // package.json gives this language wrapped lines.
-      await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, SCHEME));
-    } else if (text) {
+  /** `folder` is where its buttons act. */
+  async show(name: string, text: string, buttons: Step[] = [], folder?: string): Promise<void> {
+    const long = text.trim().includes("\n");
+    if (long) {
+      await this.open(name, text);
+    }
+    if (text && (!long || buttons.length > 0)) {
+      const lines = text.split("\n");
+      // Of doctor's lines, the buttons belong to the first that failed.
+      const line = lines.find((each) => each.startsWith("✗")) ?? lines[0] ?? "";
       // Without a button, VS Code would cut the text off at one line.
-      void vscode.window
-        .showInformationMessage(notice(text), "Open the Goal View")
-        .then((picked) => picked && vscode.commands.executeCommand("goalward.view.focus"));
+      const steps = buttons.length > 0 ? buttons : [OPEN_VIEW];
+      void vscode.window.showInformationMessage(notice(line), ...steps).then((step) => press(step, folder));
     }
   }
 
-  /** A new goal answers with more than its status only if it has replaced an unfinished one. */
-  offerGoingBack(text: string, folder: string): void {
-    if (text.startsWith("Replacing")) {
-      void vscode.window
-        .showInformationMessage(notice(text), "Go Back")
-        .then((picked) => picked && vscode.commands.executeCommand("goalward.back", { folder }));
-    }
+  async open(name: string, text: string): Promise<void> {
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/Goal ${capitalized(name)}` });
+    this.texts.set(uri.path, printable(text));
+    this.changed.fire(uri);
+    const document = await vscode.workspace.openTextDocument(uri);
+    // package.json gives this language wrapped lines.
+    await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, SCHEME));
   }
 
-  /** A command that the message names in quotes gets a button. */
-  async refuse(text: string): Promise<void> {
-    const named = Object.keys(REMEDIES).filter((title) => text.includes(`: ${title}"`));
-    if (text.includes("Copilot CLI") && !named.includes("Choose Agent")) {
-      named.push("Choose Agent");
+  async refuse({ message, buttons = [] }: Worded, folder?: string, retry?: () => unknown): Promise<void> {
+    const steps = buttons.map((step) => (step.then_retry && !retry ? { ...step, title: "Stop" } : step));
+    const step = await vscode.window.showErrorMessage(notice(message), ...steps);
+    await press(step, folder);
+    if (step?.then_retry) {
+      await retry?.();
     }
-    const picked = await vscode.window.showErrorMessage(notice(text), ...named);
-    if (picked) {
-      await vscode.commands.executeCommand(`${REMEDIES[picked]}`);
-    }
+  }
+}
+
+async function press(step: Step | undefined, folder: string | undefined): Promise<void> {
+  if (step) {
+    const own = step.command.startsWith("goalward.") && step !== OPEN_VIEW;
+    await vscode.commands.executeCommand(step.command, ...(own ? [{ folder, text: step.text }] : []));
   }
 }

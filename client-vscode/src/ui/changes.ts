@@ -1,38 +1,65 @@
 // The agent's changes in the diff editor. Both sides come from the checkpoints, not from the disk.
 
 import * as vscode from "vscode";
-import type { FolderGoal } from "../goals";
+import type { FolderGoal, Goals } from "../goals";
 import type { Server } from "../server/server";
 import { oneLine } from "./text";
 
 const SCHEME = "goalward-change";
 
-export function provideVersions(server: Server): vscode.Disposable {
-  return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+export function provideVersions(server: Server, goals: Goals): vscode.Disposable {
+  const changed = new vscode.EventEmitter<vscode.Uri>();
+  let shown = "";
+  // VS Code keeps a document by its address, so it is told when a turn or a rollback has changed one.
+  const following = goals.onDidChange(() => {
+    const revision = JSON.stringify(
+      goals
+        .all()
+        .map(({ status, turns, changes }) => [
+          status.id,
+          status.phase,
+          turns.map((turn) => turn.undone_files),
+          changes,
+        ]),
+    );
+    for (const { uri } of revision === shown ? [] : vscode.workspace.textDocuments) {
+      if (uri.scheme === SCHEME) {
+        changed.fire(uri);
+      }
+    }
+    shown = revision;
+  });
+  const provider = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+    onDidChange: changed.event,
     async provideTextDocumentContent(uri) {
       const { folder, turn, side } = JSON.parse(uri.query);
       const file = { folder, turn, path: uri.path.slice(1) };
       return (await server.request<(string | null)[]>("goalward/vscode/versions", file))[side] ?? "";
     },
   });
+  return vscode.Disposable.from(provider, following, changed);
 }
 
-export async function openChange(goal: FolderGoal, turn: number | null, path: string): Promise<void> {
-  const title = `${oneLine(path)} (${turn ? `turn ${turn}` : "since the start"})`;
-  await vscode.commands.executeCommand("vscode.diff", ...sides(goal, turn, path), title);
+/** A finding may be about a file that the agent has not changed. Then the file itself is opened. */
+export async function openChange(
+  server: Server,
+  goal: FolderGoal,
+  { path, turn = null, line }: { path: string; turn?: number | null; line?: number },
+): Promise<void> {
+  const options = { selection: line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined };
+  if ((await changedPaths(server, goal, turn)).includes(path)) {
+    const title = `${oneLine(path)} (${turn ? `turn ${turn}` : "since the start"})`;
+    await vscode.commands.executeCommand("vscode.diff", ...sides(goal, turn, path), title, options);
+  } else {
+    await vscode.window.showTextDocument(vscode.Uri.joinPath(goal.folder.uri, path), options);
+  }
 }
 
 /** Those of one turn, or with `null` all since the start. Returns whether there were any. */
-export async function openChanges(goal: FolderGoal, turn: number | null): Promise<boolean> {
-  const turns = goal.turns.filter(({ number }) => turn === null || number === turn);
-  const [first, ...others] = new Set(turns.flatMap(({ files }) => files.map(({ path }) => path)));
-  if (first === undefined) {
-    return false;
-  }
-  if (others.length === 0) {
-    await openChange(goal, turn, first);
-  } else {
-    const files = [first, ...others].map((path) => [
+export async function openChanges(server: Server, goal: FolderGoal, turn: number | null): Promise<boolean> {
+  const paths = await changedPaths(server, goal, turn);
+  if (paths.length > 1) {
+    const files = paths.map((path) => [
       vscode.Uri.joinPath(goal.folder.uri, path),
       ...sides(goal, turn, path),
     ]);
@@ -41,15 +68,21 @@ export async function openChanges(goal: FolderGoal, turn: number | null): Promis
       turn ? `Turn ${turn}` : "The goal's changes",
       files,
     );
+  } else if (paths[0]) {
+    await openChange(server, goal, { path: paths[0], turn });
   }
-  return true;
+  return paths.length > 0;
 }
 
-function sides({ folder, status, turns }: FolderGoal, turn: number | null, path: string): vscode.Uri[] {
-  // VS Code keeps a document by its address, so that must change when the content may have.
-  const revision = `${status.id} ${turns.length}`;
+async function changedPaths(server: Server, goal: FolderGoal, turn: number | null): Promise<string[]> {
+  return turn === null
+    ? server.request<string[]>("goalward/vscode/changed", { folder: `${goal.folder.uri}` })
+    : (goal.turns.find(({ number }) => number === turn)?.files.map(({ path }) => path) ?? []);
+}
+
+function sides({ folder }: FolderGoal, turn: number | null, path: string): vscode.Uri[] {
   return [0, 1].map((side) => {
-    const query = JSON.stringify({ folder: folder.uri.toString(), turn, side, revision });
+    const query = JSON.stringify({ folder: folder.uri.toString(), turn, side });
     return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query });
   });
 }

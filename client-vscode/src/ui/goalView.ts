@@ -1,23 +1,27 @@
 import * as vscode from "vscode";
 import { type FolderGoal, folders, type Goals } from "../goals";
 import type { AgentActivity } from "./activity";
-import { outline, type Row } from "./outline";
-import { needsUser } from "./summary";
-import { oneLine, printable } from "./text";
+import { outline } from "./outline";
+import type { Row } from "./row";
+import { isStuck, needsUser } from "./summary";
+import { notice, oneLine, printable } from "./text";
 
-/** The menu of a row passes it to a command, so it has the shape of a command's argument. */
-interface Node {
+/** A row's buttons pass it to their command. So does the view's toolbar, with whichever row has the focus. */
+export interface Node {
   id: string;
   row: Row;
   folder: string;
-  text?: string;
 }
 
-export function showGoalView(goals: Goals, activity: AgentActivity): vscode.Disposable {
+export function showGoalView(
+  goals: Goals,
+  activity: AgentActivity,
+): vscode.Disposable & { visible: boolean } {
   const changed = new vscode.EventEmitter<void>();
 
   function rowsOf(goal: FolderGoal): Node[] {
-    const rows = outline(goal, activity.latest(goal.status.folder));
+    const inMessage = (row: Row) => row.key === "news 0" && folders().length === 1 && whyStuck(goal);
+    const rows = outline(goal, activity.latest(goal.status.folder)).filter((row) => !inMessage(row));
     const heading = { key: "", label: goal.folder.name, icon: "root-folder", children: rows };
     const folder = goal.folder.uri.toString();
     return (folders().length > 1 ? [heading] : rows).map((row) => nodeOf(row, `${goal.status.id}`, folder));
@@ -36,24 +40,44 @@ export function showGoalView(goals: Goals, activity: AgentActivity): vscode.Disp
 
   function update(): void {
     const value = goals.all().filter(({ status }) => needsUser(status)).length;
-    view.badge = { value, tooltip: "A goal needs you" };
+    view.badge = value ? { value, tooltip: "A goal needs you" } : undefined;
+    view.message = folders().length === 1 ? goals.all().map(whyStuck).join("") : "";
     changed.fire();
   }
 
-  return vscode.Disposable.from(view, changed, goals.onDidChange(update), activity.onDidChange(update));
+  const parts = vscode.Disposable.from(
+    view,
+    changed,
+    goals.onDidChange(update),
+    activity.onDidChange(update),
+  );
+  return {
+    dispose: () => parts.dispose(),
+    get visible() {
+      return view.visible;
+    },
+  };
+}
+
+/** A row would cut this off, and the view's message wraps. */
+function whyStuck({ status }: FolderGoal): string {
+  return isStuck(status) ? notice(status.reason ?? "") : "";
 }
 
 function nodeOf(row: Row, parent: string, folder: string): Node {
-  return { id: `${parent}/${row.key}`, row, folder, text: row.turn?.toString() };
+  return { id: `${parent}/${row.key}`, row, folder };
 }
 
 function itemOf({ id, row, folder }: Node): vscode.TreeItem {
-  const { None, Expanded } = vscode.TreeItemCollapsibleState;
-  const item = new vscode.TreeItem(oneLine(row.label), row.children ? Expanded : None);
+  const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+  const item = new vscode.TreeItem(
+    oneLine(row.label),
+    row.children ? (row.collapsed ? Collapsed : Expanded) : None,
+  );
   item.id = id;
   item.description = row.description && oneLine(row.description);
   item.tooltip = printable(row.tooltip || [row.label, row.description].filter(Boolean).join(": "));
-  item.contextValue = row.turn ? "turn" : undefined;
+  item.contextValue = row.menu?.kind;
   if (row.icon) {
     item.iconPath = new vscode.ThemeIcon(row.icon, row.color ? new vscode.ThemeColor(row.color) : undefined);
   }

@@ -1,15 +1,24 @@
 // What a change of status is worth telling the user. A goal that stops gets one notification, not several.
 
-import type { Status } from "../protocol";
-import { answersTo, needsUser, type Step, stateOf, stepsOf } from "./summary";
+import type { Question, Status, Step } from "../protocol";
+import { answersTo, needsUser, stateOf, stepsOf } from "./summary";
+import { oneLine } from "./text";
 
 export interface News {
   level: "info" | "warning";
   text: string;
   steps: Step[];
+  /** The Goal view has it too, and it asks for nothing. */
+  minor?: boolean;
 }
 
-const ALL_QUESTIONS: Step = { title: "See All", command: "goalward.answer" };
+const REVIEW: Step = { title: "Review", command: "goalward.review" };
+const NOTIFICATION_CHARACTERS = 400;
+/** These change no goal, so they are never out of date. */
+const HARMLESS = /\.(show|diff|review|focus|chooseJudge|setJudgeKey|manage)$/;
+
+const asked = ({ text }: Question) => (text.length > NOTIFICATION_CHARACTERS ? oneLine(text, 120) : text);
+const answers = (question: Question) => answersTo(question, NOTIFICATION_CHARACTERS);
 
 export function newsOf(before: Status | undefined, now: Status): News[] {
   if (!before) {
@@ -18,7 +27,7 @@ export function newsOf(before: Status | undefined, now: Status): News[] {
   const earlier = before.id === now.id ? before : undefined;
   if (now.status === "active" || now.status === "waiting") {
     const warnings = now.warnings.filter((text) => !earlier?.warnings.includes(text));
-    const news = warnings.map((text): News => ({ level: "warning", text, steps: [] }));
+    const news = warnings.map((text): News => ({ level: "warning", text, steps: [], minor: true }));
     return [...news, ...newQuestions(earlier, now)];
   }
   if (!earlier) {
@@ -33,7 +42,7 @@ function newQuestions(before: Status | undefined, now: Status): News[] {
   // The agent is told of a finding and may yet undo it, so that one waits until the goal stops.
   return now.questions
     .filter(({ id, kind }) => kind !== "finding" && !before?.questions.some((asked) => asked.id === id))
-    .map((question) => ({ level: "warning", text: question.text, steps: answersTo(question) }));
+    .map((question) => ({ level: "warning", text: asked(question), steps: answers(question) }));
 }
 
 function ending(now: Status): News[] {
@@ -43,13 +52,30 @@ function ending(now: Status): News[] {
     return [{ level: "info", text: `${heading}: ${now.reason}`, steps: stepsOf(now).slice(0, 2) }];
   }
   if (question && (now.status === "review" || now.cause === "boundary")) {
-    // The first button is the highlighted one, which should not wave a weakened test through.
-    const answers = question.kind === "finding" ? answersTo(question).reverse() : answersTo(question);
-    const steps = [...answers, ...(now.questions.length > 1 ? [ALL_QUESTIONS] : [])];
-    return [{ level: "warning", text: `${heading}: ${question.text}`, steps }];
+    // Findings are decided beside their diffs.
+    const looks = question.kind === "finding" || now.questions.length > 1;
+    const several = now.status === "review" && now.questions.length > 1;
+    const steps = several ? [REVIEW] : [...(looks ? [REVIEW] : []), ...answers(question)];
+    return [{ level: "warning", text: `${heading}: ${several ? now.reason : question.text}`, steps }];
   }
   if (needsUser(now) && now.cause !== "user") {
     return [{ level: "warning", text: `${heading}: ${now.reason}`, steps: stepsOf(now).slice(0, 3) }];
   }
   return [];
+}
+
+/** A notification or a menu cannot be withdrawn. Why its step no longer fits, if it does not. */
+export function outdated(step: Step, then: Status, now: Status | undefined): string | undefined {
+  if (now?.id !== then.id) {
+    return "That was about an earlier goal, so nothing was done.";
+  }
+  if (step.command === "goalward.answer" && step.text) {
+    const open = now.questions.some(({ id }) => id === step.text?.split(" ").at(-1));
+    return open ? undefined : "That question is no longer open, so nothing was done.";
+  }
+  const stops = /\.(stop|pause)$/.test(step.command) && now.applies.includes("stop");
+  const same = (["status", "cause", "turn_number"] as const).every((key) => now[key] === then[key]);
+  return same || stops || HARMLESS.test(step.command)
+    ? undefined
+    : `The goal has moved on, so nothing was done. Its state now: ${stateOf(now)}.`;
 }

@@ -1,24 +1,23 @@
 import * as vscode from "vscode";
-import { runStep } from "../commands/steps";
+import { takeStep } from "../commands/steps";
 import { type FolderGoal, folders, type Goals } from "../goals";
 import { type News, newsOf } from "./news";
 import { notice } from "./text";
 
-export function announceNews(goals: Goals): vscode.Disposable {
+/** A notification lies over the chat's input, so it is kept for what the view does not already show. */
+export function announceNews(goals: Goals, view: { visible: boolean }): vscode.Disposable {
   return goals.onDidChangeStatus(({ goal, before }) => {
     for (const news of newsOf(before, goal.status)) {
-      void announce(news, goal, goals);
+      if (!(news.minor && view.visible)) {
+        void announce(news, goal, goals);
+      }
     }
   });
 }
 
-async function announce(news: News, { folder, status }: FolderGoal, goals: Goals): Promise<void> {
-  const text = notice(folders().length > 1 ? `${folder.name}: ${news.text}` : news.text);
+async function announce(news: News, goal: FolderGoal, goals: Goals): Promise<void> {
+  const text = notice(folders().length > 1 ? `${goal.folder.name}: ${news.text}` : news.text);
   const show =
     news.level === "info" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
-  const step = await show(text, ...news.steps);
-  // A notification cannot be withdrawn, so it may outlive its goal.
-  if (step && goals.of(folder)?.status.id === status.id) {
-    await runStep(step, folder);
-  }
+  takeStep(await show(text, ...news.steps), goal, goals);
 }

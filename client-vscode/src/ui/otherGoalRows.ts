@@ -1,10 +1,11 @@
 // What "Other Goals" says of a goal and offers for it, as plain data.
 
 import { basename } from "node:path";
-import type { OtherGoal, StatusKind } from "../protocol";
+import type { OtherGoal, StatusKind, Step } from "../protocol";
 import { type News, newsOf } from "./news";
-import type { Row } from "./outline";
-import { answersTo, figuresOf, ICONS, type Step, stateOf } from "./summary";
+import { questionRow } from "./reviewRows";
+import type { Row } from "./row";
+import { figuresOf, iconOf, stateOf } from "./summary";
 import { capitalized } from "./text";
 
 const TITLES = {
@@ -17,6 +18,7 @@ const TITLES = {
   subgoal: "Add Subgoal",
   diff: "Show Diff",
   show: "Show Goal Page",
+  report: "Report",
   openFolder: "Open in a New Window",
   clear: "Clear",
 };
@@ -41,10 +43,13 @@ export function actionsOf(goal: OtherGoal): Action[] {
   // Only its own branch can take a goal up again.
   const onAnotherBranch = goal.here && !goal.worktree;
   const running = goal.status === "active" || goal.status === "waiting";
+  const isPlan = goal.tasks.length > 0;
+  const steering = (ACTIONS[goal.status] ?? []).filter((name) => !(isPlan && name === "subgoal"));
   return [
-    ...(goal.spare || onAnotherBranch ? [] : (ACTIONS[goal.status] ?? [])),
+    ...(goal.spare || onAnotherBranch ? [] : steering),
     "diff",
     "show",
+    ...(isPlan ? (["report"] as const) : []),
     ...(onAnotherBranch ? [] : (["openFolder"] as const)),
     ...(running ? [] : (["clear"] as const)),
   ];
@@ -73,16 +78,8 @@ export function rowOf(goal: OtherGoal): Row {
   const asked = goal.questions.some(({ text }) => text === goal.reason);
   const reason = goal.reason && !asked ? [{ key: "reason", label: goal.reason }] : [];
   const questions = goal.questions.map((question) => ({
-    key: `question ${question.id}`,
-    label: question.text,
-    icon: "question",
-    color: COLORS.review,
-    children: answersTo(question).map(({ title, ...click }) => ({
-      key: title,
-      label: title,
-      icon: "arrow-right",
-      click,
-    })),
+    ...questionRow(question),
+    click: { command: "goalward.answer", text: question.id },
   }));
   const menu = { command: "goalward.nextSteps" };
   return {
@@ -90,7 +87,7 @@ export function rowOf(goal: OtherGoal): Row {
     label: goal.objective ?? "",
     description: place.filter(Boolean).join(" · "),
     tooltip: [goal.objective, goal.branch, goal.folder, goal.id].filter(Boolean).join("\n"),
-    icon: goal.spare ? "git-merge" : ICONS[goal.status],
+    icon: goal.spare ? "git-merge" : iconOf(goal),
     color: goal.spare ? undefined : COLORS[goal.status],
     children: [
       ...[state, ...(goal.spare ? [] : reason)].map((row) => ({ ...row, icon: "blank", click: menu })),
@@ -102,7 +99,9 @@ export function rowOf(goal: OtherGoal): Row {
 /** As for a goal of an open folder, with the steps that work from afar. */
 export function newsFor(before: OtherGoal | undefined, now: OtherGoal): News[] {
   return (now.here && !now.spare ? newsOf(before, now) : []).map((news) => {
-    const answers = news.steps.some(({ command }) => command === "goalward.answer");
+    const answers = news.steps.some(
+      ({ command }) => command === "goalward.answer" || command === "goalward.review",
+    );
     return answers || news.steps.length === 0 ? news : { ...news, steps: stepsFor(now).slice(0, 2) };
   });
 }

@@ -1,11 +1,12 @@
 // The Goal view's second list, and the notifications for the goals that run in this window's worktrees.
 
 import * as vscode from "vscode";
+import { take } from "../commands/steps";
 import type { OtherGoals } from "../otherGoals";
 import type { OtherGoal } from "../protocol";
 import type { News } from "./news";
 import { actionsOf, newsFor, rowOf } from "./otherGoalRows";
-import type { Row } from "./outline";
+import type { Row } from "./row";
 import { needsUser } from "./summary";
 import { notice, oneLine, printable } from "./text";
 
@@ -38,7 +39,7 @@ export function showOtherGoals(others: OtherGoals): vscode.Disposable {
   const following = others.onDidChange((before) => {
     const waiting = others.all.filter((goal) => goal.here && goal.worktree && !goal.spare);
     const value = waiting.filter((goal) => needsUser(goal) || goal.status === "done").length;
-    view.badge = { value, tooltip: "A goal in a worktree needs you" };
+    view.badge = value ? { value, tooltip: "A goal in a worktree needs you" } : undefined;
     void vscode.commands.executeCommand("setContext", "goalward.hasOthers", others.all.length > 0);
     changed.fire();
     for (const goal of others.all) {
@@ -55,16 +56,7 @@ async function announce(news: News, goal: OtherGoal, others: OtherGoals): Promis
   const show =
     news.level === "info" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
   const step = await show(notice(`"${oneLine(goal.objective ?? "", 40)}": ${news.text}`), ...news.steps);
-  if (!step) {
-    return;
-  }
-  // A notification cannot be withdrawn, so it may outlive the state that it told of.
-  const now = others.withId(goal.id);
-  if (now?.status === goal.status) {
-    await vscode.commands.executeCommand(step.command, { goal: goal.id, text: step.text });
-  } else {
-    void vscode.window.showInformationMessage("That goal has moved on since, so nothing was done.");
-  }
+  take(step, goal, others.withId(goal.id), { goal: goal.id });
 }
 
 function itemOf({ id, goal, row, actions }: Node): vscode.TreeItem {

@@ -1,28 +1,11 @@
 // The rows of the Goal view, as plain data.
 
-import type { CheckResult, FileChange, GoalRecord, Question, Status, Turn } from "../protocol";
-import { answersTo, failuresOf, figuresOf, ICONS, stateOf } from "./summary";
+import type { CheckResult, GoalRecord, Status, Turn } from "../protocol";
+import { changesRows, fileRows, proofRows, questionRows } from "./reviewRows";
+import { ATTENTION, FAILED, type Look, PASSED, type Row, UNDONE } from "./row";
+import { failuresOf, figuresOf, ICONS, iconOf, isStuck, stateOf, stepsOf } from "./summary";
 import { capitalized } from "./text";
 
-export interface Row {
-  /** Unique among its siblings, and stable, so that a row stays open while the view is updated. */
-  key: string;
-  label: string;
-  description?: string;
-  tooltip?: string;
-  icon?: string;
-  color?: string;
-  children?: Row[];
-  /** What the row's menu acts on. */
-  turn?: number;
-  click?: { command: string; text?: string; path?: string; line?: number; turn?: number };
-}
-
-type Look = Pick<Row, "icon" | "color">;
-
-const PASSED: Look = { icon: "pass", color: "testing.iconPassed" };
-const FAILED: Look = { icon: "error", color: "testing.iconFailed" };
-const ATTENTION: Look = { icon: "warning", color: "list.warningForeground" };
 const TURN_LOOKS: Record<string, Look> = {
   done: PASSED,
   continue: { icon: "refresh" },
@@ -30,8 +13,15 @@ const TURN_LOOKS: Record<string, Look> = {
   wait: { icon: "watch" },
   blocked: FAILED,
   review: ATTENTION,
+  undone: UNDONE,
 };
-const CHANGE_ICONS = { added: "diff-added", modified: "diff-modified", deleted: "diff-removed" };
+const TASK_LOOKS: Record<string, Look> = {
+  ...TURN_LOOKS,
+  active: { icon: ICONS.active },
+  waiting: { icon: ICONS.waiting },
+  paused: { icon: ICONS.paused },
+  skipped: { icon: "circle-slash" },
+};
 const FIELDS: Record<string, string> = {
   outcome: "Outcome",
   verification: "Verify",
@@ -39,31 +29,40 @@ const FIELDS: Record<string, string> = {
   boundaries: "Boundaries",
   stop_when: "Stop when",
 };
-const MOST_FILES = 100;
 
-export function outline({ status, turns }: GoalRecord, activity?: string): Row[] {
+export function outline(goal: GoalRecord, activity?: string): Row[] {
+  const { status, turns } = goal;
   const state = {
     key: "state",
     label: capitalized(stateOf(status)),
-    description: figuresOf(status),
-    icon: ICONS[status.status],
+    description: figuresOf({ ...status, bars: "" }),
+    icon: iconOf(status),
     ...(status.status === "done" ? { color: PASSED.color } : {}),
     click: { command: "goalward.nextSteps" },
   };
   const doing = (status.phase === "working" && activity) || undefined;
-  const repeated = turns.slice(-2).some(({ reason }) => reason === status.reason);
+  const repeated = [
+    ...turns.slice(-2).map(({ reason }) => reason),
+    ...status.questions.map(({ text }) => text),
+  ].includes(status.reason ?? "");
   const news = [repeated ? null : status.reason, doing];
   const assessed = ["diffing", "checking", "judging"].includes(status.phase ?? "") ? turns.at(-1) : undefined;
   return [
     { key: "objective", label: status.objective ?? "", icon: "target", click: { command: "goalward.show" } },
     state,
     ...news.flatMap((text, index) => (text ? [{ key: `news ${index}`, label: text, icon: "blank" }] : [])),
+    ...stepRows(status),
+    ...questionRows(status.questions),
     ...proofRows(status),
-    ...status.questions.map(questionRow),
+    ...trendRows(status),
     ...status.warnings.map((text) => ({ key: `warning ${text}`, label: text, ...ATTENTION })),
+    ...taskRows(status),
+    ...changesRows(goal),
     ...group("Contract", "law", contractRows(status)),
     ...group("Subgoals", "list-ordered", status.subgoals.map(subgoalRow)),
-    ...turns.map((turn) => turnRow(turn, turn === assessed && turn.outcome === "unassessed")).reverse(),
+    ...turns
+      .map((turn) => turnRow(turn, turn === assessed && turn.outcome === "unassessed", status))
+      .reverse(),
   ];
 }
 
@@ -71,11 +70,32 @@ function group(label: string, icon: string, children: Row[]): Row[] {
   return children.length > 0 ? [{ key: label, label, icon, children }] : [];
 }
 
-function proofRows({ status, proof, proof_facts }: Status): Row[] {
-  if (!proof || (status !== "done" && status !== "review")) return [];
-  const look = proof === "proven" ? { ...PASSED, icon: "verified" } : { icon: "unverified" };
-  const [description] = proof_facts;
-  return [{ key: "proof", label: capitalized(proof), description, tooltip: proof_facts.join("\n"), ...look }];
+/** A goal that is stuck shows its ways on. */
+function stepRows(status: Status): Row[] {
+  return (isStuck(status) ? stepsOf(status) : [])
+    .filter(({ command }) => !/\.(show|clear)$/.test(command))
+    .map(({ title, command, text }) => ({
+      key: title,
+      label: title,
+      icon: "arrow-right",
+      click: { command, text },
+    }));
+}
+
+function taskRows({ tasks }: Status): Row[] {
+  const children = tasks.map(({ id, title, status, note }, index) => ({
+    key: `${index}`,
+    label: `${id} ${title}`,
+    description: status === "pending" ? undefined : note,
+    ...(TASK_LOOKS[status] ?? { icon: "circle-outline" }),
+  }));
+  const description = `${tasks.filter(({ status }) => status === "done").length} of ${tasks.length} done`;
+  return group("Tasks", "checklist", children).map((row) => ({ ...row, description }));
+}
+
+function trendRows({ bars, failure_trend }: Status): Row[] {
+  const description = `failing: ${failure_trend.join(" → ")}`;
+  return bars ? [{ key: "trend", label: bars, description, tooltip: description, icon: "graph" }] : [];
 }
 
 function contractRows({ contract, checks, paths }: Status): Row[] {
@@ -96,46 +116,40 @@ function subgoalRow(text: string, index: number): Row {
   return { key: String(index), label: `${index + 1}. ${text}`, icon: "circle-small" };
 }
 
-function questionRow(question: Question): Row {
+function turnRow(turn: Turn, assessing: boolean, status: Status): Row {
+  const outcome = turn.undone ? "undone" : assessing ? "being assessed" : turn.outcome;
+  const putBack = new Set(turn.undone_files.map((path) => `file ${path}`));
+  // Its evidence is about files that have been rolled back since.
+  const outdone = outcome === "done" && turn.number === status.turn_number && !status.last_verdict;
+  const asked = (message: string) => status.questions.some(({ brief }) => brief === message);
+  const notes = [
+    !turn.undone && putBack.size > 0 && "partly undone",
+    !turn.undone && failuresOf(turn.checks),
+    turn.origin === "user" && "your message",
+  ];
   return {
-    key: `question ${question.id}`,
-    label: question.text,
-    icon: "question",
-    color: ATTENTION.color,
-    click: opening(question),
-    children: answersTo(question).map(({ title, ...click }) => ({
-      key: title,
-      label: title,
-      icon: "arrow-right",
-      click,
-    })),
-  };
-}
-
-function turnRow(turn: Turn, assessing: boolean): Row {
-  const outcome = assessing ? "being assessed" : turn.outcome;
-  const more = turn.files.length - MOST_FILES;
-  return {
-    key: `turn ${turn.number}`,
+    key: `turn ${turn.number}${turn.undone ? " undone" : ""}`,
     label: `Turn ${turn.number}`,
-    description: [outcome, failuresOf(turn.checks), turn.origin === "user" && "your message"]
-      .filter(Boolean)
-      .join(" · "),
+    description: [outcome, ...notes].filter(Boolean).join(" · "),
     tooltip: turn.reason,
-    ...(TURN_LOOKS[outcome] ?? { icon: "circle-slash" }),
-    turn: turn.number,
+    ...(outdone && status.status === "paused" ? UNDONE : (TURN_LOOKS[outcome] ?? { icon: "circle-slash" })),
+    menu: { kind: turn.undone ? "undoneTurn" : "turn", text: `${turn.number}` },
+    collapsed: turn.undone,
     children: [
       ...(turn.reason ? [{ key: "reason", label: turn.reason, icon: "comment" }] : []),
-      ...turn.checks.map(checkRow),
-      ...turn.findings.map((finding, index) => ({
-        key: `finding ${index}`,
-        label: finding.message,
-        description: finding.cleared ?? finding.severity,
-        ...(finding.cleared ? { icon: "check" } : ATTENTION),
-        click: opening(finding),
-      })),
-      ...turn.files.slice(0, MOST_FILES).map((file) => fileRow(file, turn.number)),
-      ...(more > 0 ? [{ key: "more", label: `and ${more} more files`, icon: "ellipsis" }] : []),
+      ...(turn.undone ? [] : turn.checks.map(checkRow)),
+      ...turn.findings
+        .filter(({ message }) => !turn.undone && !asked(message))
+        .map(({ message, cleared, severity, path, line }, index) => ({
+          key: `finding ${index}`,
+          label: message,
+          description: cleared ?? severity,
+          ...(cleared ? { icon: "check" } : { icon: "warning" }),
+          click: path ? { command: "goalward.openChange", path, line: line ?? undefined } : undefined,
+        })),
+      ...fileRows(turn.files, turn.number).map((row) =>
+        putBack.has(row.key) ? { ...row, ...UNDONE, description: "undone" } : row,
+      ),
     ],
   };
 }
@@ -149,18 +163,4 @@ function checkRow(check: CheckResult, index: number): Row {
     tooltip: `${command}\n\n${output.slice(-1500)}`,
     ...(outcome === "passed" ? PASSED : outcome === "skipped" ? { icon: "circle-outline" } : FAILED),
   };
-}
-
-function fileRow({ path, change, added, removed }: FileChange, turn: number): Row {
-  return {
-    key: `file ${path}`,
-    label: path,
-    description: added + removed > 0 ? `+${added} −${removed}` : change,
-    icon: CHANGE_ICONS[change],
-    click: { command: "goalward.openChange", path, turn },
-  };
-}
-
-function opening({ path, line }: { path: string | null; line: number | null }): Row["click"] {
-  return path ? { command: "goalward.openFile", path, line: line ?? 1 } : undefined;
 }

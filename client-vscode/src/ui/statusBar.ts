@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { folders, type Goals } from "../goals";
 import type { Status } from "../protocol";
 import type { Server } from "../server/server";
-import { figuresOf, ICONS, needsUser, stateOf } from "./summary";
+import { figuresOf, iconOf, needsUser, stateOf } from "./summary";
 import { label, oneLine } from "./text";
 
 export function showStatusBar(server: Server, goals: Goals): vscode.Disposable {
@@ -11,15 +11,19 @@ export function showStatusBar(server: Server, goals: Goals): vscode.Disposable {
 
   function update(): void {
     const goal = goals.foremost();
-    const stopped = server.state === "stopped";
+    const stopped = server.state === "stopped" && vscode.workspace.isTrusted;
     const warn = stopped || (goal && needsUser(goal.status));
     item.backgroundColor = warn ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
     if (goal) {
       const { status, folder } = goal;
       const name = folders().length > 1 ? ` in ${label(folder.name, 20)}` : "";
-      item.text = `$(${ICONS[status.status]}) Goal${name}: ${stateOf(status)} · ${figuresOf(status)}`;
+      item.text = `$(${iconOf(status)}) Goal${name}: ${stateOf(status)} · ${figuresOf(status)}`;
       item.tooltip = tooltipOf(status);
       item.command = "goalward.nextSteps";
+    } else if (!vscode.workspace.isTrusted) {
+      item.text = "$(shield) Goal";
+      item.tooltip = "Goalward is off until you trust this folder.";
+      item.command = "workbench.trust.manage";
     } else {
       const text = {
         running: "$(target) Goal",

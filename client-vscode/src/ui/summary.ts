@@ -3,18 +3,13 @@
 import {
   CHAT_AGENT,
   type CheckResult,
-  isEditorChat,
   type Question,
   type Status,
   type StatusKind,
+  type Step,
   WAITS_IN_CHAT,
 } from "../protocol";
-
-export interface Step {
-  title: string;
-  command: string;
-  text?: string;
-}
+import { counted } from "./text";
 
 export const ICONS: Record<StatusKind, string> = {
   none: "target",
@@ -40,6 +35,7 @@ const TITLES: Record<string, string> = {
   diff: "Show Diff",
   rollback: "Roll Back",
   doctor: "Doctor",
+  report: "Report",
 };
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
@@ -58,19 +54,28 @@ export function stateOf(status: Status): string {
   return status.status === "review" ? "needs review" : status.status;
 }
 
+export function iconOf(status: Status): string {
+  return status.status === "active" && waitsForUser(status) ? "bell-dot" : ICONS[status.status];
+}
+
 export function figuresOf(status: Status): string {
   const budget = status.token_budget ? `/${count(status.token_budget)}` : "";
   const tokens = `${status.tokens_estimated ? "~" : ""}${count(status.tokens_used)}${budget} tokens`;
   const until = status.waiting_until ? `until ${moment(status.waiting_until)}` : "";
-  const failing = status.failures ? `${status.failures} failing` : "";
-  return [until, `turn ${status.turn}/${status.max_turns}`, failing, tokens].filter(Boolean).join(" · ");
+  const failing = status.failures ? `${status.bars} ${status.failures} failing`.trim() : "";
+  // In a plan, the limit is that of the task in hand.
+  const between = status.tasks.length > 0 && !status.position && !status.phase;
+  const turn = between
+    ? counted(status.turn_number, "turn")
+    : `turn ${status.turn_number}/${status.turn_limit}`;
+  return [until, status.position, turn, failing, tokens].filter(Boolean).join(" · ");
 }
 
 /** As in "2 failing tests, 1 error". Empty if the checks' output gives no count. */
 export function failuresOf(checks: CheckResult[]): string {
   const part = (key: "failing_tests" | "errors", noun: string) => {
     const total = checks.reduce((sum, check) => sum + (check[key] ?? 0), 0);
-    return total ? [`${total} ${noun}${total === 1 ? "" : "s"}`] : [];
+    return total ? [counted(total, noun)] : [];
   };
   return [...part("failing_tests", "failing test"), ...part("errors", "error")].join(", ");
 }
@@ -87,26 +92,47 @@ export function needsUser(status: Status): boolean {
   return stuck || waitsForUser(status) || status.questions.length > 0;
 }
 
+/** It has stopped, and no answer would start it again. */
+export function isStuck(status: Status): boolean {
+  return needsUser(status) && status.questions.length === 0 && status.status !== "active";
+}
+
 function waitsForUser({ reason, questions }: Status): boolean {
   return reason === WAITS_IN_CHAT || questions.some(({ kind }) => kind === "permission");
 }
 
-export function answersTo(question: Question): Step[] {
-  return question.choices.map((choice, index) => ({
+/** The first button is the highlighted one, which should not wave a weakened test through. */
+export function choicesOf(question: Question): Step[] {
+  const steps = question.choices.map((choice, index) => ({
     title: question.labels[index] ?? choice,
     command: "goalward.answer",
     text: `${choice} ${question.id}`,
   }));
+  return question.kind === "finding" ? steps.reverse() : steps;
 }
 
-/** The server says which commands come next. Only the editor's own pickers are added. */
+/** Beside one line of `room` characters. What would run something cannot be agreed to half read. */
+export function answersTo(question: Question, room: number): Step[] {
+  const runs = ["permission", "check", "trust"].includes(question.kind);
+  if (runs && (question.text.length > room || /[\r\n]/.test(question.text))) {
+    const reading = { title: "Read It All…", command: "goalward.answer", text: question.id };
+    return [reading, ...choicesOf(question).slice(-1)];
+  }
+  return choicesOf(question);
+}
+
+/** The server says which commands come next, and which buttons its reason calls for. */
 export function stepsOf(status: Status): Step[] {
   const steps: Step[] = status.next.flatMap((name) => {
     const title = TITLES[name];
     return title ? [{ title, command: `goalward.${name}` }] : [];
   });
-  if (status.cause === "agent" && isEditorChat(status.agent)) {
-    steps.splice(1, 0, { title: "Choose Agent", command: "goalward.chooseAgent" });
+  if (status.cause === "agent") {
+    steps.splice(1, 0, {
+      title: "Resume with Another Agent",
+      command: "goalward.chooseAgent",
+      text: "resume",
+    });
   } else if (status.cause === "judge") {
     steps.splice(1, 0, { title: "Choose Judge", command: "goalward.chooseJudge" });
   } else if (status.cause === "stalled" && status.agent !== CHAT_AGENT) {
@@ -120,5 +146,6 @@ export function stepsOf(status: Status): Step[] {
     const title = `Go Back to ${status.best_turn ? `Turn ${status.best_turn}` : "the Start"}`;
     steps.splice(1, 0, { title, command: "goalward.rollback", text: `${status.best_turn}` });
   }
-  return steps;
+  const has = (command: string) => command !== "goalward.resume" && steps.some((s) => s.command === command);
+  return [...status.buttons.filter(({ command }) => !has(command)), ...steps];
 }

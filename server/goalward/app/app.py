@@ -152,6 +152,15 @@ class App(AdapterFactory):
             return status_object(self.current(folder), folder)
         raise GoalwardError("No Goalward goal is running in this chat.")
 
+    async def changed_paths(self, folder: Path) -> list[str]:
+        """All that differ from the start, less the user's and pulled changes."""
+        from goalward.checkpoints.view import LedgerView
+
+        if (goal := self.current(folder)) is None or (goal.baseline is None and not goal.last_turn):
+            return []
+        files = await asyncio.to_thread(LedgerView(self.store.state, folder, goal.id).files)
+        return [file.path for file in files]
+
     async def file_versions(
         self, folder: Path, turn: int | None, path: str
     ) -> tuple[bytes | None, bytes | None]:

@@ -16,6 +16,7 @@ from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 from goalward.ports import Activity
+from goalward.views.remedies import for_a_shell
 
 FOLLOWING = ("set", "draft", "resume")
 RECHECK_SECONDS = 2
@@ -51,7 +52,7 @@ class Foreground:
                     self._progress.left_running(reply)
                 return 0 if reply.ok else BAD_USAGE
             if reply.text != reply.status["line"]:
-                self._output.line(reply.text)
+                self._output.line(for_a_shell(reply.text))
                 self._output.record({"type": "message", "text": reply.text})
             self._followed = reply.status["id"]
             await self._follow()

@@ -15,6 +15,7 @@ from goalward.cli.printer import emit
 from goalward.commands.request import Reply
 from goalward.goal.state import Goal
 from goalward.views.escape import terminal
+from goalward.views.remedies import for_a_shell
 
 BAD_USAGE = 2
 PAUSED = 3
@@ -47,7 +48,7 @@ class Output:
 
     def error(self, text: str) -> None:
         self.tick("")
-        emit(f"goalward: {terminal(text)}", err=True)
+        emit(f"goalward: {terminal(for_a_shell(text))}", err=True)
         self.record({"type": "error", "text": text})
 
     def step(self, text: str) -> None:
@@ -84,7 +85,12 @@ class Output:
         if name == "diff" and not self.as_json and not sys.stdout.isatty():
             emit(reply.text.encode(errors="replace"), nl=False)  # unescaped, for `git apply`
         else:
-            self.line(reply.text.rstrip("\n") or "The agent changed nothing.")
+            text = (
+                reply.text
+                if name in ("diff", "show", "report")
+                else for_a_shell(reply.text, self.naming(reply.status))
+            )
+            self.line(text.rstrip("\n") or "The agent changed nothing.")
         if name == "diff" and reply.status["phase"] == "working":
             emit("goalward: A turn is running, and its changes are not included yet.", err=True)
         if name in ("status", "answer"):

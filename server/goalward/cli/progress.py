@@ -14,6 +14,7 @@ from goalward.goal.state import Active, Done, Goal, Waiting
 from goalward.goal.text import counted, listed, one_line
 from goalward.ports import FAILED_CALL, Activity
 from goalward.views.findings import finding_line
+from goalward.views.remedies import for_a_shell
 from goalward.views.status import (
     final_proof,
     progress_text,
@@ -81,9 +82,12 @@ class Progress:
 
     def finish(self, folder: Path, goal: Goal | None) -> None:
         status = status_object(goal, folder)
-        self._output.line(status_line(goal), bold=True, fg=COLOURS.get(status["status"]))
+        line = for_a_shell(status_line(goal), self._output.naming(status))
+        self._output.line(line, bold=True, fg=COLOURS.get(status["status"]))
         list_tasks(self._output, goal)
         self._output.questions(status)
+        if sum(asked["kind"] == "finding" for asked in status["questions"]) > 1:
+            self._output.line("  In place of an id, a file or `all` answers several.", dim=True)
         if goal and goal.last_turn and isinstance(goal.status, Done) and not goal.plan:
             for check in goal.last_turn.checks:
                 self._output.line(f"  passed: {one_line(check.command)}")
@@ -93,7 +97,9 @@ class Progress:
             for found in goal.last_turn.findings:
                 if found.cleared:
                     self._output.line(f"  {finding_line(found)}", dim=True)
-        if (hint := self.hints.get(status["status"])) and not status["questions"]:
+        spent = status["cause"] in ("tokens", "time", "cost")  # its reason has the only resume that works
+        asking = status["questions"] and status["status"] != "review"
+        if (hint := self.hints.get(status["status"])) and not (asking or spent):
             if status["status"] == "done" and worktree_at(self._state, folder):
                 hint += ", goalward merge"
             hint = re.sub(r"goalward \w+", lambda command: command[0] + self._output.naming(status), hint)

@@ -58,7 +58,9 @@ async def revert(owner: Owner, request: Request, paths: tuple[str, ...]) -> str:
     report = await runner.checkpoints.use(lambda ledger: ledger.revert(paths, unsaved=unsaved))
     await _record(runner, events.Reverted, report)
     if report.left:
-        raise GoalwardError(f"{_told(report)}\nPut that right and answer again, or answer allow or mine.")
+        raise GoalwardError(
+            f"{_told(report)}\nPut that right and answer again, or `answer allow` or `answer mine`."
+        )
     return _told(report)
 
 

@@ -3,7 +3,7 @@
 from lsprotocol import types
 
 from goalward.goal.state import CHOICES, Question
-from goalward.lsp.messages import label
+from goalward.lsp.messages import LABEL_CHARS, label
 
 Action = types.Command | types.CodeAction
 
@@ -16,9 +16,17 @@ def command(title: str, name: str, folder_uri: str | None, **arguments: str | bo
 def answers(question: Question, folder_uri: str) -> list[types.Command]:
     """Each title repeats the question, since a menu may hold the choices of several."""
     return [
-        command(f"{title}: {question.text}", "answer", folder_uri, text=f"{choice} {question.id}")
+        command(_title(title, question), "answer", folder_uri, text=f"{choice} {question.id}")
         for choice, title in CHOICES[question.kind].items()
     ]
+
+
+def _title(choice: str, question: Question) -> str:
+    """A command's harmless start must not pass for all of it."""
+    title = f"{choice}: {question.text}"
+    if question.kind in ("permission", "check", "trust") and (len(title) > LABEL_CHARS or "\n" in title):
+        return f"{choice}: (in part; all of {question.id} is on the goal page) {question.text}"
+    return title
 
 
 def replacement(title: str, uri: str, where: types.Range, text: str) -> types.CodeAction:

@@ -74,6 +74,11 @@ class Client:
         return next((known[name] for name in offered if name in known), types.PositionEncodingKind.Utf16)
 
     @property
+    def is_vscode(self) -> bool:
+        """Whether it is Goalward's own extension."""
+        return "vscode" in self.options
+
+    @property
     def is_helix(self) -> bool:
         """Helix shows documents without declaring it, and only logs a command's error."""
         return self.hello.client_info is not None and self.hello.client_info.name == "helix"
@@ -92,17 +97,25 @@ class Client:
             try:
                 return handler(params)
             except GoalwardError as error:
-                raise Refusal(str(error)) from None
+                raise self._refusal(error) from None
 
         async def handle_async(params: Any) -> Any:
             try:
                 return await handler(params)
             except GoalwardError as error:
-                raise Refusal(str(error)) from None
+                raise self._refusal(error) from None
 
         self.protocol.fm.add_builtin_feature(
             method, handle_async if inspect.iscoroutinefunction(handler) else handle
         )
+
+    def _refusal(self, error: GoalwardError) -> Refusal:
+        if not self.is_vscode:
+            return Refusal(str(error))
+        from goalward.lsp.wording import worded
+
+        said = worded(str(error))
+        return Refusal(said["message"], data=said)
 
     def notify(self, method: str, params: Any) -> None:
         self.protocol.notify(method, params)

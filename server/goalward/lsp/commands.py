@@ -19,6 +19,7 @@ from goalward.lsp.documents import Documents, read_text
 from goalward.lsp.folders import Folders, path_of
 from goalward.lsp.messages import show_message
 from goalward.lsp.status.pages import Pages
+from goalward.lsp.wording import worded
 from goalward.store.pages import write_report
 from goalward.views.escape import terminal
 
@@ -52,23 +53,29 @@ class Commands:
 
     async def _execute_command(self, params: types.ExecuteCommandParams) -> dict[str, Any]:
         try:
-            reply = await self._run(self._request(params.command, read_arguments(params.arguments)))
+            request = self._request(params.command, read_arguments(params.arguments))
+            reply = await self._run(request)
         except GoalwardError as error:
-            if isinstance(error, MergeRefusedError) and "vscode" in self._client.options:
+            if isinstance(error, MergeRefusedError) and self._client.is_vscode:
                 raise Refusal(error.problem, data={"subgoal": error.subgoal}) from None
             if self._client.is_helix:
                 show_message(self._client, str(error), types.MessageType.Error)
             raise
         files = {"files": reply.records} if params.command == "goalward.rollback" else {}
-        return {**reply.status, "message": reply.text, **files}
+        in_words = self._client.is_vscode and request.name not in ("diff", "show", "report")
+        return {**reply.status, **(worded(reply.text) if in_words else {"message": reply.text}), **files}
 
     async def _run(self, request: Request) -> Reply:
         try:
-            reply = await self._app.execute(request)
+            reply = await self._app.execute(request, self._step)
             self._present(request, reply)
         except OSError as error:
             raise GoalwardError(f"Could not run {request.name}: {error}") from error
         return reply
+
+    def _step(self, text: str) -> None:
+        if self._client.is_vscode:
+            self._client.notify("goalward/vscode/step", {"text": text})
 
     def _request(self, command: str, arguments: Arguments) -> Request:
         name, text = command.removeprefix("goalward."), arguments.text

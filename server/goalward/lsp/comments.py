@@ -59,6 +59,11 @@ def comment_objective(comment: GoalComment, path: str) -> str:
     return f"{comment.text}\n(from the GOAL comment at {path}:{comment.line + 1})"
 
 
+def is_source_of(comment: GoalComment, path: str, objective: str) -> bool:
+    """The comment may have moved to another line since."""
+    return objective.rpartition(":")[0] == comment_objective(comment, path).rpartition(":")[0]
+
+
 def diagnostic_objective(diagnostic: types.Diagnostic, path: str) -> str:
     tool = " ".join(str(part) for part in (diagnostic.source, diagnostic.code) if part is not None)
     place = f"{path}:{diagnostic.range.start.line + 1}"

@@ -2,14 +2,14 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lsprotocol import types
 
 from goalward.commands.table import COMMANDS
 from goalward.goal.state import Cleared, Goal
 from goalward.lsp.actions import command
-from goalward.lsp.comments import comment_objective, goal_comments
+from goalward.lsp.comments import comment_objective, goal_comments, is_source_of
 from goalward.lsp.goal_files.goal_file import GoalFile
 from goalward.lsp.layout import Layout
 from goalward.lsp.messages import brief_status
@@ -78,7 +78,14 @@ def file_controls(
         )
 
 
-def comment_controls(lines: list[str], path: str, folder_uri: str) -> Iterator[Control]:
+def comment_controls(lines: list[str], path: str, goal: Goal | None, folder_uri: str) -> Iterator[Control]:
     for comment in itertools.islice(goal_comments(lines), MOST_COMMENTS):
-        run = command("Run as goal", "set", folder_uri, text=comment_objective(comment, path), literal=True)
-        yield Control(comment.line, run, comment.last_line)
+        own = goal if goal and is_source_of(comment, path, goal.spec.objective) else None
+        if own is None or own.finished:
+            run = command(
+                "Run as goal", "set", folder_uri, text=comment_objective(comment, path), literal=True
+            )
+            yield Control(comment.line, run, comment.last_line)
+        if own and not isinstance(own.status, Cleared):
+            for control in goal_controls(own, comment.line, folder_uri):
+                yield replace(control, last_line=comment.last_line)

@@ -27,7 +27,7 @@ class LspEditor:
         self._documents = documents
         self._settings = settings
         self.bridge: VsCodeBridge | None = None
-        if "vscode" in client.options:
+        if client.is_vscode:
             from goalward.lsp.vscode import bridge
 
             self.bridge = bridge.VsCodeBridge(client, folders, client.options["vscode"])

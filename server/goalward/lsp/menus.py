@@ -89,7 +89,7 @@ class Menus:
             return [control for control in on_page if control.line < len(document.text.lines)]
         if folder:
             path = document.path.relative_to(folder).as_posix()
-            return list(comment_controls(document.text.lines, path, self._folders.uri(folder)))
+            return list(comment_controls(document.text.lines, path, goal, self._folders.uri(folder)))
         return []
 
     def _file_controls(self, file: GoalFile, folder: Path | None) -> Iterator[Control]:

@@ -1,5 +1,6 @@
 """One editor window: passes what the editor reports to the app, and what the app reports to the editor."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ from goalward.lsp.status.progress import Progress
 from goalward.lsp.status.prompts import Prompts
 from goalward.lsp.status.source_notices import SourceNotices
 from goalward.lsp.vscode.goal_list import GoalList
+from goalward.lsp.wording import worded_status
 from goalward.ports import Activity
 from goalward.views.status import status_object, turn_object
 
@@ -106,8 +108,12 @@ class Session:
         self._sources.follow(folder, self._pages.of(folder))
         self._mark_goal_documents()
         self._progress.follow(folder, goal)
-        self._client.notify("goalward/status", PlainJson(status_object(goal, folder)))
+        self._client.notify("goalward/status", PlainJson(self._status(goal, folder)))
         self._menus.refresh()
+
+    def _status(self, goal: Goal | None, folder: Path) -> dict[str, Any]:
+        status = status_object(goal, folder)
+        return worded_status(status, goal) if self._client.is_vscode else status
 
     def _mark_goal_documents(self) -> None:
         for folder in self._goals:
@@ -118,8 +124,11 @@ class Session:
         """The page carries them if it is open, or if no open goal file can."""
         goal, uri = page.goal, self._folders.uri(folder)
         layouts = {file.path: file.layout(goal.spec) for file in self._goal_files if file.is_source_of(goal)}
-        old_news = goal.finished and goal.id in self._finished_earlier
-        if self._documents.at(page.file) or not (layouts or old_news):
+        # VS Code lists every file's diagnostics together, and has the Goal view for the rest.
+        once = goal.finished or self._client.is_vscode
+        unasked = not (self._client.is_vscode or (goal.finished and goal.id in self._finished_earlier))
+        is_open = self._documents.at(page.file) is not None
+        if (is_open and not (layouts and once)) or (unasked and not layouts):
             layouts[page.file] = page.layout
         return {path: list(goal_notices(goal, page.results, layout, uri)) for path, layout in layouts.items()}
 
@@ -134,8 +143,9 @@ class Session:
         self.goal_changed(folder, goal)
         page = self._pages.of(folder)
         return {
-            "status": status_object(goal, folder),
+            "status": self._status(goal, folder),
             "turns": [turn_object(page.goal, turn) for turn in page.turns] if page else [],
+            "changes": asdict(goal.changed) if goal and goal.changed else None,
             "page": page.file.as_uri() if page else None,
         }
 

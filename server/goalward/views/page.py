@@ -229,9 +229,9 @@ def _detailed_turn(turn: Turn, undone: Undone | None, wholly: bool) -> tuple[str
         page.add(f"- **Changed:** {_some(standing)}")
     if put_back:
         page.add(f"- **Undone:** {_some([code_span(path) for path in sorted(put_back)])}")
-    for check in turn.checks:
+    for check in () if wholly else turn.checks:
         page.add(f"- **Check:** {check_mark(check)} {code_span(check.command)} {check_outcome(check)}")
-    for finding in turn.findings:
+    for finding in () if wholly else turn.findings:
         label = "cleared" if finding.cleared else finding.severity
         text = _inline(f"{finding.message} {finding.cleared}", 2000)
         page.add(f"- **Finding** ({label}): {_place(finding.path, finding.line)}{text}")

@@ -133,7 +133,7 @@ def status_line(goal: Goal | None) -> str:
         progress_text(goal, brief=True),
     ]
     parts += [
-        f"{bars(goal)} {failures_text(_standing_checks(goal))}".strip(),
+        _failures(goal),
         tokens_text(goal),
         proof.level if proof else "",
         one_line(reason(goal), 500),
@@ -195,6 +195,11 @@ def next_steps(goal: Goal) -> list[str]:
 def _standing_checks(goal: Goal) -> tuple[CheckResult, ...]:
     """The latest turn's results, unless files have been rolled back since."""
     return goal.last_turn.checks if goal.last_turn and goal.scores else ()
+
+
+def _failures(goal: Goal) -> str:
+    count, picture = failures_text(_standing_checks(goal)), bars(goal)
+    return f"{picture} {count or f'{failure_trend(goal)[-1]} failing'}" if picture else count
 
 
 def _moment(when: float) -> str:

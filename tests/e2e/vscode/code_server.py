@@ -38,6 +38,8 @@ SETTINGS = {
     "chat.agentHost.unsafeTestToken": copilot_service.TOKEN,
     "editor.minimap.enabled": False,
     "editor.occurrencesHighlight": "off",
+    "security.workspace.trust.enabled": False,
+    "security.workspace.trust.startupPrompt": "never",
     "git.enabled": False,
     "remote.autoForwardPorts": False,
 }
@@ -158,7 +160,7 @@ class CodeServer:
             program += ["--vscode-option", option]
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        quiet = ("--disable-telemetry", "--disable-update-check", "--disable-workspace-trust")
+        quiet = ("--disable-telemetry", "--disable-update-check")
         with (self.home / "code-server.log").open("w") as log:
             self._process = psutil.Popen(
                 [*program, "--auth", "none", "--bind-addr", f"127.0.0.1:{port}", *quiet],

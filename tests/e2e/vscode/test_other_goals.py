@@ -46,9 +46,9 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
 
     model.agent.play(OPENCODE.shell("touch approved"), OPENCODE.write("pricing.py", FIXED), "Both are fixed.")
     press(window, "Resume")
-    expect(row(window, "Allow once")).to_be_visible()
+    row(window, "The agent asks").click()
     window.screenshot("background-asks")
-    row(window, "Allow once").click()
+    window.page.locator(".monaco-dialog-box").get_by_role("button", name="Allow once").click()
     expect(row(window, "Ready to merge")).to_be_visible()
     assert project.source.read_text() == SOURCE
     window.screenshot("background-done")

@@ -59,7 +59,7 @@ def test_markup_stays_text_and_doctor_reports(window, project, model):
     model.agent.play(project.create(name), markup, project.read(), "I cannot do more.")
     model.judge.play(verdict("continue", markup), verdict("blocked", markup))
     window.set_goal("Write a file")
-    window.reaches("blocked", turn=2)
+    window.reaches("blocked")
     for surface in (window.notification("Goal blocked"), window.row("click").first):
         expect(surface).to_contain_text(
             re.compile(r"\[click\]\W+command:workbench.action.quit\) <b>bold</b> \$\(zap\)")
@@ -90,3 +90,24 @@ def test_the_walkthrough_and_the_offer_of_another_agent_without_hooks(window, mo
     window.answer("chat.useHooks", "Choose Agent")
     expect(window.quick_input).to_contain_text("An ACP agent")
     assert not model.agent.requests
+
+
+def test_no_folder_and_an_untrusted_one_say_what_to_do(window, editor, project):
+    window.page.goto(f"{editor.url}/?ew=true")
+    window.server_is_up()
+    window.run("View: Show Goal")
+    expect(window.view.get_by_role("button", name="Open Folder")).to_be_visible()
+    window.run("Goal: Help")
+    expect(window.editor).to_contain_text(re.compile(r"Replace\sthe\sgoal"))
+    window.run("Goal: Set Goal")
+    expect(window.notification("Open one first").get_by_role("button", name="Open Folder")).to_be_visible()
+
+    editor.use_settings({"security.workspace.trust.enabled": True})
+    window.open(project.folder)
+    window.run("Goal: Set Goal")
+    window.answer("until you trust", "Manage Workspace Trust")
+    window.screenshot("untrusted")
+    window.page.locator(".workspace-trust-editor").get_by_role(
+        "button", name=re.compile("^Trust")
+    ).first.click()
+    expect(window.status.locator(".codicon-target")).to_be_visible()

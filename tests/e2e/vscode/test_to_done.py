@@ -35,7 +35,7 @@ def test_set_goal_in_the_palette_then_diff_and_rollback(window, project, model):
     expect(offered.filter(has_text="Goal: Pause")).to_have_count(0)
     window.page.keyboard.press("Escape")
 
-    window.row("pricing.py").first.click()
+    window.row("pricing.py").nth(1).click()  # the first is under Changes
     diff = window.page.locator(".editor-instance .monaco-diff-editor")
     expect(window.page.locator(".tab.active")).to_contain_text("pricing.py (turn 3)")
     expect(diff.locator(".editor.modified")).to_contain_text(re.compile(r"max\(0,\scents"))
@@ -76,7 +76,11 @@ def test_opencode_as_the_agent(window, project, model):
     def opencode():
         window.run("Goal: Choose Agent")
         window.pick("An ACP agent…")
-        window.enter("The agent's name", "opencode")
+        window.enter("The agent's name", "opencod")
+        expect(window.quick_input).to_contain_text("`opencod` was not found")
+        window.page.keyboard.press("Escape")
+        window.run("Goal: Choose Agent")
+        window.pick("opencode")
         expect(window.notification("New goals use opencode")).to_be_visible()
         window.set_goal(GOAL)
 

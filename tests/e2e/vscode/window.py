@@ -41,6 +41,7 @@ class Window:
         self.status = page.locator('.statusbar-item[id="goalward.goalward.status"]')
         self.view = page.locator('[id="workbench.view.extension.goalward"]')
         self.others = self.view.locator(".pane", has=page.locator('[aria-label^="Other Goals"]'))
+        self.editor = page.locator(".editor-instance")
         self.quick_input = page.locator(".quick-input-widget")
         self.chat = page.locator(".interactive-session:visible").first
 
@@ -140,6 +141,32 @@ class Window:
     def turn(self, number):
         return self.row(re.compile(rf"^\s*Turn {number}"))
 
+    def press(self, button, clicks=1):
+        """On the Goal view's toolbar."""
+        self._click(self.page.locator(".part.sidebar"), button, clicks)
+
+    def on_row(self, row, button, clicks=1):
+        self._click(row, button, clicks)
+
+    def _click(self, within, name, clicks):
+        """A button shows only under the pointer, and its row may move away from there."""
+
+        def clicked():
+            within.first.hover()
+            with contextlib.suppress(TimedOut):
+                button.hover(timeout=5000)
+                button.click(click_count=clicks, delay=60)
+                return True
+
+        button = within.get_by_role("button", name=name, exact=True)
+        self.page.wait_for_function("() => !(Date.now() - window.clickedAt < 600)")  # or it is a double click
+        until(clicked, f"the button {name}")
+        self.page.evaluate("() => { window.clickedAt = Date.now() }")
+
+    def roll_back_to_before(self, number):
+        self.on_row(self.turn(number), "Roll Back to Before This Turn")
+        self.quick_input.get_by_role("button", name="OK").click()
+
     def notification(self, text):
         return self.page.locator(".notification-list-item", has_text=text)
 
@@ -153,7 +180,7 @@ class Window:
     def answer(self, text, button):
         """Through the notification centre, since a toast goes away by itself."""
         self.run("Notifications: Show Notifications")
-        item = self.page.locator(".notifications-center .notification-list-item", has_text=text)
+        item = self.page.locator(".notifications-center .notification-list-item", has_text=text).first
         item.get_by_role("button", name=button, exact=True).click()
         self.page.keyboard.press("Escape")
 

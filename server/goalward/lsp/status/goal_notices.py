@@ -45,6 +45,8 @@ def _verdict(goal: Goal, layout: Layout) -> Notice | None:
         return Notice(layout.objective, Severity.Information, "verdict", f"Turn {turn.number}: {turn.reason}")
     if goal.finished and not isinstance(status, Done):
         return None
+    if any(question.text == status.reason for question in goal.questions):
+        return None
     calm = isinstance(status, Done | Waiting) or (isinstance(status, Paused) and status.cause == "user")
     message = ": ".join(part for part in (status.kind.capitalize(), status.reason) if part)
     return Notice(layout.objective, Severity.Information if calm else Severity.Warning, "verdict", message)

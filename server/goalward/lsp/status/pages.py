@@ -112,7 +112,7 @@ class Pages:
         """An edit leaves the buffer marked as modified, so it is only for editors that do not reload."""
         options = self._client.options
         if self._client.can("workspace.apply_edit") and not (
-            options.get("reloadsFiles") or "vscode" in options
+            options.get("reloadsFiles") or self._client.is_vscode
         ):
             if document not in self._due:
                 self._client.spawn(self._edit(document))

@@ -29,7 +29,7 @@ class Progress:
         self._client = client
         self._runs: dict[Path, Run] = {}
         # VS Code has no button for it, and cancels all progress when its window reloads.
-        self._cancellable = "vscode" not in client.options
+        self._cancellable = not client.is_vscode
 
     def follow(self, folder: Path, goal: Goal | None) -> None:
         run = self._runs.get(folder)

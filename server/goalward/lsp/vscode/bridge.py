@@ -12,6 +12,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 from goalward.lsp.client import Client
 from goalward.lsp.folders import Folders
+from goalward.lsp.vscode.inputs import serve_inputs
 from goalward.lsp.vscode.local_chat import LocalChat
 from goalward.lsp.vscode.reload import note_interruption, was_reloaded
 from goalward.lsp.vscode.window import PREFIX, VsCodeWindow
@@ -44,9 +45,11 @@ class VsCodeBridge:
         self._client.on(PREFIX + "options", self._use_options)
         self._client.on(PREFIX + "tool", self._call_tool)
         self._client.on(PREFIX + "versions", self._versions)
+        self._client.on(PREFIX + "changed", self._changed)
         self._client.on(PREFIX + "chats", self._chats)
         self._client.on(PREFIX + "chat", self._chat)
         self._client.spawn(self._local.open())
+        serve_inputs(self._client, self._folders)
 
     def closing(self) -> None:
         self._closing = True
@@ -123,3 +126,6 @@ class VsCodeBridge:
         folder = self._folders.named(params["folder"])
         versions = await self._app.file_versions(folder, params["turn"], params["path"])
         return [None if content is None else content.decode(errors="replace") for content in versions]
+
+    async def _changed(self, params: dict[str, Any]) -> list[str]:
+        return await self._app.changed_paths(self._folders.named(params["folder"]))

@@ -14,6 +14,7 @@ from goalward.lsp.client import Client
 from goalward.lsp.folders import Folders
 from goalward.lsp.status.pages import Pages
 from goalward.lsp.vscode.window import PREFIX
+from goalward.lsp.wording import worded_status
 from goalward.ownership.current import stored_goal
 from goalward.ownership.locks import FolderLock
 from goalward.store.goals import GoalStore
@@ -71,7 +72,7 @@ class GoalList:
             unfinished = open_goals(store)
             spare = spare_goals(store, unfinished)
         goals = [goal for goal in (*unfinished, *spare) if goal.id not in shown]
-        rows = [listed_object(self._state, goal) for goal in goals]
+        rows = [worded_status(listed_object(self._state, goal), goal) for goal in goals]
         for goal, row in zip(goals, rows, strict=True):
             row.update(spare=goal in spare, here=Path(row["workspace"]) in folders)
         return goals, rows

@@ -13,6 +13,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.text import one_line
 from goalward.lsp.client import Client
 from goalward.lsp.folders import Folders
+from goalward.lsp.wording import worded
 from goalward.views.escape import code_span
 
 PREFIX = "goalward/vscode/"
@@ -74,11 +75,11 @@ class VsCodeWindow:
 
     def show_answer(self, request: Request, text: str) -> None:
         folder = self._folders.uri(request.folder)
-        answer = {"name": request.name, "text": request.text, "folder": folder, "message": text}
+        answer = {"name": request.name, "text": request.text, "folder": folder, **worded(text)}
         self._client.notify(PREFIX + "answer", answer)
 
     def show_refusal(self, text: str) -> None:
-        self._client.notify(PREFIX + "refusal", {"message": text})
+        self._client.notify(PREFIX + "refusal", worded(text))
 
     async def _ask(self, method: str, params: dict[str, Any], otherwise: Any) -> Any:
         """Chat's commands are not stable API, so the loop must outlive their failure."""

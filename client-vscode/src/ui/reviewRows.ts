@@ -1,0 +1,87 @@
+// The rows that a review needs: what was proven, what there is to decide, and what has changed.
+
+import type { FileChange, GoalRecord, Question, Status } from "../protocol";
+import { ATTENTION, PASSED, type Row } from "./row";
+import { capitalized, counted } from "./text";
+
+const CHANGE_ICONS = { added: "diff-added", modified: "diff-modified", deleted: "diff-removed" };
+const MOST_FILES = 100;
+
+export function proofRows({ status, proof, proof_facts }: Status): Row[] {
+  if (!proof || (status !== "done" && status !== "review")) return [];
+  const look = proof === "proven" ? { ...PASSED, icon: "verified" } : { icon: "unverified" };
+  const children = proof_facts.map((label, index) => ({ key: `${index}`, label, icon: "circle-small" }));
+  return [{ key: "proof", label: capitalized(proof), tooltip: proof_facts.join("\n"), children, ...look }];
+}
+
+/** A file's row decides all of its findings. */
+export function questionRows(questions: Question[]): Row[] {
+  const groups = new Map<string, [Question, ...Question[]]>();
+  for (const question of questions) {
+    const key = question.kind === "finding" && question.path ? `file ${question.path}` : question.id;
+    groups.set(key, [...(groups.get(key) ?? []), question] as [Question, ...Question[]]);
+  }
+  return [...groups].map(([key, group]) => {
+    const [first] = group;
+    if (first.kind !== "finding" || !first.path) {
+      return questionRow(first);
+    }
+    return {
+      key,
+      ...named(first.path, counted(group.length, "finding")),
+      ...ATTENTION,
+      menu: { kind: "decision", text: `"${first.path}"` },
+      click: questionRow(first).click,
+      children: group.map(questionRow),
+    };
+  });
+}
+
+/** A row shows only the start of its text, so what would run something is answered after a click. */
+export function questionRow({ id, kind, text, brief, path, line }: Question): Row {
+  const row = { key: `question ${id}`, label: brief, tooltip: text, ...ATTENTION, icon: "question" };
+  const decides = kind === "finding" || kind === "result";
+  const shows = kind === "finding" && path;
+  return {
+    ...row,
+    ...(shows ? { description: line ? `line ${line}` : undefined, icon: "circle-small" } : {}),
+    menu: decides ? { kind: "decision", text: id } : undefined,
+    click: shows
+      ? { command: "goalward.openChange", path, line: line ?? undefined }
+      : { command: "goalward.answer", text: id },
+  };
+}
+
+/** While the agent works, the turns tell it. */
+export function changesRows({ status, changes }: GoalRecord): Row[] {
+  if (!changes?.files.length || status.status === "active") return [];
+  return [
+    {
+      key: "changes",
+      label: "Changes",
+      description: `${counted(changes.files.length + changes.more, "file")} since the start`,
+      icon: "diff-multiple",
+      menu: { kind: "changes", text: "" },
+      children: fileRows(changes.files, undefined, changes.more),
+    },
+  ];
+}
+
+export function fileRows(files: FileChange[], turn?: number, unlisted = 0): Row[] {
+  const more = Math.max(0, files.length - MOST_FILES) + unlisted;
+  const rows = files.slice(0, MOST_FILES).map(({ path, change, added, removed }) => ({
+    key: `file ${path}`,
+    ...named(path, added + removed > 0 ? `+${added} −${removed}` : change),
+    icon: CHANGE_ICONS[change],
+    click: { command: "goalward.openChange", path, turn },
+  }));
+  const rest = { key: "more", label: `and ${counted(more, "more file")}`, icon: "ellipsis" };
+  return more > 0 ? [...rows, { ...rest, click: { command: "goalward.diff", text: `${turn ?? ""}` } }] : rows;
+}
+
+/** The file's name comes first, since a narrow side bar cuts off the rest. */
+function named(path: string, note: string): Pick<Row, "label" | "description" | "tooltip"> {
+  const cut = path.lastIndexOf("/");
+  const description = cut < 0 ? note : `${note} · ${path.slice(0, cut)}`;
+  return { label: path.slice(cut + 1), description, tooltip: `${path}: ${note}` };
+}

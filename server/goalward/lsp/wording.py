@@ -1,0 +1,46 @@
+"""Statuses and messages as the extension shows them: with buttons, where a shell would name commands."""
+
+from dataclasses import asdict
+from typing import Any
+
+from goalward.commands.table import COMMANDS
+from goalward.goal.rules.findings import place_of
+from goalward.goal.state import Goal
+from goalward.views.notes import current_notes
+from goalward.views.remedies import Button, with_buttons
+from goalward.views.tasks import position, task_object, task_standing
+from goalward.views.trend import bars
+
+
+def worded(text: str) -> dict[str, Any]:
+    message, buttons = with_buttons(text)
+    return {"message": message, "buttons": [_button_object(button) for button in buttons]}
+
+
+def worded_status(status: dict[str, Any], goal: Goal | None) -> dict[str, Any]:
+    """A question is left as it is, so that nothing is allowed unseen."""
+    reason = status["reason"] or ""
+    quoted = any(question["text"] == reason for question in status["questions"])
+    said = {"message": reason, "buttons": []} if quoted else worded(reason)
+    return status | {
+        "reason": said["message"],
+        "buttons": said["buttons"],
+        "warnings": [with_buttons(note)[0] for note in current_notes(goal)] if goal else [],
+        "questions": [
+            asked | {"brief": asked["text"].removeprefix(place_of(asked["path"], asked["line"]))}
+            for asked in status["questions"]
+        ],
+        "bars": bars(goal) if goal else "",
+        "position": position(goal.plan) if goal and goal.plan else "",
+        "tasks": _tasks(goal) if goal else [],
+        "applies": [name for name, command in COMMANDS.items() if status["status"] in command.applies],
+    }
+
+
+def _tasks(goal: Goal) -> list[dict[str, str]]:
+    tasks = goal.plan.tasks if goal.plan else ()
+    return [task_object(goal, task) | {"note": task_standing(goal, task).partition(" ")[2]} for task in tasks]
+
+
+def _button_object(button: Button) -> dict[str, Any]:
+    return {key: value for key, value in asdict(button).items() if value}
