@@ -50,6 +50,8 @@ async def test_going_back_to_before_a_turn_keeps_the_rollback_that_it_started_fr
 
     await loop.do("rollback", "--before=3 --yes")
     assert (texts(project), undone(loop)) == (["one"], [2, 3])
+    assert [file.path for file in loop.turns[2].files] == ["three.txt"]
+    assert (await loop.do("rollback", "undo")).status["status"] == "done"
     await loop.do("rollback", "2 --yes")
     assert (texts(project), undone(loop)) == (["one", "two"], [3])
     for wrong, words in (("--before 0", "from 1"), ("--before", "Usage"), ("--before 9", "no turn 9")):

@@ -13,9 +13,11 @@ def undone_turns(journal: Journal, last_turn: int) -> tuple[Undone, ...]:
     """A turn that changed nothing shares the fate of the one before it, if both came before the restore."""
     log = journal.steps()
     undone_in = _undone_steps(log, journal.get("undid") or {})
+    began = journal.get("began") or {}
     by_turn: dict[int | None, list[Step]] = defaultdict(list)
     for step in log:
-        if not (step.restore or is_foreign(step.reason)) and step.change.concerns_a_file:
+        abandoned = step.id in undone_in and step.id <= began.get(str(step.turn), 0)
+        if not (step.restore or abandoned or is_foreign(step.reason)) and step.change.concerns_a_file:
             by_turn[step.turn].append(step)
     found, until = [], 0.0
     for turn in range(1, last_turn + 1):
@@ -28,6 +30,15 @@ def undone_turns(journal: Journal, last_turn: int) -> tuple[Undone, ...]:
         elif paths := {step.path for step in steps} - standing:
             found.append(Undone(turn, tuple(sorted(map(shown, paths)))))
     return tuple(found)
+
+
+def own_steps(journal: Journal, turn: int) -> list[Step]:
+    """Less those of a stopped attempt that was rolled back before the turn began again."""
+    steps, began = journal.steps_in(turn), (journal.get("began") or {}).get(str(turn), 0)
+    if not steps or steps[0].id > began:
+        return steps
+    undone_in = _undone_steps(journal.steps(), journal.get("undid") or {})
+    return [step for step in steps if step.id > began or step.id not in undone_in]
 
 
 def _undone_steps(log: list[Step], undid: dict[str, dict[str, list[int]]]) -> dict[int, float]:

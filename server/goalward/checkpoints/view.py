@@ -11,7 +11,7 @@ from goalward.checkpoints.journal import Journal
 from goalward.checkpoints.labels import Step, is_foreign, leading
 from goalward.checkpoints.patches import Pair, line_counts
 from goalward.checkpoints.totals import Totals, add_up, changes_in
-from goalward.checkpoints.undone import undone_turns
+from goalward.checkpoints.undone import own_steps, undone_turns
 from goalward.checkpoints.unified import comparable, unified_diff
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import FileChange, NetChanges, Undone
@@ -167,7 +167,7 @@ class LedgerView(JournalAccess):
 
     def _totalled(self, journal: Journal, turn: int | None, since: str | None) -> Totals:
         if turn is not None:
-            return self._sum(journal.steps_in(turn))
+            return self._sum(own_steps(journal, turn))
         if since is not None:
             return self._sum(self._steps_since(journal, since))
         (step, labels), self._added_up = self._added_up, (0, "")  # so that a failure starts it afresh

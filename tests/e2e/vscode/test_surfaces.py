@@ -66,7 +66,7 @@ def test_markup_stays_text_and_doctor_reports(window, project, model):
         )
         expect(surface.locator("a[href*=command], b, .codicon-zap")).to_have_count(0)
         expect(surface).not_to_contain_text("\x1b")
-    expect(window.row(name)).to_be_visible()
+    expect(window.row(name).first).to_be_visible()
     window.status.hover()
     tooltip = window.page.locator(".monaco-hover:visible")
     expect(tooltip).to_contain_text("[click](command:workbench.action.quit) <b>bold</b>")
