@@ -45,10 +45,10 @@ def test_the_users_message_goes_first_and_a_second_chat_is_left_alone(window, pr
     window.chat_is_idle(other)
     assert OBJECTIVE not in model.agent.requests[-1].text
     assert len(model.judge.requests) == 2
-    window.reaches("working", turn=1)
+    window.reaches("working", turn=3)
 
     working.release()
-    window.reaches("done", turn=1)
+    window.reaches("done", turn=3)
     expect(other.locator(".interactive-request")).to_have_count(1)
     assert "France" not in model.agent.requests[-1].text
 
@@ -117,7 +117,7 @@ def test_the_stop_button_and_a_reload(editor, window, project, model):
     window.reaches("paused")
     model.agent.play(project.fix(COUPON), "I fixed the coupon.")
     window.run("Goal: Resume")
-    window.reaches("done", turn=1)
+    window.reaches("done", turn=2)
     assert "I fixed the rounding." in model.agent.requests[-1].text, "it is the same chat"
     assert project.source.read_text() == FIXED
 

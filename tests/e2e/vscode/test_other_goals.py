@@ -26,6 +26,14 @@ def press(window, button):
     goal.get_by_role("button", name=button, exact=True).click()
 
 
+def allow(window):
+    row(window, "The agent asks").click()
+    button = window.page.locator(".monaco-dialog-box").get_by_role("button", name="Allow once")
+    expect(button).to_be_visible()
+    window.screenshot("background-asks")
+    button.click()
+
+
 @pytest.mark.parametrize("settings", [{"goalward.agent.command": "opencode"}])
 def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(window, project, model):
     commit(repository(project.folder))
@@ -46,9 +54,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
 
     model.agent.play(OPENCODE.shell("touch approved"), OPENCODE.write("pricing.py", FIXED), "Both are fixed.")
     press(window, "Resume")
-    row(window, "The agent asks").click()
-    window.screenshot("background-asks")
-    window.page.locator(".monaco-dialog-box").get_by_role("button", name="Allow once").click()
+    allow(window)
     expect(row(window, "Ready to merge")).to_be_visible()
     assert project.source.read_text() == SOURCE
     window.screenshot("background-done")
@@ -61,7 +67,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     resolving = OPENCODE.shell("git merge -q -X ours -m Merge main")
     model.agent.play(resolving, "Resolved.")
     window.answer("conflicts with main", "Have the Agent Fix It")
-    row(window, "Allow once").click()
+    allow(window)
     expect(row(window, "Ready to merge")).to_be_visible()
     press(window, "Merge")
     expect(row(window, re.compile(r"^\s*Merged"))).to_be_visible()
