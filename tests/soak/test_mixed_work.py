@@ -83,7 +83,7 @@ class World:
                 return shell(f"{self.agents_edit(own)}; git add -A; {GIT} commit -qm work")
             case "merge":
                 side = self.line("side")
-                there = f"cd ../{side}; {self.agents_edit()}; git add -A; {GIT} commit -qm work"
+                there = f"cd ../{side}; {self.agents_edit(own)}; git add -A; {GIT} commit -qm work"
                 return shell(f"git worktree add -q ../{side} && ({there}) && git merge -q --ff-only {side}")
             case _:
                 line = self.line("pulled")
