@@ -14,6 +14,7 @@ from goalward.proof.trials.new_tests import Shown
 from goalward.proof.trials.sides import Sides
 
 _MOST_EARLIER_TURNS = 3
+_ONLY_LOST_TESTS = "No source changed, and tests no longer run, so a passing check proves nothing."
 
 
 async def prove(
@@ -41,6 +42,9 @@ async def prove(
     strongest = sorted((each for some in shown for each in some), key=lambda each: -each.strength)
     facts = [*dict.fromkeys(each.fact for each in strongest), *facts]
     if strongest and strongest[0].strength:
+        if not sides.changes_source and any(found.lost and not found.cleared for found in findings):
+            # Obstructed, so that the user is still asked about those tests where proof is required.
+            return Proof("checked", (_ONLY_LOST_TESTS, *facts), obstructed=True), gravest_first(findings)
         return Proof("proven", tuple(facts)), gravest_first(findings)
     if not strongest:
         facts[:0] = from_checks(passed, [check for check in baseline if not check.failed]).facts
