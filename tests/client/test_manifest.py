@@ -72,3 +72,10 @@ def test_the_extension_knows_the_reason_that_means_an_approval():
     assert f'WAITS_IN_CHAT = "{WAITS_IN_CHAT}"' in (CLIENT / "src" / "protocol.ts").read_text(
         encoding="utf-8"
     )
+
+
+def test_each_hook_has_its_windows_command_under_both_names():
+    """The Local agent reads `windows`, and the Copilot runtime `powershell`."""
+    events = json.loads((CLIENT / "plugin" / "hooks" / "hooks.json").read_text())["hooks"]
+    hooks = [hook for groups in events.values() for group in groups for hook in group["hooks"]]
+    assert hooks and all(hook["powershell"] == hook["windows"] != hook["command"] for hook in hooks)
