@@ -36,9 +36,8 @@ const showDocument: WindowMiddleware["showDocument"] = async (params, token, nex
     vscode.extensions.getExtension("vscode.markdown-language-features")
   ) {
     // Unless it is locked, a preview turns to whichever Markdown file is opened next.
-    await vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.parse(params.uri), [], {
-      locked: true,
-    });
+    const page = vscode.Uri.parse(params.uri);
+    await vscode.commands.executeCommand("markdown.showPreview", page, [page], { locked: true });
     return { success: true };
   }
   return next(params, token) as Promise<{ success: boolean }>;
