@@ -59,7 +59,7 @@ def task_standing(goal: Goal, task: TaskState) -> str:
 
 def position(plan: PlanRun) -> str:
     """Of the task in hand, as in "task 3 of 8"."""
-    return f"task {place_of_current(plan) + 1} of {len(plan.tasks)}"
+    return f"task {place_of_current(plan) + 1} of {len(plan.tasks)}" if plan.current else ""
 
 
 def place_of_current(plan: PlanRun) -> int:
