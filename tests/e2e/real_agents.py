@@ -98,6 +98,7 @@ class Codex(RealAgent):
             model_provider = "scripted"
             check_for_update_on_startup = false
             web_search = "disabled"
+            mcp_optional_startup_grace_ms = 60000  # the scripted model answers before an MCP server starts
             analytics.enabled = false
             feedback.enabled = false
 

@@ -190,7 +190,7 @@ def test_a_wait_on_a_background_terminal_wakes_once(window, project, model):
     model.judge.play(lambda _: verdict("wait", "The build is running.", wait_on_pid=pid()), verdict("done"))
     window.set_goal("Build the project")
     window.approve_in_chat()
-    window.reaches("waiting", turn=1)
+    window.reaches("waiting · until .*", turn=1)
     window.chat_is_idle()
     assert "watch_id" in model.agent.requests[2].last("tool")
     assert "sh build.sh" in model.judge.requests[0].text
@@ -229,7 +229,7 @@ def test_a_chat_is_not_woken_while_the_user_types_in_a_terminal(window, project,
     until(lambda: judging.reached, "the judge")
     window.run("Goal: Wait")
     window.enter("Wait for", '--until "test -e ../keys"')
-    window.reaches("waiting", turn=1)
+    window.reaches("waiting · until .*", turn=1)
     window.chat_is_idle()
     window.page.evaluate("window.busyUser = true")
 
