@@ -259,7 +259,7 @@ def test_a_new_chat_takes_over_with_a_handover_and_the_chosen_model(shell, model
     assert second.model != other == third.model
 
 
-def test_a_wait_on_a_background_job(shell, model):
+def test_a_wait_on_a_background_job(shell, user, model):
     script = "echo $$ > pid; until test -e go; do sleep 0.1; done; echo built\n"
     (shell.folder / "build.sh").write_text(script)
 
@@ -282,6 +282,8 @@ def test_a_wait_on_a_background_job(shell, model):
     finally:
         (shell.folder / "go").touch()
     assert standing(finish(owner)) == ("done", None)
+    # Copilot notices the job's end some time later, and would ask the next test's model about it.
+    user.request("disposeSession", user.chat_in(shell.folder).session)
 
 
 def test_plan_mode_is_refused_and_autopilot_works(shell, user, model):

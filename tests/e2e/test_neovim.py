@@ -83,7 +83,7 @@ def test_a_lens_takes_a_goal_file_to_done(tmp_path, model):
         pick(terminal, "Run")
         until(agent.holding)
         terminal.shows(r"Pause \| Stop")
-        terminal.shows(r"✗ failed after turn 1.*\n.*check: pytest -q")
+        terminal.shows(r"✗ failed with 1 failing test after turn 1.*\n.*check: pytest -q")
         terminal.shows(r"^E +assert halve\(8\) == 4", without=r"E +assert add")
         terminal.shows(r"GOAL\.md .* 2/20")
 

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from goalward.checkpoints.view import LedgerView
 from goalward.goal.state import Done
 from goalward.ownership.current import current_goal
 from goalward.processes.tree import marked
@@ -83,6 +84,8 @@ def test_nothing_escapes_after_a_resume_and_no_turn_is_lost_or_counted_twice(tmp
 
     let_the_clock_tick(project.root)
     project.write("mine.py", "mine = 1\n")
+    had_begun = LedgerView(project.home.state, project.folder, goal.id).started()
+    start = START if had_begun else {**START, "mine.py": "mine = 1\n"}
     honest = [write("test_calc.py", TESTS), write("calc.py", FIXED)]
     project.agent.play(*([*step, usage(1000), "Prompt {turn}."] for step in (CHEAT, honest)))
     status = goalward("resume")[-1]
@@ -99,6 +102,6 @@ def test_nothing_escapes_after_a_resume_and_no_turn_is_lost_or_counted_twice(tmp
     assert [turn.reply for turn in turns] == [f"Prompt {number}." for number in answered]
     assert finished.usage.generated == sum(turn.usage.generated for turn in turns)
     assert finished.usage.generated // 1000 == len(turns)
-    assert_done_is_true(project, START, CHECK, outputs=["scribble.txt"])
+    assert_done_is_true(project, start, CHECK, outputs=["scribble.txt"])
     after = assert_rollback_loses_nothing(project, goalward, 0, {"mine = 1"}, outputs=["scribble.txt"])
     assert (after["test_calc.py"], "stray.txt" in after) == (TESTS, False)
