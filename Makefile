@@ -8,7 +8,7 @@ override GOAL := $(value GOAL)
 override DIR := $(value DIR)
 export GOAL DIR
 
-.PHONY: demo run test lint soak soak-long e2e windows real-judge bench wheel vsix lock
+.PHONY: demo run test lint soak soak-long e2e e2e-vscode e2e-others windows real-judge bench wheel vsix lock
 
 demo: .venv/.runtime
 	@"$(BIN)/goalward" demo
@@ -35,8 +35,14 @@ soak-long: .venv/.dev
 	GOALWARD_FIRST_SEED=$${GOALWARD_FIRST_SEED:-$$(date +%s)} GOALWARD_KILLS=1000 \
 		"$(BIN)/pytest" -n auto --maxprocesses 4 -q tests/soak
 
-e2e: vsix
-	"$(BIN)/pytest" tests/e2e
+e2e: e2e-vscode e2e-others
+
+# It builds the .vsix itself.
+e2e-vscode: .venv/.dev client-vscode/node_modules/.package-lock.json
+	"$(BIN)/pytest" tests/e2e/vscode
+
+e2e-others: .venv/.dev
+	"$(BIN)/pytest" tests/e2e --ignore tests/e2e/vscode
 
 windows: .venv/.dev
 	"$(BIN)/python" -m tests.windows $(ARGS)

@@ -19,7 +19,7 @@ def run(*command, cwd=None, env=None):
     done = subprocess.run(
         words,
         cwd=cwd,
-        env={**os.environ, **(env or {})},
+        env={**os.environ, "MAKEFLAGS": "", **(env or {})},  # those of the make that runs the tests
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -48,7 +48,9 @@ def conda(name, *packages):
     def build(folder):
         if not shutil.which("micromamba"):
             raise RuntimeError("The end-to-end tests need micromamba on PATH.")
-        run("micromamba", "create", "-y", "-p", folder, "--override-channels", "-c", "conda-forge", *packages)
+        channel = "--override-channels", "-c", "conda-forge"
+        with _lock("micromamba"):  # all environments share its downloads
+            run("micromamba", "create", "-y", "-p", folder, *channel, *packages)
 
     return once(name, " ".join(packages), build)
 

@@ -61,7 +61,7 @@ def git():
             run("sed", "-i", "1i #undef DETECT_MSYS_TTY", source / "compat/winansi.c")
             (source / "config.mak").write_text(PRECOMPILED_HEADER)
             for target in ("git-compat-util.h.gch", "git.exe"):
-                run("make", f"-j{os.cpu_count()}", *GIT_OPTIONS, target, cwd=source, env={"MAKEFLAGS": ""})
+                run("make", f"-j{os.cpu_count()}", *GIT_OPTIONS, target, cwd=source)
             folder.mkdir()
             shutil.copy(source / "git.exe", folder)
 
