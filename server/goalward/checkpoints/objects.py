@@ -13,6 +13,7 @@ from goalward.checkpoints.entry import blob_id, object_header, object_id
 from goalward.workspace.git.command import finish_git, git, lines, start_git
 
 _MOST_LOOSE = 100
+_MOST_RECENT, _LARGEST_RECENT = 100, 64 * 1024
 _CONFIG = "[core]\nrepositoryformatversion = 0\nbare = true\ncompression = 1\n"
 
 
@@ -22,6 +23,7 @@ class Objects:
         self.folder = git_dir / "objects"
         self.packs = self.folder / "pack"
         self.scratch = git_dir / "scratch"
+        self.recent: dict[str, bytes] = {}  # small blobs, so that a usual turn starts few git processes
         self._env = {
             "GIT_DIR": str(git_dir),
             "GIT_CONFIG_GLOBAL": os.devnull,
@@ -54,6 +56,8 @@ class Objects:
         if not path.exists():
             path.parent.mkdir(exist_ok=True)
             _write_whole(path, zlib.compress(object_header(kind, len(content)) + content, 1), self.scratch)
+        if kind == b"blob" and into is None:
+            self._remember({oid: content})
         return oid
 
     @contextmanager
@@ -79,7 +83,12 @@ class Objects:
                 finish_git(packer)
 
     def read(self, oids: Collection[str]) -> dict[str, bytes]:
-        return split_blobs(self.git("cat-file", "--batch", stdin=lines(set(oids)))) if oids else {}
+        blobs = {oid: content for oid in oids if (content := self.recent.get(oid)) is not None}
+        if others := set(oids) - blobs.keys():
+            blobs |= split_blobs(self.git("cat-file", "--batch", stdin=lines(others)))
+        if len(blobs) <= _MOST_RECENT:
+            self._remember(blobs)
+        return blobs
 
     def sizes(self, oids: list[str], also: Path | None = None) -> Mapping[str, int]:
         """Of those that are present."""
@@ -95,6 +104,11 @@ class Objects:
         """Copies these objects into a new pack, and returns its name."""
         arguments = ("pack-objects", "--quiet", "--window=0", str(self.packs / "pack"))
         return "pack-" + self.git(*arguments, stdin=lines(oids), also=also).decode().strip()
+
+    def _remember(self, blobs: Mapping[str, bytes]) -> None:
+        older = [(oid, content) for oid, content in self.recent.items() if oid not in blobs]
+        small = [(oid, content) for oid, content in blobs.items() if len(content) <= _LARGEST_RECENT]
+        self.recent = dict([*older, *small][-_MOST_RECENT:])
 
 
 def split_blobs(output: bytes) -> dict[str, bytes]:

@@ -3,8 +3,10 @@
 import mmap
 import re
 import tempfile
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 
@@ -18,12 +20,27 @@ _FILE_HEADER = re.compile(rb"diff --git a/(\d+) ")
 
 def line_counts(objects: Objects, pairs: Sequence[Pair]) -> dict[Pair, tuple[int, int]]:
     """Lines added and removed; zeros for binary files."""
-    counts = dict.fromkeys(pairs, (0, 0))
+    plain = {pair: _plain_counts(objects, pair) for pair in pairs}
+    counts = {pair: count or (0, 0) for pair, count in plain.items()}
+    pairs = [pair for pair, count in plain.items() if count is None]
     for line in _compare(objects, pairs, "--numstat").splitlines():
         added, removed, number = line.split()
         if added.isdigit():
             counts[pairs[int(number)]] = int(added), int(removed)
     return counts
+
+
+def _plain_counts(objects: Objects, pair: Pair) -> tuple[int, int] | None:
+    """For texts at hand in which one run of lines gave way to wholly other ones. No diff is needed."""
+    before, after = (objects.recent.get(oid) if oid else b"" for oid in pair)
+    if before is None or after is None or b"\0" in before or b"\0" in after:
+        return None
+    old, new = deque(BytesIO(before)), deque(BytesIO(after))
+    while old and new and old[0] == new[0]:
+        old.popleft(), new.popleft()
+    while old and new and old[-1] == new[-1]:
+        old.pop(), new.pop()
+    return (len(new), len(old)) if set(old).isdisjoint(new) else None
 
 
 @contextmanager
