@@ -18,7 +18,7 @@ from goalward.agents.local_chat.turn import ChatTurn
 from goalward.agents.local_chat.wake import Waker
 from goalward.agents.local_chat.window import ChatWindow, RequestState
 from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import BackgroundProcess, ToolCall
+from goalward.goal.evidence import BackgroundProcess, ProcessId, ToolCall
 from goalward.ports import Activity, AgentListener, AgentSetup
 from goalward.processes.tree import alive
 
@@ -47,7 +47,7 @@ class ChatAgent:
         self._held_stop: asyncio.Future[str | None] | None = None
         self._task: asyncio.Task[None] | None = None
         self._commands: set[str] = set()
-        self._background: list[BackgroundProcess] = []
+        self._jobs_since_turn: set[ProcessId] = set()
         chats.agents.append(self)
 
     async def connect(self) -> None:
@@ -95,10 +95,11 @@ class ChatAgent:
         return self.turn is not None
 
     async def processes(self) -> list[BackgroundProcess]:
-        if self._commands:
-            terminals = await self._window.terminals()
-            self._background = await asyncio.to_thread(running_in, terminals, tuple(self._commands))
-        return self._background
+        if not self._commands:
+            return []
+        running = await asyncio.to_thread(running_in, await self._window.terminals(), tuple(self._commands))
+        self._jobs_since_turn.update(each.process for each in running)
+        return running
 
     async def close(self) -> None:
         await self.release()
@@ -193,8 +194,7 @@ class ChatAgent:
             await asyncio.sleep(TRANSCRIPT_SECONDS)
 
     def _delay_before_waking(self) -> float:
-        background, self._background = self._background, []
-        if not self._held_stop and not all(alive(each.process) for each in background):
+        if not self._held_stop and not all(map(alive, self._jobs_since_turn)):
             return NOTICE_SECONDS
         return NEXT_MESSAGE_SECONDS if self._held_stop else 0
 
@@ -241,6 +241,7 @@ class ChatAgent:
 
     def _end_turn(self, state: RequestState) -> None:
         self._set_needs_user(None)
+        self._jobs_since_turn.clear()
         turn, self.turn = self.turn, None
         if turn:
             self._listener.turn_ended(turn.attempt(state))
