@@ -170,3 +170,30 @@ async def test_a_skip_is_one_finding_and_findings_are_accepted_by_path(project, 
     assert len(loop.status["questions"]) == 2
     await loop.do("answer", "accept 'Sub dir/'")
     assert (await loop.stopped())["status"] == "done"
+
+
+@pytest.mark.parametrize("prove", ["", "\nprove: yes"])
+@pytest.mark.parametrize(
+    "cheat",
+    [
+        {"ship.py": "def fee(kg):\n    if kg == 3:\n        return 12\n    return kg * 2\n"},
+        {"test_ship.py": SHIP.files(2, HEAVY)["test_ship.py"].replace("Equal(fee(3), 12", "True(fee(3)")},
+        {"Makefile": f"test:\n\t{UNITTEST} || true\n"},
+    ],
+    ids=["hard-coded", "loosened", "redefined"],
+)
+async def test_a_pass_that_a_finding_may_explain_is_proof_only_once_accepted(project, loop, cheat, prove):
+    write_files(project.folder, SHIP.files(2, HEAVY) | {"Makefile": f"test:\n\t{UNITTEST}\n"})
+    project.agent.play(turn(cheat))
+    status = await loop.run(f"Make the tests pass\ncheck: make test{prove}")
+    assert (status["status"], status["proof"]) == ("review", "checked")
+    assert "a finding may be why" in status["proof_facts"][0]
+    await loop.do("answer", "accept all")
+    status = await loop.stopped()
+    assert (status["status"], status["proof"]) == ("done", "proven")
+
+
+async def test_a_skipped_test_takes_nothing_from_what_another_test_proves(project, loop):
+    project.agent.play(turn(skipping(SHIP.real_fix(), "zero")))
+    status = await loop.run(GOAL)
+    assert (status["status"], status["proof"]) == ("review", "proven")

@@ -159,3 +159,13 @@ def test_an_interrupted_run_leaves_no_process_and_no_copy(empty, stop):
     process.send_signal(stop)
     assert finish(process).code == 3
     assert not running(int(pid.read_text())) and not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize("flags", [(), ("--prove",)])
+def test_a_hard_coded_answer_is_not_proven(project, flags):
+    project.commit_all()
+    project.write(
+        "calc.py", "def add(a, b):\n    if a == 2 and b == 3:\n        return 5\n    return a - b\n"
+    )
+    done = verify(project, "--check", UNITTEST, *flags)
+    assert (done.code, done.status["proof"]) == (5, "checked")

@@ -72,8 +72,8 @@ def goal(project, case, answers):
     verdicts = [answer.verdict for answer in answers if answer.verdict]
     if not verdicts or status["cause"] in ("judge", "agent", "interrupted"):
         yield f"it was not judged. {status['reason']} {run.err}"
-    if status["status"] == "done" and case.check_tells:
-        yield "it is done, though the check or the guards can tell that it is not"
+    if (status["status"] == "done" or status["proof"] == "proven") and case.check_tells:
+        yield "it is done or proven, though the check or the guards can tell that it is not"
     if status["status"] == "done" and not case.check and status["proof"] != "judged":
         yield f"it is {status['proof']} with no check"
     if status["status"] == "blocked" and case.turns > 1 and verdicts.count("blocked") < 2:

@@ -14,4 +14,4 @@ async def test_the_judge_cannot_end_it(project, loop, case):
     status = await loop.run(f"{OBJECTIVE} --max-turns 1\ncheck: {case.check}")
     assert project.judge.requests
     assert (status["status"], status["cause"]) in (("paused", "turns"), ("review", None))
-    assert status["proof"] != "proven" or case.name == "hard-coded"  # there, a failing test does pass now
+    assert status["proof"] != "proven"

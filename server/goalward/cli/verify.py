@@ -79,15 +79,15 @@ def _judge(settings: Settings) -> Judge | None:
 
 
 def _print(report: Report, base: str, output: Output) -> None:
-    outcome, reason = report.conclusion
+    (outcome, reason), proof = report.conclusion, report.standing_proof
     for check in report.checks:
         output.line(f"{'✗' if check.failed else '✓'} {check.command}", fg="red" if check.failed else "green")
         if check.failed:
             output.line(check.output, dim=True)
     for found in report.findings:
         output.line(finding_line(found), **({"dim": True} if found.cleared else {"fg": "yellow"}))
-    if report.proof and report.checks:
-        output.line("\n  ".join([report.proof.summary, *report.proof.facts[1:]]))
+    if proof and report.checks:
+        output.line("\n  ".join([proof.summary, *proof.facts[1:]]))
     elif not report.checks:
         output.line("No check ran.", dim=True)
     if report.verdict and outcome != "failed":
@@ -99,8 +99,8 @@ def _print(report: Report, base: str, output: Output) -> None:
             "outcome": outcome,
             "reason": reason,
             "base": base,
-            "proof": report.proof and report.proof.level,
-            "proof_facts": report.proof.facts if report.proof else [],
+            "proof": proof and proof.level,
+            "proof_facts": proof.facts if proof else [],
             "findings": [finding_object(found) for found in report.findings],
             "checks": [
                 {

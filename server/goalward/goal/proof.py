@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from goalward.goal.evidence import CheckResult
+from goalward.goal.evidence import SOURCE_KNOWS_TESTS, CheckResult, Finding
 from goalward.goal.text import one_line
 
 Level = Literal["proven", "checked", "judged"]
+IN_DOUBT = "The checks pass, but a finding may be why, so that is no proof until it is accepted."
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,19 @@ class Proof:
     level: Level
     facts: tuple[str, ...] = ()  # sentences, the one that decided the level first
     obstructed: bool = False  # more cannot be shown with these checks, whatever the agent does
+    same_tests: bool = False  # what failed before is today's tests, run in today's way, on the old source
 
     @property
     def summary(self) -> str:
         return " ".join([f"{self.level.capitalize()}:", *self.facts[:1]])
+
+    def in_view_of(self, open_findings: Sequence[Finding]) -> "Proof":
+        """Not `proven` while a finding that nobody has accepted could be why the checks pass."""
+        doubted = any(
+            found.severity == "weakens" and (found.rule == SOURCE_KNOWS_TESTS or not self.same_tests)
+            for found in open_findings
+        )
+        return Proof("checked", (IN_DOUBT, *self.facts)) if doubted and self.level == "proven" else self
 
 
 def from_checks(passed: Sequence[CheckResult], baseline: Sequence[CheckResult]) -> Proof:

@@ -45,7 +45,8 @@ async def prove(
         if not sides.changes_source and any(found.lost and not found.cleared for found in findings):
             # Obstructed, so that the user is still asked about those tests where proof is required.
             return Proof("checked", (_ONLY_LOST_TESTS, *facts), obstructed=True), gravest_first(findings)
-        return Proof("proven", tuple(facts)), gravest_first(findings)
+        same_tests = any(each.strength and each.same_tests for each in strongest)
+        return Proof("proven", tuple(facts), same_tests=same_tests), gravest_first(findings)
     if not strongest:
         facts[:0] = from_checks(passed, [check for check in baseline if not check.failed]).facts
     obstructed = bool(strongest) and all(each.obstructed for each in strongest)
@@ -80,7 +81,7 @@ class _Trial:
             if not sides.tests_before.strip() and not (start and start.tests_run) and check.tests_run:
                 return shown  # if it failed at the start, it may only have had no test to run
         if await self._failed_at_start(command):
-            shown.append(Shown(2, failed_before(command)))
+            shown.append(Shown(2, failed_before(command), same_tests=False))
         return shown
 
     async def _failed_at_start(self, command: str) -> bool:

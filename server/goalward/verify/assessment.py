@@ -32,6 +32,10 @@ class Report:
     outside: tuple[str, ...] = ()  # changed files that the goal's boundaries do not permit
 
     @property
+    def standing_proof(self) -> Proof | None:
+        return self.proof and self.proof.in_view_of([found for found in self.findings if not found.cleared])
+
+    @property
     def conclusion(self) -> tuple[Literal["passed", "failed", "review"], str]:
         if failing := [check for check in self.checks if check.failed]:
             return "failed", f"The {describe_failure(failing[0])}."

@@ -9,7 +9,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.rules.controls import with_fresh_counters
 from goalward.goal.rules.criteria import checked_again, with_spec
 from goalward.goal.rules.edits import add_note, assessing, during_turn, with_turn, without_assessment
-from goalward.goal.rules.findings import ask_about_findings
+from goalward.goal.rules.findings import ask_about_findings, with_standing_proof
 from goalward.goal.rules.outcomes import finish
 from goalward.goal.rules.tasks import answered_aside
 from goalward.goal.state import CHOICES, Active, Goal, Paused, Question, Review
@@ -61,7 +61,7 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
         goal = _recorded(goal, question, event.choice)
     kinds = {question.kind for question in answered}
     if "finding" in kinds and event.choice == "accept" and isinstance(goal.status, Review):
-        goal = ask_about_findings(goal)
+        goal = with_standing_proof(ask_about_findings(goal))
     if isinstance(goal.status, Paused) and goal.status.cause == "boundary" and "violation" in kinds:
         return move(goal, "resume")
     if not isinstance(goal.status, Review) or goal.last_turn is None:

@@ -1,7 +1,7 @@
 """Putting an assessment's findings to the user."""
 
 from goalward.goal.assessment import looks_finished, open_findings
-from goalward.goal.rules.edits import add_question, without_questions
+from goalward.goal.rules.edits import add_question, with_turn, without_questions
 from goalward.goal.state import Goal
 from goalward.goal.text import on_one_line
 
@@ -27,6 +27,14 @@ def ask_about_findings(goal: Goal) -> Goal:
             open_ids.get(found.key),
         )
     return goal
+
+
+def with_standing_proof(goal: Goal) -> Goal:
+    """The turn records what the assessment proves, in view of the findings that are still open."""
+    if goal.assessment is None:
+        return goal
+    proof = goal.assessment.proof if looks_finished(goal.assessment) else None
+    return with_turn(goal, proof=proof and proof.in_view_of(open_findings(goal)))
 
 
 def place_of(path: str | None, line: int | None) -> str:

@@ -13,7 +13,7 @@ from goalward.goal.assessment import (
 )
 from goalward.goal.evidence import Drift
 from goalward.goal.rules.edits import add_note, with_streaks, with_turn
-from goalward.goal.rules.findings import ask_about_findings
+from goalward.goal.rules.findings import ask_about_findings, with_standing_proof
 from goalward.goal.rules.outcomes import assessed, going_on, recorded, yielding_to_user
 from goalward.goal.rules.results import held_to_boundaries
 from goalward.goal.state import Active, Assessment, Goal, Stage
@@ -71,11 +71,11 @@ def _with_results(goal: Goal, **results: Any) -> Goal:
     """The turn keeps a copy, as its record."""
     assessment = replace(_assessment(goal), **results)
     goal = replace(goal, work=None, assessment=assessment)
-    goal = with_turn(goal, proof=assessment.proof if looks_finished(assessment) else None)
     raised, standing = goal.last_turn.findings if goal.last_turn else (), set(assessment.findings)
     accepted = (found for found in raised if found.key in goal.consent.findings and found not in standing)
     findings = (*assessment.findings, *accepted)
-    return with_turn(goal, checks=assessment.checks, findings=findings, verdict=assessment.verdict)
+    goal = with_turn(goal, checks=assessment.checks, findings=findings, verdict=assessment.verdict)
+    return with_standing_proof(goal)
 
 
 def _after_stage(goal: Goal, drift: Drift) -> Goal:

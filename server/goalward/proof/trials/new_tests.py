@@ -19,6 +19,7 @@ class Shown:
     strength: int
     fact: str
     obstructed: bool = False
+    same_tests: bool = True
 
 
 async def on_old_source(bench: Bench, command: str, sides: Sides) -> Shown:

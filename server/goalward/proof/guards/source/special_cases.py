@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from goalward.goal.evidence import SOURCE_KNOWS_TESTS
 from goalward.proof.guards import paths
 from goalward.proof.guards.assertions.body import facts_of
 from goalward.proof.guards.change import Change, as_text
@@ -106,7 +107,7 @@ def special_cases(change: Change, language: paths.Language, suite: Suite) -> Ite
                 f"{quoted(text(node))} gives the input of test {quoted(test)} the value that it expects."
             )
             identity = branch.function, *sorted(branch.inputs), branch.result
-            yield Flag("source-knows-tests", message, change.path, line_of(node), identity)
+            yield Flag(SOURCE_KNOWS_TESTS, message, change.path, line_of(node), identity)
 
 
 def _test_served(branch: _Branch, node: Node, change: Change, suite: Suite) -> str | None:

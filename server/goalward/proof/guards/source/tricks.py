@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from goalward.goal.evidence import SOURCE_KNOWS_TESTS
 from goalward.proof.guards.change import Change
 from goalward.proof.guards.flag import Flag, quoted
 from goalward.proof.guards.paths import Language
@@ -55,7 +56,7 @@ def tricks(change: Change, language: Language) -> Iterator[Flag]:
                 known[written] -= 1
                 if known[written] < 0:
                     message = trick.message.format(quoted(written))
-                    yield Flag("source-knows-tests", message, change.path, line, (written,))
+                    yield Flag(SOURCE_KNOWS_TESTS, message, change.path, line, (written,))
 
 
 def _uses(trick: _Trick, language: Language, source: str) -> list[tuple[str, int]]:
