@@ -85,7 +85,7 @@ class Objects:
     def read(self, oids: Collection[str]) -> dict[str, bytes]:
         blobs = {oid: content for oid in oids if (content := self.recent.get(oid)) is not None}
         if others := set(oids) - blobs.keys():
-            blobs |= split_blobs(self.git("cat-file", "--batch", stdin=lines(others)))
+            blobs |= split_blobs(self.git("cat-file", "--buffer", "--batch", stdin=lines(others)))
         if len(blobs) <= _MOST_RECENT:
             self._remember(blobs)
         return blobs
