@@ -10,6 +10,7 @@ import pytest
 from goalward.checkpoints.view import LedgerView
 from goalward.goal.state import Done
 from goalward.ownership.current import current_goal
+from goalward.ownership.locks import FolderLock
 from goalward.processes.tree import marked
 from goalward.store.goals import GoalStore
 from tests.soak.doomed_owner import Command
@@ -57,6 +58,8 @@ def killed_mid_goal(tmp_path, model, moments, seed):
     for attempt in range(20):
         project = new_project(tmp_path / str(attempt), model)
         code, lines = Command(project, GOAL, int(pick.random() * moments)).finish()
+        # A child that the owner was just starting shares its lock until it has loaded its own program.
+        until(FolderLock(project.home.state, project.folder).is_free, "the lock to be dropped")
         with closing(GoalStore(project.home.state)) as store:
             goal = current_goal(store, project.folder)
         until(
