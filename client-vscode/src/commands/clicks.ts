@@ -4,11 +4,16 @@ const DOUBLE_CLICK_MS = 500;
 /** After one of these, another's button moves under the pointer. */
 const SHIFTING = ["resume", "pause", "stop", "accept", "reject"];
 
+/** A view's buttons pass a row, or an empty argument if none has the focus. The palette and keys pass none. */
+export function isButton(passed: unknown[]): boolean {
+  const [first] = passed;
+  return passed.length > 0 && (!first || (typeof first === "object" && "row" in first));
+}
+
 export class Clicks {
   private readonly running = new Set<string>();
   private shiftedAt = Number.NEGATIVE_INFINITY;
 
-  /** `byButton` is false where a notification, a lens or another command gives the argument. */
   async once(name: string, argument: object, byButton: boolean, action: () => unknown): Promise<void> {
     const key = JSON.stringify([name, argument]);
     const shifts = byButton && SHIFTING.includes(name);

@@ -13,7 +13,7 @@ import type { Node } from "../ui/goalView";
 import { buttonsOf, Refusal } from "../ui/refusal";
 import { messageOf } from "../ui/text";
 import { chooseAgent, pickAgent } from "./agentChoice";
-import { Clicks } from "./clicks";
+import { Clicks, isButton } from "./clicks";
 import { GoalCommands } from "./goalCommands";
 import { OtherGoalCommands } from "./otherGoalCommands";
 import { offerNextSteps } from "./steps";
@@ -96,9 +96,9 @@ export function registerCommands(
   const registered = declared.map(({ command }) => {
     const name = command.replace("goalward.", "");
     const here = own[name] ?? ((given: Given) => goalCommands.run(name, given));
-    return vscode.commands.registerCommand(command, async (passed?: Given | Node | string) => {
-      const given = argumentOf(name, passed);
-      const byButton = !passed || (typeof passed === "object" && "row" in passed);
+    return vscode.commands.registerCommand(command, async (...all: (Given | Node | string | undefined)[]) => {
+      const given = argumentOf(name, all[0]);
+      const byButton = isButton(all);
       try {
         if (!vscode.workspace.isTrusted) {
           throw new Refusal(
