@@ -182,7 +182,8 @@ class Window:
         self.run("Notifications: Show Notifications")
         item = self.page.locator(".notifications-center .notification-list-item", has_text=text).first
         item.get_by_role("button", name=button, exact=True).click()
-        self.page.keyboard.press("Escape")
+        # Escape would close whatever the button has opened by now.
+        self.page.locator(".notifications-center .codicon-notifications-hide").dispatch_event("click")
 
     def widen_side_bar(self, pixels):
         box = self.page.locator(".part.sidebar").bounding_box()
