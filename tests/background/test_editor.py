@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import psutil
 import pytest
@@ -63,6 +64,47 @@ async def test_a_goal_in_a_worktree_is_followed_from_its_start_to_its_removal(pr
     await window.command("clear", {**named, "text": "--remove-worktree"})
     await eventually(lambda: window.others == [])
     assert project.read("calc.py") == FIXED and {each["status"] for each in window.statuses} == {"none"}
+
+
+async def refusal(window, name, argument):
+    with pytest.raises(JsonRpcException) as refused:
+        await window.command(name, argument)
+    return refused.value.data
+
+
+async def press(window, said, title):
+    assert "`goalward" not in said["message"] and said["message"].endswith(".")
+    (button,) = (each for each in said["buttons"] if each["title"] == title)
+    return await window.command(button["command"].removeprefix("goalward."), {"text": button["text"]})
+
+
+@pytest.mark.parametrize("command", ["merge", "clear"])
+async def test_unfinished_work_is_merged_and_its_worktree_removed_by_buttons(project, window, command):
+    project.agent.play([write("calc.py", FIXED), hang()])
+    started = await window.command("set", {"text": f'Fix add() --check "{CHECK}"', "worktree": True})
+    named = {"goal": started["id"]}
+    await eventually(lambda: project.agent.holding("hang"))
+    assert await refusal(window, "merge", named) == {"message": "This goal is still running.", "buttons": []}
+    await window.command("stop", named)
+    await listed(window, status="paused")
+
+    said = await (refusal(window, command, named) if command == "merge" else window.command(command, named))
+    merged = await press(window, said, "Merge Anyway")
+    assert project.read("calc.py") == FIXED
+    await press(window, merged, "Remove Worktree")
+    await eventually(lambda: window.others == [])
+    assert not Path(started["folder"]).exists()
+
+
+async def test_a_replaced_goal_is_returned_to_by_a_button(project, window):
+    project.agent.play(hang())
+    first = await window.command("set", {"text": "The first goal"})
+    await window.command("stop")
+    await window.command("set", {"text": "The second goal"})
+    await window.command("stop")
+    said = await refusal(window, "say", {"goal": first["id"], "text": "Go on"})
+    resumed = await press(window, said, "Return to It")
+    assert (resumed["id"], resumed["status"]) == (first["id"], "active")
 
 
 async def test_a_flag_that_was_typed_into_the_objective_is_pointed_out(loop):

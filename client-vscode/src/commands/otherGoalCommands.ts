@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { OtherGoals } from "../otherGoals";
-import type { CommandArguments, OtherGoal, Step } from "../protocol";
+import type { CommandArguments, OtherGoal, Step, Worded } from "../protocol";
 import type { Server } from "../server/server";
 import type { Answers } from "../ui/answers";
 import { stateFor, stepsFor } from "../ui/otherGoalRows";
@@ -32,7 +32,8 @@ export class OtherGoalCommands {
   async mergeOne(given: CommandArguments): Promise<void> {
     const ready = this.others.all.filter((goal) => goal.here && goal.status === "done" && !goal.spare);
     if (ready.length === 0 || given.text) {
-      return this.answers.show("merge", await this.send("merge", given, "Merging…"));
+      const { message, buttons } = await this.send("merge", given, "Merging…");
+      return this.answers.show("merge", message, buttons, given.folder);
     }
     const items = ready.map((goal) => ({ label: label(goal.objective ?? ""), description: goal.id, goal }));
     const picked = await vscode.window.showQuickPick(items, { title: "Merge which goal?" });
@@ -83,8 +84,7 @@ export class OtherGoalCommands {
   private async merge(goal: OtherGoal): Promise<void> {
     try {
       const title = `Merging "${oneLine(goal.objective ?? "", 40)}", if the checks pass on the result…`;
-      const lines = (await this.send("merge", { goal: goal.id }, title)).split("\n");
-      const told = lines.filter((line) => !line.includes(REMOVE)).join(" ");
+      const told = (await this.send("merge", { goal: goal.id }, title)).message.replaceAll("\n", " ");
       const removal = { title: "Remove Worktree", command: "goalward.clear", text: REMOVE };
       void vscode.window.showInformationMessage(notice(told), removal).then((step) => take(step, goal));
     } catch (error) {
@@ -105,16 +105,16 @@ export class OtherGoalCommands {
   private async clear(goal: OtherGoal, given?: string): Promise<void> {
     const text = given ?? (await confirmClearing(goal));
     if (text !== undefined) {
-      const message = await this.send("clear", { goal: goal.id, text });
+      const { message } = await this.send("clear", { goal: goal.id, text });
       await this.answers.show("clear", text === REMOVE ? message : "");
     }
   }
 
-  private async send(name: string, argument: CommandArguments, title?: string): Promise<string> {
+  private async send(name: string, argument: CommandArguments, title?: string): Promise<Worded> {
     const params = { command: `goalward.${name}`, arguments: [argument] };
-    const reply = this.server.request<{ message: string }>("workspace/executeCommand", params);
+    const reply = this.server.request<Worded>("workspace/executeCommand", params);
     const progress = title && { location: vscode.ProgressLocation.Notification, title: notice(title) };
-    return (await (progress ? vscode.window.withProgress(progress, () => reply) : reply)).message;
+    return progress ? vscode.window.withProgress(progress, () => reply) : reply;
   }
 }
 

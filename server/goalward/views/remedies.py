@@ -21,13 +21,13 @@ class Button:
 
 
 class Remedy(NamedTuple):
-    phrase: re.Pattern[str]
+    phrase: str  # compiled on first use, which `status` seldom comes to
     beside_buttons: str
     buttons: tuple[Button, ...]
 
 
 def _remedy(phrase: str, beside_buttons: str, *buttons: Button) -> Remedy:
-    return Remedy(re.compile(phrase), beside_buttons, buttons)
+    return Remedy(phrase, beside_buttons, buttons)
 
 
 def _in_palette(name: str, command: str) -> Remedy:
@@ -36,6 +36,10 @@ def _in_palette(name: str, command: str) -> Remedy:
 
 _ANOTHER_AGENT = Button("Resume with Another Agent", "goalward.chooseAgent", "resume")
 _TRUST = Button("Trust Team Defaults", "goalward.trust")
+_ID = "([0-9a-f]{12})"
+_MERGE_ANYWAY = Button("Merge Anyway", "goalward.merge", r"\1 --anyway")
+_REMOVAL = rf"`goalward clear --remove-worktree --goal {_ID}` removes"
+_REMOVE_WORKTREE = Button("Remove Worktree", "goalward.clear", r"--goal \1 --remove-worktree")
 
 _REMEDIES = (
     _remedy(
@@ -65,6 +69,16 @@ _REMEDIES = (
         r"Resume with --allow COMMAND or --approve all, or where you can be asked\.", "Resume to be asked."
     ),
     _remedy(r" ?In a shell, --yes takes (`[^`]+`)\.", r" This project has \1."),
+    _remedy(rf" ?`goalward attach {_ID}` follows it to its end\.", ""),
+    _remedy(rf" with `goalward merge {_ID} --anyway`", "", _MERGE_ANYWAY),
+    _remedy(rf" ?`goalward merge {_ID} --anyway` brings that in\.", "", _MERGE_ANYWAY),
+    _remedy(rf"\s?{_REMOVAL} (?:it|its worktree)\.", "", _REMOVE_WORKTREE),
+    _remedy(rf"{_REMOVAL} it, and keeps", "Removing it keeps", _REMOVE_WORKTREE),
+    _remedy(
+        rf" ?`goalward resume --goal {_ID}` returns to it\.",
+        "",
+        Button("Return to It", "goalward.resume", r"--goal \1"),
+    ),
     _remedy(r"run `goalward trust`", "trust it", _TRUST),
     _remedy(r"until `goalward trust`", "until you trust that", _TRUST),
     _remedy(r"`goalward trust` lets", "Trusting it lets", _TRUST),
@@ -86,15 +100,17 @@ _BARE_COMMAND = re.compile(r"`(resume|rollback|back|stop|answer)\b")
 def for_a_shell(text: str, naming: str = "") -> str:
     """`naming` is the flag that picks the goal, where the shell is not in its folder."""
     for remedy in _REMEDIES if "`" in text else ():
-        text = remedy.phrase.sub(lambda found: _BARE_COMMAND.sub(rf"`goalward \1{naming}", found[0]), text)
+        text = re.sub(
+            remedy.phrase, lambda found: _BARE_COMMAND.sub(rf"`goalward \1{naming}", found[0]), text
+        )
     return text
 
 
 def with_buttons(text: str) -> tuple[str, list[Button]]:
     buttons: dict[str, Button] = {}
     for phrase, words, offered in _REMEDIES:
-        if found := phrase.search(text):
-            text = phrase.sub(words, text)
+        if found := re.search(phrase, text):
+            text = re.sub(phrase, words, text)
             for button in offered:
                 title = found.expand(button.title)
                 buttons[title] = replace(button, title=title, text=button.text and found.expand(button.text))
