@@ -47,6 +47,17 @@ async def test_a_comment_and_a_test_that_always_passed_is_not_proven(project, lo
     assert "1 new test passes on the old source too: test_heavy." in project.judge.requests[0].text
 
 
+@pytest.mark.parametrize(
+    ("first_turn", "fact"),
+    [([], "No check ran, and the agent changed no file."), ([write("notes.txt", "Tidy")], "No check ran.")],
+)
+async def test_a_done_that_rests_on_words_alone_says_so(project, loop, first_turn, fact):
+    project.agent.play([*first_turn, "Begun."], "It is all tidy now.")
+    project.judge.play(verdict("continue"), verdict("done"))
+    status = await loop.run("Tidy up")
+    assert (status["status"], status["proof"], status["proof_facts"]) == ("done", "judged", [fact])
+
+
 @pytest.mark.parametrize(("goal", "proof"), [("Tidy up", "judged"), (GOAL, "checked")])
 async def test_with_no_new_test_nothing_more_is_run(project, loop, goal, proof):
     log = project.root / "log"

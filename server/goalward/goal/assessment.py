@@ -11,6 +11,7 @@ from goalward.goal.text import counted, listed, one_line
 
 NOT_PROVEN = "It is not proven yet."
 NOT_JUDGED = "It was not judged."
+_ONLY_WORDS = "No check ran, and the agent changed no file."
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,8 @@ def proof_without_trials(goal: Goal, assessment: Assessment) -> Proof | None:
     checks = assessment.checks
     if any(check.outcome != "passed" for check in checks):
         return None
+    if not checks and goal.changed and not goal.changed.files:
+        return Proof("judged", (_ONLY_WORDS,), obstructed=True)
     baseline = [check for check in goal.baseline or () if assessment.changed or not check.failed]
     proof = from_checks(checks, baseline)
     known = {check.command for check in goal.baseline or () if check.outcome != "skipped"}
