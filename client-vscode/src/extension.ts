@@ -47,7 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerTools(context, server),
     reportTerminals(server),
     provideVersions(server, goals),
-    showStatusBar(server, goals),
+    showStatusBar(server, goals, others),
     view,
     suggestAsTyped(server),
     showOtherGoals(others),

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { OtherGoal } from "../src/protocol";
-import { actionsOf, newsFor, rowOf, stepsFor } from "../src/ui/otherGoalRows";
+import { actionsOf, inWorktrees, newsFor, rowOf, stepsFor } from "../src/ui/otherGoalRows";
 import { question, status } from "./status";
 
 function other(changes: Partial<OtherGoal> = {}): OtherGoal {
@@ -22,6 +22,22 @@ test("a row says where its goal is", () => {
   assert.deepEqual(
     goals.map((goal) => rowOf(goal).description),
     ["worktree", "shop", "on the branch dev"],
+  );
+  assert.equal(rowOf(other(), true).description, "shop · worktree");
+});
+
+test("of this window's unmerged worktrees, the one that needs the user comes first", () => {
+  const goals = [
+    other({ id: "working" }),
+    other({ id: "merged", status: "done", spare: true }),
+    other({ id: "elsewhere", here: false }),
+    other({ id: "on a branch", worktree: null }),
+    other({ id: "done", status: "done" }),
+    other({ id: "blocked", status: "blocked" }),
+  ];
+  assert.deepEqual(
+    inWorktrees(goals).map(({ id }) => id),
+    ["blocked", "done", "working"],
   );
 });
 

@@ -1,11 +1,12 @@
 // Commands for a goal that no open folder shows. The server finds it by its id.
 
 import * as vscode from "vscode";
+import { activeFolder, folders } from "../goals";
 import type { OtherGoals } from "../otherGoals";
 import type { CommandArguments, OtherGoal, Step, Worded } from "../protocol";
 import type { Server } from "../server/server";
 import type { Answers } from "../ui/answers";
-import { stateFor, stepsFor } from "../ui/otherGoalRows";
+import { inWorktrees, stateFor, stepsFor } from "../ui/otherGoalRows";
 import { label, messageOf, notice, oneLine, printable } from "../ui/text";
 import { ask } from "./asking";
 import { INPUTS } from "./inputs";
@@ -30,12 +31,17 @@ export class OtherGoalCommands {
 
   /** From the palette. With nothing listed to merge, the folder may itself be a worktree. */
   async mergeOne(given: CommandArguments): Promise<void> {
-    const ready = this.others.all.filter((goal) => goal.here && goal.status === "done" && !goal.spare);
-    if (ready.length === 0 || given.text) {
-      const { message, buttons } = await this.send("merge", given, "Merging…");
-      return this.answers.show("merge", message, buttons, given.folder);
+    const unmerged = inWorktrees(this.others.all);
+    if (unmerged.length === 0 || given.text) {
+      const folder = given.folder ?? (activeFolder() ?? folders()[0])?.uri.toString();
+      const { message, buttons } = await this.send("merge", { ...given, folder }, "Merging…");
+      return this.answers.show("merge", message, buttons, folder);
     }
-    const items = ready.map((goal) => ({ label: label(goal.objective ?? ""), description: goal.id, goal }));
+    const items = unmerged.map((goal) => ({
+      label: label(goal.objective ?? ""),
+      description: `${stateFor(goal)} · ${goal.id}`,
+      goal,
+    }));
     const picked = await vscode.window.showQuickPick(items, { title: "Merge which goal?" });
     return picked && this.run("merge", picked.goal.id);
   }

@@ -5,7 +5,7 @@ import type { OtherGoal, StatusKind, Step } from "../protocol";
 import { type News, newsOf } from "./news";
 import { questionRow } from "./reviewRows";
 import type { Row } from "./row";
-import { figuresOf, iconOf, stateOf } from "./summary";
+import { figuresOf, iconOf, needsUser, stateOf } from "./summary";
 import { capitalized } from "./text";
 
 const TITLES = {
@@ -69,9 +69,15 @@ export function stateFor(goal: OtherGoal): string {
   return goal.spare ? "merged" : "ready to merge";
 }
 
-export function rowOf(goal: OtherGoal): Row {
+/** The unmerged goals in this window's worktrees: first those that need the user, then the done ones. */
+export function inWorktrees(goals: OtherGoal[]): OtherGoal[] {
+  const rank = (goal: OtherGoal) => (needsUser(goal) ? 0 : goal.status === "done" ? 1 : 2);
+  return goals.filter((goal) => goal.here && goal.worktree && !goal.spare).sort((a, b) => rank(a) - rank(b));
+}
+
+export function rowOf(goal: OtherGoal, severalFolders = false): Row {
   const place = [
-    goal.here ? "" : basename(goal.workspace),
+    goal.here && !severalFolders ? "" : basename(goal.workspace),
     goal.worktree ? "worktree" : goal.here && `on the branch ${goal.branch}`,
   ];
   const state = { key: "state", label: capitalized(stateFor(goal)), description: figuresOf(goal) };

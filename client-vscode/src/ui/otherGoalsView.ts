@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { take } from "../commands/steps";
+import { folders } from "../goals";
 import type { OtherGoals } from "../otherGoals";
 import type { OtherGoal } from "../protocol";
 import type { News } from "./news";
@@ -30,7 +31,7 @@ export function showOtherGoals(others: OtherGoals): vscode.Disposable {
           : others.all.map((goal) => ({
               id: goal.id,
               goal: goal.id,
-              row: rowOf(goal),
+              row: rowOf(goal, folders().length > 1),
               actions: actionsOf(goal).join(" "),
             })),
     },

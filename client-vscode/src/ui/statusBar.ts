@@ -1,20 +1,28 @@
 import * as vscode from "vscode";
 import { folders, type Goals } from "../goals";
+import type { OtherGoals } from "../otherGoals";
 import type { Status } from "../protocol";
 import type { Server } from "../server/server";
+import { inWorktrees, stateFor } from "./otherGoalRows";
 import { figuresOf, iconOf, needsUser, stateOf } from "./summary";
 import { label, oneLine } from "./text";
 
-export function showStatusBar(server: Server, goals: Goals): vscode.Disposable {
+export function showStatusBar(server: Server, goals: Goals, others: OtherGoals): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left, 10);
   item.name = "Goal";
 
   function update(): void {
     const goal = goals.foremost();
+    const [behind] = !goal || goal.status.status === "done" ? inWorktrees(others.all) : [];
+    const shown = behind ?? goal?.status;
     const stopped = server.state === "stopped" && vscode.workspace.isTrusted;
-    const warn = stopped || (goal && needsUser(goal.status));
+    const warn = stopped || (shown && needsUser(shown));
     item.backgroundColor = warn ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
-    if (goal) {
+    if (behind) {
+      item.text = `$(${iconOf(behind)}) Background goal: ${stateFor(behind)} · ${figuresOf(behind)}`;
+      item.tooltip = tooltipOf(behind);
+      item.command = { title: "Next Steps", command: "goalward.nextSteps", arguments: [{ goal: behind.id }] };
+    } else if (goal) {
       const { status, folder } = goal;
       const name = folders().length > 1 ? ` in ${label(folder.name, 20)}` : "";
       item.text = `$(${iconOf(status)}) Goal${name}: ${stateOf(status)} · ${figuresOf(status)}`;
@@ -41,6 +49,7 @@ export function showStatusBar(server: Server, goals: Goals): vscode.Disposable {
   return vscode.Disposable.from(
     item,
     goals.onDidChange(update),
+    others.onDidChange(update),
     vscode.window.onDidChangeActiveTextEditor(update),
   );
 }

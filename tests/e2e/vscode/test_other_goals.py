@@ -49,6 +49,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     window.screenshot("background-started")
     window.reload()
     expect(row(window, "Working")).to_be_visible()
+    expect(window.status).to_contain_text("Background goal: working")
     press(window, "Stop")
     expect(row(window, "Paused")).to_be_visible()
 
@@ -69,6 +70,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     window.answer("conflicts with main", "Have the Agent Fix It")
     allow(window)
     expect(row(window, "Ready to merge")).to_be_visible()
+    expect(window.status).to_contain_text("Background goal: ready to merge")
     press(window, "Merge")
     expect(row(window, re.compile(r"^\s*Merged"))).to_be_visible()
     assert project.source.read_text() == FIXED
