@@ -80,6 +80,7 @@ async def press(window, said, title):
 
 @pytest.mark.parametrize("command", ["merge", "clear"])
 async def test_unfinished_work_is_merged_and_its_worktree_removed_by_buttons(project, window, command):
+    assert 'button of "Set Goal" makes one' in (await refusal(window, "merge", {}))["message"]
     project.agent.play([write("calc.py", FIXED), hang()])
     started = await window.command("set", {"text": f'Fix add() --check "{CHECK}"', "worktree": True})
     named = {"goal": started["id"]}

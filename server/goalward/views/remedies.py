@@ -69,6 +69,7 @@ _REMEDIES = (
         r"Resume with --allow COMMAND or --approve all, or where you can be asked\.", "Resume to be asked."
     ),
     _remedy(r" ?In a shell, --yes takes (`[^`]+`)\.", r" This project has \1."),
+    _remedy(r"`run --worktree` makes one", 'The background button of "Set Goal" makes one'),
     _remedy(rf" ?`goalward attach {_ID}` follows it to its end\.", ""),
     _remedy(rf" with `goalward merge {_ID} --anyway`", "", _MERGE_ANYWAY),
     _remedy(rf" ?`goalward merge {_ID} --anyway` brings that in\.", "", _MERGE_ANYWAY),

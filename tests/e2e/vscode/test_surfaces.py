@@ -30,6 +30,8 @@ def test_two_folders_a_new_goal_file_and_a_restart(window, project, model, tmp_p
     workspace.write_text(json.dumps({"folders": folders, "settings": from_the_workspace}))
     window.open(workspace)
     window.reload()  # in a browser, a new workspace file starts from an empty cache
+    window.run("Goal: Merge")
+    window.was_told("there is nothing to merge")
     window.run("Goal: Set Goal")
     window.pick("shop")
     window.enter("Set a goal", "")
