@@ -6,7 +6,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-from pygls.exceptions import JsonRpcException
 
 from goalward.processes.tree import marked
 from tests.lsp.window import Window
@@ -54,22 +53,15 @@ async def test_a_goal_in_a_worktree_is_followed_from_its_start_to_its_removal(pr
 
     project.write("calc.py", "add = None\n")
     project.git("commit", "-qam", "Break it")
-    with pytest.raises(JsonRpcException) as refused:
-        await window.command("merge", named)
-    assert refused.value.message == "Nothing was merged: it conflicts with main in calc.py."
-    assert "resolve the conflicts" in refused.value.data["subgoal"]
+    refused = await window.refusal("merge", named)
+    assert refused.message == "Nothing was merged: it conflicts with main in calc.py."
+    assert "resolve the conflicts" in refused.data["subgoal"]
     project.git("reset", "-q", "--hard", "HEAD~")
     await window.command("merge", named)
     await listed(window, spare=True)
     await window.command("clear", {**named, "text": "--remove-worktree"})
     await eventually(lambda: window.others == [])
     assert project.read("calc.py") == FIXED and {each["status"] for each in window.statuses} == {"none"}
-
-
-async def refusal(window, name, argument):
-    with pytest.raises(JsonRpcException) as refused:
-        await window.command(name, argument)
-    return refused.value.data
 
 
 async def press(window, said, title):
@@ -80,16 +72,20 @@ async def press(window, said, title):
 
 @pytest.mark.parametrize("command", ["merge", "clear"])
 async def test_unfinished_work_is_merged_and_its_worktree_removed_by_buttons(project, window, command):
-    assert 'button of "Set Goal" makes one' in (await refusal(window, "merge", {}))["message"]
+    assert 'button of "Set Goal" makes one' in (await window.refusal("merge", {})).data["message"]
     project.agent.play([write("calc.py", FIXED), hang()])
     started = await window.command("set", {"text": f'Fix add() --check "{CHECK}"', "worktree": True})
     named = {"goal": started["id"]}
     await eventually(lambda: project.agent.holding("hang"))
-    assert await refusal(window, "merge", named) == {"message": "This goal is still running.", "buttons": []}
+    refused = await window.refusal("merge", named)
+    assert refused.data == {"message": "This goal is still running.", "buttons": []}
     await window.command("stop", named)
     await listed(window, status="paused")
 
-    said = await (refusal(window, command, named) if command == "merge" else window.command(command, named))
+    if command == "merge":
+        said = (await window.refusal("merge", named)).data
+    else:
+        said = await window.command("clear", named)
     merged = await press(window, said, "Merge Anyway")
     assert project.read("calc.py") == FIXED
     await press(window, merged, "Remove Worktree")
@@ -103,8 +99,8 @@ async def test_a_replaced_goal_is_returned_to_by_a_button(project, window):
     await window.command("stop")
     await window.command("set", {"text": "The second goal"})
     await window.command("stop")
-    said = await refusal(window, "say", {"goal": first["id"], "text": "Go on"})
-    resumed = await press(window, said, "Return to It")
+    refused = await window.refusal("say", {"goal": first["id"], "text": "Go on"})
+    resumed = await press(window, refused.data, "Return to It")
     assert (resumed["id"], resumed["status"]) == (first["id"], "active")
 
 

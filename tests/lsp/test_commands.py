@@ -1,6 +1,5 @@
 import pytest
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from goalward.commands.table import COMMANDS
 from tests.lsp.project import FIX, GOAL
@@ -9,13 +8,6 @@ from tests.support.scripted_model import verdict
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
-
-
-async def refusal(window, name, *arguments):
-    with pytest.raises(JsonRpcException) as refused:
-        await window.command(name, *arguments)
-    assert refused.value.code == types.LSPErrorCodes.RequestFailed
-    return refused.value.message
 
 
 async def test_every_command_of_the_table_is_offered(window):
@@ -49,7 +41,7 @@ async def test_missing_arguments_mean_no_text(window, project, arguments):
     ids=lambda value: str(value)[:20],
 )
 async def test_bad_input_is_refused_with_its_cause(window, project, name, arguments, words):
-    assert words in await refusal(window, name, *arguments)
+    assert words in (await window.refusal(name, *arguments)).message
     assert (await window.command("status"))["status"] == "none"
     assert project.agent.pids == []
 
@@ -92,7 +84,7 @@ async def test_folders_come_and_go_and_each_has_its_own_goal(window, project):
     other.mkdir()
     window.change_folders(added=[other])
     try:
-        assert "Several folders" in await refusal(window, "set", "Say hello")
+        assert "Several folders" in (await window.refusal("set", "Say hello")).message
         project.agent.play("Hello.")
         project.judge.play(verdict("blocked", "To whom?"))
         await window.command("set", {"text": "Say hello", "folder": other.as_uri()})
@@ -108,7 +100,7 @@ async def test_folders_come_and_go_and_each_has_its_own_goal(window, project):
     finally:
         window.change_folders(removed=[other])
     await eventually(lambda: not window.lsp.diagnostics[page])
-    assert "open in this editor" in await refusal(window, "status", {"folder": other.as_uri()})
+    assert "open in this editor" in (await window.refusal("status", {"folder": other.as_uri()})).message
 
 
 async def test_a_folder_may_be_opened_through_a_link(window, project):
@@ -142,5 +134,5 @@ async def test_settings_apply_to_a_running_goal_and_a_bad_one_is_reported(window
 
 async def test_without_a_folder_a_goal_is_refused_and_help_works(window, project):
     window.change_folders(removed=[project.folder])
-    assert "Open one" in await refusal(window, "set", "Fix it")
+    assert "Open one" in (await window.refusal("set", "Fix it")).message
     assert "rollback" in (await window.command("help"))["message"]

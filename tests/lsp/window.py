@@ -4,7 +4,9 @@ import os
 import sys
 from pathlib import Path
 
+import pytest
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.uris import to_fs_path
 from pytest_lsp import LanguageClient, client_capabilities
 from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
@@ -97,6 +99,12 @@ class Window:
     async def command(self, name, *arguments):
         params = types.ExecuteCommandParams(f"goalward.{name}", list(arguments) or None)
         return await self.lsp.workspace_execute_command_async(params)
+
+    async def refusal(self, name, *arguments):
+        with pytest.raises(JsonRpcException) as refused:
+            await self.command(name, *arguments)
+        assert refused.value.code == types.LSPErrorCodes.RequestFailed
+        return refused.value
 
     async def goal(self, folder):
         return await self.lsp.protocol.send_request_async("goalward/goal", {"folder": folder.as_uri()})
