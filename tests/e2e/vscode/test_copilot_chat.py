@@ -117,8 +117,7 @@ def test_every_key_lands_where_it_was_meant_to_through_ten_continuations(window,
     page.keyboard.press("Control+S")
     until(lambda: (project.folder / "diary.md").read_text() == in_editor, "the editor's keys")
 
-    window.run("Terminal: Create New Terminal")
-    page.locator(".terminal-wrapper.active .xterm").click()
+    window.open_terminal()
     page.keyboard.type("cat > ../keys\n")
     until((project.folder.parent / "keys").exists, "the terminal")
     in_terminal = type_through(verdicts[4:7])
@@ -128,7 +127,7 @@ def test_every_key_lands_where_it_was_meant_to_through_ten_continuations(window,
     window.run("Chat: New Chat Editor")
     other = page.locator(".editor-instance .interactive-session")
     box = other.locator(".interactive-input-editor .monaco-editor")
-    box.click()
+    window.click_into(box)
     in_chat = type_through(verdicts[7:])
     window.reaches("done", turn=11)
     assert "".join(box.locator(".view-line").all_inner_texts()) == in_chat

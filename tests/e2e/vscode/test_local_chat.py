@@ -233,8 +233,7 @@ def test_a_chat_is_not_woken_while_the_user_types_in_a_terminal(window, project,
     window.chat_is_idle()
     window.page.evaluate("window.busyUser = true")
 
-    window.run("Terminal: Create New Terminal")
-    window.page.locator(".terminal-wrapper.active .xterm").click()
+    window.open_terminal()
     window.page.keyboard.type("cat > ../keys\n")
     typed = ""
     while not window.notification("ready to go on").count():

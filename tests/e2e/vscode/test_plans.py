@@ -43,6 +43,7 @@ def test_a_plan_runs_from_its_lens(window, project, model):
 
     model.agent.play(create("d.txt"), "Done.")
     window.page.locator(".editor-instance .view-line").last.click()
+    window.has_the_keyboard(window.editor)
     window.page.keyboard.press("Control+End")
     window.page.keyboard.insert_text("- [ ] Write d.txt")
     window.run("Goal: Run Plan")  # which saves it

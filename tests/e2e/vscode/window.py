@@ -103,7 +103,19 @@ class Window:
         self.page.keyboard.press("Control+P")
         self.quick_input.locator("input:visible").fill(name)
         self.pick(name)
-        expect(self.page.locator(".tab.active", has_text=name)).to_be_visible()
+        self.has_the_keyboard(self.editor.locator(f'.monaco-editor[data-uri$="/{name}"]'))
+
+    def open_terminal(self):
+        self.run("Terminal: Create New Terminal")
+        self.click_into(self.page.locator(".terminal-wrapper.active .xterm"))
+
+    def click_into(self, place):
+        place.click()
+        self.has_the_keyboard(place)
+
+    def has_the_keyboard(self, place):
+        """VS Code draws an editor's tab first, and moves the focus when its content has loaded."""
+        expect(place.locator(":focus")).to_have_count(1)
 
     def type_in_chat(self, text, chat=None, key="Enter"):
         box = (chat or self.chat).locator(".interactive-input-editor .monaco-editor")
