@@ -1,14 +1,11 @@
 """Running tests on other trees: the runners that need only Python and Node, and the traps."""
 
 import json
-import subprocess
-import sys
-import sysconfig
 
 import pytest
 
 from tests.proof.samples import SAMPLES, UNITTEST, tells_fixes_apart, verify
-from tests.support.workspaces import tree, write
+from tests.support.workspaces import tree, virtual_environment, write
 
 PYTHON = SAMPLES["unittest"]
 
@@ -30,20 +27,12 @@ def in_src(files):
     }
 
 
-def environment(project, files):
-    """A virtual environment in the workspace, with these files installed."""
-    venv = project.folder / ".venv"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    write(venv / sysconfig.get_path("purelib", vars={"base": "."}), files)
-    return venv
-
-
 @pytest.mark.parametrize(
     "python", [".venv/bin/python", "{folder}/.venv/bin/python", "cd {folder} && .venv/bin/python"]
 )
 def test_an_editable_install_leads_into_the_copy(empty, python):
     PYTHON.start(empty.folder, in_src(PYTHON.files()))
-    environment(empty, {"ship.pth": f"{empty.folder}/src\n"})
+    virtual_environment(empty.folder, {"ship.pth": f"{empty.folder}/src\n"})
     write(empty.folder, in_src(PYTHON.real_fix()))
     before = tree(empty.folder)
     assert proof_of(empty, python.format(folder=empty.folder) + " -B -m unittest")[0] == "proven"
@@ -52,7 +41,7 @@ def test_an_editable_install_leads_into_the_copy(empty, python):
 
 def test_a_check_that_reads_other_source_shows_nothing(empty):
     PYTHON.start(empty.folder, in_src(PYTHON.files()))
-    environment(empty, {"ship.py": PYTHON.real_fix()["ship.py"]})
+    virtual_environment(empty.folder, {"ship.py": PYTHON.real_fix()["ship.py"]})
     write(empty.folder, in_src(PYTHON.real_fix()))
     proof, facts = proof_of(empty, ".venv/bin/python -B -m unittest")
     assert proof == "checked" and "could not be shown: the check still passes" in facts

@@ -3,6 +3,8 @@
 import os
 import stat
 import subprocess
+import sys
+import sysconfig
 from contextlib import contextmanager
 
 from goalward.checkpoints.ledger import Ledger
@@ -36,6 +38,14 @@ def write(folder, files):
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def virtual_environment(folder, installed):
+    """In `folder`, with these files as its packages. It gives the interpreter."""
+    venv = folder / ".venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    write(venv / sysconfig.get_path("purelib", vars={"base": "."}), installed)
+    return venv / "bin" / "python"
 
 
 def commit(folder, files=None, date=None):

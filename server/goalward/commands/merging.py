@@ -17,8 +17,8 @@ from goalward.goal.evidence import CheckResult
 from goalward.goal.state import Done, Goal
 from goalward.goal.text import counted, cut, listed, one_line
 from goalward.ownership.owner import Owner
-from goalward.processes.tree import MARKER
 from goalward.proof.checks import run_check
+from goalward.runner.resources import environment_of
 from goalward.runner.setup import forget_set_up, set_up
 from goalward.workspace.git import merging
 from goalward.workspace.git.branch import current_branch
@@ -150,7 +150,7 @@ async def _run_checks(owner: Owner, worktree: Worktree, *, updated: bool) -> lis
 
     async def run(command: str) -> CheckResult:
         return await run_check(
-            command, owner.folder, timeout=seconds, env={MARKER: goal.id}, secrets=runner.secrets
+            command, owner.folder, timeout=seconds, env=environment_of(state, goal), secrets=runner.secrets
         )
 
     results = []

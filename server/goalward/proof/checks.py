@@ -13,6 +13,7 @@ from goalward.processes.capture import Capture
 from goalward.processes.shell import run_in_shell, shell_name
 from goalward.proof.output import Report, read_output
 from goalward.proof.pipes import CODES_FILE, hidden_failure, watching_pipes
+from goalward.proof.redirect import keeping_redirects
 
 _KEPT_BYTES = 1_000_000
 # What a POSIX shell exits with for a command that it cannot execute, or cannot find.
@@ -32,7 +33,7 @@ async def run_check(
     capture = Capture(_KEPT_BYTES)
     started = time.monotonic()
     try:
-        exit_code = await _exit_code(command, folder, env, capture, timeout)
+        exit_code = await _exit_code(keeping_redirects(command, env), folder, env, capture, timeout)
     except (OSError, ValueError) as error:
         return CheckResult(command, "not_started", output=f"The check could not be started: {error}")
     seconds = time.monotonic() - started

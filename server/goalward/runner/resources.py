@@ -14,12 +14,20 @@ from goalward.goal.state import Goal, Policy
 from goalward.link.endpoint import Endpoint
 from goalward.ports import Agent, AgentListener, AgentSetup, Model, Renewable
 from goalward.processes.tree import MARKER
+from goalward.proof.redirect import redirecting
 from goalward.runner.host import Host
+from goalward.workspace.git.worktrees import worktree_at
 
 
 def policy_from(settings: Settings) -> Policy:
     shared = {name: value for name, value in vars(settings.goals).items() if hasattr(Policy, name)}
     return Policy(**shared, judged=settings.judge.provider != "none")
+
+
+def environment_of(state: Path, goal: Goal) -> dict[str, str]:
+    """What the goal's checks and its agent get, beside the user's environment."""
+    env, worktree = {MARKER: goal.id}, worktree_at(state, Path(goal.folder))
+    return redirecting(env, Path(worktree.repository), worktree.top) if worktree else env
 
 
 class RunResources:
@@ -33,7 +41,7 @@ class RunResources:
         self._connecting: asyncio.Task[None] | None = None
         self.last_proof: tuple[object, Proof, tuple[Finding, ...]] | None = None  # and what it was about
         self.state = host.store.state
-        self.env = {MARKER: goal.id}
+        self.env = environment_of(self.state, goal)
         self.settings = host.settings(Path(goal.folder))
         self.secrets = host.secrets(self.settings)
         self.judge = self._make_judge(goal, self.settings)

@@ -15,6 +15,7 @@ from goalward.processes.capture import Capture
 from goalward.processes.shell import run_in_shell
 from goalward.proof.guards.change import Versions, as_text
 from goalward.proof.guards.definitions.commands import Reach
+from goalward.proof.redirect import keeping_redirects, redirecting
 from goalward.proof.trials import setting
 from goalward.proof.trials.copy import complete, lay_over
 from goalward.proof.trials.reports import Outcome, Test, read_results
@@ -99,8 +100,9 @@ class Bench:
             await _to_the_end(work.export(self._copy))
         await _to_the_end(asyncio.to_thread(self._prepare, overlay))
         capture = Capture(_KEPT_BYTES)
-        env = {**work.env, **setting.environment(self._folder, self._copy, self._reports, reach.words)}
-        command = setting.command_for(command, self._folder, self._copy)
+        env = redirecting(work.env, self._folder, self._copy)
+        env |= setting.environment(self._copy, self._reports, reach.words)
+        command = keeping_redirects(setting.command_for(command, self._folder, self._copy), env)
         code = await run_in_shell(command, self._copy, env, capture.add, work.timeout)
         if code is None:
             raise NotShownError("the check ran out of time in a copy of the workspace")

@@ -1,13 +1,13 @@
 """What a check is run with in a copy: it must test the copy, name its tests, and install nothing."""
 
-import json
 import os
 import re
 import shlex
 from collections.abc import Iterable, Set
 from pathlib import Path
 
-_HOOKS = Path(__file__).parent / "hooks"
+from goalward.proof.redirect import HOOKS
+
 # pip, npm and `uv run` are told to change nothing. These cannot be, and their packages are the user's.
 _INSTALLER = re.compile(
     r"\b(uv (sync|add|pip (install|sync))|(poetry|pdm|pipenv|pixi|conda|mamba) (install|sync|update)"
@@ -27,9 +27,6 @@ def installer(commands: Iterable[str]) -> str | None:
 def command_for(command: str, folder: Path, copy: Path) -> str:
     """The user's check, with the copy for the workspace, and every test reported."""
     command = re.sub(rf"(?<![\w./-]){re.escape(str(folder))}(?![\w.-])", lambda _: str(copy), command)
-    command = re.sub(
-        r"\bPYTHONPATH=", lambda match: f"{match[0]}{shlex.quote(str(_HOOKS))}{os.pathsep}", command
-    )
     return re.sub(r"\bcargo\b[^;&|\n]*?\btest\b[^;&|\n]*", _every_cargo_test, command)
 
 
@@ -38,17 +35,16 @@ def _every_cargo_test(match: re.Match[str]) -> str:
     return re.sub(r"^(cargo( \+\S+)? test)\b", r"\1 --no-fail-fast", command)
 
 
-def environment(folder: Path, copy: Path, reports: Path, words: Set[str]) -> dict[str, str]:
+def environment(copy: Path, reports: Path, words: Set[str]) -> dict[str, str]:
     """`words` are those of the commands that the check reaches."""
     scratch = reports.parent
     junit = shlex.quote(f"--junitxml={reports.as_posix()}/${{GOALWARD_PID}}.xml")  # pytest expands it
     added = {
-        "GOALWARD_TRIAL": json.dumps([str(folder), str(copy), str(reports)]),
+        "GOALWARD_REPORTS": str(reports),
         "PWD": str(copy),
-        "PYTHONPATH": _with("PYTHONPATH", str(_HOOKS), os.pathsep),
         "PYTHONDONTWRITEBYTECODE": "1",
         "PYTEST_ADDOPTS": _with("PYTEST_ADDOPTS", f"{junit} --continue-on-collection-errors"),
-        "NODE_OPTIONS": _with("NODE_OPTIONS", f'--require "{(_HOOKS / "report.cjs").as_posix()}"'),
+        "NODE_OPTIONS": _with("NODE_OPTIONS", f'--require "{(HOOKS / "report.cjs").as_posix()}"'),
         "GOFLAGS": _with("GOFLAGS", "-v"),
         "CARGO_TARGET_DIR": str(scratch / "cargo"),  # a shared one could be stale, for us or for the user
         "MAVEN_OPTS": _with("MAVEN_OPTS", "-Dmaven.install.skip=true -Dmaven.deploy.skip=true"),
@@ -64,5 +60,5 @@ def environment(folder: Path, copy: Path, reports: Path, words: Set[str]) -> dic
     return added
 
 
-def _with(name: str, value: str, separator: str = " ") -> str:
-    return separator.join(filter(None, [value, os.environ.get(name)]))
+def _with(name: str, value: str) -> str:
+    return " ".join(filter(None, [value, os.environ.get(name)]))

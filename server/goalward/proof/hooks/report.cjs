@@ -1,7 +1,7 @@
 // Runs first in the user's Node when a check runs in a copy of the workspace: asks Jest and Vitest for JSON.
 const path = require("path");
 
-const [, , reports] = JSON.parse(process.env.GOALWARD_TRIAL || "[]");
+const reports = process.env.GOALWARD_REPORTS;
 const runner = /(?:^|[\\/])(jest|vitest)(?:\.[cm]?js)?$/.exec(process.argv[1] || "");
 if (reports && runner && !process.argv.some((word) => word.startsWith("--outputFile"))) {
   const file = path.join(reports, `${process.pid}.json`);
