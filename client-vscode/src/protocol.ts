@@ -55,6 +55,8 @@ export interface Step {
   title: string;
   command: string;
   text?: string;
+  /** The id of the goal that it is for, if that may not be the folder's. */
+  goal?: string;
   /** The command that was refused is run again after it. */
   then_retry?: boolean;
 }

@@ -50,15 +50,18 @@ async def test_a_goal_in_a_worktree_is_followed_from_its_start_to_its_removal(pr
     await window.command("resume", named)
     await listed(window, status="done", spare=False, detached=True)
     assert "done" in page.read_text(encoding="utf-8").lower().partition("## ")[0]
+    assert (await window.command("list"))["message"].endswith(" · ready to merge")
 
     project.write("calc.py", "add = None\n")
     project.git("commit", "-qam", "Break it")
     refused = await window.refusal("merge", named)
     assert refused.message == "Nothing was merged: it conflicts with main in calc.py."
-    assert "resolve the conflicts" in refused.data["subgoal"]
+    fix, visit = refused.data["buttons"]
+    assert "resolve the conflicts" in fix["text"] and fix["goal"] == visit["goal"] == started["id"]
     project.git("reset", "-q", "--hard", "HEAD~")
     await window.command("merge", named)
     await listed(window, spare=True)
+    assert (await window.command("list"))["message"].endswith(f"still with a worktree: {started['id']}.")
     await window.command("clear", {**named, "text": "--remove-worktree"})
     await eventually(lambda: window.others == [])
     assert project.read("calc.py") == FIXED and {each["status"] for each in window.statuses} == {"none"}
@@ -67,7 +70,8 @@ async def test_a_goal_in_a_worktree_is_followed_from_its_start_to_its_removal(pr
 async def press(window, said, title):
     assert "`goalward" not in said["message"] and said["message"].endswith(".")
     (button,) = (each for each in said["buttons"] if each["title"] == title)
-    return await window.command(button["command"].removeprefix("goalward."), {"text": button["text"]})
+    argument = {key: button[key] for key in ("text", "goal") if key in button}
+    return await window.command(button["command"].removeprefix("goalward."), argument)
 
 
 @pytest.mark.parametrize("command", ["merge", "clear"])
@@ -102,6 +106,14 @@ async def test_a_replaced_goal_is_returned_to_by_a_button(project, window):
     refused = await window.refusal("say", {"goal": first["id"], "text": "Go on"})
     resumed = await press(window, refused.data, "Return to It")
     assert (resumed["id"], resumed["status"]) == (first["id"], "active")
+
+
+async def test_an_unknown_id_offers_buttons_that_show_ids(project, window):
+    project.agent.play(hang())
+    started = await window.command("set", {"text": "The only goal"})
+    refused = await window.refusal("status", {"goal": "nonesuch"})
+    for title in ("List Goals", "Show History"):
+        assert started["id"] in (await press(window, refused.data, title))["message"]
 
 
 async def test_a_flag_that_was_typed_into_the_objective_is_pointed_out(loop):

@@ -7,7 +7,7 @@ import type { CommandArguments, OtherGoal, Step, Worded } from "../protocol";
 import type { Server } from "../server/server";
 import type { Answers } from "../ui/answers";
 import { inWorktrees, stateFor, stepsFor } from "../ui/otherGoalRows";
-import { label, messageOf, notice, oneLine, printable } from "../ui/text";
+import { label, notice, oneLine, printable } from "../ui/text";
 import { ask } from "./asking";
 import { INPUTS } from "./inputs";
 import { answerItems, take as takeIfCurrent } from "./steps";
@@ -34,8 +34,7 @@ export class OtherGoalCommands {
     const unmerged = inWorktrees(this.others.all);
     if (unmerged.length === 0 || given.text) {
       const folder = given.folder ?? (activeFolder() ?? folders()[0])?.uri.toString();
-      const { message, buttons } = await this.send("merge", { ...given, folder }, "Merging…");
-      return this.answers.show("merge", message, buttons, folder);
+      return this.merge({ ...given, folder }, "Merging");
     }
     const items = unmerged.map((goal) => ({
       label: label(goal.objective ?? ""),
@@ -65,7 +64,7 @@ export class OtherGoalCommands {
       const folder = vscode.Uri.file(goal.folder);
       return vscode.commands.executeCommand("vscode.openFolder", folder, { forceNewWindow: true });
     } else if (name === "merge") {
-      return this.merge(goal);
+      return this.merge({ goal: goal.id, text: given }, `Merging "${oneLine(goal.objective ?? "", 40)}"`);
     } else if (name === "clear") {
       return this.clear(goal, given);
     }
@@ -87,25 +86,10 @@ export class OtherGoalCommands {
     take(picked?.step, goal);
   }
 
-  private async merge(goal: OtherGoal): Promise<void> {
-    try {
-      const title = `Merging "${oneLine(goal.objective ?? "", 40)}", if the checks pass on the result…`;
-      const told = (await this.send("merge", { goal: goal.id }, title)).message.replaceAll("\n", " ");
-      const removal = { title: "Remove Worktree", command: "goalward.clear", text: REMOVE };
-      void vscode.window.showInformationMessage(notice(told), removal).then((step) => take(step, goal));
-    } catch (error) {
-      const text = (error as { data?: { subgoal?: string } }).data?.subgoal;
-      if (text === undefined) {
-        throw error;
-      }
-      const steps = [
-        ...(text ? [{ title: "Have the Agent Fix It", command: "goalward.subgoal", text }] : []),
-        { title: "Open in a New Window", command: "goalward.openFolder" },
-      ];
-      void vscode.window
-        .showErrorMessage(notice(messageOf(error)), ...steps)
-        .then((step) => take(step, goal));
-    }
+  private async merge(argument: CommandArguments, doing: string): Promise<void> {
+    const title = `${doing}, if the checks pass on the result…`;
+    const { message, buttons } = await this.send("merge", argument, title);
+    await this.answers.show("merge", message.replaceAll("\n", " "), buttons, argument.folder);
   }
 
   private async clear(goal: OtherGoal, given?: string): Promise<void> {

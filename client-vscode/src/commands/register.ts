@@ -91,11 +91,19 @@ export function registerCommands(
     reject: onRow("answer", "reject"),
   };
 
+  const route = (name: string, given: Given) => {
+    const shown = given.goal && goals.all().find(({ status }) => status.id === given.goal);
+    if (given.goal && !shown) {
+      return otherCommands.run(name, given.goal, given.text);
+    }
+    const here = shown ? { ...given, folder: `${shown.folder.uri}` } : given;
+    return own[name] ? own[name](here) : goalCommands.run(name, here);
+  };
+
   const clicks = new Clicks();
   const declared: { command: string }[] = context.extension.packageJSON.contributes.commands;
   const registered = declared.map(({ command }) => {
     const name = command.replace("goalward.", "");
-    const here = own[name] ?? ((given: Given) => goalCommands.run(name, given));
     return vscode.commands.registerCommand(command, async (...all: (Given | Node | string | undefined)[]) => {
       const given = argumentOf(name, all[0]);
       const byButton = isButton(all);
@@ -106,9 +114,7 @@ export function registerCommands(
             TRUST,
           );
         }
-        await clicks.once(name, given, byButton, () =>
-          given.goal ? otherCommands.run(name, given.goal, given.text) : here(given),
-        );
+        await clicks.once(name, given, byButton, () => route(name, given));
       } catch (error) {
         log.warn(`${command}: ${messageOf(error)}`);
         void answers.refuse({ message: messageOf(error), buttons: buttonsOf(error) }, given.folder);

@@ -57,6 +57,7 @@ export class Answers implements vscode.Disposable {
 async function press(step: Step | undefined, folder: string | undefined): Promise<void> {
   if (step) {
     const own = step.command.startsWith("goalward.") && step !== OPEN_VIEW;
-    await vscode.commands.executeCommand(step.command, ...(own ? [{ folder, text: step.text }] : []));
+    const { text, goal } = step;
+    await vscode.commands.executeCommand(step.command, ...(own ? [{ folder, text, goal }] : []));
   }
 }

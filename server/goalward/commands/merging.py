@@ -184,4 +184,4 @@ def _refusal(problem: str, goal: Goal, worktree: Worktree, target: str, task: st
         f"To do it yourself: run `git merge {shlex.quote(target)}` in {worktree.top}, and {task} there.\n"
         "Then merge again."
     )
-    return MergeRefusedError(problem, subgoal, ways_on)
+    return MergeRefusedError(problem, goal.id, subgoal, ways_on)

@@ -5,9 +5,10 @@ class GoalwardError(Exception):
 class MergeRefusedError(GoalwardError):
     """`subgoal`, unless empty, has the agent put it right. The message adds the ways on, for a shell."""
 
-    def __init__(self, problem: str, subgoal: str, ways_on: str) -> None:
+    def __init__(self, problem: str, goal_id: str, subgoal: str, ways_on: str) -> None:
         super().__init__(f"{problem}\n{ways_on}")
         self.problem = problem
+        self.goal_id = goal_id
         self.subgoal = subgoal
 
 

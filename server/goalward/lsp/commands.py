@@ -19,7 +19,7 @@ from goalward.lsp.documents import Documents, read_text
 from goalward.lsp.folders import Folders, path_of
 from goalward.lsp.messages import show_message
 from goalward.lsp.status.pages import Pages
-from goalward.lsp.wording import worded
+from goalward.lsp.wording import worded, worded_merge_refusal
 from goalward.store.pages import write_report
 from goalward.views.escape import terminal
 
@@ -57,7 +57,9 @@ class Commands:
             reply = await self._run(request)
         except GoalwardError as error:
             if isinstance(error, MergeRefusedError) and self._client.is_vscode:
-                raise Refusal(error.problem, data={"subgoal": error.subgoal}) from None
+                goal = self._app.goal(error.goal_id)
+                said = worded_merge_refusal(error, is_open=bool(goal and Path(goal.folder) in self._folders))
+                raise Refusal(error.problem, data=said) from None
             if self._client.is_helix:
                 show_message(self._client, str(error), types.MessageType.Error)
             raise

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from goalward.commands.table import COMMANDS
+from goalward.goal.errors import MergeRefusedError
 from goalward.goal.rules.findings import place_of
 from goalward.goal.state import Goal
 from goalward.views.notes import current_notes
@@ -15,6 +16,14 @@ from goalward.views.trend import bars
 def worded(text: str) -> dict[str, Any]:
     message, buttons = with_buttons(text)
     return {"message": message, "buttons": [_button_object(button) for button in buttons]}
+
+
+def worded_merge_refusal(error: MergeRefusedError, *, is_open: bool) -> dict[str, Any]:
+    """`is_open` says that this window has the worktree as a folder."""
+    fix = Button("Have the Agent Fix It", "goalward.subgoal", error.subgoal, goal=error.goal_id)
+    visit = Button("Open in a New Window", "goalward.openFolder", goal=error.goal_id)
+    buttons = [fix] * bool(error.subgoal) + [visit] * (not is_open)
+    return {"message": error.problem, "buttons": [_button_object(button) for button in buttons]}
 
 
 def worded_status(status: dict[str, Any], goal: Goal | None) -> dict[str, Any]:

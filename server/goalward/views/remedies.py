@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 @dataclass(frozen=True)
 class Button:
-    """`title` and `text` may name the phrase's groups. With `then_retry`, the refused command follows."""
+    """`title`, `text` and `goal` may name the phrase's groups. `then_retry` repeats the refused command."""
 
     title: str
     command: str
     text: str | None = None
     then_retry: bool = False
+    goal: str | None = None
 
 
 class Remedy(NamedTuple):
@@ -36,10 +37,12 @@ def _in_palette(name: str, command: str) -> Remedy:
 
 _ANOTHER_AGENT = Button("Resume with Another Agent", "goalward.chooseAgent", "resume")
 _TRUST = Button("Trust Team Defaults", "goalward.trust")
+_LIST = Button("List Goals", "goalward.list")
+_HISTORY = Button("Show History", "goalward.history")
 _ID = "([0-9a-f]{12})"
-_MERGE_ANYWAY = Button("Merge Anyway", "goalward.merge", r"\1 --anyway")
+_MERGE_ANYWAY = Button("Merge Anyway", "goalward.merge", "--anyway", goal=r"\1")
 _REMOVAL = rf"`goalward clear --remove-worktree --goal {_ID}` removes"
-_REMOVE_WORKTREE = Button("Remove Worktree", "goalward.clear", r"--goal \1 --remove-worktree")
+_REMOVE_WORKTREE = Button("Remove Worktree", "goalward.clear", "--remove-worktree", goal=r"\1")
 
 _REMEDIES = (
     _remedy(
@@ -80,6 +83,11 @@ _REMEDIES = (
         "",
         Button("Return to It", "goalward.resume", r"--goal \1"),
     ),
+    _remedy(r" ?`goalward list` and `goalward history` show ids\.", "", _LIST, _HISTORY),
+    _remedy(r" ?See `goalward list`\.", "", _LIST),
+    _remedy(rf"(?m)(?<= )goalward merge {_ID}$", "ready to merge", _LIST),
+    _remedy(rf"(?m): goalward attach {_ID}$", "", _LIST),
+    _remedy(r" ?`goalward clear --remove-worktree --goal ID` removes one\.", "", _LIST),
     _remedy(r"run `goalward trust`", "trust it", _TRUST),
     _remedy(r"until `goalward trust`", "until you trust that", _TRUST),
     _remedy(r"`goalward trust` lets", "Trusting it lets", _TRUST),
@@ -114,5 +122,6 @@ def with_buttons(text: str) -> tuple[str, list[Button]]:
             text = re.sub(phrase, words, text)
             for button in offered:
                 title = found.expand(button.title)
-                buttons[title] = replace(button, title=title, text=button.text and found.expand(button.text))
+                argument, goal = (each and found.expand(each) for each in (button.text, button.goal))
+                buttons[title] = replace(button, title=title, text=argument, goal=goal)
     return text.strip(), list(buttons.values())

@@ -39,7 +39,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     commit(repository(project.folder))
     git(project.folder, "config", "user.name", "Test")
     git(project.folder, "config", "user.email", "test@example.invalid")
-    model.agent.play(working := Held("Too late."))
+    model.agent.play(OPENCODE.write("pricing.py", FIXED), working := Held("Too late."))
     window.run("Goal: Set Goal")
     window.quick_input.locator("input:visible").fill(GOAL)
     window.quick_input.get_by_role("button", name="Run in the background").click()
@@ -53,15 +53,22 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     press(window, "Stop")
     expect(row(window, "Paused")).to_be_visible()
 
-    model.agent.play(OPENCODE.shell("touch approved"), OPENCODE.write("pricing.py", FIXED), "Both are fixed.")
+    assert project.source.read_text() == SOURCE
+    project.source.write_text(mine := SOURCE.replace("cents - coupon", "cents - abs(coupon)"))
+    git(project.folder, "commit", "-qam", "Mine")
+    window.run("Goal: Merge")
+    window.quick_input.locator(".monaco-list-row", has_text=OBJECTIVE).click()
+    window.answer("is not done", "Merge Anyway")
+    expect(window.notification("conflicts with main")).to_contain_text("Have the Agent Fix It")
+    window.run("Notifications: Clear All Notifications")
+
+    model.agent.play(OPENCODE.shell("touch approved"), "Both are fixed.")
     press(window, "Resume")
     allow(window)
     expect(row(window, "Ready to merge")).to_be_visible()
-    assert project.source.read_text() == SOURCE
+    assert project.source.read_text() == mine
     window.screenshot("background-done")
 
-    project.source.write_text(SOURCE.replace("cents - coupon", "cents - abs(coupon)"))
-    git(project.folder, "commit", "-qam", "Mine")
     window.answer("Goal done", "Merge")
     expect(window.notification("conflicts with main in pricing.py")).to_be_visible()
     window.screenshot("background-conflict")
