@@ -9,6 +9,7 @@ from itertools import count
 import psutil
 import pytest
 
+from goalward.checkpoints.ledger import Ledger
 from goalward.processes.reaper import REAPER_MARKER
 from goalward.processes.tree import marked
 from tests.soak.doomed_owner import Command
@@ -139,6 +140,9 @@ class World:
         if ending in ("pause", "stop"):
             await self.editor.do(ending)
         if ending in ("kill", "kill all"):
+            let_the_clock_tick(project.root)
+            unreported = self.line("agent")  # the agent's last edit, which it has no time to tell of
+            project.write(f"src/{unreported}", f"{unreported}\n")
             await self.kill(owner, everything=ending == "kill all")
         else:
             self.agents |= own
@@ -181,10 +185,17 @@ class World:
                 "a file that the agent made in a whole turn stayed"
             )
         self.goalward("diff")  # recovers a turn that was cut short, and so asks about its strays
+        self.verify_authors()
         if any(asked["kind"] == "violation" for asked in self.editor.status["questions"]):
             await self.editor.do("pause")
             await self.editor.do("answer", "revert all")
             await self.editor.app.idle(project.folder)
+
+    def verify_authors(self):
+        """What passes for the user's is exempt from the boundaries."""
+        ledger = Ledger(self.project.home.state, self.project.folder, self.editor.status["id"])
+        users = [file.path for file in ledger.files(everyone=True) if file.author == "user"]
+        assert not [path for path in users if "agent-" in path], "a file of the agent's counts as the user's"
 
     def verify_if_done(self):
         if self.editor.status["status"] == "done":
