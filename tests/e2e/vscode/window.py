@@ -28,6 +28,13 @@ LEAVE_SMOKE_TEST_MODE = """sessionStorage.toasts === "true" && new MutationObser
   }
 }).observe(document, { childList: true, subtree: true })"""
 
+# In one step: a reply that came while the centre is open would get no toast.
+PRESS_AND_HIDE_THE_CENTRE = """(button) => {
+  const hide = document.querySelector(".notifications-center .codicon-notifications-hide");
+  button.click();
+  hide.click();
+}"""
+
 
 class Window:
     def __init__(self, page, editor):
@@ -193,9 +200,9 @@ class Window:
         """Through the notification centre, since a toast goes away by itself."""
         self.run("Notifications: Show Notifications")
         item = self.page.locator(".notifications-center .notification-list-item", has_text=text).first
-        item.get_by_role("button", name=button, exact=True).click()
-        # Escape would close whatever the button has opened by now.
-        self.page.locator(".notifications-center .codicon-notifications-hide").dispatch_event("click")
+        found = item.get_by_role("button", name=button, exact=True)
+        found.click(trial=True)
+        found.evaluate(PRESS_AND_HIDE_THE_CENTRE)
 
     def widen_side_bar(self, pixels):
         box = self.page.locator(".part.sidebar").bounding_box()
