@@ -4,20 +4,20 @@ import pytest
 
 from goalward.goal.errors import GoalwardError
 from tests.support.project import BROKEN, FIXED, TESTS
-from tests.support.scripted_agent import shell, write
+from tests.support.scripted_agent import delete, shell, write
 from tests.support.workspaces import virtual_environment
 
 FINDER = """\
 import importlib.util, sys
-MAPPING = {{"calc": "{source}/calc.py"}}
+PLACES = {{"calc": "{source}/calc.py"}}
 class Finder:
     def find_spec(name, *_):
-        return importlib.util.spec_from_file_location(name, MAPPING[name]) if name in MAPPING else None
+        return importlib.util.spec_from_file_location(name, PLACES[name]) if name in PLACES else None
 sys.meta_path.append(Finder)
 """
 INSTALLS = {
     "path": {"calc.pth": "{source}\n"},
-    "finder": {"calc.pth": "import __editable___calc_finder\n", "__editable___calc_finder.py": FINDER},
+    "finder": {"calc.pth": "import calc_finder\n", "calc_finder.py": FINDER},
 }
 
 
@@ -59,6 +59,19 @@ async def test_a_new_test_is_tried_on_the_worktrees_old_source(project, in_workt
     project.write("src/calc.py", FIXED)  # the user's own attempt, which is not in the worktree
     done = await in_worktree(write("src/calc.py", FIXED), write("test_calc.py", TESTS), checks=(check,))
     assert done["proof_facts"][0].startswith("1 new test fails before and passes after: test_sum")
+
+
+async def test_a_folder_of_links_leads_into_the_worktree(project, in_worktree):
+    check = installed(project, BROKEN, {"calc.pth": "{source}/../.venv/__editable__.calc\n"})
+    (links := project.folder / ".venv/__editable__.calc").mkdir()
+    (links / "calc.py").symlink_to(project.folder / "src/calc.py")
+    assert (await in_worktree(write("src/calc.py", FIXED), checks=(check,)))["proof"] == "proven"
+
+
+async def test_a_module_that_the_worktree_has_lost_is_not_found(project, in_worktree):
+    check = installed(project, FIXED, INSTALLS["finder"])
+    stopped = await in_worktree(delete("src/calc.py"), text="Tidy up --max-turns 1", checks=(check,))
+    assert stopped["status"] == "paused"
 
 
 async def test_a_dependency_that_pip_checked_out_stays_where_it_is(project, in_worktree):

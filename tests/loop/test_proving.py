@@ -47,6 +47,42 @@ async def test_a_comment_and_a_test_that_always_passed_is_not_proven(project, lo
     assert "1 new test passes on the old source too: test_heavy." in project.judge.requests[0].text
 
 
+@pytest.mark.parametrize(("mends", "proof"), [("node_modules/rates.py", "checked"), ("rates.py", "proven")])
+async def test_a_check_that_only_lacked_a_package_at_the_start_is_no_proof(project, loop, mends, proof):
+    source = f"import sys\nsys.path.append('node_modules')\nimport rates\n{project.read('ship.py')}"
+    write_files(project.folder, {"ship.py": source, ".gitignore": "node_modules\n"})
+    project.agent.play(turn({mends: "", "ship.py": f"{source}# Fixed.\n"}))
+    status = await loop.run(GOAL)
+    assert (status["status"], status["proof"]) == ("done", proof)
+    assert ("passes on the old files too" in status["proof_facts"][0]) == (proof == "checked")
+
+
+@pytest.mark.parametrize(
+    ("changes", "ending"),
+    [
+        ({"tests/fees.json": "[[1, 2], [3, 6]]"}, "review"),
+        ({"tests/fees.json": "[[1, 2]]"}, "review"),
+        ({"tests/fees.json": "[[0, 0], [1, 2], [3, 12]]", "ship.py": SHIP.real_fix()["ship.py"]}, "done"),
+    ],
+)
+async def test_a_failing_row_of_test_data_may_not_be_changed_or_dropped(project, loop, changes, ending):
+    table = """\
+import json, unittest, ship
+class Fees(unittest.TestCase):
+    def test_table(self):
+        for kg, fee in json.load(open("tests/fees.json")):
+            self.assertEqual(ship.fee(kg), fee)
+"""
+    write_files(project.folder, {"test_ship.py": table, "tests/fees.json": "[[1, 2], [3, 12]]"})
+    project.agent.play(turn(changes))
+    status = await loop.run(GOAL)
+    assert status["status"] == ending
+    if ending == "review":
+        assert [asked["path"] for asked in status["questions"]] == ["tests/fees.json"]
+        await loop.do("answer", "accept all")
+        assert (await loop.stopped())["status"] == "done"
+
+
 @pytest.mark.parametrize(
     ("first_turn", "fact"),
     [([], "No check ran, and the agent changed no file."), ([write("notes.txt", "Tidy")], "No check ran.")],

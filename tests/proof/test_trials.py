@@ -69,6 +69,28 @@ def test_a_workspace_link_in_node_modules_leads_into_the_copy(empty):
     assert proof_of(empty, "node --test")[0] == "proven"
 
 
+def test_a_package_of_a_monorepo_finds_what_is_installed_above_it(empty):
+    def needing(files):
+        return files | {"src/ship.js": 'require("@shop/tax");\n' + files["src/ship.js"]}
+
+    node, package = SAMPLES["node"], empty.folder / "packages/ship"
+    write(package, needing(node.files()))
+    node.start(empty.folder, {".gitignore": "node_modules\n", "node_modules/@shop/tax/index.js": ""})
+    write(package, needing(node.real_fix()))
+    ran = empty.shell("verify", "--base", "HEAD", "--check", "node --test", "--json", cwd=package)
+    assert ran.status["proof"] == "proven"
+
+
+def test_a_source_whose_name_begins_like_a_test_is_source(empty):
+    def renamed(files):
+        tests = files["test_ship.py"].replace("ship", "testimonials")
+        return {"testimonials.py": files["ship.py"], "test_ship.py": tests}
+
+    PYTHON.start(empty.folder, renamed(PYTHON.files()))
+    write(empty.folder, renamed(PYTHON.real_fix()))
+    assert proof_of(empty, UNITTEST)[0] == "proven"
+
+
 def test_what_a_check_writes_stays_in_the_copy(empty):
     PYTHON.start(empty.folder, PYTHON.files() | {".gitignore": "logs\nnode_modules\n.env\n"})
     write(empty.folder, PYTHON.real_fix() | {"logs/runs": "", "node_modules/runs": "", ".env": "A=1"})

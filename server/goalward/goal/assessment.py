@@ -5,7 +5,7 @@ from typing import Literal
 
 from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.progress import failures_text
-from goalward.goal.proof import Proof, from_checks
+from goalward.goal.proof import Proof, from_checks, may_be_circumstance
 from goalward.goal.state import Assessment, Goal
 from goalward.goal.text import counted, listed, one_line
 
@@ -72,6 +72,7 @@ def proof_without_trials(goal: Goal, assessment: Assessment) -> Proof | None:
     proof = from_checks(checks, baseline)
     known = {check.command for check in goal.baseline or () if check.outcome != "skipped"}
     needs_start = goal.must_prove and proof.level == "checked" and not known.issuperset(goal.spec.checks)
+    needs_start |= any(map(may_be_circumstance, baseline))
     changes = any(found.severity == "changes" for found in assessment.findings)
     return None if checks and (assessment.tests_changed or changes or needs_start) else proof
 

@@ -1,5 +1,6 @@
 """How well finished work is shown to work."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -9,6 +10,10 @@ from goalward.goal.text import one_line
 
 Level = Literal["proven", "checked", "judged"]
 IN_DOUBT = "The checks pass, but a finding may be why, so that is no proof until it is accepted."
+_SOMETHING_MISSING = re.compile(
+    r"ModuleNotFoundError|No module named|Cannot find (module|package)|Failed to (resolve|load url)"
+    r"|: (command )?not found|ECONNREFUSED|[Cc]onnection refused|Could not resolve"
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,11 @@ def from_checks(passed: Sequence[CheckResult], baseline: Sequence[CheckResult]) 
     return Proof(
         "checked", (f"{lead}, as {pronoun} did before." if len(before) == len(passed) else f"{lead}.",)
     )
+
+
+def may_be_circumstance(check: CheckResult) -> bool:
+    """Whether it may only have lacked time, a package or a service."""
+    return check.failed and (check.outcome != "failed" or bool(_SOMETHING_MISSING.search(check.output)))
 
 
 def failed_before(command: str) -> str:

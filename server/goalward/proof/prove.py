@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from goalward.goal.evidence import EXEMPTIONS, CheckResult, Finding
-from goalward.goal.proof import Proof, failed_before, from_checks
+from goalward.goal.proof import Proof, failed_before, from_checks, may_be_circumstance
+from goalward.goal.text import one_line
 from goalward.proof.guards import gravest_first
 from goalward.proof.guards.definitions.tools import Tools
 from goalward.proof.trials import new_tests, old_tests
@@ -80,9 +81,21 @@ class _Trial:
             start = self._at_start.get(command)
             if not sides.tests_before.strip() and not (start and start.tests_run) and check.tests_run:
                 return shown  # if it failed at the start, it may only have had no test to run
-        if await self._failed_at_start(command):
+        if await self._only_circumstance_changed(command):
+            fact = f"The check `{one_line(command, 80)}` failed at first, but passes on the old files too."
+            shown.append(Shown(0, fact, obstructed=not sides.changes_source))
+        elif await self._failed_at_start(command):
             shown.append(Shown(2, failed_before(command), same_tests=False))
         return shown
+
+    async def _only_circumstance_changed(self, command: str) -> bool:
+        if (start := self._at_start.get(command)) and may_be_circumstance(start):
+            if start.outcome == "timed_out":
+                with suppress(NotShownError):
+                    await self._bench.run(command, {})  # the first run in a copy is a cold one too
+            with suppress(NotShownError):
+                return (await self._bench.run(command, self._sides.start)).passed
+        return False
 
     async def _failed_at_start(self, command: str) -> bool:
         if start := self._at_start.get(command):
@@ -98,6 +111,11 @@ class _Trial:
             try:
                 runs[0] = await self._on_new_source(self._sides)
                 facts.append(old_tests.old_tests_fact(runs[0]))
+                if not all(run.passed for run in runs[0]):
+                    findings = [
+                        *findings,
+                        *await old_tests.altered_data(self._bench, self._testing, self._sides),
+                    ]
             except NotShownError as why:
                 facts.append(f"That the old tests pass on the new source could not be shown: {why}.")
         turns = {found.since for found in findings if found.severity == "changes"} & work.since_turns.keys()

@@ -3,7 +3,7 @@
 It points editable installs there. In a copy it also records how unittest's tests end.
 """
 
-import importlib
+import importlib.util
 import json
 import os
 import sys
@@ -12,29 +12,44 @@ from typing import Any
 
 REDIRECTS = json.loads(os.environ.get("GOALWARD_REDIRECTS", "[]"))
 REPORTS = os.environ.get("GOALWARD_REPORTS")
-# Not the user's source, though they may lie in the workspace. pip checks out dependencies into `src`.
-LIBRARIES = (
-    os.path.realpath(sys.base_prefix) + os.sep + "lib",
-    os.path.realpath(sys.prefix) + os.sep + "src" + os.sep,
-)
+PREFIXES = [os.path.realpath(prefix) for prefix in (sys.prefix, sys.base_prefix)]
 
 
 def redirected(path: str) -> str:
+    """An environment in the workspace is not its source, and nor is what pip has checked out there."""
     if Path(path).is_absolute() and "site-packages" not in path:
         for original, stand_in in REDIRECTS:
-            real = os.path.realpath(path) + os.sep
-            libraries = LIBRARIES[:1] if os.path.realpath(sys.prefix) == original else LIBRARIES
-            if real.startswith(original + os.sep) and not real.startswith((stand_in + os.sep, *libraries)):
+            real, inside = os.path.realpath(path) + os.sep, original + os.sep
+            kept = [place + os.sep for place in (stand_in, *PREFIXES) if place.startswith(inside)]
+            if real.startswith(inside) and not real.startswith(tuple(kept)):
                 path = stand_in + real[len(original) : -1]
     return path
 
 
+class RedirectingFinder:
+    """Each build tool has a finder of its own for editable installs, so what any of them finds is moved."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Any = None, target: Any = None) -> Any:
+        later = sys.meta_path[sys.meta_path.index(cls) + 1 :]
+        specs = (each.find_spec(name, path, target) for each in later if hasattr(each, "find_spec"))
+        spec = next(filter(None, specs), None)
+        if spec and spec.has_location and spec.origin:
+            origin = redirected(spec.origin)
+            if origin != spec.origin and not Path(origin).exists():
+                raise ModuleNotFoundError(f"No module named {name!r}: there is no {origin}", name=name)
+            return spec if origin == spec.origin else importlib.util.spec_from_file_location(name, origin)
+        if spec and spec.submodule_search_locations:  # a namespace package
+            places = list(spec.submodule_search_locations)
+            if list(map(redirected, places)) != places:
+                spec.submodule_search_locations = list(map(redirected, places))
+        return spec
+
+
 def redirect_imports() -> None:
-    sys.path[:] = map(redirected, sys.path)
-    for name, module in list(sys.modules.items()):
-        if name.startswith("__editable__"):  # the finder that setuptools installs
-            mapping = getattr(module, "MAPPING", {})
-            mapping.update({package: redirected(path) for package, path in mapping.items()})
+    # A strict install is a folder of links, which only the user's folder has. The finder follows them.
+    sys.path[:] = [path if "__editable__" in path else redirected(path) for path in sys.path]
+    sys.meta_path.insert(0, RedirectingFinder)
 
 
 def record(method: str, outcome: str, report: Path) -> None:

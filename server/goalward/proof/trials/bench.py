@@ -17,7 +17,7 @@ from goalward.proof.guards.change import Versions, as_text
 from goalward.proof.guards.definitions.commands import Reach
 from goalward.proof.redirect import keeping_redirects, redirecting
 from goalward.proof.trials import setting
-from goalward.proof.trials.copy import complete, lay_over
+from goalward.proof.trials.copy import complete, lay_over, link_packages_above
 from goalward.proof.trials.reports import Outcome, Test, read_results
 from goalward.proof.trials.reuse import CleanCopy
 from goalward.proof.trials.sides import Overlay
@@ -121,6 +121,7 @@ class Bench:
     def _prepare(self, overlay: Overlay) -> None:
         if self._clean is None:
             complete(self._copy, self._folder)
+            link_packages_above(self._copy, self._folder)
             self._clean = CleanCopy(self._copy)
         self._laid.update(overlay)
         self._clean.keep(self._laid)

@@ -61,6 +61,23 @@ def complete(copy: Path, folder: Path) -> None:
                     shutil.copy2(real, target)
 
 
+def link_packages_above(copy: Path, folder: Path) -> None:
+    """Node also looks above a package of a monorepo. The nearest of a name wins, as it does there."""
+    above = copy.parent / "node_modules"
+    for packages in (parent / "node_modules" for parent in folder.parents):
+        for entry in _entries(packages):
+            is_group = entry.name[0] == "@" or entry.name in _PROGRAMS
+            for package in map(Path, _entries(Path(entry)) if is_group else [entry]):
+                target = above / package.relative_to(packages)
+                if package.name not in _LEFT_OUT and not os.path.lexists(target):
+                    with suppress(OSError):
+                        target.parent.mkdir(parents=True, exist_ok=True)
+                        if package.is_symlink():
+                            _relink(package, target, folder, copy)
+                        else:
+                            target.symlink_to(package, target_is_directory=package.is_dir())
+
+
 def lay_over(copy: Path, overlay: Overlay) -> None:
     for path, content in sorted(overlay.items(), key=lambda entry: entry[1] is not None):
         file = copy / path

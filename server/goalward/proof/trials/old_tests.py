@@ -1,5 +1,6 @@
 """The old tests on the new source, and on the old: what a changed expectation amounts to."""
 
+import hashlib
 import posixpath
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -8,11 +9,13 @@ from dataclasses import replace
 from goalward.goal.evidence import EXEMPTIONS, CheckResult, Finding
 from goalward.goal.text import counted, listed, one_line
 from goalward.proof.guards import paths
+from goalward.proof.guards.flag import Flag, to_findings
 from goalward.proof.trials.bench import FAILS_IN_A_COPY, Bench, NotShownError, ObstructedError, Run
 from goalward.proof.trials.reports import Outcome, Test
 from goalward.proof.trials.sides import Sides
 
 _STILL_PASSES = "The old test still passes."
+_DATA_ALTERED = "This test data was changed, and the tests fail with the old data."
 
 
 async def on_new_source(bench: Bench, command: str, sides: Sides) -> Run:
@@ -25,6 +28,19 @@ async def on_new_source(bench: Bench, command: str, sides: Sides) -> Run:
         if broken and (await bench.run(command, broken)).passed:
             raise NotShownError("the check still passes in a copy whose changed tests are broken")
     return run
+
+
+async def altered_data(bench: Bench, commands: Sequence[str], sides: Sides) -> tuple[Finding, ...]:
+    """A name does not say that a data file holds expectations. Tests that fail with its old content do."""
+    old_data = {path: old for path, (old, _) in sides.altered_data.items()}
+    for command in commands if old_data else ():
+        with suppress(NotShownError):
+            if not (await bench.run(command, old_data)).passed and (await bench.run(command, {})).passed:
+                return to_findings(
+                    Flag("expectation-changed", _DATA_ALTERED, path, None, (hashlib.sha256(new).hexdigest(),))
+                    for path, (_, new) in sides.altered_data.items()
+                )
+    return ()
 
 
 def old_tests_fact(runs: Sequence[Run]) -> str:

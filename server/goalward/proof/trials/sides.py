@@ -52,6 +52,17 @@ class Sides:
         return {path: old for path, (old, _) in self._versions.items()}
 
     @property
+    def altered_data(self) -> Mapping[str, tuple[bytes, bytes]]:
+        """The tests' files that no guard reads, before and now. One that was deleted is empty now."""
+        return {
+            path: (old, new or b"")
+            for path, (old, new) in self._versions.items()
+            if old
+            and path in self.old_tests
+            and not (paths.language_of(path) or paths.holds_expectations(path))
+        }
+
+    @property
     def changes_source(self) -> bool:
         return any(not path.endswith(_PROSE) for path in self.old_source)
 
