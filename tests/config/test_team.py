@@ -1,3 +1,6 @@
+import subprocess
+import textwrap
+
 import pytest
 
 from goalward.config.team import TeamDefaults, parse_team, template
@@ -23,6 +26,37 @@ def test_a_check_of_several_lines_fails_when_any_does():
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        "OK && true  # é",
+        "true && OK && true >/dev/null",
+        "OK && true 2>&1 | cat",
+        "OK &&\n  true",
+        "OK && true; true",
+        "! { ! OK; }",
+        "{ OK && true; }",
+        "(OK && true; true)",
+        "true && { OK; true; }",
+        "false && true &\nOK",
+        "for each in a b; do\n  [ $each = a ] && continue\n  OK && true\ndone",
+        "if false && true; then :; else OK && true; fi",
+        "case a in a) OK && true ;; esac",
+        "OK && cat <<END\na && b\nEND",
+        "OK <<END && true\na\nEND",
+        "! OK && { echo no; exit 1; }",
+        "set +e\nfalse && true\nset -e\nOK",
+    ],
+)
+def test_a_failing_line_that_set_e_overlooks_fails_the_check(line):
+    def passes(command):
+        script = textwrap.indent(f"true\n{line.replace('OK', command)}\necho ok", "  ")
+        [check] = parse_team(f"checks: |\n{script}").checks
+        return subprocess.run(["sh", "-c", check], capture_output=True, check=False).returncode == 0
+
+    assert (passes("true"), passes("false")) == (True, False)
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
         ("agent:\n  command: ./mine", "line 1: .*cannot choose an agent"),
@@ -36,6 +70,9 @@ def test_a_check_of_several_lines_fails_when_any_does():
         ("limits: 5", "must hold keys"),
         ("protected: ['!db']", "without a !"),
         ("checks: ['']", "empty entry"),
+        ("checks:\n  - a\n  - ! grep -q TODO a.py", "line 3: .*quotes"),
+        ("checks: ! [ -f a ]", "line 1: .*quotes"),
+        ("protected: [a, !db b]", "line 1: .*quotes"),
         ("pytest", "must hold keys"),
         ("checks:\n\t- a", "tab"),
     ],

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _DEEPEST = 4  # one more than any setting; it also ends a YAML alias that holds itself
 _NOT_TEXT = "is not plain UTF-8 text. Save it as UTF-8."
+_TAG = re.compile(r"(?:&\S+\s+)?!(?!!)")  # but not YAML's own, such as !!str
 _EDITOR = "Editor settings (goalward.*)"
 
 
@@ -84,6 +85,12 @@ def _from_node(key: str, key_node: "yaml.Node", node: "yaml.Node", path: Path, d
     import yaml
 
     place = f"{path}, line {key_node.start_mark.line + 1}"
+    for each in (node, *node.value) if isinstance(node, yaml.SequenceNode) else (node,):
+        if _TAG.match(each.start_mark.buffer or "", each.start_mark.pointer):
+            raise GoalwardError(
+                f'{path}, line {each.start_mark.line + 1}: YAML drops a "!" that starts a value. '
+                "Put quotes around the whole value."
+            )
     if isinstance(node, yaml.MappingNode):
         children = (
             _from_node(name.value if isinstance(name.value, str) else "", name, value, path, depth - 1)

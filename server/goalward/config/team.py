@@ -12,6 +12,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.quantities import parse_cost, parse_count, parse_duration
 from goalward.goal.spec import Limits
 from goalward.goal.spelling import nearest, squeezed
+from goalward.goal.syntax.strict import failing_with_any_line
 
 TEAM_FILE = ".goalward.yaml"
 _MOST_BYTES = 64 * 1024
@@ -132,8 +133,5 @@ def _value(name: str, item: Item) -> object:
         if any(path.strip().startswith("!") for path in members):
             raise GoalwardError("List the paths to protect, without a !.")
     if not all(each.strip() for each in members):
-        raise GoalwardError(
-            'It has an empty entry. Remove it, or put quotes around one that starts with "!".'
-        )
-    # Of several lines, a shell would report only the last one's failure.
-    return tuple(dict.fromkeys("set -e\n" * ("\n" in each.strip()) + each.strip() for each in members))
+        raise GoalwardError("It has an empty entry. Remove it.")
+    return tuple(dict.fromkeys(failing_with_any_line(each.strip()) for each in members))

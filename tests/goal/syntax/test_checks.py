@@ -102,6 +102,8 @@ def test_a_paragraph_after_an_empty_check_is_not_run():
     "script",
     [
         'export WORD=yes # set it\ntest "$WORD" = {word}\ntrue',
+        "export WORD=yes # set it\ntest $WORD = {word} && true\ntrue",
+        "for word in yes; do\n  test $word = {word} && true\ndone\ntrue",
         "for word in yes yes; do\n  test $word = {word}\ndone\ntrue",
         "grep -q {word} <<END\n# yes\nEND\ntrue",
         "test 'yes\n' = '{word}\n'\ntrue",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from goalward.goal.syntax.markdown import Line, joined, span_of
 from goalward.goal.syntax.reading import Span
+from goalward.goal.syntax.strict import failing_with_any_line
 
 PROMPT = re.compile(r"\s*(?:\$|PS>)\s+")
 _SECOND_PROMPT = re.compile(r"\s*>\s")
@@ -66,10 +67,11 @@ def read_script(body: Sequence[Line]) -> tuple[list[Command], list[Line]]:
         if any(map(_spans_lines, texts)):
             # The lines after a prompt that opens a loop or a quotation are not output.
             script = [line.without(PROMPT) if PROMPT.match(line.text) else line for line in body]
-            return [Command(f"set -e\n{joined(script)}", span)], []
+            return [Command(failing_with_any_line(joined(script)), span)], []
         if any(map(_SETS_STATE.fullmatch, texts[:-1])):
             chains = not any(re.search(r"[#;]|\|\||&$", text) for text in texts)
-            return [Command(" && ".join(texts) if chains else "\n".join(["set -e", *texts]), span)], output
+            text = " && ".join(texts) if chains else failing_with_any_line("\n".join(texts))
+            return [Command(text, span)], output
     return commands, output
 
 
