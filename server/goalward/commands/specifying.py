@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,16 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Specified
 from goalward.goal.spec import Contract, GoalSpec, Limits
 from goalward.goal.suggestions import suggested_checks, suggested_paths
-from goalward.goal.syntax import MAX_GOAL_BYTES, literal_goal, parse_goal, read_goal, write_goal
+from goalward.goal.syntax import (
+    MAX_GOAL_BYTES,
+    failing_with_any_line,
+    literal_goal,
+    parse_goal,
+    read_goal,
+    write_goal,
+)
 from goalward.workspace.paths.boundary import check_boundary
+from goalward.workspace.prose_commands import is_command_here
 
 MAX_WARNINGS = 10
 _PLACE_FLAG = re.compile(r"(?<!\S)--(?:detach|worktree)(?=\s+--|\s*\Z)")
@@ -50,7 +59,8 @@ def specify(request: Request) -> tuple[Specified, tuple[str, ...]]:
             f"{stray[0]} is read as part of the objective. In a shell, put it outside the quotes. "
             'In VS Code, "Set Goal" has a button to run in the background.',
         )
-    offers = suggested_checks(spec, exists), suggested_paths(spec, exists)
+    checks = suggested_checks(spec, exists, partial(is_command_here, request.folder))
+    offers = checks, suggested_paths(spec, exists)
     return Specified(spec, *offers, as_written=written if request.source else None), warnings
 
 
@@ -62,7 +72,7 @@ def with_options(written: GoalSpec, request: Request) -> GoalSpec:
     check_boundary(request.folder, written.tests_may_change)
     return replace(
         written,
-        checks=tuple(dict.fromkeys((*written.checks, *options.checks))),
+        checks=tuple(dict.fromkeys((*written.checks, *map(failing_with_any_line, options.checks)))),
         limits=written.limits.overridden_by(options.limits),
         prove=options.prove or written.prove,
     )

@@ -1,7 +1,7 @@
 """The commands that a goal's prose names. One that cannot be had whole is not offered."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from goalward.goal.known_commands import KNOWN_COMMAND, is_plain_command, is_sentence
 from goalward.goal.spec import GoalSpec
@@ -38,13 +38,18 @@ _SENTENCE_GOES_ON = re.compile(
 _NEEDED_FIRST = re.compile(r"(?:\bcd [\w./-]{1,100} && )?(?:\b[A-Z_]{2,40}=\S{1,100} ){0,5}$")
 
 
-def suggested_checks(spec: GoalSpec, exists: Exists) -> tuple[str, ...]:
+IsCommand = Callable[[str], bool]  # do these words, found in a sentence, name a command of this project?
+
+
+def suggested_checks(
+    spec: GoalSpec, exists: Exists, is_command: IsCommand = lambda _: True
+) -> tuple[str, ...]:
     if spec.checks:
         return ()
     exists = guarded(exists)
-    found = list(_in_text(spec.contract.verification or "", exists, is_verification=True))
+    found = list(_in_text(spec.contract.verification or "", exists, is_command, is_verification=True))
     for text in (spec.objective, spec.contract.outcome or "", *spec.subgoals):
-        found += _in_text(text, exists, is_verification=False)
+        found += _in_text(text, exists, is_command, is_verification=False)
     commands = list(dict.fromkeys(found))[: 10 * _MOST_CHECKS]
     # A bare "pytest" beside "pytest tests/auth" is the same wish.
     fullest = [each for each in commands if not any(other.startswith(f"{each} ") for other in commands)]
@@ -56,11 +61,11 @@ def _runs_here(command: str, exists: Exists) -> bool:
     return not folder or (not may_be_outside(folder[1]) and exists(folder[1]))
 
 
-def _in_text(text: str, exists: Exists, is_verification: bool) -> Iterator[str]:
+def _in_text(text: str, exists: Exists, is_command: IsCommand, is_verification: bool) -> Iterator[str]:
     for block in read_blocks(text, []):
         if not isinstance(block, Fence):
             typed = [value for pair in mid_line_values(block.text, "check") if (value := _typed_check(*pair))]
-            yield from typed or _in_line(block.text, exists, is_verification)
+            yield from typed or _in_line(block.text, exists, is_command, is_verification)
         elif block.language.partition(" ")[0] in SHELLS:
             for command in read_script(block.body)[0]:
                 code = re.sub(r"\s+# .*", "", command.text)
@@ -92,7 +97,7 @@ def _is_checking_script(match: re.Match[str] | None, exists: Exists, proves: boo
     return bool(proves or _CHECKING_NAME.search(path)) and not may_be_outside(path) and exists(path)
 
 
-def _in_line(line: str, exists: Exists, is_verification: bool) -> Iterator[str]:
+def _in_line(line: str, exists: Exists, is_command: IsCommand, is_verification: bool) -> Iterator[str]:
     def wanted(start: int) -> bool:
         return not _UNWANTED.search(line, max(start - 40, 0), start)
 
@@ -111,7 +116,7 @@ def _in_line(line: str, exists: Exists, is_verification: bool) -> Iterator[str]:
     prose = without_code(line)
     for match in KNOWN_COMMAND.finditer(prose):
         if wanted(match.start()):
-            yield from whole(match, _runnable(match, exists))
+            yield from filter(is_command, whole(match, _runnable(match, exists)))
     for match in _SCRIPT.finditer(prose):
         is_script = _is_checking_script(match, exists, proves(match.end()))
         if is_script and wanted(match.start()) and not KNOWN_COMMAND.match(prose, match.start()):

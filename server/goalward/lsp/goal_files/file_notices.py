@@ -20,6 +20,7 @@ from goalward.lsp.diagnostics import Notice
 from goalward.lsp.goal_files.goal_file import GoalFile, exists
 from goalward.workspace.own_tests import find_own_tests
 from goalward.workspace.paths.boundary import check_boundary, matching_files
+from goalward.workspace.prose_commands import is_command_here
 
 MOST_MISTAKES = 100
 MOST_PATHS = 50
@@ -124,7 +125,11 @@ def _similar_path(folder: Path, pattern: str) -> str | None:
 def _no_check(file: GoalFile) -> Notice:
     end = file.text.whole_range().end
     start = "\n" if file.text.lines[-1] else ""
-    checks = suggested_checks(file.reading.spec, functools.partial(exists, file.folder))
+    checks = suggested_checks(
+        file.reading.spec,
+        functools.partial(exists, file.folder),
+        lambda words: file.folder is None or is_command_here(file.folder, words),
+    )
     if not checks and file.folder and (tests := find_own_tests(file.folder)):
         checks = (tests.command,)
     additions = {f'Add "check: {check}"': check for check in checks} or {"Add a check": ""}
