@@ -17,6 +17,7 @@ from goalward.config.providers import PROVIDERS, endpoint_for
 from goalward.config.settings import Settings
 from goalward.goal.errors import GoalwardError
 from goalward.goal.spec import GoalSpec
+from goalward.goal.syntax import failing_with_any_line
 from goalward.ports import ModelError
 from goalward.verify.assessment import Report, assess
 from goalward.verify.judging import Judge
@@ -31,18 +32,21 @@ def run_verify(text: str, flags: dict[str, Any], as_json: bool) -> int:
     try:
         folder = Path.cwd().resolve()
         base = branch_point(folder, flags["base"])
-        report = asyncio.run(_verify(folder, base, _spec(text, flags, folder), flags["static"], output))
+        spec, slips = _spec(text, flags, folder)
+        _warn(slips, output)
+        report = asyncio.run(_verify(folder, base, spec, flags["static"], output))
     except (GoalwardError, ModelError, OSError) as error:
         output.error(f"The judge failed: {error}" if isinstance(error, ModelError) else str(error))
         return BAD_USAGE
     except (KeyboardInterrupt, asyncio.CancelledError):
         output.error("Interrupted.")
         return PAUSED
-    _print(report, base, output)
+    _print(report, base, slips, output)
     return EXIT_CODES[report.conclusion[0]]
 
 
-def _spec(text: str, flags: dict[str, Any], folder: Path) -> GoalSpec:
+def _spec(text: str, flags: dict[str, Any], folder: Path) -> tuple[GoalSpec, tuple[str, ...]]:
+    """With warnings about its text."""
     if flags["file"] and text:
         raise GoalwardError(f"Give the goal as text or with --file, not both. The text was: {text}")
     if flags["file"]:
@@ -50,9 +54,11 @@ def _spec(text: str, flags: dict[str, Any], folder: Path) -> GoalSpec:
     elif not text.strip():
         if not all(map(str.strip, flags["check"])):
             raise GoalwardError("--check needs a command.")
-        return GoalSpec("", checks=tuple(dict.fromkeys(flags["check"])), prove=flags["prove"] or None)
+        checks = tuple(dict.fromkeys(map(failing_with_any_line, flags["check"])))
+        return GoalSpec("", checks=checks, prove=flags["prove"] or None), ()
     options = RunOptions(checks=flags["check"], prove=flags["prove"])
-    return specify(Request("set", text, folder, options=options))[0].spec
+    specified, warnings = specify(Request("set", text, folder, options=options))
+    return specified.spec, warnings
 
 
 async def _verify(folder: Path, base: str, spec: GoalSpec, static: bool, output: Output) -> Report:
@@ -78,7 +84,12 @@ def _judge(settings: Settings) -> Judge | None:
     return Judge(model, settings.goals, (endpoint.key,) if endpoint.key else ())
 
 
-def _print(report: Report, base: str, output: Output) -> None:
+def _warn(warnings: tuple[str, ...], output: Output) -> None:
+    for warning in warnings:
+        output.line(f"! {warning}", fg="yellow")
+
+
+def _print(report: Report, base: str, slips: tuple[str, ...], output: Output) -> None:
     (outcome, reason), proof = report.conclusion, report.standing_proof
     for check in report.checks:
         output.line(f"{'✗' if check.failed else '✓'} {check.command}", fg="red" if check.failed else "green")
@@ -92,6 +103,7 @@ def _print(report: Report, base: str, output: Output) -> None:
         output.line("No check ran.", dim=True)
     if report.verdict and outcome != "failed":
         output.line(f"The judge says done: {report.verdict.reason}")
+    _warn(report.warnings, output)
     output.line(reason, bold=True)
     output.record(
         {
@@ -99,6 +111,7 @@ def _print(report: Report, base: str, output: Output) -> None:
             "outcome": outcome,
             "reason": reason,
             "base": base,
+            "warnings": [*slips, *report.warnings],
             "proof": proof and proof.level,
             "proof_facts": proof.facts if proof else [],
             "findings": [finding_object(found) for found in report.findings],

@@ -21,6 +21,11 @@ from goalward.verify.judging import Judge
 from goalward.verify.revisions import Difference
 from goalward.workspace.paths.boundary import Boundary
 
+# The proof sees no submodule, which may be where the source changed.
+_WITH_SUBMODULES = {
+    "Tests changed, and no source did.": "Tests changed, and so did a submodule, which was not assessed."
+}
+
 
 @dataclass(frozen=True)
 class Report:
@@ -30,6 +35,7 @@ class Report:
     verdict: Verdict | None = None
     must_prove: bool = False
     outside: tuple[str, ...] = ()  # changed files that the goal's boundaries do not permit
+    warnings: tuple[str, ...] = ()  # about changes that were not assessed
 
     @property
     def standing_proof(self) -> Proof | None:
@@ -75,7 +81,15 @@ async def assess(
     )
     must_prove = settings.prove and not static if spec.prove is None else spec.prove
     outside = tuple(filterfalse(Boundary(folder, spec.paths).permits, work.versions))
-    report = Report(tuple(checks), findings, must_prove=must_prove, outside=outside)
+    submodules = await asyncio.to_thread(work.changed_submodules)
+    left_out = {
+        "in submodules": submodules,
+        "outside this folder": await asyncio.to_thread(work.changed_outside),
+    }
+    warnings = tuple(
+        f"Changes {where} were not assessed: {listed(paths)}." for where, paths in left_out.items() if paths
+    )
+    report = Report(tuple(checks), findings, must_prove=must_prove, outside=outside, warnings=warnings)
     passing = not any(check.failed for check in checks)
     if passing:
         tell("Running the tests on the old and the new source")
@@ -87,6 +101,8 @@ async def assess(
             secrets=secrets,
         )
         proof, findings = await prove(trial, checks, (), findings)
+        if submodules:
+            proof = replace(proof, facts=tuple(_WITH_SUBMODULES.get(fact, fact) for fact in proof.facts))
         report = replace(report, proof=proof)
     findings = clearing.as_configured(findings, folder, spec, settings.review)
     if judge and report.proof:

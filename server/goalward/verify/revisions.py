@@ -2,16 +2,21 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from goalward.goal.errors import GoalwardError
+from goalward.verify import filters
 from goalward.workspace.git.command import GitError, git, lines
 from goalward.workspace.git.repository import Repository
 from goalward.workspace.paths.caches import holds_cache, is_cache_name
 
 _LARGEST_FILE = 10 * 1024 * 1024
+_SUBMODULE = "160000"
+
+_Versions = dict[str, tuple[bytes | None, bytes | None]]
 
 
 def branch_point(folder: Path, revision: str) -> str:
@@ -28,7 +33,12 @@ def branch_point(folder: Path, revision: str) -> str:
     try:
         return git(folder, "merge-base", commit, "HEAD").decode().strip()
     except GitError:
-        return commit  # a shallow clone may not hold the common history
+        if git(folder, "rev-parse", "--is-shallow-repository").strip() == b"true":
+            raise GoalwardError(
+                f"--base: this shallow clone does not show where HEAD left `{revision}`. "
+                "Run `git fetch --unshallow`, or in GitHub Actions set `fetch-depth: 0`."
+            ) from None
+        return commit  # the two share no history
 
 
 class Difference:
@@ -39,18 +49,31 @@ class Difference:
         self._listings: dict[str, dict[str, tuple[str, int]]] = {}
 
     @cached_property
-    def versions(self) -> dict[str, tuple[bytes | None, bytes | None]]:
+    def versions(self) -> _Versions:
         """Each changed file before and after. None is absent, and a very large file stands as its size."""
         sides = ("diff-tree", "-r", self._base, self._head) if self._head else ("diff-index", self._base)
         paths = self._names(*sides, "--name-only", "--no-renames", "--relative")
         paths = sorted({*paths, *self._untracked})
         before = self._stored(self._base, paths)
         after = self._stored(self._head, paths) if self._head else [self.read(path) for path in paths]
-        return {
-            path: (old, new)
-            for path, old, new in zip(paths, before, after, strict=True)
-            if _unix(old) != _unix(new)  # git may turn line ends round on checkout
-        }
+        versions = _differing(dict(zip(paths, zip(before, after, strict=True), strict=True)))
+        return versions if self._head else _differing(self._through_filters(versions))
+
+    def changed_submodules(self) -> list[str]:
+        """In the working tree. `versions` has nothing of them."""
+        options = ("--raw", "--no-renames", "--relative", "--ignore-submodules=untracked")
+        words = self._names("diff-index", *options, self._base)
+        changes = zip(words[::2], words[1::2], strict=True)
+        return [path for modes, path in changes if _SUBMODULE in modes[1:].split()[:2]]
+
+    def changed_outside(self) -> list[str]:
+        """In the working tree, beyond `folder`. These paths are from the repository's top."""
+        if not git(self._folder, "rev-parse", "--show-prefix").strip():
+            return []
+        outside = ("--no-renames", "--", ":/", ":(exclude,literal).")
+        staged = self._names("diff-index", "--cached", "--name-only", self._base, *outside)
+        unstaged = self._names("status", "--porcelain", "--untracked-files=normal", *outside)
+        return sorted({*staged, *(entry[3:] for entry in unstaged)})
 
     @cached_property
     def paths(self) -> list[str]:
@@ -79,6 +102,27 @@ class Difference:
         for path in self.paths:
             (destination / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(self._folder / path, destination / path, follow_symlinks=False)
+
+    def _through_filters(self, versions: _Versions) -> _Versions:
+        """Without the files that git would store as they were, and with old sides as it checks them out."""
+        stored = {path: old for path, (old, new) in versions.items() if old and not filters.is_pointer(new)}
+        converted = filters.filtered(self._folder, stored)
+        converted |= {path for path, old in stored.items() if filters.is_pointer(old)}
+        present = [path for path in converted if (self._folder / path).is_file()]
+        ids, result = filters.ids_if_stored(self._folder, present), dict(versions)
+        for path in sorted(converted):
+            if ids.get(path) == self._blobs(self._base)[path][0]:
+                del result[path]
+            else:
+                result[path] = self._checked_out(path, stored[path]), versions[path][1]
+        return result
+
+    def _checked_out(self, path: str, stored: bytes) -> bytes:
+        with tempfile.TemporaryFile() as file:
+            filters.check_out(self._folder, self._base, path, stored, file)
+            size = file.seek(0, os.SEEK_END)
+            file.seek(0)
+            return file.read() if size <= _LARGEST_FILE else _too_large(size)
 
     def _is_file(self, path: str) -> bool:
         return (self._folder / path).is_symlink() or (self._folder / path).is_file()
@@ -124,6 +168,11 @@ class Difference:
             contents[path] = output[start : start + blobs[path][1]]
             start += blobs[path][1] + 1
         return [contents.get(path, _too_large(blobs[path][1])) if path in blobs else None for path in paths]
+
+
+def _differing(versions: _Versions) -> _Versions:
+    """Git may turn line ends round on checkout."""
+    return {path: (old, new) for path, (old, new) in versions.items() if _unix(old) != _unix(new)}
 
 
 def _too_large(size: int) -> bytes:
