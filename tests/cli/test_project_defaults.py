@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from goalward.commands.team import trust, trust_as_it_stands
 from tests.support.project import CHECK, FIXED, finish
 from tests.support.scripted_agent import hold, shell, write
 from tests.support.waiting import eventually
@@ -141,6 +142,26 @@ def test_the_agent_can_neither_trust_the_file_nor_loosen_it(team):
     assert run(team, "--dry-run")["paths"] == []
 
 
+@pytest.mark.parametrize("left", [None, "", "# nothing"])
+def test_trusted_checks_do_not_vanish_unsaid(project, left):
+    project.write(".goalward.yaml", "checks: [./ours]")
+    project.shell("trust")
+    (project.folder / ".goalward.yaml").unlink()
+    if left is not None:
+        project.write(".goalward.yaml", left)
+    assert "`./ours`" in str(run(project, "--dry-run")["questions"])
+    project.agent.play("Done.")
+    assert "`./ours`" in str(run(project)["warnings"])
+    project.shell("trust")
+    assert "`./ours`" not in str(run(project, "--dry-run"))
+
+
+def test_a_file_that_was_trusted_and_is_now_refused_can_be_corrected(tmp_path):
+    trust(tmp_path, tmp_path, "checks: ! grep a b")
+    (tmp_path / ".goalward.yaml").write_text("checks: '! grep a b'")
+    assert "`! grep a b`" in trust_as_it_stands(tmp_path, tmp_path)[1]
+
+
 def test_a_protected_path_is_enforced_inside_the_goals_boundaries(team):
     team.agent.play([write("vendor/lib.py", "x"), "Done."])
     assert team.shell("run", "Mend it\nboundaries: vendor/, calc.py", "--json").status["cause"] == "boundary"
@@ -152,6 +173,15 @@ def test_a_setup_that_fails_stops_the_goal_before_turn_1(team):
     status = run(team)
     assert (status["status"], "No such file" in status["reason"], team.agent.prompts) == ("paused", True, [])
     team.write("../deps", "")
+    assert team.shell("resume").code == 0
+
+
+def test_a_corrected_setup_is_said_to_count_on_resume(team):
+    team.write(".goalward.yaml", "setup: 'false'")
+    team.shell("trust")
+    run(team)
+    team.write(".goalward.yaml", "setup: 'true'")
+    assert "when you resume" in team.shell("trust").out
     assert team.shell("resume").code == 0
 
 

@@ -12,7 +12,7 @@ from goalward.commands.starting import remember
 from goalward.config.team import parse_team
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
-from goalward.goal.state import Question
+from goalward.goal.state import Goal, Question
 from goalward.ownership.owner import Owner
 from goalward.workspace.git.worktrees import workspace_of
 
@@ -31,6 +31,8 @@ async def trust(owner: Owner, request: Request) -> str:
     if asked and asked[0].subject == (content,):
         await keep_answer(owner, asked, "yes")
         await owner.command(events.Answer("yes", (asked[0].id,)))
+    elif goal and content and _follows_setup(goal) and parse_team(content).setup != goal.spec.setup:
+        report += " Its setup counts when you resume, and the rest from the next goal."
     elif goal and not goal.finished:
         report += " That counts from the next goal."
     return report
@@ -53,12 +55,16 @@ async def follow_setup(owner: Owner) -> None:
     """A setup that failed may have been corrected in the file. That counts once it is trusted."""
     runner = owner.require_runner()
     goal, state = runner.goal, owner.host.store.state
-    if not goal.spec.setup or goal.status.kind != "paused":
+    if not _follows_setup(goal):
         return
     with suppress(GoalwardError):  # a file that no longer reads changes nothing
         now = await asyncio.to_thread(team.team_of, state, _workspace(owner), goal.max_turns)
         if now.content and not now.needs_trust and now.in_force.setup != goal.spec.setup:
             runner.post(events.Specified(replace(runner.goal.spec, setup=now.in_force.setup)))
+
+
+def _follows_setup(goal: Goal) -> bool:
+    return bool(goal.spec.setup) and goal.status.kind == "paused"
 
 
 def _workspace(owner: Owner) -> Path:

@@ -8,6 +8,7 @@ from goalward.config.team import TEAM_FILE, TeamDefaults, parse_team, read_team_
 from goalward.goal.errors import GoalwardError
 from goalward.goal.spec import GoalSpec, Limits
 from goalward.goal.syntax import write_limits
+from goalward.goal.text import listed, one_line
 from goalward.workspace.own_tests import find_own_tests
 from goalward.workspace.paths.boundary import check_boundary
 
@@ -17,17 +18,26 @@ class Team:
     content: str  # empty with no file
     written: TeamDefaults
     in_force: TeamDefaults
+    dropped: tuple[str, ...] = ()  # trusted commands, where the file has none left
 
     @property
     def needs_trust(self) -> bool:
-        return self.in_force != self.written
+        return self.in_force != self.written or bool(self.dropped)
 
     def question(self) -> str:
         if not self.content:
-            return f"{TEAM_FILE} is gone. Drop its protected paths and limits?"
-        return f"Trust {TEAM_FILE}? {describe(self.written)}"
+            what = f"{_quoted(self.dropped)}, and any" if self.dropped else "its"
+            return f"{TEAM_FILE} is gone. Drop {what} protected paths and limits?"
+        loss = f" It no longer has {_quoted(self.dropped)}." if self.dropped else ""
+        return f"Trust {TEAM_FILE}? {describe(self.written)}{loss}"
 
     def warning(self) -> str:
+        if self.dropped:
+            return (
+                f"{TEAM_FILE} {'has changed' if self.content else 'is gone'}, so goals run without "
+                f"{_quoted(self.dropped)}. To accept that, run `goalward trust`. "
+                "Any protected paths and limits hold until then."
+            )
         if not self.content:
             return f"{TEAM_FILE} is gone, but its protected paths and limits hold until `goalward trust`."
         effect = "its commands do not run" if self.written.commands else "it loosens nothing"
@@ -41,7 +51,10 @@ def team_of(state: Path, folder: Path, max_turns: int, *, just_trusted: frozense
     check_boundary(folder, written.protected)
     if content in just_trusted or (notes.trusted and notes.team_file == content):
         return Team(content, written, written)
-    earlier = parse_team(notes.team_file or "")
+    try:
+        earlier = parse_team(notes.team_file or "")
+    except GoalwardError:  # what an older version took must not stand in the way of its correction
+        earlier = TeamDefaults()
     limits = {
         name: min(filter(None, (value, getattr(earlier.limits, name))), default=None)
         for name, value in vars(written.limits).items()
@@ -49,7 +62,8 @@ def team_of(state: Path, folder: Path, max_turns: int, *, just_trusted: frozense
     if (limits["max_turns"] or 0) > max_turns:
         limits["max_turns"] = None
     protected = tuple(dict.fromkeys((*written.protected, *earlier.protected)))
-    return Team(content, written, TeamDefaults(protected=protected, limits=Limits(**limits)))
+    dropped = earlier.commands if notes.trusted and not written.commands else ()
+    return Team(content, written, TeamDefaults(protected=protected, limits=Limits(**limits)), dropped)
 
 
 def note_use(state: Path, folder: Path, team: Team) -> None:
@@ -82,6 +96,10 @@ def describe(team: TeamDefaults) -> str:
         " ".join(f"{lead} {', '.join(items)}." for lead, items in parts.items() if items)
         or "It sets nothing."
     )
+
+
+def _quoted(commands: tuple[str, ...]) -> str:
+    return listed([f"`{one_line(command, 80)}`" for command in commands])
 
 
 def trust(state: Path, folder: Path, content: str) -> None:
