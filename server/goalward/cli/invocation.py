@@ -91,6 +91,10 @@ def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, 
         from goalward.cli.offers import with_answers
 
         request = with_answers(home, request)
+    if request.name == "answer":
+        from goalward.cli.answer_paths import from_current_folder
+
+        request = from_current_folder(store, request)
     if request.name == "rollback" and not output.as_json and reads_a_terminal():
         from goalward.cli.rollback_preview import previewed
 

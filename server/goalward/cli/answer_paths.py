@@ -1,0 +1,24 @@
+"""A path in `answer`, as it is meant in a shell."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from goalward.commands import arguments
+from goalward.commands.picking import goal_for
+from goalward.commands.request import Request
+from goalward.goal.errors import GoalwardError
+from goalward.goal.rules.answers import select
+from goalward.store.goals import GoalStore
+
+
+def from_current_folder(store: GoalStore, request: Request) -> Request:
+    """Where that leads to no finding, the path stays as findings show it: from the goal's folder."""
+    with suppress(GoalwardError, ValueError):
+        choice, named = arguments.answer(request.text)
+        goal = goal_for(store, request)
+        if goal and named and named not in ("all", *(asked.id for asked in goal.questions)):
+            path = f"./{Path(named).resolve().relative_to(goal.folder).as_posix()}"
+            select(goal, choice, path)
+            return replace(request, text=f'{choice} "{path}"')
+    return request
