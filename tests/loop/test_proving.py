@@ -6,7 +6,7 @@ import pytest
 
 from goalward.goal.errors import GoalwardError
 from tests.proof.samples import SAMPLES, UNITTEST
-from tests.support.scripted_agent import write
+from tests.support.scripted_agent import shell, write
 from tests.support.scripted_model import verdict
 from tests.support.workspaces import tree
 from tests.support.workspaces import write as write_files
@@ -45,6 +45,14 @@ async def test_a_comment_and_a_test_that_always_passed_is_not_proven(project, lo
     status = await loop.run(GOAL)
     assert (status["status"], status["proof"]) == ("done", "checked")
     assert "1 new test passes on the old source too: test_heavy." in project.judge.requests[0].text
+
+
+async def test_the_old_source_has_its_links(project, loop):
+    (project.folder / "ship.py").rename(project.folder / "fees.py")
+    (project.folder / "ship.py").symlink_to("fees.py")
+    project.agent.play([shell("rm ship.py"), *turn(SHIP.fake_fix())])
+    status = await loop.run(GOAL)
+    assert status["proof_facts"][0] == "1 new test passes on the old source too: test_heavy."
 
 
 @pytest.mark.parametrize(("mends", "proof"), [("node_modules/rates.py", "checked"), ("rates.py", "proven")])

@@ -15,6 +15,7 @@ from goalward.checkpoints.undone import own_steps, undone_turns
 from goalward.checkpoints.unified import comparable, unified_diff
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import FileChange, NetChanges, Undone
+from goalward.workspace.links import LinkTarget
 from goalward.workspace.paths.names import shown
 
 _MAX_DIFF = 32 * 1024 * 1024
@@ -145,12 +146,19 @@ class LedgerView(JournalAccess):
     ) -> Versions:
         is_ignored = self._tracker.privacy(journal, moved=False)
         pairs = {
-            shown(change.path): pair
+            shown(change.path): (change.before, change.after)
             for change in changes
-            if wanted(shown(change.path)) and not is_ignored(change.path) and (pair := comparable(change))
+            if wanted(shown(change.path)) and not is_ignored(change.path) and comparable(change)
         }
-        blobs = self._store.objects.read([oid for pair in pairs.values() for oid in pair if oid])
-        return {path: (blobs.get(old or ""), blobs.get(new or "")) for path, (old, new) in pairs.items()}
+        oids = [entry.oid for pair in pairs.values() for entry in pair if entry and entry.oid]
+        blobs = self._store.objects.read(oids)
+
+        def content(entry: Entry | None) -> bytes | None:
+            if entry is None or entry.oid not in blobs:
+                return None
+            return LinkTarget(blobs[entry.oid]) if entry.is_link else blobs[entry.oid]
+
+        return {path: (content(old), content(new)) for path, (old, new) in pairs.items()}
 
     def _steps_since(self, journal: Journal, tree: str) -> list[Step]:
         if (step := self.base if tree == BASE else journal.tree_step(tree)) is None:

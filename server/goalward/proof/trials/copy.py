@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from goalward.proof.trials.sides import Overlay
+from goalward.workspace.links import LinkTarget
 from goalward.workspace.paths.caches import VERSION_CONTROL, holds_cache
 
 _DEPENDENCIES = frozenset({"node_modules", "bower_components", "__pypackages__", ".pixi", ".venv"})
@@ -81,8 +82,13 @@ def link_packages_above(copy: Path, folder: Path) -> None:
 def lay_over(copy: Path, overlay: Overlay) -> None:
     for path, content in sorted(overlay.items(), key=lambda entry: entry[1] is not None):
         file = copy / path
-        if file.resolve() != file:
+        if file.parent.resolve() != file.parent:
             continue  # a link may lead out of the copy
+        if isinstance(content, LinkTarget):
+            _lay_link(file, os.fsdecode(content), copy)
+            continue
+        if file.is_symlink():
+            file.unlink()
         if content is None:
             file.unlink(missing_ok=True)
             with suppress(OSError):
@@ -93,6 +99,14 @@ def lay_over(copy: Path, overlay: Overlay) -> None:
         file.write_bytes(content)
         if is_new and content.startswith(b"#!"):
             file.chmod(0o755)
+
+
+def _lay_link(file: Path, target: str, copy: Path) -> None:
+    """One that leaves the copy would be broken, or lead to the user's files. What is there now stays."""
+    if (leads_to := (file.parent / target).resolve()).is_relative_to(copy):
+        file.unlink(missing_ok=True)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.symlink_to(target, target_is_directory=leads_to.is_dir())
 
 
 def _copy_times(real: os.DirEntry[str], exported: os.DirEntry[str]) -> None:
