@@ -82,3 +82,17 @@ def test_any_line_of_a_check_on_the_command_line_can_fail_it(empty):
     SHIP.start(empty.folder)
     for goal in ((), ("Fix it",)):
         assert verify(empty, "--check", "false && true\ntrue", *goal).code == 1
+
+
+@pytest.mark.parametrize("was", ["a link", "too large to read"])
+def test_an_old_file_is_never_replaced_by_a_stand_in(empty, was):
+    source = SHIP.files()["ship.py"]
+    if was == "a link":
+        write(empty.folder, {"fees.py": source})
+        (empty.folder / "ship.py").symlink_to("fees.py")
+    else:
+        write(empty.folder, {"ship.py": source + "#" * 11 * 1024 * 1024})
+    SHIP.start(empty.folder, {"test_ship.py": SHIP.files()["test_ship.py"]})
+    write(empty.folder, {"ship.py": None})
+    write(empty.folder, SHIP.fake_fix())
+    assert verify(empty, "--check", UNITTEST).status["proof"] == "checked"

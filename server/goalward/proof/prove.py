@@ -14,6 +14,7 @@ from goalward.proof.trials.bench import Bench, NotShownError, ObstructedError, R
 from goalward.proof.trials.new_tests import Shown
 from goalward.proof.trials.sides import Sides
 
+ONLY_TESTS_CHANGED = "Tests changed, and no source did."
 _MOST_EARLIER_TURNS = 3
 _ONLY_LOST_TESTS = "No source changed, and tests no longer run, so a passing check proves nothing."
 
@@ -77,7 +78,7 @@ class _Trial:
                     fact = f"That the new tests fail on the old source could not be shown: {why}."
                     shown.append(Shown(0, fact, isinstance(why, ObstructedError)))
             else:
-                shown.append(Shown(0, "Tests changed, and no source did."))
+                shown.append(Shown(0, ONLY_TESTS_CHANGED))
             start = self._at_start.get(command)
             if not sides.tests_before.strip() and not (start and start.tests_run) and check.tests_run:
                 return shown  # if it failed at the start, it may only have had no test to run

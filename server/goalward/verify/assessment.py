@@ -15,16 +15,14 @@ from goalward.goal.spec import GoalSpec
 from goalward.goal.text import counted, listed
 from goalward.proof import clearing, guards
 from goalward.proof.checks import run_check
-from goalward.proof.prove import prove
+from goalward.proof.prove import ONLY_TESTS_CHANGED, prove
 from goalward.proof.trials.bench import Work
 from goalward.verify.judging import Judge
 from goalward.verify.revisions import Difference
 from goalward.workspace.paths.boundary import Boundary
 
 # The proof sees no submodule, which may be where the source changed.
-_WITH_SUBMODULES = {
-    "Tests changed, and no source did.": "Tests changed, and so did a submodule, which was not assessed."
-}
+_WITH_SUBMODULES = {ONLY_TESTS_CHANGED: "Tests changed, and so did a submodule, which was not assessed."}
 
 
 @dataclass(frozen=True)
@@ -95,7 +93,7 @@ async def assess(
         tell("Running the tests on the old and the new source")
         trial = Work(
             folder,
-            work.versions,
+            work.restorable,
             lambda to: asyncio.to_thread(work.export, to),
             settings.check_timeout,
             secrets=secrets,

@@ -11,10 +11,12 @@ from goalward.goal.errors import GoalwardError
 from goalward.verify import filters
 from goalward.workspace.git.command import GitError, git, lines
 from goalward.workspace.git.repository import Repository
+from goalward.workspace.links import LinkTarget
 from goalward.workspace.paths.caches import holds_cache, is_cache_name
 
 _LARGEST_FILE = 10 * 1024 * 1024
-_SUBMODULE = "160000"
+_TOO_LARGE = b"\0A file of "
+_SUBMODULE, _LINK = "160000", "120000"
 
 _Versions = dict[str, tuple[bytes | None, bytes | None]]
 
@@ -46,7 +48,7 @@ class Difference:
 
     def __init__(self, folder: Path, base: str, head: str | None = None) -> None:
         self._folder, self._base, self._head = folder, base, head
-        self._listings: dict[str, dict[str, tuple[str, int]]] = {}
+        self._listings: dict[str, dict[str, tuple[str, int, str]]] = {}
 
     @cached_property
     def versions(self) -> _Versions:
@@ -58,6 +60,15 @@ class Difference:
         after = self._stored(self._head, paths) if self._head else [self.read(path) for path in paths]
         versions = _differing(dict(zip(paths, zip(before, after, strict=True), strict=True)))
         return versions if self._head else _differing(self._through_filters(versions))
+
+    @property
+    def restorable(self) -> _Versions:
+        """`versions`, less the files whose old side was too large to read."""
+        return {
+            path: sides
+            for path, sides in self.versions.items()
+            if not (sides[0] or b"").startswith(_TOO_LARGE)
+        }
 
     def changed_submodules(self) -> list[str]:
         """In the working tree. `versions` has nothing of them."""
@@ -147,13 +158,13 @@ class Difference:
     def _names(self, command: str, *arguments: str) -> list[str]:
         return os.fsdecode(git(self._folder, command, "-z", *arguments)).split("\0")[:-1]
 
-    def _blobs(self, commit: str) -> dict[str, tuple[str, int]]:
-        """The id and size of each file."""
+    def _blobs(self, commit: str) -> dict[str, tuple[str, int, str]]:
+        """The id, size and mode of each file."""
         if commit not in self._listings:
             entries = (entry.split("\t", 1) for entry in self._names("ls-tree", "-r", "--long", commit))
             described = ((path, *details.split()) for details, path in entries)
             self._listings[commit] = {
-                path: (blob, int(size)) for path, _, _, blob, size in described if size.isdigit()
+                path: (blob, int(size), mode) for path, mode, _, blob, size in described if size.isdigit()
             }
         return self._listings[commit]
 
@@ -162,10 +173,12 @@ class Difference:
         wanted = [path for path in paths if path in blobs and blobs[path][1] <= _LARGEST_FILE]
         request = lines(blobs[path][0] for path in wanted)
         output = git(self._folder, "cat-file", "--batch", stdin=request) if wanted else b""
-        contents, start = {}, 0
+        contents: dict[str, bytes] = {}
+        start = 0
         for path in wanted:
             start = output.index(b"\n", start) + 1
-            contents[path] = output[start : start + blobs[path][1]]
+            content = output[start : start + blobs[path][1]]
+            contents[path] = LinkTarget(content) if blobs[path][2] == _LINK else content
             start += blobs[path][1] + 1
         return [contents.get(path, _too_large(blobs[path][1])) if path in blobs else None for path in paths]
 
@@ -176,7 +189,7 @@ def _differing(versions: _Versions) -> _Versions:
 
 
 def _too_large(size: int) -> bytes:
-    return b"\0A file of %d bytes" % size
+    return _TOO_LARGE + b"%d bytes" % size
 
 
 def _unix(content: bytes | None) -> bytes | None:
