@@ -1,6 +1,7 @@
 """A plan going from task to task, and what becomes of those that are not done."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from tests.support.plans import giving_up, making, plan_of, run_plan, start_plan
 from tests.support.project import CHECK, FIXED, TESTS, running
 from tests.support.scripted_model import verdict
 from tests.support.waiting import eventually
+from tests.support.workspaces import git
 
 
 async def test_each_task_is_proven_in_a_conversation_of_its_own(project, loop):
@@ -212,3 +214,28 @@ async def test_a_check_for_all_tasks_that_fails_at_the_start_is_named_at_once(pr
     await eventually(project.agent.holding, "the first turn")
     (warning,) = loop.status["warnings"]
     assert "no task is done until it passes" in warning and "a.txt" not in warning
+
+
+async def test_a_set_aside_patch_applies_whatever_the_files_hold(project, loop):
+    git(project.root, "init", "-q", "--template=")  # so the goal's folder is below the top
+    project.write("PLAN.md", plan_of("a"))
+    (project.folder / "old.txt").write_bytes(b"caf\xe9\r\nno end")
+    work = r"printf '\0\1' > logo.png; echo x >> old.txt; : > 'é mpty'; chmod +x calc.py; rm test_calc.py"
+    project.agent.play(giving_up(do.shell(work)))
+    await run_plan(loop)
+    assert not (project.folder / "logo.png").exists()
+    project.git("apply", loop.app.current(loop.folder).plan.tasks[0].patch)
+    wanted = {"logo.png": b"\0\1", "old.txt": b"caf\xe9\r\nno endx\n", "é mpty": b""}
+    assert {name: (project.folder / name).read_bytes() for name in wanted} == wanted
+    assert os.access(project.folder / "calc.py", os.X_OK) and not (project.folder / "test_calc.py").exists()
+
+
+async def test_a_task_that_is_set_aside_again_keeps_its_earlier_patch(project, loop):
+    project.write("PLAN.md", plan_of("a"))
+    project.agent.play(giving_up(do.write("calc.py", "first\n")), giving_up(do.write("b.txt", "second\n")))
+    await run_plan(loop)
+    earlier = Path(loop.app.current(loop.folder).plan.tasks[0].patch)
+    project.write("calc.py", "mine\n")
+    await loop.do("resume")
+    assert str(earlier) in (await loop.stopped())["warnings"][-1] and "+first" in earlier.read_text()
+    assert "+second" in Path(loop.app.current(loop.folder).plan.tasks[0].patch).read_text()

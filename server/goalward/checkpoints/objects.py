@@ -41,10 +41,15 @@ class Objects:
                 _write_whole(self.git_dir / name, text.encode(), self.scratch)
 
     def git(
-        self, *arguments: str, stdin: bytes = b"", also: Path | None = None, stdout: IO[bytes] | None = None
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        also: Path | None = None,
+        stdout: IO[bytes] | None = None,
+        index: Path | None = None,
     ) -> bytes:
         """`also` is another folder of objects to read from."""
-        env = dict(self._env)
+        env = self._env | ({"GIT_INDEX_FILE": str(index)} if index else {})
         if also is not None:
             quoted = also.as_posix().replace("\\", "\\\\").replace('"', '\\"')
             env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = f'"{quoted}"'

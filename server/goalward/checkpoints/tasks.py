@@ -10,13 +10,12 @@ from goalward.checkpoints.labels import Reason, Step, is_foreign
 from goalward.checkpoints.ledger import Ledger
 from goalward.checkpoints.mentions import Mentions
 from goalward.checkpoints.objects import Objects
+from goalward.checkpoints.patch_file import write_patch
 from goalward.checkpoints.rollback import Report, Restorer
 from goalward.checkpoints.totals import changes_in
-from goalward.checkpoints.unified import unified_diff
 from goalward.checkpoints.view import LedgerView
 from goalward.goal.evidence import NetChanges, ToolCall
 
-_MAX_PATCH = 32 * 1024 * 1024
 # These are the agent's only in a file that it has changed anyway, as when a check formats its code.
 _INCIDENTAL: tuple[Reason, ...] = ("check", "background")
 
@@ -72,17 +71,17 @@ class TaskLedger(Ledger):
         self, key: int, skip: str | None, turn: int, unsaved: Collection[str]
     ) -> tuple[Path | None, Report]:
         """Undoes the work since the base, and gives a patch of it. After a kill, it can be called again."""
-        patch = self._store.root / "set-aside" / f"{self._goal_id}-{key}.patch"
         changes = self.own_work(skip).changes
         with self._restoring(unsaved) as restorer:
             journal = restorer.journal
             records = journal.get("set_aside") or {}
             first, _ = records.get(str(key)) or (0, 0)
-            if first <= self.base:
+            if is_new := first <= self.base:
                 first = journal.last_step()
-                patch.parent.mkdir(exist_ok=True)
-                text = unified_diff(self.objects, changes, self._tracker.privacy(journal), _MAX_PATCH)
-                patch.write_bytes(text.encode(errors="replace"))
+            # A name for each time: an earlier patch may hold what could not be brought back.
+            patch = self._store.root / "set-aside" / f"{self._goal_id}-{key}-{first}.patch"
+            if is_new:
+                write_patch(patch, self._folder, self.objects, changes, self._tracker.privacy(journal))
                 journal.set("set_aside", records | {str(key): [first, first]})
             steps = [step for step in journal.steps(after=self.base) if step.path != skip]
             report = restorer.take_back(steps, _own_steps(journal, steps), turn)

@@ -47,20 +47,20 @@ def _header(change: Change, has_hunks: bool) -> str:
     header = f"diff --git {old} {new}\n"
     if change.before and change.after:
         if change.before.mode != change.after.mode:
-            was, now = _mode(change.before), _mode(change.after)
+            was, now = diff_mode(change.before), diff_mode(change.after)
             if was == now:  # only bits that git does not keep have changed
                 was, now = f"{change.before.mode:o}", f"{change.after.mode:o}"
             header += f"old mode {was}\nnew mode {now}\n"
     elif change.after:
-        header += f"new file mode {_mode(change.after)}\n"
+        header += f"new file mode {diff_mode(change.after)}\n"
     elif change.before:
-        header += f"deleted file mode {_mode(change.before)}\n"
+        header += f"deleted file mode {diff_mode(change.before)}\n"
     if has_hunks:
         header += f"--- {old if change.before else '/dev/null'}\n+++ {new if change.after else '/dev/null'}\n"
     return header
 
 
-def _mode(entry: Entry) -> str:
+def diff_mode(entry: Entry) -> str:
     """As git writes it. Windows has no such bit, and Python makes one up from the file's name."""
     runs = entry.mode & stat.S_IXUSR and os.name != "nt"
     return "120000" if entry.is_link else "100755" if runs else "100644"
