@@ -83,3 +83,16 @@ def test_a_tick_that_a_killed_agent_left_does_not_count_in_the_next_run(project)
     owner.kill()
     owner.wait()
     assert project.shell("run", "--plan", "PLAN.md").code == 0 and project.read("b.txt") == "b\n"
+
+
+def test_nor_does_it_count_on_resume_in_a_plan_that_git_ignores(project):
+    project.write(".gitignore", "PLAN.md\n")
+    project.write("PLAN.md", plan := plan_of("a", "b"))
+    project.agent.play([do.write("PLAN.md", plan.replace("[ ]", "[x]")), do.hold()], giving_up())
+    owner = project.start("run", "--plan", "PLAN.md")
+    until(project.agent.holding, "the turn")
+    owner.kill()
+    owner.wait()
+    assert project.shell("resume").code == 4 and ticks(project) == [False, False]
+    project.write("PLAN.md", plan.replace("[ ]", "[x]"))  # after a stop, the ticks are the user's
+    assert project.shell("resume").code == 0

@@ -39,6 +39,7 @@ class _Record:
     turn: int  # the last by then
     watched: bool  # by the checkpoints, which leave out what is ignored or outside the folder
     news: tuple[str, ...] = ()
+    exposed: bool = False  # unwatched, and a turn has begun since the run last stopped in good order
 
 
 class PlanFile:
@@ -80,13 +81,8 @@ class PlanFile:
             with suppress(GoalwardError):  # a later version may mend it
                 record = _edited(record, content or b"", by)
         if not record.watched:
-            by = (
-                "agent"
-                if mentioned
-                else "unknown"
-                if record.turn < goal.turn_count or not run.resumed
-                else "user"
-            )
+            left_alone = run.resumed and not record.exposed and record.turn >= goal.turn_count
+            by = "agent" if mentioned else "user" if left_alone else "unknown"
         try:
             record = _edited(record, self._read(), "unknown" if record.watched else by)
         except GoalwardError as error:
@@ -98,13 +94,21 @@ class PlanFile:
         self._record = replace(record, step=step, turn=goal.turn_count)
         return standing(record.followed, run)
 
+    def turn_begins(self, ledger: TaskLedger) -> None:
+        """A turn that a crash cuts short is never counted, but may have edited the file."""
+        record = self._record = self._record or self._stored(ledger)
+        if record and not (record.watched or record.exposed):
+            record = replace(record, exposed=True)
+            ledger.keep_plan(encode(record))
+            self._record = record
+
     def set_boxes(
         self, ledger: TaskLedger, states: Sequence[TaskState], turn: int, *, stopping: bool
     ) -> None:
         """Makes the boxes say what is done, and stores the record."""
         assert self._record, "the file is followed first"
-        record, written = self._record if stopping else replace(self._record, news=()), None
-        followed = record.followed
+        record = replace(self._record, exposed=False) if stopping else replace(self._record, news=())
+        followed, written = record.followed, None
         plan = with_boxes(followed.plan, boxes_to_set(followed, states, stopping=stopping))
         before, after = followed.text.encode(), plan.text.encode()
         if after != before and self._swap(before, after):

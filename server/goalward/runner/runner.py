@@ -189,7 +189,8 @@ class Runner:
         if self.goal.work and self.goal.in_turn:
             self._turn_began = self.goal.work.started_at
             snapshot = self.checkpoints.begin_turn(self.goal, announced=announced)
-            await asyncio.gather(snapshot, self.interruptions.note_branches())
+            noted = [self.checkpoints.use(self._plan_file.turn_begins)] if self._plan_file else []
+            await asyncio.gather(snapshot, *noted, self.interruptions.note_branches())
 
     async def tidy_plan(self) -> tuple[TaskState, ...]:
         """Makes the boxes of a plan that stands still say what is done, and gives its tasks."""
