@@ -56,6 +56,7 @@ Fact = Literal[
     "plan",
     "set_aside",
     "bystanders",
+    "committing",  # from before a commit's hooks start until what they left is dealt with
     "attempt",  # only in format 1
 ]
 

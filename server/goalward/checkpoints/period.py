@@ -20,6 +20,13 @@ _REASONS: dict[Kind, Reason] = {
 }
 
 
+def times_of(path: Path) -> tuple[int, int]:
+    """When it was written, and changed in any way. A deletion leaves its time on the nearest folder left."""
+    status = next(each for each in (path, *path.parents) if os.path.lexists(each)).lstat()
+    _, _, written, changed = vitals_of(status)
+    return written, changed
+
+
 @dataclass(frozen=True)
 class Period:
     """In the `background`, something of the agent's may be running outside a turn."""
@@ -52,10 +59,7 @@ class Timeline:
         return labels
 
     def _label(self, folder: Path, change: Change) -> tuple[Reason, int]:
-        # A deletion leaves its time on the nearest folder that is left.
-        path = folder / change.path
-        status = next(each for each in (path, *path.parents) if os.path.lexists(each)).lstat()
-        _, _, written, changed = vitals_of(status)
+        written, changed = times_of(folder / change.path)
         period = self.follower if self.follower and changed > self.handed_over else self.period
         if self.watched_until is None or changed <= self.watched_until:
             return _REASONS[period.kind], period.turn

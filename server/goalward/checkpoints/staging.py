@@ -61,6 +61,9 @@ class Staging:
                 entry if after == before else entry._replace(oid=self._store(path, after, entry))
             )
 
+    def is_in_head(self, path: str, entry: Entry | None) -> bool:
+        return self._is(path, entry, self._in_head.get(path))
+
     def prepare(self, index: Path) -> str:
         return self.committer.prepare(index, self.head, self.whole, self.merged)
 

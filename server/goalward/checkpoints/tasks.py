@@ -1,8 +1,10 @@
 """The ledger as a commit and a plan need it: the work since the base, apart from everyone else's."""
 
+import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from goalward.checkpoints.entry import Change, blob_id
 from goalward.checkpoints.journal import Journal
@@ -27,6 +29,15 @@ class OwnWork:
     changes: list[Change]
     entangled: list[str]  # someone has since changed the same lines
     doubtful: list[str]  # changed while the agent could have, though it seems not to have
+
+
+class OpenCommit(NamedTuple):
+    """One whose hooks have not been seen to end by themselves."""
+
+    staged: str  # git's tree
+    began: int  # in nanoseconds
+    changes: list[Change]  # from then to this moment
+    spare: Path  # a folder for copies
 
 
 class TaskLedger(Ledger):
@@ -66,6 +77,26 @@ class TaskLedger(Ledger):
             sorted(entangled),
             sorted(path for path in doubtful if totals[path].start != totals[path].now),
         )
+
+    def open_commit(self, staged: str) -> None:
+        with self._open(write=True) as journal:
+            journal.set("committing", [self._tracker.state(journal), staged, time.time_ns()])
+
+    def close_commit(self) -> None:
+        with self._open(write=True) as journal:
+            journal.set("committing", None)
+
+    def has_open_commit(self) -> bool:
+        if not self.started():
+            return False
+        with self._open(write=False) as journal:
+            return bool(journal.get("committing"))
+
+    def commit_left_open(self) -> OpenCommit:
+        with self._open(write=False) as journal:
+            tree, staged, began = journal.get("committing")
+        spare = self._file.with_suffix(".recovered") / f"commit-{began}"
+        return OpenCommit(staged, began, self._moves_since(tree), spare)
 
     def set_aside(
         self, key: int, skip: str | None, turn: int, unsaved: Collection[str]

@@ -135,11 +135,15 @@ class LedgerView(JournalAccess):
 
     def moved_since(self, tree: str) -> list[str]:
         """The files in which the workspace, as it is at this moment, differs from that tree."""
+        return sorted(shown(change.path) for change in self._moves_since(tree))
+
+    def _moves_since(self, tree: str) -> list[Change]:
         with self._open(write=False) as journal:
             unseen = self._tracker.peek(journal)
             then = {change.path: change.before for change in unseen} | self._undone(journal, tree)
             now = self._tracker.entries(journal, then) | {change.path: change.after for change in unseen}
-            return sorted(shown(path) for path in then if Change(path, then[path], now[path]).concerns_a_file)
+        changes = (Change(path, then[path], now[path]) for path in then)
+        return [change.of_files() for change in changes if change.concerns_a_file]
 
     def _contents(
         self, journal: Journal, changes: Iterable[Change], wanted: Callable[[str], bool]

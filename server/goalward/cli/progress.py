@@ -51,6 +51,8 @@ class Progress:
     def goal_changed(self, folder: Path, goal: Goal | None) -> None:
         before, self._goal = self._goal, goal
         if goal is None or not (goal.running or (before and before.running)):
+            if goal and before and before.id == goal.id:  # a commit is wound up after the goal has stopped
+                self._tell_warnings(before, goal)
             return
         if before is None or before.id != goal.id:
             before, self._asked, self._told = None, set(), None
@@ -59,9 +61,7 @@ class Progress:
             self._output.line(restate(goal.spec).replace("\n\n", "\n").partition("\n")[2])
         if calls_for_attention(before, goal):
             self._output.bell()
-        for warning in goal.warnings:
-            if before is None or warning not in before.warnings:
-                self._output.line(f"! {warning}", fg="yellow")
+        self._tell_warnings(before, goal)
         if before and before.conversation not in (None, goal.conversation) and goal.last_turn:
             self._output.line("  A new conversation begins, with a hand-over.", dim=True)
         if before and before.plan and before.plan.current and before.plan.current.restore:
@@ -105,6 +105,11 @@ class Progress:
             hint = re.sub(r"goalward \w+", lambda command: command[0] + self._output.naming(status), hint)
             self._output.line(f"Next: {hint}", dim=True)
         self._output.record(status)
+
+    def _tell_warnings(self, before: Goal | None, goal: Goal) -> None:
+        for warning in goal.warnings:
+            if before is None or warning not in before.warnings:
+                self._output.line(f"! {warning}", fg="yellow")
 
     def left_running(self, reply: Reply) -> None:
         """After `--detach`."""

@@ -224,6 +224,8 @@ class Owner:
             ):
                 await self.runner.close()
                 self.runner = None
+            else:
+                await self.runner.mend_commit()
         if self.runner and not self.runner.goal.running:
             own, current = self.runner.goal.branch, current_branch(self.folder)
             if own not in (None, current) and own not in await asyncio.to_thread(branches, self.folder):

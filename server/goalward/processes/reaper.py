@@ -20,7 +20,7 @@ from goalward.processes.tree import MARKER, end_processes, marked, outlasting
 
 REAPER_MARKER = "GOALWARD_REAPER"
 
-_PATIENCE = 15.0
+_PATIENCE = 25.0
 
 
 class Reaper:

@@ -30,10 +30,11 @@ def main(goal_id: str, stamp: str, *import_roots: str) -> None:
 
     from goalward.goal.evidence import ProcessId
     from goalward.processes import sessions
-    from goalward.processes.tree import sweep
+    from goalward.processes.tree import CLEANS_UP, interrupt, marked, sweep
 
     for pid, started in (leader.split("@") for leader in leaders):
         sessions.remember(goal_id, ProcessId(int(pid), float(started)))
+    interrupt(process.pid for process in marked(goal_id, CLEANS_UP))
     sweep(goal_id, ProcessId(int(spared[0]), float(spared[1])) if spared else None)
     Path(stamp).touch()
 

@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO, Any
 
-from goalward.processes.tree import end_run
+from goalward.processes.tree import end_run, interrupt
 
 # Tells one command's processes from the rest of the goal's, such as a server that the agent started.
 RUN_MARKER = "GOALWARD_RUN"
@@ -52,11 +52,12 @@ async def run_in_shell(
     time_limit: float | None = None,
     *,
     stdin: IO[bytes] | None = None,
+    gently: bool = False,
 ) -> int | None:
     """The exit code, or None if the time ran out. `env` is added to the user's environment.
 
     All that the command started has ended when this returns or is cancelled. Raises OSError or ValueError
-    if the shell cannot be started.
+    if the shell cannot be started. `gently` interrupts a command that is cut short, and lets it clean up.
     """
     run = uuid.uuid4().hex
     listener = _Listener(on_output)
@@ -82,14 +83,24 @@ async def run_in_shell(
             await asyncio.wait([listener.drained], timeout=_TRAILING_OUTPUT)
         return exit_code
     finally:
-        await asyncio.shield(_clean_up(run, launch, listener))
+        cleaning = asyncio.ensure_future(_clean_up(run, launch, listener, gently))
+        try:
+            await asyncio.shield(cleaning)
+        except asyncio.CancelledError:
+            await asyncio.wait([cleaning])
+            raise
 
 
 async def _clean_up(
-    run: str, launch: Awaitable[tuple[asyncio.SubprocessTransport, _Listener]], listener: _Listener
+    run: str,
+    launch: Awaitable[tuple[asyncio.SubprocessTransport, _Listener]],
+    listener: _Listener,
+    gently: bool,
 ) -> None:
     transport, _ = await launch
     with closing(transport):
+        if gently and transport.get_returncode() is None:
+            await asyncio.to_thread(interrupt, [transport.get_pid()])
         await asyncio.to_thread(end_run, RUN_MARKER, run, transport.get_pid())
         await asyncio.wait([listener.exited, listener.drained], timeout=_TRAILING_OUTPUT)
 

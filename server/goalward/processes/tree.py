@@ -7,6 +7,7 @@ psutil is imported on use, to keep it off the start-up path.
 
 import os
 import shlex
+import signal
 import sys
 import time
 from collections import defaultdict
@@ -24,10 +25,13 @@ if TYPE_CHECKING:
     import psutil
 
 MARKER = "GOALWARD_GOAL"
+# Has the goal's id in a command that must be interrupted before it is ended.
+CLEANS_UP = "GOALWARD_CLEANS_UP"
 
 # Linux derives start times from a boot time in whole seconds, which moves as the clock is adjusted.
 _START_TOLERANCE = 1.5
 _GRACE = 2.0
+_CLEAN_UP = 10.0
 _MOST_ROUNDS = 5
 
 T = TypeVar("T")
@@ -92,6 +96,17 @@ def end_processes(processes: Iterable[ProcessId]) -> None:
     for process in left:
         _ask(process.pid, lambda found: found.kill())
     outlasting(left, _GRACE)
+
+
+def interrupt(pids: Iterable[int]) -> None:
+    """Ctrl-C for their process groups, and time to clean up. Windows has none for a detached process."""
+    if sys.platform != "win32":
+        groups = set(map(_group, pids)) - {None, os.getpgrp()}
+        members = _identified(pid for pid in _pids() if _group(pid) in groups) if groups else []
+        for group in filter(None, groups):
+            with suppress(OSError):
+                os.killpg(group, signal.SIGINT)
+        outlasting(members, _CLEAN_UP)
 
 
 def outlasting(processes: Sequence[ProcessId], seconds: float) -> list[ProcessId]:
@@ -222,6 +237,13 @@ def _session(pid: int) -> int | None:
     if sys.platform != "win32":
         with suppress(OSError):
             return os.getsid(pid)
+    return None
+
+
+def _group(pid: int) -> int | None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            return os.getpgid(pid)
     return None
 
 

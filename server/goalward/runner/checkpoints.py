@@ -55,6 +55,9 @@ class Checkpoints:
         """Once asked for, a job is done, because those behind it rely on it."""
         return asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, job, self._ledger))
 
+    def swept_at(self) -> int | None:
+        return self._stamp.stat().st_mtime_ns if self._stamp.exists() else None
+
     def pulse(self) -> None:
         self._ledger.pulse()
 
@@ -197,8 +200,7 @@ class Checkpoints:
     def _snapshot(self, goal: Goal, then: Period, calls: Sequence[ToolCall] = ()) -> Changes:
         if self._start(goal, then):
             return Changes((), self._ledger.tree(), self._ledger.tree())
-        swept_at = self._stamp.stat().st_mtime_ns if self._stamp.exists() else None
-        changes = self._ledger.snapshot(then, calls, swept_at)
+        changes = self._ledger.snapshot(then, calls, self.swept_at())
         self._serve_next_step(goal)
         return changes
 

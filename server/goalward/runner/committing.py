@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from goalward.checkpoints.hooks import mend_after_hooks
 from goalward.checkpoints.staging import Staging
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal import events
@@ -15,6 +16,7 @@ from goalward.goal.state import Goal
 from goalward.goal.text import cut, listed, one_line
 from goalward.processes.capture import Capture
 from goalward.processes.shell import run_in_shell, shell_name
+from goalward.processes.tree import CLEANS_UP
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources
@@ -50,6 +52,7 @@ class Commit:
     goal: Goal
     resources: RunResources
     checkpoints: Checkpoints
+    warn: Callable[[str], None]  # is heard even if the step is cancelled
     tick: Tick | None
 
     async def make(self) -> events.Result:
@@ -61,8 +64,10 @@ class Commit:
             code = None
             await self.checkpoints.begin_checks(self.goal)
             try:
+                await self.checkpoints.use(lambda ledger: ledger.open_commit(tree))
                 code = await self._run_git(Path(scratch, "message"))
             finally:  # a commit that is made just as the goal is stopped must not leave the index behind
+                self.checkpoints.use(lambda ledger: self._closed(ledger, code)).add_done_callback(self._tell)
                 self.checkpoints.end_checks(self.goal, look=True).add_done_callback(
                     lambda done: done.cancelled() or done.exception()
                 )
@@ -76,6 +81,17 @@ class Commit:
         raise GoalwardError(
             f"The work is done, but `git commit` {how}. Fix that and resume. {cut(said, 600)}"
         )
+
+    def _closed(self, ledger: TaskLedger, code: int | None) -> list[str]:
+        if code is None:
+            return mend_after_hooks(ledger, Path(self.goal.folder))
+        ledger.close_commit()
+        return []
+
+    def _tell(self, closed: "asyncio.Future[list[str]]") -> None:
+        """After a failure the commit stays open, and the next owner sees to it."""
+        for text in [] if closed.exception() else closed.result():
+            self.warn(text)
 
     def _already_in(self, staging: Staging) -> events.Delivered:
         """The agent has committed it all, or Goalward had when its run was cut short."""
@@ -104,9 +120,12 @@ class Commit:
         await asyncio.to_thread(message.write_bytes, text.encode(errors="replace"))
         file = "%GOALWARD_MESSAGE%" if shell_name() == "cmd" else "$GOALWARD_MESSAGE"
         env = {**resources.env, "GIT_INDEX_FILE": str(self._index), "GOALWARD_MESSAGE": str(message)}
+        env[CLEANS_UP] = self.goal.id  # a hook may have the user's unstaged work put aside
         command = f'git commit --quiet --cleanup=whitespace --file "{file}"'
         seconds = resources.settings.goals.check_timeout
-        return await run_in_shell(command, Path(self.goal.folder), env, self._output.add, seconds)
+        return await run_in_shell(
+            command, Path(self.goal.folder), env, self._output.add, seconds, gently=True
+        )
 
     def _settled(
         self, ledger: TaskLedger, staging: Staging, tree: str, code: int | None

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -33,6 +33,7 @@ class PlanSteps:
     checkpoints: Checkpoints
     host: Host
     file: PlanFile
+    warn: Callable[[str], None]
 
     async def perform(self, step: effects.PlanStep | effects.Deliver) -> events.Result:
         match step:
@@ -64,7 +65,7 @@ class PlanSteps:
         if not goal.commit:
             return events.Delivered(step_id)
         tick = (self.file.path, self.file.tick_of(key)) if self.file.path else None
-        return await Commit(step_id, goal, self.resources, self.checkpoints, tick).make()
+        return await Commit(step_id, goal, self.resources, self.checkpoints, self.warn, tick).make()
 
     async def _advance(self, step_id: int) -> events.Advanced:
         goal, run, mentioned = self.goal, self._run, self._mentioned()

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
+from goalward.checkpoints.hooks import mend_after_hooks
 from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ProcessId, ToolCall
@@ -77,6 +78,7 @@ class Runner:
         self._resources: RunResources | None = None
         self._tools: Endpoint | None = None
         self._reaper: Reaper | None = None
+        self._committing: asyncio.Task[Any] | None = None
         self._closed = False
         self._moved = asyncio.Event()
         # Each task, with the condition under which its result is still wanted.
@@ -153,6 +155,17 @@ class Runner:
             await self._reaper.start()
             await asyncio.to_thread(sweep, self.goal.id, self._awaited())
 
+    async def mend_commit(self) -> None:
+        """If the last owner died while a commit's hooks ran. Call it before any snapshot."""
+        checkpoints, folder = self.checkpoints, Path(self.goal.folder)
+        with suppress(GoalwardError, OSError):  # it must not keep the user from pausing or clearing
+            if self.goal.commit and await checkpoints.use(lambda ledger: ledger.has_open_commit()):
+                await self.guard_processes()
+                for text in await checkpoints.use(
+                    lambda ledger: mend_after_hooks(ledger, folder, checkpoints.swept_at())
+                ):
+                    self._warn(text)
+
     async def start_agent(self, planned: Goal | None = None) -> None:
         """Get ready to run, or raise GoalwardError and leave the goal as it is.
 
@@ -203,6 +216,7 @@ class Runner:
 
     async def close(self) -> None:
         """Ends everything but an awaited process, so that the next owner can take up the wait."""
+        await self._outwait_hooks()
         self._closed = True
         self._moved.set()
         await asyncio.sleep(0)  # lets a release that was just asked for go out
@@ -220,6 +234,14 @@ class Runner:
         if not self.failure and current_branch(Path(self.goal.folder)) == self.goal.branch:
             await self.tidy_plan()
         await self.checkpoints.close(self.goal, job_goes_on=self._awaited() is not None)
+
+    async def _outwait_hooks(self) -> None:
+        """A cancelled commit's hooks get time to clean up. Until then, the user's work may be missing."""
+        if (task := self._committing) and task.cancelling() and not task.done():
+            await asyncio.wait([task])
+
+    def _warn(self, text: str) -> None:
+        self.post(events.Warned(text))
 
     def _abandon(self, stored: Goal, error: GoalwardError) -> None:
         """Nothing may happen that is not stored. The next owner recovers the goal as after a crash."""
@@ -253,12 +275,15 @@ class Runner:
         self, step: effects.Step | effects.PlanStep | effects.Deliver, goal: Goal
     ) -> events.Result:
         resources, checkpoints, file = self.resources, self.checkpoints, self._plan_file
+        await self._outwait_hooks()
+        if goal.commit and isinstance(step, effects.Deliver):
+            self._committing = asyncio.current_task()
         if isinstance(step, effects.Step):
             given = StepInputs(goal, resources, checkpoints, lambda usage: self.post(events.Spent(usage)))
             return await perform(step, given)
         if file is None:
-            return await Commit(step.step_id, goal, resources, checkpoints, None).make()
-        return await PlanSteps(goal, resources, checkpoints, self.host, file).perform(step)
+            return await Commit(step.step_id, goal, resources, checkpoints, self._warn, None).make()
+        return await PlanSteps(goal, resources, checkpoints, self.host, file, self._warn).perform(step)
 
     async def _has_jobs(self) -> bool:
         return bool(await self._resources.agent.processes()) if self._resources else self.checkpoints.jobs
@@ -286,6 +311,7 @@ class Runner:
     async def _prompt(self, prompt: effects.Prompt) -> None:
         self.interruptions.heard()
         try:
+            await self._outwait_hooks()
             await self.resources.connected()
             if prompt.fresh:
                 await self.resources.start_fresh(self.goal)
