@@ -126,6 +126,17 @@ def test_a_check_gets_neither_the_owners_input_nor_its_terminal(tmp_path):
         os.close(terminal)
 
 
+async def test_a_check_that_stashes_is_interrupted_before_it_is_ended(tmp_path):
+    script = "import os, time\ntry:\n    os.rename('mine', 'aside')\n    time.sleep(600)\nfinally:\n"
+    (tmp_path / "pre_commit.py").write_text(script + "    os.rename('aside', 'mine')\n")
+    (tmp_path / "mine").touch()
+    running = asyncio.create_task(run_check(f"{PYTHON} pre_commit.py", tmp_path, timeout=DEADLINE, env={}))
+    await eventually((tmp_path / "aside").exists)
+    running.cancel()
+    await asyncio.wait([running])
+    assert (tmp_path / "mine").exists()
+
+
 async def test_a_hang_ends_at_the_limit_and_the_agents_server_lives_on(check, children):
     server = children.start("exec sleep 600")
     result = await check("echo started; (setsid sleep 600 &); sleep 600", timeout=2)

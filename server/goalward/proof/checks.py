@@ -1,6 +1,7 @@
 """Runs one check."""
 
 import asyncio
+import re
 import sys
 import tempfile
 import time
@@ -11,6 +12,7 @@ from typing import Literal
 from goalward.goal.evidence import CheckResult
 from goalward.processes.capture import Capture
 from goalward.processes.shell import run_in_shell, shell_name
+from goalward.processes.tree import CLEANS_UP, MARKER
 from goalward.proof.output import Report, read_output
 from goalward.proof.pipes import CODES_FILE, hidden_failure, watching_pipes
 from goalward.proof.redirect import keeping_redirects
@@ -19,6 +21,8 @@ _KEPT_BYTES = 1_000_000
 # What a POSIX shell exits with for a command that it cannot execute, or cannot find.
 _CANNOT_START = (126, 127)
 _CANNOT_START_ON_WINDOWS = "is not recognized as an internal or external command"
+# These put unstaged work aside while they run, and bring it back on Ctrl-C.
+_STASHES = re.compile(r"\b(pre[-_]commit|prek|lint-staged|lefthook|git stash)\b")
 
 
 async def run_check(
@@ -55,11 +59,14 @@ async def run_check(
 async def _exit_code(
     command: str, folder: Path, env: Mapping[str, str], capture: Capture, seconds: float
 ) -> int | None:
+    if (gently := bool(_STASHES.search(command))) and MARKER in env:
+        env = {**env, CLEANS_UP: env[MARKER]}
     if (watched := watching_pipes(command, shell_name())) is None:
-        return await run_in_shell(command, folder, env, capture.add, seconds)
+        return await run_in_shell(command, folder, env, capture.add, seconds, gently=gently)
     with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
         codes = Path(scratch, "codes")
-        exit_code = await run_in_shell(watched, folder, {**env, CODES_FILE: str(codes)}, capture.add, seconds)
+        env = {**env, CODES_FILE: str(codes)}
+        exit_code = await run_in_shell(watched, folder, env, capture.add, seconds, gently=gently)
         return hidden_failure(codes) if exit_code == 0 else exit_code
 
 
