@@ -63,7 +63,8 @@ async def test_commits_made_in_the_worktree_are_kept(project, loop, in_worktree)
     commit(project.folder, {"other.txt": "meanwhile"})
     await loop.do("merge")
     subjects = git(project.folder, "log", "--format=%s").splitlines()
-    assert sorted(subjects) == ["Change", "Change", "Fix add()", "Mend", "Merge goal: Fix add()"]
+    branch = git(project.folder, "branch", "--list", "--format=%(refname:short)", "goalward/*")
+    assert sorted(subjects) == ["Change", "Change", "Fix add()", "Mend", f"Merge branch '{branch}'"]
     assert (project.read("notes.md"), project.read("other.txt")) == ("more", "meanwhile")
 
 
@@ -161,7 +162,7 @@ async def test_a_merge_that_was_killed_is_put_right_by_the_next_command(project,
     commit(project.folder, {"other.txt": ""})
     worktree = worktree_at(project.home.state, Path(done["folder"]))
     merging.commit_work(worktree, "Work", ())
-    merging.begin_trial(worktree, merging.head(project.folder), "Merge")
+    merging.begin_trial(worktree, merging.head(project.folder))
     (worktree.top / "mine.txt").write_text("written since")
     kept = (await loop.do("resume", goal=done["id"])).text.partition("on the branch ")[2].partition(".")[0]
     assert git(project.folder, "show", f"{kept}:mine.txt") == "written since"

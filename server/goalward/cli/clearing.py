@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from goalward.cli.offers import ask, has_keyboard
-from goalward.commands import worktrees
+from goalward.commands import leftovers, worktrees
 from goalward.commands.picking import goal_for
 from goalward.commands.request import Request
 from goalward.store.goals import GoalStore
@@ -22,6 +22,8 @@ def with_offer(store: GoalStore, request: Request) -> Request:
         return request
     question = f"Remove the worktree {worktree.path} too?"
     if work := worktrees.unmerged(store.state, worktree, goals):
-        question += f" Its unmerged work, {work}, would stay on the branch {worktree.branch}."
-    removes = ask(question, _NO_FIRST if work else _YES_FIRST) == "yes"
+        question += f" Its unmerged work, {work}, would stay, on a branch or in a folder."
+    if patches := leftovers.set_aside(worktree, goals):
+        question += f" {patches}"
+    removes = ask(question, _NO_FIRST if work or patches else _YES_FIRST) == "yes"
     return replace(request, text="--remove-worktree") if removes else request

@@ -63,7 +63,10 @@ def _invoke(name: str, text: str, flags: dict[str, Any], output: Output) -> int:
             request = picked_in_a_shell(store, _request(name, text, folder, flags))
             return _carry_out(home, store, request, flags, output)
         except (GoalwardError, KeyboardInterrupt) as error:
-            output.error(str(error) or "Interrupted.")
+            # Ctrl-C cancels a command, which may note what it leaves behind.
+            output.error(
+                str(error) or " ".join(["Interrupted.", *getattr(error.__context__, "__notes__", ())])
+            )
             with suppress(GoalwardError):
                 goal = goal_for(store, request) if request else current_goal(store, folder)
                 output.record(status_object(goal, folder))

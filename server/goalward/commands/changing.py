@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.ledger import purge
-from goalward.commands import arguments, merging, project, replacing, rollback, worktrees
+from goalward.commands import arguments, leftovers, merging, project, replacing, rollback, worktrees
 from goalward.commands.reading import subgoal_list
 from goalward.commands.request import Reply, Request
 from goalward.commands.specifying import merged, read_goal_file, require_size, specify
@@ -139,7 +139,12 @@ async def clear(owner: Owner, request: Request) -> str | None:
     if runner := await owner.between_turns():
         runner.post(events.Clear())
         await runner.until(lambda goal: not goal.running)
-    removed = await asyncio.to_thread(worktrees.remove, store.state, worktree, goals) if worktree else ""
+    removed = ""
+    if worktree:
+        calls = leftovers.tool_calls(store, worktree)
+        removed = await asyncio.to_thread(
+            worktrees.remove, store.state, worktree, goals, calls, purging=purges
+        )
     if not purges:
         return removed
     await owner.drop_runner()

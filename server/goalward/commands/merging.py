@@ -6,9 +6,12 @@ fast-forwards to a commit that passed.
 
 import asyncio
 import shlex
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
-from goalward.commands import arguments, worktrees
+from goalward.checkpoints.ledger import Ledger
+from goalward.commands import arguments, leftovers, worktrees
 from goalward.commands.request import Request
 from goalward.commands.team import team_of
 from goalward.goal.assessment import describe_failure
@@ -19,6 +22,7 @@ from goalward.goal.text import counted, cut, listed, one_line
 from goalward.ownership.owner import Owner
 from goalward.proof.checks import run_check
 from goalward.runner.resources import environment_of
+from goalward.runner.runner import Runner
 from goalward.runner.setup import forget_set_up, set_up
 from goalward.workspace.git import merging
 from goalward.workspace.git.branch import current_branch
@@ -36,20 +40,68 @@ async def merge(owner: Owner, request: Request) -> str:
         raise GoalwardError(
             f"This goal has no worktree, so there is nothing to merge. It ran in {goal.folder}."
         )
-    _require_done(goal, anyway=arguments.merge(request.text)[1])
+    store, anyway = owner.host.store, arguments.merge(request.text)[1]
+    _require_done(goal, anyway=anyway)
     await runner.guard_processes()
     await asyncio.to_thread(_target, worktree)
-    products = await asyncio.to_thread(
-        worktrees.by_products, state, worktree, owner.host.store.history(owner.folder)
+    products = await asyncio.to_thread(worktrees.by_products, state, worktree, store.history(owner.folder))
+    left = await asyncio.to_thread(
+        leftovers.left_out, worktree, leftovers.tool_calls(store, worktree), products
     )
+    if left.work and not anyway:
+        raise _left_out_refusal(left.work, goal, worktree)
     await asyncio.to_thread(merging.commit_work, worktree, worktrees.commit_message(goal), products)
     unsaved = {*request.unsaved, *map(str, owner.host.unsaved_files())}
+    try:
+        async with _as_checks(runner):
+            report = await _merged(owner, worktree, unsaved, products)
+    except (GoalwardError, asyncio.CancelledError) as error:
+        if kept := await asyncio.to_thread(leftovers.kept_branches, worktree):
+            _add_to(error, kept)
+        raise
+    behind = f"Not merged, because git leaves it out: {listed(left.paths, 20)}."
+    lines = (
+        report,
+        f"{behind} Any check ran with that in place." if left.paths else "",
+        await asyncio.to_thread(leftovers.kept_branches, worktree),
+        await asyncio.to_thread(worktrees.note_merged, worktree),
+        f"`goalward clear --remove-worktree --goal {goal.id}` removes its worktree.",
+    )
+    return "\n".join(filter(None, lines))
+
+
+@asynccontextmanager
+async def _as_checks(runner: Runner) -> AsyncIterator[None]:
+    """So that the checkpoints tell what the merge's checks write from the user's edits before and after."""
+    if not await runner.checkpoints.use(Ledger.started):
+        yield
+        return
+    await runner.checkpoints.begin_checks(runner.goal)
+    try:
+        yield
+    finally:
+        await runner.checkpoints.end_checks(runner.goal, look=True)
+
+
+def _add_to(error: BaseException, told: str) -> None:
+    if isinstance(error, MergeRefusedError):
+        error.problem += f"\n{told}"
+    if isinstance(error, GoalwardError):
+        error.args = (f"{error}\n{told}",)
+    else:
+        error.add_note(told)
+
+
+async def _merged(owner: Owner, worktree: Worktree, unsaved: set[str], products: set[str]) -> str:
     for _ in range(_TRIES):
-        if report := await _try(owner, worktree, unsaved, products):
-            removal = f"`goalward clear --remove-worktree --goal {goal.id}` removes its worktree."
-            return "\n".join(
-                filter(None, (report, await asyncio.to_thread(worktrees.note_merged, worktree), removal))
-            )
+        try:
+            if report := await _try(owner, worktree, unsaved, products):
+                return report
+        except MergeRefusedError:  # its ways on begin with `git merge` in the worktree
+            _, target = await asyncio.to_thread(_target, worktree)
+            message = worktrees.commit_message(owner.require_runner().goal)
+            await asyncio.to_thread(merging.commit_plan, worktree, target, message)
+            raise
     raise GoalwardError("Your branch kept moving while the checks ran, so nothing was merged. Merge again.")
 
 
@@ -91,32 +143,32 @@ async def _try(owner: Owner, worktree: Worktree, unsaved: set[str], products: se
             if work == worktree.base
             else f"It is already merged into {name}."
         )
-    message = f"Merge goal: {worktrees.commit_message(goal)}"
-    trial = asyncio.ensure_future(asyncio.to_thread(merging.begin_trial, worktree, target, message))
+    trial = asyncio.ensure_future(asyncio.to_thread(merging.begin_trial, worktree, target))
     try:
-        if conflicts := await asyncio.shield(trial):
+        try:
+            conflicts = await asyncio.shield(trial)
+        except GitError as error:
+            raise _refusal(f"Nothing was merged. {error}", goal, worktree, name, "commit the merge") from None
+        if conflicts:
             problem = f"Nothing was merged: it conflicts with {name} in {listed(conflicts, 20)}."
             raise _refusal(problem, goal, worktree, name, "resolve the conflicts")
         merged = await asyncio.to_thread(merging.head, worktree.top)
         incoming = await asyncio.to_thread(merging.changed, checkout, target, merged)
-        await asyncio.to_thread(_require_room, checkout, incoming, unsaved)
+        await asyncio.to_thread(_require_room, worktree, incoming, unsaved)
         results = await _run_checks(owner, worktree, updated=merged != work)
     finally:
         await asyncio.wait([trial])
-        kept = await asyncio.to_thread(merging.keep_trial_edits, worktree, products)
+        await asyncio.to_thread(merging.keep_trial_edits, worktree, products)
         await asyncio.to_thread(merging.end_trial, worktree)
-    aside = f" What changed in the worktree meanwhile is on the branch {kept}." if kept else ""
     if failed := next((result for result in results if result.failed), None):
         output = cut(failed.output.strip(), _OUTPUT_CHARS)
-        problem = (
-            f"Nothing was merged: on the merged result, the {describe_failure(failed)}.{aside}\n{output}"
-        )
+        problem = f"Nothing was merged: on the merged result, the {describe_failure(failed)}.\n{output}"
         raise _refusal(problem.rstrip(), goal, worktree, name, "make the checks pass")
     if await asyncio.to_thread(_target, worktree) != (name, target):
         return None
-    await asyncio.to_thread(_require_room, checkout, incoming, unsaved)
+    spared = await asyncio.to_thread(_require_room, worktree, incoming, unsaved)
     try:
-        await asyncio.to_thread(merging.fast_forward, checkout, merged)
+        await asyncio.to_thread(merging.fast_forward, checkout, merged, spared)
     except GitError as error:
         if await asyncio.to_thread(merging.head, checkout) != target:
             return None
@@ -126,11 +178,16 @@ async def _try(owner: Owner, worktree: Worktree, unsaved: set[str], products: se
         f"Passed on the merged result: {passed}." if results else "The goal has no check, so none was run."
     )
     files = counted(len(incoming), "changed file")
-    return f"Merged {files} into {name}, now at {merged[:12]}. {proof}{aside}"
+    return f"Merged {files} into {name}, now at {merged[:12]}. {proof}"
 
 
-def _require_room(checkout: Path, incoming: list[str], unsaved: set[str]) -> None:
-    if blocking := merging.in_the_way(checkout, incoming):
+def _require_room(worktree: Worktree, incoming: list[str], unsaved: set[str]) -> list[str]:
+    """Gives the files that the merge must not write: a plan that was copied in goes back as a copy."""
+    checkout, plan = Path(worktree.repository), worktree.copied
+    blocking, spared = merging.in_the_way(checkout, incoming), []
+    if plan and plan in incoming and merging.can_spare(checkout, plan):
+        spared = [plan] if plan in blocking or worktrees.plan_is_as_copied(worktree) else []
+    if blocking := [path for path in blocking if path not in spared]:
         raise GoalwardError(
             f"Nothing was merged: your uncommitted work is in the way, in {listed(blocking, 20)}. "
             "Commit it, stash it (`git stash -u`) or move it, then merge again."
@@ -140,6 +197,7 @@ def _require_room(checkout: Path, incoming: list[str], unsaved: set[str]) -> Non
             f"Nothing was merged: you have unsaved edits in {listed(blocking, 20)}. "
             "Save and commit them, or revert them, then merge again."
         )
+    return spared
 
 
 async def _run_checks(owner: Owner, worktree: Worktree, *, updated: bool) -> list[CheckResult]:
@@ -174,6 +232,16 @@ def _checks_of_tasks(owner: Owner, goal: Goal) -> list[str]:
     proofs = {task.turns[-1] for task in tasks if task.status == "done" and task.proof}
     turns = owner.host.store.turns(goal.id) if proofs else []
     return [check.command for turn in turns if turn.number in proofs for check in turn.checks]
+
+
+def _left_out_refusal(work: list[str], goal: Goal, worktree: Worktree) -> GoalwardError:
+    ignored = "Add an ignored file there with `git add -f`."
+    nested = "Push a submodule's work. Of another repository, move .git away, and `git rm --cached` any link."
+    ways = " ".join(dict.fromkeys(nested if path.endswith("/") else ignored for path in work))
+    return GoalwardError(
+        f"Nothing was merged: git leaves out {listed(work, 20)}, which the work in {worktree.top} may need. "
+        f"{ways} Then merge again, or leave that behind with `goalward merge {goal.id} --anyway`."
+    )
 
 
 def _refusal(problem: str, goal: Goal, worktree: Worktree, target: str, task: str) -> MergeRefusedError:

@@ -14,6 +14,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.text import counted, on_one_line
 from goalward.ownership.owner import Owner
 from goalward.runner.runner import Runner
+from goalward.workspace.git.worktrees import worktree_at
 
 MAX_LISTED = 50
 HEADINGS = {
@@ -48,6 +49,8 @@ async def rollback(owner: Owner, request: Request) -> Reply:
             await runner.checkpoints.look(runner.goal)
         await _record(runner, events.RolledBack, report)
     text = _told(report, dry_run=asked.dry_run, undoable=target != "undo")
+    if (worktree := worktree_at(owner.host.store.state, owner.folder)) and worktree.merged_at:
+        text += f"\nA rollback acts only on the worktree. What was merged stays in {worktree.repository}."
     return Reply({}, text, [{"type": "file", **row} for row in _rows(report)])
 
 

@@ -12,12 +12,16 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
+from goalward.checkpoints.by_products import ByProducts
 from goalward.checkpoints.view import LedgerView
+from goalward.commands import leftovers
 from goalward.commands.request import Request
 from goalward.config.team import TEAM_FILE, parse_team, read_team_file
 from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
 from goalward.goal.text import counted, listed, one_line
+from goalward.runner.committing import message_of
 from goalward.store.goals import GoalStore
 from goalward.workspace.git import merging
 from goalward.workspace.git.as_user import as_user, succeeds
@@ -71,16 +75,24 @@ def _with_plan(worktree: Worktree, plan: Path) -> tuple[Worktree, str]:
     return worktree, str(copy)
 
 
+def plan_is_as_copied(worktree: Worktree) -> bool:
+    """Whether the user has not edited their plan since it was copied in."""
+    with suppress(OSError):
+        theirs = Path(worktree.repository, worktree.copied or "").read_bytes()
+        return sha256(theirs).hexdigest() == worktree.copied_digest
+    return False
+
+
 def note_merged(worktree: Worktree) -> str:
     """A plan that was copied in goes back with its ticks, unless the user has edited theirs since."""
     worktree, told = replace(worktree, merged_at=time.time()), ""
     if worktree.copied:
         theirs, copy = Path(worktree.repository, worktree.copied), worktree.top / worktree.copied
         with suppress(OSError):
-            if sha256(theirs.read_bytes()).hexdigest() == worktree.copied_digest:
+            if plan_is_as_copied(worktree):
                 theirs.write_bytes(content := copy.read_bytes())
                 worktree = replace(worktree, copied_digest=sha256(content).hexdigest())
-            else:
+            elif leftovers.changed_plan(worktree):
                 told = f"You have edited {worktree.copied}, so it is left as it is. The ticks are in {copy}."
     worktree.save()
     return told
@@ -140,15 +152,20 @@ def _end_killed_trial(worktree: Worktree) -> str:
 
 def by_products(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> set[str]:
     """What only the setup and the checks of the worktree's goals have written."""
-    written = {path for goal in goals for path in goal.outputs}
+    written, work, unseen = {path for goal in goals for path in goal.outputs}, set[str](), set[str]()
     for goal in reversed(goals):
         with suppress(GoalwardError):  # it has no checkpoints
-            for file in LedgerView(state, worktree.folder, goal.id).files(everyone=True):
-                (written.add if file.author == "check" else written.discard)(file.path)
-    return {Path(worktree.subfolder, path).as_posix() for path in written}
+            view = ByProducts(state, worktree.folder, goal.id)
+            for path, is_by_product in view.changed().items():
+                (written if is_by_product else work).add(path)
+                unseen.discard(path)
+            unseen.update(view.moved_since(view.tree()))
+    return {Path(worktree.subfolder, path).as_posix() for path in written - work - unseen}
 
 
 def commit_message(goal: Goal) -> str:
+    if goal.last_turn and not goal.plan:
+        return message_of(goal)
     objective = goal.title.strip()
     subject = one_line(objective.partition("\n")[0], _SUBJECT_CHARS)
     return subject if subject == objective else f"{subject}\n\n{objective}"
@@ -156,6 +173,11 @@ def commit_message(goal: Goal) -> str:
 
 def unmerged(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
     """The work that is in the worktree or on its branch and not in the user's checkout, in a few words."""
+    plan = (f"the changes to {path}" for path in leftovers.changed_plan(worktree))
+    return " and ".join([*_for_the_branch(state, worktree, goals), *plan])
+
+
+def _for_the_branch(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> list[str]:
     repository = require_repository(worktree)
     tips = [f"refs/heads/{worktree.branch}", *([merging.head(worktree.top)] if worktree.exists else [])]
     known = ["HEAD", worktree.base, *([f"refs/heads/{worktree.base_branch}"] if worktree.base_branch else [])]
@@ -164,7 +186,7 @@ def unmerged(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
     )
     files = merging.work_in(worktree, by_products(state, worktree, goals)) if worktree.exists else []
     counts = {"commit": commits, "uncommitted file": len(files)}
-    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return [counted(count, noun) for noun, count in counts.items() if count]
 
 
 def offer_removal(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
@@ -173,29 +195,42 @@ def offer_removal(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str
     with suppress(GoalwardError):
         work = unmerged(state, worktree, goals)
     removal = f"`goalward clear --remove-worktree --goal {goal_id}` removes it"
-    if not work:
-        return f"The goal is cleared. Its worktree stays, in {worktree.top}. {removal}."
-    return (
-        f"The goal is cleared. Its worktree stays, in {worktree.top}, with unmerged work: {work}. "
-        f"`goalward merge {goal_id} --anyway` brings that in. {removal}, and keeps the work on its branch."
-    )
+    if not worktree.exists:
+        told = f"Its worktree's folder was deleted. {removal}, and keeps any work from its last checkpoint."
+    elif work:
+        told = (
+            f"Its worktree stays, in {worktree.top}, with unmerged work: {work}. "
+            f"`goalward merge {goal_id} --anyway` brings that in. {removal}, and keeps the work."
+        )
+    else:
+        told = f"Its worktree stays, in {worktree.top}. {removal}."
+    return f"The goal is cleared. {told} {leftovers.set_aside(worktree, goals)}".rstrip()
 
 
-def remove(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
-    """Unmerged work stays on the branch. `goals` are the worktree's, newest first."""
+def remove(
+    state: Path, worktree: Worktree, goals: Sequence[Goal], calls: Sequence[ToolCall], *, purging: bool
+) -> str:
+    """Unmerged work stays on the branch, and what git would leave out goes to a folder. Newest goal first."""
+    patches = leftovers.set_aside(worktree, goals, purging=purging)
     if not worktree.top.exists() and not Path(worktree.repository).exists():
         remove_worktree(worktree, keep_branch=False)
-        return "The worktree and its repository were gone already."
-    rescued = _end_killed_trial(worktree) if worktree.exists else ""
-    if not unmerged(state, worktree, goals):
-        remove_worktree(worktree, keep_branch=False)
-        return f"Removed the worktree and its branch, {worktree.branch}. {rescued}".rstrip()
-    branch = worktree.branch
+        return f"The worktree and its repository were gone already. {patches}".rstrip()
     if worktree.exists:
+        _end_killed_trial(worktree)
+    rebuilt = "" if worktree.exists else mend(state, worktree, goals[0] if goals else None)
+    products, branch = by_products(state, worktree, goals), worktree.branch
+    outside = [*leftovers.left_out(worktree, calls, products).paths, *leftovers.changed_plan(worktree)]
+    if keep_branch := bool(_for_the_branch(state, worktree, goals)):
         message = commit_message(goals[0]) if goals else "Keep unmerged work"
-        merging.commit_work(worktree, message, by_products(state, worktree, goals), hooks=False)
+        merging.commit_work(worktree, message, products, hooks=False)
         branch = current_branch(worktree.top) or f"{branch}-kept"
         succeeds(worktree.top, "branch", branch)  # for commits that are on none
-    remove_worktree(worktree, keep_branch=True)
-    kept = f"Its unmerged work stays on the branch {branch}: `git branch -D {branch}` drops it."
-    return f"Removed the worktree. {kept} {rescued}".rstrip()
+    moved = leftovers.keep(worktree, outside)
+    remove_worktree(worktree, keep_branch=keep_branch)
+    removed = (
+        f"Removed the worktree. Its unmerged work stays on the branch {branch}: "
+        f"`git branch -D {branch}` drops it."
+        if keep_branch
+        else f"Removed the worktree and its branch, {branch}."
+    )
+    return " ".join(filter(None, (rebuilt, removed, moved, patches, leftovers.kept_branches(worktree))))

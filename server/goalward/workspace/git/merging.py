@@ -3,8 +3,8 @@
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from goalward.goal.errors import GoalwardError
@@ -51,10 +51,19 @@ def untracked(top: Path) -> list[str]:
     return names(top, "ls-files", "--others", "--exclude-standard")
 
 
+def is_cache(top: Path, path: str) -> bool:
+    file = PurePosixPath(path)
+    return is_cache_name(file.name, False) or any(
+        is_cache_name(parent.name, True) or holds_cache((top / parent).as_posix())
+        for parent in file.parents[:-1]
+    )
+
+
 def uncommitted(top: Path, by_products: Collection[str] = ()) -> list[str]:
-    """Changed and new files. A new one does not count if it is a cache, or one of `by_products`."""
-    new = (path for path in untracked(top) if path not in by_products and not _is_cache(top, path))
-    return sorted({*changed(top, "HEAD"), *new})
+    """Changed and new files, less other repositories, new caches and new `by_products`."""
+    new = (path for path in untracked(top) if not path.endswith("/") and path not in by_products)
+    edited = changed(top, "--ignore-submodules=dirty", "HEAD")
+    return sorted({*edited, *(path for path in new if not is_cache(top, path))})
 
 
 def work_in(worktree: Worktree, by_products: Collection[str]) -> list[str]:
@@ -75,34 +84,47 @@ def commit_work(
     if not work and not operation:
         return
     try:
-        as_user(
-            top, "add", "--update", *([f":(exclude,literal){worktree.copied}"] if worktree.copied else [])
-        )
+        plan = [worktree.copied] if worktree.copied and worktree.copied not in unmerged else []
+        as_user(top, "add", "--update", *(f":(exclude,literal){path}" for path in plan))
         if new := sorted(set(work) & set(untracked(top))):
             listing = b"\0".join(b":(literal)" + os.fsencode(path) for path in new)
             as_user(top, "add", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listing)
         wording = ["--no-edit"] if operation else ["-m", message]
         as_user(top, "commit", "-q", *wording, *([] if hooks else ["--no-verify"]))
     except GitError as error:
-        raise GoalwardError(f"The goal's work in {top} could not be committed. {error}") from None
+        raise GoalwardError(
+            f"The goal's work could not be committed. {error}\nCommit it yourself in {top}, then try again."
+        ) from None
 
 
-def begin_trial(worktree: Worktree, target: str, message: str) -> list[str]:
+def commit_plan(worktree: Worktree, target: str, message: str) -> None:
+    """If `target` has changed the plan that was copied in, git merges nothing over the uncommitted copy."""
+    top, plan = worktree.top, worktree.copied
+    if plan in changed(top, f"HEAD...{target}"):
+        with suppress(GitError):
+            as_user(top, "add", "--force", f":(literal){plan}")
+            as_user(top, "commit", "-q", "-m", message, f":(literal){plan}")
+
+
+def begin_trial(worktree: Worktree, target: str) -> list[str]:
     """Puts the merged result in the worktree, on no branch, and returns the conflicts. See `end_trial`."""
     top, branch = worktree.top, current_branch(worktree.top)
     start = as_user(top, "rev-parse", "HEAD")
-    if worktree.copied and (top / worktree.copied).is_file():
-        shutil.copyfile(top / worktree.copied, _trial_mark(worktree).with_suffix(".plan"))
     _trial_mark(worktree).write_bytes(os.fsencode("\0".join([branch or start, *untracked(top)])))
-    # Forced, because a file that a check left here may be a committed one by now.
-    as_user(top, "checkout", "-q", "--force", "--detach", start if contains(top, start, target) else target)
-    try:
-        as_user(top, "merge", "-q", "--ff", "--commit", "--no-squash", "--no-autostash", "-m", message, start)
-    except GitError:
-        if conflicts := changed(top, "--diff-filter=U") or changed(top, "--cached", "--diff-filter=U"):
-            return conflicts
-        raise
-    return []
+    with _plan_spared(worktree):
+        # Forced, because a file that a check left here may be a committed one by now.
+        as_user(
+            top, "checkout", "-q", "--force", "--detach", start if contains(top, start, target) else target
+        )
+        try:
+            return _merge(worktree, start, f"Merge branch '{branch or worktree.branch}'")
+        except GitError:
+            if not under_way(top):
+                raise
+        # A hook has refused. If it was the wording, the work's own subject has passed it before.
+        as_user(top, "merge", "--abort")
+        subject = as_user(top, "log", "-1", "--no-merges", "--no-show-signature", "--format=%s", start, "--")
+        return _merge(worktree, start, subject)
 
 
 def in_trial(worktree: Worktree) -> bool:
@@ -127,13 +149,13 @@ def end_trial(worktree: Worktree) -> None:
         return
     branch, *had = os.fsdecode(mark.read_bytes()).split("\0")
     if in_trial(worktree):
-        as_user(top, "checkout", "-q", "--force", branch, "--")
-        for path in set(untracked(top)) - set(had):
-            if not _is_cache(top, path):
+        with _plan_spared(worktree):
+            as_user(top, "checkout", "-q", "--force", branch, "--")
+        for path in set(untracked(top)) - {*had, worktree.copied or ""}:
+            if not is_cache(top, path):
                 with suppress(OSError):
                     (top / path).unlink()
-    if worktree.copied and (plan := mark.with_suffix(".plan")).exists():
-        shutil.move(plan, top / worktree.copied)
+    _put_plan_back(worktree)
     mark.unlink()
 
 
@@ -149,18 +171,67 @@ def in_the_way(top: Path, incoming: Iterable[str]) -> list[str]:
     return sorted(filter(blocks, incoming))
 
 
-def fast_forward(top: Path, commit: str) -> None:
-    as_user(top, "merge", "-q", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit)
+def can_spare(top: Path, path: str) -> bool:
+    """Whether the index holds no version of the file that is neither committed nor on disk."""
+    return not (path in changed(top, "--cached") and path in changed(top))
+
+
+def fast_forward(top: Path, commit: str, spared: Sequence[str] = ()) -> None:
+    """The `spared` files stay as they are on disk: git passes over one whose index entry is the new one."""
+    paths = [f":(literal){path}" for path in spared]
+    entries = as_user(top, "ls-files", "--stage", "-z", "--", *paths) if paths else ""
+    if paths:
+        as_user(top, "reset", "-q", commit, "--", *paths)
+    try:
+        as_user(
+            top, "merge", "-q", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit
+        )
+    except GitError:
+        if paths:
+            as_user(top, "update-index", "--force-remove", "--", *spared)
+            as_user(top, "update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+        raise
+
+
+def _merge(worktree: Worktree, commit: str, message: str) -> list[str]:
+    """The conflicts. In a plan that was copied in, the user's side stands: the ticks come with the copy."""
+    top, plan = worktree.top, worktree.copied
+    try:
+        as_user(
+            top, "merge", "-q", "--ff", "--commit", "--no-squash", "--no-autostash", "-m", message, commit
+        )
+    except GitError:
+        if not (conflicts := changed(top, "--diff-filter=U") or changed(top, "--cached", "--diff-filter=U")):
+            raise
+        if others := [path for path in conflicts if path != plan]:
+            return others
+        as_user(top, "reset", "-q", "HEAD", "--", f":(literal){plan}")
+        as_user(top, "commit", "-q", "-m", message)
+    return []
+
+
+@contextmanager
+def _plan_spared(worktree: Worktree) -> Iterator[None]:
+    """A plan that was copied in outlasts a forced checkout. After a kill, the saved one is the true one."""
+    saved = _saved_plan(worktree)
+    if worktree.copied and (plan := worktree.top / worktree.copied).is_file() and not saved.exists():
+        shutil.copy(plan, saved)
+    try:
+        yield
+    finally:
+        _put_plan_back(worktree)
+
+
+def _put_plan_back(worktree: Worktree) -> None:
+    if worktree.copied and (saved := _saved_plan(worktree)).exists():
+        (plan := worktree.top / worktree.copied).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(saved, plan)
+
+
+def _saved_plan(worktree: Worktree) -> Path:
+    return _trial_mark(worktree).with_suffix(".plan")
 
 
 def _trial_mark(worktree: Worktree) -> Path:
     repository = Repository.at(worktree.top)
     return (repository.git_dir if repository else worktree.top) / _TRIAL_MARK
-
-
-def _is_cache(top: Path, path: str) -> bool:
-    file = PurePosixPath(path)
-    return is_cache_name(file.name, False) or any(
-        is_cache_name(parent.name, True) or holds_cache((top / parent).as_posix())
-        for parent in file.parents[:-1]
-    )

@@ -1,0 +1,121 @@
+"""The work of a worktree that its branch does not hold: finding it, naming it and keeping it. Blocking."""
+
+import filecmp
+import os
+import shutil
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from goalward.checkpoints.mentions import Mentions
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import ToolCall
+from goalward.goal.state import Goal
+from goalward.goal.text import listed
+from goalward.store.goals import GoalStore
+from goalward.workspace.git.as_user import names
+from goalward.workspace.git.branch import branches
+from goalward.workspace.git.left_out import ignored, is_remade, nested_repositories
+from goalward.workspace.git.merging import is_cache
+from goalward.workspace.git.worktrees import Worktree
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Ignored files and nested repositories, less dependencies, caches and copies of the user's files."""
+
+    paths: list[str]
+    work: list[str]  # what in them is known to be no by-product
+
+
+def tool_calls(store: GoalStore, worktree: Worktree) -> list[ToolCall]:
+    """Only on the store's own thread."""
+    turns = (turn for goal in store.history(worktree.folder) for turn in store.turns(goal.id))
+    return [call for turn in turns for call in turn.tool_calls]
+
+
+def left_out(worktree: Worktree, calls: Sequence[ToolCall], by_products: Collection[str]) -> LeftOut:
+    top, mentions, hidden = worktree.top, Mentions(worktree.folder, calls), ignored(worktree.top)
+    folders = tuple(path for path in hidden if path.endswith("/"))
+
+    def is_only_here(path: str) -> bool:
+        return path != worktree.copied and not _user_has(worktree, path)
+
+    def ignored_among(given: Collection[str]) -> list[str]:
+        paths = (Path(worktree.subfolder, path).as_posix() for path in given)
+        found = (path for path in paths if path in hidden or path.startswith(folders))
+        files = (path for path in found if os.path.lexists(top / path) and not (top / path).is_dir())
+        return sorted(filter(is_only_here, files))
+
+    def is_by_product(repository: str) -> bool:
+        files = names(top / repository, "ls-files")
+        return bool(files) and all(repository + file in by_products for file in files)
+
+    nested = nested_repositories(top, worktree.base)
+    edited = ignored_among(mentions.edited)
+    whole = [path for path in hidden if not is_remade(top, path) and is_only_here(path)]
+    inside = tuple(path for path in whole if path.endswith("/"))
+    commanded = (path for path in ignored_among(mentions.commanded) if not is_cache(top, path))
+    single = (path for path in (*edited, *commanded) if not path.startswith(inside))
+    return LeftOut(
+        sorted({*nested, *whole, *single}), [*edited, *(path for path in nested if not is_by_product(path))]
+    )
+
+
+def changed_plan(worktree: Worktree) -> list[str]:
+    """The plan that was copied in, if it has ticks or edits that the user's lacks."""
+    if worktree.copied and not _user_has(worktree, worktree.copied):
+        with suppress(OSError):
+            if sha256((worktree.top / worktree.copied).read_bytes()).hexdigest() != worktree.copied_digest:
+                return [worktree.copied]
+    return []
+
+
+def keep(worktree: Worktree, paths: Sequence[str]) -> str:
+    """Moves them out of a worktree that is about to be removed, and says where."""
+    kept, folders = _kept_folder(worktree), tuple(path for path in paths if path.endswith("/"))
+    paths = [path for path in paths if not path.removesuffix("/").startswith(folders)]
+    for path in paths:
+        if os.path.lexists(kept / path):
+            raise GoalwardError(f"The worktree stays, because {kept / path} is in the way. Move that first.")
+    try:
+        for path in paths:
+            (kept / path).parent.mkdir(parents=True, exist_ok=True)
+            (worktree.top / path).rename(kept / path)
+    except OSError as error:
+        raise GoalwardError(f"The worktree stays: not all could be moved to {kept}. {error}") from None
+    return f"What no commit holds is moved to {kept}: {listed(paths, 20)}." if paths else ""
+
+
+def set_aside(worktree: Worktree, goals: Sequence[Goal], *, purging: bool = False) -> str:
+    """Names the patches of the tasks that are set aside. A purge would delete them, so it gets copies."""
+    told = []
+    for task in (task for goal in goals if goal.plan for task in goal.plan.tasks):
+        if (patch := task.patch) and Path(patch).is_file():
+            if purging:
+                _kept_folder(worktree).mkdir(parents=True, exist_ok=True)
+                patch = str(shutil.copy(patch, _kept_folder(worktree)))
+            told.append(f"The work on task {task.id} is set aside, in the patch {patch}.")
+    return " ".join(told)
+
+
+def kept_branches(worktree: Worktree) -> str:
+    """Told until the user deletes them, since a merge that is cut short may have no last word."""
+    kept = (
+        name for name in branches(Path(worktree.repository)) if name.startswith(f"{worktree.branch}-kept-")
+    )
+    return " ".join(
+        f"What changed in the worktree during a merge is on the branch {name}." for name in sorted(kept)
+    )
+
+
+def _kept_folder(worktree: Worktree) -> Path:
+    return Path(f"{worktree.path}-kept")
+
+
+def _user_has(worktree: Worktree, path: str) -> bool:
+    with suppress(OSError):
+        return filecmp.cmp(worktree.top / path, Path(worktree.repository, path), shallow=False)
+    return False

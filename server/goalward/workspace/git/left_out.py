@@ -1,0 +1,49 @@
+"""What no commit of a checkout holds. Paths are relative to its top, and a folder's ends in `/`. Blocking."""
+
+import os
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from goalward.workspace.git.as_user import as_user, names
+from goalward.workspace.git.command import GitError
+from goalward.workspace.git.merging import changed, is_cache, untracked
+from goalward.workspace.paths.caches import holds_cache, is_cache_name
+
+# Unlike caches, these names stand for installed or built files only where git ignores them.
+_REMADE = {".cache", "Pods", "_build", "build", "coverage", "deps", "dist", "htmlcov", "obj", "vendor"}
+
+
+def ignored(top: Path) -> list[str]:
+    rows = names(top, "status", "--porcelain", "--no-renames", "--untracked-files=all", "--ignored=matching")
+    return [row[3:] for row in rows if row.startswith("!! ")]
+
+
+def is_remade(top: Path, path: str) -> bool:
+    """Whether an ignored path holds only what a tool would make again."""
+    if is_cache(top, path) or not _REMADE.isdisjoint(PurePosixPath(path).parts[: path.count("/")]):
+        return True
+    if not path.endswith("/"):
+        return False
+    for place, folders, files in os.walk(top / path):
+        if is_cache_name(Path(place).name, True) or holds_cache(Path(place).as_posix()):
+            folders.clear()
+        elif not all(is_cache_name(name, False) for name in files):
+            return False
+    return True
+
+
+def nested_repositories(top: Path, base: str) -> list[str]:
+    """A commit holds at most a link to one. That will do for a submodule whose work is all pushed."""
+    found = [path for path in untracked(top) if path.endswith("/") and not is_cache(top, path)]
+    links = [row.partition("\t")[2] for row in names(top, "ls-files", "--stage") if row.startswith("160000")]
+    moved = set(changed(top, "--ignore-submodules=none", base)) if links else set()
+    filled = (path for path in links if path in moved and any((top / path).glob("*")))
+    return sorted([*found, *(f"{path}/" for path in filled if not _is_pushed_submodule(top, path))])
+
+
+def _is_pushed_submodule(top: Path, path: str) -> bool:
+    with suppress(GitError):  # .gitmodules does not have it
+        as_user(top, "--literal-pathspecs", "submodule", "status", "--", path)
+        unpushed = as_user(top / path, "rev-list", "-1", "HEAD", "--not", "--remotes", "--")
+        return not (unpushed or as_user(top / path, "status", "--porcelain"))
+    return False
