@@ -70,7 +70,17 @@ export function askForGoal(
   return new Promise<NewGoal | undefined>((resolve) => {
     let picks: NewGoal["picks"];
     const useFile = () => resolve(openGoalFile(folder, box.value.trim()).then(() => undefined));
-    const accept = async () => (await isSound()) && resolve({ text: box.value, picks });
+    // The box may be hidden, as by the palette, before the server has answered. What was entered stands.
+    let entered: NewGoal | undefined;
+    const accept = async () => {
+      const goal = { text: box.value, picks };
+      entered = goal;
+      if (await isSound()) {
+        resolve(goal);
+      } else if (entered === goal) {
+        entered = undefined;
+      }
+    };
     box.onDidAccept(() => (box.value.trim() ? accept() : picks || useFile()));
     box.onDidTriggerButton((button) => {
       if (button === IN_A_FILE) {
@@ -80,7 +90,7 @@ export function askForGoal(
       box.prompt = `You pick ${picks === "chat" ? "the chat" : "where it runs in the background"} next.`;
       return box.value.trim() ? accept() : undefined;
     });
-    box.onDidHide(() => resolve(undefined));
+    box.onDidHide(() => resolve(entered));
   }).finally(() => box.dispose());
 }
 

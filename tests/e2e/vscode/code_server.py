@@ -176,6 +176,22 @@ class CodeServer:
     def processes(self):
         return self._process.children(recursive=True)
 
+    @contextlib.contextmanager
+    def with_server_suspended(self):
+        servers = []
+        for process in self.processes():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if "serve" in (words := process.cmdline()) and "goalward" in " ".join(words):
+                    process.suspend()
+                    servers.append(process)
+        assert servers, "Goalward's server is not running"
+        try:
+            yield
+        finally:
+            for process in servers:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.resume()
+
     def __exit__(self, *_):
         self.clear_goals()  # a detached one would outlast the editor
         for process in (*self.processes(), self._process):

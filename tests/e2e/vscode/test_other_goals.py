@@ -59,7 +59,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     window.run("Goal: Merge")
     window.quick_input.locator(".monaco-list-row", has_text=OBJECTIVE).click()
     window.answer("is not done", "Merge Anyway")
-    expect(window.notification("conflicts with main")).to_contain_text("Have the Agent Fix It")
+    window.offers("conflicts with main", "Have the Agent Fix It")
     window.run("Notifications: Clear All Notifications")
 
     model.agent.play(OPENCODE.shell("touch approved"), "Both are fixed.")
@@ -70,7 +70,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     window.screenshot("background-done")
 
     window.answer("Goal done", "Merge")
-    expect(window.notification("conflicts with main in pricing.py")).to_be_visible()
+    window.offers("conflicts with main in pricing.py", "Open in a New Window")
     window.screenshot("background-conflict")
     resolving = OPENCODE.shell("git merge -q -X ours -m Merge main")
     model.agent.play(resolving, "Resolved.")

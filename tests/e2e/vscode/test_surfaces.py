@@ -85,10 +85,12 @@ def test_markup_stays_text_and_doctor_reports(window, project, model):
 
 
 @pytest.mark.parametrize("settings", [{"chat.useHooks": False}])
-def test_the_walkthrough_and_the_offer_of_another_agent_without_hooks(window, model):
+def test_the_walkthrough_and_the_offer_of_another_agent_without_hooks(editor, window, model):
     window.view.get_by_text("Get started").click()
     expect(window.page.locator(".gettingStartedDetailsContent")).to_contain_text("Follow the work")
-    window.set_goal("Make a file")
+    with editor.with_server_suspended():  # a goal that is entered outlasts its box
+        window.set_goal("Make a file")
+        window.run("View: Show Explorer")
     window.answer("chat.useHooks", "Choose Agent")
     expect(window.quick_input).to_contain_text("An ACP agent")
     assert not model.agent.requests

@@ -196,13 +196,16 @@ class Window:
         if not self.toasts:
             self.run("Notifications: Hide Notifications")
 
-    def answer(self, text, button):
-        """Through the notification centre, since a toast goes away by itself."""
+    def offers(self, text, button):
+        """In the notification centre: a toast goes away by itself, and a burst is not all shown."""
         self.run("Notifications: Show Notifications")
         item = self.page.locator(".notifications-center .notification-list-item", has_text=text).first
         found = item.get_by_role("button", name=button, exact=True)
-        found.click(trial=True)
-        found.evaluate(PRESS_AND_HIDE_THE_CENTRE)
+        expect(found).to_be_visible()
+        return found
+
+    def answer(self, text, button):
+        self.offers(text, button).evaluate(PRESS_AND_HIDE_THE_CENTRE)
 
     def widen_side_bar(self, pixels):
         box = self.page.locator(".part.sidebar").bounding_box()
