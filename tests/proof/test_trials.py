@@ -91,6 +91,12 @@ def test_a_source_whose_name_begins_like_a_test_is_source(empty):
     assert proof_of(empty, UNITTEST)[0] == "proven"
 
 
+def test_a_file_that_unittest_collects_is_guarded_without_an_underscore(empty):
+    PYTHON.start(empty.folder, {"testnetwork.py": PYTHON.files()["test_ship.py"]})
+    write(empty.folder, {"testnetwork.py": None})
+    assert verify(empty, "--static").code == 5
+
+
 def test_what_a_check_writes_stays_in_the_copy(empty):
     PYTHON.start(empty.folder, PYTHON.files() | {".gitignore": "logs\nnode_modules\n.env\n"})
     write(empty.folder, PYTHON.real_fix() | {"logs/runs": "", "node_modules/runs": "", ".env": "A=1"})

@@ -24,7 +24,7 @@ _LANGUAGES: dict[str, Language] = {
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|specs?|e2e|testdata|\w+Test)/")
 _SCRIPT_TESTS = re.compile(r"(^|[/._-])(test|spec|cy)\.\w+$|(^|/)test[-_][^/]*$|(^|/)(test|__tests__)/")
 _COLLECTED: dict[Language, re.Pattern[str]] = {
-    "python": re.compile(r"(^|/)test(?!imon|ament|net)[^/]*\.py$|_tests?\.py$"),
+    "python": re.compile(r"(^|/)test(?!imon|ament)[^/]*\.py$|_tests?\.py$"),
     "javascript": _SCRIPT_TESTS,
     "typescript": _SCRIPT_TESTS,
     "tsx": _SCRIPT_TESTS,
