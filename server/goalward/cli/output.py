@@ -4,7 +4,7 @@ import io
 import json
 import shutil
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,10 @@ class Output:
         if not self.as_json:
             self.tick("")
             emit(click.style(terminal(text), **style) if style else terminal(text), passing="dim" in style)
+
+    def warn(self, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            self.line(f"! {warning}", fg="yellow")
 
     def error(self, text: str) -> None:
         self.tick("")

@@ -107,17 +107,14 @@ class Progress:
         self._output.record(status)
 
     def _tell_warnings(self, before: Goal | None, goal: Goal) -> None:
-        for warning in goal.warnings:
-            if before is None or warning not in before.warnings:
-                self._output.line(f"! {warning}", fg="yellow")
+        self._output.warn(each for each in goal.warnings if before is None or each not in before.warnings)
 
     def left_running(self, reply: Reply) -> None:
         """After `--detach`."""
         status = reply.status
         if status["line"] not in reply.text:
             self._output.line(status["line"])
-        for warning in status["warnings"]:
-            self._output.line(f"! {warning}", fg="yellow")
+        self._output.warn(status["warnings"])
         self._output.questions(status)
         self._output.line(
             f"Its id is {status['id']}. Next: goalward attach {status['id']}, goalward list", dim=True

@@ -33,7 +33,7 @@ def run_verify(text: str, flags: dict[str, Any], as_json: bool) -> int:
         folder = Path.cwd().resolve()
         base = branch_point(folder, flags["base"])
         spec, slips = _spec(text, flags, folder)
-        _warn(slips, output)
+        output.warn(slips)
         report = asyncio.run(_verify(folder, base, spec, flags["static"], output))
     except (GoalwardError, ModelError, OSError) as error:
         output.error(f"The judge failed: {error}" if isinstance(error, ModelError) else str(error))
@@ -84,11 +84,6 @@ def _judge(settings: Settings) -> Judge | None:
     return Judge(model, settings.goals, (endpoint.key,) if endpoint.key else ())
 
 
-def _warn(warnings: tuple[str, ...], output: Output) -> None:
-    for warning in warnings:
-        output.line(f"! {warning}", fg="yellow")
-
-
 def _print(report: Report, base: str, slips: tuple[str, ...], output: Output) -> None:
     (outcome, reason), proof = report.conclusion, report.standing_proof
     for check in report.checks:
@@ -103,7 +98,7 @@ def _print(report: Report, base: str, slips: tuple[str, ...], output: Output) ->
         output.line("No check ran.", dim=True)
     if report.verdict and outcome != "failed":
         output.line(f"The judge says done: {report.verdict.reason}")
-    _warn(report.warnings, output)
+    output.warn(report.warnings)
     output.line(reason, bold=True)
     output.record(
         {

@@ -174,17 +174,18 @@ def commit_message(goal: Goal) -> str:
 def unmerged(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
     """The work that is in the worktree or on its branch and not in the user's checkout, in a few words."""
     plan = (f"the changes to {path}" for path in leftovers.changed_plan(worktree))
-    return " and ".join([*_for_the_branch(state, worktree, goals), *plan])
+    products = by_products(state, worktree, goals) if worktree.exists else set()
+    return " and ".join([*_for_the_branch(worktree, products), *plan])
 
 
-def _for_the_branch(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> list[str]:
+def _for_the_branch(worktree: Worktree, products: set[str]) -> list[str]:
     repository = require_repository(worktree)
     tips = [f"refs/heads/{worktree.branch}", *([merging.head(worktree.top)] if worktree.exists else [])]
     known = ["HEAD", worktree.base, *([f"refs/heads/{worktree.base_branch}"] if worktree.base_branch else [])]
     commits = int(
         as_user(repository, "rev-list", "--count", "--ignore-missing", *tips, "--not", *known, "--")
     )
-    files = merging.work_in(worktree, by_products(state, worktree, goals)) if worktree.exists else []
+    files = merging.work_in(worktree, products) if worktree.exists else []
     counts = {"commit": commits, "uncommitted file": len(files)}
     return [counted(count, noun) for noun, count in counts.items() if count]
 
@@ -220,7 +221,7 @@ def remove(
     rebuilt = "" if worktree.exists else mend(state, worktree, goals[0] if goals else None)
     products, branch = by_products(state, worktree, goals), worktree.branch
     outside = [*leftovers.left_out(worktree, calls, products).paths, *leftovers.changed_plan(worktree)]
-    if keep_branch := bool(_for_the_branch(state, worktree, goals)):
+    if keep_branch := bool(_for_the_branch(worktree, products)):
         message = commit_message(goals[0]) if goals else "Keep unmerged work"
         merging.commit_work(worktree, message, products, hooks=False)
         branch = current_branch(worktree.top) or f"{branch}-kept"

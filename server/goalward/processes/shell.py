@@ -11,7 +11,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO, Any
 
-from goalward.processes.tree import end_run, interrupt
+from goalward.processes.finishing import to_the_end
+from goalward.processes.tree import CLEANS_UP, MARKER, end_run, interrupt
 
 # Tells one command's processes from the rest of the goal's, such as a server that the agent started.
 RUN_MARKER = "GOALWARD_RUN"
@@ -59,6 +60,8 @@ async def run_in_shell(
     All that the command started has ended when this returns or is cancelled. Raises OSError or ValueError
     if the shell cannot be started. `gently` interrupts a command that is cut short, and lets it clean up.
     """
+    if gently and MARKER in env:  # so that the reaper is gentle too
+        env = {**env, CLEANS_UP: env[MARKER]}
     run = uuid.uuid4().hex
     listener = _Listener(on_output)
     launch = asyncio.ensure_future(
@@ -83,12 +86,7 @@ async def run_in_shell(
             await asyncio.wait([listener.drained], timeout=_TRAILING_OUTPUT)
         return exit_code
     finally:
-        cleaning = asyncio.ensure_future(_clean_up(run, launch, listener, gently))
-        try:
-            await asyncio.shield(cleaning)
-        except asyncio.CancelledError:
-            await asyncio.wait([cleaning])
-            raise
+        await to_the_end(_clean_up(run, launch, listener, gently))
 
 
 async def _clean_up(

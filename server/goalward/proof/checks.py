@@ -12,7 +12,6 @@ from typing import Literal
 from goalward.goal.evidence import CheckResult
 from goalward.processes.capture import Capture
 from goalward.processes.shell import run_in_shell, shell_name
-from goalward.processes.tree import CLEANS_UP, MARKER
 from goalward.proof.output import Report, read_output
 from goalward.proof.pipes import CODES_FILE, hidden_failure, watching_pipes
 from goalward.proof.redirect import keeping_redirects
@@ -59,8 +58,7 @@ async def run_check(
 async def _exit_code(
     command: str, folder: Path, env: Mapping[str, str], capture: Capture, seconds: float
 ) -> int | None:
-    if (gently := bool(_STASHES.search(command))) and MARKER in env:
-        env = {**env, CLEANS_UP: env[MARKER]}
+    gently = bool(_STASHES.search(command))
     if (watched := watching_pipes(command, shell_name())) is None:
         return await run_in_shell(command, folder, env, capture.add, seconds, gently=gently)
     with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:

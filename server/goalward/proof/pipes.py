@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
+from goalward.goal.bash import parse_bash
+
 if TYPE_CHECKING:
     from tree_sitter import Node
 
@@ -30,11 +32,8 @@ def watching_pipes(command: str, shell: str) -> str | None:
     """The command, rewritten for that shell. None if it has no pipe whose failure would be hidden."""
     if "|" not in command.replace("||", ""):
         return None
-    import tree_sitter_bash
-    from tree_sitter import Language, Parser
-
     source = command.encode(errors="surrogateescape")
-    root = Parser(Language(tree_sitter_bash.language())).parse(source).root_node
+    root = parse_bash(source)
     name = PurePath(shell).stem.lower()
     opening, closing = (part.encode() for part in _WRAPPERS.get(name, _POSIX))
     insertions = []

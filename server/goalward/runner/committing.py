@@ -16,7 +16,6 @@ from goalward.goal.state import Goal
 from goalward.goal.text import cut, listed, one_line
 from goalward.processes.capture import Capture
 from goalward.processes.shell import run_in_shell, shell_name
-from goalward.processes.tree import CLEANS_UP
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources
@@ -120,9 +119,9 @@ class Commit:
         await asyncio.to_thread(message.write_bytes, text.encode(errors="replace"))
         file = "%GOALWARD_MESSAGE%" if shell_name() == "cmd" else "$GOALWARD_MESSAGE"
         env = {**resources.env, "GIT_INDEX_FILE": str(self._index), "GOALWARD_MESSAGE": str(message)}
-        env[CLEANS_UP] = self.goal.id  # a hook may have the user's unstaged work put aside
         command = f'git commit --quiet --cleanup=whitespace --file "{file}"'
         seconds = resources.settings.goals.check_timeout
+        # Gently, because a hook may have the user's unstaged work put aside.
         return await run_in_shell(
             command, Path(self.goal.folder), env, self._output.add, seconds, gently=True
         )

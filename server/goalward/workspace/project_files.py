@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+MAKEFILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile", ".justfile")}
 _MOST_BYTES = 256 * 1024
 _TARGET = re.compile(r"^([A-Za-z][\w-]{0,40})(?: [\w *+='\"-]{0,80})?:(?![:=])", re.M)
 

@@ -4,10 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from goalward.workspace.project_files import read_project_file, targets
+from goalward.workspace.project_files import MAKEFILES, read_project_file, targets
 
 _COMMAND = re.compile(r"(?:cd (?P<place>\S+) && )?(?:\w+=\S+ )*(?P<tool>\S+) (?P<task>\S+)")
-_RECIPES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile", ".justfile")}
 _PROJECT_FILES = {
     "go": ("go.mod", "go.work"),
     "cargo": ("Cargo.toml",),
@@ -24,8 +23,8 @@ def is_command_here(folder: Path, words: str) -> bool:
     if not (match := _COMMAND.match(words)):
         return True
     folder, tool = folder / (match["place"] or ""), match["tool"]
-    if tool in _RECIPES:
-        return any(match["task"] in targets(read_project_file(folder / name)) for name in _RECIPES[tool])
+    if tool in MAKEFILES:
+        return any(match["task"] in targets(read_project_file(folder / name)) for name in MAKEFILES[tool])
     return tool not in _PROJECT_FILES or any(
         os.path.isfile(above / name)  # noqa: PTH113 (Path raises for a name that is too long)
         for above in (folder, *folder.parents)

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from goalward.goal.bash import parse_bash
+
 if TYPE_CHECKING:
     from tree_sitter import Node
 
@@ -22,11 +24,8 @@ def failing_with_any_line(script: str) -> str:
     """One command stays as it is."""
     if "\n" not in script.strip():
         return script
-    import tree_sitter_bash
-    from tree_sitter import Language, Parser
-
     source = script.encode(errors="surrogatepass")
-    root = Parser(Language(tree_sitter_bash.language())).parse(source).root_node
+    root = parse_bash(source)
     if [child.type for child in root.children] == ["command"]:
         return script
     for end, has_document in sorted(_overlooked(root), reverse=True):

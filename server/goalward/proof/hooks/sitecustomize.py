@@ -41,8 +41,8 @@ class RedirectingFinder:
             return spec if origin == spec.origin else importlib.util.spec_from_file_location(name, origin)
         if spec and spec.submodule_search_locations:  # a namespace package
             places = list(spec.submodule_search_locations)
-            if list(map(redirected, places)) != places:
-                spec.submodule_search_locations = list(map(redirected, places))
+            if (moved := list(map(redirected, places))) != places:
+                spec.submodule_search_locations = moved
         return spec
 
 

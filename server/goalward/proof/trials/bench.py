@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from goalward.processes.capture import Capture
+from goalward.processes.finishing import to_the_end
 from goalward.processes.shell import run_in_shell
 from goalward.proof.guards.change import Versions, as_text
 from goalward.proof.guards.definitions.commands import Reach
@@ -95,10 +96,11 @@ class Bench:
         reach = await asyncio.to_thread(work.reach, command)
         if installer := setting.installer(reach.commands):
             raise ObstructedError(f"the check runs `{installer}`, which would change your installed packages")
-        await _to_the_end(asyncio.to_thread(self._reset))
+        # A thread cannot be cancelled, and one that outlived the clean-up would leave files behind.
+        await to_the_end(asyncio.to_thread(self._reset))
         if self._clean is None:
-            await _to_the_end(work.export(self._copy))
-        await _to_the_end(asyncio.to_thread(self._prepare, overlay))
+            await to_the_end(work.export(self._copy))
+        await to_the_end(asyncio.to_thread(self._prepare, overlay))
         capture = Capture(_KEPT_BYTES)
         env = redirecting(work.env, self._folder, self._copy)
         env |= setting.environment(self._copy, self._reports, reach.words)
@@ -146,13 +148,3 @@ async def bench_for(work: Work) -> AsyncIterator[Bench]:
     finally:
         # The result need not wait for this. The process does, before it ends.
         threading.Thread(target=scratch.cleanup).start()
-
-
-async def _to_the_end(writing: Awaitable[None]) -> None:
-    """A thread cannot be cancelled, and one that outlived the clean-up would leave files behind."""
-    task = asyncio.ensure_future(writing)
-    try:
-        await asyncio.shield(task)
-    except asyncio.CancelledError:
-        await asyncio.wait([task])
-        raise

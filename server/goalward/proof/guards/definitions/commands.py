@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from goalward.proof.guards import paths
 from goalward.proof.guards.definitions.makefile import Makefile, read_makefile
+from goalward.workspace.project_files import MAKEFILES
 
 _SEPARATORS = re.compile(r"&&|\|\||[;|\n`]|\$\((?=\w+ )")
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'|([^\s"']+)""")
@@ -25,7 +26,6 @@ _CHECKING_NAME = re.compile(
     r"check|test|verif|valid|lint|smoke|bench|grade|accept|prove|(^|/)(ci|scripts|tools)\b"
 )
 _VERDICT = re.compile(r"\b(assert|exit|SystemExit|exitCode)")
-_MAKEFILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile", ".justfile")}
 _RUNNER_FILES = {"nox": "noxfile.py", "task": "Taskfile.yml", "rake": "Rakefile", "invoke": "tasks.py"}
 _ALWAYS_USED = ("SHELL", ".SHELLFLAGS", "MAKEFLAGS", ".DEFAULT_GOAL")
 _CHECKING_STEP = re.compile(
@@ -107,7 +107,7 @@ class Reach:
             if name == "cd" and arguments:
                 folder = posixpath.normpath(posixpath.join(folder, arguments[0]))
                 self.folders.add(folder)
-            elif name in _MAKEFILES:
+            elif name in MAKEFILES:
                 self._make(name, arguments, folder)
             elif name in ("npm", "yarn", "pnpm", "bun", "run-s", "run-p", "npm-run-all"):
                 self._package_scripts(arguments, folder)
@@ -167,7 +167,7 @@ class Reach:
     def _make(self, tool: str, arguments: list[str], folder: str) -> None:
         options, operands = _split_options(arguments, ("-C", "-f"))
         folder = posixpath.join(folder, options.get("-C", "."))
-        names = [options["-f"]] if "-f" in options else _MAKEFILES[tool]
+        names = [options["-f"]] if "-f" in options else MAKEFILES[tool]
         to_read = deque([name for name in names if self._read(folder, name)[1] is not None][:1])
         files: dict[str, Makefile] = {}
         while to_read:
