@@ -5,10 +5,9 @@ import pty
 import signal
 from pathlib import Path
 
-import psutil
-
 from goalward.processes.tree import marked
-from tests.support.project import CHECK, FIXED, finish, running
+from tests.support.processes import detached_owners, running
+from tests.support.project import CHECK, FIXED, finish
 from tests.support.scripted_agent import hang, hold, shell, write
 from tests.support.scripted_model import verdict
 from tests.support.waiting import until
@@ -17,12 +16,6 @@ from tests.support.workspaces import git
 
 def processes(project):
     return [each.pid for each in marked(str(project.root), "OWNERS_OF") if each.pid != os.getpid()]
-
-
-def owners(project):
-    return [
-        pid for pid in processes(project) if "goalward.app.detached_owner" in psutil.Process(pid).cmdline()
-    ]
 
 
 def read_until(stream, text):
@@ -36,7 +29,7 @@ def test_the_command_returns_and_the_owner_ends_with_the_goal(project):
     )
     started = finish(command)
     assert (started.code, started.status["status"]) == (0, "active")
-    (owner,) = owners(project)
+    (owner,) = detached_owners(project)
     assert os.getsid(owner) != command.pid  # so a closing terminal does not reach it
     listed = project.shell("list", "--json", cwd=project.root).records[0]
     assert (listed["id"], listed["detached"], listed["worktree"]) == (started.status["id"], True, None)
@@ -68,7 +61,7 @@ def test_a_killed_owner_is_resumed_and_a_message_sends_it_back_to_the_background
     project.judge.play(verdict("blocked"), verdict("done"))
     project.shell("run", "Tidy up", "--detach")
     until(lambda: project.agent.holding("hang"))
-    os.kill(*owners(project), signal.SIGKILL)
+    os.kill(*detached_owners(project), signal.SIGKILL)
     attached = project.shell("attach", "--json")
     assert (attached.code, attached.status["cause"]) == (3, "interrupted")
     assert project.shell("resume", "--detach").code == 0
@@ -106,7 +99,7 @@ def test_three_goals_at_once_are_merged_but_for_the_one_that_conflicts(project):
         until(lambda: project.agent.holding(f"goal-{number}"))  # noqa: B023
     listed = project.shell("list", "--json").records[:-1]
     assert [(row["id"], row["status"]) for row in listed] == [(each, "active") for each in ids]
-    assert len(owners(project)) == len({row["branch"] for row in listed}) == 3
+    assert len(detached_owners(project)) == len({row["branch"] for row in listed}) == 3
     assert "still running" in project.shell("merge", ids[0]).err
     for number in range(3):
         project.agent.release(f"goal-{number}")

@@ -4,11 +4,10 @@ import os
 import signal
 from pathlib import Path
 
-import psutil
 import pytest
 
-from goalward.processes.tree import marked
 from tests.lsp.window import Window
+from tests.support.processes import detached_owners
 from tests.support.project import CHECK, FIXED
 from tests.support.scripted_agent import hang, write
 from tests.support.waiting import eventually
@@ -22,11 +21,6 @@ async def window(project):
     window = await Window("vscode", project.home.state).start(project.folder, options=options)
     yield window
     await window.close()
-
-
-def owners(project):
-    found = (psutil.Process(each.pid) for each in marked(str(project.root), "OWNERS_OF"))
-    return [each.pid for each in found if "goalward.app.detached_owner" in each.cmdline()]
 
 
 async def listed(window, **wanted):
@@ -45,7 +39,7 @@ async def test_a_goal_in_a_worktree_is_followed_from_its_start_to_its_removal(pr
     page = await window.shown()
 
     await eventually(lambda: project.agent.holding("hang"))
-    os.kill(*owners(project), signal.SIGKILL)
+    os.kill(*detached_owners(project), signal.SIGKILL)
     await listed(window, cause="interrupted")
     await window.command("resume", named)
     await listed(window, status="done", spare=False, detached=True)

@@ -9,7 +9,7 @@ from goalward.app import notifying
 from goalward.config.load import load_settings
 from goalward.config.team import parse_team
 from goalward.goal.errors import GoalwardError
-from tests.support.project import running
+from tests.support.processes import running
 from tests.support.scripted_agent import hang, shell
 from tests.support.scripted_model import verdict
 from tests.support.waiting import eventually

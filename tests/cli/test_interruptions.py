@@ -7,12 +7,12 @@ import signal
 import sqlite3
 from contextlib import closing
 
-import psutil
 import pytest
 
 from goalward.processes.reaper import REAPER_MARKER
 from goalward.processes.tree import marked
-from tests.support.project import BROKEN, CHECK, FIXED, TESTS, finish, running
+from tests.support.processes import kill, running
+from tests.support.project import BROKEN, CHECK, FIXED, TESTS, finish
 from tests.support.scripted_agent import hang, hold, shell, update, write
 from tests.support.waiting import until
 from tests.support.workspaces import let_the_clock_tick
@@ -53,8 +53,7 @@ def test_work_by_hand_after_a_turn_was_cut_short_survives_a_rollback(project, ho
             db.execute("DROP TRIGGER full")
     elif how == "everything killed":
         goal_id = pulse.stem
-        for process in (*marked(goal_id, REAPER_MARKER), owner, *marked(goal_id)):
-            psutil.Process(process.pid).kill()
+        kill(*marked(goal_id, REAPER_MARKER), owner, *marked(goal_id))
     else:
         owner.send_signal(signal.SIGHUP if how == "terminal closes" else signal.SIGKILL)
     owner.wait()

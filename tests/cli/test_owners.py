@@ -7,7 +7,8 @@ import sqlite3
 import sys
 from contextlib import closing
 
-from tests.support.project import CHECK, FIXED, finish, running
+from tests.support.processes import running
+from tests.support.project import CHECK, FIXED, finish
 from tests.support.scripted_agent import background, hang, hold, shell, write
 from tests.support.scripted_model import verdict
 from tests.support.waiting import until

@@ -1,14 +1,16 @@
 """A whole backlog with real opencode on the scripted model: detached, in a worktree, and killed once."""
 
+import os
 import re
+import signal
 
-import psutil
 import pytest
 
 from goalward.processes.tree import marked
 from tests.e2e.real_agents import OPENCODE
 from tests.e2e.test_background import project
 from tests.support.plans import history, plan_of, statuses
+from tests.support.processes import detached_owners
 from tests.support.scripted_model import Held, verdict
 from tests.support.waiting import until
 from tests.support.workspaces import git, tree
@@ -57,9 +59,8 @@ def test_eight_tasks_with_a_false_claim_a_blocked_task_and_a_kill(project, model
     )
 
     until(lambda: before_the_kill.reached, "the sixth task", deadline=600)
-    ours = (psutil.Process(each.pid) for each in marked(str(project.root), "OWNERS_OF"))
-    (owner,) = (process for process in ours if "detached_owner" in " ".join(process.cmdline()))
-    owner.kill()
+    (owner,) = detached_owners(project)
+    os.kill(owner, signal.SIGKILL)
     until(lambda: not marked(goal_id), "the agent to end with its owner")
     status = project.shell("status", "--goal", goal_id, "--json").status
     assert status["cause"] == "interrupted"

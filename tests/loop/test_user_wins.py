@@ -6,7 +6,8 @@ from goalward.commands.request import RunOptions
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Consent
 from tests.support.driver import Driver
-from tests.support.project import BROKEN, CHECK, FIXED, running
+from tests.support.processes import running
+from tests.support.project import BROKEN, CHECK, FIXED
 from tests.support.scripted_agent import hang, hold, read, shell, write
 from tests.support.scripted_model import Held, verdict
 from tests.support.waiting import eventually

@@ -8,7 +8,7 @@ import pytest
 
 from goalward.goal.errors import GoalwardError
 from tests.support.driver import Driver
-from tests.support.project import running
+from tests.support.processes import running
 from tests.support.scripted_agent import background, goal_tool, hold, write
 from tests.support.scripted_model import verdict
 from tests.support.waiting import eventually

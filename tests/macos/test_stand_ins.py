@@ -17,7 +17,7 @@ from goalward.lsp.folders import path_of
 from goalward.processes import sessions, tree
 from goalward.workspace.paths import pattern, spelling
 from tests.support.children import written_pid
-from tests.support.project import running
+from tests.support.processes import running
 from tests.support.scripted_agent import hang, shell
 from tests.support.waiting import until
 

@@ -10,7 +10,8 @@ from goalward.goal.errors import GoalwardError, NoHeadroomError
 from goalward.goal.spec import Limits
 from tests.support import scripted_agent as do
 from tests.support.plans import giving_up, making, plan_of, run_plan, start_plan, statuses, ticks
-from tests.support.project import CHECK, FIXED, TESTS, running
+from tests.support.processes import running
+from tests.support.project import CHECK, FIXED, TESTS
 from tests.support.scripted_model import verdict
 from tests.support.waiting import eventually
 from tests.support.workspaces import git

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from tests.proof.samples import SAMPLES, UNITTEST, verify
-from tests.support.project import FIXED, TESTS, finish, running
+from tests.support.processes import running
+from tests.support.project import FIXED, TESTS, finish
 from tests.support.scripted_model import verdict
 from tests.support.waiting import until
 from tests.support.workspaces import commit, tree, write

@@ -15,7 +15,8 @@ from goalward.processes.tree import marked
 from goalward.store.goals import GoalStore
 from tests.soak.doomed_owner import Command
 from tests.soak.seeds import seeds
-from tests.support.project import BROKEN, CHECK, FIXED, TESTS, Project, running
+from tests.support.processes import running
+from tests.support.project import BROKEN, CHECK, FIXED, TESTS, Project
 from tests.support.promises import assert_done_is_true, assert_rollback_loses_nothing
 from tests.support.scripted_agent import background, shell, usage, write
 from tests.support.scripted_model import ScriptedModel

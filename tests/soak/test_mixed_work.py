@@ -1,12 +1,10 @@
 """Seeded mixes of everyone's edits, with pauses, waits and kills, through real owners and real files."""
 
 import asyncio
-import os
 import random
 import shlex
 from itertools import count
 
-import psutil
 import pytest
 
 from goalward.checkpoints.ledger import Ledger
@@ -15,6 +13,7 @@ from goalward.processes.tree import marked
 from tests.soak.doomed_owner import Command
 from tests.soak.seeds import seeds
 from tests.support.driver import Driver
+from tests.support.processes import kill
 from tests.support.project import BROKEN, CHECK, FIXED, TESTS, Project
 from tests.support.promises import assert_done_is_true, assert_rollback_loses_nothing, texts
 from tests.support.scripted_agent import background, hold, shell, write
@@ -165,9 +164,7 @@ class World:
     async def kill(self, owner, *, everything):
         goal = self.editor.status["id"]
         others = (*marked(goal, REAPER_MARKER), *marked(goal)) if everything else ()
-        for process in (*others[:1], owner.process, *others[1:]):
-            if psutil.pid_exists(process.pid):
-                os.kill(process.pid, 9)
+        kill(*others[:1], owner.process, *others[1:])
         await eventually(
             lambda: not (owner.process.is_alive() or marked(goal) or marked(goal, REAPER_MARKER))
         )

@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 
-import psutil
 import yaml
 
 from goalward.config.home import Home
@@ -30,13 +29,6 @@ class AddTest(unittest.TestCase):
 """
 CHECK = f"{sys.executable} -B -S -m unittest"
 KEY = "sk-judge-key-0123456789"
-
-
-def running(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 class Project:

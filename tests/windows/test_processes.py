@@ -7,7 +7,8 @@ import psutil
 
 from goalward.processes.tree import marked
 from tests.support.children import written_pid
-from tests.support.project import FIXED, finish, running
+from tests.support.processes import running, with_argument
+from tests.support.project import FIXED, finish
 from tests.support.scripted_agent import PROGRAM, background, goal_tool, hang, hold, write
 from tests.support.scripted_model import verdict
 from tests.support.waiting import until
@@ -80,8 +81,8 @@ def test_a_killed_owner_leaves_no_orphan_and_one_resume_continues(project):
     project.agent.play([background(SLEEP), hang(obey_cancel=False)], [write("calc.py", FIXED), "Fixed."])
     launcher = project.start("run", "Fix add()", "--check", CHECK)
     until(lambda: project.agent.holding("hang"))
-    [owner] = [each for each in psutil.Process(launcher.pid).children() if "goalward" in each.cmdline()]
-    owner.kill()
+    [owner] = with_argument("goalward", psutil.Process(launcher.pid).children())
+    psutil.Process(owner).kill()
     until(lambda: not left_over(project), "the sweep")
     assert not any(map(running, project.agent.pids + project.agent.background_pids))
     assert project.status()["cause"] == "interrupted"

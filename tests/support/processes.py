@@ -1,0 +1,33 @@
+"""Processes that a test looks at or kills. Any of them may exit between being listed and being asked."""
+
+from contextlib import suppress
+
+import psutil
+
+from goalward.processes.tree import marked
+
+
+def running(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def kill(*processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(process.pid).kill()
+
+
+def with_argument(word, processes):
+    """Their pids, less any child of theirs, which has its parent's arguments until its own program starts."""
+    parents = {}
+    for each in processes:
+        with suppress(psutil.NoSuchProcess):
+            if word in (process := psutil.Process(each.pid)).cmdline():
+                parents[each.pid] = process.ppid()
+    return [pid for pid, parent in parents.items() if parent not in parents]
+
+
+def detached_owners(project):
+    return with_argument("goalward.app.detached_owner", marked(str(project.root), "OWNERS_OF"))
