@@ -179,7 +179,7 @@ def test_set_goal_continues_a_chat_with_its_model_and_permissions(editor, window
     assert not model.judge.requests
 
     window.run("Goal: Set Goal")
-    window.quick_input.locator("input:visible").fill("Make a file")
+    window.fill("Set a goal", "Make a file")
     window.quick_input.get_by_label("Continue a chat of this folder").click()
     window.pick(chat.title)
     user.close()

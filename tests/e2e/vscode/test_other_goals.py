@@ -21,9 +21,7 @@ def row(window, text):
 
 
 def press(window, button):
-    goal = row(window, OBJECTIVE[:12]).first
-    goal.hover()
-    goal.get_by_role("button", name=button, exact=True).click()
+    window.on_row(row(window, OBJECTIVE[:12]).first, button)
 
 
 def allow(window):
@@ -41,7 +39,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     git(project.folder, "config", "user.email", "test@example.invalid")
     model.agent.play(OPENCODE.write("pricing.py", FIXED), working := Held("Too late."))
     window.run("Goal: Set Goal")
-    window.quick_input.locator("input:visible").fill(GOAL)
+    window.fill("Set a goal", GOAL)
     window.quick_input.get_by_role("button", name="Run in the background").click()
     window.screenshot("background-places")
     window.pick("In a worktree")

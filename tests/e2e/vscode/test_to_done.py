@@ -41,8 +41,7 @@ def test_set_goal_in_the_palette_then_diff_and_rollback(window, project, model):
     expect(diff.locator(".editor.modified")).to_contain_text(re.compile(r"max\(0,\scents"))
     window.screenshot("diff")
 
-    window.turn(3).hover()
-    window.turn(3).get_by_label("Roll Back to Before This Turn").click()
+    window.on_row(window.turn(3), "Roll Back to Before This Turn")
     expect(window.quick_input).to_contain_text("Restore pricing.py")
     window.screenshot("rollback")
     assert project.source.read_text() == FIXED

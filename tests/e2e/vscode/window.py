@@ -96,11 +96,14 @@ class Window:
     def _choice(self, label):
         return self.quick_input.locator(".monaco-list-row").get_by_text(label, exact=True).first
 
-    def enter(self, title, text):
+    def fill(self, title, text):
         expect(self.quick_input.locator(".quick-input-title")).to_contain_text(title)
         box = self.quick_input.locator("input:visible")
         box.fill(text)
-        box.press("Enter")
+        return box
+
+    def enter(self, title, text):
+        self.fill(title, text).press("Enter")
 
     def set_goal(self, text):
         self.run("Goal: Set Goal")
