@@ -146,7 +146,7 @@ def test_a_folder_without_a_repository_is_refused(project):
     assert done.code == 2 and "not in a git repository" in done.err
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_run_leaves_no_process_and_no_copy(empty, stop):
     SHIP.start(empty.folder)
     write(empty.folder, SHIP.real_fix())

@@ -10,6 +10,7 @@ from goalward.app.host_chats import HostChats
 from goalward.cli.keyboard import listen_for_answers
 from goalward.cli.output import BAD_USAGE, Output, exit_code
 from goalward.cli.progress import Progress
+from goalward.cli.signals import on_signals
 from goalward.cli.terminal import reads_a_terminal
 from goalward.commands.request import Request
 from goalward.config.home import Home
@@ -86,11 +87,7 @@ class Foreground:
         return current if current and current.id == self._followed else self._app.goal(self._followed or "")
 
     async def _follow(self) -> None:
-        loop = asyncio.get_running_loop()
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            # An ignored signal stays ignored, as `nohup` asks.
-            if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, lambda got, _: loop.call_soon_threadsafe(self._signalled, got))
+        on_signals(("SIGINT", "SIGTERM", "SIGHUP"), self._signalled)
         self._app.watch(self._folder)
         while not self._leaving:
             self._changed.clear()

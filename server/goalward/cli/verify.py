@@ -2,13 +2,12 @@
 
 import asyncio
 import os
-import signal
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from goalward.cli.output import BAD_USAGE, PAUSED, Output
+from goalward.cli.signals import on_signals
 from goalward.commands.request import Request, RunOptions
 from goalward.commands.specifying import read_goal_file, specify
 from goalward.config.home import Home
@@ -65,8 +64,8 @@ async def _verify(folder: Path, base: str, spec: GoalSpec, static: bool, output:
     if spec.prove and (static or not spec.checks):
         raise GoalwardError("Proof needs a check that is run: give --check, and leave out --static.")
     if task := asyncio.current_task():
-        with suppress(NotImplementedError):  # CI ends a job so, and its checks and copies must go too
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        # Checks and copies must go too. A closing terminal signals twice, which must not cut that short.
+        on_signals(("SIGTERM", "SIGHUP"), lambda _: task.cancelling() or task.cancel())
     settings = load_settings(Home.find(), {})
     judge = _judge(settings) if spec.objective else None
     if spec.objective and not judge:
