@@ -18,8 +18,8 @@ from goalward.store.goals import GoalStore
 from goalward.workspace.git.as_user import names
 from goalward.workspace.git.branch import branches
 from goalward.workspace.git.left_out import ignored, is_remade, nested_repositories
-from goalward.workspace.git.merging import is_cache
 from goalward.workspace.git.worktrees import Worktree
+from goalward.workspace.paths.caches import is_cache
 
 
 @dataclass(frozen=True)

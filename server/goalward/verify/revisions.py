@@ -12,7 +12,7 @@ from goalward.verify import filters
 from goalward.workspace.git.command import GitError, git, lines
 from goalward.workspace.git.repository import Repository
 from goalward.workspace.links import LinkTarget
-from goalward.workspace.paths.caches import holds_cache, is_cache_name
+from goalward.workspace.paths.caches import is_cache
 
 _LARGEST_FILE = 10 * 1024 * 1024
 _TOO_LARGE = b"\0A file of "
@@ -143,17 +143,7 @@ class Difference:
         if self._head:
             return []
         paths = self._names("ls-files", "--others", "--exclude-standard")
-        folders = {parent for path in paths for parent in Path(path).parents[:-1]}
-        caches = {
-            each
-            for each in folders
-            if is_cache_name(each.name, True) or holds_cache((self._folder / each).as_posix())
-        }
-        return [
-            path
-            for path in paths
-            if caches.isdisjoint(Path(path).parents) and not is_cache_name(Path(path).name, False)
-        ]
+        return [path for path in paths if not is_cache(self._folder, path)]
 
     def _names(self, command: str, *arguments: str) -> list[str]:
         return os.fsdecode(git(self._folder, command, "-z", *arguments)).split("\0")[:-1]

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def complete(copy: Path, folder: Path) -> None:
                     pending.append((path, True))
                 elif entry.is_symlink():
                     _relink(real, target, folder, copy)
-                elif entry.is_dir() and installed and entry.name not in _PROGRAMS and entry.name[0] != "@":
+                elif entry.is_dir() and installed and not _groups_packages(entry.name):
                     target.symlink_to(real, target_is_directory=True)
                 elif entry.is_dir() and (exported or installed or files > 0):
                     target.mkdir(exist_ok=True)
@@ -64,19 +65,17 @@ def complete(copy: Path, folder: Path) -> None:
 
 def link_packages_above(copy: Path, folder: Path) -> None:
     """Node also looks above a package of a monorepo. The nearest of a name wins, as it does there."""
-    above = copy.parent / "node_modules"
     for packages in (parent / "node_modules" for parent in folder.parents):
-        for entry in _entries(packages):
-            is_group = entry.name[0] == "@" or entry.name in _PROGRAMS
-            for package in map(Path, _entries(Path(entry)) if is_group else [entry]):
-                target = above / package.relative_to(packages)
-                if package.name not in _LEFT_OUT and not os.path.lexists(target):
-                    with suppress(OSError):
-                        target.parent.mkdir(parents=True, exist_ok=True)
-                        if package.is_symlink():
-                            _relink(package, target, folder, copy)
-                        else:
-                            target.symlink_to(package, target_is_directory=package.is_dir())
+        for package in _packages(packages):
+            target = copy.parent / "node_modules" / package.relative_to(packages)
+            if package.name in _LEFT_OUT or os.path.lexists(target):
+                continue
+            with suppress(OSError):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                if package.is_symlink():
+                    _relink(package, target, folder, copy)
+                else:
+                    target.symlink_to(package, target_is_directory=package.is_dir())
 
 
 def lay_over(copy: Path, overlay: Overlay) -> None:
@@ -122,6 +121,15 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
             return list(listing)
     except OSError:
         return []
+
+
+def _packages(node_modules: Path) -> Iterator[Path]:
+    for entry in _entries(node_modules):
+        yield from map(Path, _entries(Path(entry)) if _groups_packages(entry.name) else [entry])
+
+
+def _groups_packages(name: str) -> bool:
+    return name[0] == "@" or name in _PROGRAMS
 
 
 def _is_environment(folder: Path) -> bool:

@@ -1,6 +1,5 @@
 """A command line as the simple commands that it runs. Whatever is more than that is not understood."""
 
-import functools
 import glob
 import re
 import sys
@@ -8,8 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from goalward.goal.bash import parse_bash
+
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node
 
 MAX_CHARS = 20_000
 
@@ -86,7 +87,7 @@ def parse(line: str) -> list[Command]:
 
 def _tokens(source: bytes) -> Iterator[tuple[str, str]]:
     """In the order written, because the grammar nests chains, pipes and redirections unlike a shell."""
-    root = _parser().parse(source).root_node
+    root = parse_bash(source)
     if root.has_error:
         raise NotUnderstood
     end, before = 0, ";"
@@ -135,11 +136,3 @@ def _unquoted(piece: re.Match[str]) -> str:
     if piece["double"] is not None:
         return re.sub(r'\\([$`"\\])', r"\1", piece["double"])
     return piece["single"] or piece["escaped"] or piece["bare"] or ""
-
-
-@functools.cache
-def _parser() -> "Parser":
-    import tree_sitter_bash
-    from tree_sitter import Language, Parser
-
-    return Parser(Language(tree_sitter_bash.language()))

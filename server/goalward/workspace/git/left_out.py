@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 
 from goalward.workspace.git.as_user import as_user, names
 from goalward.workspace.git.command import GitError
-from goalward.workspace.git.merging import changed, is_cache, untracked
-from goalward.workspace.paths.caches import holds_cache, is_cache_name
+from goalward.workspace.git.merging import changed, untracked
+from goalward.workspace.paths.caches import holds_cache, is_cache, is_cache_name
 
 # Unlike caches, these names stand for installed or built files only where git ignores them.
 _REMADE = {".cache", "Pods", "_build", "build", "coverage", "deps", "dist", "htmlcov", "obj", "vendor"}

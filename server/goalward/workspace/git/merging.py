@@ -14,7 +14,7 @@ from goalward.workspace.git.branch import current_branch
 from goalward.workspace.git.command import GitError
 from goalward.workspace.git.repository import Repository, read_text
 from goalward.workspace.git.worktrees import Worktree
-from goalward.workspace.paths.caches import holds_cache, is_cache_name
+from goalward.workspace.paths.caches import is_cache
 
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -49,14 +49,6 @@ def changed(top: Path, *revisions: str) -> list[str]:
 
 def untracked(top: Path) -> list[str]:
     return names(top, "ls-files", "--others", "--exclude-standard")
-
-
-def is_cache(top: Path, path: str) -> bool:
-    file = PurePosixPath(path)
-    return is_cache_name(file.name, False) or any(
-        is_cache_name(parent.name, True) or holds_cache((top / parent).as_posix())
-        for parent in file.parents[:-1]
-    )
 
 
 def uncommitted(top: Path, by_products: Collection[str] = ()) -> list[str]:

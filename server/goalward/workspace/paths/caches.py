@@ -1,6 +1,7 @@
 """What tools write for themselves. It is never the agent's work, whatever the ignore rules say."""
 
 import os
+from pathlib import Path, PurePosixPath
 
 CACHE_FOLDERS = frozenset(
     {
@@ -37,6 +38,14 @@ _CACHE_FILES = frozenset({".DS_Store", ".coverage", ".eslintcache", ".stylelintc
 _CACHE_ENDINGS = (".pyc", ".tsbuildinfo", ".swp", ".swo")
 _CACHE_NAMES = CACHE_FOLDERS | _CACHE_FILES
 VERSION_CONTROL = frozenset({".git", ".hg", ".jj", ".svn"})
+
+
+def is_cache(top: Path, path: str) -> bool:
+    file = PurePosixPath(path)
+    return is_cache_name(file.name, False) or any(
+        is_cache_name(parent.name, True) or holds_cache((top / parent).as_posix())
+        for parent in file.parents[:-1]
+    )
 
 
 def is_cache_name(name: str, is_folder: bool) -> bool:
