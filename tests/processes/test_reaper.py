@@ -9,6 +9,7 @@ import pytest
 from goalward.processes.reaper import REAPER_MARKER, Reaper
 from goalward.processes.tree import alive, descendants, marked
 from tests.support.children import Children
+from tests.support.processes import come_to_rest
 from tests.support.waiting import eventually, until
 
 OWNER = """
@@ -47,6 +48,7 @@ def start_owner(children):
         )
         owners.append(owner)
         assert owner.stdout.readline() == b"ready\n"
+        come_to_rest(owner.pid)  # Python overlooks a Ctrl-C that comes just before a read
         return owner
 
     yield start

@@ -13,7 +13,7 @@ from goalward.processes.tree import marked
 from tests.soak.doomed_owner import Command
 from tests.soak.seeds import seeds
 from tests.support.driver import Driver
-from tests.support.processes import kill
+from tests.support.processes import come_to_rest, kill
 from tests.support.project import BROKEN, CHECK, FIXED, TESTS, Project
 from tests.support.promises import assert_done_is_true, assert_rollback_loses_nothing, texts
 from tests.support.scripted_agent import background, hold, shell, write
@@ -130,6 +130,8 @@ class World:
             return owner.process.is_alive()
 
         assert await comes(lambda: project.agent.holding(name))
+        if job:
+            come_to_rest(project.agent.background_pids[-1])  # or "kill all" may not see its marker
         await self.user_edits(in_turn=True)
         if job == "check":
             (project.root / "job-in-check").touch()

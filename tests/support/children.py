@@ -5,6 +5,7 @@ import subprocess
 import uuid
 
 from goalward.processes.tree import MARKER, identify, sweep
+from tests.support.processes import come_to_rest
 from tests.support.waiting import until
 
 
@@ -30,11 +31,15 @@ class Children:
             command, shell=True, cwd=self.folder, env=env, stderr=subprocess.DEVNULL, **options
         )
         self._started.append(child)
-        return identify(child.pid)
+        process = identify(child.pid)
+        come_to_rest(child.pid)
+        return process
 
     def named(self, name):
         """The process whose pid a command writes to the file `name`."""
-        return identify(until(lambda: written_pid(self.folder / name), f"the pid in {name}"))
+        pid = until(lambda: written_pid(self.folder / name), f"the pid in {name}")
+        come_to_rest(pid)
+        return identify(pid)
 
     def __enter__(self):
         return self

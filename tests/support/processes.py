@@ -5,12 +5,27 @@ from contextlib import suppress
 import psutil
 
 from goalward.processes.tree import marked
+from tests.support.waiting import until
 
 
 def running(pid):
     with suppress(psutil.NoSuchProcess):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def come_to_rest(pid):
+    """Until it waits for something, or has ended.
+
+    Before that, it may be loading a program, and show no environment, or be within a shell's redirection.
+    """
+
+    def busy():
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(pid).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        return False
+
+    until(lambda: not busy(), f"process {pid} to come to rest")
 
 
 def kill(*processes):
