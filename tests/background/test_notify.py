@@ -12,7 +12,7 @@ from goalward.goal.errors import GoalwardError
 from tests.support.processes import running
 from tests.support.scripted_agent import hang, shell
 from tests.support.scripted_model import verdict
-from tests.support.waiting import eventually
+from tests.support.waiting import DEADLINE, eventually
 
 
 def notify(project, command):
@@ -29,6 +29,7 @@ async def test_it_gets_the_status_once_each_time_someone_is_needed_or_the_goal_e
     await eventually(lambda: told.exists() and told.read_text())
     await loop.do("answer", "deny")
     await loop.stopped()
+    await eventually(lambda: told.read_text().count("\n") >= 2)  # the goal does not wait for the command
     await loop.do("resume")
     await eventually(lambda: project.agent.holding("hang"))
     await loop.do("stop")
@@ -43,11 +44,13 @@ async def test_it_gets_the_status_once_each_time_someone_is_needed_or_the_goal_e
 
 
 @pytest.mark.parametrize(
-    ("command", "logged"),
-    [("echo no display; exit 7", "exit code 7. no display"), ("sleep 600", "was ended")],
+    ("command", "seconds", "logged"),
+    [("echo no display; exit 7", DEADLINE, "exit code 7. no display"), ("sleep 600", 2, "was ended")],
 )
-async def test_one_that_fails_or_hangs_is_only_a_warning(project, loop, monkeypatch, caplog, command, logged):
-    monkeypatch.setattr(notifying, "NOTIFY_SECONDS", 2)
+async def test_one_that_fails_or_hangs_is_only_a_warning(
+    project, loop, monkeypatch, caplog, command, seconds, logged
+):
+    monkeypatch.setattr(notifying, "NOTIFY_SECONDS", seconds)
     notify(project, f"echo $$ > pid; {command}")
     assert (await loop.run("Tidy up"))["status"] == "done"
     await loop.app.close()
