@@ -113,7 +113,8 @@ def test_a_run_whose_state_is_deleted_ends_and_says_why(project):
     project.agent.play(hang())
     owner = project.start("run", "Fix add()")
     until(lambda: project.agent.holding("hang"))
-    shutil.rmtree(project.home.state)
+    # In one step: the owner keeps writing there, which can fail a removal that is under way.
+    shutil.rmtree(project.home.state.rename(project.root / "deleted"))
     run = finish(owner)
     assert (run.code, "was deleted while the goal ran" in run.err, "Traceback" in run.err) == (3, True, False)
     agent_is_gone(project)
