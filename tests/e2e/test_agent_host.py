@@ -12,6 +12,7 @@ from goalward.processes.tree import identify
 from tests.e2e.sandbox import clean_env
 from tests.e2e.vscode import code_server, copilot_service
 from tests.e2e.vscode.pricing_project import CHECK, COUPON, FIXED, OBJECTIVE, ROUNDING, Copilot, Project
+from tests.support.processes import kill
 from tests.support.project import finish
 from tests.support.scripted_model import Held, HttpError, Script, ScriptedModel, call, verdict
 from tests.support.waiting import until
@@ -361,8 +362,7 @@ def test_a_restarted_host(shell, host, model):
     shell.reach(lost)
     model.agent.play(Copilot.fix(COUPON), "I fixed the coupon.")
     old = host.process()
-    for process in (*old.children(recursive=True), old):
-        process.kill()
+    kill(*old.children(recursive=True), old)
     until(lambda: host.process().pid != old.pid, "a new host")
     window = host.signed_in_client()
     host.publish(shell.user_data)
