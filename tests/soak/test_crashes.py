@@ -53,6 +53,12 @@ def new_project(root, model):
     return project
 
 
+def prompts_taken(project):
+    """The agent ends with its owner, so it may have numbered a prompt and not logged it."""
+    taken = project.agent.folder / "agent.taken"
+    return taken.stat().st_size if taken.exists() else 0
+
+
 def killed_mid_goal(tmp_path, model, moments, seed):
     """Runs differ a little in length, and some moments come before or after the goal: draw again."""
     pick = random.Random(seed)
@@ -80,7 +86,7 @@ def test_nothing_escapes_after_a_resume_and_no_turn_is_lost_or_counted_twice(tmp
     with closing(sqlite3.connect(project.home.state / "goals.sqlite3")) as db:
         assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
     assert goal.turn_count >= max((record.get("turns_used", 0) for record in told), default=0)
-    prompted = len(project.agent.prompts)
+    prompted = prompts_taken(project)
     assert prompted - 1 <= goal.turn_count <= prompted
 
     def goalward(*words):
@@ -102,7 +108,7 @@ def test_nothing_escapes_after_a_resume_and_no_turn_is_lost_or_counted_twice(tmp
     assert (code, finished.status.kind, project.read("calc.py")) == (0, "done", FIXED)
     assert [turn.number for turn in turns] == list(range(1, len(turns) + 1))
     cut_short = {prompted} if goal.turn_count < prompted else set()
-    answered = [number for number in range(1, len(project.agent.prompts) + 1) if number not in cut_short]
+    answered = [number for number in range(1, prompts_taken(project) + 1) if number not in cut_short]
     assert [turn.reply for turn in turns] == [f"Prompt {number}." for number in answered]
     assert finished.usage.generated == sum(turn.usage.generated for turn in turns)
     assert finished.usage.generated // 1000 == len(turns)
