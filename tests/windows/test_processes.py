@@ -1,7 +1,9 @@
 """Windows has no signals, sessions or fork, and its `python.exe` in an environment is only a launcher."""
 
+import asyncio
 import subprocess
 import sys
+import time
 
 import psutil
 
@@ -11,7 +13,7 @@ from tests.support.processes import running, with_argument
 from tests.support.project import FIXED, finish
 from tests.support.scripted_agent import PROGRAM, background, goal_tool, hang, hold, write
 from tests.support.scripted_model import verdict
-from tests.support.waiting import until
+from tests.support.waiting import eventually, until
 from tests.windows.programs import AGENT_AS_JUDGE, CHECK, PYTHON, SLEEP
 
 # The first run hangs, with an orphan that holds its output open. Later ones pass.
@@ -52,12 +54,15 @@ def left_over(project):
 
 
 async def test_a_check_that_times_out_leaves_nothing_running(project, loop):
-    project.configure(AGENT_AS_JUDGE, check_timeout=8)
+    project.configure(AGENT_AS_JUDGE, check_timeout=200)
     project.write("check.py", HANGS_ONCE)
     project.agent.play([write("hang", ""), "Done."])
-    status = await loop.run(f"Tidy up --max-turns 1\ncheck: {PYTHON} check.py")
+    await loop.do("set", f"Tidy up --max-turns 1\ncheck: {PYTHON} check.py")
+    orphan = await eventually(lambda: written_pid(project.root / "pids"), "the orphan")
+    asyncio.get_running_loop().time = lambda: time.monotonic() + 200  # the time runs out now
+    status = await loop.stopped()
     assert (status["cause"], loop.turns[0].checks[0].outcome) == ("turns", "timed_out")
-    assert not running(written_pid(project.root / "pids"))
+    assert not running(orphan)
 
 
 async def test_a_wait_reads_what_a_job_prints(project, loop):
