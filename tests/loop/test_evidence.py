@@ -259,7 +259,10 @@ async def test_a_message_queued_in_the_agents_own_chat_goes_before_done(project,
     assert [turn.outcome for turn in loop.turns][:2] == ["unassessed", "continue"]
 
 
-async def test_a_done_goal_says_when_the_workspace_has_moved_on(project, loop):
+async def test_a_done_goal_says_when_the_workspace_has_moved_on(project, loop, monkeypatch):
+    monkeypatch.setattr(
+        "goalward.app.shown_goals.SCAN_SHARE", 1
+    )  # or one slow scan delays the next by minutes
     project.agent.play(FIX)
     assert (await loop.run(GOAL))["moved_on"] is False
     loop.app.watch(project.folder)

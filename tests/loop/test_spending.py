@@ -8,6 +8,7 @@ from goalward.goal.state import Consent
 from tests.support.project import CHECK, FIXED
 from tests.support.scripted_agent import die, fail, hang, rate_limit, read, say, usage, write
 from tests.support.scripted_model import verdict
+from tests.support.waiting import eventually
 
 BUSY = [write("notes.txt", "turn {turn}"), "Working on it."]
 
@@ -88,9 +89,12 @@ async def test_the_time_limit_cancels_the_turn(project, loop):
 
 @pytest.mark.parametrize("obeys", [True, False])
 async def test_a_silent_turn_is_cancelled_and_still_diffed(project, loop, obeys):
-    project.configure(turn_timeout="1s")
     project.agent.play([write("calc.py", FIXED), hang(obey_cancel=obeys)])
-    status = await loop.run("Fix add()")
+    await loop.do("set", "Fix add()")
+    await eventually(lambda: project.agent.holding("hang"))
+    project.configure(turn_timeout="1s")  # any sooner, and it could run out before the write
+    loop.runner.follow_settings()
+    status = await loop.stopped()
     assert (status["cause"], status["reason"]) == ("agent", "The turn showed no activity for 1s.")
     assert "+    return a + b" in (await loop.do("diff")).text
 

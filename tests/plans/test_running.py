@@ -112,7 +112,6 @@ async def test_with_no_judge_a_task_that_no_check_proves_is_left_to_the_user(pro
         ("", ["Thinking."] * 2, "stalled"),
         ("--max-turns 1", [making("x")], "turns"),
         ("--tokens 50", [making("x"), "I stop here."], "tokens"),
-        ("--max-time 2s", [do.hang()], "time"),
     ],
 )
 async def test_a_task_that_stalls_or_spends_its_limit_does_not_stop_the_rest(
@@ -123,6 +122,17 @@ async def test_a_task_that_stalls_or_spends_its_limit_does_not_stop_the_rest(
     status = await run_plan(loop)
     assert (status["status"], status["cause"], statuses(status)) == ("paused", cause, ["paused", "done"])
     assert not (project.folder / "x.txt").exists()
+
+
+async def test_a_task_that_spends_its_time_does_not_stop_the_rest(project, loop):
+    project.write("PLAN.md", plan_of("a", "b").replace("-f a.txt\n", "-f a.txt\n  --max-time 2s\n"))
+    # One step for both tasks, since the time may be up before the first is prompted.
+    project.agent.play([do.hold(), *making("b")])
+    await start_plan(loop)
+    await loop.reaches(checks=["test -f b.txt"])
+    project.agent.release()
+    status = await loop.stopped()
+    assert (status["status"], status["cause"], statuses(status)) == ("paused", "time", ["paused", "done"])
 
 
 async def test_a_limit_on_the_whole_stops_the_plan_until_it_is_raised(project, loop):

@@ -7,7 +7,7 @@ from goalward.agents.acp.turn import MOST_CALLS, Turn
 from goalward.agents.reply import REPLY_CHARS
 from goalward.processes.tree import identify
 from tests.support import scripted_agent as do
-from tests.support.waiting import eventually
+from tests.support.waiting import DEADLINE, eventually
 
 
 async def test_a_turn_reports_its_reply_calls_and_activity(rig):
@@ -78,7 +78,8 @@ def test_only_the_latest_calls_are_kept(tmp_path):
     assert [call.title for call in turn.tool_calls()] == [str(number + 5) for number in range(MOST_CALLS)]
 
 
-async def test_cancel_ends_the_turn_and_keeps_the_process(rig):
+async def test_cancel_ends_the_turn_and_keeps_the_process(rig, monkeypatch):
+    monkeypatch.setattr("goalward.agents.acp.run.CANCEL_SECONDS", DEADLINE)
     rig.script.play(["So far.", do.hang()])
     await rig.agent.prompt("Go.")
     await eventually(lambda: rig.script.holding("hang"))
