@@ -23,14 +23,16 @@ async def test_reads_ask_nothing_and_always_covers_the_program(project, loop):
 
 
 async def test_an_open_question_outlasts_the_turn_timeout(project, loop):
-    project.configure(turn_timeout="1s")
     project.agent.play([shell("mkdir a", ask=True), FIX])
     await loop.do("set", GOAL)
     await eventually(lambda: loop.status["questions"])
+    project.configure(turn_timeout="1s")  # only meanwhile: a busy machine is silent for longer
+    loop.runner.follow_settings()
     asked_at = loop.status["time_used_seconds"]
     await eventually(lambda: loop.status["time_used_seconds"] >= asked_at + 3 or not loop.status["questions"])
     assert "waiting for you" in loop.status["line"]
     project.configure()
+    loop.runner.follow_settings()
     await loop.do("answer", "allow")
     assert (await loop.stopped())["status"] == "done"
 
@@ -41,14 +43,20 @@ def two_branches(project):
     project.git("branch", "topic")
 
 
+def once_heard(project, loop, command):
+    """A switch that is seen before the call is heard of counts as the user's."""
+    loop.activity = lambda folder, activity: (project.root / "heard").touch()
+    return shell(f"until [ -e ../heard ]; do sleep 0.02; done; {command}")
+
+
 async def test_the_goal_follows_the_agent_to_a_branch_that_it_names(project, loop, two_branches):
-    project.agent.play([shell("git checkout topic"), FIX])
+    project.agent.play([once_heard(project, loop, "git checkout topic"), FIX])
     assert (await loop.run(f"Check out topic. {GOAL}"))["status"] == "done"
 
 
 @pytest.mark.parametrize("branch", ["topic", "main"])
 async def test_after_an_unasked_switch_resume_works_on_either_branch(project, loop, two_branches, branch):
-    project.agent.play([shell("git switch topic"), hang()], FIX)
+    project.agent.play([once_heard(project, loop, "git switch topic"), hang()], FIX)
     status = await loop.run(GOAL)
     assert (status["cause"], status["next"][0]) == ("branch", "resume")
     project.git("switch", branch)

@@ -37,7 +37,11 @@ class Driver:
         return await self.stopped()
 
     async def stopped(self):
-        await eventually(lambda: not self.app.current(self.folder).running, "the goal to stop")
+        def has_stopped():
+            goal = self.app.current(self.folder)  # None if the agent switches branch during the look-up
+            return goal and not goal.running
+
+        await eventually(has_stopped, "the goal to stop")
         await self.app.idle(self.folder)
         return self.status
 
