@@ -16,6 +16,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 async def test_a_goal_from_the_palette_opens_a_chat_and_goes_on_in_it(vscode, chat, folder):
     vscode.verdicts = [verdict("continue", "Нет заметок 😀"), verdict("done")]
+    await vscode.goal(folder)  # an earlier test's paused chat is listed until the server looks at a goal
     assert not (vscode.hooks / "listening").exists()
     await vscode.command("set", "/api/login returns 500")
     assert "/api/login returns 500" in await chat.woken()

@@ -67,6 +67,7 @@ async def test_cancelling_the_progress_stops_the_goal(window, project):
     project.agent.play([hold(), *FIX])
     await window.command("set", GOAL)
     await eventually(project.agent.holding)
+    await eventually(lambda: any(window.progress.values()), "the progress to begin")
     ((token, reports),) = window.progress.items()
     assert reports[0].cancellable
     window.lsp.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))

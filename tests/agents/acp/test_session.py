@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from goalward.goal.errors import GoalwardError
-from goalward.processes.tree import identify
+from goalward.processes.tree import identify, marked
 from tests.support import scripted_agent as do
+from tests.support.processes import with_argument
 from tests.support.waiting import eventually
 
 
@@ -113,7 +114,8 @@ async def test_processes_are_the_agents_work_and_not_its_helpers(rig):
         do.background("sh -c 'echo building; exec sleep 603'", output="build.log"),
         do.shell("sleep 604 > /dev/null 2>&1 &"),
     )
-    await eventually(lambda: (rig.folder / "build.log").read_text())
+    # Until each shell has become its `sleep`, it has the shell's command line.
+    await eventually(lambda: all(with_argument(word, marked(rig.goal_id)) for word in ("603", "604")))
     work = await rig.agent.processes()
     await judge.close()
 

@@ -64,6 +64,7 @@ async def test_goalward_sets_a_goal_in_its_chat_and_takes_the_control_words(vsco
 
     chat.types("/goalward continue")
     await host.prompted(2)
+    await vscode.reaches("active", phase="working")  # or the last pause could pass for the stop
     chat.types("/goalward stop")
     await vscode.reaches("paused", phase=None)
     assert (chat.turn, chat.steering, len(vscode.refusals)) == (None, None, 1)
