@@ -105,10 +105,11 @@ async def test_a_server_that_never_answers(server):
 
 
 async def test_a_server_that_is_not_running():
-    with socket.create_server(("127.0.0.1", 0)) as closed:
-        port = closed.getsockname()[1]
-    with pytest.raises(ModelError, match=f"Cannot reach http://127.0.0.1:{port}/v1"):
-        await complete(f"http://127.0.0.1:{port}/v1")
+    with socket.socket() as deaf:  # it keeps the port from other tests' servers
+        deaf.bind(("127.0.0.1", 0))
+        port = deaf.getsockname()[1]
+        with pytest.raises(ModelError, match=f"Cannot reach http://127.0.0.1:{port}/v1"):
+            await complete(f"http://127.0.0.1:{port}/v1")
 
 
 @pytest.mark.parametrize(

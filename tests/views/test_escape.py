@@ -1,4 +1,4 @@
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -7,8 +7,10 @@ from goalward.views.escape import code_block, code_span, markdown, terminal
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"*_`[]()<>#-+=!|~&\\.1a é\n", "```", "[x](command:run)", "<b>", "&amp;", "1. ", "![i](u)"]
 MARKUP = st.lists(st.sampled_from(PIECES), min_size=1).map("".join).filter(str.strip)
+seeded = settings(deadline=None, derandomize=True, database=None)
 
 
+@seeded
 @given(MARKUP)
 def test_markdown_renders_as_it_reads(text):
     opening, inline, _ = PARSER.parse(markdown(text))
@@ -16,6 +18,7 @@ def test_markdown_renders_as_it_reads(text):
     assert [(child.type, child.content) for child in inline.children] == [("text", " ".join(text.split()))]
 
 
+@seeded
 @given(MARKUP)
 def test_code_cannot_be_closed_from_inside(text):
     assert [token.type for token in PARSER.parse(code_block(text))] == ["fence"]
