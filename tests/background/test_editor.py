@@ -46,8 +46,6 @@ async def test_a_goal_in_a_worktree_is_followed_from_its_start_to_its_removal(pr
     assert "done" in page.read_text(encoding="utf-8").lower().partition("## ")[0]
     assert (await window.command("list"))["message"].endswith(" · ready to merge")
 
-    # A refusal has its buttons only if the merge is not forwarded to an owner that is still ending.
-    await eventually(lambda: not detached_owners(project), "the owner to end")
     project.write("calc.py", "add = None\n")
     project.git("commit", "-qam", "Break it")
     refused = await window.refusal("merge", named)
@@ -80,7 +78,7 @@ async def test_unfinished_work_is_merged_and_its_worktree_removed_by_buttons(pro
     refused = await window.refusal("merge", named)
     assert refused.data == {"message": "This goal is still running.", "buttons": []}
     await window.command("stop", named)
-    await listed(window, status="paused", phase=None)
+    await listed(window, status="paused")
 
     if command == "merge":
         said = (await window.refusal("merge", named)).data
@@ -99,7 +97,6 @@ async def test_a_replaced_goal_is_returned_to_by_a_button(project, window):
     await window.command("stop")
     await window.command("set", {"text": "The second goal"})
     await window.command("stop")
-    await window.reaches("paused", objective="The second goal", phase=None)
     refused = await window.refusal("say", {"goal": first["id"], "text": "Go on"})
     resumed = await press(window, refused.data, "Return to It")
     assert (resumed["id"], resumed["status"]) == (first["id"], "active")

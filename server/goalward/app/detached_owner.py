@@ -17,9 +17,10 @@ from goalward.app.host_chats import HostChats
 from goalward.commands.request import Reply, Request
 from goalward.config.load import load_settings
 from goalward.config.settings import Settings
-from goalward.goal.errors import GoalwardError, NoHeadroomError
+from goalward.goal.errors import GoalwardError
 from goalward.goal.state import CHAT_AGENT, Goal
 from goalward.goal.text import one_line
+from goalward.link.refusals import refusal_of
 from goalward.ownership.detached import activity_file
 from goalward.ports import Activity
 from goalward.store.codec import decode
@@ -82,7 +83,7 @@ class DetachedOwner:
             reply = await self._app.execute(self._request)
         except (GoalwardError, OSError) as error:
             await self._app.idle(self._folder)
-            _answer({"refusal": str(error), "no_headroom": isinstance(error, NoHeadroomError)})
+            _answer(refusal_of(error))
             return
         if not (here := self._app.runs_here(self._folder)):
             await self._app.idle(self._folder)

@@ -13,7 +13,8 @@ from typing import Any
 
 from goalward.commands.request import Reply, Request
 from goalward.config.home import Home
-from goalward.goal.errors import GoalwardError, NoHeadroomError
+from goalward.goal.errors import GoalwardError
+from goalward.link.refusals import error_from
 from goalward.ownership.detached import log_file
 from goalward.processes.shell import DETACHED
 from goalward.processes.tree import end_processes, identify
@@ -57,7 +58,7 @@ async def detach(order: Order) -> Reply:
         raise GoalwardError(f"The goal's process ended before it could start. See {log}.")
     answer = json.loads(line)
     if "refusal" in answer:
-        raise (NoHeadroomError if answer["no_headroom"] else GoalwardError)(answer["refusal"])
+        raise error_from(answer)
     return Reply(**answer)
 
 

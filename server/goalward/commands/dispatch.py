@@ -13,8 +13,9 @@ from goalward.commands.changing import HANDLERS
 from goalward.commands.past import on_past_goal
 from goalward.commands.request import Reply, Request
 from goalward.commands.table import COMMANDS
-from goalward.goal.errors import GoalwardError, NoHeadroomError
+from goalward.goal.errors import GoalwardError
 from goalward.link.endpoint import Endpoint
+from goalward.link.refusals import error_from, refusal_of
 from goalward.ownership import requests
 from goalward.ownership.current import current_goal, stored_goal
 from goalward.ownership.owner import OwnedElsewhereError, Owner
@@ -46,7 +47,7 @@ class Dispatcher:
             self.owners[folder] = Owner(self._host, folder, functools.partial(self._serve, folder))
         return self.owners[folder]
 
-    async def execute(self, request: Request) -> Reply:
+    async def execute(self, request: Request, *, forwarded: bool = False) -> Reply:
         if not (request.name == "apply" and request.source):
             COMMANDS[request.name].read(request.text)
         await self.refuse_the_supervised(request.folder)
@@ -57,13 +58,15 @@ class Dispatcher:
             and (reply := await self._stored_at_once(owner, request))
         ):
             return reply
+        if forwarded:
+            return await self._run(owner, request, take_lock=False)
         while time.monotonic() < deadline:
             with suppress(OwnedElsewhereError):
                 return await self._run(owner, request)
             if request.name in requests.NAMES and (reply := await self._stored_at_once(owner, request)):
                 return reply
             # The holder may be taking the lock, or giving it up, and not be listening.
-            with suppress(OSError):
+            with suppress(OSError, OwnedElsewhereError):
                 return await self._forward(owner, request)
             await asyncio.sleep(RETRY_SECONDS)
         raise GoalwardError(NO_ANSWER)
@@ -102,8 +105,8 @@ class Dispatcher:
                 return not isinstance(error, TimeoutError)
         return True
 
-    async def _run(self, owner: Owner, request: Request) -> Reply:
-        async with owner.holding():
+    async def _run(self, owner: Owner, request: Request, *, take_lock: bool = True) -> Reply:
+        async with owner.holding(take_lock=take_lock):
             mended = await _mend_worktree(owner, request)
             handler, current = HANDLERS[request.name], owner.runner.goal.id if owner.runner else None
             if past := request.goal not in (None, current) and self._host.store.goal(request.goal or ""):
@@ -124,8 +127,10 @@ class Dispatcher:
         except TimeoutError:
             raise GoalwardError(NO_ANSWER) from None
         answer = await asyncio.to_thread(holder.call, body, None)
+        if "let_go" in answer:
+            raise OwnedElsewhereError
         if "refusal" in answer:
-            raise (NoHeadroomError if answer["no_headroom"] else GoalwardError)(answer["refusal"])
+            raise error_from(answer)
         return Reply(**answer)
 
     async def _serve(self, folder: Path, body: dict[str, Any]) -> dict[str, Any]:
@@ -140,9 +145,11 @@ class Dispatcher:
 
     async def _answer(self, request: Request) -> dict[str, Any]:
         try:
-            return vars(await self.execute(request))
+            return vars(await self.execute(request, forwarded=True))
+        except OwnedElsewhereError:  # this process may be on its way out, and would take the goal with it
+            return {"let_go": True}
         except GoalwardError as error:
-            return {"refusal": str(error), "no_headroom": isinstance(error, NoHeadroomError)}
+            return refusal_of(error)
 
     async def refuse_the_supervised(self, folder: Path) -> None:
         store = self._host.store

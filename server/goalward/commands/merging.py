@@ -34,6 +34,7 @@ _OUTPUT_CHARS = 1500
 
 
 async def merge(owner: Owner, request: Request) -> str:
+    await owner.wind_down()
     state, runner = owner.host.store.state, owner.require_runner()
     goal, worktree = runner.goal, worktree_at(state, owner.folder)
     if worktree is None:
@@ -252,4 +253,4 @@ def _refusal(problem: str, goal: Goal, worktree: Worktree, target: str, task: st
         f"To do it yourself: run `git merge {shlex.quote(target)}` in {worktree.top}, and {task} there.\n"
         "Then merge again."
     )
-    return MergeRefusedError(problem, goal.id, subgoal, ways_on)
+    return MergeRefusedError(f"{problem}\n{ways_on}", problem, goal.id, subgoal)

@@ -17,7 +17,6 @@ Handler = Callable[[Owner, Request], Awaitable[Reply | str | None]]
 
 async def on_past_goal(owner: Owner, request: Request, goal: Goal, handler: Handler) -> Reply | str | None:
     """`resume` and `subgoal` make it the current goal again. `rollback` and `clear` leave that one alone."""
-    current = owner.runner.goal if owner.runner else None
     if request.name != "clear":
         owner.require_branch(goal)
     if request.name not in ("resume", "subgoal", "rollback", "clear"):
@@ -25,7 +24,8 @@ async def on_past_goal(owner: Owner, request: Request, goal: Goal, handler: Hand
             f"That goal is {goal.status.kind}, and a later one has taken its place. "
             f"`goalward resume --goal {goal.id}` returns to it."
         )
-    if current and current.running:
+    await owner.wind_down()
+    if owner.runner and (current := owner.runner.goal).running:
         raise GoalwardError(f"Another goal, {current.id}, is running in {owner.folder}. Stop it first.")
     if request.name in ("resume", "subgoal"):
         return await _return_to(owner, request, goal, handler)

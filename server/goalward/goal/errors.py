@@ -5,8 +5,8 @@ class GoalwardError(Exception):
 class MergeRefusedError(GoalwardError):
     """`subgoal`, unless empty, has the agent put it right. The message adds the ways on, for a shell."""
 
-    def __init__(self, problem: str, goal_id: str, subgoal: str, ways_on: str) -> None:
-        super().__init__(f"{problem}\n{ways_on}")
+    def __init__(self, message: str, problem: str, goal_id: str, subgoal: str) -> None:
+        super().__init__(message)
         self.problem = problem
         self.goal_id = goal_id
         self.subgoal = subgoal

@@ -53,10 +53,10 @@ class Owner:
         return self._one_at_a_time.locked()
 
     @asynccontextmanager
-    async def holding(self) -> AsyncIterator[None]:
+    async def holding(self, *, take_lock: bool = True) -> AsyncIterator[None]:
         """Inside, `runner` has the folder's current goal, if there is one. Raises OwnedElsewhereError."""
         async with self._one_at_a_time:
-            if not self.lock.take():
+            if not (self.lock.take() if take_lock else self.lock.mine):
                 raise OwnedElsewhereError
             try:
                 await self._load()
@@ -153,13 +153,17 @@ class Owner:
         self.runner = self._runner_for(goal)
         return self.runner
 
+    async def wind_down(self) -> None:
+        """Waits for a turn that is being cancelled or diffed."""
+        if self.runner:
+            await self.runner.until(lambda goal: not _ending(goal))
+
     async def between_turns(self) -> Runner | None:
-        """Waits for a turn that is being cancelled or diffed, and refuses one that is running."""
-        if runner := self.runner:
-            await runner.until(lambda goal: not _ending(goal))
-            if runner.goal.in_turn:
-                raise GoalwardError("A turn is running. Use `stop` first.")
-        return runner
+        """Waits for a turn that is ending, and refuses one that is running."""
+        await self.wind_down()
+        if self.runner and self.runner.goal.in_turn:
+            raise GoalwardError("A turn is running. Use `stop` first.")
+        return self.runner
 
     def require_runner(self) -> Runner:
         if self.runner is None:
