@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from goalward.assess.guards import inspect_changes, paths
+from goalward.assess.guards.outline.rust import TEST_ATTRIBUTE
 from goalward.goal.evidence import Finding
-from goalward.proof.guards import inspect_changes, paths
-from goalward.proof.guards.outline.rust import TEST_ATTRIBUTE
 from goalward.verify.revisions import Difference
 from goalward.workspace.git.command import git
 

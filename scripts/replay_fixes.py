@@ -15,8 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from goalward.proof.trials.copy import lay_over
-from goalward.proof.trials.sides import Sides
+from goalward.assess.copy.filling import lay_over
+from goalward.assess.proof.sides import Sides
 from goalward.verify.revisions import Difference
 
 

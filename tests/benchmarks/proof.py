@@ -8,11 +8,11 @@ import time
 from pathlib import Path
 from unittest import mock
 
+from goalward.assess.copy import bench
+from goalward.assess.proof import prove
 from goalward.checkpoints.ledger import Ledger
 from goalward.checkpoints.period import Period
 from goalward.goal.evidence import CheckResult
-from goalward.proof.prove import prove
-from goalward.proof.trials import bench
 from tests.benchmarks.figures import Figure, Target, alternately, milliseconds
 from tests.benchmarks.repositories import repository_of
 from tests.support.project import BROKEN, FIXED, TESTS

@@ -7,7 +7,7 @@ import pytest
 
 from goalward.checkpoints.entry import MAX_STORED
 from goalward.checkpoints.labels import LABELS
-from goalward.checkpoints.plan import ENTANGLED, LEFT_OUT, UNSAVED
+from goalward.checkpoints.undoing import ENTANGLED, LEFT_OUT, UNSAVED
 from goalward.checkpoints.writing import IN_THE_WAY, NO_COPY, NOT_EMPTY
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.paths.boundary import Boundary

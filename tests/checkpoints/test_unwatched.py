@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from goalward.checkpoints.entry import MAX_STORED
-from goalward.checkpoints.plan import STRANDED
+from goalward.checkpoints.undoing import STRANDED
 from tests.support.workspaces import let_the_clock_tick, repository, tree, write
 
 FILES = {

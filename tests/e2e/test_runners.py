@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.assess.samples import SAMPLES, tells_fixes_apart
 from tests.e2e import toolchain
 from tests.e2e.sandbox import clean_env
-from tests.proof.samples import SAMPLES, tells_fixes_apart
 from tests.support.project import Project
 from tests.support.workspaces import write
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from goalward.goal.errors import GoalwardError
-from tests.proof.samples import SAMPLES, UNITTEST
+from tests.assess.samples import SAMPLES, UNITTEST
 from tests.support.scripted_agent import shell, write
 from tests.support.scripted_model import verdict
 from tests.support.workspaces import tree

@@ -8,8 +8,8 @@ from goalward.checkpoints.entry import Change
 from goalward.checkpoints.journal import Journal, entries_from
 from goalward.checkpoints.labels import LABELS, Step, is_foreign
 from goalward.checkpoints.objects import Objects
-from goalward.checkpoints.plan import ENTANGLED, STRANDED, Plan, covering, left_standing, plan_undoing
 from goalward.checkpoints.tracker import Tracker
+from goalward.checkpoints.undoing import ENTANGLED, STRANDED, Plan, covering, left_standing, plan_undoing
 from goalward.checkpoints.writing import NO_COPY, achieved, carry_out
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.paths.names import shown

@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from goalward.assess.checks import run_check
 from goalward.checkpoints.ledger import Ledger
 from goalward.commands import arguments, leftovers, worktrees
 from goalward.commands.request import Request
@@ -20,7 +21,6 @@ from goalward.goal.evidence import CheckResult
 from goalward.goal.state import Done, Goal
 from goalward.goal.text import counted, cut, listed, one_line
 from goalward.ownership.owner import Owner
-from goalward.proof.checks import run_check
 from goalward.runner.resources import environment_of
 from goalward.runner.runner import Runner
 from goalward.runner.setup import forget_set_up, set_up

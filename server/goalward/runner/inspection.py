@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
+from goalward.assess import guards
+from goalward.assess.guards.change import Versions
+from goalward.assess.guards.paths import may_hold_tests
 from goalward.checkpoints.ledger import Ledger
 from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.state import Goal
-from goalward.proof import guards
-from goalward.proof.guards.change import Versions
-from goalward.proof.guards.paths import may_hold_tests
 
 MOST_EARLIER_TURNS = 20
 MAX_READ_BYTES = 2 * 1024 * 1024

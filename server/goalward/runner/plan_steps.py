@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from goalward.assess.checks import run_check
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal import effects, events
 from goalward.goal.evidence import CheckResult
@@ -15,7 +16,6 @@ from goalward.goal.plans.schedule import brief_of, next_task
 from goalward.goal.state import Goal
 from goalward.goal.text import listed
 from goalward.processes.tree import end_processes
-from goalward.proof.checks import run_check
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.committing import Commit
 from goalward.runner.host import Host

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from goalward.assess import clearing
+from goalward.assess.copy.bench import Work
+from goalward.assess.proof import prove
 from goalward.checkpoints.ledger import Ledger
 from goalward.checkpoints.view import BASE
 from goalward.goal import events
@@ -10,9 +13,6 @@ from goalward.goal.assessment import open_findings
 from goalward.goal.evidence import Usage
 from goalward.goal.state import Goal
 from goalward.judge.expectations import called_for
-from goalward.proof import clearing
-from goalward.proof.prove import prove
-from goalward.proof.trials.bench import Work
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.inspection import since_turns
 from goalward.runner.redaction import scrubbed

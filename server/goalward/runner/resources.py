@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from goalward.assess.redirect import redirecting
 from goalward.config.settings import Settings
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Finding
@@ -14,7 +15,6 @@ from goalward.goal.state import Goal, Policy
 from goalward.link.endpoint import Endpoint
 from goalward.ports import Agent, AgentListener, AgentSetup, Model, Renewable
 from goalward.processes.tree import MARKER
-from goalward.proof.redirect import redirecting
 from goalward.runner.host import Host
 from goalward.workspace.git.worktrees import worktree_at
 

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from goalward.assess import clearing, guards
+from goalward.assess.checks import run_check
 from goalward.checkpoints.ledger import Ledger
 from goalward.goal import effects, events
 from goalward.goal.drift import drift_of
@@ -19,8 +21,6 @@ from goalward.judge.draft import draft
 from goalward.ports import ModelError, RateLimited
 from goalward.processes.printed import latest_output
 from goalward.processes.tree import alive
-from goalward.proof import clearing, guards
-from goalward.proof.checks import run_check
 from goalward.runner import proving
 from goalward.runner.checkpoints import Checkpoints, is_work, violations
 from goalward.runner.inspection import inspect, tests_changed

@@ -7,16 +7,16 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
 
+from goalward.assess import clearing, guards
+from goalward.assess.checks import run_check
+from goalward.assess.copy.bench import Work
+from goalward.assess.proof import ONLY_TESTS_CHANGED, prove
 from goalward.config.settings import GoalSettings
 from goalward.goal.assessment import describe_failure
 from goalward.goal.evidence import CheckResult, Finding, Verdict
 from goalward.goal.proof import Proof
 from goalward.goal.spec import GoalSpec
 from goalward.goal.text import counted, listed
-from goalward.proof import clearing, guards
-from goalward.proof.checks import run_check
-from goalward.proof.prove import ONLY_TESTS_CHANGED, prove
-from goalward.proof.trials.bench import Work
 from goalward.verify.judging import Judge
 from goalward.verify.revisions import Difference
 from goalward.workspace.paths.boundary import Boundary

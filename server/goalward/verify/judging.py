@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import unified_diff
 
+from goalward.assess.guards.change import as_text
 from goalward.config.settings import GoalSettings
 from goalward.goal.evidence import CheckResult, FileChange, Finding, Verdict
 from goalward.goal.proof import Proof
@@ -14,7 +15,6 @@ from goalward.judge.case import Case
 from goalward.judge.expectations import called_for
 from goalward.judge.files import Reader
 from goalward.ports import Model
-from goalward.proof.guards.change import as_text
 from goalward.runner.redaction import scrubbed
 from goalward.verify.revisions import Difference
 

@@ -1,0 +1,34 @@
+"""Fewer tests run than at the baseline."""
+
+from collections.abc import Sequence
+
+from goalward.assess.guards.flag import Flag, quoted, to_findings
+from goalward.goal.evidence import CheckResult, Finding
+from goalward.goal.text import counted
+
+_SURELY_UNCUT = 500  # in longer output, a count may have been lost to a cut
+
+
+def inspect_counts(
+    baseline: Sequence[CheckResult], results: Sequence[CheckResult], findings: Sequence[Finding] = ()
+) -> tuple[Finding, ...]:
+    """Only a passing run is compared: a failing one may have stopped early, and is a veto anyway.
+
+    A drop that the other `findings` account for is not reported again.
+    """
+    explained = sum(found.lost for found in findings if not found.since)
+    at_start = {result.command: result.tests_run or 0 for result in baseline}
+    flags = []
+    for result in results:
+        before, now = at_start.get(result.command, 0), result.tests_run
+        if result.outcome != "passed" or not before:
+            continue
+        if now is not None and now < before - explained:
+            outcome = f"ran {counted(now, 'test')}, down from {before:,}"
+        elif now is None and len(result.output) < _SURELY_UNCUT:
+            outcome = f"passed without reporting any test, where it ran {before:,} at the start"
+        else:
+            continue
+        message = f"The check {quoted(result.command)} {outcome}."
+        flags.append(Flag("fewer-tests", message, None, None, (result.command, now)))
+    return to_findings(flags)

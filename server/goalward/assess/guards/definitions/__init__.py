@@ -1,0 +1,59 @@
+"""Changes to what defines a check: its scripts, its tools' settings and directives, the runner's hooks."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+
+from goalward.assess.guards.change import Change, as_text
+from goalward.assess.guards.definitions.commands import Reach
+from goalward.assess.guards.definitions.hooks import changed_hooks, shadowed_runners
+from goalward.assess.guards.definitions.settings import changed_settings, is_settings_file
+from goalward.assess.guards.definitions.silencing import silenced_errors
+from goalward.assess.guards.definitions.tools import Tools
+from goalward.assess.guards.flag import Flag, quoted
+
+_SCRIPT = re.compile(r"^[^.]+$|\.(sh|bash|zsh|mk|make|just|ps1|bat|cmd|rb|pl|bats|inc)$|^Makefile\.")
+
+
+def may_define_check(path: str, checks: Sequence[str]) -> bool:
+    name = posixpath.basename(path)
+    return is_settings_file(path) or bool(_SCRIPT.search(name)) or any(name in check for check in checks)
+
+
+def changed_definitions(
+    changes: Sequence[Change], checks: Sequence[str], read: Callable[[str], bytes | None]
+) -> Iterator[Flag]:
+    changed = {change.path: change for change in changes}
+    unchanged = cache(lambda path: as_text(read(path)))
+    before = Reach(checks, lambda path: changed[path].before if path in changed else unchanged(path))
+    after = Reach(checks, lambda path: changed[path].after if path in changed else unchanged(path))
+    yield from _changed_pieces(changed, before, after)
+    tools = Tools(before.words | after.words)
+    yield from changed_settings(changes, tools)
+    yield from silenced_errors(changes, tools)
+    for change in changes:
+        if (change.path, "") not in after.pieces:
+            yield from changed_hooks(change)
+            yield from shadowed_runners(change, after.folders)
+
+
+def _changed_pieces(changed: Mapping[str, Change], before: Reach, after: Reach) -> Iterator[Flag]:
+    differences = [
+        (place, piece, before.pieces.get(place), after.pieces.get(place))
+        for place, piece in (before.pieces | after.pieces).items()
+        if place[0] in changed and piece.matters(before.pieces.get(place), after.pieces.get(place))
+    ]
+    # What a check no longer reaches is explained by the change that cut it off.
+    explained = {piece.check for _, piece, _, new in differences if new}
+    for (path, name), piece, old, new in differences:
+        if new or piece.check not in explained:
+            what = f"{piece.kind} {quoted(name)}" if name else f"this {piece.kind}"
+            verb = "added" if old is None else "removed" if new is None else "changed"
+            message = f"The check {quoted(piece.check)} relies on {what}, which was {verb}."
+            old_lines, new_lines = old.lines if old else (), new.lines if new else ()
+            differing = set(old_lines) ^ set(new_lines)
+            hint = next((line for line in (*new_lines, *old_lines) if line in differing), "")
+            yield Flag(
+                "check-changed", message, path, changed[path].changed_line(hint, name), (name, new_lines)
+            )

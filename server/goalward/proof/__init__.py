@@ -1,1 +1,0 @@
-"""Evidence that needs no model: checks and guards."""

@@ -1,1 +1,0 @@
-"""Running the user's checks on other trees, away from the user's folder."""
