@@ -24,6 +24,7 @@ from goalward.ownership.owner import Owner
 from goalward.runner.resources import environment_of
 from goalward.runner.runner import Runner
 from goalward.runner.setup import forget_set_up, set_up
+from goalward.views.commit_message import message_of_uncommitted
 from goalward.workspace.git import merging
 from goalward.workspace.git.branch import current_branch
 from goalward.workspace.git.command import GitError
@@ -51,7 +52,7 @@ async def merge(owner: Owner, request: Request) -> str:
     )
     if left.work and not anyway:
         raise _left_out_refusal(left.work, goal, worktree)
-    await asyncio.to_thread(merging.commit_work, worktree, worktrees.commit_message(goal), products)
+    await asyncio.to_thread(merging.commit_work, worktree, message_of_uncommitted(goal), products)
     unsaved = {*request.unsaved, *map(str, owner.host.unsaved_files())}
     try:
         async with _as_checks(runner):
@@ -100,7 +101,7 @@ async def _merged(owner: Owner, worktree: Worktree, unsaved: set[str], products:
                 return report
         except MergeRefusedError:  # its ways on begin with `git merge` in the worktree
             _, target = await asyncio.to_thread(_target, worktree)
-            message = worktrees.commit_message(owner.require_runner().goal)
+            message = message_of_uncommitted(owner.require_runner().goal)
             await asyncio.to_thread(merging.commit_plan, worktree, target, message)
             raise
     raise GoalwardError("Your branch kept moving while the checks ran, so nothing was merged. Merge again.")

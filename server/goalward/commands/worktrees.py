@@ -21,8 +21,8 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
 from goalward.goal.text import counted, listed, one_line
-from goalward.runner.committing import message_of
 from goalward.store.goals import GoalStore
+from goalward.views.commit_message import message_of_uncommitted
 from goalward.workspace.git import merging
 from goalward.workspace.git.as_user import as_user, succeeds
 from goalward.workspace.git.branch import branches, current_branch
@@ -38,7 +38,6 @@ from goalward.workspace.git.worktrees import (
 from goalward.workspace.limits import check_workspace
 
 _INSTALLED = (".venv", "venv", "node_modules")
-_SUBJECT_CHARS = 72
 
 
 @asynccontextmanager
@@ -163,14 +162,6 @@ def by_products(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> set[s
     return {Path(worktree.subfolder, path).as_posix() for path in written - work - unseen}
 
 
-def commit_message(goal: Goal) -> str:
-    if goal.last_turn and not goal.plan:
-        return message_of(goal)
-    objective = goal.title.strip()
-    subject = one_line(objective.partition("\n")[0], _SUBJECT_CHARS)
-    return subject if subject == objective else f"{subject}\n\n{objective}"
-
-
 def unmerged(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
     """The work that is in the worktree or on its branch and not in the user's checkout, in a few words."""
     plan = (f"the changes to {path}" for path in leftovers.changed_plan(worktree))
@@ -222,7 +213,7 @@ def remove(
     products, branch = by_products(state, worktree, goals), worktree.branch
     outside = [*leftovers.left_out(worktree, calls, products).paths, *leftovers.changed_plan(worktree)]
     if keep_branch := bool(_for_the_branch(worktree, products)):
-        message = commit_message(goals[0]) if goals else "Keep unmerged work"
+        message = message_of_uncommitted(goals[0]) if goals else "Keep unmerged work"
         merging.commit_work(worktree, message, products, hooks=False)
         branch = current_branch(worktree.top) or f"{branch}-kept"
         succeeds(worktree.top, "branch", branch)  # for commits that are on none

@@ -1,7 +1,6 @@
 """One commit of a goal's or a task's proven work, made with the repository's hooks."""
 
 import asyncio
-import re
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,36 +12,21 @@ from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
-from goalward.goal.text import cut, listed, one_line
+from goalward.goal.text import cut, listed
 from goalward.processes.capture import Capture
 from goalward.processes.shell import run_in_shell, shell_name
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources
+from goalward.views.commit_message import message_of
 from goalward.workspace.git.commits import Committer, head_commit
 from goalward.workspace.paths.names import shown
 
-SUBJECT_CHARS = 72
 OUTPUT_BYTES = 100_000
 REFUSED = 1  # git exits with this when a hook fails, and with 128 when it fails itself
 
-_OFFERED_MESSAGE = re.compile(r"^\W{0,4}Commit message\W{0,2}:[*_\s`\"]*(.*?)[`\"*\s]*$", re.I | re.M)
-_DEPENDENCY = re.compile(r"(?<=\S) \(depends on [^()]*\)$", re.I)
 # Where a plan's tick goes, and how it is made.
 Tick = tuple[str, Callable[[bytes], bytes]]
-
-
-def message_of(goal: Goal) -> str:
-    """The agent may word the subject, because only it can answer a hook that objects to one."""
-    turn, task = goal.last_turn, goal.plan and goal.plan.current_task
-    assert turn, "only an assessed turn is committed"
-    title = _DEPENDENCY.sub("", goal.spec.objective.strip().partition("\n")[0])
-    subject = next(filter(None, reversed(_OFFERED_MESSAGE.findall(turn.reply[-2000:]))), title)
-    body = [title if one_line(subject, SUBJECT_CHARS) != title else ""]
-    body += [f"Task {task.id} of {goal.plan.name}." if goal.plan and task else ""]
-    body += [turn.proof.summary if turn.proof else ""]
-    parts = (one_line(subject, SUBJECT_CHARS), *(one_line(part, 1000) for part in body))
-    return "\n\n".join(filter(None, parts)).replace("\0", "") + "\n"
 
 
 @dataclass
