@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -11,6 +12,7 @@ from goalward.goal.evidence import (
     Attempt,
     Changes,
     CheckResult,
+    Commit,
     Drift,
     FileChange,
     Finding,
@@ -19,25 +21,36 @@ from goalward.goal.evidence import (
     Usage,
     Verdict,
 )
+from goalward.goal.plans.run import Brief, PlanRun, TaskState
+from goalward.goal.proof import Proof
 from goalward.goal.rules import HANDLERS, apply
+from goalward.goal.rules.controls import REPLACED
 from goalward.goal.spec import GoalSpec, Limits
 from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Paused, Pending, Policy, Waiting
+from goalward.goal.transitions import IllegalMoveError
 from goalward.store.codec import decode, encode
 
 JOB = ProcessId(4242, 1.0)
+TASKS = tuple(TaskState(key, str(key), f"Task {key}") for key in (1, 2, 3))
+KINDS = {"plain": (False, False), "commit": (True, False), "plan": (False, True), "both": (True, True)}
 
 
 class World:
     """Plays the user, the agent and the runner. A result may come late, out of order or never."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, commit, plan):
         self.random = pick = random.Random(seed)
         limits = Limits(pick.choice([None, 900]), pick.choice([None, 3]), pick.choice([None, 400.0]))
         policy = Policy(judged=pick.random() < 0.8, on_user_message=pick.choice(["continue", "pause"]))
         spec = GoalSpec("Fix it", checks=("fast", "slow"), limits=limits)
         pending = Pending(draft=pick.random() < 0.2)
         self.goal = Goal("id", "/w", spec, 0.0, "agent", policy, status=Paused("user", ""), pending=pending)
+        self.goal = replace(
+            self.goal, commit=commit, plan=PlanRun("PLAN.md", "Plan", TASKS) if plan else None
+        )
         self.now = 0.0
+        self.turns = {}
+        self.taken = Counter()
         self.tree = 0
         self.seen_by_stages = []
         self.pending = []
@@ -69,6 +82,9 @@ class World:
             self.goal, todo = apply(before, event, self.now)
         except GoalwardError:
             return
+        self.taken[type(event)] += self.goal is not before
+        if turn := self.goal.last_turn:
+            self.turns[turn.number] = turn
         if isinstance(event, events.Judged) and self.goal is not before:
             self.last_judged_on = self.judged_on[event.step_id]
         if before.assessment and isinstance(event, events.Result) and self.goal is not before:
@@ -90,6 +106,8 @@ class World:
             self.unanswered = False
         elif not isinstance(effect, effects.CancelTurn):
             self.pending.append(effect)
+        if isinstance(effect, effects.Deliver):  # a commit cannot be taken back, so the work is proven by now
+            self.check_met(self.goal, self.goal)
         if isinstance(effect, effects.AskJudge):
             self.judged_on[effect.step_id] = self.goal.spec.subgoals
 
@@ -104,7 +122,7 @@ class World:
             assert not self.unanswered, "a turn's end got neither a prompt nor a release"
         if isinstance(status, Waiting):
             assert effects.Sleep(status.wait) in self.pending, "waiting with no alarm"
-        if isinstance(before.status, Cleared):
+        if isinstance(before.status, Cleared) and not isinstance(event, events.BroughtBack):
             assert isinstance(status, Cleared)
         if not isinstance(before.status, Active | Waiting) and isinstance(status, Active | Done):
             commands = events.Resume | events.Say | events.Answer | events.Specified | events.TurnStarted
@@ -113,9 +131,30 @@ class World:
         if isinstance(status, Active):
             assert not any(question.kind == "violation" for question in goal.questions)
         if isinstance(status, Done) and not isinstance(before.status, Done):
-            self.check_done(before, goal)
+            self.check_done(before, goal, event)
+        if goal.plan:
+            self.check_tasks(before, goal, event)
 
-    def check_done(self, before, goal):
+    def check_tasks(self, before, goal, event):
+        proven = [{task.key for task in each.plan.tasks if task.proof} for each in (before, goal)]
+        if newly := proven[1] - proven[0]:
+            assert isinstance(event, events.Delivered)
+            assert newly == {before.plan.current.key}
+            self.check_met(before, before)
+        assert len({question.id for question in goal.questions}) == len(goal.questions)
+        if goal.status.kind == "review":
+            assert goal.questions, "in review with nothing to answer"
+
+    def check_done(self, before, goal, event):
+        if goal.plan:
+            assert {task.status for task in goal.plan.tasks} == {"done"}
+            assert isinstance(event, events.Advanced)
+            assert not event.broken
+        else:
+            assert isinstance(event, events.Delivered) == goal.commit
+            self.check_met(before, goal)
+
+    def check_met(self, before, goal):
         turn = goal.last_turn
         assert {check.command for check in turn.checks if check.outcome == "passed"} >= set(goal.spec.checks)
         assert all(finding.key in goal.consent.findings for finding in turn.findings)
@@ -129,6 +168,8 @@ class World:
 
     def command(self):
         pick, goal = self.random, self.goal
+        if goal.status == Cleared(REPLACED) and not goal.running:
+            return events.BroughtBack()
         if goal.questions and pick.random() < 0.6:
             question = pick.choice(goal.questions)
             return events.Answer(pick.choice(list(CHOICES[question.kind])), (question.id,), self.drift())
@@ -140,6 +181,7 @@ class World:
             events.Pause(): 8,
             events.Stop(): 5,
             events.Clear(): 0.5,
+            events.Clear(REPLACED): 0.5,
             events.Say("/hello"): 8,
             events.WaitFor("By hand.", seconds=60): 5,
             events.Unwait(): 4,
@@ -169,7 +211,30 @@ class World:
     def attempt(self):
         outcome = self.random.choice(["ended"] * 12 + ["failed", "rate_limited", "cancelled", "unusable"])
         calls = (ToolCall("edit", str(self.random.randrange(4))),)[: self.random.randrange(2)]
-        return Attempt(outcome, "A reply.", calls, Usage(self.random.randrange(200)))
+        dead_end = self.random.choice([None] * 10 + ["refusal", "refusal", "overflow"])
+        return Attempt(outcome, "A reply.", calls, Usage(self.random.randrange(200)), dead_end=dead_end)
+
+    def advanced(self, step_id):
+        """Now and then, the user has ticked a task, or later work has broken one."""
+        pick, plan = self.random, self.goal.plan
+        pending = [task for task in plan.tasks if task.status == "pending"]
+        ticked = ()
+        if pending and pick.random() < 0.05:
+            ticked = (replace(pending.pop(pick.randrange(len(pending))), status="done"),)
+        in_hand = [task for task in pending if plan.current and task.key == plan.current.key]
+        if task := next(iter(in_hand or pending), None):
+            criteria, limits = pick.choice([(), (), ("More",)]), Limits(max_turns=pick.choice([None, 2]))
+            brief = Brief(task.key, task.title, "", criteria, ("fast", "slow"), limits)
+            return events.Advanced(step_id, ticked, None, "Plan", brief)
+        failed = CheckResult("own", "failed")
+        broken = tuple((task.key, failed) for task in plan.tasks if task.proof and pick.random() < 0.15)
+        return events.Advanced(step_id, ticked, None, "Plan", None, tree=str(self.tree), broken=broken)
+
+    def delivered(self, step_id):
+        goal = self.goal
+        results = [events.Delivered(step_id, Commit(str(step_id), "Fix it") if goal.commit else None)] * 4
+        results += [events.CommitRefused(step_id, "No."), events.HookRewrote(step_id)] * goal.commit
+        return self.random.choice(results + [events.TaskEdited(step_id)] * bool(goal.plan))
 
     def result(self, effect):
         pick = self.random
@@ -200,7 +265,22 @@ class World:
                 findings = tuple(
                     Finding(key, "skip", "Skipped.", "a.py") for key in "ab" if pick.random() < 0.2
                 )
-                return events.Checked(step_id, checks, findings, self.drift())
+                return events.Checked(step_id, checks, findings, self.drift(), True, pick.random() < 0.3)
+            case effects.Prove(step_id):
+                findings = self.goal.assessment.findings if self.goal.assessment else ()
+                return events.Proved(step_id, Proof(pick.choice(["proven", "checked"]), ("So.",)), findings)
+            case effects.Deliver(step_id):
+                return self.delivered(step_id)
+            case effects.Advance(step_id):
+                return self.advanced(step_id)
+            case effects.SetAside(step_id):
+                return events.TaskSetAside(step_id, pick.choice([None, "task.patch"]))
+            case effects.BringBack(step_id):
+                task = self.goal.plan.current_task
+                turn = self.turns[task.turns[-1]] if task and task.turns else None
+                return events.TaskRestored(step_id, turn, ("a.py",) if pick.random() < 0.2 else ())
+            case effects.AskJudge(step_id) if pick.random() < 0.05:
+                return events.JudgeLimited(step_id, "HTTP 429", pick.choice([None, 30]))
             case effects.Confirm(step_id):
                 return events.Confirmed(step_id, self.drift())
             case effects.AskJudge(step_id) if pick.random() < 0.1:
@@ -211,20 +291,24 @@ class World:
                 return events.Judged(step_id, Verdict(kind, "Because.", unmet, pid, None, 30), (JOB,))
 
 
-@pytest.mark.parametrize("first_seed", range(0, 1000, 250))
-def test_the_promises_hold_in_any_order_of_events(first_seed):
-    reached = Counter()
-    for seed in range(first_seed, first_seed + 250):
-        world = World(seed)
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_promises_hold_in_any_order_of_events(kind):
+    reached, taken, (commit, plan) = Counter(), Counter(), KINDS[kind]
+    for seed in range(300):
+        world = World(f"{kind} {seed}", commit, plan)
         for step in range(200):
             try:
                 world.step()
-            except AssertionError as error:
+            except (AssertionError, IllegalMoveError) as error:
                 error.add_note(f"seed {seed}, step {step}")
                 raise
             reached[world.goal.status.kind] += 1
         assert decode(encode(world.goal), Goal) == world.goal
+        taken += world.taken
     assert set(reached) == {"active", "waiting", "paused", "blocked", "review", "done", "cleared"}
+    results = [events.Delivered, events.CommitRefused, events.HookRewrote] * commit
+    results += [events.Advanced, events.TaskSetAside, events.TaskRestored, events.TaskEdited] * plan
+    assert all(taken[result] for result in results)
 
 
 def test_every_event_has_a_handler():

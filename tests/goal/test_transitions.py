@@ -1,10 +1,12 @@
 import re
 from pathlib import Path
 
+import pytest
+
 import goalward
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Done, Goal, Paused
-from goalward.goal.transitions import move
+from goalward.goal.transitions import IllegalMoveError, move
 from scripts.state_diagram import PAGE, diagram
 
 
@@ -12,9 +14,10 @@ def test_the_manuals_diagram_is_the_table():
     assert diagram() in PAGE.read_text(encoding="utf-8"), "run scripts/state_diagram.py"
 
 
-def test_a_move_that_the_table_lacks_changes_nothing():
+def test_a_move_that_the_table_lacks_raises():
     done = Goal("id", "/w", GoalSpec("Fix it"), 0.0, "agent", status=Done("Met."))
-    assert move(done, "halt", "Too late.") is done
+    with pytest.raises(IllegalMoveError, match="`halt` is no move for a goal that is done"):
+        move(done, "halt", "Too late.")
     assert move(done, "roll_back", "Undone.").status == Paused("user", "Undone.")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import tarfile
 from contextlib import closing
 from pathlib import Path
 
@@ -11,8 +12,14 @@ from goalward.store.codec import encode
 from goalward.store.goals import GoalStore
 from goalward.views.page import goal_page
 
-RELEASED = [1]
-RENAMED = {"owed": "pending", "runs": "steps_begun", "run": "step_id", "effortless": "low_activity"}
+DATA = Path(__file__).with_name("data")
+RENAMED = {
+    "owed": "pending",
+    "runs": "steps_begun",
+    "run": "step_id",
+    "effortless": "low_activity",
+    "set_aside": "unanswered",
+}
 
 
 def in_todays_terms(goal):
@@ -30,18 +37,30 @@ def holds(new, old):
     return new == old
 
 
-@pytest.mark.parametrize("version", RELEASED)
-def test_nothing_stored_is_lost(tmp_path, version):
-    dump = Path(__file__).with_name("data") / f"format-{version}.sql"
+def format_1(file):
+    with closing(sqlite3.connect(file)) as db:
+        db.executescript((DATA / "format-1.sql").read_text(encoding="utf-8"))
+    return ["done", "cleared", "paused", "waiting"]
+
+
+def format_2(file):
+    with tarfile.open(DATA / "format-2.tar.gz") as archive:
+        file.write_bytes(archive.extractfile("state/goals.sqlite3").read())
+    return ["paused", "review", "done", "blocked", "cleared", "paused", "active"]
+
+
+@pytest.mark.parametrize("restore", [format_1, format_2])
+def test_nothing_stored_is_lost(tmp_path, restore):
+    statuses = restore(tmp_path / "goals.sqlite3")
     with closing(sqlite3.connect(tmp_path / "goals.sqlite3")) as db:
-        db.executescript(dump.read_text(encoding="utf-8"))
-        stored = {goal_id: json.loads(body) for goal_id, body in db.execute("SELECT id, body FROM goals")}
+        rows = db.execute("SELECT id, body FROM goals ORDER BY position")
+        stored = {goal_id: json.loads(body) for goal_id, body in rows}
         turns = [json.loads(body) for (body,) in db.execute("SELECT body FROM turns ORDER BY goal, number")]
 
     with closing(GoalStore(tmp_path)) as store:
-        goals = store.history(Path("/projects/calc"))
-        assert [goal.status.kind for goal in goals] == ["waiting", "paused", "cleared", "done"]
+        goals = [store.goal(goal_id) for goal_id in stored]
+        assert [goal.status.kind for goal in goals] == statuses
         assert all(holds(json.loads(encode(goal)), in_todays_terms(stored[goal.id])) for goal in goals)
         read = [turn for goal_id in sorted(stored) for turn in store.turns(goal_id)]
         assert holds(json.loads(encode(read)), turns)
-        assert all(goal.spec.objective in goal_page(goal, store.turns(goal.id)).text for goal in goals)
+        assert all(goal.title in goal_page(goal, store.turns(goal.id)).text for goal in goals)

@@ -6,12 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from goalward.agents.ahp import HOST_AGENT, is_host_agent
 from goalward.config.home import Home
 from goalward.config.providers import PROVIDERS, endpoint_for
 from goalward.config.settings import Settings
+from goalward.goal.capabilities import AGENT_HOST, LOCAL_CHAT, capabilities_of
 from goalward.goal.errors import GoalwardError
-from goalward.goal.state import CHAT_AGENT
 from goalward.ports import Agent, AgentListener, AgentSetup, Editor, Model
 
 if TYPE_CHECKING:
@@ -48,26 +47,26 @@ class AdapterFactory:
     def choose_agent(self, command: str | None) -> str:
         from goalward.agents.acp.known import resolve_agent
 
-        if command and is_host_agent(command.strip().lower()):
+        if command and capabilities_of(command.strip().lower()).adapter == "ahp":
             return command.strip().lower()
-        if command == CHAT_AGENT:
+        if command == LOCAL_CHAT:
             if not self._has_chat:
                 raise GoalwardError(
                     "The agent `chat` is VS Code's Local agent, which is not here. Try `vscode`."
                 )
-            return CHAT_AGENT
+            return LOCAL_CHAT
         if command is None and self.vscode_data:
             finder = self.host_finder()
             if finder.setting or finder.reachable():
-                return HOST_AGENT
+                return AGENT_HOST
             if not self._has_chat:
                 raise GoalwardError(NO_AGENT_HERE)
-            return CHAT_AGENT
+            return LOCAL_CHAT
         try:
             return resolve_agent(command)
         except GoalwardError:
             if command is None and self.host_finder().reachable():
-                return HOST_AGENT
+                return AGENT_HOST
             raise
 
     def host_finder(self) -> "HostFinder":
@@ -77,12 +76,13 @@ class AdapterFactory:
         return HostFinder(address, self.vscode_data)
 
     def make_agent(self, agent: str, setup: AgentSetup, listener: AgentListener) -> Agent:
-        if is_host_agent(agent):
+        adapter = capabilities_of(agent).adapter
+        if adapter == "ahp":
             from goalward.agents.ahp.agent import HostAgent
 
             missed = self.missed_turns.get(setup.conversation or "", "")
             return HostAgent(self.host_finder(), agent.partition(":")[2], setup, listener, missed)
-        if agent != CHAT_AGENT:
+        if adapter == "acp":
             from goalward.agents.acp.agent import AcpAgent
 
             return AcpAgent(agent, setup, listener)
@@ -109,9 +109,10 @@ class AdapterFactory:
             return EndpointModel(endpoint.base_url, endpoint.model, endpoint.key, endpoint.timeout, advice)
         if provider != "agent" and self._editor and (model := self._editor.model(settings.judge.timeout)):
             return model
-        if agent == CHAT_AGENT and provider != "agent":
+        can_judge = capabilities_of(agent).opens_conversations
+        if not can_judge and provider != "agent":
             raise GoalwardError(NO_CHAT_MODEL if self._has_chat else NO_CHAT_HERE)
-        if agent == CHAT_AGENT or provider == "editor":
+        if not can_judge or provider == "editor":
             lacking = (
                 "The chat agent cannot judge"
                 if provider == "agent"

@@ -17,8 +17,9 @@ from goalward.app.host_chats import HostChats
 from goalward.commands.request import Reply, Request
 from goalward.config.load import load_settings
 from goalward.config.settings import Settings
+from goalward.goal.capabilities import capabilities_of
 from goalward.goal.errors import GoalwardError
-from goalward.goal.state import CHAT_AGENT, Goal
+from goalward.goal.state import Goal
 from goalward.goal.text import one_line
 from goalward.link.refusals import refusal_of
 from goalward.ownership.detached import activity_file
@@ -45,11 +46,13 @@ class DetachedApp(App):
         return load_settings(self._order.home, self._order.settings)
 
     def choose_agent(self, command: str | None) -> str:
-        if self.vscode_data and (command == CHAT_AGENT or (command is None and not self._has_host())):
+        if self.vscode_data and not self._works_unwatched(command):
             raise GoalwardError(NO_CHAT)
         return super().choose_agent(command)
 
-    def _has_host(self) -> bool:
+    def _works_unwatched(self, command: str | None) -> bool:
+        if command is not None:
+            return capabilities_of(command).opens_conversations
         finder = self.host_finder()
         return bool(finder.setting or finder.reachable())
 

@@ -9,10 +9,10 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from goalward.agents.ahp import HOST_AGENT, is_host_agent
 from goalward.app.app import App
 from goalward.commands.chat import Command, read_message
 from goalward.commands.request import Request, RunOptions
+from goalward.goal.capabilities import AGENT_HOST
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 
@@ -47,7 +47,7 @@ class HostChats:
         self._steered: set[str] = set()  # commands that broke into a turn, which goes on after them
 
     def follow(self, folder: Path, goal: Goal | None) -> None:
-        goal = self._goals[folder] = goal if goal and is_host_agent(goal.agent) else None
+        goal = self._goals[folder] = goal if goal and goal.capabilities.adapter == "ahp" else None
         if self._watching is None and (self._every_chat or (goal and not goal.finished)):
             self._watching = asyncio.create_task(self._watch())
 
@@ -128,7 +128,7 @@ class HostChats:
                 raise slip
             await seen.chat.round_trip()  # so that the turn which was stopped is over
             for name, text in commands:
-                request = Request(name, text, folder, seen.conversation, options=RunOptions(agent=HOST_AGENT))
+                request = Request(name, text, folder, seen.conversation, options=RunOptions(agent=AGENT_HOST))
                 self._answers.show_answer(request, (await self._app.execute(request)).text)
         except (GoalwardError, OSError) as error:
             self._answers.show_refusal(str(error))

@@ -155,7 +155,7 @@ class Dispatcher:
         store = self._host.store
         goals = (store.goal(goal_id) for goal_id in await asyncio.to_thread(_enclosing_goals))
         in_a_chat = await asyncio.to_thread(_started_by_a_chat)
-        chat_goal = in_a_chat and (goal := current_goal(store, folder)) and goal.in_editor_chat
+        chat_goal = in_a_chat and (goal := current_goal(store, folder)) and goal.capabilities.lives_in_editor
         if chat_goal or any(goals):
             raise GoalwardError(
                 "Only the user can change a goal, and this comes from the agent's or a check's process."

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from goalward.config.settings import Settings
+from goalward.goal.capabilities import capabilities_of
 from goalward.goal.errors import GoalwardError
-from goalward.goal.state import CHAT_AGENT
 from goalward.judge.trial import run_trial
 from goalward.models.agent import Refuser
 from goalward.ports import AgentSetup
@@ -66,7 +66,8 @@ class Doctor:
             self._note("Agent", str(error), ok=False)
             return None
         in_chat = "the editor's chat is available. Its model was not tried."
-        self._note("Agent", in_chat if name == CHAT_AGENT else f"`{name}` starts, and its model answers.")
+        greeted = capabilities_of(name).opens_conversations
+        self._note("Agent", f"`{name}` starts, and its model answers." if greeted else in_chat)
         return name
 
     async def _greet(self, name: str) -> None:
@@ -75,7 +76,7 @@ class Doctor:
         agent = self._host.make_agent(name, AgentSetup(self._folder, self._id, env=self._env), listener)
         try:
             await agent.connect()
-            if name == CHAT_AGENT:
+            if not capabilities_of(name).opens_conversations:
                 return
             async with asyncio.timeout(TURN_SECONDS):
                 await agent.prompt(GREETING)

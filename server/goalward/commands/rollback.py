@@ -83,7 +83,9 @@ async def _earlier_ledger(owner: Owner, runner: Runner) -> Ledger | None:
         ledger = Ledger(store.state, owner.folder, goal.id)
         same_branch = goal.branch in (None, runner.goal.branch)
         if goal.id != runner.goal.id and same_branch and await asyncio.to_thread(ledger.can_undo):
-            await asyncio.to_thread(ledger.snapshot, Period("idle", goal.turn_count + 1, goal.in_editor_chat))
+            await asyncio.to_thread(
+                ledger.snapshot, Period("idle", goal.turn_count + 1, goal.capabilities.lives_in_editor)
+            )
             return ledger
     raise GoalwardError(NOTHING_TO_UNDO)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from goalward.goal.capabilities import Capabilities, capabilities_of
 from goalward.goal.evidence import (
     CheckResult,
     Commit,
@@ -38,8 +39,6 @@ Cause = Literal[
 ]
 Phase = Literal["starting", "working", "diffing", "checking", "judging"]
 QuestionKind = Literal["permission", "check", "trust", "paths", "violation", "finding", "result"]
-
-CHAT_AGENT = "chat"
 
 Stage = Literal["checks", "proof", "judge", "slow_checks", "expectations", "confirm", "deliver"]
 # The proof needs every check to have passed, so with slow checks it comes after the judge.
@@ -284,7 +283,7 @@ class Goal:
     folder: str
     spec: GoalSpec
     created_at: float
-    agent: str  # CHAT_AGENT, or an ACP command line
+    agent: str  # see `capabilities_of`
     policy: Policy = Policy()
     folder_inode: int | None = None  # tells a folder that was renamed
     branch: str | None = None
@@ -316,7 +315,7 @@ class Goal:
     watches: tuple[Watch, ...] = ()
     slow_checks: tuple[str, ...] = ()
     offered: tuple[str, ...] = ()  # checks and path lists are proposed once
-    set_aside: tuple[Question, ...] = ()  # open when it was replaced, and asked again if it comes back
+    unanswered: tuple[Question, ...] = ()  # open when it was replaced, and asked again if it comes back
     earlier: tuple[str, ...] = ()  # the latest verdicts in brief
     seen: tuple[str, ...] = ()  # the latest workspace states and sets of tool calls
     steps_begun: int = 0
@@ -362,9 +361,8 @@ class Goal:
         return None if self.before_rollback else self.last_turn
 
     @property
-    def in_editor_chat(self) -> bool:
-        """Whether the agent lives in an editor, where it can work without Goalward."""
-        return self.agent.partition(":")[0] in (CHAT_AGENT, "vscode")
+    def capabilities(self) -> Capabilities:
+        return capabilities_of(self.agent)
 
     @property
     def in_turn(self) -> bool:

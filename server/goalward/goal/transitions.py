@@ -76,6 +76,10 @@ _BY_REASON: dict[str, Callable[[str], Status]] = {
 }
 
 
+class IllegalMoveError(Exception):
+    """A fault in the rules, never the user's."""
+
+
 def can_move(goal: Goal, name: Move) -> bool:
     return goal.status.kind in TRANSITIONS[name].sources
 
@@ -83,9 +87,9 @@ def can_move(goal: Goal, name: Move) -> bool:
 def move(
     goal: Goal, name: Move, reason: str = "", *, cause: Cause = "user", wait: Wait | None = None
 ) -> Goal:
-    """The goal stays as it is if the table has no such way out of its status."""
+    """Raises IllegalMoveError if the table has no such way out of the goal's status."""
     if not can_move(goal, name):
-        return goal
+        raise IllegalMoveError(f"`{name}` is no move for a goal that is {goal.status.kind}")
     target = TRANSITIONS[name].target
     status: Status
     if target == "waiting":

@@ -7,11 +7,11 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from goalward.agents.ahp import HOST_AGENT
 from goalward.app import App
 from goalward.commands.chat import read_chat
 from goalward.commands.request import Reply, Request, RunOptions
 from goalward.commands.table import COMMANDS
+from goalward.goal.capabilities import AGENT_HOST
 from goalward.goal.errors import GoalwardError, MergeRefusedError
 from goalward.lsp.arguments import Arguments, read_arguments
 from goalward.lsp.client import Client, Refusal
@@ -94,7 +94,7 @@ class Commands:
             self._folder(name, arguments, source),
             conversation=arguments.chat,
             options=RunOptions(
-                agent=HOST_AGENT if arguments.chat else None,
+                agent=AGENT_HOST if arguments.chat else None,
                 detach=name in (*SETTING, "resume") and (arguments.detach or arguments.worktree),
                 worktree=name in SETTING and arguments.worktree,
                 commit=arguments.commit,

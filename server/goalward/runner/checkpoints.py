@@ -64,7 +64,7 @@ class Checkpoints:
     def begin_turn(self, goal: Goal, *, announced: bool) -> "asyncio.Future[None]":
         """Does nothing more while a turn is open."""
         kind, self._kind = self._kind, "turn"
-        period = Period("turn", goal.turn_count + 1, goal.in_editor_chat)
+        period = Period("turn", goal.turn_count + 1, goal.capabilities.lives_in_editor)
 
         def job(ledger: Ledger) -> None:
             if kind != "turn" and announced:
@@ -101,7 +101,7 @@ class Checkpoints:
         self._checking = goal.steps_begun
 
         def job(ledger: Ledger) -> str:
-            period = Period("checks", goal.turn_count, goal.in_editor_chat)
+            period = Period("checks", goal.turn_count, goal.capabilities.lives_in_editor)
             if kind != "turn":
                 self._begin(goal, replace(self._at_rest(goal), turn=period.turn) if self.jobs else period)
             return ledger.tree()
@@ -129,7 +129,7 @@ class Checkpoints:
 
         def job(_: Ledger) -> Changes:
             running = kind == "turn" or (kind == "checks" and not self.jobs)
-            period = Period(kind, goal.turn_count + (kind == "turn"), goal.in_editor_chat)
+            period = Period(kind, goal.turn_count + (kind == "turn"), goal.capabilities.lives_in_editor)
             return self._snapshot(goal, period if running else self._at_rest(goal))
 
         return self.use(job)
@@ -173,7 +173,9 @@ class Checkpoints:
         await asyncio.to_thread(self._thread.shutdown)
 
     def _at_rest(self, goal: Goal) -> Period:
-        return Period("background" if self.jobs else "idle", goal.turn_count + 1, goal.in_editor_chat)
+        return Period(
+            "background" if self.jobs else "idle", goal.turn_count + 1, goal.capabilities.lives_in_editor
+        )
 
     def _start(self, goal: Goal, first: Period) -> bool:
         """True if this took the goal's first snapshot."""

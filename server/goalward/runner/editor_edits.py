@@ -8,7 +8,7 @@ from goalward.checkpoints.mentions import workspace_paths
 from goalward.checkpoints.user_edits import EditKind
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
-from goalward.goal.state import CHAT_AGENT, Goal
+from goalward.goal.state import Goal
 from goalward.ports import BufferEdit
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.host import Host
@@ -38,7 +38,7 @@ class EditorEdits:
         return saved
 
     def call_made(self, goal: Goal, call: ToolCall) -> None:
-        if goal.agent != CHAT_AGENT or call.kind != "edit":
+        if not goal.capabilities.saves_through_editor or call.kind != "edit":
             return
         files = {Path(goal.folder, inside) for inside in workspace_paths(Path(goal.folder), call.paths)}
         for edit in self._host.unsaved_edits():

@@ -165,7 +165,7 @@ class PlanSteps:
 
     async def _end_jobs(self) -> None:
         """A task's processes end with it, as a goal's do. An editor's terminals are left to the editor."""
-        if not self.checkpoints.jobs or self.goal.in_editor_chat:
+        if not self.checkpoints.jobs or self.goal.capabilities.lives_in_editor:
             return
         jobs = await self.resources.agent.processes()
         await asyncio.to_thread(end_processes, [job.process for job in jobs])

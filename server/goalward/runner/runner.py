@@ -17,7 +17,7 @@ from goalward.goal.evidence import Attempt, ProcessId, ToolCall
 from goalward.goal.plans.run import TaskState
 from goalward.goal.rules import apply
 from goalward.goal.state import Active, Goal, Wait, Waiting
-from goalward.goal.transitions import move
+from goalward.goal.transitions import IllegalMoveError, can_move, move
 from goalward.link.endpoint import Endpoint
 from goalward.ports import RateLimited
 from goalward.processes.reaper import Reaper
@@ -125,7 +125,11 @@ class Runner:
         if self._closed:
             return
         before = self.goal
-        self.goal, todo = apply(before, scrubbed(event, self.secrets), time.time())
+        try:
+            self.goal, todo = apply(before, scrubbed(event, self.secrets), time.time())
+        except IllegalMoveError as error:  # the event is lost, so the goal could stay active with no work
+            self._abandon(before, GoalwardError(_explain(error)))
+            return
         if self.goal is before:
             return
         try:
@@ -247,7 +251,9 @@ class Runner:
         """Nothing may happen that is not stored. The next owner recovers the goal as after a crash."""
         log.error("The goal is interrupted. %s", error)
         self.failure, self._closed = error, True
-        self.goal = move(replace(stored, work=None), "halt", str(error), cause="interrupted")
+        self.goal = replace(stored, work=None)
+        if can_move(stored, "halt"):
+            self.goal = move(self.goal, "halt", str(error), cause="interrupted")
         self._moved.set()
         self._ownership.changed(self)
 

@@ -10,11 +10,11 @@ Record = dict[str, Any]
 
 
 def to_format_2(db: sqlite3.Connection) -> None:
-    _rewrite(db, "goals", _goal)
-    _rewrite(db, "turns", _turn)
+    rewrite(db, "goals", _goal)
+    rewrite(db, "turns", _turn)
 
 
-def _rewrite(db: sqlite3.Connection, table: str, convert: Callable[[Record], None]) -> None:
+def rewrite(db: sqlite3.Connection, table: str, convert: Callable[[Record], None]) -> None:
     for row, body in db.execute(f"SELECT rowid, body FROM {table}").fetchall():
         # A damaged record is reported when it is read, and must not keep the others from opening.
         with suppress(ValueError, TypeError, KeyError, AttributeError):

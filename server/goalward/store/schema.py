@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from goalward.goal.errors import GoalwardError
 from goalward.store.format_2 import to_format_2
+from goalward.store.format_3 import to_format_3
 
 Migration = Callable[[sqlite3.Connection], None]
 
@@ -22,7 +23,7 @@ def _create(db: sqlite3.Connection) -> None:
 
 
 # Entry N takes format N to N + 1. Append only: a released entry never changes.
-MIGRATIONS: tuple[Migration, ...] = (_create, to_format_2)
+MIGRATIONS: tuple[Migration, ...] = (_create, to_format_2, to_format_3)
 
 
 def migrate(db: sqlite3.Connection, migrations: Sequence[Migration] = MIGRATIONS) -> None:

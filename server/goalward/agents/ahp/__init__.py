@@ -4,10 +4,3 @@ The host has sessions, each with one chat or more. Every client subscribes to th
 about, gets a snapshot and then every action, its own included. So Goalward is one more client beside the
 window, and learns what the user does in the same way as what the agent does.
 """
-
-HOST_AGENT = "vscode"
-
-
-def is_host_agent(agent: str | None) -> bool:
-    """`vscode`, or `vscode:HARNESS` for a new chat on another harness than Copilot."""
-    return (agent or "").partition(":")[0] == HOST_AGENT

@@ -41,6 +41,7 @@ class Ending:
     status: TaskStatus
     reason: str
     cause: str = ""
+    accepted: bool = False  # its questions were answered meanwhile, so it is `pending` again
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from goalward.goal.rules.criteria import checked_again, with_spec
 from goalward.goal.rules.edits import add_note, assessing, during_turn, with_turn, without_assessment
 from goalward.goal.rules.findings import ask_about_findings, with_standing_proof
 from goalward.goal.rules.outcomes import finish
-from goalward.goal.rules.tasks import answered_aside
+from goalward.goal.rules.tasks import answered_aside, answered_while_set_aside
 from goalward.goal.state import CHOICES, Active, Goal, Paused, Question, Review
 from goalward.goal.text import listed, one_line
 from goalward.goal.transitions import move
@@ -60,6 +60,8 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
     for question in answered:
         goal = _recorded(goal, question, event.choice)
     kinds = {question.kind for question in answered}
+    if kinds & {"finding", "result"}:
+        goal = answered_while_set_aside(goal, event.choice)
     if "finding" in kinds and event.choice == "accept" and isinstance(goal.status, Review):
         goal = with_standing_proof(ask_about_findings(goal))
     if isinstance(goal.status, Paused) and goal.status.cause == "boundary" and "violation" in kinds:

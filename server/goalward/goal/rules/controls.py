@@ -37,8 +37,9 @@ def pause(goal: Goal, _: events.Pause) -> Goal:
 
 
 def stop(goal: Goal, event: events.Stop) -> Goal:
-    goal = replace(goal, left_for=event.left_for) if can_move(goal, "halt") else goal
-    goal = move(goal, "halt", event.reason, cause=event.cause)
+    """A goal that has already stopped keeps its reason, and only its turn is cancelled."""
+    if can_move(goal, "halt"):
+        goal = move(replace(goal, left_for=event.left_for), "halt", event.reason, cause=event.cause)
     return without_questions(during_turn(goal, cancelling=True), "permission")
 
 
@@ -48,13 +49,13 @@ def clear(goal: Goal, event: events.Clear) -> Goal:
     reason = event.reason + (" It was done." if isinstance(goal.status, Done) else "")
     if reason == REPLACED:  # the questions about an assessment would be stale by then
         kinds = ("check", "trust", "paths", "violation")
-        goal = replace(goal, set_aside=tuple(asked for asked in goal.questions if asked.kind in kinds))
+        goal = replace(goal, unanswered=tuple(asked for asked in goal.questions if asked.kind in kinds))
     goal = without_questions(goal, "check", "trust", "paths", "violation", "finding", "result")
     return move(goal, "clear", reason)
 
 
 def brought_back(goal: Goal, _: events.BroughtBack) -> Goal:
-    goal = replace(without_assessment(goal), questions=goal.set_aside, set_aside=())
+    goal = replace(without_assessment(goal), questions=goal.unanswered, unanswered=())
     goal = add_note(goal, "Another goal was worked on meanwhile. Read the files again before you edit.")
     crossed = any(question.kind == "violation" for question in goal.questions)
     return move(goal, "bring_back", "You went back to this goal.", cause="boundary" if crossed else "user")
@@ -98,7 +99,8 @@ def say(goal: Goal, event: events.Say) -> Goal:
         raise GoalwardError("The goal is done. Add a subgoal to ask for more, or set a new goal.")
     if isinstance(goal.status, Blocked | Review):
         goal = reopened(goal)
-    goal = move(goal, "wake")
+    if isinstance(goal.status, Waiting):
+        goal = move(goal, "wake")
     if goal.work is None or assessing(goal):
         goal = without_assessment(goal)
     return replace(goal, messages=(*goal.messages, event.text))

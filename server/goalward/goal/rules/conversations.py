@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from goalward.goal import events
+from goalward.goal.capabilities import capabilities_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt
 from goalward.goal.rules.edits import add_warning, set_pending, with_streaks
-from goalward.goal.state import CHAT_AGENT, Goal
+from goalward.goal.state import Goal
 from goalward.goal.text import one_line
-from goalward.goal.transitions import move
+from goalward.goal.transitions import can_move, move
 
 MAX_REFUSALS = 2
 DEFAULT_MODEL = "default"
@@ -17,12 +18,8 @@ LOCAL_CHAT_STAYS = "Goalward cannot open a Local chat or choose its model"
 REFUSED = "The model refused a turn, so the goal went on in a new conversation."
 
 
-def can_start_fresh(goal: Goal) -> bool:
-    return goal.agent != CHAT_AGENT
-
-
 def model_for(agent: str, named: str | None) -> str | None:
-    if named and agent == CHAT_AGENT:
+    if named and not capabilities_of(agent).opens_conversations:
         raise GoalwardError(f"{LOCAL_CHAT_STAYS}. Choose the model in the chat.")
     return None if named == DEFAULT_MODEL else named
 
@@ -36,7 +33,7 @@ def switched(goal: Goal, event: events.Resume) -> Goal:
     if not event.switches:
         return goal
     agent = event.agent or goal.agent
-    if agent == CHAT_AGENT and (event.fresh or goal.agent != CHAT_AGENT):
+    if (event.fresh or agent != goal.agent) and not capabilities_of(agent).opens_conversations:
         raise GoalwardError(f"{LOCAL_CHAT_STAYS}. Go on with another agent: `resume --agent NAME`.")
     model = event.model or (goal.model if agent == goal.agent else None)
     after = replace(goal, agent=agent, model=model_for(agent, model))
@@ -54,7 +51,7 @@ def before_prompt(goal: Goal) -> tuple[Goal, bool]:
     every = own or goal.spec.limits.fresh_every
     if not (goal.pending.fresh or (every and goal.conversation_turns >= every)):
         return goal, False
-    if not can_start_fresh(goal):
+    if not goal.capabilities.opens_conversations:
         return add_warning(goal, f"{LOCAL_CHAT_STAYS}, so the goal stays in this conversation."), False
     return _unbriefed(goal), True
 
@@ -67,6 +64,8 @@ def after_attempt(goal: Goal, attempt: Attempt) -> Goal:
     goal = with_streaks(goal, refusals=goal.streaks.refusals + 1)
     if goal.streaks.refusals < MAX_REFUSALS:
         return add_warning(goal, REFUSED)
+    if not can_move(goal, "halt"):  # the goal stopped while the turn ran
+        return goal
     fix = "It did so in a new conversation too. Reword the goal, or use `resume --model` or `resume --agent`."
     return move(goal, "halt", f"{one_line(attempt.error, 1000)} {fix}", cause="agent")
 

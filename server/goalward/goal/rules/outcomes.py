@@ -8,7 +8,7 @@ from goalward.goal.rules.edits import add_question, set_pending, with_streaks, w
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.rules.stalls import counted_toward_stall, scored, stall
 from goalward.goal.rules.waits import judges_wait
-from goalward.goal.state import Assessment, Goal, Turn
+from goalward.goal.state import Assessment, Goal, Review, Turn
 from goalward.goal.text import one_line
 from goalward.goal.transitions import move
 
@@ -42,7 +42,8 @@ def finish(goal: Goal, conclusion: Conclusion) -> Goal:
     reason = conclusion.reason
     if conclusion.outcome == "done" and goal.assessment and _is_delivered(goal):
         goal = replace(goal, assessment=replace(goal.assessment, stages=("deliver",), met=reason))
-        return move(set_pending(goal, delivery=True), "reassess")
+        goal = set_pending(goal, delivery=True)
+        return move(goal, "reassess") if isinstance(goal.status, Review) else goal
     if conclusion.outcome == "done":
         return move(replace(with_turn(goal, outcome="done", reason=reason), questions=()), "finish", reason)
     if conclusion.outcome == "unproven":

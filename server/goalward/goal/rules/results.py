@@ -91,6 +91,8 @@ def held_to_boundaries(goal: Goal, violations: tuple[str, ...]) -> Goal:
     goal = add_question(goal, "violation", violation_text(paths), paths, paths[0])
     if isinstance(goal.status, Review):
         goal = reassessed(without_questions(goal, "result"))
+    if not can_move(goal, "overstep"):  # it has stopped already, and the question keeps it from resuming
+        return goal
     return move(goal, "overstep", violation_text(paths), cause="boundary")
 
 

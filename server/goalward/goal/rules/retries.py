@@ -5,7 +5,6 @@ from typing import Literal
 
 from goalward.goal import events
 from goalward.goal.evidence import Attempt
-from goalward.goal.rules.conversations import can_start_fresh
 from goalward.goal.rules.edits import with_streaks
 from goalward.goal.rules.waits import bounded_wait
 from goalward.goal.state import Goal, Wait
@@ -34,7 +33,7 @@ def agent_failed(goal: Goal, attempt: Attempt) -> Goal:
         return move(goal, "halt", f"The agent's context keeps overflowing: {error} {fix}", cause="agent")
     if failures >= MAX_AGENT_FAILURES:
         return move(goal, "halt", f"The agent failed {failures} times in a row: {error}", cause="agent")
-    if attempt.dead_end and can_start_fresh(goal):
+    if attempt.dead_end and goal.capabilities.opens_conversations:
         return move(goal, "go_on", f"The conversation cannot go on, so a new one begins: {error}")
     wait = bounded_wait(goal, goal.policy.retry_delay * 2 ** (failures - 1), asked_by="retry")
     return move(goal, "wait", f"The agent failed, and will be asked again: {error}", wait=wait)

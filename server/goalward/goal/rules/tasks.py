@@ -113,9 +113,7 @@ def _closed(goal: Goal, **outcome: Any) -> Goal:
             usage=task.usage + spent,
             seconds=round(task.seconds + goal.time_used - current.time_used, 1),
             subgoals=tuple(text for text in goal.spec.subgoals if text not in current.criteria),
-            accepted=False,
-            notes=(),
-            **outcome,
+            **{"accepted": False, "notes": (), **outcome},
         )
     about_it = [
         replace(each, task=current.key, text=f"Task {task.id}: {each.text}")
@@ -145,6 +143,8 @@ def task_set_aside(goal: Goal, event: events.TaskSetAside) -> Goal:
     plan = goal.plan
     assert plan and plan.current and plan.current.ending
     ending, task = plan.current.ending, plan.current_task
+    if ending.status == "review" and not _is_asked_about(goal):  # a resume has withdrawn the question
+        ending = Ending("pending", "")
     goal = _closed(
         replace(goal, work=None),
         status=ending.status,
@@ -153,6 +153,8 @@ def task_set_aside(goal: Goal, event: events.TaskSetAside) -> Goal:
         proof=None,
         patch=event.patch,
         was_set_aside=True,
+        accepted=ending.accepted,
+        notes=goal.notes if ending.status == "pending" else (),
     )
     return warned(with_plan(goal, passed=()), *(f"Task {task.id}: {text}" for text in event.warnings if task))
 
@@ -323,7 +325,25 @@ def answered_aside(goal: Goal, answered: list[Question], choice: str) -> Goal:
 
     tasks = tuple(again(task) if task.key in keys else task for task in plan.tasks)
     goal = replace(goal, questions=tuple(asked for asked in goal.questions if asked.task is None))
-    return with_plan(move(goal, "resume"), tasks=tasks, ended=False, resumed=True)
+    goal = with_plan(goal, tasks=tasks, ended=False, resumed=True)
+    crossed = any(asked.kind == "violation" for asked in goal.questions)
+    return goal if crossed else move(goal, "resume")
+
+
+def answered_while_set_aside(goal: Goal, choice: str) -> Goal:
+    """The task's changes are being undone already. It is taken up again, as if the answer had come later."""
+    current = goal.plan and goal.plan.current
+    if not (current and current.ending and current.ending.status == "review"):
+        return goal
+    if choice != "reject" and _is_asked_about(goal):
+        return goal
+    return with_plan(
+        goal, current=replace(current, ending=Ending("pending", "", accepted=choice == "accept"))
+    )
+
+
+def _is_asked_about(goal: Goal) -> bool:
+    return any(asked.kind in _ABOUT_THE_WORK for asked in goal.questions)
 
 
 def warned(goal: Goal, *texts: str) -> Goal:

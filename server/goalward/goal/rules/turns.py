@@ -73,7 +73,8 @@ def claimed(goal: Goal, event: events.Claimed) -> Goal:
 
 def gave_up(goal: Goal, event: events.GaveUp) -> Goal:
     _require_turn(goal)
-    if goal.messages[goal.work.messages_sent if goal.work else 0 :]:
+    unread = goal.messages[goal.work.messages_sent if goal.work else 0 :]
+    if unread or not isinstance(goal.status, Active):  # what the user has said or done since comes first
         return goal
     return move(goal, "block", one_line(event.blocker, 2000))
 
@@ -91,7 +92,8 @@ def ended(goal: Goal, event: events.TurnEnded) -> Goal:
         return goal
     if attempt.outcome == "cancelled":
         return move(goal, "halt", "The turn was cancelled.")
-    return agent_failed(after_attempt(goal, attempt), attempt)
+    goal = after_attempt(goal, attempt)
+    return agent_failed(goal, attempt) if isinstance(goal.status, Active) else goal
 
 
 def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from goalward.agents.ahp import is_host_agent
 from goalward.app import App
 from goalward.commands.request import Request, RunOptions
 from goalward.goal.errors import GoalwardError
@@ -110,7 +109,7 @@ class VsCodeBridge:
         goal = self._app.current(self._folders.named(params["folder"]))
         return (
             goal.conversation.partition(" ")[0]
-            if goal and goal.conversation and is_host_agent(goal.agent)
+            if goal and goal.conversation and goal.capabilities.adapter == "ahp"
             else None
         )
 

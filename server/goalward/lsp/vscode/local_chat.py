@@ -10,7 +10,8 @@ from goalward.agents.local_chat.hooks.router import Command, HookRouter
 from goalward.app import App
 from goalward.commands.chat import read_message
 from goalward.commands.request import Request, RunOptions
-from goalward.goal.state import CHAT_AGENT, Goal
+from goalward.goal.capabilities import LOCAL_CHAT
+from goalward.goal.state import Goal
 from goalward.lsp.vscode.window import VsCodeWindow
 from goalward.ports import Agent, AgentListener, AgentSetup
 
@@ -32,7 +33,7 @@ class LocalChat:
         self._gate.close()
 
     def goal_changed(self, folder: Path, goal: Goal | None) -> None:
-        if goal and goal.agent == CHAT_AGENT and (goal.running or not goal.finished):
+        if goal and _is_local(goal) and (goal.running or not goal.finished):
             self._goals[folder] = goal
         else:
             self._goals.pop(folder, None)
@@ -46,9 +47,7 @@ class LocalChat:
 
     def goal_in(self, conversation: str) -> Goal | None:
         goals = filter(None, map(self._app.current, self._window.folders()))
-        return next(
-            (goal for goal in goals if (goal.agent, goal.conversation) == (CHAT_AGENT, conversation)), None
-        )
+        return next((goal for goal in goals if _is_local(goal) and goal.conversation == conversation), None)
 
     def read(self, message: str, *, in_goal: bool) -> tuple[list[Command], str]:
         return read_message(message, in_goal=in_goal)
@@ -56,7 +55,7 @@ class LocalChat:
     async def execute(self, conversation: str, name: str, text: str, *, quietly: bool = False) -> None:
         goal = self.goal_in(conversation)
         folder = Path(goal.folder) if goal else await self._window.choose_folder()
-        request = Request(name, text, folder, conversation, options=RunOptions(agent=CHAT_AGENT))
+        request = Request(name, text, folder, conversation, options=RunOptions(agent=LOCAL_CHAT))
         reply = await self._app.execute(request)
         if not quietly:
             self._window.show_answer(request, reply.text)
@@ -66,3 +65,7 @@ class LocalChat:
 
     def show_refusal(self, text: str) -> None:
         self._window.show_refusal(text)
+
+
+def _is_local(goal: Goal) -> bool:
+    return goal.capabilities.adapter == "local_chat"

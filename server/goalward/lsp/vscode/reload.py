@@ -3,7 +3,6 @@
 import time
 from pathlib import Path
 
-from goalward.agents.ahp import is_host_agent
 from goalward.goal.state import Active, Goal, Paused
 
 # Any later, and the window was closed rather than reloaded: work must not start with nobody expecting it.
@@ -11,7 +10,7 @@ RELOAD_SECONDS = 120
 
 
 def note_interruption(state: Path, goal: Goal) -> None:
-    if is_host_agent(goal.agent) and isinstance(goal.status, Active):
+    if goal.capabilities.outlives_window and isinstance(goal.status, Active):
         mark = _mark(state, goal)
         mark.parent.mkdir(exist_ok=True)
         mark.touch()
