@@ -13,7 +13,10 @@ FAILED_CALL = "✗"  # begins the text of a tool call that was denied or failed
 
 @dataclass(frozen=True)
 class Activity:
-    """A piece of a turn as it streams. It is shown and never stored."""
+    """A piece of a turn as it streams. It is shown and never stored.
+
+    A `tool` activity comes as each call begins, and one with no text as it ends, where the agent tells.
+    """
 
     kind: Literal["message", "thought", "tool"]
     text: str

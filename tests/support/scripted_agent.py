@@ -14,6 +14,8 @@ them; the functions below make actions, and a string is `say`. `play` may be cal
 and starts its new script from the top. The place in the script and the conversations are kept in the
 folder, so they survive the agent's death. A step is used up as soon as its prompt arrives.
 
+Asked which changes are its own, it takes no step, and names those made while its commands ran. See `claim`.
+
 Conversations that Goalward opens for its judge (drafts too) follow the script given to `judge`.
 
 In an action's text, `{turn}` is the number of the prompt, from 1, and `{pid}` is the latest `background`
@@ -149,6 +151,10 @@ class ScriptedAgent:
     def judge(self, *steps):
         self._script("judge", steps)
 
+    def claim(self, *actions, but=None):
+        """How it answers when asked for its changes: with these actions, or without the paths that match."""
+        self._save("claims.json", {"actions": _step(actions), "except": but})
+
     def behave(
         self, login_required=False, reloads="load", name="scripted", modes=(), helper=None, models=None
     ):
@@ -179,6 +185,10 @@ class ScriptedAgent:
     @property
     def prompts(self):
         return [event["text"] for event in self.events("prompt", "agent")]
+
+    @property
+    def claim_prompts(self):
+        return [event["text"] for event in self.events("claim")]
 
     @property
     def judge_prompts(self):

@@ -4,15 +4,18 @@ import itertools
 import json
 import os
 import queue
+import re
 import shlex
 import subprocess
 import sys
 import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 FOLDER = Path(sys.argv[1])
 TRAITS = json.loads((FOLDER / "traits.json").read_text())
+CLAIM = "Which of these changes did you make?"
 OPTIONS = [
     {"optionId": kind, "name": kind, "kind": kind}
     for kind in ("allow_always", "allow_once", "reject_always", "reject_once")
@@ -117,6 +120,8 @@ class Session:
         self.report_cost()
 
     def prompt(self, text):
+        if CLAIM in text:
+            return self.claim(text)
         number = append(f"{self.role}.taken", ".")
         script = json.loads((FOLDER / f"{self.role}.json").read_text())
         step = script["steps"][min(number - script["start"], len(script["steps"])) - 1]
@@ -125,6 +130,24 @@ class Session:
             return Turn(self, number).run(step)
         finally:
             log("end", role=self.role)
+
+    def claim(self, text):
+        log("claim", text=text)
+        script = FOLDER / "claims.json"
+        told = json.loads(script.read_text()) if script.exists() else {"actions": [], "except": None}
+        paths = re.findall(r"^- `(.*?)`", text, re.MULTILINE)
+        own = [path for path in paths if self.wrote(path) and not re.search(told["except"] or "$^", path)]
+        reply = {"do": "say", "text": "\n".join(own) or "None.", "times": 1}
+        return Turn(self, 0).run(told["actions"] or [reply])
+
+    def wrote(self, path):
+        """Whether it is gone, or came to be as it is while a command of this agent's ran."""
+        file = self.cwd / path
+        if not os.path.lexists(file):
+            return True
+        spans = [tuple(map(float, line.split())) for line in (FOLDER / "commands").read_text().splitlines()]
+        changed = file.lstat().st_ctime
+        return any(began - 0.02 <= changed <= ended for began, ended in spans)
 
 
 class Turn:
@@ -158,6 +181,7 @@ class Turn:
             text = text.replace(name, str(value))
         return json.loads(text)
 
+    @contextmanager
     def tool(self, kind, title, raw, ask, **more):
         """Announce a call, and tell whether to make it. The request names it only by its id."""
         call = {"toolCallId": f"call-{os.getpid()}-{next(numbers)}", "title": title}
@@ -165,9 +189,12 @@ class Turn:
             more["locations"] = [{"path": str(self.session.cwd / raw["path"])}]
         self.session.update(sessionUpdate="tool_call", kind=kind, rawInput=raw, **call, **more)
         allowed = not ask or self.do_ask(call, None)
+        began = time.time()
+        yield allowed
+        if kind == "execute":
+            append("commands", f"{began} {'inf' if 'run_in_background' in raw else time.time()}\n")
         status = "completed" if allowed else "failed"
         self.session.update(sessionUpdate="tool_call_update", toolCallId=call["toolCallId"], status=status)
-        return allowed
 
     def do_ask(self, tool_call, options):
         details = {"sessionId": self.session.id, "toolCall": tool_call, "options": options or OPTIONS}
@@ -186,25 +213,34 @@ class Turn:
         self.session.chunk("agent_thought", text)
 
     def do_write(self, path, text, ask):
-        if self.tool("edit", f"Write {path}", {"path": path, "content": text}, ask):
+        with self.tool("edit", f"Write {path}", {"path": path, "content": text}, ask) as allowed:
+            if not allowed:
+                return
             (self.session.cwd / path).parent.mkdir(parents=True, exist_ok=True)
             (self.session.cwd / path).write_bytes(text.encode())
 
     def do_delete(self, path, ask):
-        if self.tool("delete", f"Delete {path}", {"path": path}, ask):
+        with self.tool("delete", f"Delete {path}", {"path": path}, ask) as allowed:
+            if not allowed:
+                return
             (self.session.cwd / path).unlink(missing_ok=True)
 
     def do_read(self, path, ask):
-        self.tool("read", f"Read {path}", {"path": path}, ask)
+        with self.tool("read", f"Read {path}", {"path": path}, ask):
+            pass
 
     def do_shell(self, command, ask):
-        if self.tool("execute", command, {"command": command}, ask):
+        with self.tool("execute", command, {"command": command}, ask) as allowed:
+            if not allowed:
+                return
             pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
             done = subprocess.run(command, shell=True, cwd=self.session.cwd, **pipes)
             log("shell", code=done.returncode, output=done.stdout.decode(errors="replace"))
 
     def do_background(self, command, output, ask):
-        if self.tool("execute", command, {"command": command}, ask):
+        with self.tool("execute", command, {"command": command, "run_in_background": True}, ask) as allowed:
+            if not allowed:
+                return
             child = start_program(command, self.session.cwd, output or os.devnull)
             threading.Thread(target=child.wait, daemon=True).start()
             (FOLDER / "background.pid").write_text(str(child.pid))
@@ -214,7 +250,9 @@ class Turn:
         server = self.session.servers[0]
         mcp = self.session.mcp = self.session.mcp or McpClient(server)
         (name,) = (offered for offered in mcp.names if offered.endswith(name))
-        if self.tool("other", name, arguments, ask=True, name=f"mcp__{server['name']}__{name}"):
+        with self.tool("other", name, arguments, ask=True, name=f"mcp__{server['name']}__{name}") as allowed:
+            if not allowed:
+                return
             result = mcp.request("tools/call", name=name, arguments=arguments)
             text = result["content"][0]["text"]
             log("tool", result={"error": text} if result.get("isError") else json.loads(text))
@@ -305,6 +343,7 @@ def answer(message):
 
 def main():
     log("start")
+    append("commands", "")
     for line in sys.stdin.buffer:
         message = json.loads(line)
         method = message.get("method")

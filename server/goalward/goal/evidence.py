@@ -1,6 +1,6 @@
 """What is known about a turn. Workspace paths are relative and use `/`; lines count from 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Origin = Literal["goalward", "user", "agent"]
@@ -43,6 +43,10 @@ class ToolCall:
     paths: tuple[str, ...] = ()  # as the agent gave them: absolute, or relative to the workspace
     command: str | None = None
     digest: str = ""  # of the whole input, so that equal calls can be told from different ones
+    # Calls that differ only in the rest are the same call. A time that is not known is None.
+    began: float | None = field(default=None, compare=False, repr=False)
+    ended: float | None = field(default=None, compare=False, repr=False)
+    leaves_job: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

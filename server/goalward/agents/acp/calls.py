@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from goalward.agents.call_endings import exit_code_in
+from goalward.agents.call_times import CallTimes, asks_for_background
 from goalward.agents.fields import field, items, text
 from goalward.goal.evidence import ToolCall, ToolKind
 from goalward.goal.text import cut, estimate_tokens, one_line
@@ -42,6 +43,8 @@ class Call:
         self._inputs: dict[str, tuple[str, int]] = {}  # digest and size, by where the input was found
         self._server = self._tool = ""  # for a tool that comes from an MCP server
         self._gave_input = False
+        self._leaves_job = False
+        self.times = CallTimes()
         self.status = "pending"
         self.refused = False
         self.shown = False
@@ -51,6 +54,11 @@ class Call:
     def merge(self, update: object, *, asking: bool) -> None:
         given = field(update, "rawInput")
         self.status = text(update, "status") or self.status
+        if self.finished:
+            self.times.end()
+        elif self.times.began is None:
+            self.times.begin()
+        self._leaves_job = self._leaves_job or asks_for_background(given)
         output = field(update, "rawOutput")
         places = output, field(output, "metadata"), field(update, "_meta", "terminal_exit")
         self.exit_code = exit_code_in(*places) or self.exit_code
@@ -105,7 +113,8 @@ class Call:
         call = self.request()
         if self.refused:
             return ToolCall("other", f"Refused: {call.title}", digest=call.digest)
-        return replace(call, command=call.command and cut(call.command, _RECORDED_COMMAND_CHARS))
+        command = call.command and cut(call.command, _RECORDED_COMMAND_CHARS)
+        return self.times.put_on(replace(call, command=command, leaves_job=self._leaves_job))
 
     def _headline(self, kind: ToolKind, paths: tuple[str, ...]) -> str:
         if self._server:

@@ -39,7 +39,9 @@ class Run:
             text(each, "optionId") for each in items(request, "options") if text(each, "kind") == wanted
         )
         option = None if self._over else next(options, None)
-        if not (allowed and option):
+        if allowed and option:
+            self.turn.allow(call)
+        else:
             self.refused = True
             self.turn.refuse(call)
         return option

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from goalward.agents import call_endings
 from goalward.agents.acp.calls import Call
+from goalward.agents.call_times import CALL_MOVED
 from goalward.agents.fields import number, text
 from goalward.agents.reply import Reply
 from goalward.goal.evidence import ToolCall
@@ -65,7 +66,13 @@ class Turn:
         if (call.status == "failed" or (call.finished and call.exit_code)) and not call.ending_shown:
             call.ending_shown = True
             self._show(call_endings.failed(call.request().title, call.exit_code))
+        elif call.finished:
+            self._show(CALL_MOVED)
         return call
+
+    def allow(self, call: Call) -> None:
+        call.times.begin()
+        self._show(CALL_MOVED)
 
     def refuse(self, call: Call) -> None:
         call.refused = call.ending_shown = True

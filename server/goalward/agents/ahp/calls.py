@@ -8,6 +8,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from goalward.agents.call_times import CallTimes
 from goalward.agents.fields import field, items, text
 from goalward.goal.evidence import ToolCall, ToolKind
 from goalward.goal.text import cut, one_line
@@ -35,6 +36,9 @@ class Call:
         self.client = text(started, "contributor", "clientId")  # which runs it, if the host does not
         self.refused = False
         self.shown = False
+        self.times = CallTimes()
+        if not field(started, "replayed"):
+            self.times.begin()
         self._label = text(started, "displayName") or self.name
         self._own = not field(started, "contributor")
         self._kind: ToolKind = "edit" if self._own and self.name.lower() in _EDITORS else "other"
@@ -77,4 +81,5 @@ class Call:
         call = self.request()
         if self.refused:
             return ToolCall("other", f"Refused: {call.title}", digest=call.digest)
-        return replace(call, command=call.command and cut(call.command, _RECORDED_COMMAND_CHARS))
+        command = call.command and cut(call.command, _RECORDED_COMMAND_CHARS)
+        return self.times.put_on(replace(call, command=command))

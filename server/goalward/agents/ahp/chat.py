@@ -165,7 +165,7 @@ def replay(turn: object) -> Iterator[Json]:
 
 def _steps_of(call: Json) -> Iterator[Json]:
     status = text(call, "status")
-    yield {"type": "chat/toolCallStart"}
+    yield {"type": "chat/toolCallStart", "replayed": True}
     if status != "streaming":
         confirmed = None if status == "pending-confirmation" else "not-needed"
         yield {

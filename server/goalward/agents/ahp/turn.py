@@ -6,6 +6,7 @@ from dataclasses import replace
 from goalward.agents import call_endings
 from goalward.agents.ahp.calls import Call
 from goalward.agents.ahp.session import LOGIN
+from goalward.agents.call_times import CALL_MOVED
 from goalward.agents.failures import AgentFailure, read_error
 from goalward.agents.fields import count, field, items, text
 from goalward.agents.reply import Reply
@@ -72,9 +73,14 @@ class Turn:
                 self._show(Activity("tool", call.request().title))
             if kind == "chat/toolCallComplete" and not call.refused:
                 self._show_failure(call, field(action, "result"))
+                call.times.end()
+                self._show(CALL_MOVED)
         elif call and kind == "chat/toolCallConfirmed" and field(action, "approved") is False:
             call.refused = True
             self._show(call_endings.denied(call.request().title))
+        elif call and kind == "chat/toolCallConfirmed":
+            call.times.begin()
+            self._show(CALL_MOVED)
         return call
 
     def _show_failure(self, call: Call, result: object) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from goalward.goal.text import estimate_tokens
 class Round:
     """One model call. `text` stays None if the call failed."""
 
+    began: float | None = None
     text: str | None = None
     tokens: int = 0
     calls_tools: bool = False
@@ -43,15 +45,22 @@ class Transcript:
     def _take(self, record: dict[str, Any]) -> str | None:
         match record:
             case {"type": "assistant.turn_start"}:
-                self.rounds.append(Round())
+                self.rounds.append(Round(_moment(record.get("timestamp"))))
             case {"type": "assistant.message", "data": {"content": str(text), **more}} if self.rounds:
                 calls: Any = more.get("toolRequests") or []
                 generated = [text, more.get("reasoningText"), *(call.get("arguments") for call in calls)]
                 tokens = sum(estimate_tokens(str(part)) for part in generated if part)
-                self.rounds[-1] = Round(text, tokens, bool(calls))
+                self.rounds[-1] = Round(self.rounds[-1].began, text, tokens, bool(calls))
                 return text
             case {"type": "assistant.turn_end"} if self.rounds:
                 self.rounds[-1].ended = True
+        return None
+
+
+def _moment(written: object) -> float | None:
+    try:
+        return datetime.fromisoformat(str(written)).timestamp()
+    except ValueError:
         return None
 
 

@@ -1,6 +1,6 @@
 """One turn in a chat, and what it comes to."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from goalward.agents.failures import read_error
 from goalward.agents.local_chat.transcript import Round, Transcript
@@ -30,7 +30,7 @@ class ChatTurn:
     def attempt(self, state: RequestState) -> Attempt:
         reply = next((each.text for each in reversed(self.rounds) if each.text), "")
         usage = Usage(sum(each.tokens for each in self.rounds), estimated=True)
-        calls = tuple(self.calls)
+        calls = tuple(map(self._with_end, self.calls))
         match state.kind:
             case "cancelled":
                 return Attempt("cancelled", reply, calls, usage)
@@ -45,3 +45,8 @@ class ChatTurn:
                 return Attempt("failed", reply, calls, usage, "The chat's model gave no answer.")
             case _:
                 return Attempt("ended", reply, calls, usage)
+
+    def _with_end(self, call: ToolCall) -> ToolCall:
+        """No hook tells that a call has ended, but the model is called again only once it has."""
+        starts = (each.began for each in self.rounds if each.began and each.began > (call.began or 0))
+        return replace(call, ended=next(starts, None))

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import re
+import time
 from pathlib import Path
 from typing import Any
 
+from goalward.agents.call_times import asks_for_background
 from goalward.agents.local_chat.request import Message
 from goalward.goal.evidence import ToolCall, ToolKind
 from goalward.goal.text import one_line
@@ -60,7 +62,8 @@ def read_tool_call(name: str, given: object) -> ToolCall:
     command = _text(given, "command") if kind == "execute" else None
     subject = command or ", ".join(paths) or _text(given, "query") or ""
     digest = hashlib.sha256(json.dumps([name, given], sort_keys=True).encode()).hexdigest()
-    return ToolCall(kind, one_line(f"{name} {subject}"), paths, command, digest)
+    title = one_line(f"{name} {subject}")
+    return ToolCall(kind, title, paths, command, digest, time.time(), leaves_job=asks_for_background(given))
 
 
 def subagent_prompt(name: str, given: object) -> str | None:
