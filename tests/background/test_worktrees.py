@@ -9,7 +9,8 @@ import pytest
 
 from goalward.commands.request import Request, RunOptions
 from goalward.goal.errors import GoalwardError
-from goalward.workspace.git import merging
+from goalward.workspace.git import merging, rehearsal
+from goalward.workspace.git.own_commits import commits_ahead
 from goalward.workspace.git.worktrees import add_worktree, worktree_at
 from tests.support.project import BROKEN, CHECK, FIXED
 from tests.support.scripted_agent import delete, shell, write
@@ -162,7 +163,8 @@ async def test_a_merge_that_was_killed_is_put_right_by_the_next_command(project,
     commit(project.folder, {"other.txt": ""})
     worktree = worktree_at(project.home.state, Path(done["folder"]))
     merging.commit_work(worktree, "Work", ())
-    merging.begin_trial(worktree, merging.head(project.folder))
+    target = merging.head(project.folder)
+    rehearsal.begin(worktree, commits_ahead(worktree, merging.head(worktree.top), target), target, "Work")
     (worktree.top / "mine.txt").write_text("written since")
     kept = (await loop.do("resume", goal=done["id"])).text.partition("on the branch ")[2].partition(".")[0]
     assert git(project.folder, "show", f"{kept}:mine.txt") == "written since"

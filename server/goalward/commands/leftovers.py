@@ -18,6 +18,7 @@ from goalward.store.goals import GoalStore
 from goalward.workspace.git.as_user import names
 from goalward.workspace.git.branch import branches
 from goalward.workspace.git.left_out import ignored, is_remade, nested_repositories
+from goalward.workspace.git.merging import links_among, uncommitted
 from goalward.workspace.git.worktrees import Worktree
 from goalward.workspace.paths.caches import is_cache
 
@@ -28,6 +29,7 @@ class LeftOut:
 
     paths: list[str]
     work: list[str]  # what in them is known to be no by-product
+    links: list[str]  # stray ones, which git would commit if it were asked
 
 
 def tool_calls(store: GoalStore, worktree: Worktree) -> list[ToolCall]:
@@ -59,9 +61,9 @@ def left_out(worktree: Worktree, calls: Sequence[ToolCall], by_products: Collect
     inside = tuple(path for path in whole if path.endswith("/"))
     commanded = (path for path in ignored_among(mentions.commanded) if not is_cache(top, path))
     single = (path for path in (*edited, *commanded) if not path.startswith(inside))
-    return LeftOut(
-        sorted({*nested, *whole, *single}), [*edited, *(path for path in nested if not is_by_product(path))]
-    )
+    work = [*edited, *(path for path in nested if not is_by_product(path))]
+    links = (path for path in links_among(top, uncommitted(top, by_products)) if (top / path).is_symlink())
+    return LeftOut(sorted({*nested, *whole, *single}), work, sorted(links))
 
 
 def changed_plan(worktree: Worktree) -> list[str]:

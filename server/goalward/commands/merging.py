@@ -6,6 +6,7 @@ fast-forwards to a commit that passed.
 
 import asyncio
 import shlex
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -25,9 +26,12 @@ from goalward.runner.resources import environment_of
 from goalward.runner.runner import Runner
 from goalward.runner.setup import forget_set_up, set_up
 from goalward.views.commit_message import message_of_uncommitted
-from goalward.workspace.git import merging
-from goalward.workspace.git.branch import current_branch
+from goalward.workspace.git import merging, rehearsal
+from goalward.workspace.git.branch import branches, current_branch
 from goalward.workspace.git.command import GitError
+from goalward.workspace.git.operations import under_way
+from goalward.workspace.git.own_commits import Ahead, commits_ahead, stand_in
+from goalward.workspace.git.stray_links import WHY_LEFT_OUT
 from goalward.workspace.git.worktrees import Worktree, worktree_at
 
 _TRIES = 3
@@ -65,6 +69,7 @@ async def merge(owner: Owner, request: Request) -> str:
     lines = (
         report,
         f"{behind} Any check ran with that in place." if left.paths else "",
+        _links_left(left.links),
         await asyncio.to_thread(leftovers.kept_branches, worktree),
         await asyncio.to_thread(worktrees.note_merged, worktree),
         f"`goalward clear --remove-worktree --goal {goal.id}` removes its worktree.",
@@ -96,15 +101,22 @@ def _add_to(error: BaseException, told: str) -> None:
 
 async def _merged(owner: Owner, worktree: Worktree, unsaved: set[str], products: set[str]) -> str:
     for _ in range(_TRIES):
-        try:
-            if report := await _try(owner, worktree, unsaved, products):
-                return report
-        except MergeRefusedError:  # its ways on begin with `git merge` in the worktree
-            _, target = await asyncio.to_thread(_target, worktree)
-            message = message_of_uncommitted(owner.require_runner().goal)
-            await asyncio.to_thread(merging.commit_plan, worktree, target, message)
-            raise
+        name, target = await asyncio.to_thread(_target, worktree)
+        work = await asyncio.to_thread(merging.head, worktree.top)
+        ahead = await asyncio.to_thread(commits_ahead, worktree, work, target)
+        if not ahead.own:
+            return await asyncio.to_thread(_nothing_to_merge, worktree, ahead, name)
+        if report := await _try(owner, worktree, ahead, name, unsaved, products):
+            return report
     raise GoalwardError("Your branch kept moving while the checks ran, so nothing was merged. Merge again.")
+
+
+def _nothing_to_merge(worktree: Worktree, ahead: Ahead, name: str) -> str:
+    if ahead.tip == worktree.base:
+        return "The goal changed nothing, so there is nothing to merge."
+    if dropped := worktrees.left_dropped(worktree, ahead):
+        return f"The goal has nothing new for {name}. {dropped}"
+    return f"It is already merged into {name}."
 
 
 def _require_done(goal: Goal, *, anyway: bool) -> None:
@@ -120,57 +132,54 @@ def _require_done(goal: Goal, *, anyway: bool) -> None:
 def _target(worktree: Worktree) -> tuple[str, str]:
     """The name and the commit of what the user has checked out."""
     checkout = Path(worktree.repository)
-    if operation := merging.under_way(checkout):
+    if operation := under_way(checkout):
         raise GoalwardError(
             f"A {operation} is under way in {checkout}. Finish or abort it, then merge again."
         )
     branch, commit = current_branch(checkout), merging.head(checkout)
-    if branch != worktree.base_branch and not merging.contains(checkout, commit, worktree.base):
-        began = worktree.base_branch or worktree.base[:12]
+    began = worktree.base_branch
+    if (
+        branch != began
+        and began in branches(checkout)
+        and not merging.contains(checkout, commit, worktree.base)
+    ):
         raise GoalwardError(
             f"This goal began from {began}, and {branch or 'your checkout'} lacks some of its commits, "
-            f"which a merge would bring along. Switch to {began} first."
+            f"which the work may need. Switch to {began} first."
         )
     return branch or commit[:12], commit
 
 
-async def _try(owner: Owner, worktree: Worktree, unsaved: set[str], products: set[str]) -> str | None:
-    """What to tell the user, or None if their branch moved meanwhile."""
-    goal, checkout = owner.require_runner().goal, Path(worktree.repository)
-    name, target = await asyncio.to_thread(_target, worktree)
-    work = await asyncio.to_thread(merging.head, worktree.top)
-    if await asyncio.to_thread(merging.contains, checkout, target, work):
-        return (
-            "The goal changed nothing, so there is nothing to merge."
-            if work == worktree.base
-            else f"It is already merged into {name}."
-        )
-    trial = asyncio.ensure_future(asyncio.to_thread(merging.begin_trial, worktree, target))
+async def _try(
+    owner: Owner, worktree: Worktree, ahead: Ahead, name: str, unsaved: set[str], products: set[str]
+) -> str | None:
+    """What to tell the user, or None if their branch, which is called `name`, moved meanwhile."""
+    goal, checkout, target = owner.require_runner().goal, Path(worktree.repository), ahead.target
+
+    async def refusal(problem: str, task: str) -> MergeRefusedError:
+        return await asyncio.to_thread(_refusal, goal, worktree, ahead, name, problem, task)
+
     try:
-        try:
-            conflicts = await asyncio.shield(trial)
-        except GitError as error:
-            raise _refusal(f"Nothing was merged. {error}", goal, worktree, name, "commit the merge") from None
-        if conflicts:
-            problem = f"Nothing was merged: it conflicts with {name} in {listed(conflicts, 20)}."
-            raise _refusal(problem, goal, worktree, name, "resolve the conflicts")
-        merged = await asyncio.to_thread(merging.head, worktree.top)
-        incoming = await asyncio.to_thread(merging.changed, checkout, target, merged)
-        await asyncio.to_thread(_require_room, worktree, incoming, unsaved)
-        results = await _run_checks(owner, worktree, updated=merged != work)
-    finally:
-        await asyncio.wait([trial])
-        await asyncio.to_thread(merging.keep_trial_edits, worktree, products)
-        await asyncio.to_thread(merging.end_trial, worktree)
+        async with _rehearsing(worktree, ahead, message_of_uncommitted(goal), products) as merged:
+            if merged.commit == target:
+                return f"It is already merged into {name}."
+            incoming = await asyncio.to_thread(merging.changed, checkout, target, merged.commit)
+            await asyncio.to_thread(_require_room, worktree, incoming, unsaved)
+            results = await _run_checks(owner, worktree, ahead, merged.commit)
+    except rehearsal.ConflictError as conflict:
+        problem = f"Nothing was merged: it conflicts with {name} in {listed(conflict.paths, 20)}."
+        raise await refusal(problem, "resolve the conflicts") from None
+    except GitError as error:
+        raise await refusal(f"Nothing was merged. {error}", "commit the merge") from None
     if failed := next((result for result in results if result.failed), None):
         output = cut(failed.output.strip(), _OUTPUT_CHARS)
         problem = f"Nothing was merged: on the merged result, the {describe_failure(failed)}.\n{output}"
-        raise _refusal(problem.rstrip(), goal, worktree, name, "make the checks pass")
+        raise await refusal(problem.rstrip(), "make the checks pass")
     if await asyncio.to_thread(_target, worktree) != (name, target):
         return None
     spared = await asyncio.to_thread(_require_room, worktree, incoming, unsaved)
     try:
-        await asyncio.to_thread(merging.fast_forward, checkout, merged, spared)
+        await asyncio.to_thread(_deliver, worktree, ahead, merged.commit, spared)
     except GitError as error:
         if await asyncio.to_thread(merging.head, checkout) != target:
             return None
@@ -179,8 +188,36 @@ async def _try(owner: Owner, worktree: Worktree, unsaved: set[str], products: se
     proof = (
         f"Passed on the merged result: {passed}." if results else "The goal has no check, so none was run."
     )
-    files = counted(len(incoming), "changed file")
-    return f"Merged {files} into {name}, now at {merged[:12]}. {proof}"
+    lines = (
+        f"Merged {counted(len(incoming), 'changed file')} into {name}, now at {merged.commit[:12]}. {proof}",
+        await asyncio.to_thread(worktrees.left_dropped, worktree, ahead),
+        _links_left(merged.links),
+    )
+    return "\n".join(filter(None, lines))
+
+
+@asynccontextmanager
+async def _rehearsing(
+    worktree: Worktree, ahead: Ahead, message: str, products: set[str]
+) -> AsyncIterator[rehearsal.Rehearsed]:
+    """Inside, the worktree holds the merged result."""
+    began = asyncio.ensure_future(asyncio.to_thread(rehearsal.begin, worktree, ahead, ahead.target, message))
+    try:
+        yield await asyncio.shield(began)
+    finally:
+        await asyncio.wait([began])
+        await asyncio.to_thread(rehearsal.keep_edits, worktree, products)
+        await asyncio.to_thread(rehearsal.end, worktree)
+
+
+def _deliver(worktree: Worktree, ahead: Ahead, merged: str, spared: list[str]) -> None:
+    """One job for a thread, so that Ctrl-C cannot part the merge from its record."""
+    merging.fast_forward(Path(worktree.repository), merged, spared)
+    worktree.update(ahead.tip, merged_at=time.time())
+
+
+def _links_left(links: list[str]) -> str:
+    return f"Not merged, because {WHY_LEFT_OUT}: {listed(links, 20)}." if links else ""
 
 
 def _require_room(worktree: Worktree, incoming: list[str], unsaved: set[str]) -> list[str]:
@@ -202,9 +239,12 @@ def _require_room(worktree: Worktree, incoming: list[str], unsaved: set[str]) ->
     return spared
 
 
-async def _run_checks(owner: Owner, worktree: Worktree, *, updated: bool) -> list[CheckResult]:
-    """The goal's and the team's, up to the first that fails. What came in may need the setup again."""
-    runner, state = owner.require_runner(), owner.host.store.state
+async def _run_checks(owner: Owner, worktree: Worktree, ahead: Ahead, merged: str) -> list[CheckResult]:
+    """The goal's and the team's, up to the first that fails. What came in may need the setup again.
+
+    The worktree holds the commit `merged`, which adds the work to the user's `ahead.target`.
+    """
+    runner, state, updated = owner.require_runner(), owner.host.store.state, merged != ahead.tip
     goal, seconds = runner.goal, owner.host.settings(owner.folder).goals.check_timeout
     team = (await asyncio.to_thread(team_of, state, worktree.workspace, goal.max_turns)).in_force
 
@@ -246,12 +286,25 @@ def _left_out_refusal(work: list[str], goal: Goal, worktree: Worktree) -> Goalwa
     )
 
 
-def _refusal(problem: str, goal: Goal, worktree: Worktree, target: str, task: str) -> MergeRefusedError:
-    subgoal = "" if goal.plan else f"Merge {target} into this branch with git, and {task}"
+def _refusal(
+    goal: Goal, worktree: Worktree, ahead: Ahead, name: str, problem: str, task: str
+) -> MergeRefusedError:
+    """Readies the worktree for the ways on, which begin with `git merge` there.
+
+    After a rewrite, merging the branch itself would keep what the user dropped, and may do nothing at all.
+    """
+    commit = stand_in(worktree, ahead, ahead.target) if ahead.dropped else ahead.target
+    worktree.update(commit)
+    merging.commit_plan(worktree, commit, message_of_uncommitted(goal))
+    source, about = name, ""
+    if ahead.dropped:
+        source = commit[:12]
+        about = f"The commit {source} is {name} as it is now, with the commits that you rewrote undone.\n"
+    subgoal = "" if goal.plan else f"Merge {source} into this branch with git, and {task}"
     by_agent = f"To have the agent do it: goalward subgoal --goal {goal.id} {shlex.quote(subgoal)}\n"
     ways_on = (
         f"{by_agent if subgoal else ''}"
-        f"To do it yourself: run `git merge {shlex.quote(target)}` in {worktree.top}, and {task} there.\n"
-        "Then merge again."
+        f"To do it yourself: run `git merge {shlex.quote(source)}` in {worktree.top}, and {task} there.\n"
+        f"{about}Then merge again."
     )
     return MergeRefusedError(f"{problem}\n{ways_on}", problem, goal.id, subgoal)

@@ -23,9 +23,11 @@ from goalward.goal.state import Goal
 from goalward.goal.text import counted, listed, one_line
 from goalward.store.goals import GoalStore
 from goalward.views.commit_message import message_of_uncommitted
-from goalward.workspace.git import merging
+from goalward.workspace.git import merging, rehearsal
 from goalward.workspace.git.as_user import as_user, succeeds
 from goalward.workspace.git.branch import branches, current_branch
+from goalward.workspace.git.command import GitError
+from goalward.workspace.git.own_commits import Ahead, commits_ahead, lost_changes
 from goalward.workspace.git.worktrees import (
     Worktree,
     abandon,
@@ -84,16 +86,15 @@ def plan_is_as_copied(worktree: Worktree) -> bool:
 
 def note_merged(worktree: Worktree) -> str:
     """A plan that was copied in goes back with its ticks, unless the user has edited theirs since."""
-    worktree, told = replace(worktree, merged_at=time.time()), ""
+    worktree, told = worktree.update(merged_at=time.time()), ""
     if worktree.copied:
         theirs, copy = Path(worktree.repository, worktree.copied), worktree.top / worktree.copied
         with suppress(OSError):
             if plan_is_as_copied(worktree):
                 theirs.write_bytes(content := copy.read_bytes())
-                worktree = replace(worktree, copied_digest=sha256(content).hexdigest())
+                worktree.update(copied_digest=sha256(content).hexdigest())
             elif leftovers.changed_plan(worktree):
                 told = f"You have edited {worktree.copied}, so it is left as it is. The ticks are in {copy}."
-    worktree.save()
     return told
 
 
@@ -123,7 +124,7 @@ def mend(state: Path, worktree: Worktree, goal: Goal | None) -> str:
         kept = f" Its work is on the branch {worktree.branch}." * (worktree.branch in branches(repository))
         raise GoalwardError(f"This goal's worktree was removed, so the goal can only be read.{kept}")
     if worktree.exists:
-        return _end_killed_trial(worktree)
+        return _end_killed_merge(worktree)
     with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
         view = LedgerView(state, worktree.folder, goal.id) if goal else None
         deleted, lost = list[str](), list[str]()
@@ -141,10 +142,10 @@ def mend(state: Path, worktree: Worktree, goal: Goal | None) -> str:
     return f"{rebuilt} No copy was kept of {listed(lost)}." if lost else rebuilt
 
 
-def _end_killed_trial(worktree: Worktree) -> str:
-    """The user may have worked there since, not knowing that it held a trial."""
-    kept = merging.keep_trial_edits(worktree, ())
-    merging.end_trial(worktree)
+def _end_killed_merge(worktree: Worktree) -> str:
+    """The user may have worked there since, not knowing that it held a rehearsal."""
+    kept = rehearsal.keep_edits(worktree, ())
+    rehearsal.end(worktree)
     told = f"A merge was cut short in the worktree. What changed there since is on the branch {kept}."
     return told if kept else ""
 
@@ -170,15 +171,29 @@ def unmerged(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
 
 
 def _for_the_branch(worktree: Worktree, products: set[str]) -> list[str]:
-    repository = require_repository(worktree)
-    tips = [f"refs/heads/{worktree.branch}", *([merging.head(worktree.top)] if worktree.exists else [])]
-    known = ["HEAD", worktree.base, *([f"refs/heads/{worktree.base_branch}"] if worktree.base_branch else [])]
-    commits = int(
-        as_user(repository, "rev-list", "--count", "--ignore-missing", *tips, "--not", *known, "--")
-    )
+    tips = [f"refs/heads/{worktree.branch}"] * (worktree.branch in branches(require_repository(worktree)))
+    tips += [merging.head(worktree.top)] if worktree.exists else []
+    commits = len({commit for tip in tips for commit in _unmerged_commits(worktree, tip).own})
     files = merging.work_in(worktree, products) if worktree.exists else []
     counts = {"commit": commits, "uncommitted file": len(files)}
     return [counted(count, noun) for noun, count in counts.items() if count]
+
+
+def _unmerged_commits(worktree: Worktree, tip: str) -> Ahead:
+    """Against the branch that the goal began from, unless the one that is checked out has them all."""
+    checkout, began = Path(worktree.repository), worktree.base_branch
+    places = [f"refs/heads/{began}"] * (began in branches(checkout))
+    places += ["HEAD"] * succeeds(checkout, "rev-parse", "--verify", "HEAD")
+    tip, *targets = as_user(checkout, "rev-parse", tip, *(places or [worktree.base])).split()
+    has_all = (target for target in targets if merging.contains(checkout, target, tip))
+    return commits_ahead(worktree, tip, next(has_all, targets[0]))
+
+
+def left_dropped(worktree: Worktree, ahead: Ahead) -> str:
+    """Names the commits that the worktree's branch still has, and the user's no longer does."""
+    if commits := lost_changes(worktree, ahead):
+        return f"Left out, because you have dropped or rewritten them: {listed(commits, 20)}."
+    return ""
 
 
 def offer_removal(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
@@ -208,16 +223,18 @@ def remove(
         remove_worktree(worktree, keep_branch=False)
         return f"The worktree and its repository were gone already. {patches}".rstrip()
     if worktree.exists:
-        _end_killed_trial(worktree)
+        _end_killed_merge(worktree)
     rebuilt = "" if worktree.exists else mend(state, worktree, goals[0] if goals else None)
     products, branch = by_products(state, worktree, goals), worktree.branch
-    outside = [*leftovers.left_out(worktree, calls, products).paths, *leftovers.changed_plan(worktree)]
+    left = leftovers.left_out(worktree, calls, products)
+    outside = [*left.paths, *left.links, *leftovers.changed_plan(worktree)]
+    message = message_of_uncommitted(goals[0]) if goals else "Keep unmerged work"
     if keep_branch := bool(_for_the_branch(worktree, products)):
-        message = message_of_uncommitted(goals[0]) if goals else "Keep unmerged work"
         merging.commit_work(worktree, message, products, hooks=False)
         branch = current_branch(worktree.top) or f"{branch}-kept"
         succeeds(worktree.top, "branch", branch)  # for commits that are on none
     moved = leftovers.keep(worktree, outside)
+    dropped = _without_dropped(worktree, branch, message) if keep_branch else ""
     remove_worktree(worktree, keep_branch=keep_branch)
     removed = (
         f"Removed the worktree. Its unmerged work stays on the branch {branch}: "
@@ -225,4 +242,29 @@ def remove(
         if keep_branch
         else f"Removed the worktree and its branch, {branch}."
     )
-    return " ".join(filter(None, (rebuilt, removed, moved, patches, leftovers.kept_branches(worktree))))
+    told = (rebuilt, removed, dropped, moved, patches, leftovers.kept_branches(worktree))
+    return " ".join(filter(None, told))
+
+
+def _without_dropped(worktree: Worktree, branch: str, message: str) -> str:
+    """Rebuilds the branch that is kept, so that merging it brings back nothing that the user dropped."""
+    top = worktree.top
+    ahead = _unmerged_commits(worktree, merging.head(top))
+    if not (ahead.own and ahead.dropped and branch.startswith(worktree.branch)):
+        return ""
+    places = [ahead.target]
+    with suppress(GitError):  # the user has rewritten their very first commit
+        places.append(as_user(top, "merge-base", ahead.target, ahead.tip))
+    for onto in places:
+        try:
+            with suppress(rehearsal.ConflictError, GitError):
+                rebuilt = rehearsal.begin(worktree, ahead, onto, message, hooks=False)
+                as_user(top, "branch", "--force", branch, rebuilt.commit)
+                return left_dropped(worktree, ahead)
+        finally:
+            rehearsal.end(worktree)
+    own = as_user(top, "rev-list", "--no-walk=unsorted", "--no-merges", "--abbrev-commit", *ahead.own).split()
+    return (
+        "It builds on commits that you have dropped or rewritten, and merging it would bring those back. "
+        f"`git cherry-pick {' '.join(own)}` takes only the goal's."
+    )

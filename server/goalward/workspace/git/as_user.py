@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 from goalward.goal.errors import GoalwardError
@@ -12,17 +13,34 @@ from goalward.workspace.git.command import GIT_MISSING, GitError
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
-def as_user(folder: Path, *arguments: str, stdin: bytes = b"") -> str:
-    """The output, without its last line break. Raises GitError with what git and its hooks said."""
-    env = {name: value for name, value in os.environ.items() if name not in _LOCATING}
-    env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "GIT_OPTIONAL_LOCKS": "0"}
+def as_user(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    uninterrupted: bool = False,
+) -> str:
+    """The output, without its last line break. Raises GitError with what git and its hooks said.
+
+    An `uninterrupted` command is out of reach of the terminal's Ctrl-C.
+    """
+    inherited = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+    quiet = {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "GIT_OPTIONAL_LOCKS": "0"}
     try:
-        ran = subprocess.run(["git", "-C", folder, *arguments], input=stdin, capture_output=True, env=env)
+        ran = subprocess.run(
+            ["git", "-C", folder, *arguments],
+            input=stdin,
+            capture_output=True,
+            env={**inherited, **quiet, **(env or {})},
+            start_new_session=uninterrupted,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) if uninterrupted else 0,
+        )
     except FileNotFoundError:
         raise GoalwardError(GIT_MISSING) from None
     if ran.returncode:
         said = (ran.stdout + ran.stderr).decode(errors="replace").strip()
-        raise GitError(f"git {arguments[0]} failed: {cut(said, 1500) or f'exit code {ran.returncode}'}")
+        command = arguments[2] if arguments[0] == "-c" else arguments[0]
+        raise GitError(f"git {command} failed: {cut(said, 1500) or f'exit code {ran.returncode}'}")
     return os.fsdecode(ran.stdout).removesuffix("\n")
 
 

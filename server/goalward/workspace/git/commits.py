@@ -5,13 +5,15 @@ import shutil
 import time
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Commit
 from goalward.workspace.git.command import GitError, git
-from goalward.workspace.git.merging import under_way
+from goalward.workspace.git.marks import Git, edited_behind_marks, marks_kept, unmark
+from goalward.workspace.git.operations import under_way
 from goalward.workspace.git.repository import Repository
 
 _USERS_OWN = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG")
@@ -88,7 +90,8 @@ class Committer:
         changed = self._git("diff", "--name-only", "--relative", "--no-renames", "-z", head, at=self.folder)
         names, committed = set(os.fsdecode(changed).split("\0")), self.entries(head)
         new = {path for path in paths if path not in committed and os.path.lexists(self.folder / path)}
-        return names.intersection(paths) | new
+        hidden = edited_behind_marks(self._git, self._repository.top, self._from_top(paths))
+        return names.intersection(paths) | new | {path.removeprefix(self._prefix) for path in hidden}
 
     def content(self, path: str, entry: Staged) -> bytes:
         """As a checkout would write it."""
@@ -110,10 +113,12 @@ class Committer:
         ):  # it knows which files are unchanged, or left out by a sparse checkout
             shutil.copy2(self._repository.git_dir / "index", index)
         self._git("read-tree", *(("--reset", head) if head else ("--empty",)), env=env)
-        names = _names(self._prefix + path for path in sorted(from_disk))
+        # Git would not read a marked file from disk, and would take a skip-worktree one for deleted.
+        unmark(partial(self._git, env=env), self._from_top(from_disk))
+        names = _names(sorted(self._from_top(from_disk)))
         self._git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names, env=env)
         if given:
-            self._put(given, env)
+            self._put(given, partial(self._git, env=env))
         return self._git("write-tree", env=env).decode().strip()
 
     def parent_and_tree(self, commit: str) -> tuple[str | None, str]:
@@ -143,19 +148,26 @@ class Committer:
 
     def restage(self, entries: Entries) -> None:
         """In the user's index, which an editor's own git may hold for a moment."""
+        with marks_kept(self._patiently, self._from_top(entries)):
+            self._put(entries, self._patiently)
+
+    def _patiently(self, *words: str, stdin: bytes = b"") -> bytes:
         for _ in range(_LOCK_TRIES - 1):
             with suppress(GitError):
-                return self._put(entries, {})
+                return self._git(*words, stdin=stdin)
             time.sleep(_LOCK_PAUSE)
-        return self._put(entries, {})
+        return self._git(*words, stdin=stdin)
 
-    def _put(self, entries: Entries, env: Mapping[str, str]) -> None:
+    def _from_top(self, paths: Iterable[str]) -> set[str]:
+        return {self._prefix + path for path in paths}
+
+    def _put(self, entries: Entries, run: Git) -> None:
         length = 64 if self._git("rev-parse", "--show-object-format").strip() == b"sha256" else 40
         rows = (
             f"{' '.join(entry or ('0', '0' * length))}\t{self._prefix}{path}"
             for path, entry in entries.items()
         )
-        self._git("update-index", "--replace", "-z", "--index-info", stdin=_names(rows), env=env)
+        run("update-index", "--replace", "-z", "--index-info", stdin=_names(rows))
 
     def _git(
         self, *words: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, at: Path | None = None

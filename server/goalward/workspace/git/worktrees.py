@@ -7,6 +7,7 @@ import shutil
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.git.as_user import as_user, succeeds
@@ -30,6 +31,7 @@ class Worktree:
     copied: str | None = None  # a plan that was not committed: it is the user's, and no part of the work
     copied_digest: str = ""
     merged_at: float | None = None
+    users_commits: tuple[str, ...] = ()  # what was merged, or offered for merging, in case the reflog forgets
     removed: bool = False  # the record stays, for the workspace's history
 
     @property
@@ -54,6 +56,14 @@ class Worktree:
         draft = Path(self.record).with_suffix(".new")
         draft.write_text(json.dumps(asdict(self)), encoding="utf-8")
         draft.replace(self.record)
+
+    def update(self, *users_commits: str, **changes: Any) -> "Worktree":
+        """Changes the record as it now stands, and adds to its `users_commits`."""
+        stored = _read(Path(self.record)) or self
+        known = tuple(dict.fromkeys((*stored.users_commits, *users_commits)))
+        updated = replace(stored, users_commits=known, **changes)
+        updated.save()
+        return updated
 
 
 def worktree_at(state: Path, folder: Path, *, removed: bool = False) -> Worktree | None:
@@ -144,7 +154,7 @@ def remove_worktree(worktree: Worktree, *, keep_branch: bool) -> None:
         shutil.rmtree(worktree.top, ignore_errors=True)
     if not keep_branch:
         succeeds(repository, "branch", "-D", worktree.branch)
-    replace(worktree, removed=True).save()
+    worktree.update(removed=True)
 
 
 def abandon(worktree: Worktree) -> None:
@@ -174,7 +184,8 @@ def _home(state: Path) -> Path:
 
 def _read(file: Path) -> Worktree | None:
     with suppress(OSError, ValueError, TypeError):
-        return Worktree(**json.loads(file.read_bytes()))
+        stored = Worktree(**json.loads(file.read_bytes()))
+        return replace(stored, users_commits=tuple(stored.users_commits))
     return None
 
 

@@ -1,0 +1,203 @@
+"""A rehearsal: the merged result is made in the worktree, on no branch, for the checks to run on. Blocking.
+
+A mark in the worktree's git folder says how to get back, so the next command can end one that was killed.
+"""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from goalward.workspace.git import merging
+from goalward.workspace.git.as_user import as_user, succeeds
+from goalward.workspace.git.branch import current_branch
+from goalward.workspace.git.command import GitError
+from goalward.workspace.git.merging import changed, head, untracked, with_hooks
+from goalward.workspace.git.operations import under_way
+from goalward.workspace.git.own_commits import Ahead, stand_in
+from goalward.workspace.git.repository import Repository, read_text
+from goalward.workspace.git.stray_links import stray_links
+from goalward.workspace.git.worktrees import Worktree
+from goalward.workspace.paths.caches import is_cache
+
+_MARK = "goalward-trial"  # the stored name, which a merge killed under any release has left
+
+
+class ConflictError(Exception):
+    def __init__(self, paths: list[str]) -> None:
+        super().__init__(paths)
+        self.paths = paths
+
+
+@dataclass(frozen=True)
+class Rehearsed:
+    commit: str
+    links: list[str]  # stray ones that the goal had committed, and that this commit lacks
+
+
+def begin(worktree: Worktree, ahead: Ahead, onto: str, message: str, *, hooks: bool = True) -> Rehearsed:
+    """Adds the goal's own commits to `onto`. `message` is for changes that none of them can carry.
+
+    Raises ConflictError or GitError. Whatever comes of it, `end` must follow.
+    """
+    top, branch = worktree.top, current_branch(worktree.top)
+    _mark(worktree).write_bytes(os.fsencode("\0".join([branch or ahead.tip, *untracked(top)])))
+    with _plan_spared(worktree):
+        try:
+            if ahead.dropped:
+                _replay(worktree, ahead, onto, message, hooks=hooks)
+            else:
+                _join(worktree, ahead.tip, onto, branch or worktree.branch)
+        except (ConflictError, GitError):
+            # `--merge` spares what the user has edited meanwhile, unless the merge has changed it too.
+            if is_on(worktree) and not succeeds(top, "reset", "-q", "--merge"):
+                as_user(top, "reset", "-q", "--hard")
+            raise
+        if links := sorted(stray_links(top, changed(top, onto, "HEAD"))):
+            merging.unstage(top, links, onto)
+            with_hooks(worktree, "commit", "-q", "-m", "Leave out links to one machine's files", hooks=False)
+    result = Rehearsed(head(top), links)
+    _result_note(worktree).write_text(result.commit)
+    return result
+
+
+def is_on(worktree: Worktree) -> bool:
+    return _mark(worktree).exists() and current_branch(worktree.top) is None
+
+
+def keep_edits(worktree: Worktree, by_products: Collection[str]) -> str | None:
+    """The branch that now holds what was edited or committed in the worktree meanwhile, if anything was."""
+    top = worktree.top
+    if not is_on(worktree):
+        return None
+    if under_way(top):  # it was killed in the middle of one
+        as_user(top, "reset", "-q")
+    committed = read_text(_result_note(worktree)) not in ("", head(top))
+    if not (committed or merging.work_in(worktree, by_products)):
+        return None
+    merging.commit_work(worktree, "Keep what changed during a merge", by_products, hooks=False)
+    kept = f"{worktree.branch}-kept-{head(top)[:6]}"
+    as_user(top, "branch", "--force", kept)
+    return kept
+
+
+def end(worktree: Worktree) -> None:
+    """Back to the worktree's own branch and files."""
+    top, mark = worktree.top, _mark(worktree)
+    if not mark.exists():
+        return
+    branch, *had = os.fsdecode(mark.read_bytes()).split("\0")
+    if branch and is_on(worktree):
+        with _plan_spared(worktree):
+            as_user(top, "checkout", "-q", "--force", branch, "--")
+        for path in set(untracked(top)) - {*had, worktree.copied or ""}:
+            if not is_cache(top, path):
+                with suppress(OSError):
+                    (top / path).unlink()
+    _put_plan_back(worktree)
+    _result_note(worktree).unlink(missing_ok=True)
+    mark.unlink()
+
+
+def _join(worktree: Worktree, tip: str, onto: str, branch: str) -> None:
+    """An ordinary merge, or a fast-forward."""
+    top = worktree.top
+    _check_out(top, tip if merging.contains(top, tip, onto) else onto)
+
+    def merge_as(message: str) -> None:
+        if _merge(worktree, tip, "--ff", "--commit", "-m", message):
+            with_hooks(worktree, "commit", "-q", "-m", message)
+
+    try:
+        merge_as(f"Merge branch '{branch}'")
+    except GitError:
+        if not under_way(top):
+            raise
+        # A hook has refused. If it was the wording, the work's own subject has passed it before.
+        as_user(top, "merge", "--abort")
+        subject = as_user(top, "log", "-1", "--no-merges", "--no-show-signature", "--format=%s", tip, "--")
+        merge_as("".join(filter(str.isprintable, subject)))
+
+
+def _replay(worktree: Worktree, ahead: Ahead, onto: str, message: str, *, hooks: bool) -> None:
+    """Copies the goal's own commits, since a merge would make the dropped ones ancestors again.
+
+    The copies alone would lack what was changed in a merge commit, such as a resolved conflict. So the
+    right files are worked out first, and a last commit holds whatever the copies leave to do.
+    """
+    top = worktree.top
+    _check_out(top, stand_in(worktree, ahead, onto))
+    _merge(worktree, ahead.tip, "--no-ff", "--no-commit")
+    files = as_user(top, "write-tree")
+    as_user(top, "reset", "-q", "--hard", onto)
+    conflicting = []
+    for commit in ahead.own:
+        try:
+            with_hooks(worktree, "cherry-pick", commit, hooks=hooks)
+        except GitError:  # it conflicts, is a merge, or changes nothing any more
+            conflicting += [commit] if _conflicts(top) else []
+            as_user(top, "reset", "-q", "--hard")
+    if changed(top, "HEAD", files):
+        as_user(top, "read-tree", "-u", "--reset", files)
+        wording = ("-C", *conflicting) if len(conflicting) == 1 else ("-m", message)
+        with_hooks(worktree, "commit", "-q", *wording, hooks=hooks)
+
+
+def _merge(worktree: Worktree, commit: str, *options: str) -> bool:
+    """Whether it conflicted in a plan that was copied in, and is still to be committed.
+
+    There the user's side stands: the ticks come with the copy.
+    """
+    top, plan = worktree.top, worktree.copied
+    try:
+        with_hooks(worktree, "merge", "-q", "--no-squash", "--no-autostash", *options, commit)
+    except GitError:
+        if not (conflicts := _conflicts(top)):
+            raise
+        if others := [path for path in conflicts if path != plan]:
+            raise ConflictError(others) from None
+        merging.unstage(top, conflicts)
+        return True
+    return False
+
+
+def _conflicts(top: Path) -> list[str]:
+    return changed(top, "--diff-filter=U") or changed(top, "--cached", "--diff-filter=U")
+
+
+def _check_out(top: Path, commit: str) -> None:
+    """Forced, because a file that a check left here may be a committed one by now."""
+    as_user(top, "checkout", "-q", "--force", "--detach", commit)
+
+
+@contextmanager
+def _plan_spared(worktree: Worktree) -> Iterator[None]:
+    """A plan that was copied in outlasts a forced checkout. After a kill, the saved one is the true one."""
+    saved = _saved_plan(worktree)
+    if worktree.copied and (plan := worktree.top / worktree.copied).is_file() and not saved.exists():
+        shutil.copy(plan, saved)
+    try:
+        yield
+    finally:
+        _put_plan_back(worktree)
+
+
+def _put_plan_back(worktree: Worktree) -> None:
+    if worktree.copied and (saved := _saved_plan(worktree)).exists():
+        (plan := worktree.top / worktree.copied).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(saved, plan)
+
+
+def _saved_plan(worktree: Worktree) -> Path:
+    return _mark(worktree).with_suffix(".plan")
+
+
+def _result_note(worktree: Worktree) -> Path:
+    return _mark(worktree).with_suffix(".result")
+
+
+def _mark(worktree: Worktree) -> Path:
+    repository = Repository.at(worktree.top)
+    return (repository.git_dir if repository else worktree.top) / _MARK
