@@ -11,7 +11,7 @@ from goalward.commands.request import Request, RunOptions
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.git import merging, rehearsal
 from goalward.workspace.git.own_commits import commits_ahead
-from goalward.workspace.git.worktrees import add_worktree, worktree_at
+from goalward.workspace.git.worktrees import add_worktree, new_worktree, worktree_at
 from tests.support.project import BROKEN, CHECK, FIXED
 from tests.support.scripted_agent import delete, shell, write
 from tests.support.scripted_model import verdict
@@ -262,7 +262,7 @@ def test_a_worktree_stays_out_of_the_dot_folders_of_the_users_home(project, monk
     project.commit_all()
     monkeypatch.setattr(Path, "home", lambda: project.root)
     state = project.root / ".local" / "state"
-    worktree = add_worktree(state, project.folder, "Fix add()")
+    add_worktree(worktree := new_worktree(state, project.folder, "Fix add()"))
     assert worktree.top.parent == project.root / "goalward-worktrees"
     shutil.rmtree(worktree.top.parent)
     assert worktree_at(state, worktree.top / "src") == worktree

@@ -21,9 +21,11 @@ from goalward.goal.state import Goal, Turn, Waiting
 from goalward.link.server import LinkServer
 from goalward.ownership.current import as_it_reads, current_goal, stored_goal
 from goalward.ownership.detached import note_detached, was_detached
+from goalward.ownership.orphans import sweep_orphans
 from goalward.ports import Activity, BufferEdit, Editor
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
+from goalward.workspace.git.worktrees import being_made
 
 if TYPE_CHECKING:
     from goalward.commands.dispatch import Dispatcher
@@ -62,6 +64,8 @@ class App(AdapterFactory):
 
     async def execute(self, request: Request, on_step: Callable[[str], None] = lambda _: None) -> Reply:
         """Raises GoalwardError with a message for a person. A long command tells `on_step` how far it is."""
+        if being_made(self.store.state):
+            await asyncio.to_thread(self._sweep_orphans)
         request = picked(self.store, with_plan_read(request))
         if request.options.worktree:
             return await self._in_new_worktree(request)
@@ -209,6 +213,10 @@ class App(AdapterFactory):
         """In a thread, so with a connection of its own."""
         with closing(GoalStore(self.store.state)) as store:
             return reading.read(store, request)
+
+    def _sweep_orphans(self) -> None:
+        with closing(GoalStore(self.store.state)) as store:
+            sweep_orphans(store)
 
     def _goes_to_background(self, request: Request) -> bool:
         """A detached goal goes back there, unless a shell's `resume` asks to stay with it.

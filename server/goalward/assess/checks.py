@@ -15,6 +15,7 @@ from goalward.assess.redirect import keeping_redirects
 from goalward.goal.evidence import CheckResult
 from goalward.processes.capture import Capture
 from goalward.processes.shell import run_in_shell, shell_name
+from goalward.workspace.git import check_times
 
 _KEPT_BYTES = 1_000_000
 # What a POSIX shell exits with for a command that it cannot execute, or cannot find.
@@ -36,7 +37,8 @@ async def run_check(
     capture = Capture(_KEPT_BYTES)
     started = time.monotonic()
     try:
-        exit_code = await _exit_code(keeping_redirects(command, env), folder, env, capture, timeout)
+        with check_times.logged(folder):
+            exit_code = await _exit_code(keeping_redirects(command, env), folder, env, capture, timeout)
     except (OSError, ValueError) as error:
         return CheckResult(command, "not_started", output=f"The check could not be started: {error}")
     seconds = time.monotonic() - started

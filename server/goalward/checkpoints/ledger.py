@@ -15,7 +15,7 @@ from goalward.checkpoints.mentions import Mentions, workspace_paths
 from goalward.checkpoints.period import Period
 from goalward.checkpoints.recorder import Recorder
 from goalward.checkpoints.rollback import Report, Restorer
-from goalward.checkpoints.store import Store, explained
+from goalward.checkpoints.store import explained
 from goalward.checkpoints.user_edits import EditKind, UserEdit
 from goalward.checkpoints.view import LedgerView
 from goalward.goal.evidence import Changes, ToolCall
@@ -176,16 +176,3 @@ class Ledger(LedgerView):
             journal.add_steps(
                 [seen._replace(before=seen.after, after=base), seen._replace(before=base, reason="saved")]
             )
-
-
-def prune(state: Path, folder: Path, keep: Collection[str], max_bytes: int) -> None:
-    """Drops the oldest goals' checkpoints until the rest fit. The goals in `keep` lose nothing."""
-    store = Store(state, folder)
-    with explained(store):
-        store.prune(keep, max_bytes)
-
-
-def purge(state: Path, folder: Path) -> None:
-    store = Store(state, folder)
-    with explained(store):
-        store.purge()

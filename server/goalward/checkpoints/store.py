@@ -1,4 +1,4 @@
-"""Where one workspace folder's checkpoints are kept, and keeping that place small."""
+"""Where one workspace folder's checkpoints are kept."""
 
 import hashlib
 import os
@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import stat
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -17,16 +17,15 @@ from goalward.goal.errors import GoalwardError
 _LOCK_SECONDS = 600
 
 
-class Store:
-    """All the folder's goals share the contents; each has its own journal."""
+class StoreAt:
+    """All of a folder's goals share the contents; each has its own journal."""
 
-    def __init__(self, state: Path, folder: Path) -> None:
-        key = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()[:24]
-        self.root = state.resolve() / "checkpoints" / key
-        self.objects = Objects(self.root / "contents")
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.objects = Objects(root / "contents")
 
     def journal_file(self, goal_id: str) -> Path:
-        return self.root / f"{quote(goal_id, safe='')}.journal"
+        return self.root / journal_name(goal_id)
 
     def create(self) -> None:
         self.root.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -44,37 +43,20 @@ class Store:
             lock.execute("BEGIN EXCLUSIVE")
             yield
 
-    def prune(self, keep: Collection[str], max_bytes: int) -> None:
-        if not self.root.exists() or self._size() <= max_bytes:
+    def drop(self, journals: Collection[Path], as_of: float) -> None:
+        """Deletes those that were last written before `as_of`, and the contents that no other needs."""
+        if not self.root.exists():
             return
         with self.locked():
-            kept = {self.journal_file(goal_id) for goal_id in keep}
-            journals = sorted(self.root.glob("*.journal"), key=lambda file: file.stat().st_mtime)
-            finished = [file for file in journals if file not in kept]
-            # Dropping what nothing refers to, such as the history in a borrowed pack, may be enough.
+            for file in journals:
+                if file.exists() and file.stat().st_mtime < as_of:
+                    for each in (file, file.with_suffix(".alive"), Path(f"{file}-journal")):
+                        each.unlink(missing_ok=True)
             self._compact()
-            while finished and self._size() > max_bytes:
-                oldest = (len(finished) + 1) // 2
-                for file in finished[:oldest]:
-                    file.unlink()
-                    file.with_suffix(".alive").unlink(missing_ok=True)
-                    Path(f"{file}-journal").unlink(missing_ok=True)
-                del finished[:oldest]
-                self._compact()
 
     def purge(self) -> None:
         if self.root.exists():
             _delete(self.root)
-
-    def _size(self) -> int:
-        """A pack that is still linked from the user's repository takes no room of its own."""
-        size = 0
-        for parent, _, names in os.walk(self.root):
-            for name in names:
-                with suppress(FileNotFoundError):
-                    status = Path(parent, name).lstat()
-                    size += status.st_size if status.st_nlink == 1 else 0
-        return size
 
     def _compact(self) -> None:
         """The new pack is complete before anything is deleted."""
@@ -96,8 +78,20 @@ class Store:
             _delete(left_by_a_kill)
 
 
+class Store(StoreAt):
+    """That of a workspace folder."""
+
+    def __init__(self, state: Path, folder: Path) -> None:
+        key = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()[:24]
+        super().__init__(state.resolve() / "checkpoints" / key)
+
+
+def journal_name(goal_id: str) -> str:
+    return f"{quote(goal_id, safe='')}.journal"
+
+
 @contextmanager
-def explained(store: Store) -> Iterator[None]:
+def explained(store: StoreAt) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:

@@ -17,6 +17,7 @@ from goalward.goal.errors import GoalwardError, NoHeadroomError
 from goalward.goal.spec import Limits
 from goalward.goal.state import Consent
 from goalward.ownership.current import current_goal, nearest_folder, no_goal
+from goalward.ownership.orphans import sweep_orphans
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
 
@@ -45,6 +46,7 @@ def _invoke(name: str, text: str, flags: dict[str, Any], output: Output) -> int:
     with closing(GoalStore(home.state)) as store:
         request = None
         try:
+            sweep_orphans(store)
             folder = nearest_folder(store, folder)
             if (
                 folder != Path.cwd().resolve()

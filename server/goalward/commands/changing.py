@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 
-from goalward.checkpoints.ledger import purge
+from goalward.checkpoints.pruning import purge
 from goalward.commands import arguments, leftovers, merging, project, replacing, rollback, worktrees
 from goalward.commands.reading import subgoal_list
 from goalward.commands.request import Reply, Request
@@ -25,12 +25,13 @@ from goalward.goal.state import Goal, Paused, Pending, Review
 from goalward.goal.syntax import MAX_GOAL_BYTES
 from goalward.goal.text import one_line
 from goalward.ownership.owner import Owner
+from goalward.ownership.pruning import prune_checkpoints
 from goalward.processes.tree import identify
 from goalward.runner.resources import policy_from
 from goalward.runner.steps import look_for_drift
 from goalward.store.pages import purge_pages
 from goalward.workspace.git.branch import current_branch
-from goalward.workspace.git.worktrees import worktree_at
+from goalward.workspace.git.worktrees import all_worktrees, worktree_at
 from goalward.workspace.limits import check_workspace
 
 NEEDS_CHECK = "With the judge's provider set to none, a goal needs a check. Add `check: COMMAND` or --check."
@@ -146,11 +147,18 @@ async def clear(owner: Owner, request: Request) -> str | None:
             worktrees.remove, store.state, worktree, goals, calls, purging=purges
         )
     if not purges:
+        await prune_checkpoints(owner.host, worktree.workspace if worktree else owner.folder)
         return removed
     await owner.drop_runner()
-    store.purge(owner.folder)
-    await asyncio.to_thread(purge, store.state, owner.folder)
-    await asyncio.to_thread(purge_pages, store.state, owner.folder)
+    # `history` shows the goals of removed worktrees as this folder's own.
+    gone = [each for each in all_worktrees(store.state, removed=True) if each.removed]
+    gone = [each for each in gone if owner.folder in (each.workspace, each.folder)]
+    for folder in {owner.folder, *(each.folder for each in gone)}:
+        store.purge(folder)
+        await asyncio.to_thread(purge, store.state, folder)
+        await asyncio.to_thread(purge_pages, store.state, folder)
+    for each in gone:
+        each.forget()
     owner.host.goal_changed(owner.folder, None)
     return f"This folder's goals and checkpoints are deleted. {removed}".rstrip()
 

@@ -17,10 +17,13 @@ from goalward.goal.text import listed
 from goalward.store.goals import GoalStore
 from goalward.workspace.git.as_user import names
 from goalward.workspace.git.branch import branches
-from goalward.workspace.git.left_out import ignored, is_remade, nested_repositories
+from goalward.workspace.git.check_times import check_times
+from goalward.workspace.git.left_out import built_files, ignored, is_remade, nested_repositories
 from goalward.workspace.git.merging import links_among, uncommitted
 from goalward.workspace.git.worktrees import Worktree
 from goalward.workspace.paths.caches import is_cache
+
+_CLOCK_TICK = 0.016  # a file's time may lag the clock by this much
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,23 @@ def left_out(worktree: Worktree, calls: Sequence[ToolCall], by_products: Collect
     return LeftOut(sorted({*nested, *whole, *single}), work, sorted(links))
 
 
+def among_built(worktree: Worktree, calls: Sequence[ToolCall]) -> list[str]:
+    """The files in ignored build folders that were last written while no check or command of the agent's ran.
+
+    Newest first. A file's change time counts too, since `mv` and `cp -p` keep the time of its last edit.
+    """
+    commands = [(call.began, call.ended) for call in calls if call.command and call.began and call.ended]
+    runs, found = [*check_times(worktree.top), *commands], {}
+    for path in built_files(worktree.top):
+        with suppress(OSError):
+            status = (worktree.top / path).lstat()
+            written = max(status.st_ctime, status.st_mtime)
+            is_built = any(began - _CLOCK_TICK <= written <= ended for began, ended in runs)
+            if not (is_built or _user_has(worktree, path)):
+                found[path] = written
+    return sorted(found, key=found.__getitem__, reverse=True)
+
+
 def changed_plan(worktree: Worktree) -> list[str]:
     """The plan that was copied in, if it has ticks or edits that the user's lacks."""
     if worktree.copied and not _user_has(worktree, worktree.copied):
@@ -78,7 +98,7 @@ def changed_plan(worktree: Worktree) -> list[str]:
 def keep(worktree: Worktree, paths: Sequence[str]) -> str:
     """Moves them out of a worktree that is about to be removed, and says where."""
     kept, folders = _kept_folder(worktree), tuple(path for path in paths if path.endswith("/"))
-    paths = [path for path in paths if not path.removesuffix("/").startswith(folders)]
+    paths = [path for path in dict.fromkeys(paths) if not path.removesuffix("/").startswith(folders)]
     for path in paths:
         if os.path.lexists(kept / path):
             raise GoalwardError(f"The worktree stays, because {kept / path} is in the way. Move that first.")

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from goalward.commands.picking import is_merged, worktree_goals
+from goalward.commands.picking import worktree_goals
 from goalward.goal.state import Done, Goal
 from goalward.goal.text import listed, one_line
-from goalward.ownership.current import as_it_reads
+from goalward.ownership.current import as_it_reads, is_merged
 from goalward.ownership.detached import was_detached
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_line, status_object

@@ -9,7 +9,7 @@ from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Cleared, Goal
 from goalward.goal.text import one_line
-from goalward.ownership.current import as_it_reads, current_goal, stored_goal
+from goalward.ownership.current import as_it_reads, current_goal, is_merged, stored_goal
 from goalward.store.goals import GoalStore
 from goalward.workspace.git.worktrees import Worktree, all_worktrees, worktree_at
 
@@ -96,12 +96,6 @@ def history(store: GoalStore, folder: Path) -> list[Goal]:
     if elsewhere := [goal for place in ran for goal in store.history(place)]:
         return sorted((*goals, *elsewhere), key=lambda goal: -goal.created_at)
     return goals
-
-
-def is_merged(goal: Goal, worktree: Worktree) -> bool:
-    """And has had no turn since."""
-    worked_until = goal.last_turn.ended_at if goal.last_turn else goal.created_at
-    return worktree.merged_at is not None and worktree.merged_at >= worked_until and not goal.running
 
 
 def _only_worktree_goal(store: GoalStore, request: Request, *, own_goal: bool) -> Request:

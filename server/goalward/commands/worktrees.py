@@ -21,6 +21,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
 from goalward.goal.text import counted, listed, one_line
+from goalward.ownership.orphans import makers_lock
 from goalward.store.goals import GoalStore
 from goalward.views.commit_message import message_of_uncommitted
 from goalward.workspace.git import merging, rehearsal
@@ -33,6 +34,7 @@ from goalward.workspace.git.worktrees import (
     abandon,
     add_worktree,
     check_out_again,
+    new_worktree,
     remove_worktree,
     require_repository,
     workspace_of,
@@ -48,18 +50,27 @@ async def made(store: GoalStore, request: Request) -> AsyncIterator[tuple[Worktr
     workspace = workspace_of(store.state, request.folder)
     await asyncio.to_thread(check_workspace, workspace)
     title = request.text or Path(request.source or "").stem
-    adding = asyncio.ensure_future(asyncio.to_thread(add_worktree, store.state, workspace, title))
+    worktree, source = await asyncio.to_thread(new_worktree, store.state, workspace, title), request.source
+    lock = makers_lock(store.state, worktree)
+    lock.take()  # nobody else knows of it yet
+    adding = asyncio.ensure_future(asyncio.to_thread(add_worktree, worktree))
     try:
-        worktree, source = await asyncio.shield(adding), request.source
+        await asyncio.shield(adding)
         if source and not request.text:
             worktree, source = await asyncio.to_thread(_with_plan, worktree, Path(source))
         options = replace(request.options, worktree=False)
         yield worktree, replace(request, folder=worktree.folder, source=source, goal=None, options=options)
+        worktree.making_mark.unlink()
     except BaseException:
-        await asyncio.wait([adding])
-        if not adding.exception() and not store.history(adding.result().folder):
-            await asyncio.to_thread(abandon, adding.result())
+        await asyncio.gather(adding, return_exceptions=True)
+        if store.history(worktree.folder):
+            worktree.making_mark.unlink(missing_ok=True)
+        else:
+            with suppress(GoalwardError, OSError):  # the next command sweeps it
+                await asyncio.to_thread(abandon, worktree)
         raise
+    finally:
+        lock.release()
 
 
 def _with_plan(worktree: Worktree, plan: Path) -> tuple[Worktree, str]:
@@ -228,6 +239,7 @@ def remove(
     products, branch = by_products(state, worktree, goals), worktree.branch
     left = leftovers.left_out(worktree, calls, products)
     outside = [*left.paths, *left.links, *leftovers.changed_plan(worktree)]
+    outside += leftovers.among_built(worktree, calls)
     message = message_of_uncommitted(goals[0]) if goals else "Keep unmerged work"
     if keep_branch := bool(_for_the_branch(worktree, products)):
         merging.commit_work(worktree, message, products, hooks=False)

@@ -8,6 +8,7 @@ from goalward.ownership.locks import FolderLock
 from goalward.ownership.requests import stored_requests
 from goalward.store.goals import GoalStore
 from goalward.workspace.git.branch import branches, current_branch
+from goalward.workspace.git.worktrees import Worktree
 
 
 def stored_goal(store: GoalStore, folder: Path) -> Goal | None:
@@ -62,6 +63,12 @@ def as_it_reads(store: GoalStore, goal: Goal) -> Goal:
 def current_goal(store: GoalStore, folder: Path) -> Goal | None:
     goal = stored_goal(store, folder)
     return goal and as_it_reads(store, goal)
+
+
+def is_merged(goal: Goal, worktree: Worktree) -> bool:
+    """And has had no turn since."""
+    worked_until = goal.last_turn.ended_at if goal.last_turn else goal.created_at
+    return worktree.merged_at is not None and worktree.merged_at >= worked_until and not goal.running
 
 
 def nearest_folder(store: GoalStore, start: Path) -> Path:

@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from goalward.checkpoints.ledger import prune
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.rules import apply
@@ -19,6 +18,7 @@ from goalward.link.endpoint import Endpoint
 from goalward.link.server import Handler
 from goalward.ownership.current import no_goal, refuse_overlap, stored_goal
 from goalward.ownership.locks import FolderLock
+from goalward.ownership.pruning import prune_checkpoints
 from goalward.ownership.recovery import recover
 from goalward.ownership.requests import drop_requests, take_requests
 from goalward.runner.host import Host
@@ -189,7 +189,7 @@ class Owner:
             await runner.close()
             self.runner = None
             if runner.agent_started and not runner.failure:
-                await self._prune(runner)
+                await prune_checkpoints(self.host, self.folder)
 
     async def idle(self) -> None:
         """Returns once no command is in progress, and a goal that has stopped is let go of."""
@@ -279,14 +279,6 @@ class Owner:
                     self.host.link.revoke(self._endpoint)
                 self.runner = self._endpoint = None
                 self.lock.release()
-
-    async def _prune(self, runner: Runner) -> None:
-        store, size = self.host.store, runner.resources.settings.goals.checkpoint_megabytes * 1024 * 1024
-        unfinished = [goal.id for goal in store.history(self.folder) if not goal.finished]
-        try:
-            await asyncio.to_thread(prune, store.state, self.folder, unfinished, size)
-        except (GoalwardError, OSError) as error:
-            log.warning("Old checkpoints were not pruned: %s", error)
 
 
 def _would_run(goal: Goal, event: events.Event) -> bool:

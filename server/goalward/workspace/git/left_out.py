@@ -1,6 +1,7 @@
 """What no commit of a checkout holds. Paths are relative to its top, and a folder's ends in `/`. Blocking."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -30,6 +31,27 @@ def is_remade(top: Path, path: str) -> bool:
         elif not all(is_cache_name(name, False) for name in files):
             return False
     return True
+
+
+def built_files(top: Path) -> Iterator[str]:
+    """Those in ignored build folders, where a user may keep files too. Packages and caches are skipped."""
+    for path in ignored(top):
+        if not _is_built(top, path) or any(is_cache_name(name, True) for name in PurePosixPath(path).parts):
+            continue
+        if not path.endswith("/"):
+            yield path
+        for place, folders, files in os.walk(top / path) if path.endswith("/") else ():
+            if Path(place).name != "target" and holds_cache(Path(place).as_posix()):
+                folders.clear()
+                continue
+            folders[:] = [name for name in folders if not is_cache_name(name, True)]
+            inside = Path(place).relative_to(top)
+            yield from ((inside / name).as_posix() for name in files if not is_cache_name(name, False))
+
+
+def _is_built(top: Path, path: str) -> bool:
+    folders = PurePosixPath(path).parts[: path.count("/")]
+    return not _REMADE.isdisjoint(folders) or ("target" in folders and is_remade(top, path))
 
 
 def nested_repositories(top: Path, base: str) -> list[str]:

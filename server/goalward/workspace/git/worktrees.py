@@ -12,6 +12,7 @@ from typing import Any
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.git.as_user import as_user, succeeds
 from goalward.workspace.git.branch import branches, current_branch
+from goalward.workspace.git.check_times import begin_log
 from goalward.workspace.git.command import GitError
 from goalward.workspace.git.repository import Repository
 
@@ -52,6 +53,15 @@ class Worktree:
     def exists(self) -> bool:
         return Repository.at(self.top) is not None
 
+    @property
+    def making_mark(self) -> Path:
+        """Exists until a goal is set there, so that a worktree whose maker was killed can be found."""
+        return Path(self.record).with_suffix(".making")
+
+    def forget(self) -> None:
+        for file in (Path(self.record), Path(self.record).with_suffix(".new"), self.making_mark):
+            file.unlink(missing_ok=True)
+
     def save(self) -> None:
         draft = Path(self.record).with_suffix(".new")
         draft.write_text(json.dumps(asdict(self)), encoding="utf-8")
@@ -87,13 +97,17 @@ def all_worktrees(state: Path, *, removed: bool = False) -> list[Worktree]:
     ]
 
 
+def being_made(state: Path) -> list[Worktree]:
+    return list(filter(None, map(_read, _records(state).glob("*.making"))))
+
+
 def records_revision(state: Path) -> int | None:
     """Changes whenever a record is saved or deleted."""
     return _records(state).stat().st_mtime_ns if _records(state).exists() else None
 
 
-def add_worktree(state: Path, workspace: Path, title: str) -> Worktree:
-    """On a new branch, from the commit that the workspace is on."""
+def new_worktree(state: Path, workspace: Path, title: str) -> Worktree:
+    """Names one on a new branch, from the commit that the workspace is on. `add_worktree` makes it."""
     repository = Repository.around(workspace)
     if repository is None:
         raise GoalwardError(f"A worktree needs a git repository, and {workspace} is not in one.")
@@ -110,7 +124,7 @@ def add_worktree(state: Path, workspace: Path, title: str) -> Worktree:
     tag = secrets.token_hex(3)
     name = f"{_slug(title)}-{tag}"
     place = f"{_slug(repository.top.name)}-{tag}"
-    worktree = Worktree(
+    return Worktree(
         path=str(home.resolve() / place),
         record=str(_records(state) / f"{place}.json"),
         # Git cannot have both `goalward` and `goalward/…`.
@@ -120,15 +134,16 @@ def add_worktree(state: Path, workspace: Path, title: str) -> Worktree:
         base=as_user(workspace, "rev-parse", "HEAD"),
         base_branch=current_branch(workspace),
     )
-    for folder in (_records(state), home):
+
+
+def add_worktree(worktree: Worktree) -> None:
+    """The caller must `abandon` it if this fails, and delete its `making_mark` once it has a goal."""
+    for folder in (worktree.making_mark.parent, worktree.top.parent):
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    worktree.making_mark.write_text(json.dumps(asdict(worktree)), encoding="utf-8")
     worktree.save()
-    try:
-        as_user(workspace, "worktree", "add", "-q", "-b", worktree.branch, worktree.path, worktree.base)
-    except BaseException:
-        abandon(worktree)
-        raise
-    return worktree
+    as_user(worktree.workspace, "worktree", "add", "-q", "-b", worktree.branch, worktree.path, worktree.base)
+    begin_log(worktree.top)
 
 
 def check_out_again(worktree: Worktree) -> None:
@@ -141,6 +156,7 @@ def check_out_again(worktree: Worktree) -> None:
     if worktree.branch not in branches(repository):
         as_user(repository, "branch", worktree.branch, worktree.base)
     as_user(repository, "worktree", "add", "-q", worktree.path, worktree.branch)
+    begin_log(worktree.top)
 
 
 def remove_worktree(worktree: Worktree, *, keep_branch: bool) -> None:
@@ -158,9 +174,27 @@ def remove_worktree(worktree: Worktree, *, keep_branch: bool) -> None:
 
 
 def abandon(worktree: Worktree) -> None:
-    """For one in which no goal was ever set."""
-    remove_worktree(worktree, keep_branch=False)
-    Path(worktree.record).unlink()
+    """For one in which no goal was ever set. Git may have been killed at any point of making it."""
+    repository = Repository.at(Path(worktree.repository))
+    if repository and _has_commits(worktree):  # someone has found it, and worked there
+        worktree.forget()
+        return
+    if worktree.top.exists():
+        shutil.rmtree(worktree.top)
+    if repository:
+        # `git worktree remove` refuses one that is half made, and `prune` would touch the user's own.
+        shutil.rmtree(repository.common_dir / "worktrees" / worktree.top.name, ignore_errors=True)
+        (repository.common_dir / "refs" / "heads" / f"{worktree.branch}.lock").unlink(missing_ok=True)
+        if worktree.branch in branches(repository.top):
+            as_user(repository.top, "branch", "-D", worktree.branch)
+    worktree.forget()
+
+
+def _has_commits(worktree: Worktree) -> bool:
+    with suppress(GitError):  # it has no branch yet
+        tip = as_user(Path(worktree.repository), "rev-parse", "--verify", f"refs/heads/{worktree.branch}")
+        return tip != worktree.base
+    return False
 
 
 def require_repository(worktree: Worktree) -> Path:

@@ -1,0 +1,35 @@
+"""Sweeping away a worktree whose maker was killed before it had set a goal there. Blocking."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from goalward.goal.errors import GoalwardError
+from goalward.ownership.locks import FolderLock
+from goalward.store.goals import GoalStore
+from goalward.workspace.git.worktrees import Worktree, abandon, being_made
+
+
+def makers_lock(state: Path, worktree: Worktree) -> FolderLock:
+    """Held from before the worktree's record is first saved until it has a goal, or is abandoned."""
+    return FolderLock(state, Path(worktree.record))
+
+
+def sweep_orphans(store: GoalStore) -> None:
+    for worktree in being_made(store.state):
+        lock = makers_lock(store.state, worktree)
+        if lock.take():
+            try:
+                with suppress(GoalwardError, OSError):  # the next command tries again
+                    _sweep(store, worktree)
+            finally:
+                lock.release()
+
+
+def _sweep(store: GoalStore, worktree: Worktree) -> None:
+    # A detached owner outlives its maker, and may be about to set the goal.
+    if not FolderLock(store.state, worktree.folder).is_free():
+        return
+    if store.history(worktree.folder):
+        worktree.making_mark.unlink(missing_ok=True)
+    else:
+        abandon(worktree)
