@@ -1,13 +1,18 @@
 """Permission questions, and an agent that switches branch."""
 
+import asyncio
+
 import pytest
 
+from goalward.goal import events
+from goalward.goal.evidence import Attempt, ToolCall
 from tests.support.project import CHECK, FIXED
-from tests.support.scripted_agent import hang, shell, write
+from tests.support.scripted_agent import hang, hold, shell, write
 from tests.support.waiting import eventually
 
 GOAL = f"Fix add()\ncheck: {CHECK}"
 FIX = write("calc.py", FIXED)
+PUSH = ToolCall("execute", "git push", command="git push")
 
 
 async def test_reads_ask_nothing_and_always_covers_the_program(project, loop):
@@ -35,6 +40,46 @@ async def test_an_open_question_outlasts_the_turn_timeout(project, loop):
     loop.runner.follow_settings()
     await loop.do("answer", "allow")
     assert (await loop.stopped())["status"] == "done"
+
+
+@pytest.mark.parametrize(("mode", "answer"), [("ask", "allow"), ("ask", "always"), ("all", None)])
+async def test_nothing_is_allowed_after_a_stop(project, loop, mode, answer):
+    project.configure(agent={"approve": mode})
+    project.agent.play([shell("mkdir a", ask=True), hang()])
+    await loop.do("set", GOAL)
+    if answer:
+        await eventually(lambda: loop.status["questions"])
+        await loop.do("answer", answer)
+    await eventually(lambda: project.agent.holding("hang"))
+    runner = loop.runner
+    runner.post(events.Stop())  # the agent has not heard of it yet
+    assert runner.goal.in_turn
+    assert not await runner.listener.permission(PUSH)
+    assert not await runner.listener.permission(ToolCall("execute", "mkdir a", command="mkdir a"))
+    assert (await loop.stopped())["questions"] == []
+
+
+async def test_a_turn_that_the_agent_begins_after_a_stop_is_allowed_nothing(project, loop):
+    project.configure(agent={"approve": "all"})
+    project.agent.play([hold(), "Done."])
+    await loop.do("set", GOAL)
+    await eventually(project.agent.holding)
+    runner = loop.runner
+    for event in (events.Stop(), events.TurnEnded(Attempt("cancelled")), events.TurnStarted("agent")):
+        runner.post(event)
+    assert runner.goal.in_turn
+    assert not await runner.listener.permission(PUSH)
+
+
+async def test_a_stop_overtakes_an_answer_that_the_agent_has_not_had(project, loop):
+    project.agent.play(hang())
+    await loop.do("set", GOAL)
+    await eventually(lambda: project.agent.holding("hang"))
+    request = asyncio.create_task(loop.runner.listener.permission(PUSH))
+    (asked,) = await eventually(lambda: loop.status["questions"])
+    loop.runner.post(events.Answer("always", (asked["id"],)))
+    loop.runner.post(events.Stop())
+    assert not await request
 
 
 @pytest.fixture

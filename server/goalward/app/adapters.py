@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from goalward.config.home import Home
-from goalward.config.providers import PROVIDERS, endpoint_for
+from goalward.config.providers import PROVIDERS, endpoint_for, secrets_of
 from goalward.config.settings import Settings
 from goalward.goal.capabilities import AGENT_HOST, LOCAL_CHAT, capabilities_of
 from goalward.goal.errors import GoalwardError
@@ -127,10 +127,7 @@ class AdapterFactory:
         return AgentModel(make, goal_id, env, settings.judge.timeout)
 
     def secrets(self, settings: Settings) -> tuple[str, ...]:
-        if settings.judge.provider not in PROVIDERS:
-            return ()
-        key = endpoint_for(settings.judge, os.environ, self._stored_key()).key
-        return (key,) if key else ()
+        return secrets_of(settings.judge, self._stored_key())
 
     @property
     def _has_chat(self) -> bool:

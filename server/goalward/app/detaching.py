@@ -6,6 +6,7 @@ that holds nothing of its caller's: no terminal, no pipe, no place in the proces
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from typing import Any
 
 from goalward.commands.request import Reply, Request
 from goalward.config.home import Home
+from goalward.config.keys import withheld
 from goalward.goal.errors import GoalwardError
 from goalward.link.refusals import error_from
 from goalward.ownership.detached import log_file
@@ -42,6 +44,7 @@ async def detach(order: Order) -> Reply:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
+            env={**withheld, **os.environ},
             **DETACHED,
         )
     assert child.stdin and child.stdout

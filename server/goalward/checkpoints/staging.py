@@ -1,6 +1,6 @@
 """What a commit of the agent's work holds: its changes carried over to HEAD, without anyone else's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from goalward.checkpoints.merge import Merge3, merge_all
 from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.tasks import OwnWork
 from goalward.workspace.git.commits import Committer, Staged
+from goalward.workspace.git.keys import HOLDS_A_KEY, gaining_a_key
 
 MIXED = "the agent's lines cannot be told from uncommitted ones of yours"
 DOUBTFUL = "the agent seems not to have made that change"
@@ -24,6 +25,7 @@ class Staging:
     objects: Objects
     head: str | None
     began_at: str | None
+    keys: Sequence[str] = ()
     whole: set[str] = field(default_factory=set)  # files that hold no uncommitted change but the agent's
     merged: dict[str, Staged] = field(default_factory=dict)
     left: dict[str, str] = field(default_factory=dict)  # why each stays out
@@ -49,6 +51,11 @@ class Staging:
                 left[change.path] = NESTED
             elif change.path not in ignored and not self._add(change):
                 left[change.path] = MIXED
+        for path in gaining_a_key(self.committer.folder, self.paths, self.keys):
+            if path in self.whole or self._holds_key(self.merged[path]):  # or it is on a line of the user's
+                self.whole.discard(path)
+                self.merged.pop(path, None)
+                left[path] = HOLDS_A_KEY
         uncommitted = self.committer.differing(self.head, left.keys() - nested - ignored) | nested
         self.left = {path: why for path, why in left.items() if path in uncommitted}
 
@@ -100,6 +107,10 @@ class Staging:
         else:
             return False
         return True
+
+    def _holds_key(self, entry: Staged) -> bool:
+        content = self.committer.blob(entry)
+        return any(key.encode() in content for key in self.keys)
 
     def _is(self, path: str, entry: Entry | None, committed: Staged | None) -> bool:
         if entry is None or committed is None:

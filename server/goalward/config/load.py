@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from goalward.config.home import Home
+from goalward.config.keys import withhold
 from goalward.config.settings import AgentSettings, GoalSettings, JudgeSettings, Settings
 from goalward.config.sources import Item, read_editor, read_file, shown_key
 from goalward.config.values import JUDGE, READERS
@@ -20,6 +21,8 @@ def load_settings(home: Home, overrides: Mapping[str, object]) -> Settings:
     problems: list[str] = []
     stored = _values(read_file(home.config_file), problems)
     edited = _values(read_editor(overrides), problems)
+    for source in (stored, edited):
+        withhold(str(source.get(f"{JUDGE}.api_key_env", "")))
     if "notify" in edited:  # an editor's settings may be a project's
         problems.append(f"Editor settings: notify can be set only in {home.config_file}.")
     if problems:

@@ -1,10 +1,13 @@
 """Where each provider's endpoint is, and which key may be sent to it."""
 
+import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from goalward.config.keys import known_keys, withheld
 from goalward.config.settings import JudgeSettings
 from goalward.config.values import JUDGE
 from goalward.goal.errors import GoalwardError
@@ -53,11 +56,20 @@ def endpoint_for(judge: JudgeSettings, environ: Mapping[str, str], stored_key: s
     return JudgeEndpoint(base_url, judge.model, _key(judge, provider, environ, stored_key), judge.timeout)
 
 
+def secrets_of(judge: JudgeSettings, stored_key: str | None = None) -> tuple[str, ...]:
+    """Every key that is known here, even if the judge is not in use or is set up wrongly."""
+    key = stored_key
+    if provider := PROVIDERS.get(str(judge.provider)):
+        with suppress(GoalwardError):
+            key = _key(judge, provider, os.environ, stored_key)
+    return known_keys(key)
+
+
 def _key(
     judge: JudgeSettings, provider: EndpointProvider, environ: Mapping[str, str], stored_key: str | None
 ) -> str | None:
     variable = judge.api_key_env or provider.key_variable
-    in_variable = environ.get(variable or "", "").strip()
+    in_variable = {**withheld, **environ}.get(variable or "", "").strip()
     stored = (stored_key or "").strip()
     key = (in_variable or stored) if judge.api_key_env else (stored or in_variable)
     if variable and not key:

@@ -87,7 +87,7 @@ class Commit:
         committer = Committer(folder)
         committer.require_nothing_unfinished()
         began_at = goal.plan.current.head if goal.plan and goal.plan.current else goal.base_commit
-        staging = Staging(committer, ledger.objects, head_commit(folder), began_at)
+        staging = Staging(committer, ledger.objects, head_commit(folder), began_at, self.resources.secrets)
         tree = self._fill(ledger, staging)
         is_new = tree != committer.parent_and_tree(staging.head)[1] if staging.head else bool(staging.paths)
         return staging, tree, is_new

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from goalward.goal import events
 from goalward.goal.evidence import Attempt, Origin, ToolCall
+from goalward.goal.rules.turns import grants_permissions
 from goalward.goal.text import cut
 from goalward.ports import FAILED_CALL, Activity
 from goalward.runner import approvals
@@ -51,7 +52,8 @@ class Listener:
 
     async def permission(self, call: ToolCall) -> bool:
         runner = self._runner
-        if self.boundary_denial(call):
+        runner.look_outside()  # a stop that another process has stored counts too
+        if not grants_permissions(runner.goal) or self.boundary_denial(call):
             return False
         if approvals.passes(runner.goal, runner.resources.settings.agent, call):
             return True
@@ -64,7 +66,10 @@ class Listener:
         text, key = scrubbed(
             approvals.question(runner.goal, runner.resources.settings.agent, call), runner.secrets
         )
+        asked_before = runner.goal.asked
         runner.post(events.PermissionAsked(text, key))
+        if runner.goal.asked == asked_before:  # the goal has just stopped, so there is no question
+            return False
         asked = f"q{runner.goal.asked}"
         try:
             await runner.until(
@@ -75,7 +80,8 @@ class Listener:
             raise
         self._interruptions.heard()
         work = runner.goal.work
-        return key in runner.goal.consent.calls or (work is not None and asked in work.permitted)
+        allowed = key in runner.goal.consent.calls or (work is not None and asked in work.permitted)
+        return allowed and grants_permissions(runner.goal)
 
     def boundary_denial(self, call: ToolCall) -> str | None:
         self._interruptions.heard()

@@ -186,6 +186,14 @@ async def test_an_approval_is_answered_by_goalward(chat, listener, allow):
     assert (await listener.attempt(1)).tool_calls[0].title.startswith("Refused") != allow
 
 
+async def test_what_is_asked_while_a_turn_is_cancelled_is_denied(chat, agent, listener):
+    listener.allow = True
+    chat.calls("bash", "git push", asking=True)
+    await agent.cancel()
+    assert not (await chat.gets("chat/toolCallConfirmed"))["approved"]
+    assert not listener.asked
+
+
 async def test_an_answer_in_the_chat_withdraws_goalwards_question(chat, listener):
     listener.allow = asyncio.Future()
     key = chat.calls("bash", "rm x", asking=True)

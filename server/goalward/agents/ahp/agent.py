@@ -187,7 +187,9 @@ class HostAgent:
             self._runtime_sessions.add(session)
         if self._turn:
             call = self._turn.apply(action, from_subagent=channel != conversation.chat.uri)
-            self._requests.apply(conversation.connection, channel, action, call)
+            self._requests.apply(
+                conversation.connection, channel, action, call, cancelled=self._turn.cancelled
+            )
 
     def _chat_went_idle(self, conversation: Conversation, action: object, *, was_command: bool) -> None:
         kind = text(action, "type")

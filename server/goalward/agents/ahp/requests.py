@@ -28,13 +28,19 @@ class Requests:
         self._tool_runs: dict[str, asyncio.Task[None]] = {}
         self._only_in_chat: set[str] = set()
 
-    def apply(self, connection: Connection, chat: str, action: object, call: Call | None) -> None:
+    def apply(
+        self, connection: Connection, chat: str, action: object, call: Call | None, *, cancelled: bool
+    ) -> None:
         key = text(action, "toolCallId")
         match text(action, "type"):
             case "chat/toolCallReady" if call and not field(action, "over"):
                 named = {"turnId": text(action, "turnId"), "toolCallId": key}
                 answer = functools.partial(connection.dispatch, chat, **named)
-                self._ready(action, call, answer, ours=call.client == connection.client_id)
+                if cancelled and not field(action, "confirmed"):
+                    self._withdraw(key)
+                    _confirm(answer, approved=False)
+                else:
+                    self._ready(action, call, answer, ours=call.client == connection.client_id)
             case "chat/toolCallConfirmed" | "chat/toolCallComplete":
                 self._withdraw(key)
                 self._waits_in_chat(key, bool(field(action, "requiresResultConfirmation")))

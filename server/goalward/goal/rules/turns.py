@@ -51,9 +51,15 @@ def needs_user(goal: Goal, event: events.NeedsUser) -> Goal:
     return during_turn(goal, needs_user=event.reason)
 
 
+def grants_permissions(goal: Goal) -> bool:
+    """Not once the turn is cancelled, nor in one that the agent begins after the goal has stopped."""
+    if goal.work is None or not goal.in_turn or goal.work.cancelling:
+        return False
+    return goal.work.origin != "agent" or isinstance(goal.status, Active | Waiting)
+
+
 def permission_asked(goal: Goal, event: events.PermissionAsked) -> Goal:
-    live = goal.work and goal.in_turn and not goal.work.cancelling
-    return add_question(goal, "permission", event.text, (event.key,)) if live else goal
+    return add_question(goal, "permission", event.text, (event.key,)) if grants_permissions(goal) else goal
 
 
 def permission_withdrawn(goal: Goal, event: events.PermissionWithdrawn) -> Goal:
