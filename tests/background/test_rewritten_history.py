@@ -1,5 +1,6 @@
 """The user amends, resets or rebases while a goal has a worktree. What they dropped never comes back."""
 
+import random
 import re
 import shlex
 from pathlib import Path
@@ -227,3 +228,41 @@ async def test_clear_keeps_work_that_cannot_be_parted_from_a_dropped_commit(proj
     said = await removal(loop, done["id"])
     project.git("cherry-pick", "-X", "theirs", *re.search("`git cherry-pick (.*?)`", said)[1].split())
     assert "would bring those back" in said and project.read("calc.py") == FIXED and is_clean(project)
+
+
+@pytest.mark.parametrize("seed", range(6))
+async def test_in_any_order_a_merge_adds_the_goals_new_files_and_nothing_else(
+    project, loop, in_worktree, seed
+):
+    dice, yours = random.Random(seed), project.folder
+    project.commit_all()
+    commit(yours, {"first-a": "", "first-b": ""})
+    there, unmerged = Path((await in_worktree(commit=True))["folder"]), set()
+
+    def files():
+        return set(git(yours, "ls-files").split())
+
+    for step in range(14):
+        new = {f"{step}-{half}": f"{half} of step {step}\n" * 3 for half in "ab"}
+        action = (
+            dice.choice(["commit", "amend", "reset", "update", "work", "merge"]) if step < 13 else "merge"
+        )
+        added = git(yours, "show", "--format=", "--name-only", "--diff-filter=A", "--first-parent").split()
+        if action == "commit":
+            commit(yours, new)
+        elif action == "amend" and added and "calc.py" not in added:
+            git(yours, "rm", "-q", added[0])
+            git(yours, "commit", "-q", "--amend", "--allow-empty", "-m", f"Amended in step {step}")
+        elif action == "reset" and added and "calc.py" not in added:
+            reset(project)
+        elif action == "update":
+            git(there, "merge", "--no-edit", "main")
+        elif action in ("work", "merge"):
+            commit(there, new)
+            unmerged |= set(new)
+        if action == "merge":
+            had, head = files(), git(yours, "rev-parse", "HEAD")
+            await loop.do("merge")
+            touched = set(git(yours, "log", "--no-merges", "--format=", "--name-only", f"{head}..").split())
+            assert (files(), touched - {"calc.py"}) == (had | unmerged, unmerged)
+            unmerged = set()

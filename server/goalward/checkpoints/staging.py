@@ -11,6 +11,7 @@ from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.tasks import OwnWork
 from goalward.workspace.git.commits import Committer, Staged
 from goalward.workspace.git.keys import HOLDS_A_KEY, gaining_a_key
+from goalward.workspace.git.stray_links import STRAY_LINK, stray_links
 
 MIXED = "the agent's lines cannot be told from uncommitted ones of yours"
 DOUBTFUL = "the agent seems not to have made that change"
@@ -46,9 +47,12 @@ class Staging:
         paths = {*left, *(change.path for change in work.changes)}
         nested = {path for path in paths if _is_nested(self.committer.folder, path)}
         ignored = self.committer.ignored(paths - nested) if paths else set()
+        links = stray_links(self.committer.folder, paths)
         for change in work.changes:
             if change.path in nested:
                 left[change.path] = NESTED
+            elif change.path in links:
+                left[change.path] = STRAY_LINK
             elif change.path not in ignored and not self._add(change):
                 left[change.path] = MIXED
         for path in gaining_a_key(self.committer.folder, self.paths, self.keys):

@@ -142,9 +142,9 @@ async def clear(owner: Owner, request: Request) -> str | None:
         await runner.until(lambda goal: not goal.running)
     removed = ""
     if worktree:
-        calls = leftovers.tool_calls(store, worktree)
+        calls, keys = leftovers.tool_calls(store, worktree), owner.runner.secrets if owner.runner else ()
         removed = await asyncio.to_thread(
-            worktrees.remove, store.state, worktree, goals, calls, purging=purges
+            worktrees.remove, store.state, worktree, goals, calls, keys, purging=purges
         )
     if not purges:
         await prune_checkpoints(owner.host, worktree.workspace if worktree else owner.folder)

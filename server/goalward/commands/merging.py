@@ -7,7 +7,7 @@ fast-forwards to a commit that passed.
 import asyncio
 import shlex
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -29,9 +29,10 @@ from goalward.views.commit_message import message_of_uncommitted
 from goalward.workspace.git import merging, rehearsal
 from goalward.workspace.git.branch import branches, current_branch
 from goalward.workspace.git.command import GitError
+from goalward.workspace.git.keys import HOLDS_A_KEY
 from goalward.workspace.git.operations import under_way
 from goalward.workspace.git.own_commits import Ahead, commits_ahead, stand_in
-from goalward.workspace.git.stray_links import WHY_LEFT_OUT
+from goalward.workspace.git.stray_links import STRAY_LINK
 from goalward.workspace.git.worktrees import Worktree, worktree_at
 
 _TRIES = 3
@@ -56,6 +57,8 @@ async def merge(owner: Owner, request: Request) -> str:
     )
     if left.work and not anyway:
         raise _left_out_refusal(left.work, goal, worktree)
+    keyed = await asyncio.to_thread(_uncommittable, worktree, runner.secrets)
+    products.update(keyed)
     await asyncio.to_thread(merging.commit_work, worktree, message_of_uncommitted(goal), products)
     unsaved = {*request.unsaved, *map(str, owner.host.unsaved_files())}
     try:
@@ -69,7 +72,8 @@ async def merge(owner: Owner, request: Request) -> str:
     lines = (
         report,
         f"{behind} Any check ran with that in place." if left.paths else "",
-        _links_left(left.links),
+        _not_merged(left.links, STRAY_LINK),
+        _not_merged(keyed, HOLDS_A_KEY),
         await asyncio.to_thread(leftovers.kept_branches, worktree),
         await asyncio.to_thread(worktrees.note_merged, worktree),
         f"`goalward clear --remove-worktree --goal {goal.id}` removes its worktree.",
@@ -191,7 +195,7 @@ async def _try(
     lines = (
         f"Merged {counted(len(incoming), 'changed file')} into {name}, now at {merged.commit[:12]}. {proof}",
         await asyncio.to_thread(worktrees.left_dropped, worktree, ahead),
-        _links_left(merged.links),
+        _not_merged(merged.links, STRAY_LINK),
     )
     return "\n".join(filter(None, lines))
 
@@ -216,8 +220,28 @@ def _deliver(worktree: Worktree, ahead: Ahead, merged: str, spared: list[str]) -
     worktree.update(ahead.tip, merged_at=time.time())
 
 
-def _links_left(links: list[str]) -> str:
-    return f"Not merged, because {WHY_LEFT_OUT}: {listed(links, 20)}." if links else ""
+def _not_merged(paths: list[str], why: str) -> str:
+    return f"Not merged, because {why}: {listed(paths, 20)}." if paths else ""
+
+
+def _uncommittable(worktree: Worktree, keys: Sequence[str]) -> list[str]:
+    """The new files that hold a key. A tracked file that cannot be committed stops the merge.
+
+    The merged result is checked out over the worktree's files, so its edits would be lost.
+    """
+    if hidden := merging.hidden_edits(worktree.top):
+        raise GoalwardError(
+            f"Nothing was merged: edits in {worktree.top} are hidden from git, in {listed(hidden, 20)}. "
+            "Undo them, or take off the marks with `git update-index --no-skip-worktree` or "
+            "`--no-assume-unchanged`. Then merge again."
+        )
+    new, tracked = merging.set_keys_apart(worktree, keys)
+    if tracked:
+        raise GoalwardError(
+            f"Nothing was merged: an API key was written to {listed(tracked, 20)}, in {worktree.top}. "
+            "Take it out, then merge again."
+        )
+    return new
 
 
 def _require_room(worktree: Worktree, incoming: list[str], unsaved: set[str]) -> list[str]:

@@ -226,7 +226,13 @@ def offer_removal(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str
 
 
 def remove(
-    state: Path, worktree: Worktree, goals: Sequence[Goal], calls: Sequence[ToolCall], *, purging: bool
+    state: Path,
+    worktree: Worktree,
+    goals: Sequence[Goal],
+    calls: Sequence[ToolCall],
+    keys: Sequence[str],
+    *,
+    purging: bool,
 ) -> str:
     """Unmerged work stays on the branch, and what git would leave out goes to a folder. Newest goal first."""
     patches = leftovers.set_aside(worktree, goals, purging=purging)
@@ -239,10 +245,13 @@ def remove(
     products, branch = by_products(state, worktree, goals), worktree.branch
     left = leftovers.left_out(worktree, calls, products)
     outside = [*left.paths, *left.links, *leftovers.changed_plan(worktree)]
-    outside += leftovers.among_built(worktree, calls)
+    outside += [*merging.hidden_edits(worktree.top), *leftovers.among_built(worktree, calls)]
+    new_with_keys, edited_with_keys = merging.set_keys_apart(worktree, keys)
+    outside += [*new_with_keys, *edited_with_keys]
+    products.update(new_with_keys)
     message = message_of_uncommitted(goals[0]) if goals else "Keep unmerged work"
     if keep_branch := bool(_for_the_branch(worktree, products)):
-        merging.commit_work(worktree, message, products, hooks=False)
+        merging.commit_work(worktree, message, products, hooks=False, spared=edited_with_keys)
         branch = current_branch(worktree.top) or f"{branch}-kept"
         succeeds(worktree.top, "branch", branch)  # for commits that are on none
     moved = leftovers.keep(worktree, outside)

@@ -20,6 +20,8 @@ from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources
 from goalward.views.commit_message import message_of
 from goalward.workspace.git.commits import Committer, head_commit
+from goalward.workspace.git.hooks import hooks_environment
+from goalward.workspace.git.worktrees import worktree_at
 from goalward.workspace.paths.names import shown
 
 OUTPUT_BYTES = 100_000
@@ -103,6 +105,9 @@ class Commit:
         await asyncio.to_thread(message.write_bytes, text.encode(errors="replace"))
         file = "%GOALWARD_MESSAGE%" if shell_name() == "cmd" else "$GOALWARD_MESSAGE"
         env = {**resources.env, "GIT_INDEX_FILE": str(self._index), "GOALWARD_MESSAGE": str(message)}
+        env |= await asyncio.to_thread(
+            hooks_environment, worktree_at(resources.state, Path(self.goal.folder))
+        )
         command = f'git commit --quiet --cleanup=whitespace --file "{file}"'
         seconds = resources.settings.goals.check_timeout
         # Gently, because a hook may have the user's unstaged work put aside.

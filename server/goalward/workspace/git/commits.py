@@ -78,7 +78,7 @@ class Committer:
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """By the rules as they are now."""
         with suppress(GitError):  # none is
-            names = _names(f"./{path}" for path in paths)
+            names = _names(f"./{path}" for path in paths if not self._is_behind_a_link(path))
             found = self._git("check-ignore", "-z", "--stdin", stdin=names, at=self.folder)
             return {name.removeprefix("./") for name in os.fsdecode(found).split("\0")[:-1]}
         return set()
@@ -115,7 +115,10 @@ class Committer:
         self._git("read-tree", *(("--reset", head) if head else ("--empty",)), env=env)
         # Git would not read a marked file from disk, and would take a skip-worktree one for deleted.
         unmark(partial(self._git, env=env), self._from_top(from_disk))
-        names = _names(sorted(self._from_top(from_disk)))
+        gone = dict.fromkeys(filter(self._is_behind_a_link, from_disk))
+        if gone:
+            self._put(gone, partial(self._git, env=env))
+        names = _names(sorted(self._from_top(set(from_disk) - gone.keys())))
         self._git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names, env=env)
         if given:
             self._put(given, partial(self._git, env=env))
@@ -157,6 +160,10 @@ class Committer:
                 return self._git(*words, stdin=stdin)
             time.sleep(_LOCK_PAUSE)
         return self._git(*words, stdin=stdin)
+
+    def _is_behind_a_link(self, path: str) -> bool:
+        """Its folder has become a link. One such path makes git refuse a whole command."""
+        return any((self.folder / parent).is_symlink() for parent in Path(path).parents[:-1])
 
     def _from_top(self, paths: Iterable[str]) -> set[str]:
         return {self._prefix + path for path in paths}

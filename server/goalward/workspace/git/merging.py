@@ -12,7 +12,8 @@ from goalward.goal.text import listed
 from goalward.workspace.git.as_user import as_user, names, succeeds
 from goalward.workspace.git.command import GitError
 from goalward.workspace.git.hooks import hooks_environment
-from goalward.workspace.git.marks import edited_behind_marks, marks_kept
+from goalward.workspace.git.keys import gaining_a_key
+from goalward.workspace.git.marks import edited_behind_marks, marks_kept, unmark
 from goalward.workspace.git.operations import under_way
 from goalward.workspace.git.repository import read_text
 from goalward.workspace.git.stray_links import stray_links
@@ -53,11 +54,28 @@ def work_in(worktree: Worktree, by_products: Collection[str]) -> list[str]:
 
 
 def links_among(top: Path, paths: Collection[str]) -> set[str]:
-    """The stray links, less those that a merge under way is bringing from the user's branch."""
-    links = stray_links(top, paths)
-    if links and under_way(top) == "merge":
-        links &= {*changed(top, "MERGE_HEAD"), *untracked(top)}
-    return links
+    return _not_merged_in(top, stray_links(top, paths))
+
+
+def set_keys_apart(worktree: Worktree, keys: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Unstages the files that have gained an API key, and gives the new ones and the tracked ones."""
+    top = worktree.top
+    paths = _not_merged_in(top, set(gaining_a_key(top, uncommitted(top), keys)))
+    unstage(top, paths)
+    new = paths.intersection(untracked(top)) if paths else set()
+    return sorted(new), sorted(paths - new)
+
+
+def hidden_edits(top: Path) -> list[str]:
+    """The files that are edited behind a mark such as skip-worktree."""
+    return sorted(edited_behind_marks(partial(as_user, top), top, set(names(top, "ls-files"))))
+
+
+def _not_merged_in(top: Path, paths: set[str]) -> set[str]:
+    """Less those that a merge under way is bringing from the user's branch."""
+    if paths and under_way(top) == "merge":
+        return paths & {*changed(top, "MERGE_HEAD"), *untracked(top)}
+    return paths
 
 
 def with_hooks(worktree: Worktree, *arguments: str, hooks: bool = True) -> str:
@@ -74,21 +92,29 @@ def unstage(top: Path, paths: Collection[str], commit: str = "HEAD") -> None:
 
 
 def commit_work(
-    worktree: Worktree, message: str, by_products: Collection[str], *, hooks: bool = True
+    worktree: Worktree,
+    message: str,
+    by_products: Collection[str],
+    *,
+    hooks: bool = True,
+    spared: Collection[str] = (),
 ) -> None:
-    """On the worktree's branch. It also concludes a merge whose conflicts were resolved there."""
+    """On the worktree's branch, less the `spared` files.
+
+    It also concludes a merge whose conflicts were resolved there.
+    """
     top, operation = worktree.top, under_way(worktree.top)
     if operation not in (None, "merge"):
         raise GoalwardError(f"A {operation} is under way in {top}. Finish it first.")
     unmerged = changed(top, "--diff-filter=U")
     if marked := [path for path in unmerged if _CONFLICT_MARKER.search(read_text(top / path))]:
         raise GoalwardError(f"Conflicts are still marked in {top}: {listed(marked)}. Resolve them first.")
-    work = work_in(worktree, by_products)
+    work = [path for path in work_in(worktree, by_products) if path not in spared]
     if not work and not operation:
         return
     try:
         plan = [worktree.copied] if worktree.copied and worktree.copied not in unmerged else []
-        as_user(top, "add", "--update", *(f":(exclude,literal){path}" for path in plan))
+        as_user(top, "add", "--update", *(f":(exclude,literal){path}" for path in (*plan, *spared)))
         if new := sorted(set(work) & set(untracked(top))):
             as_user(top, "add", *_FROM_STDIN, stdin=_literally(new))
         unstage(top, links_among(top, uncommitted(top)))
@@ -109,10 +135,9 @@ def commit_plan(worktree: Worktree, target: str, message: str) -> None:
             with_hooks(worktree, "commit", "-q", "-m", message, f":(literal){plan}")
 
 
-def in_the_way(top: Path, incoming: Collection[str]) -> list[str]:
+def in_the_way(top: Path, incoming: Iterable[str]) -> list[str]:
     """Uncommitted work, ignored files included, that those paths would overwrite."""
-    hidden = edited_behind_marks(partial(as_user, top), top, set(incoming))
-    edited = {*changed(top, "HEAD"), *changed(top, "--cached"), *hidden}
+    edited = {*changed(top, "HEAD"), *changed(top, "--cached"), *hidden_edits(top)}
     tracked = set(names(top, "ls-files"))
     folders = {str(parent) for path in tracked for parent in PurePosixPath(path).parents}
 
@@ -132,7 +157,11 @@ def fast_forward(top: Path, commit: str, spared: Sequence[str] = ()) -> None:
     git = partial(as_user, top, uninterrupted=True)  # or Ctrl-C would leave the user's files half merged
     paths = [f":(literal){path}" for path in spared]
     entries = git("ls-files", "--stage", "-z", "--", *paths) if paths else ""
-    with marks_kept(git, set(changed(top, "HEAD", commit))):
+    incoming = set(changed(top, "HEAD", commit))
+    with marks_kept(git, incoming):
+        # Git does not refresh a marked file's entry, and would take one that was only saved for edited.
+        if unmark(git, {path for path in incoming if os.path.lexists(top / path)}):
+            git("update-index", "-q", "--refresh")
         unstage(top, spared, commit)
         try:
             git("merge", "-q", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from goalward.workspace.git.as_user import as_user
+from goalward.workspace.git.as_user import as_user, names
 from goalward.workspace.git.branch import current_branch
 from goalward.workspace.git.command import GitError, lines
 from goalward.workspace.git.merging import changed, contains
@@ -35,7 +35,7 @@ def commits_ahead(worktree: Worktree, tip: str, target: str) -> Ahead:
     if not (ahead := _commits(checkout, [tip], [target])):
         return Ahead(tip, target, [], [])
     known = _users_commits(worktree)
-    known |= _rebased_copies(checkout, ahead, _commits(checkout, known, [target, tip]))
+    known |= _rebased_copies(worktree, ahead, _commits(checkout, known, [target, tip]))
     own = _commits(checkout, [tip], [target, *known]) or _taken_back(worktree, tip, target, known)
     not_own = set(ahead).difference(own)
     return Ahead(tip, target, own, [commit for commit in ahead if commit in not_own])
@@ -66,25 +66,32 @@ def lost_changes(worktree: Worktree, ahead: Ahead) -> list[str]:
 def _users_commits(worktree: Worktree) -> set[str]:
     checkout, found = Path(worktree.repository), {worktree.base, *worktree.users_commits}
     for branch in {worktree.base_branch, current_branch(checkout)}:
-        ref = f"refs/heads/{branch}" if branch else "HEAD"
-        with suppress(GitError):  # the branch is gone
-            # A commit that the user only checked out, perhaps the goal's, did not become theirs.
-            found.update(commit for commit, how in _moves(checkout, ref) if not how.startswith("checkout:"))
+        moves = _moves(checkout, f"refs/heads/{branch}" if branch else "HEAD")
+        # A commit that the user only checked out, perhaps the goal's, did not become theirs.
+        found.update(commit for commit, how in moves if not how.startswith("checkout:"))
     return found
 
 
-def _rebased_copies(checkout: Path, ahead: list[str], originals: list[str]) -> set[str]:
-    """A rebase in the worktree copies the dropped commits below the goal's, with their authors and dates."""
+def _rebased_copies(worktree: Worktree, ahead: list[str], originals: list[str]) -> set[str]:
+    """A rebase in the worktree copies the dropped commits, and puts the copies below the goal's own.
+
+    A copy has its original's author, date and subject, and changes no file that the original left alone.
+    """
+    checkout, copies = Path(worktree.repository), set[str]()
+    if not (originals and any("rebase" in how.partition(":")[0] for _, how in _branch_moves(worktree))):
+        return copies
 
     def identities(commits: list[str]) -> dict[str, str]:
         rows = (row.partition(" ") for row in _log(checkout, commits, "%H %at %ae %s").split("\n") if row)
         return {commit: identity for commit, _, identity in rows}
 
-    copies, theirs = set[str](), list(identities(originals).values())
-    for commit, identity in identities(ahead if theirs else []).items():
-        if identity not in theirs:
+    def files(commit: str) -> set[str]:
+        return set(names(checkout, "diff-tree", "-r", "--root", "--no-commit-id", "--name-only", commit))
+
+    theirs = identities(originals)
+    for commit, identity in identities(ahead).items():
+        if not any(identity == same and files(commit) <= files(each) for each, same in theirs.items()):
             break
-        theirs.remove(identity)
         copies.add(commit)
     return copies
 
@@ -92,8 +99,8 @@ def _rebased_copies(checkout: Path, ahead: list[str], originals: list[str]) -> s
 def _taken_back(worktree: Worktree, tip: str, target: str, known: set[str]) -> list[str]:
     """The commits of the last merge, if the user has undone all of it. They are unmerged again."""
     checkout = Path(worktree.repository)
-    if not _was_made_there(worktree, tip):
-        return []
+    if not any(commit == tip and _MAKES_COMMIT.match(how) for commit, how in _branch_moves(worktree)):
+        return []  # the branch was only moved to a commit of the user's
     gone = known.intersection(_commits(checkout, known, [target]))
     merged = _commits(
         checkout, [tip], [target, *(each for each in gone if not contains(checkout, each, tip))]
@@ -104,18 +111,16 @@ def _taken_back(worktree: Worktree, tip: str, target: str, known: set[str]) -> l
     return merged if set(changed(checkout, before, tip)).isdisjoint(changed(checkout, before, target)) else []
 
 
-def _was_made_there(worktree: Worktree, commit: str) -> bool:
-    """Else the branch has only been moved to a commit of the user's."""
-    with suppress(GitError):
-        moves = _moves(Path(worktree.repository), f"refs/heads/{worktree.branch}")
-        return any(each == commit and _MAKES_COMMIT.match(how) for each, how in moves)
-    return False
+def _branch_moves(worktree: Worktree) -> list[tuple[str, str]]:
+    return _moves(Path(worktree.repository), f"refs/heads/{worktree.branch}")
 
 
 def _moves(checkout: Path, ref: str) -> list[tuple[str, str]]:
     """From its reflog: each commit that it has been at, and how it got there."""
-    rows = as_user(checkout, "log", "-g", "--no-show-signature", "--format=%H %gs", ref, "--").split("\n")
-    return [(commit, how) for commit, _, how in (row.partition(" ") for row in rows if row)]
+    with suppress(GitError):  # the branch is gone
+        rows = as_user(checkout, "log", "-g", "--no-show-signature", "--format=%H %gs", ref, "--").split("\n")
+        return [(commit, how) for commit, _, how in (row.partition(" ") for row in rows if row)]
+    return []
 
 
 def _commits(checkout: Path, tips: Iterable[str], hidden: Iterable[str]) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from goalward.workspace.git.ignore import Rules, read_ignore_file, repository_excludes
 from goalward.workspace.git.repository import Repository
 
-WHY_LEFT_OUT = "it is a link that leads out of the repository or stands in for an ignored folder"
+STRAY_LINK = "it is a link that leads out of the repository or stands in for an ignored folder"
 
 
 def stray_links(folder: Path, paths: Collection[str]) -> set[str]:
