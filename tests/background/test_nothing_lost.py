@@ -161,3 +161,15 @@ async def test_an_interrupted_merge_says_where_an_edit_went(project, loop, in_wo
     assert "-kept-" in (await loop.do("merge")).text
     assert "only on the worktree" in (await loop.do("rollback", "--yes", goal=done["id"])).text
     assert "-kept-" in await removal(loop, done["id"])
+
+
+@pytest.mark.parametrize("since", [{".gitignore": ""}, {".gitignore": "", ".env": "the team's"}])
+async def test_an_ignored_file_outlasts_a_merge_with_other_ignore_rules(project, loop, in_worktree, since):
+    project.write(".gitignore", ".env\n")
+    project.commit_all()
+    done = await in_worktree()
+    Path(done["folder"], ".env").write_text("my password")
+    commit(project.folder, since)
+    assert "-kept-" not in (await loop.do("merge")).text
+    assert Path(done["folder"], ".env").read_text() == "my password"
+    assert not git(project.folder, "log", "--all", "-Smy password")

@@ -165,7 +165,8 @@ async def _try(
 
     try:
         async with _rehearsing(worktree, ahead, message_of_uncommitted(goal), products) as merged:
-            if merged.commit == target:
+            if merged.commit == target:  # copied before, by hand or by a merge that was killed at its end
+                await asyncio.to_thread(worktree.update, ahead.tip)
                 return f"It is already merged into {name}."
             incoming = await asyncio.to_thread(merging.changed, checkout, target, merged.commit)
             await asyncio.to_thread(_require_room, worktree, incoming, unsaved)
@@ -210,6 +211,7 @@ async def _rehearsing(
         yield await asyncio.shield(began)
     finally:
         await asyncio.wait([began])
+        began.exception()  # Ctrl-C fails its git too, and asyncio would print an error that nobody has read
         await asyncio.to_thread(rehearsal.keep_edits, worktree, products)
         await asyncio.to_thread(rehearsal.end, worktree)
 

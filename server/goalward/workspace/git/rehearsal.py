@@ -5,7 +5,7 @@ A mark in the worktree's git folder says how to get back, so the next command ca
 
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from goalward.workspace.git import merging
 from goalward.workspace.git.as_user import as_user, succeeds
 from goalward.workspace.git.branch import current_branch
 from goalward.workspace.git.command import GitError
+from goalward.workspace.git.left_out import ignored
 from goalward.workspace.git.merging import changed, head, untracked, with_hooks
 from goalward.workspace.git.operations import under_way
 from goalward.workspace.git.own_commits import Ahead, stand_in
@@ -43,7 +44,9 @@ def begin(worktree: Worktree, ahead: Ahead, onto: str, message: str, *, hooks: b
     Raises ConflictError or GitError. Whatever comes of it, `end` must follow.
     """
     top, branch = worktree.top, current_branch(worktree.top)
-    _mark(worktree).write_bytes(os.fsencode("\0".join([branch or ahead.tip, *untracked(top)])))
+    hidden = ignored(top)
+    _mark(worktree).write_bytes(os.fsencode("\0".join([branch or ahead.tip, *untracked(top), *hidden])))
+    _move_aside(worktree, _among(changed(top, "--diff-filter=A", ahead.tip, onto), hidden))
     with _plan_spared(worktree):
         try:
             if ahead.dropped:
@@ -75,9 +78,11 @@ def keep_edits(worktree: Worktree, by_products: Collection[str]) -> str | None:
     if under_way(top):  # it was killed in the middle of one
         as_user(top, "reset", "-q")
     committed = read_text(_result_note(worktree)) not in ("", head(top))
-    if not (committed or merging.work_in(worktree, by_products)):
+    # The merged result may have other ignore rules, under which the user's `.env` would pass for new.
+    no_work = {*by_products, *_among(untracked(top), _read_mark(worktree)[1])}
+    if not (committed or merging.work_in(worktree, no_work)):
         return None
-    merging.commit_work(worktree, "Keep what changed during a merge", by_products, hooks=False)
+    merging.commit_work(worktree, "Keep what changed during a merge", no_work, hooks=False)
     kept = f"{worktree.branch}-kept-{head(top)[:6]}"
     as_user(top, "branch", "--force", kept)
     return kept
@@ -88,7 +93,7 @@ def end(worktree: Worktree) -> None:
     top, mark = worktree.top, _mark(worktree)
     if not mark.exists():
         return
-    branch, *had = os.fsdecode(mark.read_bytes()).split("\0")
+    branch, had = _read_mark(worktree)
     if branch and is_on(worktree):
         with _plan_spared(worktree):
             as_user(top, "checkout", "-q", "--force", branch, "--")
@@ -97,6 +102,7 @@ def end(worktree: Worktree) -> None:
                 with suppress(OSError):
                     (top / path).unlink()
     _put_plan_back(worktree)
+    _move_back(worktree)
     _result_note(worktree).unlink(missing_ok=True)
     mark.unlink()
 
@@ -172,6 +178,31 @@ def _check_out(top: Path, commit: str) -> None:
     as_user(top, "checkout", "-q", "--force", "--detach", commit)
 
 
+def _among(paths: Iterable[str], places: Collection[str]) -> list[str]:
+    """A place that ends in `/` is a folder."""
+    files, folders = set(places), tuple(place for place in places if place.endswith("/"))
+    return [path for path in paths if path in files or path.startswith(folders)]
+
+
+def _move_aside(worktree: Worktree, paths: Iterable[str]) -> None:
+    """For ignored files that the user's branch now tracks, and that checking it out would overwrite."""
+    for path in paths:
+        if path != worktree.copied and (worktree.top / path).is_file():
+            _move(worktree.top / path, _aside(worktree) / path)
+
+
+def _move_back(worktree: Worktree) -> None:
+    aside = _aside(worktree)
+    for file in [path for path in aside.rglob("*") if not path.is_dir()]:
+        _move(file, worktree.top / file.relative_to(aside))
+    shutil.rmtree(aside, ignore_errors=True)
+
+
+def _move(file: Path, to: Path) -> None:
+    to.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(file, to)
+
+
 @contextmanager
 def _plan_spared(worktree: Worktree) -> Iterator[None]:
     """A plan that was copied in outlasts a forced checkout. After a kill, the saved one is the true one."""
@@ -186,12 +217,21 @@ def _plan_spared(worktree: Worktree) -> Iterator[None]:
 
 def _put_plan_back(worktree: Worktree) -> None:
     if worktree.copied and (saved := _saved_plan(worktree)).exists():
-        (plan := worktree.top / worktree.copied).parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(saved, plan)
+        _move(saved, worktree.top / worktree.copied)
 
 
 def _saved_plan(worktree: Worktree) -> Path:
     return _mark(worktree).with_suffix(".plan")
+
+
+def _aside(worktree: Worktree) -> Path:
+    return _mark(worktree).with_suffix(".aside")
+
+
+def _read_mark(worktree: Worktree) -> tuple[str, list[str]]:
+    """What was checked out before, and what lay there untracked or ignored."""
+    branch, *had = os.fsdecode(_mark(worktree).read_bytes()).split("\0")
+    return branch, had
 
 
 def _result_note(worktree: Worktree) -> Path:
