@@ -139,6 +139,7 @@ async def test_a_merge_that_an_earlier_release_left_cut_short_is_mended(project,
         branch_of(project)
     )
     git(done["folder"], "checkout", "--detach", "main")
+    Path(git(done["folder"], "rev-parse", "--absolute-git-dir"), "index.lock").touch()
     await loop.do("merge")
     assert (project.read("calc.py"), git(done["folder"], "branch", "--show-current")) == (
         FIXED,

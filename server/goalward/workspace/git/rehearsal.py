@@ -5,6 +5,7 @@ A mark in the worktree's git folder says how to get back, so the next command ca
 
 import os
 import shutil
+import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from goalward.workspace.git.worktrees import Worktree
 from goalward.workspace.paths.caches import is_cache
 
 _MARK = "goalward-trial"  # the stored name, which a merge killed under any release has left
+_LOCK_SECONDS = 2  # for a git that is still running to finish
 
 
 class ConflictError(Exception):
@@ -73,6 +75,8 @@ def is_on(worktree: Worktree) -> bool:
 def keep_edits(worktree: Worktree, by_products: Collection[str]) -> str | None:
     """The branch that now holds what was edited or committed in the worktree meanwhile, if anything was."""
     top = worktree.top
+    if _mark(worktree).exists():
+        _clear_stale_locks(_mark(worktree).parent)
     if not is_on(worktree):
         return None
     if under_way(top):  # it was killed in the middle of one
@@ -176,6 +180,17 @@ def _conflicts(top: Path) -> list[str]:
 def _check_out(top: Path, commit: str) -> None:
     """Forced, because a file that a check left here may be a committed one by now."""
     as_user(top, "checkout", "-q", "--force", "--detach", commit)
+
+
+def _clear_stale_locks(git_dir: Path) -> None:
+    """A git that was killed leaves its lock. These are the worktree's own, never the user's checkout's."""
+    if not (git_dir / "commondir").exists():
+        return
+    deadline = time.monotonic() + _LOCK_SECONDS
+    while (locks := list(git_dir.glob("*.lock"))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    for lock in locks:
+        lock.unlink(missing_ok=True)
 
 
 def _among(paths: Iterable[str], places: Collection[str]) -> list[str]:
