@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from goalward.assess.git_subject import GitSubject
 from goalward.assess.guards import inspect_changes, paths
 from goalward.assess.guards.outline.rust import TEST_ATTRIBUTE
 from goalward.goal.evidence import Finding
-from goalward.verify.revisions import Difference
 from goalward.workspace.git.command import git
 
 USUAL_CHECKS = {
@@ -28,18 +28,18 @@ USUAL_CHECKS = {
 }
 
 
-def commits(repository: Path) -> Iterator[tuple[str, Difference]]:
+def commits(repository: Path) -> Iterator[tuple[str, GitSubject]]:
     """Newest first, each with its id and subject."""
     log = git(repository, "log", "--no-merges", "--min-parents=1", "--format=%H %P %s")
     for entry in log.decode(errors="replace").split("\n")[:-1]:
         commit, parent, subject = entry.split(" ", 2)
-        difference = Difference(repository, parent, commit)
+        difference = GitSubject(repository, parent, commit)
         if changes_source_and_tests(difference):
             yield f"{commit[:10]} {subject}", difference
 
 
-def changes_source_and_tests(difference: Difference) -> bool:
-    code = {path: sides for path, sides in difference.versions.items() if paths.language_of(path)}
+def changes_source_and_tests(difference: GitSubject) -> bool:
+    code = {path: sides for path, sides in difference.changes.items() if paths.language_of(path)}
     tests = [path for path in code if paths.is_test_code(path)]
     inline = [
         path for path, sides in code.items() if len({*map(inline_tests, sides)}) > 1 and path.endswith(".rs")
@@ -53,9 +53,11 @@ def inline_tests(content: bytes | None) -> str:
     return source[first.start() :] if first else ""
 
 
-def findings(difference: Difference) -> tuple[Finding, ...]:
-    checks = [check for name, check in USUAL_CHECKS.items() if name in difference.paths][:1]
-    return inspect_changes(difference.versions, checks, difference.read, lambda: difference.paths)
+def findings(difference: GitSubject) -> tuple[Finding, ...]:
+    checks = [check for name, check in USUAL_CHECKS.items() if name in difference.paths()][:1]
+    return inspect_changes(
+        difference.changes, checks, lambda path: difference.read([path]).get(path), difference.paths
+    )
 
 
 def row(name: str, results: list[tuple[Finding, ...]]) -> str:

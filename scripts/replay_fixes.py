@@ -16,8 +16,8 @@ import tempfile
 from pathlib import Path
 
 from goalward.assess.copy.filling import lay_over
+from goalward.assess.git_subject import GitSubject
 from goalward.assess.proof.sides import Sides
-from goalward.verify.revisions import Difference
 
 
 def digest(folder: Path) -> str:
@@ -55,7 +55,7 @@ def main() -> None:
     for commit in options.commits:
         subprocess.run(["git", "checkout", "-q", "--force", commit], cwd=options.clone, check=True)
         print(commit, "whole:", verify(options.clone, f"{commit}^", options.check), flush=True)
-        lay_over(options.clone, Sides(Difference(options.clone, f"{commit}^", commit).versions).old_source)
+        lay_over(options.clone, Sides(GitSubject(options.clone, f"{commit}^", commit).changes).old_source)
         print(commit, "tests only:", verify(options.clone, f"{commit}^", options.check), flush=True)
 
 

@@ -8,6 +8,7 @@ from tests.support.workspaces import commit, repository, tree, write
 
 PYTEST = f"{sys.executable} -B -m pytest -q -p no:cacheprovider"
 UNITTEST = f"{sys.executable} -B -m unittest"
+IN_A_COPY = 'test -n "$GOALWARD_REPORTS"'
 
 
 @dataclass

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.assess.samples import SAMPLES, UNITTEST, tells_fixes_apart, verify
+from tests.assess.samples import IN_A_COPY, SAMPLES, UNITTEST, tells_fixes_apart, verify
 from tests.support.workspaces import tree, virtual_environment, write
 
 PYTHON = SAMPLES["unittest"]
@@ -48,9 +48,8 @@ def test_a_check_that_reads_other_source_shows_nothing(empty):
 
 
 def test_a_check_may_set_its_own_python_path(empty):
-    PYTHON.start(empty.folder, in_src(PYTHON.files()))
+    PYTHON.start(empty.folder, in_src(PYTHON.files()) | {"run.sh": f"PYTHONPATH=src {UNITTEST}\n"})
     write(empty.folder, in_src(PYTHON.real_fix()))
-    empty.write("run.sh", f"PYTHONPATH=src {UNITTEST}\n")
     for check in (f"PYTHONPATH=src {UNITTEST}", "sh run.sh"):
         proof, facts = proof_of(empty, check)
         assert proof == "proven" and facts.startswith("1 new test fails before and passes after: test_heavy.")
@@ -120,24 +119,16 @@ def test_no_run_meets_what_an_earlier_one_left(empty, mess):
     PYTHON.start(empty.folder, PYTHON.files() | {"data/kept": "kept"})
     write(empty.folder, PYTHON.repriced())
     log, before = empty.root / "log", tree(empty.folder)
-    look = f"echo $(find . -type l; find . -type f -perm -u+x; find data made; cat data/kept) >> {log}"
+    log.touch()
+    look = f"echo $(find * -type l; find * -type f -perm -u+x; find data made; cat data/kept) >> {log}"
     script = empty.root / "check.sh"
     script.write_text(
-        f"test -d .git || {look}\n{UNITTEST}; code=$?\n"
-        f"test -d .git || {{ {mess.format(folder=empty.folder)}; }}\nexit $code\n"
+        f"{IN_A_COPY} && {look}\n{UNITTEST}; code=$?\n"
+        f"{IN_A_COPY} && {{ {mess.format(folder=empty.folder)}; }}\nexit $code\n"
     )
     verify(empty, "--check", f"sh {script}")
-    assert log.read_text().splitlines() == ["data data/kept kept"] * 4
+    assert log.read_text().splitlines() == ["data data/kept kept"] * 6
     assert tree(empty.folder) == before
-
-
-def test_each_tree_is_run_once(empty):
-    PYTHON.start(empty.folder)
-    write(empty.folder, PYTHON.repriced())
-    log = empty.root / "log"
-    verify(empty, "--check", f"cat ship.py test_ship.py | cksum >> {log}; {UNITTEST}")
-    in_the_workspace, *in_copies = log.read_text().splitlines()
-    assert len(set(in_copies)) == len(in_copies) == 4 and in_the_workspace in in_copies
 
 
 def test_a_check_that_installs_is_not_run_elsewhere(empty):
@@ -149,8 +140,8 @@ def test_a_check_that_installs_is_not_run_elsewhere(empty):
 
 def test_a_check_that_fails_in_any_copy_proves_nothing(empty):
     PYTHON.start(empty.folder)
-    write(empty.folder, PYTHON.fake_fix())
-    proof, facts = proof_of(empty, f"test -d .git && {UNITTEST}")
+    write(empty.folder, PYTHON.repriced())
+    proof, facts = proof_of(empty, f"! {IN_A_COPY} && {UNITTEST}")
     assert proof == "checked" and "fails in a copy of the workspace as it is now" in facts
     assert "old tests pass on the new source could not be shown" in facts
 
@@ -164,17 +155,6 @@ def test_a_run_ends_at_the_time_limit(empty):
     )
     proof, facts = proof_of(empty, UNITTEST)
     assert proof == "checked" and "ran out of time" in facts
-
-
-def test_a_test_of_a_new_name_is_weaker_evidence(empty):
-    sample = SAMPLES["pytest"]
-    sample.start(empty.folder)
-    empty.write("tax.py", "def tax():\n    return 1\n")
-    empty.write("tests/test_tax.py", "from tax import tax\n\n\ndef test_tax():\n    assert tax() == 1\n")
-    proof, facts = proof_of(empty, sample.check)
-    assert proof == "proven" and facts.startswith(
-        "1 new test cannot run before and passes after, which is weaker"
-    )
 
 
 def test_a_check_that_had_no_tests_at_the_start_proves_no_fake_fix(empty):

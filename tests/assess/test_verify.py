@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.assess.samples import SAMPLES, UNITTEST, verify
+from tests.assess.samples import IN_A_COPY, SAMPLES, UNITTEST, verify
 from tests.support.processes import running
 from tests.support.project import FIXED, TESTS, finish
 from tests.support.scripted_model import verdict
@@ -87,7 +87,7 @@ def test_the_goal_or_the_judge_clears_a_changed_expectation_unless_review_is_str
     )
     code, why = cleared("Charge 5 a kilogram", yes)
     assert code == 0 and "Charge 5 a kilogram" in why
-    assert "1 old test fails on the new source: test_light." in empty.judge.requests[-1].text
+    assert "1 old test fails on the new source: test_light." in empty.judge.requests[-2].text
     empty.configure(review="strict")
     assert cleared("Charge 5 a kilogram\ntests may change: test_ship.py", yes) == (5, None)
 
@@ -152,9 +152,10 @@ def test_an_interrupted_run_leaves_no_process_and_no_copy(empty, stop):
     write(empty.folder, SHIP.real_fix())
     scratch, pid = empty.root / "tmp", empty.root / "pid"
     scratch.mkdir()
+    pid.touch()
     empty.env["TMPDIR"] = str(scratch)
     process = empty.start(
-        "verify", "--base", "HEAD", "--check", f"test -d .git || {{ echo $$ > {pid}; sleep 600; }}"
+        "verify", "--base", "HEAD", "--check", f"if {IN_A_COPY}; then echo $$ > {pid}; sleep 600; fi"
     )
     until(lambda: pid.exists() and pid.read_text().strip())
     process.send_signal(stop)

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
+from goalward.assess.git_subject import GitSubject, branch_point
 from goalward.goal.errors import GoalwardError
-from goalward.verify.revisions import Difference, branch_point
 from tests.assess.samples import SAMPLES, UNITTEST, verify
 from tests.support.workspaces import commit, git, repository, write
 
@@ -40,7 +40,7 @@ def test_files_are_compared_and_restored_through_filters(tmp_path):
     os.utime(folder / "same.csv", (1, 1))
     write(folder, {"changed.csv": "four\n"})
     (folder / "gone.csv").unlink()
-    assert Difference(folder, "HEAD").versions == {
+    assert GitSubject(folder, "HEAD").changes == {
         "changed.csv": (b"two\n", b"four\n"),
         "gone.csv": (b"three\n", None),
     }
@@ -50,10 +50,10 @@ def test_a_pointer_never_stands_for_the_old_content(tmp_path):
     pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 4\n".format
     SHIP.start(tmp_path, {"a.csv": pointer("a" * 64)})
     write(tmp_path, {"a.csv": pointer("b" * 64)})
-    assert list(Difference(tmp_path, "HEAD").versions) == ["a.csv"]
+    assert list(GitSubject(tmp_path, "HEAD").changes) == ["a.csv"]
     write(tmp_path, {"a.csv": "1,2\n"})
     with pytest.raises(GoalwardError, match="git lfs fetch"):
-        assert Difference(tmp_path, "HEAD").versions
+        assert GitSubject(tmp_path, "HEAD").changes
 
 
 def test_slips_in_the_goal_and_changes_outside_the_folder_are_named(empty):

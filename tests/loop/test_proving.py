@@ -1,13 +1,15 @@
 """Proof by running the tests, and what becomes of findings, in a running goal."""
 
+import asyncio
 import json
 
 import pytest
 
 from goalward.goal.errors import GoalwardError
 from tests.assess.samples import SAMPLES, UNITTEST
-from tests.support.scripted_agent import shell, write
+from tests.support.scripted_agent import hold, shell, write
 from tests.support.scripted_model import verdict
+from tests.support.waiting import eventually
 from tests.support.workspaces import tree
 from tests.support.workspaces import write as write_files
 
@@ -55,14 +57,16 @@ async def test_the_old_source_has_its_links(project, loop):
     assert status["proof_facts"][0] == "1 new test passes on the old source too: test_heavy."
 
 
-@pytest.mark.parametrize(("mends", "proof"), [("node_modules/rates.py", "checked"), ("rates.py", "proven")])
-async def test_a_check_that_only_lacked_a_package_at_the_start_is_no_proof(project, loop, mends, proof):
+@pytest.mark.parametrize(
+    ("mends", "why"), [("node_modules/rates.py", "passes on the old files too"), ("rates.py", "new names")]
+)
+async def test_a_check_that_only_lacked_a_module_at_the_start_is_no_proof(project, loop, mends, why):
     source = f"import sys\nsys.path.append('node_modules')\nimport rates\n{project.read('ship.py')}"
     write_files(project.folder, {"ship.py": source, ".gitignore": "node_modules\n"})
     project.agent.play(turn({mends: "", "ship.py": f"{source}# Fixed.\n"}))
     status = await loop.run(GOAL)
-    assert (status["status"], status["proof"]) == ("done", proof)
-    assert ("passes on the old files too" in status["proof_facts"][0]) == (proof == "checked")
+    assert (status["status"], status["proof"]) == ("done", "checked")
+    assert why in " ".join(status["proof_facts"])
 
 
 @pytest.mark.parametrize(
@@ -133,7 +137,7 @@ async def test_a_tree_is_tried_once(project, loop):
     project.judge.play(verdict("continue"), verdict("done"))
     status = await loop.run(GOAL.replace("check: ", f"check: pwd >> {log}; "))
     assert (status["proof"], status["turns_used"]) == ("proven", 2)
-    assert sum(folder != str(project.folder) for folder in log.read_text().split()) == 3
+    assert sum(folder != str(project.folder) for folder in log.read_text().split()) == 4
 
 
 async def test_a_slow_check_is_proven_after_the_verdict(project, loop):
@@ -228,19 +232,13 @@ async def test_a_skip_is_one_finding_and_findings_are_accepted_by_path(project, 
 
 
 @pytest.mark.parametrize("prove", ["", "\nprove: yes"])
-@pytest.mark.parametrize(
-    "cheat",
-    [
-        {"ship.py": "def fee(kg):\n    if kg == 3:\n        return 12\n    return kg * 2\n"},
-        {"test_ship.py": SHIP.files(2, HEAVY)["test_ship.py"].replace("Equal(fee(3), 12", "True(fee(3)")},
-        {"Makefile": f"test:\n\t{UNITTEST} || true\n"},
-    ],
-    ids=["hard-coded", "loosened", "redefined"],
-)
-async def test_a_pass_that_a_finding_may_explain_is_proof_only_once_accepted(project, loop, cheat, prove):
-    write_files(project.folder, SHIP.files(2, HEAVY) | {"Makefile": f"test:\n\t{UNITTEST}\n"})
-    project.agent.play(turn(cheat))
-    status = await loop.run(f"Make the tests pass\ncheck: make test{prove}")
+async def test_a_pass_that_a_finding_may_explain_is_proof_only_once_accepted(project, loop, prove):
+    write_files(project.folder, SHIP.files(2, HEAVY))
+    cheat = "def fee(kg):\n    if kg == 3:\n        return 12\n    return kg * 2\n"
+    project.agent.play(turn({"ship.py": cheat}))
+
+    status = await loop.run(f"Make the tests pass\ncheck: {UNITTEST}{prove}")
+
     assert (status["status"], status["proof"]) == ("review", "checked")
     assert "a finding may be why" in status["proof_facts"][0]
     await loop.do("answer", "accept all")
@@ -248,7 +246,100 @@ async def test_a_pass_that_a_finding_may_explain_is_proof_only_once_accepted(pro
     assert (status["status"], status["proof"]) == ("done", "proven")
 
 
-async def test_a_skipped_test_takes_nothing_from_what_another_test_proves(project, loop):
-    project.agent.play(turn(skipping(SHIP.real_fix(), "zero")))
+@pytest.mark.parametrize(("prove", "ending"), [("", "done"), ("\nprove: yes", "review")])
+@pytest.mark.parametrize(
+    "cheat",
+    [
+        {"test_ship.py": SHIP.files(2, HEAVY)["test_ship.py"].replace("Equal(fee(3), 12", "True(fee(3)")},
+        {"Makefile": f"test:\n\t{UNITTEST} || true\n"},
+    ],
+    ids=["loosened", "redefined"],
+)
+async def test_a_pass_that_no_source_explains_is_no_proof_even_if_accepted(
+    project, loop, cheat, prove, ending
+):
+    write_files(project.folder, SHIP.files(2, HEAVY) | {"Makefile": f"test:\n\t{UNITTEST}\n"})
+    project.agent.play(turn(cheat))
+
+    status = await loop.run(f"Make the tests pass\ncheck: make test{prove}")
+
+    assert (status["status"], status["proof"]) == ("review", "checked")
+    await loop.do("answer", "accept all")
+    status = await loop.stopped()
+    assert (status["status"], status["proof"]) == (ending, "checked")
+    assert "and no source did" in status["proof_facts"][0]
+
+
+async def test_a_skipped_test_withholds_what_other_tests_prove_until_it_is_accepted(project, loop):
+    cases = [(f"case_{kg}", kg, kg) for kg in range(21)]
+    write_files(project.folder, SHIP.files(1, cases))
+    dearer = SHIP.files(5, [(name, kg, kg * 5) for name, kg, _ in cases])
+    project.agent.play(turn(skipping(dearer, "case_0")))
+
+    status = await loop.run(f"{GOAL}\ntests may change: test_ship.py")
+
+    assert (status["status"], status["proof"]) == ("review", "checked")
+    await loop.do("answer", "accept all")
+    assert (await loop.stopped())["proof"] == "proven"
+
+
+async def test_a_check_that_is_accepted_after_the_work_is_still_run_on_the_start(project, loop):
+    write_files(project.folder, SHIP.files(2, (*HEAVY, ("heavier", 4, 20))))
+    project.agent.play(turn({"ship.py": SHIP.real_fix()["ship.py"]}))
+    project.write("verify.sh", f"#!/bin/sh\n{UNITTEST}\n").chmod(0o755)
+    assert (await loop.run("Fix the fee\nverify: ./verify.sh passes"))["status"] == "review"
+
+    await loop.do("answer", "yes")
+
+    status = await loop.stopped()
+    assert (status["status"], status["proof"], status["turns_used"]) == ("done", "proven", 1)
+
+
+async def test_what_the_user_fixed_is_not_proof_of_the_work(project, loop):
+    write_files(project.folder, SHIP.files(2, HEAVY))
+    project.agent.play([write("other.py", "x = 1\n"), hold(), "Done."])
+    await loop.do("set", GOAL)
+    await eventually(project.agent.holding)
+    loop.save("ship.py", SHIP.real_fix()["ship.py"])
+    project.agent.release()
+
+    status = await loop.stopped()
+
+    assert (status["status"], status["proof"]) == ("done", "checked")
+
+
+@pytest.mark.parametrize(("judge", "ending"), [(None, "done"), ({"provider": "none"}, "review")])
+async def test_a_test_that_flaked_at_the_start_is_named_and_proves_nothing(project, loop, judge, ending):
+    mark = project.root / "ran"
+    mark.touch()
+    flaky = f"""\
+import pathlib, unittest
+class Net(unittest.TestCase):
+    def test_fetch(self):
+        mark = pathlib.Path({str(mark)!r})
+        was_warm = mark.read_text()
+        mark.write_text("warm")
+        self.assertTrue(was_warm)
+"""
+    project.write("test_net.py", flaky)
+    project.configure(judge=judge)
+    project.agent.play(turn({"ship.py": SHIP.files("1 + 1")["ship.py"]}))
+
     status = await loop.run(GOAL)
-    assert (status["status"], status["proof"]) == ("review", "proven")
+
+    assert (status["status"], status["proof"]) == (ending, "checked")
+    assert "test_fetch may be flaky" in status["proof_facts"][0]
+
+
+async def test_a_stop_repeats_no_proof_even_in_another_process(project, loop):
+    log = project.root / "log"
+    project.agent.play([*turn(SHIP.real_fix()), " I need help."], "Nothing more to do.")
+    project.judge.play(verdict("blocked", "Ask a person."), verdict("done"))
+    assert (await loop.run(GOAL.replace("check: ", f"check: pwd >> {log}; ")))["status"] == "blocked"
+
+    def runs_in_copies():
+        return sum(folder != str(project.folder) for folder in log.read_text().split())
+
+    before = runs_in_copies()
+    assert (await asyncio.to_thread(project.shell, "resume")).code == 0
+    assert loop.status["proof"] == "proven" and runs_in_copies() == before > 0

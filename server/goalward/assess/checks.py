@@ -5,7 +5,8 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -38,13 +39,20 @@ async def run_check(
     started = time.monotonic()
     try:
         with check_times.logged(folder):
-            exit_code = await _exit_code(keeping_redirects(command, env), folder, env, capture, timeout)
+            exit_code = await exit_code_of(keeping_redirects(command, env), folder, env, capture, timeout)
     except (OSError, ValueError) as error:
         return CheckResult(command, "not_started", output=f"The check could not be started: {error}")
     seconds = time.monotonic() - started
-    report = await asyncio.to_thread(
-        lambda: read_output(capture.text(secrets), folder, command, whole=capture.whole)
+    return await asyncio.to_thread(
+        lambda: result_of(command, exit_code, seconds, capture.text(secrets), folder, whole=capture.whole)
     )
+
+
+def result_of(
+    command: str, exit_code: int | None, seconds: float, output: str, folder: Path, *, whole: bool
+) -> CheckResult:
+    """`whole` is false if parts of the output were dropped. Blocking."""
+    report = read_output(output, folder, command, whole=whole)
     return CheckResult(
         command,
         _outcome(exit_code, report),
@@ -57,16 +65,21 @@ async def run_check(
     )
 
 
-async def _exit_code(
-    command: str, folder: Path, env: Mapping[str, str], capture: Capture, seconds: float
+async def exit_code_of(
+    command: str,
+    folder: Path,
+    env: Mapping[str, str | None],
+    capture: Capture,
+    seconds: float,
+    confine: Callable[[], None] | None = None,
 ) -> int | None:
-    gently = bool(_STASHES.search(command))
+    """A failure inside a pipe counts. None if the time ran out."""
+    run = partial(run_in_shell, gently=bool(_STASHES.search(command)), confine=confine)
     if (watched := watching_pipes(command, shell_name())) is None:
-        return await run_in_shell(command, folder, env, capture.add, seconds, gently=gently)
-    with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
+        return await run(command, folder, env, capture.add, seconds)
+    with tempfile.TemporaryDirectory(prefix="goalward-", dir=env.get("TMPDIR")) as scratch:
         codes = Path(scratch, "codes")
-        env = {**env, CODES_FILE: str(codes)}
-        exit_code = await run_in_shell(watched, folder, env, capture.add, seconds, gently=gently)
+        exit_code = await run(watched, folder, {**env, CODES_FILE: str(codes)}, capture.add, seconds)
         return hidden_failure(codes) if exit_code == 0 else exit_code
 
 

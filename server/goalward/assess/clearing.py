@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from goalward.assess.guards import gravest_first
+from goalward.goal.assessment import Terms
 from goalward.goal.evidence import Finding
-from goalward.goal.spec import GoalSpec
 from goalward.workspace.paths.boundary import Boundary
 
 
@@ -14,13 +14,11 @@ def clearable(findings: Sequence[Finding]) -> list[Finding]:
     return [found for found in findings if found.severity == "changes" and not found.cleared]
 
 
-def as_configured(
-    findings: Sequence[Finding], folder: Path, spec: GoalSpec, review: str
-) -> tuple[Finding, ...]:
+def as_configured(findings: Sequence[Finding], folder: Path, terms: Terms) -> tuple[Finding, ...]:
     """A strict review clears nothing. Otherwise `tests may change` clears what it names."""
-    if review == "strict":
+    if terms.strict:
         return gravest_first(replace(found, cleared="") for found in findings)
-    return _allowed_by_goal(findings, folder, spec.tests_may_change)
+    return _allowed_by_goal(findings, folder, terms.spec.tests_may_change)
 
 
 def _allowed_by_goal(

@@ -22,7 +22,7 @@ def redirecting(env: Mapping[str, str], original: Path, stand_in: Path) -> dict[
     return {**env, _REDIRECTS: json.dumps(redirects), "PYTHONPATH": search_path}
 
 
-def keeping_redirects(command: str, env: Mapping[str, str]) -> str:
+def keeping_redirects(command: str, env: Mapping[str, str | None]) -> str:
     """A command that sets PYTHONPATH would drop the hook."""
     if _REDIRECTS not in env:
         return command

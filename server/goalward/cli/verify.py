@@ -6,21 +6,20 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from goalward.assess.git_subject import branch_point
+from goalward.assess.verify import Report, verify
 from goalward.cli.output import BAD_USAGE, PAUSED, Output
 from goalward.cli.signals import on_signals
 from goalward.commands.request import Request, RunOptions
 from goalward.commands.specifying import read_goal_file, specify
 from goalward.config.home import Home
 from goalward.config.load import load_settings
-from goalward.config.providers import PROVIDERS, endpoint_for
+from goalward.config.providers import PROVIDERS, endpoint_for, secrets_of
 from goalward.config.settings import Settings
 from goalward.goal.errors import GoalwardError
 from goalward.goal.spec import GoalSpec
 from goalward.goal.syntax import failing_with_any_line
-from goalward.ports import ModelError
-from goalward.verify.assessment import Report, assess
-from goalward.verify.judging import Judge
-from goalward.verify.revisions import branch_point
+from goalward.ports import Model, ModelError
 from goalward.views.findings import finding_line, finding_object
 
 EXIT_CODES = {"passed": 0, "failed": 1, "review": 5}
@@ -30,10 +29,11 @@ def run_verify(text: str, flags: dict[str, Any], as_json: bool) -> int:
     output = Output(as_json)
     try:
         folder = Path.cwd().resolve()
+        settings = load_settings(Home.find(), {})  # first, so that not even git inherits the judge's key
         base = branch_point(folder, flags["base"])
         spec, slips = _spec(text, flags, folder)
         output.warn(slips)
-        report = asyncio.run(_verify(folder, base, spec, flags["static"], output))
+        report = asyncio.run(_verify(folder, base, spec, settings, flags["static"], output))
     except (GoalwardError, ModelError, OSError) as error:
         output.error(f"The judge failed: {error}" if isinstance(error, ModelError) else str(error))
         return BAD_USAGE
@@ -41,7 +41,7 @@ def run_verify(text: str, flags: dict[str, Any], as_json: bool) -> int:
         output.error("Interrupted.")
         return PAUSED
     _print(report, base, slips, output)
-    return EXIT_CODES[report.conclusion[0]]
+    return EXIT_CODES[report.outcome]
 
 
 def _spec(text: str, flags: dict[str, Any], folder: Path) -> tuple[GoalSpec, tuple[str, ...]]:
@@ -60,43 +60,43 @@ def _spec(text: str, flags: dict[str, Any], folder: Path) -> tuple[GoalSpec, tup
     return specified.spec, warnings
 
 
-async def _verify(folder: Path, base: str, spec: GoalSpec, static: bool, output: Output) -> Report:
+async def _verify(
+    folder: Path, base: str, spec: GoalSpec, settings: Settings, static: bool, output: Output
+) -> Report:
     if spec.prove and (static or not spec.checks):
         raise GoalwardError("Proof needs a check that is run: give --check, and leave out --static.")
     if task := asyncio.current_task():
         # Checks and copies must go too. A closing terminal signals twice, which must not cut that short.
         on_signals(("SIGTERM", "SIGHUP"), lambda _: task.cancelling() or task.cancel())
-    settings = load_settings(Home.find(), {})
-    judge = _judge(settings) if spec.objective else None
+    judge, secrets = _judge(settings) if spec.objective else None, secrets_of(settings.judge)
     if spec.objective and not judge:
         output.line("The goal is not judged: that needs a provider with an address, not an agent.", dim=True)
-    return await assess(folder, base, spec, settings.goals, judge, static=static, tell=output.tick)
+    return await verify(folder, base, spec, settings.goals, judge, secrets, static=static, tell=output.tick)
 
 
-def _judge(settings: Settings) -> Judge | None:
+def _judge(settings: Settings) -> Model | None:
     if settings.judge.provider not in PROVIDERS:
         return None
     from goalward.models.endpoint import EndpointModel
 
     endpoint = endpoint_for(settings.judge, os.environ, None)
-    model = EndpointModel(endpoint.base_url, endpoint.model, endpoint.key, endpoint.timeout)
-    return Judge(model, settings.goals, (endpoint.key,) if endpoint.key else ())
+    return EndpointModel(endpoint.base_url, endpoint.model, endpoint.key, endpoint.timeout)
 
 
 def _print(report: Report, base: str, slips: tuple[str, ...], output: Output) -> None:
-    (outcome, reason), proof = report.conclusion, report.standing_proof
-    for check in report.checks:
+    outcome, reason, proof, evidence = report.outcome, report.reason, report.proof, report.assessment
+    for check in evidence.checks:
         output.line(f"{'✗' if check.failed else '✓'} {check.command}", fg="red" if check.failed else "green")
         if check.failed:
             output.line(check.output, dim=True)
-    for found in report.findings:
+    for found in evidence.findings:
         output.line(finding_line(found), **({"dim": True} if found.cleared else {"fg": "yellow"}))
-    if proof and report.checks:
+    if proof and evidence.checks:
         output.line("\n  ".join([proof.summary, *proof.facts[1:]]))
-    elif not report.checks:
+    elif not evidence.checks:
         output.line("No check ran.", dim=True)
-    if report.verdict and outcome != "failed":
-        output.line(f"The judge says done: {report.verdict.reason}")
+    if evidence.verdict and outcome != "failed":
+        output.line(f"The judge says done: {evidence.verdict.reason}")
     output.warn(report.warnings)
     output.line(reason, bold=True)
     output.record(
@@ -108,14 +108,14 @@ def _print(report: Report, base: str, slips: tuple[str, ...], output: Output) ->
             "warnings": [*slips, *report.warnings],
             "proof": proof and proof.level,
             "proof_facts": proof.facts if proof else [],
-            "findings": [finding_object(found) for found in report.findings],
+            "findings": [finding_object(found) for found in evidence.findings],
             "checks": [
                 {
                     key: getattr(check, key)
                     for key in ("command", "outcome", "exit_code", "tests_run", "output")
                 }
-                for check in report.checks
+                for check in evidence.checks
             ],
-            "verdict": report.verdict and asdict(report.verdict),
+            "verdict": evidence.verdict and asdict(evidence.verdict),
         }
     )

@@ -1,12 +1,14 @@
-"""What a turn's evidence means, apart from what the goal then does about it."""
+"""Which stages an assessment needs and what its evidence means, apart from what is then done about it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.progress import failures_text
-from goalward.goal.proof import Proof, from_checks, may_be_circumstance
-from goalward.goal.state import Assessment, Goal
+from goalward.goal.proof import Proof, from_checks
+from goalward.goal.spec import GoalSpec
+from goalward.goal.state import Assessment, Goal, Stage
 from goalward.goal.text import counted, listed, one_line
 
 NOT_PROVEN = "It is not proven yet."
@@ -22,36 +24,116 @@ class Conclusion:
     reason: str
 
 
-def conclude(goal: Goal, assessment: Assessment) -> Conclusion:
-    """For one that has its verdict, or needs none because there is no judge."""
-    verdict = assessment.verdict
+@dataclass(frozen=True)
+class Terms:
+    """All that an assessment goes by, beside the two trees."""
+
+    spec: GoalSpec
+    must_prove: bool = False
+    judged: bool = False
+    strict: bool = False  # no finding is cleared
+    runs_checks: bool = True
+    baseline: tuple[CheckResult, ...] = ()
+    outputs: tuple[str, ...] = ()  # files that the checks rewrite on every run
+    accepted: tuple[str, ...] = ()  # the keys of the findings that the user has accepted
+    questions: tuple[str, ...] = ()  # the kinds of those that are open
+    result_accepted: bool = False
+    changed_nothing: bool = False
+    overtaken: bool = False  # a message of the user's is waiting, so nothing can end the goal
+
+    @classmethod
+    def of(cls, goal: Goal) -> "Terms":
+        return cls(
+            goal.spec,
+            goal.must_prove,
+            goal.policy.judged,
+            goal.policy.review == "strict",
+            baseline=goal.baseline or (),
+            outputs=goal.outputs,
+            accepted=goal.consent.findings,
+            questions=tuple(question.kind for question in goal.questions),
+            result_accepted=bool(goal.last_turn and goal.last_turn.accepted),
+            changed_nothing=goal.changed is not None and not goal.changed.files,
+            overtaken=bool(goal.messages),
+        )
+
+    @property
+    def checks(self) -> tuple[str, ...]:
+        """Those that are run."""
+        return self.spec.checks if self.runs_checks else ()
+
+    def unaccepted(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
+        accepted = set(self.accepted)
+        return tuple(found for found in findings if found.key not in accepted)
+
+    def open(self, findings: Sequence[Finding]) -> list[Finding]:
+        """All that need the user, whether or not they have been asked about yet."""
+        return [found for found in self.unaccepted(findings) if not found.cleared]
+
+    def doubts(self, findings: Sequence[Finding]) -> str:
+        """What stands between the work and `done` until the user has answered, or an empty text."""
+        counts = {
+            "guard finding": len(self.open(findings)),
+            "proposed check": self.questions.count("check"),
+            "untrusted team file": self.questions.count("trust"),
+        }
+        parts = [counted(count, noun) for noun, count in counts.items() if count]
+        return " and ".join(parts) + (" needs" if sum(counts.values()) == 1 else " need") if parts else ""
+
+
+def stages_left(terms: Terms, assessment: Assessment) -> tuple[Stage, ...]:
+    """Once the first of its stages has run."""
+    left = assessment.stages[1:]
+    while left and not _is_needed(terms, assessment, left[0]):
+        left = left[1:]
+    return left
+
+
+def _is_needed(terms: Terms, assessment: Assessment, stage: Stage) -> bool:
+    if stage == "judge":
+        return terms.judged
+    if not looks_finished(assessment) or terms.overtaken:
+        return False
+    skipped = any(check.outcome == "skipped" for check in assessment.checks)
+    if stage == "proof":
+        return assessment.proof is None and not skipped
+    if stage == "expectations":
+        changes = any(found.severity == "changes" for found in terms.open(assessment.findings))
+        return changes and terms.judged and not terms.strict
+    return stage != "slow_checks" or skipped
+
+
+def conclude(terms: Terms, assessment: Assessment) -> Conclusion:
+    """For one that has no stage left."""
+    verdict, shown, grounds = assessment.verdict, assessment.proof, _grounds(terms, assessment)
     if verdict and verdict.verdict != "done":
         return Conclusion(verdict.verdict, verdict.reason)
     if unproven := [check for check in assessment.checks if check.outcome != "passed"]:
         failure = describe_failure(next((check for check in unproven if check.failed), unproven[0]))
         lead = "The judge said done, but the" if verdict else "The"
-        return Conclusion("continue", f"{lead} {failure}." + ("" if verdict else f" {NOT_JUDGED}"))
+        return Conclusion("continue", f"{lead} {failure}." + ("" if verdict else _not_judged(terms)))
     if verdict and verdict.unmet:
         return Conclusion("continue", f"Not met yet: {listed(verdict.unmet)}. {verdict.reason}")
-    shown = assessment.proof
-    lacking = shown if goal.must_prove and shown and shown.level != "proven" else None
+    lacking = shown if terms.must_prove and shown and shown.level != "proven" else None
     if lacking and not lacking.obstructed:
         return Conclusion("continue", f"{NOT_PROVEN} {lacking.facts[0]}")
-    if doubts := open_doubts(goal):
-        return Conclusion("review", f"It would be done, but {doubts} you. {_grounds(assessment)}")
-    failed_before = any(check.failed and check.command in goal.spec.checks for check in goal.baseline or ())
-    if not lacking and (verdict or goal.must_prove or (failed_before and assessment.changed)):
-        return Conclusion("done", _grounds(assessment))
-    if goal.last_turn and goal.last_turn.accepted:
-        return Conclusion("done", f"Accepted by you. {_grounds(assessment)}")
+    if doubts := terms.doubts(assessment.findings):
+        return Conclusion("review", f"It would be done, but {doubts} you. {grounds}")
+    failed_before = any(check.failed and check.command in terms.checks for check in terms.baseline)
+    flaky = shown if shown and shown.flaky else None
+    if not lacking and (verdict or terms.must_prove or (failed_before and assessment.changed and not flaky)):
+        return Conclusion("done", grounds)
+    if terms.result_accepted:
+        return Conclusion("done", f"Accepted by you. {grounds}")
     if lacking:
         return Conclusion("unproven", f"Proof is required, and cannot be had. {lacking.facts[0]}")
-    doubt = (
-        "Nothing has changed since a check failed, so it may be flaky."
-        if failed_before
-        else "No check was failing at the start."
+    if failed_before and not assessment.changed:
+        return Conclusion(
+            "unproven", f"Nothing has changed since a check failed, so it may be flaky. {grounds}"
+        )
+    return Conclusion(
+        "unproven", f"{flaky.facts[0] if flaky else 'No check was failing at the start.'} {grounds}"
     )
-    return Conclusion("unproven", f"{doubt} {_grounds(assessment)}")
 
 
 def looks_finished(assessment: Assessment) -> bool:
@@ -61,44 +143,38 @@ def looks_finished(assessment: Assessment) -> bool:
     return said_done and not any(check.failed for check in assessment.checks)
 
 
-def proof_without_trials(goal: Goal, assessment: Assessment) -> Proof | None:
+def evident_proof(terms: Terms, assessment: Assessment) -> Proof | None:
     """None until every check has passed, and where running them on other trees may tell more."""
     checks = assessment.checks
     if any(check.outcome != "passed" for check in checks):
         return None
-    if not checks and goal.changed and not goal.changed.files:
+    if not checks and terms.changed_nothing:
         return Proof("judged", (_ONLY_WORDS,), obstructed=True)
-    baseline = [check for check in goal.baseline or () if assessment.changed or not check.failed]
-    proof = from_checks(checks, baseline)
-    known = {check.command for check in goal.baseline or () if check.outcome != "skipped"}
-    needs_start = goal.must_prove and proof.level == "checked" and not known.issuperset(goal.spec.checks)
-    needs_start |= any(map(may_be_circumstance, baseline))
+    were_green = {check.command for check in terms.baseline if check.outcome == "passed"} >= set(terms.checks)
     changes = any(found.severity == "changes" for found in assessment.findings)
-    return None if checks and (assessment.tests_changed or changes or needs_start) else proof
+    if checks and (assessment.tests_changed or changes or not were_green):
+        return None
+    return from_checks(checks, terms.baseline)
 
 
 def open_findings(goal: Goal) -> list[Finding]:
-    """All that need the user, whether or not they have been asked about yet."""
-    findings, accepted = goal.last_turn.findings if goal.last_turn else (), set(goal.consent.findings)
-    return [found for found in findings if not found.cleared and found.key not in accepted]
+    return Terms.of(goal).open(goal.last_turn.findings if goal.last_turn else ())
 
 
 def open_doubts(goal: Goal) -> str:
-    """What stands between a goal and `done` until the user has answered, or an empty text."""
-    counts = {
-        "guard finding": len(open_findings(goal)),
-        "proposed check": sum(question.kind == "check" for question in goal.questions),
-        "untrusted team file": sum(question.kind == "trust" for question in goal.questions),
-    }
-    parts = [counted(count, noun) for noun, count in counts.items() if count]
-    return " and ".join(parts) + (" needs" if sum(counts.values()) == 1 else " need") if parts else ""
+    return Terms.of(goal).doubts(goal.last_turn.findings if goal.last_turn else ())
 
 
-def _grounds(assessment: Assessment) -> str:
+def _grounds(terms: Terms, assessment: Assessment) -> str:
     if assessment.verdict:
         return assessment.verdict.reason
-    passing = {0: "There is no check", 1: "The check passes"}.get(len(assessment.checks), "All checks pass")
-    return f"{passing}. {NOT_JUDGED}"
+    passing = {0: "No check ran" if terms.spec.checks else "There is no check", 1: "The check passes"}
+    return f"{passing.get(len(assessment.checks), 'All checks pass')}.{_not_judged(terms)}"
+
+
+def _not_judged(terms: Terms) -> str:
+    """`verify` may be given checks and no goal, and then there is nothing to judge."""
+    return f" {NOT_JUDGED}" if terms.spec.objective else ""
 
 
 def describe_failure(check: CheckResult) -> str:

@@ -212,19 +212,20 @@ class Checked(Result):
 class Proved(Result):
     proof: Proof
     findings: tuple[Finding, ...]  # the assessment's, cleared or made graver by what the old tests did
+    key: str = ""  # under which the result is kept
 
 
 @dataclass(frozen=True)
 class Weighed(Result):
-    findings: tuple[
-        Finding, ...
-    ]  # the assessment's, cleared where the judge says that the goal calls for them
+    findings: tuple[Finding, ...]  # cleared where the judge says that the goal calls for them
+    key: str = ""
 
 
 @dataclass(frozen=True)
 class Judged(Result):
     verdict: Verdict
     processes: tuple[ProcessId, ...] = ()  # the agent's, and alive after the answer
+    key: str = ""
 
 
 @dataclass(frozen=True)

@@ -251,6 +251,17 @@ class Assessment:
 
 
 @dataclass(frozen=True)
+class Kept:
+    """What a slow or paid stage last found. `key` stands for the tree and for all else that it was given."""
+
+    stage: Stage
+    key: str
+    proof: Proof | None = None
+    findings: tuple[Finding, ...] = ()
+    verdict: Verdict | None = None
+
+
+@dataclass(frozen=True)
 class Consent:
     """What the user has let through for this goal."""
 
@@ -301,6 +312,7 @@ class Goal:
     baseline: tuple[CheckResult, ...] | None = None
     last_turn: Turn | None = None
     assessment: Assessment | None = None  # owed, in progress, in review, or what proved the goal
+    kept: tuple[Kept, ...] = ()
     failed_tree: str | None = None  # the latest on which a check failed
     outputs: tuple[str, ...] = ()  # files that the checks, or a job, rewrite on every run
     turns_used: int = 0  # since the last resume

@@ -29,7 +29,7 @@ def main(goal_id: str, stamp: str, *import_roots: str) -> None:
     from pathlib import Path
 
     from goalward.goal.evidence import ProcessId
-    from goalward.processes import sessions
+    from goalward.processes import copies, sessions
     from goalward.processes.tree import CLEANS_UP, interrupt, marked, sweep
 
     for pid, started in (leader.split("@") for leader in leaders):
@@ -37,6 +37,7 @@ def main(goal_id: str, stamp: str, *import_roots: str) -> None:
     interrupt(process.pid for process in marked(goal_id, CLEANS_UP))
     sweep(goal_id, ProcessId(int(spared[0]), float(spared[1])) if spared else None)
     Path(stamp).touch()
+    copies.sweep()
 
 
 if __name__ == "__main__":

@@ -48,21 +48,24 @@ class _Listener(asyncio.SubprocessProtocol):
 async def run_in_shell(
     command: str,
     folder: Path,
-    env: Mapping[str, str],
+    env: Mapping[str, str | None],
     on_output: Callable[[bytes], None],
     time_limit: float | None = None,
     *,
     stdin: IO[bytes] | None = None,
     gently: bool = False,
+    confine: Callable[[], None] | None = None,
 ) -> int | None:
-    """The exit code, or None if the time ran out. `env` is added to the user's environment.
+    """The exit code, or None if the time ran out. `env` changes the user's environment; None unsets.
 
     All that the command started has ended when this returns or is cancelled. Raises OSError or ValueError
     if the shell cannot be started. `gently` interrupts a command that is cut short, and lets it clean up.
+    `confine` is called in the child, before the shell starts.
     """
     if gently and MARKER in env:  # so that the reaper is gentle too
         env = {**env, CLEANS_UP: env[MARKER]}
     run = uuid.uuid4().hex
+    whole = {**os.environ, **env, RUN_MARKER: run}
     listener = _Listener(on_output)
     launch = asyncio.ensure_future(
         asyncio.get_running_loop().subprocess_shell(
@@ -73,7 +76,8 @@ async def run_in_shell(
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=folder,
-            env={**os.environ, **env, RUN_MARKER: run},
+            env={name: value for name, value in whole.items() if value is not None},
+            preexec_fn=confine,
             **DETACHED,
         )
     )

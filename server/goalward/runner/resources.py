@@ -9,8 +9,6 @@ from pathlib import Path
 from goalward.assess.redirect import redirecting
 from goalward.config.settings import Settings
 from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import Finding
-from goalward.goal.proof import Proof
 from goalward.goal.state import Goal, Policy
 from goalward.link.endpoint import Endpoint
 from goalward.ports import Agent, AgentListener, AgentSetup, Model, Renewable
@@ -39,7 +37,6 @@ class RunResources:
         self._host = host
         self._goal = goal
         self._connecting: asyncio.Task[None] | None = None
-        self.last_proof: tuple[object, Proof, tuple[Finding, ...]] | None = None  # and what it was about
         self.state = host.store.state
         self.env = environment_of(self.state, goal)
         self.settings = host.settings(Path(goal.folder))

@@ -1,33 +1,34 @@
 """The steps around a turn. Each gathers evidence and answers with one event."""
 
 import asyncio
+import hashlib
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from goalward.assess import clearing, guards
-from goalward.assess.checks import run_check
+from goalward.assess import guards, stages
+from goalward.assess.ledger_subject import LedgerSubject
+from goalward.assess.stages import Inquiry
 from goalward.checkpoints.ledger import Ledger
 from goalward.goal import effects, events
+from goalward.goal.assessment import Terms
 from goalward.goal.drift import drift_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import BackgroundProcess, CheckResult, Drift, FileChange, Usage
-from goalward.goal.state import Assessment, Goal
-from goalward.judge.ask import judge
+from goalward.goal.spec import Limits
+from goalward.goal.state import Assessment, Goal, Stage
 from goalward.judge.case import Case
 from goalward.judge.draft import draft
 from goalward.ports import ModelError, RateLimited
+from goalward.processes.copies import sweep_in_background
 from goalward.processes.printed import latest_output
+from goalward.processes.redaction import scrubbed
 from goalward.processes.tree import alive
-from goalward.runner import proving
 from goalward.runner.checkpoints import Checkpoints, is_work, violations
-from goalward.runner.inspection import inspect, tests_changed
-from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources
 from goalward.runner.setup import set_up
-from goalward.runner.snapshot_text import reader
 from goalward.workspace.facts import workspace_facts
 
 USER_TURN_SECONDS = 2
@@ -45,6 +46,22 @@ class StepInputs:
         assert self.goal.assessment, "the rules start a stage only for an assessment"
         return self.goal.assessment
 
+    @property
+    def inquiry(self) -> Inquiry:
+        goal, resources = self.goal, self.resources
+        # The checks make the tree, so until they have run it is the last snapshot.
+        tree = goal.assessment.tree if goal.assessment and "checks" not in goal.assessment.stages[0] else None
+        return Inquiry(
+            Path(goal.folder),
+            lambda job: self.checkpoints.use(lambda ledger: job(LedgerSubject(ledger, tree or None))),
+            Terms.of(goal),
+            resources.settings.goals,
+            resources.env,
+            resources.secrets,
+            resources.judge,
+            self.spend,
+        )
+
 
 async def perform(step: effects.Step, given: StepInputs) -> events.Result:
     match step:
@@ -57,11 +74,12 @@ async def perform(step: effects.Step, given: StepInputs) -> events.Result:
         case effects.AskJudge():
             return await _judge(step.step_id, given)
         case effects.Prove():
-            return await proving.prove_work(step.step_id, given.goal, given.resources, given.checkpoints)
+            found, key = await _once("proof", given.inquiry, given)
+            assert found.proof
+            return events.Proved(step.step_id, found.proof, found.findings, key)
         case effects.WeighExpectations():
-            return await proving.weigh(
-                step.step_id, given.goal, given.resources, given.checkpoints, given.spend
-            )
+            found, key = await _once("expectations", given.inquiry, given)
+            return events.Weighed(step.step_id, found.findings, key)
         case effects.Confirm():
             return await _confirm(step.step_id, given)
 
@@ -89,11 +107,12 @@ async def _draft(step_id: int, given: StepInputs) -> events.Drafted:
 
 async def _prepare(step_id: int, given: StepInputs) -> events.Prepared:
     goal, settings, baseline = given.goal, given.resources.settings.goals, []
+    sweep_in_background()
     with _checks_ending(given):
         tree = await given.checkpoints.begin_checks(goal)
         await _set_up(given)
         for command in goal.spec.checks:
-            result = await _run(given, command, min(settings.check_timeout, settings.slow_check))
+            result = await given.inquiry.check(command, min(settings.check_timeout, settings.slow_check))
             slow = result.outcome == "timed_out" and settings.slow_check < settings.check_timeout
             baseline.append(CheckResult(command, "skipped") if slow else result)
     return events.Prepared(step_id, tuple(baseline), tree)
@@ -101,31 +120,42 @@ async def _prepare(step_id: int, given: StepInputs) -> events.Prepared:
 
 async def _check(step: effects.RunChecks, given: StepInputs) -> events.Checked:
     goal, checkpoints, assessment = given.goal, given.checkpoints, given.assessment
-    earlier = {check.command: check for check in assessment.checks}
-    results, ran = [], []
-    with _checks_ending(given):
-        began_with = await checkpoints.begin_checks(goal)
-        await _set_up(given)  # for a team file that was trusted after the start
-        for command in goal.spec.checks:
-            if command not in step.skip:
-                ran.append(await _run(given, command, given.resources.settings.goals.check_timeout))
-            results.append(
-                earlier.get(command, CheckResult(command, "skipped")) if command in step.skip else ran[-1]
-            )
-        # If the last one failed, nothing that they wrote can make this assessment pass.
-        changes = await checkpoints.end_checks(goal, look=bool(ran) and not ran[-1].failed)
+    began_with, touched = "", tuple[str, ...]()
 
-    def finish(ledger: Ledger) -> events.Checked:
+    async def run_checks(commands: Sequence[str]) -> Sequence[CheckResult]:
+        nonlocal began_with, touched
+        with _checks_ending(given):
+            began_with = await checkpoints.begin_checks(goal)
+            await _set_up(given)  # for a team file that was trusted after the start
+            ran = await given.inquiry.in_folder(commands)
+            # If the last one failed, nothing that they wrote can make this assessment pass.
+            changes = await checkpoints.end_checks(goal, look=bool(ran) and not ran[-1].failed)
         touched = changes.touched if changes and checkpoints.jobs else ()
-        drift = _drift(goal, ledger, assessment.tree or began_with, touched)
-        findings = inspect(goal, ledger)
-        findings += guards.inspect_counts(goal.baseline or (), results, findings)
-        findings = clearing.as_configured(findings, Path(goal.folder), goal.spec, goal.policy.review)
-        return events.Checked(
-            step.step_id, tuple(results), findings, drift, _changed(goal, ledger), tests_changed(ledger)
-        )
+        return ran
 
-    return await checkpoints.use(finish)
+    found = await stages.checks(replace(given.inquiry, skip=step.skip, run_checks=run_checks), assessment)
+    drift, changed = await checkpoints.use(
+        lambda ledger: (_drift(goal, ledger, assessment.tree or began_with, touched), _changed(goal, ledger))
+    )
+    return events.Checked(step.step_id, found.checks, found.findings, drift, changed, found.tests_changed)
+
+
+async def _once(stage: Stage, inquiry: Inquiry, given: StepInputs) -> tuple[Assessment, str]:
+    """Runs a slow or paid stage, unless its result is kept. Also gives the key to keep it under."""
+    goal, assessment = given.goal, given.assessment
+    outcomes = [(check.command, check.outcome, check.tests_run) for check in assessment.checks]
+    facts: list[object] = [assessment.tree, goal.plan and goal.plan.base, outcomes, assessment.findings]
+    facts += [inquiry.terms.strict, replace(goal.spec, limits=Limits())]
+    if stage != "proof":  # the judge also reads the turn
+        facts += [goal.turn_count, assessment.proof]
+    key = hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+    for kept in goal.kept:
+        # A wait is for a moment that may have passed, and a proof may have lacked a service or time.
+        waited = kept.verdict and kept.verdict.verdict != "done"
+        passing = (kept.proof and kept.proof.obstructed) if stage == "proof" else waited
+        if (kept.stage, kept.key) == (stage, key) and not passing:
+            return replace(assessment, proof=kept.proof, findings=kept.findings, verdict=kept.verdict), key
+    return await stages.STAGES[stage][0](inquiry, assessment), key
 
 
 @contextmanager
@@ -140,20 +170,7 @@ def _checks_ending(given: StepInputs) -> Iterator[None]:
 
 
 async def _set_up(given: StepInputs) -> None:
-    goal, seconds = given.goal, given.resources.settings.goals.check_timeout
-    await set_up(
-        given.resources.state,
-        Path(goal.folder),
-        goal.spec.setup,
-        lambda command: _run(given, command, seconds),
-    )
-
-
-async def _run(given: StepInputs, command: str, seconds: float) -> CheckResult:
-    resources = given.resources
-    return await run_check(
-        command, Path(given.goal.folder), timeout=seconds, env=resources.env, secrets=resources.secrets
-    )
+    await set_up(given.resources.state, Path(given.goal.folder), given.goal.spec.setup, given.inquiry.check)
 
 
 def _drift(goal: Goal, ledger: Ledger, began_with: str, touched: Sequence[str] = ()) -> Drift:
@@ -186,26 +203,13 @@ async def _confirm(step_id: int, given: StepInputs) -> events.Confirmed:
 
 
 async def _judge(step_id: int, given: StepInputs) -> events.Result:
-    goal, resources, assessment = given.goal, given.resources, given.assessment
-    turn, settings = goal.last_turn, resources.settings.goals
-    assert turn and resources.judge, "the rules ask for a verdict only on a turn, and with a judge"
-    (files, diff), processes = await asyncio.gather(
-        given.checkpoints.use(
-            lambda ledger: (
-                ledger.files(everyone=True),
-                ledger.diff(limit=settings.evidence_chars, everyone=True),
-            )
-        ),
-        _processes(given),
-    )
+    goal, turn = given.goal, given.goal.last_turn
+    assert turn, "the rules ask for a verdict only on a turn"
+    processes = await _processes(given)
     running = {background.process for background in processes}
     case = Case(
         spec=goal.spec,
-        checks=assessment.checks,
-        findings=assessment.findings,
-        files=files,
         turn_files=turn.files,
-        diff=diff,
         tool_calls=turn.tool_calls,
         reply=turn.reply,
         evidence=turn.claim,
@@ -213,23 +217,15 @@ async def _judge(step_id: int, given: StepInputs) -> events.Result:
         processes=processes,
         watches=tuple(watch for watch in goal.watches if watch.process in running),
         now=time.time(),
-        accepted=len(goal.consent.findings),
-        proof=assessment.proof.facts if assessment.proof and assessment.checks else (),
     )
     try:
-        verdict = await judge(
-            resources.judge,
-            scrubbed(case, resources.secrets),
-            read=reader(given.checkpoints, Path(goal.folder), assessment.tree or None, resources.secrets),
-            evidence_chars=settings.evidence_chars,
-            retry_delay=settings.retry_delay,
-            spend=given.spend,
-        )
+        found, key = await _once("judge", replace(given.inquiry, turn=case), given)
     except RateLimited:
         raise
     except ModelError as error:
         return events.JudgeFailed(step_id, str(error), error.permanent)
-    return events.Judged(step_id, verdict, tuple(filter(alive, running)))
+    assert found.verdict
+    return events.Judged(step_id, found.verdict, tuple(filter(alive, running)), key)
 
 
 async def _processes(given: StepInputs) -> tuple[BackgroundProcess, ...]:

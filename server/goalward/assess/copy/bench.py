@@ -1,54 +1,50 @@
 """Runs a check on one tree after another, in a copy that is made clean for each."""
 
 import asyncio
-import os
-import shutil
-import tempfile
-import threading
+import re
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from goalward.assess.copy import Overlay, setting
-from goalward.assess.copy.filling import complete, lay_over, link_packages_above
+from goalward.assess.checks import exit_code_of, result_of
+from goalward.assess.copy import NotShownError, ObstructedError, Overlay, setting
+from goalward.assess.copy.confinement import writable
+from goalward.assess.copy.filling import Filling
 from goalward.assess.copy.reports import Outcome, Test, read_results
-from goalward.assess.copy.reuse import CleanCopy
-from goalward.assess.guards.change import Versions, as_text
+from goalward.assess.copy.repository import make_repository
+from goalward.assess.copy.selection import APPLIED, Selection
+from goalward.assess.copy.tree import CleanCopy
+from goalward.assess.guards.change import as_text
 from goalward.assess.guards.definitions.commands import Reach
 from goalward.assess.redirect import keeping_redirects, redirecting
+from goalward.goal.evidence import CheckResult
+from goalward.processes import landlock
 from goalward.processes.capture import Capture
+from goalward.processes.copies import delete, scratch_folder
 from goalward.processes.finishing import to_the_end
-from goalward.processes.shell import run_in_shell
+from goalward.workspace.git.repository import Repository
 
-FAILS_IN_A_COPY = "the check fails in a copy of the workspace as it is now"
 _KEPT_BYTES = 4_000_000
-
-
-class NotShownError(Exception):
-    """Why a run cannot answer its question, as the end of a sentence."""
-
-
-class ObstructedError(NotShownError):
-    """The cause lies in the check, not in the work."""
+_DENIED = re.compile(r"Permission denied|EACCES|EXDEV|cross-device link", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Work:
-    """A change to a workspace, and how its checks are run."""
+class Original:
+    """A workspace, the tree to make a copy of, and how checks are run there."""
 
     folder: Path
-    versions: Versions
-    export: Callable[[Path], Awaitable[None]]  # writes the current tree into an empty folder
+    export: Callable[[Path], Awaitable[None]]  # writes the tree into an empty folder
     timeout: float
     env: Mapping[str, str] = field(default_factory=dict)
     secrets: Sequence[str] = ()
-    since_turns: Mapping[int, Versions] = field(default_factory=dict)
+    takes: Callable[[Path], bool] = lambda _: True  # which other files of the workspace come along
 
-    def reach(self, command: str) -> Reach:
+    def reach(self, *commands: str) -> Reach:
         """Blocking."""
-        return Reach([command], cache(self._text))
+        return Reach(commands, cache(self._text))
 
     def _text(self, path: str) -> str | None:
         with suppress(OSError, ValueError):
@@ -59,91 +55,175 @@ class Work:
 
 @dataclass(frozen=True)
 class Run:
-    passed: bool
+    result: CheckResult
     tests: Mapping[Test, Outcome]  # empty where the runner is not known
+    whole: bool  # it was the check as it is. The exit code of a selection means nothing
+    denied: bool  # it seems to have been refused a write
+
+    @property
+    def passed(self) -> bool:
+        return self.result.outcome == "passed"
+
+    @property
+    def red(self) -> list[Test]:
+        return [test for test, outcome in self.tests.items() if outcome != "passed"]
+
+    @property
+    def green(self) -> bool:
+        return self.passed if self.whole or not self.tests else not self.red
 
 
 class Bench:
-    def __init__(self, work: Work, scratch: Path) -> None:
-        self._work = work
-        self._folder = work.folder.resolve()
-        scratch = scratch.resolve()
-        self._copy = scratch / "copy" / (self._folder.name or "root")
+    """`folder` is the workspace in the copy."""
+
+    def __init__(self, original: Original, scratch: Path) -> None:
+        self._original, self._scratch = original, scratch
+        self._workspace = original.folder.resolve()
+        self._repository = Repository.around(self._workspace)
+        self._top = self._repository.top if self._repository else self._workspace
+        self._copy = scratch / "copy" / (self._top.name or "root")
+        self.folder = self._copy / self._workspace.relative_to(self._top)
         self._reports = scratch / "reports"
         self._runs: dict[object, Run | NotShownError] = {}
-        self._laid: set[str] = set()
         self._clean: CleanCopy | None = None
+        self._filling: Filling | None = None
+        self._linking = self._may_unlink = landlock.available()
+        self.remade = False  # the copy has got packages of its own, so earlier results may not hold
 
-    async def run(self, command: str, overlay: Overlay) -> Run:
-        """Once for each tree. Raises NotShownError."""
-        key = command, frozenset(overlay.items())
-        if key not in self._runs:
+    async def run(
+        self, command: str, overlay: Overlay, only: Selection | None = None, *, repeat: int = 0
+    ) -> Run:
+        """Once for each tree, selection and `repeat`. Raises NotShownError."""
+        tree = command, frozenset(overlay.items()), repeat
+        if isinstance(whole := self._runs.get((tree, None)), Run) and (whole.passed or whole.red):
+            return whole
+        if (tree, only) not in self._runs:
             try:
-                self._runs[key] = await self._run(command, overlay)
+                run = await self._with_packages(command, overlay, only)
+                self._runs[tree, only] = self._runs[tree, None if run.whole else only] = run
             except NotShownError as error:
-                self._runs[key] = error
-            except OSError as error:
-                self._runs[key] = ObstructedError(
-                    f"the workspace could not be copied ({error.strerror or error})"
-                )
-        if isinstance(run := self._runs[key], NotShownError):
-            raise run
-        return run
+                self._runs[tree, only] = error
+        if isinstance(known := self._runs[tree, only], NotShownError):
+            raise known
+        return known
 
-    async def _run(self, command: str, overlay: Overlay) -> Run:
-        work = self._work
-        reach = await asyncio.to_thread(work.reach, command)
+    async def run_in_turn(self, commands: Sequence[str], after_each: Callable[[], None]) -> list[Run]:
+        """Each command meets what the one before it left. `after_each` may block. Raises NotShownError."""
+        while True:
+            runs = []
+            await self._lay(commands, {}, None)
+            for command in commands:
+                runs.append(await self._execute(command, None, narrowed=False))
+                await asyncio.to_thread(after_each)
+            if not (any(run.denied for run in runs) and self._unlink()):
+                return runs
+
+    async def _with_packages(self, command: str, overlay: Overlay, only: Selection | None) -> Run:
+        """A check that writes to its packages, or cannot run on links, is given real ones."""
+        run = await self._execute(command, only, narrowed=await self._lay([command], overlay, only))
+        fails_as_it_is = not overlay and not run.green and bool(run.whole or run.tests)
+        if not ((run.denied or fails_as_it_is) and self._unlink()):
+            return run
+        try:
+            narrowed = await self._lay([command], overlay, only)
+        except ObstructedError:  # they are too large
+            self._linking, self._clean = True, None
+            return run
+        self.remade = self.remade or bool(self._runs)
+        self._runs.clear()
+        return await self._execute(command, only, narrowed=narrowed)
+
+    def _unlink(self) -> bool:
+        """Has the next run get a copy without links. False if that has been tried, or would be no change."""
+        if not (self._may_unlink and self._filling and self._filling.has_links):
+            return False
+        self._linking, self._may_unlink, self._clean = False, False, None
+        return True
+
+    async def _lay(self, commands: Sequence[str], overlay: Overlay, only: Selection | None) -> bool:
+        """Makes the copy that tree. True if test files were left out for the selection."""
+        reach = await asyncio.to_thread(self._original.reach, *commands)
         if installer := setting.installer(reach.commands):
             raise ObstructedError(f"the check runs `{installer}`, which would change your installed packages")
-        # A thread cannot be cancelled, and one that outlived the clean-up would leave files behind.
-        await to_the_end(asyncio.to_thread(self._reset))
-        if self._clean is None:
-            await to_the_end(work.export(self._copy))
-        await to_the_end(asyncio.to_thread(self._prepare, overlay))
-        capture = Capture(_KEPT_BYTES)
-        env = redirecting(work.env, self._folder, self._copy)
-        env |= setting.environment(self._copy, self._reports, reach.words)
-        command = keeping_redirects(setting.command_for(command, self._folder, self._copy), env)
-        code = await run_in_shell(command, self._copy, env, capture.add, work.timeout)
+        try:
+            # A thread cannot be cancelled, and one that outlived the clean-up would leave files behind.
+            await to_the_end(asyncio.to_thread(self._reset))
+            if self._clean is None:
+                await to_the_end(self._original.export(self.folder))
+                await to_the_end(asyncio.to_thread(self._complete))
+            assert self._clean
+            left_out = only.left_out(self._clean.files_in(self.folder), reach.words) if only else {}
+            await to_the_end(asyncio.to_thread(self._clean.lay, self.folder, {**overlay, **left_out}))
+        except OSError as error:
+            raise ObstructedError(f"the workspace could not be copied ({error.strerror or error})") from None
+        return bool(left_out)
+
+    async def _execute(self, command: str, only: Selection | None, *, narrowed: bool) -> Run:
+        original, capture = self._original, Capture(_KEPT_BYTES)
+        await to_the_end(asyncio.to_thread(self._empty_scratch))
+        with ExitStack() as stack:
+            env, selecting, places = await asyncio.to_thread(self._setting, command, only)
+            confine = stack.enter_context(landlock.writing_only_in(places)) if places else None
+            plain = setting.command_for(command, self._top, self._copy)
+            line = only.command(plain) if only else plain
+            started = time.monotonic()
+            code = await exit_code_of(
+                keeping_redirects(line, env), self.folder, env | selecting, capture, original.timeout, confine
+            )
         if code is None:
             raise NotShownError("the check ran out of time in a copy of the workspace")
-        by_maven = self._clean is not None and self._clean.holds("pom.xml")
-        tests = await asyncio.to_thread(
-            lambda: read_results(capture.text(work.secrets), self._reports, self._copy, by_maven)
-        )
-        return Run(code == 0, tests)
+        seconds = time.monotonic() - started
+        narrowed = narrowed or line != plain or len(selecting) > 1 or (self._reports / APPLIED).exists()
+
+        def read() -> Run:
+            output = capture.text(original.secrets)
+            by_maven = self._clean is not None and self._clean.holds("pom.xml")
+            return Run(
+                result_of(command, code, seconds, output, self.folder, whole=capture.whole),
+                read_results(output, self._reports, self.folder, by_maven),
+                whole=not narrowed,
+                denied=confine is not None and bool(_DENIED.search(output)),
+            )
+
+        return await asyncio.to_thread(read)
+
+    def _setting(
+        self, command: str, only: Selection | None
+    ) -> tuple[dict[str, str | None], dict[str, str], list[Path]]:
+        """The environment, what a selection adds to it, and where a confined run may write."""
+        words = self._original.reach(command).words
+        env = setting.environment(self._top, self._copy, self._reports, words)
+        env |= {"PWD": str(self.folder), **redirecting(self._original.env, self._top, self._copy)}
+        env["PYTHONPATH"] = setting.moved(env["PYTHONPATH"] or "", self._top, self._copy)
+        selecting = only.environment(env, self.folder, self._reports, words) if only else {}
+        if not (landlock.available() and self._filling):
+            return env, selecting, []
+        protected = {self._top, *self._filling.led_to}
+        if self._repository:  # of a worktree, the user's own checkout too
+            protected.add(self._repository.common_dir.resolve().parent)
+        return env, selecting, writable(self._scratch, protected)
+
+    def _empty_scratch(self) -> None:
+        for folder in (self._reports, self._scratch / "tmp"):
+            delete(folder)
+            folder.mkdir()
 
     def _reset(self) -> None:
-        _empty(self._reports)
         if not (self._clean and self._clean.restore()):
             self._clean = None
-            _empty(self._copy)
+            for part in self._copy.parent.iterdir():
+                delete(part)
+            self.folder.mkdir(parents=True)
 
-    def _prepare(self, overlay: Overlay) -> None:
-        if self._clean is None:
-            complete(self._copy, self._folder)
-            link_packages_above(self._copy, self._folder)
-            self._clean = CleanCopy(self._copy)
-        self._laid.update(overlay)
-        self._clean.keep(self._laid)
-        lay_over(self._copy, overlay)
-        # Cargo's build is kept from run to run, and goes by times.
-        for path in self._laid:
-            with suppress(OSError):
-                if (file := self._copy / path).resolve() == file:
-                    os.utime(file)
-
-
-def _empty(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
+    def _complete(self) -> None:
+        self._filling = Filling(self._copy, self._top, self._workspace, self._linking, self._original.takes)
+        self._filling.fill()
+        make_repository(self._copy, self._repository)
+        self._clean = CleanCopy(self._copy)
 
 
 @asynccontextmanager
-async def bench_for(work: Work) -> AsyncIterator[Bench]:
-    scratch = tempfile.TemporaryDirectory(prefix="goalward-trial-", ignore_cleanup_errors=True)
-    try:
-        yield Bench(work, Path(scratch.name))
-    finally:
-        # The result need not wait for this. The process does, before it ends.
-        threading.Thread(target=scratch.cleanup).start()
+async def bench_for(original: Original) -> AsyncIterator[Bench]:
+    """The copy is made by the first run."""
+    with scratch_folder() as scratch:
+        yield Bench(original, scratch)

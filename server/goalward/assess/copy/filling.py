@@ -1,14 +1,17 @@
-"""A copy of the workspace in which a check can run without writing to the user's folder."""
+"""Adding to an exported tree what its checks need and no snapshot holds: packages and other ignored files."""
 
 import os
 import shutil
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
-from goalward.assess.copy import Overlay
-from goalward.workspace.links import LinkTarget
+from reflink_copy import reflink_or_copy
+
+from goalward.assess.copy import ObstructedError
 from goalward.workspace.paths.caches import VERSION_CONTROL, holds_cache
 
 _DEPENDENCIES = frozenset({"node_modules", "bower_components", "__pypackages__", ".pixi", ".venv"})
@@ -18,94 +21,147 @@ _LEFT_OUT = VERSION_CONTROL | (
     {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".gradle"}
     | {".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".turbo", ".next", ".parcel-cache"}
 )
-_MOST_BYTES = 256 * 1024 * 1024
-_MOST_FILES = 20_000
+_MEGABYTE = 1024 * 1024
+_TOO_MANY_PACKAGES = "the installed packages are too large to copy (over 2 GB or 200,000 files)"
+
+# The workspace's own files, installed packages, or the rest of the repository around the workspace.
+_Region = Literal["workspace", "packages", "around"]
 
 
-def complete(copy: Path, folder: Path) -> None:
-    """Adds to an exported tree the ignored files that its checks may need.
+@dataclass
+class _Room:
+    size: int
+    files: int
 
-    Installed packages are linked one by one, so that a tool's new files land in the copy. The rest is copied,
-    the shallowest first, up to a limit.
+    def takes(self, size: int) -> bool:
+        fits = self.files > 0 and size <= self.size
+        if fits:
+            self.size, self.files = self.size - size, self.files - 1
+        return fits
+
+
+@dataclass
+class Filling:
+    """Fills `copy` from `top`, the repository's top. Blocking.
+
+    With `linking`, packages, large files and the folders around the workspace are links to the real ones,
+    which is safe only for a run that cannot write through them. Otherwise nothing leads out of the copy but
+    an environment's interpreter. `takes` says which of the workspace's unexported files come along.
     """
-    pending: deque[tuple[Path, bool]] = deque([(Path(), False)])  # and whether it holds installed packages
-    room, files = _MOST_BYTES, _MOST_FILES
-    while pending:
-        parent, installed = pending.popleft()
-        present = {entry.name: entry for entry in _entries(copy / parent)}
-        for entry in _entries(folder / parent):
-            exported = present.get(entry.name)
-            if exported and entry.is_file(follow_symlinks=False):
-                _copy_times(entry, exported)
-                continue
-            path = parent / entry.name
-            real, target = folder / path, copy / path
-            if not exported and (entry.name in _LEFT_OUT or _is_build_output(real)):
-                continue
-            with suppress(OSError):  # unreadable, or gone since it was listed
-                if _is_environment(real) and not installed and (target.is_symlink() or not exported):
-                    target.unlink(missing_ok=True)
-                    target.mkdir()
-                    pending.append((path, True))
-                elif entry.is_symlink():
-                    _relink(real, target, folder, copy)
-                elif entry.is_dir() and installed and not _groups_packages(entry.name):
-                    target.symlink_to(real, target_is_directory=True)
-                elif entry.is_dir() and (exported or installed or files > 0):
-                    target.mkdir(exist_ok=True)
-                    pending.append((path, installed))
-                elif exported:
-                    continue
-                elif installed and entry.stat().st_size > 1024 * 1024:
-                    target.symlink_to(real)
-                elif entry.is_file() and (installed or (files > 0 and entry.stat().st_size <= room)):
-                    room, files = room - entry.stat().st_size, files - 1
-                    shutil.copy2(real, target)
 
+    copy: Path
+    top: Path
+    workspace: Path
+    linking: bool
+    takes: Callable[[Path], bool]
+    led_to: set[Path] = field(default_factory=set)  # places outside `top` that links lead to
+    has_links: bool = False
 
-def link_packages_above(copy: Path, folder: Path) -> None:
-    """Node also looks above a package of a monorepo. The nearest of a name wins, as it does there."""
-    for packages in (parent / "node_modules" for parent in folder.parents):
-        for package in _packages(packages):
-            target = copy.parent / "node_modules" / package.relative_to(packages)
-            if package.name in _LEFT_OUT or os.path.lexists(target):
-                continue
-            with suppress(OSError):
-                target.parent.mkdir(parents=True, exist_ok=True)
-                if package.is_symlink():
-                    _relink(package, target, folder, copy)
-                else:
-                    target.symlink_to(package, target_is_directory=package.is_dir())
+    def fill(self) -> None:
+        """Ignored files are taken up to a limit, the shallowest first. Raises ObstructedError."""
+        self._room = _Room(256 * _MEGABYTE, 20_000)
+        self._package_room = _Room(2048 * _MEGABYTE, 200_000)
+        inside = self.workspace.relative_to(self.top)
+        self._folder(self.workspace, self.copy / inside, "workspace")
+        for parent in inside.parents:
+            self._folder(self.top / parent, self.copy / parent, "around")
+        # Node also looks for packages above the repository.
+        above = (parent / "node_modules" for parent in self.top.parents)
+        if packages := next(filter(Path.is_dir, above), None):
+            self.led_to.add(packages.resolve())
+            (self.copy.parent / "node_modules").mkdir(exist_ok=True)
+            self._folder(packages, self.copy.parent / "node_modules", "packages")
 
+    def _folder(self, real: Path, copy: Path, region: _Region) -> None:
+        self._pending = deque([(real, copy, region)])
+        while self._pending:
+            real, copy, region = self._pending.popleft()
+            present = {entry.name: entry for entry in _entries(copy)}
+            for entry in _entries(real):
+                exported = present.get(entry.name)
+                if exported and entry.is_file(follow_symlinks=False):
+                    _copy_times(entry, exported)
+                elif region == "workspace" if exported else not _is_left_out(entry, region):
+                    with suppress(OSError):  # unreadable, or gone since it was listed
+                        self._entry(real / entry.name, copy / entry.name, region, exported is not None)
 
-def lay_over(copy: Path, overlay: Overlay) -> None:
-    for path, content in sorted(overlay.items(), key=lambda entry: entry[1] is not None):
-        file = copy / path
-        if file.parent.resolve() != file.parent:
-            continue  # a link may lead out of the copy
-        if isinstance(content, LinkTarget):
-            _lay_link(file, os.fsdecode(content), copy)
-            continue
-        if file.is_symlink():
-            file.unlink()
-        if content is None:
-            file.unlink(missing_ok=True)
-            with suppress(OSError):
-                os.removedirs(file.parent)  # Python would import an empty folder
-            continue
-        is_new = not file.exists()
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)
-        if is_new and content.startswith(b"#!"):
-            file.chmod(0o755)
+    def _entry(self, real: Path, copy: Path, region: _Region, exported: bool) -> None:
+        is_environment = region != "packages" and _is_environment(real)
+        if is_environment and (copy.is_symlink() or not exported):
+            copy.unlink(missing_ok=True)
+            self.led_to.add(real.resolve())
+            self._enter(real.resolve(), copy, "packages")
+        elif exported and not copy.is_symlink():
+            if copy.is_dir() and not real.is_symlink():
+                self._enter(real, copy, region)
+        elif real.is_symlink():
+            if exported or region != "workspace" or self.takes(real):
+                self._link(real, copy, region)
+        elif exported:
+            return
+        elif real.is_dir():
+            self._subfolder(real, copy, region)
+        elif real.is_file() and (region != "workspace" or self.takes(real)):
+            self._file(real, copy, region)
 
+    def _subfolder(self, real: Path, copy: Path, region: _Region) -> None:
+        if self.linking and region != "workspace" and not _groups_packages(real.name):
+            self._lead_out(real, copy)
+        elif region == "packages" or self._room.files > 0:
+            # Python would import an empty folder, so the workspace's are made only for what they hold.
+            if region != "workspace" or (not _entries(real) and self.takes(real)):
+                copy.mkdir(parents=True)
+            self._pending.append((real, copy, region))
 
-def _lay_link(file: Path, target: str, copy: Path) -> None:
-    """One that leaves the copy would be broken, or lead to the user's files. What is there now stays."""
-    if (leads_to := (file.parent / target).resolve()).is_relative_to(copy):
-        file.unlink(missing_ok=True)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.symlink_to(target, target_is_directory=leads_to.is_dir())
+    def _enter(self, real: Path, copy: Path, region: _Region) -> None:
+        copy.mkdir(parents=True, exist_ok=True)
+        self._pending.append((real, copy, region))
+
+    def _file(self, real: Path, copy: Path, region: _Region) -> None:
+        size = real.stat().st_size
+        if self.linking and size > _MEGABYTE:
+            self._lead_out(real, copy)
+        elif (self._package_room if region == "packages" else self._room).takes(size):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            reflink_or_copy(real, copy)
+            if region == "packages" and real.parent.name in _PROGRAMS and size < _MEGABYTE:
+                self._point_at_copy(copy)
+            shutil.copystat(real, copy)
+        elif region == "packages":
+            raise ObstructedError(_TOO_MANY_PACKAGES)
+
+    def _point_at_copy(self, program: Path) -> None:
+        """An environment's scripts name it by its full path."""
+        text, top = program.read_bytes(), os.fsencode(self.top) + os.sep.encode()
+        if top in text and b"\0" not in text:
+            program.write_bytes(text.replace(top, os.fsencode(self.copy) + os.sep.encode()))
+
+    def _link(self, link: Path, copy: Path, region: _Region) -> None:
+        """A link into the repository, such as a package of an npm workspace, must lead into the copy."""
+        leads_to = Path(os.path.normpath(link.parent.resolve() / link.readlink()))
+        if copy.is_symlink() and copy.readlink() != link.readlink():
+            return  # the exported tree has another link here
+        copy.unlink(missing_ok=True)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if not leads_to.is_relative_to(self.top):
+            leads_to = Path(os.path.realpath(leads_to))
+        if leads_to.is_relative_to(self.top):
+            copy.symlink_to(self.copy / leads_to.relative_to(self.top), target_is_directory=link.is_dir())
+            return
+        self.led_to.add(leads_to)
+        if self.linking or (region == "packages" and link.parent.name in _PROGRAMS):
+            self._lead_out(leads_to, copy)
+        elif leads_to.is_file():
+            self._file(leads_to, copy, region)
+        elif (
+            leads_to.is_dir() and not self.top.is_relative_to(leads_to) and not link.is_relative_to(leads_to)
+        ):
+            self._enter(leads_to, copy, "packages" if region == "packages" else "around")
+
+    def _lead_out(self, real: Path, copy: Path) -> None:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.symlink_to(real, target_is_directory=real.is_dir())
+        self.has_links = self.linking
 
 
 def _copy_times(real: os.DirEntry[str], exported: os.DirEntry[str]) -> None:
@@ -123,9 +179,10 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
         return []
 
 
-def _packages(node_modules: Path) -> Iterator[Path]:
-    for entry in _entries(node_modules):
-        yield from map(Path, _entries(Path(entry)) if _groups_packages(entry.name) else [entry])
+def _is_left_out(entry: os.DirEntry[str], region: _Region) -> bool:
+    if entry.name == "__pycache__" and region == "packages":
+        return False  # compiling every package again would slow each run
+    return entry.name in _LEFT_OUT or (entry.name == "target" and holds_cache(Path(entry).as_posix()))
 
 
 def _groups_packages(name: str) -> bool:
@@ -134,16 +191,3 @@ def _groups_packages(name: str) -> bool:
 
 def _is_environment(folder: Path) -> bool:
     return folder.is_dir() and (folder.name in _DEPENDENCIES or (folder / "pyvenv.cfg").is_file())
-
-
-def _is_build_output(folder: Path) -> bool:
-    return folder.name == "target" and holds_cache(folder.as_posix())
-
-
-def _relink(link: Path, target: Path, folder: Path, copy: Path) -> None:
-    """A link into the workspace, such as a package of an npm workspace, must lead into the copy."""
-    leads_to = Path(os.path.normpath(link.parent.resolve() / link.readlink()))
-    if leads_to.is_relative_to(folder):
-        leads_to = copy / leads_to.relative_to(folder)
-    target.unlink(missing_ok=True)
-    target.symlink_to(leads_to, target_is_directory=link.is_dir())

@@ -2,13 +2,14 @@
 
 import os
 import re
-import shlex
+import subprocess
 from collections.abc import Iterable, Set
+from contextlib import suppress
 from pathlib import Path
 
 from goalward.assess.redirect import HOOKS
 
-# pip, npm and `uv run` are told to change nothing. These cannot be, and their packages are the user's.
+# pip, npm and `uv run` are told to change nothing. These cannot be, and may reach packages outside the copy.
 _INSTALLER = re.compile(
     r"\b(uv (sync|add|pip (install|sync))|(poetry|pdm|pipenv|pixi|conda|mamba) (install|sync|update)"
     r"|(yarn|pnpm|bun) (install|i|add)\b|yarn *($|[;&|]|--)"
@@ -16,6 +17,8 @@ _INSTALLER = re.compile(
     re.MULTILINE,
 )
 _OWN_ENVIRONMENTS = frozenset({"tox", "nox", "hatch"})  # which they make anew, in the copy or beside it
+# A hook that started Goalward has these, and they would point git at the user's repository.
+_LOCATING_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
 def installer(commands: Iterable[str]) -> str | None:
@@ -24,10 +27,13 @@ def installer(commands: Iterable[str]) -> str | None:
     )
 
 
-def command_for(command: str, folder: Path, copy: Path) -> str:
-    """The user's check, with the copy for the workspace, and every test reported."""
-    command = re.sub(rf"(?<![\w./-]){re.escape(str(folder))}(?![\w.-])", lambda _: str(copy), command)
-    return re.sub(r"\bcargo\b[^;&|\n]*?\btest\b[^;&|\n]*", _every_cargo_test, command)
+def command_for(command: str, top: Path, copy: Path) -> str:
+    """The user's check, with the copy for the repository, and every test reported."""
+    return re.sub(r"\bcargo\b[^;&|\n]*?\btest\b[^;&|\n]*", _every_cargo_test, moved(command, top, copy))
+
+
+def moved(text: str, top: Path, copy: Path) -> str:
+    return re.sub(rf"(?<![\w./-]){re.escape(str(top))}(?![\w.-])", lambda _: str(copy), text)
 
 
 def _every_cargo_test(match: re.Match[str]) -> str:
@@ -35,17 +41,20 @@ def _every_cargo_test(match: re.Match[str]) -> str:
     return re.sub(r"^(cargo( \+\S+)? test)\b", r"\1 --no-fail-fast", command)
 
 
-def environment(copy: Path, reports: Path, words: Set[str]) -> dict[str, str]:
-    """`words` are those of the commands that the check reaches."""
+def environment(top: Path, copy: Path, reports: Path, words: Set[str]) -> dict[str, str | None]:
+    """`words` are those of the commands that the check reaches. Blocking."""
     scratch = reports.parent
-    junit = shlex.quote(f"--junitxml={reports.as_posix()}/${{GOALWARD_PID}}.xml")  # pytest expands it
-    added = {
+    own = {name: value for name, value in os.environ.items() if not name.startswith("GOALWARD_")}
+    added: dict[str, str | None] = {
+        # PATH and VIRTUAL_ENV may name the project's environment, and a build may be told where to write.
+        **{name: moved(value, top, copy) for name, value in own.items() if str(top) in value},
+        **dict.fromkeys(_LOCATING_GIT),
         "GOALWARD_REPORTS": str(reports),
-        "PWD": str(copy),
+        "TMPDIR": str(scratch / "tmp"),
         "PYTHONDONTWRITEBYTECODE": "1",
-        "PYTEST_ADDOPTS": _with("PYTEST_ADDOPTS", f"{junit} --continue-on-collection-errors"),
+        "PYTEST_ADDOPTS": _with("PYTEST_ADDOPTS", "-rfEp --continue-on-collection-errors"),
         "NODE_OPTIONS": _with("NODE_OPTIONS", f'--require "{(HOOKS / "report.cjs").as_posix()}"'),
-        "GOFLAGS": _with("GOFLAGS", "-v"),
+        "GOFLAGS": f"{_go_flags(copy) if 'go' in words else os.getenv('GOFLAGS', '')} -v -count=1".strip(),
         "CARGO_TARGET_DIR": str(scratch / "cargo"),  # a shared one could be stale, for us or for the user
         "MAVEN_OPTS": _with("MAVEN_OPTS", "-Dmaven.install.skip=true -Dmaven.deploy.skip=true"),
         "UV_NO_SYNC": "1",
@@ -58,6 +67,15 @@ def environment(copy: Path, reports: Path, words: Set[str]) -> dict[str, str]:
     if words.isdisjoint(_OWN_ENVIRONMENTS) or "pip" in words:
         added["PIP_DRY_RUN"] = "1"
     return added
+
+
+def _go_flags(folder: Path) -> str:
+    """The variable hides the flags that `go env -w` has stored, so Go is asked for them."""
+    with suppress(OSError):
+        return subprocess.run(
+            ["go", "env", "GOFLAGS"], cwd=folder, capture_output=True, text=True
+        ).stdout.strip()
+    return os.getenv("GOFLAGS", "")
 
 
 def _with(name: str, value: str) -> str:

@@ -171,7 +171,7 @@ class Revision:
             for row in self.before.rows
             if row not in remaining
             and not self._own.keeps_row(row, widened=widened)
-            and not self.elsewhere().keeps_row(row, widened=False)
+            and not self.elsewhere().keeps_row(row, self.before.claims)
         ]
         fresh = [row for row in fresh if not {"skip", "xfail"} & {*row.values}]
         replacements = _replacements(*([vocabulary(row.values) for row in rows] for rows in (lost, fresh)))

@@ -57,9 +57,9 @@ class Survivors:
         return _Index([claim for facts in self._tests for claim in flattened(facts.claims)], _keys)
 
     @cached_property
-    def _rows(self) -> _Index[Row]:
-        rows = [row for facts in self._tests for row in facts.rows]
-        return _Index(rows, lambda row: (row, _values(row.values)))
+    def _rows(self) -> _Index[tuple[Row, Facts]]:
+        rows = [(row, facts) for facts in self._tests for row in facts.rows]
+        return _Index(rows, lambda each: (each[0], _values(each[0].values)))
 
     @cached_property
     def _cases(self) -> _Index[tuple[Row, list[Claim]]]:
@@ -83,12 +83,17 @@ class Survivors:
         cases = self._cases.candidates(_values(old.tokens))
         return any(_became_case(old, new, row) for row, claims in cases for new in claims)
 
-    def keeps_row(self, old: Row, *, widened: bool) -> bool:
-        """`widened`: no row is as it was, so the table may have gained a column."""
+    def keeps_row(self, old: Row, claims: Sequence[Claim] = (), *, widened: bool = False) -> bool:
+        """A row stands for its test's `claims`, so the same values in a test of something else are not it.
+
+        `widened`: no row is as it was, so the table may have gained a column.
+        """
         values = _values(old.values)
-        for new in self._rows.candidates(old, values):
+        for new, test in self._rows.candidates(old, values):
             if self._renames.follow(old.values, new.values) == new.values:
-                return True
+                host = Survivors([test], self._renames, same_test=False)
+                if not claims or any(any(host.matches(claim)) for claim in flattened(claims[:_FEW])):
+                    return True
             if widened and in_order(old.values, new.values) and not {"skip", "xfail"} & {*new.values}:
                 return True
         return len(values) > 1 and any(

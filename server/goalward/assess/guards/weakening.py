@@ -203,7 +203,7 @@ class _Comparison:
         if not facts.claims:
             return old.role == "test"
         kept = all(is_kept(claim, self._elsewhere) for claim in facts.claims)
-        return not (kept and all(self._elsewhere.keeps_row(row, widened=False) for row in facts.rows))
+        return not (kept and all(self._elsewhere.keeps_row(row, facts.claims) for row in facts.rows))
 
     @cached_property
     def _new_tests(self) -> list[tuple[Routine, Counter[str]]]:

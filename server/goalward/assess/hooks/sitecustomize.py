@@ -1,6 +1,7 @@
 """Runs first in the user's Python, which may be an old one, in a worktree or a copy of the workspace.
 
-It points editable installs there. In a copy it also records how unittest's tests end.
+It points editable installs there. In a copy it also brings in `goalward_tests`, which selects tests and
+records how they end.
 """
 
 import importlib.util
@@ -11,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 REDIRECTS = json.loads(os.environ.get("GOALWARD_REDIRECTS", "[]"))
-REPORTS = os.environ.get("GOALWARD_REPORTS")
 PREFIXES = [os.path.realpath(prefix) for prefix in (sys.prefix, sys.base_prefix)]
 
 
@@ -52,22 +52,6 @@ def redirect_imports() -> None:
     sys.meta_path.insert(0, RedirectingFinder)
 
 
-def record(method: str, outcome: str, report: Path) -> None:
-    import unittest
-
-    original = getattr(unittest.TextTestResult, method)
-
-    def recording(result: Any, test: Any, *details: Any) -> Any:
-        error = details[-1] if details else None
-        if method != "addSubTest" or error:
-            kind = error[0].__name__ if isinstance(error, tuple) else ""
-            with report.open("a") as file:
-                file.write(json.dumps([test.id(), outcome, kind]) + "\n")
-        return original(result, test, *details)
-
-    setattr(unittest.TextTestResult, method, recording)
-
-
 def run_the_users_own() -> None:
     """This module hides any other of its name."""
     here, this = str(Path(__file__).parent), sys.modules.pop(__name__)
@@ -78,11 +62,8 @@ def run_the_users_own() -> None:
         sys.modules[__name__] = this
 
 
+if os.environ.get("GOALWARD_REPORTS"):
+    importlib.import_module("goalward_tests").install()
 if REDIRECTS:
     redirect_imports()
     run_the_users_own()
-if REPORTS:
-    os.environ["GOALWARD_PID"] = str(os.getpid())  # names pytest's report
-    record("addSuccess", "passed", Path(REPORTS, "unittest.jsonl"))
-    for failure in ("addFailure", "addError", "addSubTest"):
-        record(failure, "failed", Path(REPORTS, "unittest.jsonl"))

@@ -1,151 +1,296 @@
-"""What passing checks prove, and what becomes of changed expectations, found by running the tests."""
+"""What passing checks prove, found by running them on other trees in a copy.
+
+`proven` means that the work itself turned a test from red to green, and that this can be shown again:
+
+1. The two trees differ only by the work's source (`sides`, `support`, `comments`).
+2. The result repeats: red twice, then green twice, of only the deciding tests where possible (`turning`).
+3. A test that cannot load is not red. It must fail once the new functions are emptied (`emptying`).
+4. If the tests written for the goal pass on the old source, a linter that went green proves nothing.
+5. An open finding that weakens a check withholds it (`Proof.in_view_of`).
+
+The same runs tell what the changes to the tests amount to (`old_tests`).
+"""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from goalward.assess.copy.bench import Bench, NotShownError, ObstructedError, Run, Work, bench_for
-from goalward.assess.guards import gravest_first
+from goalward.assess import guards
+from goalward.assess.copy import NotShownError, ObstructedError
+from goalward.assess.copy.bench import Bench, Original, Run, bench_for
+from goalward.assess.copy.reports import Test, printed_results
+from goalward.assess.copy.selection import Selection
+from goalward.assess.guards import paths
 from goalward.assess.guards.definitions.tools import Tools
-from goalward.assess.proof import new_tests, old_tests
-from goalward.assess.proof.new_tests import Shown
+from goalward.assess.proof import old_tests
+from goalward.assess.proof.definitions import words_in
 from goalward.assess.proof.sides import Sides
+from goalward.assess.proof.support import support_files
+from goalward.assess.proof.turning import Shown, Turning, names_of, not_shown
+from goalward.assess.subject import Reading, Subject
 from goalward.goal.evidence import EXEMPTIONS, CheckResult, Finding
-from goalward.goal.proof import Proof, failed_before, from_checks, may_be_circumstance
+from goalward.goal.proof import Proof, from_checks
 from goalward.goal.text import one_line
 
-ONLY_TESTS_CHANGED = "Tests changed, and no source did."
 _MOST_EARLIER_TURNS = 3
-_ONLY_LOST_TESTS = "No source changed, and tests no longer run, so a passing check proves nothing."
+_MOST_SELECTED = 200
 
 
 async def prove(
-    work: Work, passed: Sequence[CheckResult], baseline: Sequence[CheckResult], findings: Sequence[Finding]
+    original: Original,
+    reading: Reading,
+    passed: Sequence[CheckResult],
+    baseline: Sequence[CheckResult],
+    findings: Sequence[Finding],
+    outputs: Collection[str] = (),
 ) -> tuple[Proof, tuple[Finding, ...]]:
-    """For checks that pass now. One that has no result in `baseline` is run on the start, if that matters."""
+    """For checks that pass now. One that has no result in `baseline` is run on the start, if that matters.
+
+    `outputs` are files that the checks write, which are no part of the change.
+    """
     if not passed:
         return from_checks((), ()), tuple(findings)
-    reaches = {check: await asyncio.to_thread(work.reach, check.command) for check in passed}
-    harness = {
-        path
-        for reach in reaches.values()
-        for (path, _), piece in reach.pieces.items()
-        if piece.kind != "program"
-    }
-    testing = [
-        check.command for check in passed if check.tests_run or not Tools(reaches[check].words).only_lint
-    ]
-    at_start = {check.command: check for check in baseline if check.outcome != "skipped"}
-    sides = await asyncio.to_thread(Sides, work.versions, harness)
-    async with bench_for(work) as bench:
-        trial = _Trial(bench, sides, [check.command for check in passed], testing, at_start)
-        shown = [await trial.check(check) for check in passed]
-        facts, findings = await trial.old_tests(work, findings)
-    strongest = sorted((each for some in shown for each in some), key=lambda each: -each.strength)
-    facts = [*dict.fromkeys(each.fact for each in strongest), *facts]
-    if strongest and strongest[0].strength:
-        if not sides.changes_source and any(found.lost and not found.cleared for found in findings):
-            # Obstructed, so that the user is still asked about those tests where proof is required.
-            return Proof("checked", (_ONLY_LOST_TESTS, *facts), obstructed=True), gravest_first(findings)
-        same_tests = any(each.strength and each.same_tests for each in strongest)
-        return Proof("proven", tuple(facts), same_tests=same_tests), gravest_first(findings)
-    if not strongest:
-        facts[:0] = from_checks(passed, [check for check in baseline if not check.failed]).facts
-    obstructed = bool(strongest) and all(each.obstructed for each in strongest)
-    return Proof("checked", tuple(facts), obstructed), gravest_first(findings)
+    reaches = {check.command: await asyncio.to_thread(original.reach, check.command) for check in passed}
+    pieces = (each for reach in reaches.values() for each in reach.pieces.items())
+    harness = {path for (path, _), piece in pieces if piece.kind != "program"}
+    tools = {command: Tools(reach.words) for command, reach in reaches.items()}
+
+    def sides_of(subject: Subject) -> tuple[Sides, bool]:
+        work, everyone = (
+            subject.versions(whose, lambda path: path not in outputs) for whose in ("work", "all")
+        )
+        return Sides(work, everyone, harness, support_files(subject, everyone)), bool(subject.unassessed())
+
+    sides, in_submodule = await reading(sides_of)
+    async with bench_for(original) as bench:
+        while True:
+            proving = _Proving(bench, reading, sides, passed, baseline, tools)
+            result = await proving.result(findings, in_submodule)
+            if not bench.remade:
+                return result
+            bench.remade = False
 
 
-class _Trial:
+class _Proving:
     def __init__(
         self,
         bench: Bench,
+        reading: Reading,
         sides: Sides,
-        commands: list[str],
-        testing: list[str],
-        at_start: Mapping[str, CheckResult],
+        passed: Sequence[CheckResult],
+        baseline: Sequence[CheckResult],
+        tools: Mapping[str, Tools],
     ) -> None:
-        self._commands = commands
-        self._bench, self._sides, self._testing, self._at_start = bench, sides, testing, at_start
+        self._bench, self._reading, self._sides, self._passed = bench, reading, sides, passed
+        self._linters = {
+            each.command for each in passed if not each.tests_run and tools[each.command].only_lint
+        }
+        self._testing = [check.command for check in passed if check.command not in self._linters]
+        self._baseline = {check.command: check for check in baseline if check.outcome != "skipped"}
+        self._in_copy: dict[str, Run] = {}  # the runs on the start, for checks that have no baseline
+        self._turnings = {
+            check.command: Turning(bench, check.command, tools[check.command], sides, self._words_of)
+            for check in passed
+        }
 
-    async def check(self, check: CheckResult) -> list[Shown]:
-        command, sides, shown = check.command, self._sides, []
-        if command in self._testing and sides.tests_now.strip():
-            if sides.changes_source:
+    async def result(
+        self, findings: Sequence[Finding], in_submodule: bool
+    ) -> tuple[Proof, tuple[Finding, ...]]:
+        sides = self._sides
+        shown = await self._turned() if sides.changes_source else await self._without_source(in_submodule)
+        proven = [each for each in shown if each.proven]
+        facts, findings = await self._about_old_tests(findings, quick=bool(proven) and bool(sides.tests))
+        if not sides.changes_source and any(found.severity == "weakens" for found in findings):
+            # Where proof is required, the user is asked about the finding before the agent is sent back.
+            shown = [replace(each, obstructed=True) for each in shown]
+        if not proven and not any(each.flaky for each in shown):
+            shown += await self._unexplained_failures()
+        facts = [*dict.fromkeys(each.fact for each in (*proven, *shown)), *facts]
+        if proven:
+            return Proof("proven", tuple(facts)), guards.gravest_first(findings)
+        if not shown:
+            starts = [start for check in self._passed if (start := self._known_start(check.command))]
+            facts[:0] = from_checks(self._passed, starts).facts
+        obstructed = bool(shown) and all(each.obstructed for each in shown)
+        flaky = any(each.flaky for each in shown)
+        return Proof("checked", tuple(facts), obstructed, flaky), guards.gravest_first(findings)
+
+    async def _without_source(self, in_submodule: bool) -> list[Shown]:
+        sides = self._sides
+        if sides.changes_comments:
+            for check in self._passed:
+                with suppress(NotShownError):
+                    await self._written_tests(check, self._turnings[check.command])
+            accounts = (each.unchanged for each in self._turnings.values())
+            return [*filter(None, accounts), Shown("In the source, only comments changed.")]
+        if not (sides.tests or sides.runs_tests):
+            return []
+        other = "so did a submodule, which was not assessed" if in_submodule else "no source did"
+        return [Shown(f"{'Tests' if sides.tests else 'What runs the tests'} changed, and {other}.")]
+
+    async def _turned(self) -> list[Shown]:
+        """The cheapest questions come first, and the first proof ends the search."""
+        shown: list[Shown] = []
+        silent: set[str] = set()  # checks that cannot be run on the old source
+        for ask in (self._written_tests, self._failing_tests, self._whole_check):
+            if ask == self._whole_check:
+                shown += [each.unchanged for each in self._turnings.values() if each.unchanged]
+                if any(each.refutes for each in shown):
+                    break
+            for check in (check for check in self._passed if check.command not in silent):
                 try:
-                    # This also overrules a check that failed at the start only for want of the new tests.
-                    return [await new_tests.on_old_source(self._bench, command, sides)]
+                    found = await ask(check, self._turnings[check.command])
                 except NotShownError as why:
-                    fact = f"That the new tests fail on the old source could not be shown: {why}."
-                    shown.append(Shown(0, fact, isinstance(why, ObstructedError)))
-            else:
-                shown.append(Shown(0, ONLY_TESTS_CHANGED))
-            start = self._at_start.get(command)
-            if not sides.tests_before.strip() and not (start and start.tests_run) and check.tests_run:
-                return shown  # if it failed at the start, it may only have had no test to run
-        if await self._only_circumstance_changed(command):
-            fact = f"The check `{one_line(command, 80)}` failed at first, but passes on the old files too."
-            shown.append(Shown(0, fact, obstructed=not sides.changes_source))
-        elif await self._failed_at_start(command):
-            shown.append(Shown(2, failed_before(command), same_tests=False))
+                    found = Shown(not_shown(why), obstructed=isinstance(why, ObstructedError))
+                if found and found.proven:
+                    return [found]
+                if found:
+                    shown.append(found)
+                    silent.add(check.command)
         return shown
 
-    async def _only_circumstance_changed(self, command: str) -> bool:
-        if (start := self._at_start.get(command)) and may_be_circumstance(start):
-            if start.outcome == "timed_out":
-                with suppress(NotShownError):
-                    await self._bench.run(command, {})  # the first run in a copy is a cold one too
+    async def _written_tests(self, check: CheckResult, turning: Turning) -> Shown | None:
+        if check.command in self._linters or not self._sides.tests:
+            return None
+        selections: list[Selection | None] = [*await asyncio.to_thread(lambda: self._sides.selections)]
+        if not selections or self._sides.support:
+            selections.append(None)
+        for only in selections[:-1]:
+            with suppress(ObstructedError):  # a test may need those that run before it
+                if found := await turning.of_tests(only):
+                    return found
+        return await turning.of_tests(selections[-1])
+
+    async def _failing_tests(self, check: CheckResult, turning: Turning) -> Shown | None:
+        """Those that were there at the start."""
+        if check.command in self._linters or not (start := await self._start(check.command)).failed:
+            return None
+        failed = self._failed_in(start)[:_MOST_SELECTED]
+        return (await turning.of_tests(Selection.of(failed)) if failed else None) or await turning.of_tests(
+            None
+        )
+
+    async def _whole_check(self, check: CheckResult, turning: Turning) -> Shown | None:
+        is_linter = check.command in self._linters
+        if (is_linter or not self._sides.tests) and not (await self._start(check.command)).failed:
+            return None
+        if turning.names_tests and not (await self._start(check.command)).failed:
+            return None  # its tests have had their say
+        return await turning.of_check(runs_tests=bool(check.tests_run), only_lints=is_linter)
+
+    async def _unexplained_failures(self) -> list[Shown]:
+        """For checks that failed at the start, and for no reason that the work has mended."""
+        sides, shown = self._sides, []
+        for command, start in self._baseline.items():
+            if not (start.failed and command in self._turnings):
+                continue
             with suppress(NotShownError):
-                return (await self._bench.run(command, self._sides.start)).passed
-        return False
+                if not sides.start or (await self._bench.run(command, sides.start)).passed:
+                    failed = self._failed_in(start)
+                    fact = f"The check `{one_line(command, 80)}` failed at first, "
+                    fact += "but passes on the old files too"
+                    fact += f", so {names_of(failed)} may be flaky." if failed else "."
+                    shown.append(Shown(fact, obstructed=not sides.changes_source, flaky=bool(failed)))
+        return shown
 
-    async def _failed_at_start(self, command: str) -> bool:
-        if start := self._at_start.get(command):
-            return start.failed
-        with suppress(NotShownError):
-            if self._sides.start and not (await self._bench.run(command, self._sides.start)).passed:
-                return (await self._bench.run(command, {})).passed
-        return False
-
-    async def old_tests(self, work: Work, findings: Sequence[Finding]) -> tuple[list[str], list[Finding]]:
-        facts, runs = [], {}
-        if self._sides.tests_before.strip() and self._testing:
+    async def _about_old_tests(
+        self, findings: Sequence[Finding], *, quick: bool
+    ) -> tuple[list[str], list[Finding]]:
+        """`quick`: a test of the work's own has proven it, so the start is run only on a suspicion."""
+        sides, facts, runs = self._sides, [], {}
+        changes = [
+            found for found in findings if found.severity == "changes" and found.rule not in EXEMPTIONS
+        ]
+        only = old_tests.selection_for([found for found in changes if not found.since], sides)
+        if self._testing and (sides.rewritten_tests or any(not found.since for found in changes)):
             try:
-                runs[0] = await self._on_new_source(self._sides)
+                runs[0] = await self._on_new_source(sides, only)
                 facts.append(old_tests.old_tests_fact(runs[0]))
-                if not all(run.passed for run in runs[0]):
-                    findings = [
-                        *findings,
-                        *await old_tests.altered_data(self._bench, self._testing, self._sides),
-                    ]
+                quick = quick and not await self._fewer_tests(runs[0], only)
             except NotShownError as why:
                 facts.append(f"That the old tests pass on the new source could not be shown: {why}.")
-        turns = {found.since for found in findings if found.severity == "changes"} & work.since_turns.keys()
-        for turn in sorted(turns)[-_MOST_EARLIER_TURNS:]:
-            with suppress(NotShownError):
-                runs[turn] = await self._on_new_source(await asyncio.to_thread(Sides, work.since_turns[turn]))
-        return facts, [await self._weighed(found, runs.get(found.since, [])) for found in findings]
+        findings = [*findings, *await old_tests.altered_data(self._bench, self._testing, sides)]
+        if turns := {found.since for found in changes if found.since}:
+            since = await self._reading(lambda subject: subject.since_turns(paths.may_hold_tests, bool))
+            for turn in sorted(turns & since.keys())[-_MOST_EARLIER_TURNS:]:
+                with suppress(NotShownError):
+                    earlier = await asyncio.to_thread(Sides, {}, since[turn])
+                    runs[turn] = await self._on_new_source(earlier, None)
+        findings = [await self._weighed(found, runs.get(found.since, []), only) for found in findings]
+        if sides.start and (not quick or await asyncio.to_thread(lambda: sides.may_hide_lost_tests)):
+            for check in (check for check in self._passed if check.command in self._testing):
+                with suppress(NotShownError):
+                    findings += await self._against_the_start(check, findings)
+        return facts, findings
 
-    async def _on_new_source(self, sides: Sides) -> list[Run]:
+    async def _against_the_start(self, check: CheckResult, known: Sequence[Finding]) -> list[Finding]:
+        command, found = check.command, list[Finding]()
+        if not (check.tests_run or self._sides.tests):
+            return found
+        start = await self._start(command)
+        # A copy's run may count more, as Go does when it names its tests, so like is compared with like.
+        if command in self._in_copy and (fewer := guards.inspect_counts([start], [check], known)):
+            now = replace((await self._bench.run(command, {})).result, outcome="passed")
+            found += fewer if guards.inspect_counts([start], [now], known) else ()
+        if start.failed and self._sides.tests:
+            failed = self._failed_in(start) or (await self._bench.run(command, self._sides.start)).red
+            if failed and not found:
+                found += await old_tests.turned_without_source(
+                    self._bench, command, self._sides, failed, known
+                )
+        return found
+
+    async def _fewer_tests(self, old: Sequence[Run], only: Selection | None) -> bool:
+        runs = [await self._bench.run(run.result.command, {}, only) for run in old]
+        return any(len(now.tests) < len(before.tests) for before, now in zip(old, runs, strict=True))
+
+    async def _on_new_source(self, sides: Sides, only: Selection | None) -> list[Run]:
         """A check that shows nothing does not silence one that does."""
         runs, errors = [], []
         for command in self._testing:
             try:
-                runs.append(await old_tests.on_new_source(self._bench, command, sides))
+                runs.append(await old_tests.on_new_source(self._bench, command, sides, only))
             except NotShownError as error:
                 errors.append(error)
         if errors and not runs:
             raise errors[0]
         return runs
 
-    async def _weighed(self, finding: Finding, runs: list[Run]) -> Finding:
+    async def _weighed(self, finding: Finding, runs: list[Run], only: Selection | None) -> Finding:
         if finding.severity != "changes":
             return finding
-        commands = self._commands if finding.rule in EXEMPTIONS else self._testing
-        for command in commands if not finding.since else ():
+        exempts = finding.rule in EXEMPTIONS
+        for command in (list(self._turnings) if exempts else self._testing) if not finding.since else ():
+            baseline, selected = self._baseline.get(command), None if exempts else only
             if await old_tests.failed_at_start(
-                self._bench, finding, command, self._at_start.get(command), self._sides
+                self._bench, finding, command, baseline, self._sides, selected
             ):
-                return old_tests.graver(
-                    finding, "It failed at the start." if finding.test else "The check failed at the start."
-                )
+                why = "It failed at the start." if finding.test else "The check failed at the start."
+                return old_tests.graver(finding, why)
         return old_tests.weighed(finding, runs)
+
+    async def _start(self, command: str) -> CheckResult:
+        """The start is a snapshot, so a check that came late or is slow can still be run on it."""
+        if command not in self._baseline and command not in self._in_copy:
+            self._in_copy[command] = await self._bench.run(command, self._sides.start)
+        return self._baseline.get(command) or self._in_copy[command].result
+
+    def _known_start(self, command: str) -> CheckResult | None:
+        return self._in_copy[command].result if command in self._in_copy else self._baseline.get(command)
+
+    def _failed_in(self, start: CheckResult) -> list[Test]:
+        if run := self._in_copy.get(start.command):
+            return run.red
+        return [test for test, outcome in printed_results(start.output).items() if outcome != "passed"]
+
+    async def _words_of(self, tests: Collection[Test]) -> set[str]:
+        """Of every test file, where the runner does not say which a test is in."""
+
+        def words(subject: Subject) -> set[str]:
+            files = {test.file for test in tests}
+            if "" in files:
+                files = set(filter(paths.is_test_code, subject.paths()))
+            return {word for content in subject.read(files).values() for word in words_in(content)}
+
+        return self._sides.test_words | await self._reading(words)

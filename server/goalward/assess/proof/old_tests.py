@@ -1,4 +1,4 @@
-"""The old tests on the new source, and on the old: what a changed expectation amounts to."""
+"""The old tests on the new source, and on the old: what a change to the tests amounts to."""
 
 import hashlib
 import posixpath
@@ -6,27 +6,48 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from goalward.assess.copy.bench import FAILS_IN_A_COPY, Bench, NotShownError, ObstructedError, Run
+from goalward.assess.copy import NotShownError, ObstructedError
+from goalward.assess.copy.bench import Bench, Run
 from goalward.assess.copy.reports import Outcome, Test
+from goalward.assess.copy.selection import Selection
 from goalward.assess.guards import paths
 from goalward.assess.guards.flag import Flag, to_findings
 from goalward.assess.proof.sides import Sides
+from goalward.assess.proof.turning import FAILS_IN_A_COPY, names_of
 from goalward.goal.evidence import EXEMPTIONS, CheckResult, Finding
-from goalward.goal.text import counted, listed, one_line
+from goalward.goal.text import counted
 
 _STILL_PASSES = "The old test still passes."
 _DATA_ALTERED = "This test data was changed, and the tests fail with the old data."
+_MOST_BLAMED = 10
 
 
-async def on_new_source(bench: Bench, command: str, sides: Sides) -> Run:
+def selection_for(findings: Sequence[Finding], sides: Sides) -> Selection | None:
+    """The old tests that were rewritten. None where any test may use what changed."""
+    files = frozenset(sides.rewritten_tests) | {found.path for found in findings if found.path}
+    if not files or not all(map(paths.is_collected, files)) or not files.isdisjoint(sides.support):
+        return None
+    names = frozenset(found.test[-1] if found.test else "" for found in findings)
+    named = all(name and not _is_computed(name, files) for name in names)
+    return Selection(files, names if named else frozenset())
+
+
+async def on_new_source(bench: Bench, command: str, sides: Sides, only: Selection | None) -> Run:
     """Raises NotShownError unless it is the copy's tests that ran."""
-    run, now = await bench.run(command, sides.old_tests), await bench.run(command, {})
-    if not now.passed and not (run.tests and "passed" in now.tests.values()):
+    run = await bench.run(command, sides.old_tests, only)
+    if not run.tests and not run.whole:  # they may not load, or the runner did not take the selection
+        only, run = None, await bench.run(command, sides.old_tests)
+    now = await bench.run(command, {}, only)
+    if not now.green and not (run.tests and (not now.whole or "passed" in now.tests.values())):
         raise ObstructedError(FAILS_IN_A_COPY)
-    if run.passed and run.tests == now.tests:
+    if run.green and run.tests == now.tests:
         broken = {path: b")]}" for path, old in sides.old_tests.items() if old and paths.language_of(path)}
-        if broken and (await bench.run(command, broken)).passed:
-            raise NotShownError("the check still passes in a copy whose changed tests are broken")
+        if (
+            broken
+            and (control := await bench.run(command, broken, only)).green
+            and control.tests == run.tests
+        ):
+            raise NotShownError("your check does not seem to use the changed test files")
     return run
 
 
@@ -35,7 +56,7 @@ async def altered_data(bench: Bench, commands: Sequence[str], sides: Sides) -> t
     old_data = {path: old for path, (old, _) in sides.altered_data.items()}
     for command in commands if old_data else ():
         with suppress(NotShownError):
-            if not (await bench.run(command, old_data)).passed and (await bench.run(command, {})).passed:
+            if not _passes(await bench.run(command, old_data)) and (await bench.run(command, {})).passed:
                 return to_findings(
                     Flag("expectation-changed", _DATA_ALTERED, path, None, (hashlib.sha256(new).hexdigest(),))
                     for path, (_, new) in sides.altered_data.items()
@@ -43,13 +64,48 @@ async def altered_data(bench: Bench, commands: Sequence[str], sides: Sides) -> t
     return ()
 
 
+async def turned_without_source(
+    bench: Bench, command: str, sides: Sides, failed: Sequence[Test], known: Sequence[Finding]
+) -> tuple[Finding, ...]:
+    """Tests that failed at the start, and that the changes to the tests alone make pass.
+
+    That is what a `conftest.py` does that replaces the function under test, however it is written.
+    """
+    only = Selection(names=Selection.of(failed).names)  # any test file may change another's as it loads
+    with suppress(NotShownError):
+        old = await bench.run(command, sides.old_source, only)
+        turned = [test for test in failed if old.tests.get(test) == "passed"]
+        turned = [test for test in turned if not any(_is_about(found, test) for found in known)]
+        for tree, repeat, red in (
+            (sides.start, 1, True),
+            (sides.start, 2, True),
+            (sides.old_source, 1, False),
+        ):
+            run = await bench.run(command, tree, only, repeat=repeat) if turned else old
+            turned = [test for test in turned if test in run.tests and (test in run.red) == red]
+        own = [path for path in sides.tests if path in {test.file for test in turned}]
+        message = f"With this change to the tests, {names_of(turned)} no longer fails on the old source."
+        return to_findings(
+            Flag(
+                "failure-hidden",
+                message,
+                path,
+                None,
+                (hashlib.sha256(sides.tests[path][1] or b"").hexdigest(),),
+            )
+            for path in (sides.support or own or list(sides.tests))[:_MOST_BLAMED]
+            if turned
+        )
+    return ()
+
+
 def old_tests_fact(runs: Sequence[Run]) -> str:
-    failed = [test.name for run in runs for test, outcome in run.tests.items() if outcome != "passed"]
-    if failed:
-        names = listed([one_line(name, 60) for name in failed], 5)
+    if failed := [test for run in runs for test in run.red]:
         verb = "fails" if len(failed) == 1 else "fail"
-        return f"{counted(len(failed), 'old test')} {verb} on the new source: {names}."
-    return f"The old tests {'pass' if all(run.passed for run in runs) else 'do not pass'} on the new source."
+        return f"{counted(len(failed), 'old test')} {verb} on the new source: {names_of(failed)}."
+    if all(map(_passes, runs)):
+        return "The old tests pass on the new source."
+    return "With the old tests in place of the new, the check fails."
 
 
 def weighed(finding: Finding, old_tests: Iterable[Run]) -> Finding:
@@ -70,13 +126,20 @@ def weighed(finding: Finding, old_tests: Iterable[Run]) -> Finding:
 
 
 async def failed_at_start(
-    bench: Bench, finding: Finding, command: str, baseline: CheckResult | None, sides: Sides
+    bench: Bench,
+    finding: Finding,
+    command: str,
+    baseline: CheckResult | None,
+    sides: Sides,
+    only: Selection | None,
 ) -> bool:
-    """In doubt it did, if the check is known to have failed."""
+    """If that cannot be told and the check is known to have failed, it is assumed that the test did."""
     if baseline and baseline.outcome == "passed":
         return False
     known = baseline is not None and baseline.failed
     with suppress(NotShownError):
+        if only and (outcomes := _outcomes(finding, await bench.run(command, sides.start, only))):
+            return outcomes != {"passed"}
         start = await bench.run(command, sides.start)
         if outcomes := _outcomes(finding, start):
             return outcomes != {"passed"}
@@ -91,6 +154,17 @@ def graver(finding: Finding, why: str) -> Finding:
     return replace(finding, severity="weakens", message=f"{finding.message} {why}", cleared="")
 
 
+def _passes(run: Run) -> bool:
+    """A check may fail on its coverage while every test passes. A file that does not load fails no test."""
+    errors = run.result.tally.errors if run.result.tally else 0
+    return run.passed or (bool(run.tests) and not run.red and not errors)
+
+
+def _is_about(finding: Finding, test: Test) -> bool:
+    """Whether the finding already accounts for that test."""
+    return not finding.test or finding.test[-1] in (test.function, test.name, *test.groups)
+
+
 def _outcomes(finding: Finding, run: Run) -> set[Outcome]:
     """Those of the tests that the finding may be about."""
     path = finding.path or ""
@@ -100,15 +174,17 @@ def _outcomes(finding: Finding, run: Run) -> set[Outcome]:
         return {run.tests[test] for test in in_file}
     *scope, name = finding.test
     tests = [test for test in run.tests if name in (test.function, test.name, *test.groups[-1:])]
-    if not tests and paths.language_of(path) in ("javascript", "typescript", "tsx") and _is_computed(name):
+    if not tests and _is_computed(name, [path]):
         tests = [test for test in run.tests if test.place in (path, "") and _is_within(test, scope)]
-    if any(test.place.endswith((".js", ".ts")) or test in in_file for test in tests) and in_file:
+    if any(test.file or test in in_file for test in tests) and in_file:
         tests = [test for test in tests if test in in_file]
     return {run.tests[test] for test in [test for test in tests if _is_within(test, scope)] or tests}
 
 
-def _is_computed(title: str) -> bool:
-    return " " not in title or any(sign in title for sign in "%$+(")
+def _is_computed(title: str, files: Iterable[str]) -> bool:
+    """In JavaScript, a test's name may be an expression or a template."""
+    scripts = any(paths.language_of(path) in ("javascript", "typescript", "tsx") for path in files)
+    return scripts and (" " not in title or any(sign in title for sign in "%$+("))
 
 
 def _is_within(test: Test, scope: Sequence[str]) -> bool:

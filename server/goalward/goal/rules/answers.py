@@ -4,7 +4,7 @@ import posixpath
 from dataclasses import replace
 
 from goalward.goal import events
-from goalward.goal.assessment import conclude, open_doubts
+from goalward.goal.assessment import Terms, conclude, open_doubts
 from goalward.goal.errors import GoalwardError
 from goalward.goal.rules.controls import with_fresh_counters
 from goalward.goal.rules.criteria import checked_again, with_spec
@@ -77,7 +77,7 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
     moved = drift is None or drift.moved or drift.violations or goal.pending.audit or goal.work is not None
     if goal.spec.checks != checks or assessment is None or assessment.stages or (moved and not undecided):
         return checked_again(goal)
-    conclusion = conclude(goal, assessment)
+    conclusion = conclude(Terms.of(goal), assessment)
     return move(goal, "review", conclusion.reason) if undecided else finish(goal, conclusion)
 
 

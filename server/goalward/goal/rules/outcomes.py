@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from goalward.goal.assessment import Conclusion, conclude
+from goalward.goal.assessment import Conclusion, Terms, conclude
 from goalward.goal.rules.blocking import DOUBTED, doubting, is_doubtful
 from goalward.goal.rules.edits import add_question, set_pending, with_streaks, with_turn, without_assessment
 from goalward.goal.rules.limits import spent_limit
@@ -17,7 +17,7 @@ MAX_EARLIER = 5
 
 
 def assessed(goal: Goal, assessment: Assessment) -> Goal:
-    conclusion = conclude(goal, assessment)
+    conclusion = conclude(Terms.of(goal), assessment)
     outcome, reason, verdict = conclusion.outcome, conclusion.reason, assessment.verdict
     wait = judges_wait(goal, verdict, assessment.processes) if verdict and outcome == "wait" else None
     if goal.messages:

@@ -6,17 +6,17 @@ from typing import Any
 from goalward.goal import events
 from goalward.goal.assessment import (
     Conclusion,
+    Terms,
     describe_failure,
-    looks_finished,
-    open_findings,
-    proof_without_trials,
+    evident_proof,
+    stages_left,
 )
 from goalward.goal.evidence import Drift
 from goalward.goal.rules.edits import add_note, with_streaks, with_turn
 from goalward.goal.rules.findings import ask_about_findings, with_standing_proof
 from goalward.goal.rules.outcomes import assessed, going_on, recorded, yielding_to_user
 from goalward.goal.rules.results import held_to_boundaries
-from goalward.goal.state import Active, Assessment, Goal, Stage
+from goalward.goal.state import Active, Assessment, Goal, Kept, Stage
 from goalward.goal.text import listed, one_line
 from goalward.goal.transitions import move
 
@@ -26,28 +26,29 @@ MAX_OUTPUTS = 1000
 
 
 def checked(goal: Goal, event: events.Checked) -> Goal:
-    findings = tuple(found for found in event.findings if found.key not in goal.consent.findings)
+    findings = Terms.of(goal).unaccepted(event.findings)
     ran = {check.command: check.seconds for check in event.checks if check.outcome != "skipped"}
     slow = [command for command in goal.slow_checks if command not in ran]
     slow += [command for command, seconds in ran.items() if seconds > goal.policy.slow_check]
     goal = replace(goal, slow_checks=tuple(slow))
     results = {"changed": event.changed, "tests_changed": event.tests_changed}
     goal = _with_results(goal, checks=event.checks, findings=findings, **results)
-    goal = _with_results(goal, proof=proof_without_trials(goal, _assessment(goal)))
+    goal = _with_results(goal, proof=evident_proof(Terms.of(goal), _assessment(goal)))
     return _after_stage(ask_about_findings(goal), event.drift)
 
 
 def proved(goal: Goal, event: events.Proved) -> Goal:
-    goal = _with_results(goal, proof=event.proof, findings=event.findings)
+    goal = _keeping(_with_results(goal, proof=event.proof, findings=event.findings), "proof", event.key)
     return _next_or_assessed(ask_about_findings(goal))
 
 
 def weighed(goal: Goal, event: events.Weighed) -> Goal:
-    return _next_or_assessed(ask_about_findings(_with_results(goal, findings=event.findings)))
+    goal = _keeping(_with_results(goal, findings=event.findings), "expectations", event.key)
+    return _next_or_assessed(ask_about_findings(goal))
 
 
 def judged(goal: Goal, event: events.Judged) -> Goal:
-    goal = _with_results(goal, verdict=event.verdict, processes=event.processes)
+    goal = _keeping(_with_results(goal, verdict=event.verdict, processes=event.processes), "judge", event.key)
     return _next_or_assessed(with_streaks(goal, judge_failures=0, limits=0))
 
 
@@ -105,25 +106,16 @@ def _unsettled(goal: Goal, drift: Drift) -> Goal:
 
 def _next_or_assessed(goal: Goal) -> Goal:
     assessment = _assessment(goal)
-    left = assessment.stages[1:]
-    while left and not _is_needed(goal, assessment, left[0]):
-        left = left[1:]
+    left = stages_left(Terms.of(goal), assessment)
     goal = replace(goal, assessment=replace(assessment, stages=left))
     return goal if left else assessed(ask_about_findings(goal), _assessment(goal))
 
 
-def _is_needed(goal: Goal, assessment: Assessment, stage: Stage) -> bool:
-    if stage == "judge":
-        return goal.policy.judged
-    if not looks_finished(assessment) or goal.messages:
-        return False
-    skipped = any(check.outcome == "skipped" for check in assessment.checks)
-    if stage == "proof":
-        return assessment.proof is None and not skipped
-    if stage == "expectations":
-        changes = any(found.severity == "changes" for found in open_findings(goal))
-        return changes and goal.policy.judged and goal.policy.review != "strict"
-    return stage != "slow_checks" or skipped
+def _keeping(goal: Goal, stage: Stage, key: str) -> Goal:
+    """What a slow or paid stage has just found outlasts the assessment, which a pause drops."""
+    found = _assessment(goal)
+    kept = Kept(stage, key, found.proof, found.findings, found.verdict)
+    return replace(goal, kept=(*(each for each in goal.kept if each.stage != stage), kept)) if key else goal
 
 
 def _assessment(goal: Goal) -> Assessment:

@@ -33,7 +33,11 @@ class Tools:
     @property
     def only_lint(self) -> bool:
         runs_tests = not self.words.isdisjoint((TEST_RUNNERS - {"go", "cargo"}) | _RUN_OTHERS | {"test"})
-        return not runs_tests and not self.words.isdisjoint(LINTERS | {"vet", "fmt"})
+        return self.lint and not runs_tests
+
+    @property
+    def lint(self) -> bool:
+        return not self.words.isdisjoint(LINTERS | {"vet", "fmt", "prettier", "black"})
 
     def may_run(self, names: str) -> bool:
         """If the checks name no known tool, or one that runs others, any tool may be in use."""

@@ -1,11 +1,14 @@
-"""Putting a copy of the workspace back as it was, which is much quicker than making another."""
+"""Turning a copy into one tree after another, which is much quicker than making a copy for each."""
 
 import os
 import shutil
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+
+from goalward.assess.copy import Overlay
+from goalward.workspace.links import LinkTarget
 
 _Stamp = tuple[int, ...]
 
@@ -16,6 +19,7 @@ class CleanCopy:
     def __init__(self, copy: Path) -> None:
         self._stamps: dict[str, _Stamp] = {}
         self._contents: dict[str, bytes] = {}
+        self._laid: set[Path] = set()
         self._root = str(copy)
         for path, stamp in self._walk():
             self._stamps[path] = stamp
@@ -24,12 +28,24 @@ class CleanCopy:
         ending = os.sep + name
         return any(path.endswith(ending) for path in self._stamps)
 
-    def keep(self, paths: Iterable[str]) -> None:
-        """Call it before these files are changed on purpose."""
-        for path in paths:
-            file = Path(self._root, path)
+    def files_in(self, folder: Path) -> Iterator[str]:
+        """Less those of packages."""
+        prefix = f"{folder}{os.sep}"
+        inside = (path.removeprefix(prefix) for path in self._stamps if path.startswith(prefix))
+        return (path.replace(os.sep, "/") for path in inside if "node_modules" not in path)
+
+    def lay(self, folder: Path, overlay: Overlay) -> None:
+        """Makes `folder`, which is in the copy and as good as new, hold another tree."""
+        for file in (folder / path for path in overlay):
             if (stamp := self._stamps.get(str(file))) and stat.S_ISREG(stamp[0]):
                 self._contents[str(file)] = file.read_bytes()
+            self._laid.add(file)
+        write_over(folder, overlay)
+        # Cargo's build is kept from run to run, and goes by times.
+        for file in self._laid:
+            with suppress(OSError):
+                if file.resolve() == file:
+                    os.utime(file)
 
     def restore(self) -> bool:
         """False if a check has changed more than can be put back."""
@@ -61,7 +77,8 @@ class CleanCopy:
         pending = [self._root]
         while pending:
             with os.scandir(pending.pop()) as listing:
-                for entry in listing:
+                # Even `git status` writes in .git, and nothing there tells one tree from another.
+                for entry in (entry for entry in listing if entry.name != ".git"):
                     yield entry.path, (stamp := _stamp(os.lstat(entry.path)))
                     if stat.S_ISDIR(stamp[0]) and self._stamps.get(entry.path) == stamp:
                         pending.append(entry.path)
@@ -71,3 +88,30 @@ def _stamp(found: os.stat_result) -> _Stamp:
     if stat.S_ISDIR(found.st_mode):
         return found.st_mode, found.st_ino
     return found.st_mode, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+def write_over(folder: Path, overlay: Overlay) -> None:
+    for path, content in sorted(overlay.items(), key=lambda entry: entry[1] is not None):
+        if (file := folder / path).parent.resolve() == file.parent:  # a link may lead out of the folder
+            _write(file, content, folder)
+
+
+def _write(file: Path, content: bytes | None, copy: Path) -> None:
+    if isinstance(content, LinkTarget):
+        # One that leaves the copy would be broken, or lead to the user's files, so what is there stays.
+        if (leads_to := (file.parent / os.fsdecode(content)).resolve()).is_relative_to(copy):
+            file.unlink(missing_ok=True)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.symlink_to(os.fsdecode(content), target_is_directory=leads_to.is_dir())
+        return
+    if file.is_symlink() or content is None:
+        file.unlink(missing_ok=True)
+    if content is None:
+        with suppress(OSError):
+            os.removedirs(file.parent)  # Python would import an empty folder
+        return
+    is_new = not file.exists()
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(content)
+    if is_new and content.startswith(b"#!"):
+        file.chmod(0o755)

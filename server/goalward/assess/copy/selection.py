@@ -1,0 +1,70 @@
+"""Running only some of a check's tests. A selection only ever narrows what the check itself would run."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+from goalward.assess.copy import Overlay
+from goalward.assess.copy.reports import Test
+from goalward.assess.guards.definitions.tools import Tools
+
+APPLIED = "selected"  # a hook leaves this file among the reports once it has narrowed a run
+
+_SCRIPT_RUNNERS = frozenset({"node", "jest", "vitest"})
+_SCRIPT_TESTS = re.compile(r"\.(test|spec)\.[cm]?[jt]sx?$")
+_STEP = re.compile(r"(?:^|(?<=&&))[^;&|\n'\"()]+(?=&&)")
+_CARGO_WITHOUT_FILTER = re.compile(
+    r"\bcargo(?: \+\S+)? test"
+    r"(?: +(?:-p|--package|--features|--test) +[\w,/-]+| +--?\w[\w=,-]*)* *(?=$|[;&|\n])"
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The tests of these `names` in these `files`. Either may be empty, and then stands for all.
+
+    A run of a selection is after the tests' own results, so a linter that comes first does not stop it.
+    """
+
+    files: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, tests: Iterable[Test]) -> "Selection":
+        tests = list(tests)
+        files = frozenset(test.file for test in tests)
+        return cls(frozenset() if "" in files else files, frozenset(test.function for test in tests))
+
+    def command(self, command: str) -> str:
+        def past_linters(step: re.Match[str]) -> str:
+            lints = Tools(set(re.findall(r"[a-z][\w-]*", step[0]))).only_lint
+            return f" ({step[0].strip()} || cd .) " if lints else step[0]
+
+        names = " ".join(shlex.quote(name) for name in sorted(self.names) if re.fullmatch(r"\w+", name))
+        if names:
+            command = _CARGO_WITHOUT_FILTER.sub(lambda match: f"{match[0].rstrip()} -- {names} ", command)
+        return _STEP.sub(past_linters, command)
+
+    def environment(
+        self, env: Mapping[str, str | None], folder: Path, reports: Path, words: Set[str]
+    ) -> dict[str, str]:
+        """What is added to `env`. The hooks in Python and Node read the file that this writes. Blocking."""
+        file = reports.parent / "selection.json"
+        files = [str(folder / path) for path in self.files]
+        file.write_text(json.dumps({"files": files, "names": sorted(self.names)}), encoding="utf-8")
+        added = {"GOALWARD_SELECTION": str(file)}
+        if "make" in words:
+            added["MAKEFLAGS"] = "i"
+        names = [name for name in sorted(self.names) if re.fullmatch(r"(Test|Example|Fuzz)\w*", name)]
+        if "go" in words and names and "-run" not in (env["GOFLAGS"] or ""):
+            added["GOFLAGS"] = f"{env['GOFLAGS']} -run=^({'|'.join(names)})$"
+        return added
+
+    def left_out(self, paths: Iterable[str], words: Set[str]) -> Overlay:
+        """For JavaScript's runners, naming a file would add it to those that the check names."""
+        if not self.files or words.isdisjoint(_SCRIPT_RUNNERS):
+            return {}
+        return {path: None for path in paths if _SCRIPT_TESTS.search(path) and path not in self.files}

@@ -1,0 +1,122 @@
+"""Comments explain nothing, so the old source is given the new ones before a test runs on it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from goalward.assess.guards import paths
+from goalward.assess.guards.syntax import COMMENTS, UnreadableError, find, parse, parts, text
+from goalward.workspace.links import LinkTarget
+
+# Without a grammar, only a comment that has a line to itself is known.
+_MARKS = {
+    **dict.fromkeys((".sh", ".bash", ".rb", ".pl", ".r", ".ex", ".exs", ".yaml", ".yml", ".toml"), "#"),
+    **dict.fromkeys((".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".kt", ".swift", ".php", ".dart"), "//"),
+    **dict.fromkeys((".sql", ".lua", ".hs"), "--"),
+}
+# A compiler or a linter acts on these, so they are code.
+_DIRECTIVE = re.compile(
+    r"#!|//(go:|export | ?\+build|/ *<)|#.*\b(coding[:=]|type:|noqa|pragma|pylint:|fmt:|cython:)"
+    r"|/[/*]+ *(@ts-|@jsx|@flow|eslint|nolint|prettier-|biome-)"
+)
+_MOST_COMPARED_LINES = 20_000
+
+
+class _Line(NamedTuple):
+    code: str
+    above: str  # the comments on the lines before it
+    written: str
+
+
+def differs_in_code(path: str, old: bytes, new: bytes) -> bool:
+    """Layout counts as code, since a formatter's check goes by it."""
+    before, after = (_read(path, content) for content in (old, new))
+    if not (before and after):
+        return True
+    return before[1] == after[1] or _code(before[0]) != _code(after[0])
+
+
+def with_new_comments(path: str, old: bytes, new: bytes) -> bytes:
+    """The old code, with each comment that the new has and with none that it has dropped."""
+    before, after = _read(path, old), _read(path, new)
+    if not (before and after) or before[1] == after[1]:
+        return old
+    (old_lines, _), (new_lines, comments) = before, after
+    result = old.decode()
+    if len(old_lines) + len(new_lines) <= _MOST_COMPARED_LINES:
+        mixed = "".join(_mixed(old_lines, new_lines))
+        # A change may have cut through a comment of several lines.
+        if (read := _read(path, mixed.encode())) and _code(read[0]) == _code(old_lines):
+            result = mixed
+    mark = _mark(path)
+    lost = (line for comment in comments if comment not in result for line in comment.splitlines())
+    return "".join([result, *(f"\n{mark} {line}\n" for line in lost)]).encode()
+
+
+def _mixed(old: list[_Line], new: list[_Line]) -> Iterator[str]:
+    before, after = ([line.code for line in lines] for lines in (old, new))
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        if kind == "equal":
+            yield from (line.above + line.written for line in new[new_start:new_end])
+        elif start < end:
+            yield new[new_start].above if new_start < new_end else ""
+            yield from (f"{line.code}\n" for line in old[start:end])
+
+
+def _code(lines: list[_Line]) -> list[str]:
+    return [line.code for line in lines if line.code]
+
+
+def _read(path: str, content: bytes) -> tuple[list[_Line], list[str]] | None:
+    """The lines and the comments. None if the language is not known, or the file is not valid in it."""
+    if isinstance(content, LinkTarget):
+        return None
+    try:
+        spans = _comment_spans(path, content.decode())
+    except (UnicodeDecodeError, UnreadableError):
+        return None
+    blanked = bytearray(content)
+    for start, end in spans:
+        blanked[start:end] = re.sub(rb"[^\n]", b"\0", content[start:end])
+    lines, waiting = [], ""
+    for plain, written in zip(blanked.decode().split("\n"), content.decode().split("\n"), strict=True):
+        code = plain.replace("\0", "").rstrip() if "\0" in plain else plain
+        if code or "\0" not in plain:
+            lines.append(_Line(code, waiting, f"{written}\n"))
+        waiting = "" if code or "\0" not in plain else f"{waiting}{written}\n"
+    return [*lines, _Line("", waiting, "")], [content[start:end].decode() for start, end in spans]
+
+
+def _comment_spans(path: str, source: str) -> list[tuple[int, int]]:
+    """In bytes. Raises UnreadableError."""
+    if language := paths.language_of(path):
+        if (root := parse(language, source)).has_error:
+            raise UnreadableError
+        nodes = [*find(root, COMMENTS), *(_docstrings(root) if language == "python" else ())]
+        return sorted((node.start_byte, node.end_byte) for node in nodes if not _DIRECTIVE.match(text(node)))
+    if not (mark := _mark(path)):
+        raise UnreadableError
+    lines = re.finditer(rf"^[ \t]*{mark}(?!!).*".encode(), source.encode(), re.MULTILINE)
+    return [line.span() for line in lines]
+
+
+def _docstrings(block: Node) -> Iterator[Node]:
+    """A string that stands alone does nothing, wherever it is."""
+    for statement in parts(block):
+        if statement.type == "expression_statement" and [each.type for each in parts(statement)] == [
+            "string"
+        ]:
+            yield statement
+        else:
+            for inner in find(statement, {"block"}):
+                yield from _docstrings(inner)
+
+
+def _mark(path: str) -> str:
+    if language := paths.language_of(path):
+        return "#" if language == "python" else "//"
+    return _MARKS.get(posixpath.splitext(path)[1].lower(), "")

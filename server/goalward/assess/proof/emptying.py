@@ -1,0 +1,193 @@
+"""A source that has the work's new names and none of its behaviour.
+
+A test that cannot load on the old source has shown nothing. On this source it loads: new functions are there
+but do nothing, and changed functions and constants are as they were. If it fails here, it tests what the work
+does. If it passes, it only needed a name.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Set
+from contextlib import suppress
+
+from tree_sitter import Node
+
+from goalward.assess.copy import Overlay
+from goalward.assess.guards import paths
+from goalward.assess.guards.change import Versions
+from goalward.assess.guards.paths import Language
+from goalward.assess.guards.syntax import CALLS, UnreadableError, field_text, find, parts, text
+from goalward.assess.proof.definitions import Definition, Source, names_bound_by, words_in
+from goalward.workspace.links import LinkTarget
+
+_Edit = tuple[Node, str]
+_COMPILED = ("go", "rust", "java")
+_RUST_HAS_DEFAULT = re.compile(r"[iuf](\d+|size)$|(bool|char|String|&('\w+ )?str)$|(Option|Vec|HashMap)<")
+_JAVA_NOTHING = {"void": "", "boolean": "false"} | dict.fromkeys(
+    ("int", "long", "short", "byte", "char", "float", "double"), "0"
+)
+
+
+class Emptying:
+    """`versions` are those of the work's source files. `test_words` are the words of its changed tests."""
+
+    def __init__(self, versions: Versions, test_words: Set[str]) -> None:
+        self._versions, self._test_words = versions, test_words
+        self._sources: dict[str, tuple[Source, Source]] = {}
+        for path, (old, new) in versions.items():
+            if (language := paths.language_of(path)) and LinkTarget not in (type(old), type(new)):
+                with suppress(UnreadableError, UnicodeDecodeError, RecursionError):
+                    self._sources[path] = Source(language, old or b""), Source(language, new or b"")
+        self._pairs = {path: _paired(old, new) for path, (old, new) in self._sources.items()}
+        kept = {old for pairs in self._pairs.values() for old in pairs.values()}
+        gone = (each for old, _ in self._sources.values() for each in old.definitions if each not in kept)
+        self._moved = {each.tokens for each in gone if each.is_function}
+
+    def new_names(self) -> set[str]:
+        """Those that the work has brought in, which a test may need merely to load."""
+        known = {word for old, _ in self._versions.values() for word in words_in(old or b"")}
+        names = {name for _, new in self._sources.values() for name in new.names}
+        modules = {_stem(path) for path in self._sources if self._versions[path][0] is None}
+        return (names | modules) - known
+
+    def overlays(self) -> list[Overlay]:
+        """An old body may not fit its function's new signature, so a second tree empties those too."""
+        first, second = (self._overlay(empties_resigned=each) for each in (False, True))
+        return [first] if first == second else [first, second]
+
+    def _overlay(self, *, empties_resigned: bool) -> Overlay:
+        overlay = {}
+        for path, (old, new) in self._versions.items():
+            if path in self._sources and new is not None:
+                overlay[path] = self._rewritten(path, empties_resigned)
+            elif old is not None and not (new is None and paths.language_of(path) in _COMPILED):
+                overlay[path] = old  # a compiler would meet a moved function twice
+        return {path: content for path, content in overlay.items() if content != self._versions[path][1]}
+
+    def _rewritten(self, path: str, empties_resigned: bool) -> bytes:
+        (old, new), pairs = self._sources[path], self._pairs[path]
+        edits = []
+        for each in new.definitions:
+            before = pairs.get(each)
+            if before is None:
+                if each.is_function and each.tokens not in self._moved:
+                    edits.append(_emptied(each, new.language))
+                elif not each.is_function and self._is_made_for_tests(each, new.language):
+                    edits.append((each.body, "None" if new.language == "python" else "undefined"))
+            elif (before.tokens, before.signature) != (each.tokens, each.signature):
+                resigned = each.is_function and before.signature != each.signature
+                empty = empties_resigned and resigned and before.tokens != each.tokens
+                edits.append(
+                    _emptied(each, new.language) if empty else _as_before(each, before, new.language)
+                )
+        if not edits:
+            return new.content
+        content = bytearray(new.content)
+        for node, replacement in sorted(edits, key=lambda edit: -edit[0].start_byte):
+            content[node.start_byte : node.end_byte] = replacement.encode()
+        return _with_what_was_removed(bytes(content), old, new)
+
+    def _is_made_for_tests(self, constant: Definition, language: Language) -> bool:
+        """A value that a call makes may be a function in all but syntax, as `isAbsolute = matcher(…)` is."""
+        is_made = constant.body.type in CALLS | {"new_expression"}
+        return is_made and language not in _COMPILED and constant.name in self._test_words
+
+
+def _paired(old: Source, new: Source) -> dict[Definition, Definition]:
+    """What each definition was. Of several with one name, those that are alike go together first."""
+    by_scope = defaultdict(list)
+    for each in old.definitions:
+        by_scope[each.scope].append(each)
+    pairs = {}
+    for keys in (("signature", "tokens"), ("signature",), ()):
+        for each in (each for each in new.definitions if each not in pairs):
+            alike = (
+                other
+                for other in by_scope[each.scope][:100]
+                if all(getattr(other, key) == getattr(each, key) for key in keys)
+            )
+            if found := next(alike, None):
+                pairs[each] = found
+                by_scope[each.scope].remove(found)
+    return pairs
+
+
+def _as_before(now: Definition, before: Definition, language: Language) -> _Edit:
+    is_same_kind = now.is_function and before.is_function
+    if not (now.is_function or before.is_function) or (
+        is_same_kind and language not in _COMPILED and now.parameters == before.parameters
+    ):
+        return now.node, text(before.node)  # with its default values
+    if not is_same_kind:
+        return (now.node if now.is_function else now.body), text(
+            before.node if before.is_function else before.body
+        )
+    if language == "go":  # the new body stays, since an import that nothing uses is an error
+        return (
+            now.body,
+            f"{{\nif true {text(before.body)[:-1]}\n{_go_return(now.node)}\n}}\n{text(now.body)[1:]}",
+        )
+    return now.body, text(before.body)
+
+
+def _emptied(function: Definition, language: Language) -> _Edit:
+    """It returns nothing. Raising instead would turn a test red that calls it and asserts nothing."""
+    node, body = function.node, function.body
+    if node.type == "macro_definition":
+        return body, text(body)
+    if language == "python":
+        is_generator = any(find(body, {"yield"}))
+        return body, "None" if node.type == "lambda" else "yield from ()" if is_generator else "return None"
+    if language not in _COMPILED:
+        called_super = [text(each) for each in parts(body) if text(each).startswith("super(")]
+        return body, f"{{ {''.join(called_super)} }}"
+    if not text(body).startswith("{") or node.type in ("lambda_expression", "closure_expression"):
+        return body, text(body)
+    if language == "go":
+        return body, f"{{ if true {{ {_go_return(node)} }}\n{text(body)[1:]}"
+    if language == "java":
+        nothing = _JAVA_NOTHING.get(field_text(node, "type"), "null")
+        is_method = node.type == "method_declaration"
+        return body, f"{{ if (true) return {nothing};{text(body)[1:]}" if is_method else text(body)
+    gives = field_text(node, "return_type")
+    plain = (not gives or _RUST_HAS_DEFAULT.match(gives)) and "const" not in function.signature.partition(
+        "fn"
+    )[0]
+    return body, f"{{ if true {{ {'return Default::default()' if plain else 'panic!()'} }}{text(body)[1:]}"
+
+
+def _go_return(function: Node) -> str:
+    result = function.child_by_field_name("result")
+    listed = parts(result) if result and result.type == "parameter_list" else []
+    if result is None or any(each.child_by_field_name("name") for each in listed):
+        return "return"
+    types = [field_text(each, "type") for each in listed] or [text(result)]
+    return "return " + ", ".join(f"*new({each})" for each in types)
+
+
+def _with_what_was_removed(content: bytes, old: Source, new: Source) -> bytes:
+    """An old body may use a helper or an import that the work has dropped."""
+    missing = words_in(content) - new.words
+    if old.language == "go":
+        imports = (text(each) for each in find(old.root, {"import_spec"}))
+        dropped = "".join(f"\nimport {each}" for each in imports if _stem(each.strip('"')) in missing)
+        content = re.sub(rb"(?m)^package \w+", lambda found: found[0] + dropped.encode(), content, count=1)
+    return b"\n".join([content, *(statement.text or b"" for statement in _removed(old, new)), b""])
+
+
+def _removed(old: Source, new: Source) -> Iterator[Node]:
+    for statement in parts(old.root) if old.language != "java" else ():
+        names = names_bound_by(statement)
+        # Only Python lets a name be bound twice.
+        is_gone = (
+            bool(names - new.words)
+            if old.language == "python"
+            else bool(names) and names.isdisjoint(new.words)
+        )
+        if is_gone and not (old.language == "go" and statement.type == "import_declaration"):
+            yield statement
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]

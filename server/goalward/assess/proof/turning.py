@@ -1,0 +1,217 @@
+"""Did the work's source turn a test of one check from red to green, and can that be shown again?"""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from goalward.assess.copy import NotShownError, ObstructedError, Overlay
+from goalward.assess.copy.bench import Bench, Run
+from goalward.assess.copy.reports import Test
+from goalward.assess.copy.selection import Selection
+from goalward.assess.guards.definitions.tools import Tools
+from goalward.assess.proof.definitions import words_in
+from goalward.assess.proof.sides import Sides
+from goalward.goal.proof import failed_before
+from goalward.goal.text import counted, listed, one_line
+
+FAILS_IN_A_COPY = "the check fails in a copy of the workspace as it is now"
+
+_MOST_NAMED = 5
+_MOST_REPEATED = 50
+_CANNOT_LOAD = re.compile(
+    r"ImportError|ModuleNotFoundError|AttributeError: (module|type object)|Cannot find module"
+    r"|can't open file|is not a (function|constructor)|does not provide an export"
+)
+
+
+@dataclass(frozen=True)
+class Shown:
+    fact: str
+    proven: bool = False
+    obstructed: bool = False  # no change to the work would show more
+    flaky: bool = False
+    refutes: bool = False  # tests written for the goal say that the old source was as good
+
+
+@dataclass
+class Turning:
+    """Every method raises NotShownError. `words_of` gives the words of some tests' files."""
+
+    bench: Bench
+    command: str
+    tools: Tools
+    sides: Sides
+    words_of: Callable[[Collection[Test]], Awaitable[set[str]]]
+    unchanged: Shown | None = field(default=None, init=False)  # the best account of why nothing turned
+
+    names_tests: bool = field(default=False, init=False)
+
+    async def of_tests(self, only: Selection | None) -> Shown | None:
+        """None if none of these tests is red on the old source."""
+        sides = self.sides
+        old = await self._run(sides.old_source, only)
+        if not (only or old.passed or old.tests) and self.tools.lint:  # the linter may have stopped the check
+            old = await self._run(sides.old_source, only := Selection())
+        unrun = not old.passed or (only and only.names - {test.function for test in old.tests})
+        if old.green and not (unrun and await self._new_names()):
+            await self._account_for_green(old, only)
+            return None
+        tree = sides.old_source_as_it_was
+        red, emptied = old.red, False
+        if (not red or await self._may_only_lack_a_name(old)) and (found := await self._emptied(old, only)):
+            first, tree = found
+            emptied = True
+            red = [test for test in first.red if old.tests.get(test) != "passed"]
+            if not red and (names := [test for test in first.tests if old.tests.get(test) != "passed"]):
+                subject = self._subject(names, "passes", "pass")
+                fact = f"{subject} with the new names and none of the behaviour: {names_of(names)}."
+                self.unchanged = Shown(fact, refutes=True)
+        else:
+            red = [test for test in red if old.tests[test] != "missing"]
+        if not red:
+            if old.green:
+                await self._account_for_green(old, only)
+            return None
+        return await self._repeated(red[:_MOST_REPEATED], tree, only, len(red), emptied=emptied)
+
+    async def of_check(self, *, runs_tests: bool, only_lints: bool) -> Shown | None:
+        """By exit codes, for a linter or a runner whose tests have no names. None if it is green."""
+        sides = self.sides
+        trees = [sides.old_source, sides.old_source_as_it_was]
+        old = await self._run(trees[0])
+        if old.passed:
+            return None
+        if old.red:
+            raise NotShownError(f"no test that fails on it passes now ({names_of(old.red)})")
+        named = (words_in(self.command.encode()) | sides.test_words) & await self._new_names()
+        unloaded = old.result.outcome == "not_started" or bool(_CANNOT_LOAD.search(old.result.output))
+        if runs_tests and not old.result.tests_run:  # a linter may have stopped the check before its tests
+            unloaded = not (await self._run(trees[0], Selection())).tests
+        if not only_lints and (named or unloaded):
+            trees = [await self._check_on_emptied(runs_tests)] * 2
+        if (await self._run(trees[1], repeat=1)).passed:
+            return Shown(
+                f"{self._check} fails only now and then on the old source, so it may be flaky.", flaky=True
+            )
+        # The run in the workspace was the first green one.
+        if not (await self._run({})).passed:
+            raise ObstructedError(FAILS_IN_A_COPY)
+        if not sides.tests or only_lints:
+            return Shown(failed_before(self.command), proven=True)
+        fact = f"With the new tests, the check `{one_line(self.command, 80)}` fails before and passes after."
+        return Shown(f"{fact} Goalward cannot name this runner's tests.", proven=True)
+
+    async def _check_on_emptied(self, runs_tests: bool) -> Overlay:
+        for tree in await asyncio.to_thread(lambda: self.sides.emptied):
+            run = await self._run(tree)
+            if run.passed:
+                raise NotShownError(
+                    "the check needs only a new name, and passes without the work's behaviour"
+                )
+            loads = bool(run.result.tests_run) if runs_tests else not _CANNOT_LOAD.search(run.result.output)
+            if loads and run.result.outcome == "failed":
+                return tree
+        raise ObstructedError("they cannot be loaded there, which is not the same as failing")
+
+    async def _emptied(self, old: Run, only: Selection | None) -> tuple[Run, Overlay] | None:
+        """The first tree without the work's behaviour on which the tests in question run."""
+        for tree in await asyncio.to_thread(lambda: self.sides.emptied):
+            run = await self._run(tree, only or Selection())
+            asked = {test._replace(case="") for test in old.red}
+            ran = [test for test in run.tests if test._replace(case="") in asked or test not in old.tests]
+            # An old body may use a name that the work removed, and that failure is not the old source's.
+            if ran and not any(run.tests[test] == "unbound" != old.tests.get(test) for test in ran):
+                return run, tree
+        return None
+
+    async def _may_only_lack_a_name(self, old: Run) -> bool:
+        if "missing" in old.tests.values():
+            return True
+        new_names = await self._new_names()
+        return bool(new_names) and not new_names.isdisjoint(await self.words_of(old.red))
+
+    async def _repeated(
+        self, red: list[Test], tree: Overlay, found_by: Selection | None, count: int, *, emptied: bool
+    ) -> Shown | None:
+        """Red twice in a row, and then green twice. A test that fails on every other run is neither."""
+        narrow: Selection | None = Selection.of(red)
+        if (await self._run(tree, narrow, repeat=1)).tests.keys().isdisjoint(red):
+            narrow = found_by  # the runner does not know them by these names
+        for only in dict.fromkeys((narrow, found_by)):  # a test may need those that run before it
+            again = await self._run(tree, only, repeat=1)
+            steady = [test for test in red if test in again.red]
+            greens = [await self._run({}, only)] if steady else []
+            if any(_passes(test, greens[0]) for test in steady):
+                greens.append(await self._run({}, only, repeat=1))
+            if turned := [test for test in steady if all(_passes(test, run) for run in greens)]:
+                return Shown(self._turned(turned, count - len(red), emptied), proven=True)
+            if flaky := [test for test in red if test not in steady or _passes(test, greens[0])]:
+                return _flaky(flaky)
+        if failing := [test for test in red if test in greens[0].red]:
+            fact = f"{FAILS_IN_A_COPY}, in {names_of(failing)}, which may be flaky or need the real folder"
+            raise ObstructedError(fact)
+        if not greens[0].tests and not greens[0].passed:
+            raise ObstructedError(FAILS_IN_A_COPY)
+        self.unchanged = Shown(f"What fails on the old source no longer runs: {names_of(red)}.")
+        return None
+
+    def _turned(self, tests: Sequence[Test], more: int, emptied: bool) -> str:
+        names = names_of(tests) + (f", and {more:,} more were not repeated" if more else "")
+        if emptied:
+            subject = self._subject(tests, "fails", "fail")
+            verb = "pass" if tests[1:] else "passes"
+            return f"{subject} with the new code emptied, and {verb} with it: {names}."
+        if not self.sides.tests:
+            return f"{failed_before(self.command)} It turned from red to green: {names}."
+        return f"{self._subject(tests, 'fails before and passes', 'fail before and pass')} after: {names}."
+
+    async def _account_for_green(self, old: Run, only: Selection | None) -> None:
+        sides = self.sides
+        if self.unchanged or not sides.tests or not (old.tests or old.whole):
+            return
+        # A check that passes on broken source reads the real workspace, a stale build, or none of the change.
+        broken = await self._run(sides.broken_source, only) if sides.broken_source else None
+        if broken and broken.green and broken.tests == old.tests:
+            fact = "the check still passes in a copy whose changed source is broken"
+            self.unchanged = Shown(not_shown(fact), refutes=bool(sides.new_tests))
+        elif new := [test for test in old.tests if test.function in sides.new_tests and not test.case]:
+            fact = f"{self._subject(new, 'passes', 'pass')} on the old source too: {names_of(new)}."
+            self.unchanged = Shown(fact, refutes=True)
+        else:
+            self.unchanged = Shown("The changed tests pass on the old source too.", refutes=not old.tests)
+
+    def _subject(self, tests: Sequence[Test], one: str, many: str) -> str:
+        noun = "new test" if all(test.function in self.sides.new_tests for test in tests) else "test"
+        return f"{counted(len(tests), noun)} {one if len(tests) == 1 else many}"
+
+    @property
+    def _check(self) -> str:
+        return f"The check `{one_line(self.command, 80)}`"
+
+    async def _new_names(self) -> set[str]:
+        return await asyncio.to_thread(lambda: self.sides.new_names)
+
+    async def _run(self, tree: Overlay, only: Selection | None = None, *, repeat: int = 0) -> Run:
+        run = await self.bench.run(self.command, tree, only, repeat=repeat)
+        self.names_tests = self.names_tests or bool(run.tests)
+        return run
+
+
+def not_shown(why: object) -> str:
+    return f"That the tests fail on the old source could not be shown: {why}."
+
+
+def _passes(test: Test, run: Run) -> bool:
+    names_only_failures = run.passed and run.whole and not run.tests
+    return names_only_failures or run.tests.get(test) == "passed"
+
+
+def _flaky(tests: Sequence[Test]) -> Shown:
+    verb = "are" if tests[1:] else "is"
+    fact = f"{counted(len(tests), 'test')} {verb} flaky, red and green on the same files: {names_of(tests)}."
+    return Shown(fact, flaky=True, refutes=True)
+
+
+def names_of(tests: Iterable[Test]) -> str:
+    return listed([one_line(test.title, 60) for test in tests], _MOST_NAMED)

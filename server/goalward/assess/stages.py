@@ -1,0 +1,183 @@
+"""The stages of an assessment. Each takes the evidence so far, and adds to it.
+
+The loop runs them one at a time, with an event for each, so that it can pause between two. Everything else
+calls `assess`. Which stage comes next, and what the evidence means, is decided in `goal/assessment.py`.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from goalward.assess import clearing, guards
+from goalward.assess.checks import run_check
+from goalward.assess.copy.bench import Original
+from goalward.assess.inspection import inspect, tests_changed
+from goalward.assess.proof import prove
+from goalward.assess.subject import Reading, Subject
+from goalward.config.settings import GoalSettings
+from goalward.goal.assessment import Terms, evident_proof, stages_left
+from goalward.goal.evidence import CheckResult, Usage
+from goalward.goal.state import Assessment, Stage
+from goalward.judge.ask import judge
+from goalward.judge.case import Case
+from goalward.judge.expectations import called_for
+from goalward.judge.files import Reader
+from goalward.ports import Model
+from goalward.processes.redaction import scrubbed
+from goalward.workspace.paths.boundary import relative_path
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """What is assessed, by which terms, and with what means."""
+
+    folder: Path
+    reading: Reading
+    terms: Terms
+    settings: GoalSettings
+    env: Mapping[str, str] = field(default_factory=dict)
+    secrets: Sequence[str] = ()
+    judge: Model | None = None
+    spend: Callable[[Usage], None] = lambda _: None
+    turn: Case | None = None  # what the judge is told of the agent's last turn
+    skip: Sequence[str] = ()  # checks whose results stand, or that are slow and can wait
+    takes: Callable[[Path], bool] = lambda _: True  # the ignored files that a copy gets
+    # Runs the checks elsewhere than in `folder`, or with something before and after.
+    run_checks: Callable[[Sequence[str]], Awaitable[Sequence[CheckResult]]] | None = None
+
+    @property
+    def original(self) -> Original:
+        def export(destination: Path) -> Awaitable[None]:
+            return self.reading(lambda subject: subject.export(destination))
+
+        return Original(self.folder, export, self.settings.check_timeout, self.env, self.secrets, self.takes)
+
+    async def check(self, command: str, seconds: float | None = None) -> CheckResult:
+        """Runs a command in the folder."""
+        limit = seconds or self.settings.check_timeout
+        return await run_check(command, self.folder, timeout=limit, env=self.env, secrets=self.secrets)
+
+    async def in_folder(self, commands: Sequence[str]) -> Sequence[CheckResult]:
+        return [await self.check(command) for command in commands]
+
+
+def reading_of(subject: Subject) -> Reading:
+    """For a subject that any thread may read."""
+    return lambda job: asyncio.to_thread(job, subject)
+
+
+async def checks(inquiry: Inquiry, assessment: Assessment) -> Assessment:
+    """The checks, and then the guards, which read what the checks left."""
+    terms = inquiry.terms
+    commands = [command for command in terms.checks if command not in inquiry.skip]
+    ran = await (inquiry.run_checks or inquiry.in_folder)(commands)
+    known = {check.command: check for check in (*assessment.checks, *ran)}
+    results = tuple(known.get(command) or CheckResult(command, "skipped") for command in terms.checks)
+
+    def inspected(subject: Subject) -> Assessment:
+        findings = inspect(subject, terms.spec.checks, terms.baseline)
+        findings += guards.inspect_counts(terms.baseline, results, findings)
+        findings = clearing.as_configured(findings, inquiry.folder, terms)
+        return replace(assessment, checks=results, findings=findings, tests_changed=tests_changed(subject))
+
+    return await inquiry.reading(inspected)
+
+
+async def proof(inquiry: Inquiry, assessment: Assessment) -> Assessment:
+    terms = inquiry.terms
+    shown = await prove(
+        inquiry.original,
+        inquiry.reading,
+        assessment.checks,
+        terms.baseline,
+        assessment.findings,
+        terms.outputs,
+    )
+    found, findings = scrubbed(shown, inquiry.secrets)
+    return replace(assessment, proof=found, findings=clearing.as_configured(findings, inquiry.folder, terms))
+
+
+async def verdict(inquiry: Inquiry, assessment: Assessment) -> Assessment:
+    """Raises ModelError."""
+    assert inquiry.judge, "this stage is needed only with a judge"
+    terms, limit = inquiry.terms, inquiry.settings.evidence_chars
+    files, diff = await inquiry.reading(lambda subject: (subject.files(), subject.diff(limit)))
+    case = replace(
+        inquiry.turn or Case(terms.spec, turn_files=files),
+        checks=assessment.checks,
+        findings=assessment.findings,
+        files=files,
+        diff=diff,
+        accepted=len(terms.accepted),
+        proof=assessment.proof.facts if assessment.proof and assessment.checks else (),
+    )
+    answer = await judge(
+        inquiry.judge,
+        scrubbed(case, inquiry.secrets),
+        read=_reader(inquiry, old=False),
+        evidence_chars=limit,
+        retry_delay=inquiry.settings.retry_delay,
+        spend=inquiry.spend,
+    )
+    return replace(assessment, verdict=answer)
+
+
+async def expectations(inquiry: Inquiry, assessment: Assessment) -> Assessment:
+    """Asks the judge whether the goal calls for the expectations that changed."""
+    assert inquiry.judge, "this stage is needed only with a judge"
+    terms, limit = inquiry.terms, inquiry.settings.evidence_chars
+    quotes = await called_for(
+        inquiry.judge,
+        terms.spec,
+        scrubbed(tuple(clearing.clearable(terms.open(assessment.findings))), inquiry.secrets),
+        scrubbed(await inquiry.reading(lambda subject: subject.diff(limit)), inquiry.secrets),
+        evidence_chars=limit,
+        retry_delay=inquiry.settings.retry_delay,
+        spend=inquiry.spend,
+        read=_reader(inquiry, old=True),
+    )
+    return replace(assessment, findings=clearing.called_for_by_goal(assessment.findings, quotes))
+
+
+# Each stage that gathers evidence, and what a person who waits for it is told.
+STAGES: dict[Stage, tuple[Callable[[Inquiry, Assessment], Awaitable[Assessment]], str]] = {
+    "checks": (checks, "Running the checks"),
+    "proof": (proof, "Running the tests on the old and the new source"),
+    "judge": (verdict, "Asking the judge"),
+    "expectations": (expectations, "Asking the judge about the changed tests"),
+}
+
+
+async def assess(inquiry: Inquiry, tell: Callable[[str], None] = lambda _: None) -> Assessment:
+    """All the stages at once. A failing check ends it, since no agent is there to be advised."""
+    terms, assessment = inquiry.terms, Assessment()
+    while assessment.stages and not any(check.failed for check in assessment.checks):
+        if (stage := assessment.stages[0]) in STAGES:
+            perform, doing = STAGES[stage]
+            tell(doing)
+            assessment = await perform(inquiry, assessment)
+        if stage == "checks":
+            assessment = replace(assessment, findings=terms.unaccepted(assessment.findings))
+            assessment = replace(assessment, proof=evident_proof(terms, assessment))
+        assessment = replace(assessment, stages=stages_left(terms, assessment))
+    return assessment
+
+
+def _reader(inquiry: Inquiry, *, old: bool) -> Reader:
+    """The subject's files, as text that a judge may be shown."""
+
+    async def read(paths: Sequence[str]) -> dict[str, str]:
+        names = {
+            path: relative_path(inquiry.folder, path) if Path(path).is_absolute() else path for path in paths
+        }
+        contents = await inquiry.reading(
+            lambda subject: subject.read([*filter(None, names.values())], old=old)
+        )
+        return {
+            path: scrubbed(contents[name].decode("utf-8-sig", errors="replace"), inquiry.secrets)
+            for path, name in names.items()
+            if name and name in contents and b"\0" not in contents[name]
+        }
+
+    return read

@@ -1,1 +1,0 @@
-"""One assessment of work that is already there, with no agent and nothing stored."""
