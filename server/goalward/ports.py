@@ -7,6 +7,7 @@ from typing import Literal, Protocol, runtime_checkable
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, BackgroundProcess, Origin, ToolCall, Usage
+from goalward.goal.messages import Message, Remedy
 
 FAILED_CALL = "✗"  # begins the text of a tool call that was denied or failed
 
@@ -147,8 +148,8 @@ class Completion:
 class ModelError(GoalwardError):
     """`permanent` errors, such as a wrong key or an unknown model, are not worth a retry."""
 
-    def __init__(self, message: str, *, permanent: bool = False) -> None:
-        super().__init__(message)
+    def __init__(self, message: str | Message, *remedies: Remedy, permanent: bool = False) -> None:
+        super().__init__(message, *remedies)
         self.permanent = permanent
 
 

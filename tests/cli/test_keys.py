@@ -27,6 +27,7 @@ async def test_the_judges_own_variable_reaches_no_child(project, flags):
     ready_to_commit(project)
     project.shell("trust")
     hook(project, "pre-commit", noting("hook"))
+    hook(project, "post-checkout", noting("checkout"))
     project.agent.play([shell(noting("agent")), FIX])
     goal = f"Fix add()\ncheck: {noting('check')}; {CHECK}"
     assert project.shell("run", goal, "--commit", *flags).code == 0
@@ -34,6 +35,7 @@ async def test_the_judges_own_variable_reaches_no_child(project, flags):
 
     seen = {file.stem: file.read_text() for file in project.root.glob("*.env")}
     assert seen.keys() >= {"agent", "check", "hook", "notify", "setup"}
+    assert ("--worktree" in flags) == ("checkout" in seen)
     assert [child for child, env in seen.items() if KEY in env or USUAL_KEY not in env] == []
     assert project.judge.requests[0].headers["authorization"] == f"Bearer {KEY}"
 

@@ -24,7 +24,6 @@ from goalward.goal.evidence import (
 from goalward.goal.plans.run import Brief, PlanRun, TaskState
 from goalward.goal.proof import Proof
 from goalward.goal.rules import HANDLERS, apply
-from goalward.goal.rules.controls import REPLACED
 from goalward.goal.spec import GoalSpec, Limits
 from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Paused, Pending, Policy, Waiting
 from goalward.goal.transitions import IllegalMoveError
@@ -168,7 +167,7 @@ class World:
 
     def command(self):
         pick, goal = self.random, self.goal
-        if goal.status == Cleared(REPLACED) and not goal.running:
+        if goal.was_replaced and not goal.running:
             return events.BroughtBack()
         if goal.questions and pick.random() < 0.6:
             question = pick.choice(goal.questions)
@@ -181,7 +180,7 @@ class World:
             events.Pause(): 8,
             events.Stop(): 5,
             events.Clear(): 0.5,
-            events.Clear(REPLACED): 0.5,
+            events.Clear(replaced=True): 0.5,
             events.Say("/hello"): 8,
             events.WaitFor("By hand.", seconds=60): 5,
             events.Unwait(): 4,

@@ -125,9 +125,10 @@ async def test_a_model_error_is_no_turn_and_ends_in_a_pause_that_names_it(vscode
 
 
 async def test_a_chat_that_runs_no_hooks_says_so(vscode):
-    vscode.obstacle = "Turn on chat.useHooks."
-    with pytest.raises(JsonRpcException, match=r"Turn on chat\.useHooks"):
+    vscode.obstacle = {"text": "Turn on chat.useHooks.", "remedies": ["choose_agent"]}
+    with pytest.raises(JsonRpcException, match=r"Turn on chat\.useHooks") as refusal:
         await vscode.command("set", "Tidy up")
+    assert "goalward.chooseAgent" in str(refusal.value.data)
     vscode.obstacle = None
     await vscode.command("set", "Tidy up")
     (await vscode.next_call())["end"].set_result({"kind": "finished"})

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from goalward.goal.state import why
 from goalward.store.codec import encode
 from goalward.store.goals import GoalStore
 from goalward.views.page import goal_page
@@ -27,6 +28,14 @@ def in_todays_terms(goal):
     owed = goal.get("owed", {})
     flags = [owed.pop(name, False) for name in ("assessment", "verdict", "slow_checks")]
     return goal | {"assessment": {"tree": ""}} if any(flags) else goal
+
+
+def in_words(goal):
+    """Before format 3, a remedy was stored only as a sentence of its reason or warning."""
+    record = json.loads(encode(goal))
+    record["warnings"] = list(map(str, goal.warnings))
+    record["status"]["reason"] = str(why(goal.status))
+    return record
 
 
 def holds(new, old):
@@ -60,7 +69,7 @@ def test_nothing_stored_is_lost(tmp_path, restore):
     with closing(GoalStore(tmp_path)) as store:
         goals = [store.goal(goal_id) for goal_id in stored]
         assert [goal.status.kind for goal in goals] == statuses
-        assert all(holds(json.loads(encode(goal)), in_todays_terms(stored[goal.id])) for goal in goals)
+        assert all(holds(in_words(goal), in_todays_terms(stored[goal.id])) for goal in goals)
         read = [turn for goal_id in sorted(stored) for turn in store.turns(goal_id)]
         assert holds(json.loads(encode(read)), turns)
         assert all(goal.title in goal_page(goal, store.turns(goal.id)).text for goal in goals)

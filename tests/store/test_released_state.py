@@ -109,6 +109,24 @@ def test_a_turn_that_was_cut_short_is_recovered(released):
     assert project.shell("resume").code == 0
 
 
+def test_a_stored_sentence_becomes_a_remedy_that_works(released):
+    project = released(2, "paused")
+    (remedy,) = project.status()["remedies"]
+    assert (remedy["kind"], remedy["argument"]) == ("raise_limit", "--tokens 1k")
+    assert "is spent. Raise it with `goalward resume --tokens 1k`." in project.shell("status").out
+    project.agent.play(write("calc.py", FIXED))
+    assert project.shell("resume", *remedy["argument"].split()).code == 0
+
+
+def test_a_stored_warning_is_still_withdrawn(released):
+    project = released(2, "blocked")
+    status = project.status()
+    assert [remedy["kind"] for remedy in status["remedies"]] == ["allow_requests"]
+    assert [text[:14] for text in status["warnings"]] == ["Nobody is here"]
+    project.agent.play(write("calc.py", FIXED))
+    assert project.shell("resume", "--approve", "all", "--json").status["warnings"] == []
+
+
 def test_a_done_goal_keeps_its_proof_and_its_commit(released):
     status = released(2, "done").status()
     assert (status["status"], status["proof"], status["moved_on"]) == ("done", "proven", False)

@@ -3,6 +3,7 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 
 from goalward.goal.evidence import CheckResult, FileChange, Finding, Usage, Verdict
+from goalward.goal.messages import Message
 from goalward.goal.spec import Contract, GoalSpec, Limits
 from goalward.goal.state import Blocked, Done, Goal, Policy, Question, Turn
 from goalward.views.page import goal_page
@@ -111,7 +112,9 @@ def test_outside_text_adds_no_markup():
         )
         spec = GoalSpec(text, Contract(text, text, text, text, text), (text,), (text,), (text, "app"))
         questions = (Question("q1", "finding", text, path=text),)
-        goal = goal_after(turn, spec=spec, status=Blocked(text), warnings=(text,), questions=questions)
+        goal = goal_after(
+            turn, spec=spec, status=Blocked(text), warnings=(Message(text),), questions=questions
+        )
         return goal_page(goal, [turn])
 
     def markup(text):

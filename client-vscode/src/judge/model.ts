@@ -42,7 +42,7 @@ export function lendModel(
     const model = await judgingModel();
     if (!model) {
       const which = chosen ? `the model ${chosen}` : "a model";
-      return { error: `VS Code does not offer ${which}. Run "Goal: Choose Judge".`, permanent: true };
+      return { error: `VS Code does not offer ${which}.`, permanent: true };
     }
     log.info(`Asking ${modelKey(model)}`);
     try {

@@ -84,15 +84,16 @@ export function requestLimit(): number {
   return vscode.workspace.getConfiguration().get("chat.agent.maxRequests", 25);
 }
 
-async function obstacle(): Promise<string | null> {
-  const instead = 'Or use Copilot CLI or another agent: run "Goal: Choose Agent".';
+/** Why the Local agent cannot work, with the kinds of remedy that the server words. */
+async function obstacle(): Promise<{ text: string; remedies: string[] } | null> {
   for (const [key, needed] of Object.entries(NEEDED_SETTINGS)) {
     if (vscode.workspace.getConfiguration().get(key, needed) !== needed) {
-      return `VS Code's Local agent cannot work on a goal until the setting ${key} is ${needed}. ${instead}`;
+      const text = `VS Code's Local agent cannot work on a goal until the setting ${key} is ${needed}.`;
+      return { text, remedies: ["choose_agent"] };
     }
   }
   if ((await vscode.lm.selectChatModels()).length === 0) {
-    return `VS Code's chat has no model. Sign in to chat, or run "Chat: Manage Language Models". ${instead}`;
+    return { text: "VS Code's chat has no model.", remedies: ["sign_in", "choose_agent"] };
   }
   return null;
 }

@@ -11,6 +11,7 @@ from typing import Literal
 from goalward.agents.fields import field, number, text
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, DeadEnd
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.resets import seconds_to_reset
 from goalward.goal.text import one_line
 
@@ -88,7 +89,7 @@ _FRAMES = re.compile(
 class AgentFailure(GoalwardError):
     def __init__(
         self,
-        message: str,
+        message: str | Message,
         outcome: Literal["failed", "rate_limited", "unusable"] = "failed",
         retry_after: float | None = None,
         dead_end: DeadEnd | None = None,
@@ -103,13 +104,14 @@ class AgentFailure(GoalwardError):
         return replace(
             attempt,
             outcome="ended" if self.dead_end and attempt.tool_calls else self.outcome,
-            error=str(self),
+            error=self.message.text,
+            remedies=self.message.remedies,
             retry_after=self.retry_after,
             dead_end=self.dead_end,
         )
 
 
-def read_error(message: str, login: str, code: object = None, data: object = None) -> AgentFailure:
+def read_error(message: str, login: str | Remedy, code: object = None, data: object = None) -> AgentFailure:
     """`login` tells the user how to log in to this agent."""
     detail = text(data) or text(data, "message") or text(data, "details")
     whole = one_line(_without_stack(message if detail in message else f"{message}: {detail}"), 10_000)
@@ -122,10 +124,12 @@ def read_error(message: str, login: str, code: object = None, data: object = Non
     if kind == "limit" or (kind == "payment" and reset):
         return AgentFailure(shown, "rate_limited", reset)
     if kind == "login":
-        return AgentFailure(f"The agent needs a login ({shown}). {login}, then try again.", "unusable")
+        fact = f"The agent needs a login ({shown})."
+        said = Message.of(fact, login) if isinstance(login, Remedy) else f"{fact} {login}, then try again."
+        return AgentFailure(said, "unusable")
     if kind == "payment":
-        fix = "Add credit to it or change its plan, or go on with `resume --agent NAME`."
-        return AgentFailure(f"The agent's account allows no more work ({shown}). {fix}", "unusable")
+        fact = f"The agent's account allows no more work ({shown}). Add credit to it or change its plan."
+        return AgentFailure(Message.of(fact, Remedy("resume_with_agent")), "unusable")
     return AgentFailure(shown, dead_end="overflow" if kind == "overflow" else None)
 
 

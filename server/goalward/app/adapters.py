@@ -11,6 +11,7 @@ from goalward.config.providers import PROVIDERS, endpoint_for, secrets_of
 from goalward.config.settings import Settings
 from goalward.goal.capabilities import AGENT_HOST, LOCAL_CHAT, capabilities_of
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Message, Remedy
 from goalward.ports import Agent, AgentListener, AgentSetup, Editor, Model
 
 if TYPE_CHECKING:
@@ -18,15 +19,10 @@ if TYPE_CHECKING:
 
 NO_AGENT_HERE = (
     "Goalward cannot reach this window's chat. VS Code publishes no address for its Agent Host here, as in a "
-    "remote window, and it has no Local agent. Give the host's address as goalward.agent.host, or use "
-    'Copilot CLI or another agent: run "Goal: Choose Agent".'
+    "remote window, and it has no Local agent. Give the host's address as goalward.agent.host."
 )
-SET_KEY = '"Goal: Set the Judge\'s API Key"'
 NO_CHAT_HERE = "This goal belongs to a chat in VS Code. Resume it there."
-NO_CHAT_MODEL = (
-    'VS Code\'s chat has no model. Sign in to chat, or run "Chat: Manage Language Models". '
-    'Or use another agent: run "Goal: Choose Agent".'
-)
+NO_CHAT_MODEL = Message("VS Code's chat has no model.", (Remedy("sign_in"), Remedy("choose_agent")))
 
 
 class AdapterFactory:
@@ -60,7 +56,7 @@ class AdapterFactory:
             if finder.setting or finder.reachable():
                 return AGENT_HOST
             if not self._has_chat:
-                raise GoalwardError(NO_AGENT_HERE)
+                raise GoalwardError(NO_AGENT_HERE, Remedy("choose_agent"))
             return LOCAL_CHAT
         try:
             return resolve_agent(command)
@@ -133,13 +129,13 @@ class AdapterFactory:
     def _has_chat(self) -> bool:
         return self._editor is not None and self._editor.has_chat()
 
-    def _key_advice(self, key: str | None) -> str:
+    def _key_advice(self, key: str | None) -> Remedy:
         """Where the key that is in use can be changed."""
         from goalward.models.endpoint import KEY_IN_VARIABLE
 
         if key and key == (self._stored_key() or "").strip():
-            return f"It is the one that VS Code keeps. Replace it with {SET_KEY}."
-        return f"It has none. Give one with {SET_KEY}." if self.vscode_data and not key else KEY_IN_VARIABLE
+            return Remedy("replace_key")
+        return Remedy("give_key") if self.vscode_data and not key else KEY_IN_VARIABLE
 
     def _stored_key(self) -> str | None:
         return self._editor.judge_key() if self._editor else None

@@ -67,6 +67,10 @@ class App(AdapterFactory):
         if being_made(self.store.state):
             await asyncio.to_thread(self._sweep_orphans)
         request = picked(self.store, with_plan_read(request))
+        if not reading.only_reads(request):
+            # Reading the settings withholds the judge's key, and a git hook may be the first child to start.
+            with suppress(GoalwardError):
+                self.settings(request.folder)
         if request.options.worktree:
             return await self._in_new_worktree(request)
         if self._goes_to_background(request):
@@ -249,11 +253,8 @@ class App(AdapterFactory):
         await self._dispatcher.refuse_the_supervised(request.folder)
         async with worktrees.made(self.store, request) as (worktree, moved):
             reply = await self.execute(moved)
-        lines = [
-            reply.text,
-            await asyncio.to_thread(worktrees.introduction, worktree, reply.status["checks"]),
-        ]
-        return replace(reply, text="\n".join(line for line in lines if line != reply.status["line"]))
+        introduction = await asyncio.to_thread(worktrees.introduction, worktree, reply.status["checks"])
+        return reply.saying(*(() if reply.text == reply.status["line"] else reply.lines), introduction)
 
     async def _doctor(self, request: Request, on_step: Callable[[str], None]) -> Reply:
         from goalward.commands.doctor import Doctor
@@ -261,7 +262,7 @@ class App(AdapterFactory):
         doctor = Doctor(self, request.folder, on_step)
         await doctor.examine(request.options.agent)
         status = status_object(self.current(request.folder), request.folder)
-        return Reply(status, doctor.text(), doctor.findings, doctor.healthy)
+        return Reply(status, tuple(doctor.lines), doctor.findings, doctor.healthy)
 
     async def _take_up_wait(self, folder: Path) -> None:
         with suppress(GoalwardError):  # the watcher reports it

@@ -19,6 +19,7 @@ from goalward.config.load import load_settings
 from goalward.config.settings import Settings
 from goalward.goal.capabilities import capabilities_of
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Remedy
 from goalward.goal.state import Goal
 from goalward.goal.text import one_line
 from goalward.link.refusals import refusal_of
@@ -27,7 +28,7 @@ from goalward.ports import Activity
 from goalward.store.codec import decode
 
 RECHECK_SECONDS = 2
-NO_CHAT = 'A goal in the background cannot use this window\'s Local chat. Run "Goal: Choose Agent" first.'
+NO_CHAT = "A goal in the background cannot use this window's Local chat."
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ class DetachedApp(App):
 
     def choose_agent(self, command: str | None) -> str:
         if self.vscode_data and not self._works_unwatched(command):
-            raise GoalwardError(NO_CHAT)
+            raise GoalwardError(NO_CHAT, Remedy("choose_agent"))
         return super().choose_agent(command)
 
     def _works_unwatched(self, command: str | None) -> bool:
@@ -90,7 +91,7 @@ class DetachedOwner:
             return
         if not (here := self._app.runs_here(self._folder)):
             await self._app.idle(self._folder)
-        _answer(vars(reply if here else _elsewhere(reply, self._request)))
+        _answer((reply if here else _elsewhere(reply, self._request)).as_json())
         self._app.watch(self._folder)
         while True:
             self._changed.clear()
@@ -116,18 +117,17 @@ class DetachedOwner:
             with suppress(OSError), self._activity.open("a", encoding="utf-8", errors="replace") as file:
                 file.write(f"{one_line(activity.text, 160)}\n")
 
-    def show_answer(self, request: Request, text: str) -> None:
+    def show_answer(self, request: Request, reply: Reply) -> None:
         pass
 
-    def show_refusal(self, text: str) -> None:
-        log.warning("%s", text)
+    def show_refusal(self, error: GoalwardError) -> None:
+        log.warning("%s", error)
 
 
 def _elsewhere(reply: Reply, request: Request) -> Reply:
     if reply.status["status"] in ("active", "waiting") and request.name in ("set", "draft", "resume"):
-        return Reply(
-            reply.status,
-            f"{reply.text}\nIt runs in the process that already had this folder, and ends with it.",
+        return reply.saying(
+            *reply.lines, "It runs in the process that already had this folder, and ends with it."
         )
     return reply
 

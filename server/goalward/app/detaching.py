@@ -62,7 +62,7 @@ async def detach(order: Order) -> Reply:
     answer = json.loads(line)
     if "refusal" in answer:
         raise error_from(answer)
-    return Reply(**answer)
+    return Reply.from_json(answer)
 
 
 def _send(child: "subprocess.Popen[bytes]", order: Order) -> int:

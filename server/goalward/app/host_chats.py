@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from goalward.app.app import App
 from goalward.commands.chat import Command, read_message
-from goalward.commands.request import Request, RunOptions
+from goalward.commands.request import Reply, Request, RunOptions
 from goalward.goal.capabilities import AGENT_HOST
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
@@ -28,9 +28,9 @@ log = logging.getLogger(__name__)
 
 
 class Answers(Protocol):
-    def show_answer(self, request: Request, text: str) -> None: ...
+    def show_answer(self, request: Request, reply: Reply) -> None: ...
 
-    def show_refusal(self, text: str) -> None: ...
+    def show_refusal(self, error: GoalwardError) -> None: ...
 
 
 class HostChats:
@@ -129,9 +129,11 @@ class HostChats:
             await seen.chat.round_trip()  # so that the turn which was stopped is over
             for name, text in commands:
                 request = Request(name, text, folder, seen.conversation, options=RunOptions(agent=AGENT_HOST))
-                self._answers.show_answer(request, (await self._app.execute(request)).text)
+                self._answers.show_answer(request, await self._app.execute(request))
         except (GoalwardError, OSError) as error:
-            self._answers.show_refusal(str(error))
+            self._answers.show_refusal(
+                error if isinstance(error, GoalwardError) else GoalwardError(str(error))
+            )
 
     async def _record_turn(self, seen: "Sighting") -> None:
         """A running goal's agent sees the turn for itself."""

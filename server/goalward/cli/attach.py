@@ -85,7 +85,7 @@ class Attachment:
         try:
             await self._app.execute(Request("answer", text, self._folder, options=options, goal=self.goal.id))
         except GoalwardError as error:
-            self._output.error(str(error))
+            self._output.error(error.message)
 
     def _look(self) -> None:
         before, goal = self.goal, self._app.goal(self.goal.id)

@@ -60,7 +60,7 @@ def _rows(goal: Goal) -> list[tuple[str, str]]:
         ("model", goal.model or ""),
     ]
     rows += [("would ask", question.text) for question in goal.questions]
-    rows += [("warning", text) for text in goal.warnings]
+    rows += [("warning", str(warning)) for warning in goal.warnings]
     return [(label, text) for label, text in rows if text]
 
 

@@ -12,7 +12,7 @@ from goalward.cli.output import BAD_USAGE, Output, exit_code
 from goalward.cli.progress import Progress
 from goalward.cli.signals import on_signals
 from goalward.cli.terminal import reads_a_terminal
-from goalward.commands.request import Request
+from goalward.commands.request import Reply, Request
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
@@ -53,7 +53,7 @@ class Foreground:
                     self._progress.left_running(reply)
                 return 0 if reply.ok else BAD_USAGE
             if reply.text != reply.status["line"]:
-                self._output.line(for_a_shell(reply.text))
+                self._output.line(for_a_shell(reply.lines))
                 self._output.record({"type": "message", "text": reply.text})
             self._followed = reply.status["id"]
             await self._follow()
@@ -75,11 +75,11 @@ class Foreground:
     def activity(self, folder: Path, activity: Activity) -> None:
         self._progress.activity(folder, activity)
 
-    def show_answer(self, request: Request, text: str) -> None:
-        self._output.line(text)
+    def show_answer(self, request: Request, reply: Reply) -> None:
+        self._output.line(reply.text)
 
-    def show_refusal(self, text: str) -> None:
-        self._output.error(text)
+    def show_refusal(self, error: GoalwardError) -> None:
+        self._output.error(error.message)
 
     def _goal(self) -> Goal | None:
         """The goal that was run, even if it was replaced, or a branch switch now shows another."""
@@ -108,7 +108,7 @@ class Foreground:
         try:
             await self._app.execute(Request(name, text, self._folder))
         except GoalwardError as error:
-            self._output.error(str(error))
+            self._output.error(error.message)
 
     def _signalled(self, number: int) -> None:
         if number == signal.SIGINT:

@@ -66,9 +66,8 @@ def _invoke(name: str, text: str, flags: dict[str, Any], output: Output) -> int:
             return _carry_out(home, store, request, flags, output)
         except (GoalwardError, KeyboardInterrupt) as error:
             # Ctrl-C cancels a command, which may note what it leaves behind.
-            output.error(
-                str(error) or " ".join(["Interrupted.", *getattr(error.__context__, "__notes__", ())])
-            )
+            interrupted = " ".join(["Interrupted.", *getattr(error.__context__, "__notes__", ())])
+            output.error(error.message if isinstance(error, GoalwardError) else interrupted)
             with suppress(GoalwardError):
                 goal = goal_for(store, request) if request else current_goal(store, folder)
                 output.record(status_object(goal, folder))

@@ -13,6 +13,7 @@ import click
 
 from goalward.cli.printer import emit
 from goalward.commands.request import Reply
+from goalward.goal.messages import Message
 from goalward.goal.state import Goal
 from goalward.views.escape import terminal
 from goalward.views.remedies import for_a_shell
@@ -46,14 +47,14 @@ class Output:
             self.tick("")
             emit(click.style(terminal(text), **style) if style else terminal(text), passing="dim" in style)
 
-    def warn(self, warnings: Iterable[str]) -> None:
+    def warn(self, warnings: Iterable[str | Message]) -> None:
         for warning in warnings:
-            self.line(f"! {warning}", fg="yellow")
+            self.line(f"! {for_a_shell([Message.of(warning)])}", fg="yellow")
 
-    def error(self, text: str) -> None:
+    def error(self, said: str | Message) -> None:
         self.tick("")
-        emit(f"goalward: {terminal(for_a_shell(text))}", err=True)
-        self.record({"type": "error", "text": text})
+        emit(f"goalward: {terminal(for_a_shell([Message.of(said)]))}", err=True)
+        self.record({"type": "error", "text": str(said)})
 
     def step(self, text: str) -> None:
         """How far a long command is. Where the output is piped, that goes to standard error."""
@@ -89,11 +90,7 @@ class Output:
         if name == "diff" and not self.as_json and not sys.stdout.isatty():
             emit(reply.text.encode(errors="replace"), nl=False)  # unescaped, for `git apply`
         else:
-            text = (
-                reply.text
-                if name in ("diff", "show", "report")
-                else for_a_shell(reply.text, self.naming(reply.status))
-            )
+            text = for_a_shell(reply.lines, self.naming(reply.status))
             self.line(text.rstrip("\n") or "The agent changed nothing.")
         if name == "diff" and reply.status["phase"] == "working":
             emit("goalward: A turn is running, and its changes are not included yet.", err=True)

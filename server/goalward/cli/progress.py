@@ -18,7 +18,7 @@ from goalward.views.remedies import for_a_shell
 from goalward.views.status import (
     final_proof,
     progress_text,
-    status_line,
+    status_message,
     status_object,
     turn_line,
     turn_object,
@@ -82,7 +82,7 @@ class Progress:
 
     def finish(self, folder: Path, goal: Goal | None) -> None:
         status = status_object(goal, folder)
-        line = for_a_shell(status_line(goal), self._output.naming(status))
+        line = for_a_shell([status_message(goal)], self._output.naming(status))
         self._output.line(line, bold=True, fg=COLOURS.get(status["status"]))
         list_tasks(self._output, goal)
         self._output.questions(status)

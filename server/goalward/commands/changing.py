@@ -13,7 +13,7 @@ from pathlib import Path
 from goalward.checkpoints.pruning import purge
 from goalward.commands import arguments, leftovers, merging, project, replacing, rollback, worktrees
 from goalward.commands.reading import subgoal_list
-from goalward.commands.request import Reply, Request
+from goalward.commands.request import Request, Said
 from goalward.commands.specifying import merged, read_goal_file, require_size, specify
 from goalward.commands.starting import keep_answers, plan_start
 from goalward.goal import events
@@ -37,7 +37,7 @@ from goalward.workspace.limits import check_workspace
 NEEDS_CHECK = "With the judge's provider set to none, a goal needs a check. Add `check: COMMAND` or --check."
 
 
-async def set_goal(owner: Owner, request: Request) -> str | None:
+async def set_goal(owner: Owner, request: Request) -> Said:
     host, folder, options = owner.host, owner.folder, request.options
     settings, state = host.settings(folder), host.store.state
     policy = policy_from(settings)
@@ -46,7 +46,7 @@ async def set_goal(owner: Owner, request: Request) -> str | None:
     start = await asyncio.to_thread(plan_start, request, state, policy.max_turns, can_ask=host.can_ask)
     specified = start.specified
     if not policy.judged and not start.has_checks:
-        raise GoalwardError(f"{NEEDS_CHECK} {start.other_ways}".rstrip())
+        raise GoalwardError(NEEDS_CHECK, *start.other_ways)
     agent = host.choose_agent(options.agent or settings.agent.command)
     await asyncio.to_thread(check_workspace, folder)
     goal = Goal(
@@ -123,7 +123,7 @@ async def stop(owner: Owner, _: Request) -> None:
     runner.post(events.Stop())
 
 
-async def clear(owner: Owner, request: Request) -> str | None:
+async def clear(owner: Owner, request: Request) -> Said:
     store, (purges, removes) = owner.host.store, arguments.clear(request.text)
     goals = store.history(owner.folder)
     is_current = request.goal in (None, goals[0].id if goals else None)
@@ -216,7 +216,7 @@ async def say(owner: Owner, request: Request) -> str:
     return "The agent gets your message next."
 
 
-async def answer(owner: Owner, request: Request) -> str | None:
+async def answer(owner: Owner, request: Request) -> Said:
     runner = owner.require_runner()
     choice, named = arguments.answer(request.text)
     questions = select(runner.goal, choice, named)
@@ -231,7 +231,7 @@ async def answer(owner: Owner, request: Request) -> str | None:
         await owner.command(event)
     except GoalwardError as error:
         # The answer stands, although the loop cannot go on from here.
-        runner.post(replace(event, halt=str(error)))
+        runner.post(replace(event, halt=error.message))
     return report
 
 
@@ -239,7 +239,7 @@ def _posting(event: events.Event) -> Callable[[Owner, Request], Awaitable[None]]
     return lambda owner, _: owner.command(event)
 
 
-HANDLERS: dict[str, Callable[[Owner, Request], Awaitable[Reply | str | None]]] = {
+HANDLERS: dict[str, Callable[[Owner, Request], Awaitable[Said]]] = {
     "set": set_goal,
     "draft": set_goal,
     "back": replacing.back,

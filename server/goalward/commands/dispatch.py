@@ -22,7 +22,7 @@ from goalward.ownership.owner import OwnedElsewhereError, Owner
 from goalward.processes.tree import enclosing_goals, inherits
 from goalward.runner.host import Host
 from goalward.store.codec import decode, encode
-from goalward.views.status import status_line, status_object
+from goalward.views.status import status_message, status_object
 from goalward.workspace.git.worktrees import worktree_at
 
 HANDOVER_SECONDS = 60
@@ -92,7 +92,7 @@ class Dispatcher:
             await self._nudge(owner)
         goal = current_goal(store, owner.folder)
         self._host.goal_changed(owner.folder, goal)
-        return Reply(status_object(goal, owner.folder), status_line(goal) if runs else STORED)
+        return Reply(status_object(goal, owner.folder), (status_message(goal),) if runs else STORED)
 
     async def _nudge(self, owner: Owner) -> bool:
         """Has the owner look for stored requests. False if it is there, but does not answer."""
@@ -114,9 +114,8 @@ class Dispatcher:
             else:
                 said = await handler(owner, request)
             goal = owner.runner.goal if owner.runner else None
-        reply = said if isinstance(said, Reply) else Reply({}, said or status_line(goal))
-        text = f"{mended}\n{reply.text}" if mended else reply.text
-        return replace(reply, status=status_object(goal, owner.folder), text=text)
+        reply = Reply.of(said or status_message(goal))
+        return replace(reply.saying(mended, *reply.lines), status=status_object(goal, owner.folder))
 
     async def _forward(self, owner: Owner, request: Request) -> Reply:
         unsaved = tuple(map(str, self._host.unsaved_files()))
@@ -131,7 +130,7 @@ class Dispatcher:
             raise OwnedElsewhereError
         if "refusal" in answer:
             raise error_from(answer)
-        return Reply(**answer)
+        return Reply.from_json(answer)
 
     async def _serve(self, folder: Path, body: dict[str, Any]) -> dict[str, Any]:
         if "request" in body:
@@ -145,7 +144,7 @@ class Dispatcher:
 
     async def _answer(self, request: Request) -> dict[str, Any]:
         try:
-            return vars(await self.execute(request, forwarded=True))
+            return (await self.execute(request, forwarded=True)).as_json()
         except OwnedElsewhereError:  # this process may be on its way out, and would take the goal with it
             return {"let_go": True}
         except GoalwardError as error:

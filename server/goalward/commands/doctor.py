@@ -8,6 +8,7 @@ from pathlib import Path
 from goalward.config.settings import Settings
 from goalward.goal.capabilities import capabilities_of
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Message
 from goalward.judge.trial import run_trial
 from goalward.models.agent import Refuser
 from goalward.ports import AgentSetup
@@ -28,26 +29,24 @@ class Doctor:
         self._id = f"doctor-{secrets.token_hex(4)}"
         self._env = {MARKER: self._id}
         self.findings: list[dict[str, object]] = []
+        self.lines: list[Message] = []
 
     @property
     def healthy(self) -> bool:
         return all(finding["ok"] for finding in self.findings)
 
-    def text(self) -> str:
-        return "\n".join(f"{'✓' if f['ok'] else '✗'} {f['subject']}: {f['text']}" for f in self.findings)
-
     async def examine(self, agent_choice: str | None) -> None:
         try:
             settings = self._host.settings(self._folder)
         except GoalwardError as error:
-            self._note("Configuration", str(error), ok=False)
+            self._note("Configuration", error.message, ok=False)
             return
         self._note("Configuration", "valid.")
         try:
             await asyncio.to_thread(check_workspace, self._folder)
             self._note("Workspace", f"{self._folder} can be snapshotted.")
         except GoalwardError as error:
-            self._note("Workspace", str(error), ok=False)
+            self._note("Workspace", error.message, ok=False)
         reaper = Reaper(self._id, self._host.store.state / "owners" / "doctor.ended")
         await reaper.start()
         try:
@@ -63,7 +62,7 @@ class Doctor:
             name = self._host.choose_agent(choice)
             await self._greet(name)
         except GoalwardError as error:
-            self._note("Agent", str(error), ok=False)
+            self._note("Agent", error.message, ok=False)
             return None
         in_chat = "the editor's chat is available. Its model was not tried."
         greeted = capabilities_of(name).opens_conversations
@@ -86,7 +85,7 @@ class Doctor:
         finally:
             await agent.close()
         if attempt.outcome != "ended":
-            raise GoalwardError(f"`{name}` starts, but its turn failed. {attempt.error}")
+            raise GoalwardError(f"`{name}` starts, but its turn failed. {attempt.error}", *attempt.remedies)
 
     async def _try_judge(self, agent: str | None, settings: Settings) -> None:
         if agent is None and settings.judge.provider in (None, "agent"):
@@ -102,10 +101,11 @@ class Doctor:
             finally:
                 await model.close()
         except GoalwardError as error:
-            self._note("Judge", str(error), ok=False)
+            self._note("Judge", error.message, ok=False)
         else:
             scores = {"score": trial.score, "cases": len(trial.rulings), "false_dones": trial.false_dones}
             self._note("Judge", trial.text(), ok=trial.trusted, **scores)
 
-    def _note(self, subject: str, text: str, *, ok: bool = True, **figures: int) -> None:
-        self.findings.append({"type": "doctor", "subject": subject, "ok": ok, "text": text, **figures})
+    def _note(self, subject: str, said: str | Message, *, ok: bool = True, **figures: int) -> None:
+        self.findings.append({"type": "doctor", "subject": subject, "ok": ok, "text": str(said), **figures})
+        self.lines.append(Message.of(said).after(f"{'✓' if ok else '✗'} {subject}: "))

@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from goalward.commands.picking import worktree_goals
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.state import Done, Goal
 from goalward.goal.text import listed, one_line
 from goalward.ownership.current import as_it_reads, is_merged
 from goalward.ownership.detached import was_detached
 from goalward.store.goals import GoalStore
-from goalward.views.status import status_line, status_object
+from goalward.views.status import status_message, status_object
 from goalward.workspace.git.worktrees import workspace_of, worktree_at
 
 
@@ -42,7 +43,7 @@ def listed_object(state: Path, goal: Goal) -> dict[str, Any]:
     }
 
 
-def listing(store: GoalStore, here: Path) -> tuple[str, list[dict[str, Any]]]:
+def listing(store: GoalStore, here: Path) -> tuple[tuple[Message, ...], list[dict[str, Any]]]:
     """The text, with this folder's goals first, and the records."""
     goals = open_goals(store)
     places: dict[Path, list[Goal]] = {}
@@ -50,29 +51,27 @@ def listing(store: GoalStore, here: Path) -> tuple[str, list[dict[str, Any]]]:
         places.setdefault(workspace_of(store.state, Path(goal.folder)), []).append(goal)
     lines = []
     for place in sorted(places, key=lambda place: (not here.is_relative_to(place), place)):
-        lines.append(f"{place}{'' if place.is_dir() else ' (gone)'}")
+        lines.append(Message(f"{place}{'' if place.is_dir() else ' (gone)'}"))
         for goal in places[place]:
             lines += _rows(store.state, goal)
-    lines = lines or ["No goal is unfinished."]
+    lines = lines or [Message("No goal is unfinished.")]
     if spare := [goal.id for goal in spare_goals(store, goals)]:
-        lines.append(
-            f"Merged or cleared, but still with a worktree: {listed(spare, 20)}. "
-            "`goalward clear --remove-worktree --goal ID` removes one."
-        )
-    return "\n".join(lines), [{"type": "goal", **listed_object(store.state, goal)} for goal in goals]
+        fact = f"Merged or cleared, but still with a worktree: {listed(spare, 20)}."
+        lines.append(Message.of(fact, Remedy("remove_any_worktree")))
+    return tuple(lines), [{"type": "goal", **listed_object(store.state, goal)} for goal in goals]
 
 
-def _rows(state: Path, goal: Goal) -> list[str]:
+def _rows(state: Path, goal: Goal) -> list[Message]:
     worktree = worktree_at(state, Path(goal.folder))
-    notes = []
+    note, remedies = "", []
     if worktree:
         gone = "" if worktree.exists else ", whose folder was deleted"
-        notes.append(f"worktree {goal.branch or worktree.branch}{gone}")
+        note = f" worktree {goal.branch or worktree.branch}{gone}"
     if isinstance(goal.status, Done):
-        notes.append(f"goalward merge {goal.id}")
+        remedies.append(Remedy("merge", goal=goal.id))
     elif goal.questions:
-        notes.append(f"has a question: goalward attach {goal.id}")
-    return [
-        f"  {goal.id}  {one_line(status_line(goal), 160)}",
-        *([f"{'':16}{' · '.join(notes)}"] if notes else []),
-    ]
+        remedies.append(Remedy("attach_to_answer", goal=goal.id))
+    rows = [Message(f"  {goal.id}  {one_line(status_message(goal).text, 160)}")]
+    if note or remedies:
+        rows.append(Message.of(f"{'':15}{note}{' ·' if note and remedies else ''}", *remedies))
+    return rows

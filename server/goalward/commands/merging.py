@@ -9,16 +9,18 @@ import shlex
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from goalward.assess.checks import run_check
 from goalward.checkpoints.ledger import Ledger
 from goalward.commands import arguments, leftovers, worktrees
-from goalward.commands.request import Request
+from goalward.commands.request import Reply, Request
 from goalward.commands.team import team_of
 from goalward.goal.assessment import describe_failure
-from goalward.goal.errors import GoalwardError, MergeRefusedError
+from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import CheckResult
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.state import Done, Goal
 from goalward.goal.text import counted, cut, listed, one_line
 from goalward.ownership.owner import Owner
@@ -39,7 +41,7 @@ _TRIES = 3
 _OUTPUT_CHARS = 1500
 
 
-async def merge(owner: Owner, request: Request) -> str:
+async def merge(owner: Owner, request: Request) -> Reply:
     await owner.wind_down()
     state, runner = owner.host.store.state, owner.require_runner()
     goal, worktree = runner.goal, worktree_at(state, owner.folder)
@@ -76,9 +78,9 @@ async def merge(owner: Owner, request: Request) -> str:
         _not_merged(keyed, HOLDS_A_KEY),
         await asyncio.to_thread(leftovers.kept_branches, worktree),
         await asyncio.to_thread(worktrees.note_merged, worktree),
-        f"`goalward clear --remove-worktree --goal {goal.id}` removes its worktree.",
+        Message.of("Its worktree stays.", Remedy("remove_worktree", goal=goal.id)),
     )
-    return "\n".join(filter(None, lines))
+    return Reply({}, ()).saying(*lines)
 
 
 @asynccontextmanager
@@ -95,10 +97,8 @@ async def _as_checks(runner: Runner) -> AsyncIterator[None]:
 
 
 def _add_to(error: BaseException, told: str) -> None:
-    if isinstance(error, MergeRefusedError):
-        error.problem += f"\n{told}"
     if isinstance(error, GoalwardError):
-        error.args = (f"{error}\n{told}",)
+        error.message = replace(error.message, text=f"{error.message.text}\n{told}")
     else:
         error.add_note(told)
 
@@ -125,11 +125,11 @@ def _nothing_to_merge(worktree: Worktree, ahead: Ahead, name: str) -> str:
 
 def _require_done(goal: Goal, *, anyway: bool) -> None:
     if goal.running:
-        raise GoalwardError(f"This goal is still running. `goalward attach {goal.id}` follows it to its end.")
+        raise GoalwardError("This goal is still running.", Remedy("attach", goal=goal.id))
     if not (isinstance(goal.status, Done) or anyway):
         raise GoalwardError(
-            f"This goal is not done: it is {goal.status.kind}. Finish it first, or take its work as it "
-            f"stands with `goalward merge {goal.id} --anyway`. The checks must pass either way."
+            f"This goal is not done: it is {goal.status.kind}. Finish it first.",
+            Remedy("merge_anyway", goal=goal.id, detail="takes its work as it stands, if the checks pass"),
         )
 
 
@@ -160,7 +160,7 @@ async def _try(
     """What to tell the user, or None if their branch, which is called `name`, moved meanwhile."""
     goal, checkout, target = owner.require_runner().goal, Path(worktree.repository), ahead.target
 
-    async def refusal(problem: str, task: str) -> MergeRefusedError:
+    async def refusal(problem: str, task: str) -> GoalwardError:
         return await asyncio.to_thread(_refusal, goal, worktree, ahead, name, problem, task)
 
     try:
@@ -308,13 +308,14 @@ def _left_out_refusal(work: list[str], goal: Goal, worktree: Worktree) -> Goalwa
     ways = " ".join(dict.fromkeys(nested if path.endswith("/") else ignored for path in work))
     return GoalwardError(
         f"Nothing was merged: git leaves out {listed(work, 20)}, which the work in {worktree.top} may need. "
-        f"{ways} Then merge again, or leave that behind with `goalward merge {goal.id} --anyway`."
+        f"{ways} Then merge again.",
+        Remedy("merge_anyway", goal=goal.id, detail="leaves that behind"),
     )
 
 
 def _refusal(
     goal: Goal, worktree: Worktree, ahead: Ahead, name: str, problem: str, task: str
-) -> MergeRefusedError:
+) -> GoalwardError:
     """Readies the worktree for the ways on, which begin with `git merge` there.
 
     After a rewrite, merging the branch itself would keep what the user dropped, and may do nothing at all.
@@ -325,12 +326,8 @@ def _refusal(
     source, about = name, ""
     if ahead.dropped:
         source = commit[:12]
-        about = f"The commit {source} is {name} as it is now, with the commits that you rewrote undone.\n"
-    subgoal = "" if goal.plan else f"Merge {source} into this branch with git, and {task}"
-    by_agent = f"To have the agent do it: goalward subgoal --goal {goal.id} {shlex.quote(subgoal)}\n"
-    ways_on = (
-        f"{by_agent if subgoal else ''}"
-        f"To do it yourself: run `git merge {shlex.quote(source)}` in {worktree.top}, and {task} there.\n"
-        f"{about}Then merge again."
-    )
-    return MergeRefusedError(f"{problem}\n{ways_on}", problem, goal.id, subgoal)
+        about = f"\nThe commit {source} is {name} as it is now, with the commits that you rewrote undone."
+    by_agent = Remedy("merge_by_agent", f"Merge {source} into this branch with git, and {task}", goal.id)
+    steps = f"run `git merge {shlex.quote(source)}` in {worktree.top}, and {task} there.{about}"
+    by_hand = Remedy("merge_by_hand", goal=goal.id, detail=steps)
+    return GoalwardError(problem, by_hand) if goal.plan else GoalwardError(problem, by_agent, by_hand)

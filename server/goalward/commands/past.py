@@ -1,28 +1,27 @@
 """A changing command for a goal that is not its folder's current one."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 
 from goalward.commands import replacing
-from goalward.commands.request import Reply, Request
+from goalward.commands.request import Reply, Request, Said
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
-from goalward.goal.rules.controls import REPLACED
-from goalward.goal.state import Cleared, Done, Goal
+from goalward.goal.messages import Remedy
+from goalward.goal.state import Cleared, Goal
 from goalward.ownership.current import current_goal
 from goalward.ownership.owner import Owner
 
-Handler = Callable[[Owner, Request], Awaitable[Reply | str | None]]
+Handler = Callable[[Owner, Request], Awaitable[Said]]
 
 
-async def on_past_goal(owner: Owner, request: Request, goal: Goal, handler: Handler) -> Reply | str | None:
+async def on_past_goal(owner: Owner, request: Request, goal: Goal, handler: Handler) -> Said:
     """`resume` and `subgoal` make it the current goal again. `rollback` and `clear` leave that one alone."""
     if request.name != "clear":
         owner.require_branch(goal)
     if request.name not in ("resume", "subgoal", "rollback", "clear"):
         raise GoalwardError(
-            f"That goal is {goal.status.kind}, and a later one has taken its place. "
-            f"`goalward resume --goal {goal.id}` returns to it."
+            f"That goal is {goal.status.kind}, and a later one has taken its place.",
+            Remedy("return_to_goal", goal=goal.id),
         )
     await owner.wind_down()
     if owner.runner and (current := owner.runner.goal).running:
@@ -35,16 +34,15 @@ async def on_past_goal(owner: Owner, request: Request, goal: Goal, handler: Hand
     finally:
         # A rollback reopens a done goal, and a branch has only one that is unfinished.
         if owner.runner and goal.finished and not owner.runner.goal.finished:
-            owner.runner.post(events.Clear(REPLACED))
+            owner.runner.post(events.Clear(replaced=True))
         owner.host.goal_changed(owner.folder, current_goal(owner.host.store, owner.folder))
 
 
-async def _return_to(owner: Owner, request: Request, goal: Goal, handler: Handler) -> Reply | str | None:
-    if not isinstance(goal.status, Done) and goal.finished and goal.status != Cleared(REPLACED):
+async def _return_to(owner: Owner, request: Request, goal: Goal, handler: Handler) -> Said:
+    if isinstance(goal.status, Cleared) and not goal.was_replaced:
         raise GoalwardError("The goal was cleared. Set a new one.")
     notice = replacing.notice(owner)
     await owner.bring_back(goal)
     said = await handler(owner, request)
-    if isinstance(said, Reply):
-        return replace(said, text="\n".join(filter(None, (notice, said.text))))
-    return "\n".join(filter(None, (notice, said))) or None
+    reply = Reply.of(said)
+    return reply.saying(notice, *reply.lines) if notice else said

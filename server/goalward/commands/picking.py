@@ -7,6 +7,7 @@ from pathlib import Path
 from goalward.commands.request import Request
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Remedy
 from goalward.goal.state import Cleared, Goal
 from goalward.goal.text import one_line
 from goalward.ownership.current import as_it_reads, current_goal, is_merged, stored_goal
@@ -60,9 +61,7 @@ def find(store: GoalStore, named: str) -> Goal:
     goals = store.starting_with(start, _MOST_SHOWN) if re.fullmatch("[0-9a-z-]+", start) else []
     goals = [goal for goal in goals if goal.id == start] or goals
     if not goals:
-        raise GoalwardError(
-            f"No goal has the id `{one_line(named, 40)}`. `goalward list` and `goalward history` show ids."
-        )
+        raise GoalwardError(f"No goal has the id `{one_line(named, 40)}`.", Remedy("show_ids"))
     if len(goals) > 1:
         raise GoalwardError(
             f"Several goals have an id that starts with {start}. Give more of it:\n{_choices(store, goals)}"
@@ -114,7 +113,7 @@ def _only_worktree_goal(store: GoalStore, request: Request, *, own_goal: bool) -
         )
     if request.name == "merge":
         raise GoalwardError(
-            "No goal here has a worktree, so there is nothing to merge. `run --worktree` makes one."
+            "No goal here has a worktree, so there is nothing to merge.", Remedy("make_worktree")
         )
     return request
 

@@ -12,12 +12,13 @@ from goalward.commands.starting import remember
 from goalward.config.team import parse_team
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Message
 from goalward.goal.state import Goal, Question
 from goalward.ownership.owner import Owner
 from goalward.workspace.git.worktrees import workspace_of
 
 
-async def init(owner: Owner, _: Request) -> str:
+async def init(owner: Owner, _: Request) -> Message:
     return await asyncio.to_thread(team.write_team_file, owner.host.store.state, _workspace(owner))
 
 

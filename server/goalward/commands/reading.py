@@ -8,12 +8,13 @@ from goalward.commands.picking import goal_for, history, in_hand, worktree_goals
 from goalward.commands.request import Reply, Request
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.state import Goal
 from goalward.goal.text import counted
 from goalward.ownership.current import as_it_reads, former_place, no_goal, stored_goal
 from goalward.ownership.proven_tree import ProvenTree, marked
 from goalward.store.goals import GoalStore
-from goalward.views.status import status_line, status_object
+from goalward.views.status import NO_GOAL, status_message, status_object
 from goalward.workspace.git.worktrees import worktree_at
 
 READING = ("status", "show", "report", "history", "list", "help", "diff", "subgoal")
@@ -50,7 +51,8 @@ def read(store: GoalStore, request: Request) -> Reply:
         return Reply(status, _help())
     if request.name == "status" or (request.name == "show" and goal is None):
         hint = "" if goal else former_place(store, request.folder)
-        return Reply(status, f"{status_line(goal)} {hint}".rstrip() + _in_worktrees(store, request))
+        line = Message(f"{NO_GOAL} {hint}") if hint else status_message(goal)
+        return Reply(status, ()).saying(line, _in_worktrees(store, request))
     if goal is None:
         raise no_goal(store, request.folder)
     if request.name == "report":
@@ -66,20 +68,17 @@ def subgoal_list(goal: Goal) -> str:
     )
 
 
-def _in_worktrees(store: GoalStore, request: Request) -> str:
+def _in_worktrees(store: GoalStore, request: Request) -> Message | None:
     if worktree := worktree_at(store.state, request.folder):
-        return f"\nOn the branch {worktree.branch}, in {worktree.folder}."
+        return Message(f"On the branch {worktree.branch}, in {worktree.folder}.")
     others = [] if request.goal else in_hand(worktree_goals(store, request.folder))
-    return (
-        f"\nIn worktrees of this folder: {counted(len(others), 'goal')}. See `goalward list`."
-        if others
-        else ""
-    )
+    fact = f"In worktrees of this folder: {counted(len(others), 'goal')}."
+    return Message.of(fact, Remedy("list_goals")) if others else None
 
 
 def _history_line(goal: Goal) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(goal.created_at))
-    return f"{when}  {goal.id}  {status_line(goal)}" + (f" [{goal.branch}]" if goal.branch else "")
+    return f"{when}  {goal.id}  {status_message(goal).text}" + (f" [{goal.branch}]" if goal.branch else "")
 
 
 def _help() -> str:

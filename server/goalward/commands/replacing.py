@@ -5,23 +5,23 @@ from contextlib import suppress
 from goalward.commands.request import Request
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
-from goalward.goal.rules.controls import REPLACED
-from goalward.goal.state import Cleared, Goal
+from goalward.goal.messages import Message, Remedy
+from goalward.goal.state import Goal
 from goalward.goal.text import listed, one_line
 from goalward.ownership.owner import Owner
 
 
-def notice(owner: Owner) -> str | None:
+def notice(owner: Owner) -> Message | None:
     old = owner.runner.goal if owner.runner else None
     if old is None or old.finished:
         return None
-    return f"Replacing the unfinished goal {_named(old)}. The command `back` returns to it."
+    return Message.of(f"Replacing the unfinished goal {_named(old)}.", Remedy("go_back"))
 
 
 async def back(owner: Owner, _: Request) -> str:
     current = owner.require_runner()
     history = owner.host.store.history(owner.folder)
-    replaced = (goal for goal in history if goal.status == Cleared(REPLACED) and goal.id != current.goal.id)
+    replaced = (goal for goal in history if goal.was_replaced and goal.id != current.goal.id)
     if not (old := next((goal for goal in replaced if goal.branch == current.goal.branch), None)):
         raise GoalwardError("No unfinished goal was replaced here, so there is none to go back to.")
     current.post(events.Stop())

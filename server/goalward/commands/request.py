@@ -1,9 +1,10 @@
 """A command and its answer, the same on every surface."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from goalward.goal.messages import Message
 from goalward.goal.spec import Limits
 from goalward.goal.state import Consent
 
@@ -45,6 +46,33 @@ class Request:
 @dataclass(frozen=True)
 class Reply:
     status: dict[str, Any]
-    text: str
+    said: str | tuple[Message, ...]  # line by line, where it has remedies
     records: list[dict[str, Any]] = field(default_factory=list)  # what `--json` prints before the status
     ok: bool = True
+
+    @property
+    def lines(self) -> tuple[Message, ...]:
+        return (Message(self.said),) if isinstance(self.said, str) else self.said
+
+    @property
+    def text(self) -> str:
+        return "\n".join(map(str, self.lines))
+
+    @staticmethod
+    def of(said: "Said") -> "Reply":
+        """Without a status, which the dispatcher adds."""
+        return said if isinstance(said, Reply) else Reply({}, ()).saying(said)
+
+    def saying(self, *lines: str | Message | None) -> "Reply":
+        return replace(self, said=tuple(Message.of(line) for line in lines if line))
+
+    def as_json(self) -> dict[str, Any]:
+        return {**vars(self), "said": [asdict(line) for line in self.lines]}
+
+    @staticmethod
+    def from_json(fields: dict[str, Any]) -> "Reply":
+        return replace(Reply(**fields), said=tuple(map(Message.from_json, fields["said"])))
+
+
+# What a command's handler answers. With None, the answer is the status line.
+Said = Reply | Message | str | None

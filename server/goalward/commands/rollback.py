@@ -11,6 +11,7 @@ from goalward.commands.reading import require_turn
 from goalward.commands.request import Reply, Request
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.text import counted, on_one_line
 from goalward.ownership.owner import Owner
 from goalward.runner.runner import Runner
@@ -48,23 +49,23 @@ async def rollback(owner: Owner, request: Request) -> Reply:
         if earlier:  # to this goal, what came back is the user's doing
             await runner.checkpoints.look(runner.goal)
         await _record(runner, events.RolledBack, report)
-    text = _told(report, dry_run=asked.dry_run, undoable=target != "undo")
+    lines = _told(report, dry_run=asked.dry_run, undoable=target != "undo")
     if (worktree := worktree_at(owner.host.store.state, owner.folder)) and worktree.merged_at:
-        text += f"\nA rollback acts only on the worktree. What was merged stays in {worktree.repository}."
-    return Reply({}, text, [{"type": "file", **row} for row in _rows(report)])
+        merged = f"A rollback acts only on the worktree. What was merged stays in {worktree.repository}."
+        lines += (Message(merged),)
+    return Reply({}, lines, [{"type": "file", **row} for row in _rows(report)])
 
 
-async def revert(owner: Owner, request: Request, paths: tuple[str, ...]) -> str:
+async def revert(owner: Owner, request: Request, paths: tuple[str, ...]) -> Reply:
     runner, unsaved = owner.require_runner(), _unsaved(owner, request)
     await _between_turns(owner)
     await runner.checkpoints.look(runner.goal)
     report = await runner.checkpoints.use(lambda ledger: ledger.revert(paths, unsaved=unsaved))
     await _record(runner, events.Reverted, report)
     if report.left:
-        raise GoalwardError(
-            f"{_told(report)}\nPut that right and answer again, or `answer allow` or `answer mine`."
-        )
-    return _told(report)
+        told = "\n".join(line.text for line in _told(report))
+        raise GoalwardError(f"{told}\nPut that right and answer again.", Remedy("answer_otherwise"))
+    return Reply({}, _told(report))
 
 
 async def _record(runner: Runner, kind: type[events.RolledBack], report: Report) -> None:
@@ -108,19 +109,19 @@ def _rows(report: Report) -> list[dict[str, str]]:
     ]
 
 
-def _told(report: Report, *, dry_run: bool = False, undoable: bool = True) -> str:
+def _told(report: Report, *, dry_run: bool = False, undoable: bool = True) -> tuple[Message, ...]:
     """Every deletion is named. Of the rest, the first few are."""
     counts = {"restored": len(report.restored), "deleted": len(report.deleted)}
     done = " and ".join(f"{verb} {counted(count, 'file')}" for verb, count in counts.items() if count)
-    if dry_run:
-        lines = [] if done else ["No file would change."]
-    else:
-        undo = " `rollback undo` takes that back." if undoable else ""
-        lines = [f"{done.capitalize()}.{undo}" if done else "No file was restored."]
+    lines: list[str | Message] = []
+    if not done:
+        lines.append("No file would change." if dry_run else "No file was restored.")
+    elif not dry_run:
+        lines.append(Message(f"{done.capitalize()}.", (Remedy("undo_rollback"),) if undoable else ()))
     for action, headings in HEADINGS.items():
         rows = [row for row in _rows(report) if row["action"] == action]
         shown = rows if action == "delete" else rows[:MAX_LISTED]
         lines += [f"{headings[dry_run]}: {on_one_line(row['path'])} ({row['reason']})" for row in shown]
         if more := len(rows) - len(shown):
             lines.append(f"{headings[dry_run]}: {counted(more, 'more file')}")
-    return "\n".join(lines)
+    return tuple(map(Message.of, lines))

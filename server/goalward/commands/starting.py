@@ -12,7 +12,7 @@ from goalward.commands.team import Team, note_use, team_of, trust, with_team
 from goalward.config.folder_notes import read_notes, update_notes
 from goalward.config.team import TEAM_FILE
 from goalward.goal.events import Specified
-from goalward.goal.rules.criteria import NO_CHECK
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.rules.edits import add_question
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
@@ -20,6 +20,7 @@ from goalward.workspace.git.commits import Committer, head_commit
 from goalward.workspace.git.worktrees import workspace_of
 from goalward.workspace.own_tests import find_own_tests
 
+NO_CHECK = "This goal has no check, so it can only be judged, and not proven."
 _ABOUT_TESTS = re.compile(r"\btest|тест", re.I)
 
 
@@ -28,11 +29,11 @@ class Start:
     """`specified.checks` are still on offer."""
 
     specified: Specified
-    warnings: tuple[str, ...]
+    warnings: tuple[Message, ...]
     team: Team
     asks_trust: bool
-    other_ways: str  # to get a check than writing one
-    lack: str | None  # for an unattended run with no check
+    other_ways: tuple[Remedy, ...]  # to get a check than writing one
+    lack: Message | None  # for an unattended run with no check
     planned: Planned | None
     commit: bool
     base_commit: str | None
@@ -60,14 +61,15 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
     if commit:
         Committer(request.folder).require_ready()
     planned = read_planned(request) if request.options.plan else None
-    specified, warnings = (planned.specified, planned.warnings) if planned else specify(request)
+    specified, slips = (planned.specified, planned.warnings) if planned else specify(request)
+    warnings = tuple(map(Message, slips))
     folder, answers = workspace_of(state, request.folder), dict(request.options.answers)
     agreed = frozenset(subject for subject, choice in answers.items() if choice != "no")
     team = team_of(state, folder, max_turns, just_trusted=agreed)
     asks_trust = team.needs_trust and can_ask and team.content not in answers
     if team.needs_trust and not asks_trust:
         warnings += (team.warning(),)
-    warnings += _misplaced_team_file(folder)
+    warnings += tuple(map(Message, _misplaced_team_file(folder)))
     spec = with_team(specified.spec, team.in_force)
     spec = replace(spec, checks=spec.checks or read_notes(state, folder).checks)
     named = [offer for offer in specified.checks if not any(_same(check, offer) for check in spec.checks)]
@@ -78,12 +80,14 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
     taken = [offer for offer in offers if offer in agreed or request.options.yes]
     spec = replace(spec, checks=tuple(dict.fromkeys((*spec.checks, *taken))))
     offers = [offer for offer in offers if offer not in taken and offer not in answers]
-    other_ways = f"In a shell, --yes takes `{offers[0]}`." if offers else ""
+    other_ways = tuple(Remedy("take_check", offer) for offer in offers[:1])
     if team.needs_trust and team.written.checks:
-        other_ways = f"`goalward trust` lets those of {TEAM_FILE} run."
+        other_ways = (Remedy("trust", detail=f"To use the checks of {TEAM_FILE},"),)
     advice = f"Add --yes to use `{offers[0]}`, or give" if offers else "Give"
     no_check = planned.lack_of_checks() if planned else NO_CHECK
-    lack = None if checked or taken or can_ask else f"{no_check} {advice} one with --check."
+    # A plan's warning names tasks, which a check that is added for one of them does not settle.
+    warning = Message(f"{no_check} {advice} one with --check.", topic=None if planned else "no_check")
+    lack = None if checked or taken or can_ask else warning
     # The goal's own words are still asked about, so that it does not end without them.
     still_open = tuple(offers) if can_ask or named else ()
     return Start(

@@ -6,6 +6,7 @@ from pathlib import Path
 from goalward.config.folder_notes import read_notes, update_notes
 from goalward.config.team import TEAM_FILE, TeamDefaults, parse_team, read_team_file, template
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.spec import GoalSpec, Limits
 from goalward.goal.syntax import write_limits
 from goalward.goal.text import listed, one_line
@@ -31,17 +32,22 @@ class Team:
         loss = f" It no longer has {_quoted(self.dropped)}." if self.dropped else ""
         return f"Trust {TEAM_FILE}? {describe(self.written)}{loss}"
 
-    def warning(self) -> str:
+    def warning(self) -> Message:
         if self.dropped:
-            return (
+            return Message.of(
                 f"{TEAM_FILE} {'has changed' if self.content else 'is gone'}, so goals run without "
-                f"{_quoted(self.dropped)}. To accept that, run `goalward trust`. "
-                "Any protected paths and limits hold until then."
+                f"{_quoted(self.dropped)}. Any protected paths and limits still hold.",
+                Remedy("trust", detail="To accept the change,"),
             )
         if not self.content:
-            return f"{TEAM_FILE} is gone, but its protected paths and limits hold until `goalward trust`."
+            return Message.of(
+                f"{TEAM_FILE} is gone, but its protected paths and limits hold.",
+                Remedy("trust", detail="To accept the change,"),
+            )
         effect = "its commands do not run" if self.written.commands else "it loosens nothing"
-        return f"{TEAM_FILE} is not trusted as it stands, so {effect}. Read it, then run `goalward trust`."
+        return Message.of(
+            f"{TEAM_FILE} is not trusted as it stands, so {effect}.", Remedy("trust", detail="Read it, then")
+        )
 
 
 def team_of(state: Path, folder: Path, max_turns: int, *, just_trusted: frozenset[str] = frozenset()) -> Team:
@@ -111,7 +117,7 @@ def trust_as_it_stands(state: Path, folder: Path) -> tuple[str, str]:
     team = team_of(state, folder, max_turns=0)
     if not team.content and read_notes(state, folder).team_file is None:
         raise GoalwardError(
-            f"There is no {TEAM_FILE} in {folder}, or it is empty. `goalward init` writes one."
+            f"There is no {TEAM_FILE} in {folder}, or it is empty.", Remedy("write_team_file")
         )
     trust(state, folder, team.content)
     if not team.content:
@@ -124,7 +130,7 @@ def revoke(state: Path, folder: Path) -> str:
     return f"New goals here run no command from {TEAM_FILE}, and no remembered check."
 
 
-def write_team_file(state: Path, folder: Path) -> str:
+def write_team_file(state: Path, folder: Path) -> Message:
     """What the user had Goalward write needs no second yes."""
     tests = find_own_tests(folder)
     check = next(iter(read_notes(state, folder).checks), tests.command if tests else None)
@@ -133,7 +139,9 @@ def write_team_file(state: Path, folder: Path) -> str:
         with (folder / TEAM_FILE).open("x", encoding="utf-8") as file:
             file.write(content := template(check))
     except FileExistsError:
-        raise GoalwardError(f"{TEAM_FILE} is already here. Edit it, then run `goalward trust`.") from None
+        raise GoalwardError(
+            f"{TEAM_FILE} is already here.", Remedy("trust", detail="Edit it, then")
+        ) from None
     trust(state, folder, content)
     found = f"with the check `{check}`" if check else "but found no test command to put in it"
-    return f"Wrote {TEAM_FILE}, {found}. Commit it. After an edit, run `goalward trust`."
+    return Message.of(f"Wrote {TEAM_FILE}, {found}. Commit it.", Remedy("trust", detail="After an edit,"))

@@ -19,6 +19,7 @@ from goalward.commands.request import Request
 from goalward.config.team import TEAM_FILE, parse_team, read_team_file
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.state import Goal
 from goalward.goal.text import counted, listed, one_line
 from goalward.ownership.orphans import makers_lock
@@ -207,22 +208,19 @@ def left_dropped(worktree: Worktree, ahead: Ahead) -> str:
     return ""
 
 
-def offer_removal(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
+def offer_removal(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> Message:
     """What `clear` says when it leaves the worktree."""
     work, goal_id = "", goals[0].id
     with suppress(GoalwardError):
         work = unmerged(state, worktree, goals)
-    removal = f"`goalward clear --remove-worktree --goal {goal_id}` removes it"
+    told, remedies = f"Its worktree stays, in {worktree.top}.", []
     if not worktree.exists:
-        told = f"Its worktree's folder was deleted. {removal}, and keeps any work from its last checkpoint."
+        told = "Its worktree's folder was deleted. Removal keeps any work from its last checkpoint."
     elif work:
-        told = (
-            f"Its worktree stays, in {worktree.top}, with unmerged work: {work}. "
-            f"`goalward merge {goal_id} --anyway` brings that in. {removal}, and keeps the work."
-        )
-    else:
-        told = f"Its worktree stays, in {worktree.top}. {removal}."
-    return f"The goal is cleared. {told} {leftovers.set_aside(worktree, goals)}".rstrip()
+        told = f"Its worktree stays, in {worktree.top}, with unmerged work: {work}. Removal keeps the work."
+        remedies.append(Remedy("merge_anyway", goal=goal_id, detail="brings the work in"))
+    text = f"The goal is cleared. {told} {leftovers.set_aside(worktree, goals)}".rstrip()
+    return Message.of(text, *remedies, Remedy("remove_worktree", goal=goal_id))
 
 
 def remove(

@@ -1,15 +1,15 @@
+from goalward.goal.messages import Message, Remedy
+
+
 class GoalwardError(Exception):
-    """Something a person can fix. The message is shown as it is, and names the fix."""
+    """Something a person can fix. The message is shown as it is, and it or a remedy names the fix."""
 
-
-class MergeRefusedError(GoalwardError):
-    """`subgoal`, unless empty, has the agent put it right. The message adds the ways on, for a shell."""
-
-    def __init__(self, message: str, problem: str, goal_id: str, subgoal: str) -> None:
+    def __init__(self, message: str | Message = "", *remedies: Remedy) -> None:
         super().__init__(message)
-        self.problem = problem
-        self.goal_id = goal_id
-        self.subgoal = subgoal
+        self.message = Message.of(message, *remedies)
+
+    def __str__(self) -> str:
+        return str(self.message)
 
 
 class NoHeadroomError(GoalwardError):

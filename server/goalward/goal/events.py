@@ -18,6 +18,7 @@ from goalward.goal.evidence import (
     Verdict,
     Watch,
 )
+from goalward.goal.messages import Message
 from goalward.goal.plans.run import Brief, TaskState
 from goalward.goal.proof import Proof
 from goalward.goal.spec import GoalSpec, Limits
@@ -51,13 +52,13 @@ class Stop(Event):
     """Also how time limits, silent turns and branch switches end the work in flight."""
 
     cause: Cause = "user"
-    reason: str = "Stopped by you."
+    reason: str | Message = "Stopped by you."
     left_for: str | None = None  # the branch that the agent switched to
 
 
 @dataclass(frozen=True)
 class Clear(Event):
-    reason: str = "Cleared by you."
+    replaced: bool = False  # by another goal
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Answer(Event):
     choice: str
     questions: tuple[str, ...]
     drift: Drift | None = None  # for a goal in review
-    halt: str | None = None  # why the loop cannot go on, should the answer call for that
+    halt: Message | None = None  # why the loop cannot go on, should the answer call for that
 
 
 @dataclass(frozen=True)
@@ -287,7 +288,7 @@ class TaskRestored(Result):
 
 @dataclass(frozen=True)
 class JudgeFailed(Result):
-    error: str
+    error: str | Message
     permanent: bool = False
 
 
@@ -299,7 +300,7 @@ class JudgeLimited(Result):
 
 @dataclass(frozen=True)
 class StepFailed(Result):
-    error: str
+    error: str | Message
 
 
 @dataclass(frozen=True)
@@ -330,7 +331,7 @@ class Woke(Event):
 
 @dataclass(frozen=True)
 class Warned(Event):
-    text: str
+    warning: str | Message
     holds: bool = True  # False withdraws it
 
 

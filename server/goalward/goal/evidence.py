@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from goalward.goal.messages import Remedy
+
 Origin = Literal["goalward", "user", "agent"]
 ToolKind = Literal["read", "edit", "execute", "other"]
 Author = Literal["agent", "user", "check", "pulled", "unknown"]
@@ -64,6 +66,7 @@ class Attempt:
     error: str = ""
     retry_after: float | None = None  # seconds, where a rate limit says
     dead_end: DeadEnd | None = None
+    remedies: tuple[Remedy, ...] = ()  # for the error
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from goalward.goal.evidence import (
     Watch,
 )
 from goalward.goal.handover import Handover
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.plans.run import PlanRun
 from goalward.goal.progress import Score
 from goalward.goal.proof import Proof
@@ -96,12 +97,14 @@ class Paused:
     cause: Cause
     reason: str
     kind: Literal["paused"] = "paused"
+    remedies: tuple[Remedy, ...] = ()
 
 
 @dataclass(frozen=True)
 class Blocked:
     reason: str
     kind: Literal["blocked"] = "blocked"
+    remedies: tuple[Remedy, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -121,9 +124,14 @@ class Done:
 class Cleared:
     reason: str = ""
     kind: Literal["cleared"] = "cleared"
+    replaced: bool = False  # by another goal, while it was unfinished, so it can come back
 
 
 Status = Active | Waiting | Paused | Blocked | Review | Done | Cleared
+
+
+def why(status: Status) -> Message:
+    return Message(status.reason, status.remedies if isinstance(status, Paused | Blocked) else ())
 
 
 @dataclass(frozen=True)
@@ -197,7 +205,7 @@ class Work:
     needs_user: str | None = None
     claim: str | None = None
     denied: str | None = None
-    permitted: tuple[str, ...] = ()  # permission questions that were allowed once
+    permitted: tuple[str, ...] = ()  # permission questions that were allowed
 
 
 @dataclass(frozen=True)
@@ -308,7 +316,7 @@ class Goal:
     status: Status = Active()
     work: Work | None = None
     questions: tuple[Question, ...] = ()
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Message, ...] = ()
     baseline: tuple[CheckResult, ...] | None = None
     last_turn: Turn | None = None
     assessment: Assessment | None = None  # owed, in progress, in review, or what proved the goal
@@ -390,6 +398,10 @@ class Goal:
     def running(self) -> bool:
         """Whether it needs an owner."""
         return isinstance(self.status, Active | Waiting) or self.work is not None
+
+    @property
+    def was_replaced(self) -> bool:
+        return isinstance(self.status, Cleared) and self.status.replaced
 
     @property
     def finished(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from goalward.goal.messages import Message
 from goalward.goal.state import (
     Active,
     Blocked,
@@ -69,10 +70,8 @@ TRANSITIONS: dict[Move, Transition] = {
 
 _BY_REASON: dict[str, Callable[[str], Status]] = {
     "active": Active,
-    "blocked": Blocked,
     "review": Review,
     "done": Done,
-    "cleared": Cleared,
 }
 
 
@@ -85,16 +84,29 @@ def can_move(goal: Goal, name: Move) -> bool:
 
 
 def move(
-    goal: Goal, name: Move, reason: str = "", *, cause: Cause = "user", wait: Wait | None = None
+    goal: Goal,
+    name: Move,
+    reason: str | Message = "",
+    *,
+    cause: Cause = "user",
+    wait: Wait | None = None,
+    replaced: bool = False,
 ) -> Goal:
     """Raises IllegalMoveError if the table has no such way out of the goal's status."""
     if not can_move(goal, name):
         raise IllegalMoveError(f"`{name}` is no move for a goal that is {goal.status.kind}")
-    target = TRANSITIONS[name].target
+    said = Message.of(reason)
     status: Status
-    if target == "waiting":
-        assert wait
-        status = Waiting(wait, reason)
-    else:
-        status = Paused(cause, reason) if target == "paused" else _BY_REASON[target](reason)
+    match TRANSITIONS[name].target:
+        case "waiting":
+            assert wait
+            status = Waiting(wait, said.text)
+        case "paused":
+            status = Paused(cause, said.text, remedies=said.remedies)
+        case "blocked":
+            status = Blocked(said.text, remedies=said.remedies)
+        case "cleared":
+            status = Cleared(said.text, replaced=replaced)
+        case target:
+            status = _BY_REASON[target](said.text)
     return replace(goal, status=status)

@@ -1,16 +1,17 @@
 """A refusal as JSON, so that it reaches another process as the error that it was."""
 
+from dataclasses import asdict
 from typing import Any
 
-from goalward.goal.errors import GoalwardError, MergeRefusedError, NoHeadroomError
+from goalward.goal.errors import GoalwardError, NoHeadroomError
+from goalward.goal.messages import Message
 
 
 def refusal_of(error: Exception) -> dict[str, Any]:
-    merge = vars(error) if isinstance(error, MergeRefusedError) else None
-    return {"refusal": str(error), "no_headroom": isinstance(error, NoHeadroomError), "merge": merge}
+    message = error.message if isinstance(error, GoalwardError) else Message(str(error))
+    return {"refusal": asdict(message), "no_headroom": isinstance(error, NoHeadroomError)}
 
 
 def error_from(refusal: dict[str, Any]) -> GoalwardError:
-    if merge := refusal.get("merge"):
-        return MergeRefusedError(refusal["refusal"], merge["problem"], merge["goal_id"], merge["subgoal"])
-    return (NoHeadroomError if refusal["no_headroom"] else GoalwardError)(refusal["refusal"])
+    kind = NoHeadroomError if refusal["no_headroom"] else GoalwardError
+    return kind(Message.from_json(refusal["refusal"]))

@@ -114,7 +114,7 @@ class Client:
             return Refusal(str(error))
         from goalward.lsp.wording import worded
 
-        said = worded(str(error))
+        said = worded(error.message)
         return Refusal(said["message"], data=said)
 
     def notify(self, method: str, params: Any) -> None:

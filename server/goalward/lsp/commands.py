@@ -1,6 +1,7 @@
 """`workspace/executeCommand`: makes a request of the app, and brings its answer to the user."""
 
 import contextlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,15 @@ from goalward.commands.chat import read_chat
 from goalward.commands.request import Reply, Request, RunOptions
 from goalward.commands.table import COMMANDS
 from goalward.goal.capabilities import AGENT_HOST
-from goalward.goal.errors import GoalwardError, MergeRefusedError
+from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Remedy
 from goalward.lsp.arguments import Arguments, read_arguments
-from goalward.lsp.client import Client, Refusal
+from goalward.lsp.client import Client
 from goalward.lsp.documents import Documents, read_text
 from goalward.lsp.folders import Folders, path_of
 from goalward.lsp.messages import show_message
 from goalward.lsp.status.pages import Pages
-from goalward.lsp.wording import worded, worded_merge_refusal
+from goalward.lsp.wording import worded
 from goalward.store.pages import write_report
 from goalward.views.escape import terminal
 
@@ -56,16 +58,20 @@ class Commands:
             request = self._request(params.command, read_arguments(params.arguments))
             reply = await self._run(request)
         except GoalwardError as error:
-            if isinstance(error, MergeRefusedError) and self._client.is_vscode:
-                goal = self._app.goal(error.goal_id)
-                said = worded_merge_refusal(error, is_open=bool(goal and Path(goal.folder) in self._folders))
-                raise Refusal(error.problem, data=said) from None
+            if self._client.is_vscode:
+                remedies = tuple(each for each in error.message.remedies if not self._is_at_hand(each))
+                error.message = replace(error.message, remedies=remedies)
             if self._client.is_helix:
                 show_message(self._client, str(error), types.MessageType.Error)
             raise
         files = {"files": reply.records} if params.command == "goalward.rollback" else {}
         in_words = self._client.is_vscode and request.name not in ("diff", "show", "report")
-        return {**reply.status, **(worded(reply.text) if in_words else {"message": reply.text}), **files}
+        return {**reply.status, **(worded(*reply.lines) if in_words else {"message": reply.text}), **files}
+
+    def _is_at_hand(self, remedy: Remedy) -> bool:
+        """Whether its button would only open a worktree that this window has open already."""
+        goal = self._app.goal(remedy.goal) if remedy.kind == "merge_by_hand" else None
+        return goal is not None and Path(goal.folder) in self._folders
 
     async def _run(self, request: Request) -> Reply:
         try:

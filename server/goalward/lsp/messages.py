@@ -2,7 +2,8 @@
 
 from lsprotocol import types
 
-from goalward.commands.request import Request
+from goalward.commands.request import Reply, Request
+from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Paused
 from goalward.goal.text import one_line
 from goalward.lsp.client import Client
@@ -40,8 +41,8 @@ class ChatAnswers:
     def __init__(self, client: Client) -> None:
         self._client = client
 
-    def show_answer(self, request: Request, text: str) -> None:
-        show_message(self._client, text)
+    def show_answer(self, request: Request, reply: Reply) -> None:
+        show_message(self._client, reply.text)
 
-    def show_refusal(self, text: str) -> None:
-        show_message(self._client, text, types.MessageType.Error)
+    def show_refusal(self, error: GoalwardError) -> None:
+        show_message(self._client, str(error), types.MessageType.Error)

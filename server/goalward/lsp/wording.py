@@ -4,37 +4,27 @@ from dataclasses import asdict
 from typing import Any
 
 from goalward.commands.table import COMMANDS
-from goalward.goal.errors import MergeRefusedError
+from goalward.goal.messages import Message
 from goalward.goal.rules.findings import place_of
 from goalward.goal.state import Goal
 from goalward.views.notes import current_notes
 from goalward.views.remedies import Button, with_buttons
+from goalward.views.status import reason
 from goalward.views.tasks import position, task_object, task_standing
 from goalward.views.trend import bars
 
 
-def worded(text: str) -> dict[str, Any]:
-    message, buttons = with_buttons(text)
+def worded(*lines: Message) -> dict[str, Any]:
+    message, buttons = with_buttons(lines)
     return {"message": message, "buttons": [_button_object(button) for button in buttons]}
 
 
-def worded_merge_refusal(error: MergeRefusedError, *, is_open: bool) -> dict[str, Any]:
-    """`is_open` says that this window has the worktree as a folder."""
-    fix = Button("Have the Agent Fix It", "goalward.subgoal", error.subgoal, goal=error.goal_id)
-    visit = Button("Open in a New Window", "goalward.openFolder", goal=error.goal_id)
-    buttons = [fix] * bool(error.subgoal) + [visit] * (not is_open)
-    return {"message": error.problem, "buttons": [_button_object(button) for button in buttons]}
-
-
 def worded_status(status: dict[str, Any], goal: Goal | None) -> dict[str, Any]:
-    """A question is left as it is, so that nothing is allowed unseen."""
-    reason = status["reason"] or ""
-    quoted = any(question["text"] == reason for question in status["questions"])
-    said = {"message": reason, "buttons": []} if quoted else worded(reason)
+    said = worded(reason(goal)) if goal else worded()
     return status | {
         "reason": said["message"],
         "buttons": said["buttons"],
-        "warnings": [with_buttons(note)[0] for note in current_notes(goal)] if goal else [],
+        "warnings": [with_buttons([note])[0] for note in current_notes(goal)] if goal else [],
         "questions": [
             asked | {"brief": asked["text"].removeprefix(place_of(asked["path"], asked["line"]))}
             for asked in status["questions"]

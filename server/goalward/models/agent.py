@@ -50,7 +50,9 @@ class AgentModel:
             raise RateLimited(attempt.error, attempt.retry_after)
         if attempt.outcome != "ended":
             raise ModelError(
-                attempt.error or "The agent was stopped.", permanent=attempt.outcome == "unusable"
+                attempt.error or "The agent was stopped.",
+                *attempt.remedies,
+                permanent=attempt.outcome == "unusable",
             )
         return Completion(attempt.reply, attempt.usage)
 

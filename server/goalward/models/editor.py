@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from goalward.goal.evidence import Usage
+from goalward.goal.messages import Remedy
 from goalward.goal.resets import seconds_to_reset
 from goalward.goal.text import estimate_tokens
 from goalward.models.errors import FILTERED, LARGER_CONTEXT
@@ -51,12 +52,12 @@ def _failure(answer: dict[str, Any]) -> ModelError:
     """The editor has no codes for these, only its provider's words."""
     said = answer["error"].rstrip(". ") + "."
     if answer["permanent"]:
-        return ModelError(said, permanent=True)
+        return ModelError(said, Remedy("choose_judge"), permanent=True)
     reset = seconds_to_reset(said, datetime.now().astimezone())
     if _RATE_LIMIT.search(said) or (reset is not None and _QUOTA.search(said)):
         return RateLimited(said, reset)
     if answer.get("share") or _TOO_LONG.search(said):
         return TooLong(f"{said} {LARGER_CONTEXT}", answer.get("share"))
     if _QUOTA.search(said):
-        return ModelError(f'{said} Verdicts use that allowance. Run "Goal: Choose Judge".', permanent=True)
+        return ModelError(f"{said} Verdicts use that allowance.", Remedy("choose_judge"), permanent=True)
     return ModelError(f"{said} {FILTERED}", permanent=True) if _FILTER.search(said) else ModelError(said)

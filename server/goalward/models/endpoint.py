@@ -5,6 +5,7 @@ import os
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
+from goalward.goal.messages import Remedy
 from goalward.goal.quantities import format_duration
 from goalward.goal.text import one_line
 from goalward.models.context import bytes_that_fit, was_cut
@@ -18,14 +19,14 @@ if TYPE_CHECKING:
 
 _NO_KEY = "none"  # the library refuses an empty one, and a local server needs none
 _SHORTEST_SECRET = 8  # a shorter key is a placeholder, and hiding it would garble ordinary words
-KEY_IN_VARIABLE = f"{SETTING}.api_key_env names its variable."
+KEY_IN_VARIABLE = Remedy("name_key_variable")
 
 
 class EndpointModel:
     """It learns what its server does not take, and stops sending that. It never sends a temperature."""
 
     def __init__(
-        self, base_url: str, model: str, key: str | None, timeout: float, key_advice: str = KEY_IN_VARIABLE
+        self, base_url: str, model: str, key: str | None, timeout: float, key_advice: Remedy = KEY_IN_VARIABLE
     ) -> None:
         self._base_url, _, self._query = base_url.partition("?")
         self._model = model

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 
+from goalward.goal.messages import Remedy
 from goalward.goal.resets import seconds_to_reset
 from goalward.ports import ModelError, RateLimited, TooLong
 
@@ -70,7 +71,7 @@ class Refusal:
             self.status in (400, 404, 422, 500, 501) and bool(_ABOUT_FORMAT.search(self.said))
         )
 
-    def error(self, base_url: str, model: str, key_advice: str) -> ModelError:
+    def error(self, base_url: str, model: str, key_advice: Remedy) -> ModelError:
         status, body = self.status, self.body
         message = f"{base_url} answered HTTP {status}: {self.said.rstrip('.') or 'no reason given'}."
         reset = self._seconds_to_reset()
@@ -89,7 +90,8 @@ class Refusal:
         if status < 500 and _FILTER.search(body):
             fix = FILTERED
         elif status in (401, 403) or (status == 400 and _ABOUT_KEY.search(self.said)):
-            fix = f"Check the judge's key, and that it may use {model}. {key_advice}"
+            fix = f"Check the judge's key, and that it may use {model}."
+            return ModelError(f"{message} {fix}", key_advice, permanent=True)
         elif status in (400, 404, 405, 422):
             fix = f'Check {SETTING}.model ("{model}") and {SETTING}.base_url.'
         else:

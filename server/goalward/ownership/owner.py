@@ -10,8 +10,9 @@ from pathlib import Path
 
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Remedy
 from goalward.goal.rules import apply
-from goalward.goal.rules.controls import INTERRUPTED, REPLACED
+from goalward.goal.rules.controls import INTERRUPTED
 from goalward.goal.rules.conversations import leaves_conversation, switched
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.link.endpoint import Endpoint
@@ -125,7 +126,7 @@ class Owner:
             await self.start_agent(new)
             new.warn_if_unattended()
             if old and old.goal.in_turn:
-                raise GoalwardError("A turn is running. Use `stop` first.")
+                raise GoalwardError("A turn is running.", Remedy("stop_first"))
         except BaseException:
             await new.close()
             raise
@@ -133,7 +134,7 @@ class Owner:
             if old:
                 old.not_being_replaced.set()
         if old and not old.goal.finished:
-            old.post(events.Clear(REPLACED))
+            old.post(events.Clear(replaced=True))
         await self.drop_runner()
         self.runner = new
         new.post(events.Resume())
@@ -141,7 +142,7 @@ class Owner:
     async def bring_back(self, replaced: Goal) -> None:
         """The two change places, so that this can be taken back too."""
         if self.runner and not self.runner.goal.finished:
-            self.runner.post(events.Clear(REPLACED))
+            self.runner.post(events.Clear(replaced=True))
         runner = await self.turn_to(replaced)
         if replaced.status.kind == "cleared":
             runner.post(events.BroughtBack())
@@ -162,7 +163,7 @@ class Owner:
         """Waits for a turn that is ending, and refuses one that is running."""
         await self.wind_down()
         if self.runner and self.runner.goal.in_turn:
-            raise GoalwardError("A turn is running. Use `stop` first.")
+            raise GoalwardError("A turn is running.", Remedy("stop_first"))
         return self.runner
 
     def require_runner(self) -> Runner:

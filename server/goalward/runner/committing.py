@@ -14,9 +14,9 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, listed
 from goalward.processes.capture import Capture
+from goalward.processes.redaction import scrubbed
 from goalward.processes.shell import run_in_shell, shell_name
 from goalward.runner.checkpoints import Checkpoints
-from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources
 from goalward.views.commit_message import message_of
 from goalward.workspace.git.commits import Committer, head_commit

@@ -8,10 +8,10 @@ from goalward.goal.evidence import Attempt, Origin, ToolCall
 from goalward.goal.rules.turns import grants_permissions
 from goalward.goal.text import cut
 from goalward.ports import FAILED_CALL, Activity
+from goalward.processes.redaction import scrubbed
 from goalward.runner import approvals
 from goalward.runner.context import RunContext
 from goalward.runner.interruptions import Interruptions
-from goalward.runner.redaction import scrubbed
 
 
 class Listener:
@@ -80,7 +80,7 @@ class Listener:
             raise
         self._interruptions.heard()
         work = runner.goal.work
-        allowed = key in runner.goal.consent.calls or (work is not None and asked in work.permitted)
+        allowed = work is not None and asked in work.permitted
         return allowed and grants_permissions(runner.goal)
 
     def boundary_denial(self, call: ToolCall) -> str | None:

@@ -14,6 +14,7 @@ from goalward.checkpoints.hooks import mend_after_hooks
 from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ProcessId, ToolCall
+from goalward.goal.messages import Message
 from goalward.goal.plans.run import TaskState
 from goalward.goal.rules import apply
 from goalward.goal.state import Active, Goal, Wait, Waiting
@@ -21,6 +22,7 @@ from goalward.goal.transitions import IllegalMoveError, can_move, move
 from goalward.link.endpoint import Endpoint
 from goalward.ports import RateLimited
 from goalward.processes.reaper import Reaper
+from goalward.processes.redaction import scrubbed
 from goalward.processes.tree import sweep
 from goalward.processes.waits import wait_out
 from goalward.runner.approvals import approval_mode
@@ -33,7 +35,6 @@ from goalward.runner.interruptions import Interruptions
 from goalward.runner.listener import Listener
 from goalward.runner.plan_file import PlanFile
 from goalward.runner.plan_steps import PlanSteps
-from goalward.runner.redaction import scrubbed
 from goalward.runner.resources import RunResources, policy_from
 from goalward.runner.steps import StepInputs, perform
 from goalward.runner.tools import call_tool
@@ -253,7 +254,7 @@ class Runner:
         self.failure, self._closed = error, True
         self.goal = replace(stored, work=None)
         if can_move(stored, "halt"):
-            self.goal = move(self.goal, "halt", str(error), cause="interrupted")
+            self.goal = move(self.goal, "halt", error.message, cause="interrupted")
         self._moved.set()
         self._ownership.changed(self)
 
@@ -332,7 +333,8 @@ class Runner:
             else:
                 self.post(events.TurnEnded(Attempt("cancelled")))
         except Exception as error:
-            self.post(events.TurnEnded(Attempt("unusable", error=_explain(error))))
+            said = _explain(error)
+            self.post(events.TurnEnded(Attempt("unusable", error=said.text, remedies=said.remedies)))
 
     async def _sleep(self, wait: Wait) -> None:
         try:
@@ -368,8 +370,8 @@ def _wait_of(goal: Goal) -> Wait | None:
     return goal.status.wait if isinstance(goal.status, Waiting) else None
 
 
-def _explain(error: Exception) -> str:
+def _explain(error: Exception) -> Message:
     if isinstance(error, GoalwardError):
-        return str(error)
+        return error.message
     log.error("A step failed", exc_info=error)
-    return f"Goalward failed unexpectedly: {error!r}"
+    return Message(f"Goalward failed unexpectedly: {error!r}")

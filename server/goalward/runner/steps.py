@@ -223,7 +223,7 @@ async def _judge(step_id: int, given: StepInputs) -> events.Result:
     except RateLimited:
         raise
     except ModelError as error:
-        return events.JudgeFailed(step_id, str(error), error.permanent)
+        return events.JudgeFailed(step_id, error.message, error.permanent)
     assert found.verdict
     return events.Judged(step_id, found.verdict, tuple(filter(alive, running)), key)
 

@@ -1,20 +1,27 @@
 """Which of a goal's warnings are still worth reading. The status object keeps them all."""
 
-from goalward.goal.rules.results import baseline_warning
+from goalward.goal.messages import Message
 from goalward.goal.state import Goal
 
-NOBODY_TO_ASK = (
+NOBODY_TO_ASK = Message(
     "Nobody is here to answer permission requests, so those that need a question will be denied. "
-    "Use --allow COMMAND or --approve all to let them through."
+    "Use --allow COMMAND or --approve all to let them through.",
+    topic="nobody_to_ask",
 )
 
 
-def current_notes(goal: Goal) -> list[str]:
-    stale = set() if goal.running else {NOBODY_TO_ASK}
-    checks = goal.last_turn.checks if goal.last_turn else ()
-    started = {check.command for check in checks if check.outcome != "not_started"}
-    for check in goal.baseline or ():
-        mended = check.outcome == "not_started" and check.command in started
-        if goal.finished or mended or check.command not in goal.spec.checks:
-            stale.add(baseline_warning(goal, check))
-    return [text for text in goal.warnings if text not in stale]
+def current_notes(goal: Goal) -> list[Message]:
+    return [warning for warning in goal.warnings if not _is_stale(goal, warning)]
+
+
+def _is_stale(goal: Goal, warning: Message) -> bool:
+    if warning.topic == "nobody_to_ask":
+        return not goal.running
+    if warning.topic != "baseline":
+        return False
+    before, now = (
+        next((check.outcome for check in checks or () if check.command == warning.check), None)
+        for checks in (goal.baseline, goal.last_turn.checks if goal.last_turn else ())
+    )
+    mended = before == "not_started" and now not in (None, "not_started")
+    return goal.finished or mended or warning.check not in goal.spec.checks

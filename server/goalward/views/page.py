@@ -13,7 +13,7 @@ from goalward.goal.evidence import FileChange, Undone, Usage
 from goalward.goal.progress import failures_text
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.findings import place_of
-from goalward.goal.state import Done, Goal, Paused, Turn
+from goalward.goal.state import Done, Goal, Paused, Turn, why
 from goalward.goal.text import counted, cut, listed, on_one_line, one_line
 from goalward.views.escape import code_block, code_span, with_code
 from goalward.views.findings import by_file
@@ -92,12 +92,12 @@ def _summary(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
     status = goal.status
     cause = f" ({status.cause})" if isinstance(status, Paused) else ""
     after = f" after {counted(len(turns), 'turn')}" if turns else ""
-    reason = f": {_inline(status.reason)}" if status.reason else "."
+    reason = f": {_inline(str(why(status)))}" if status.reason else "."
     page.block(f"**{status.kind.capitalize()}**{cause}{after}{reason}")
     if isinstance(status, Done) and status.moved_on:
         page.block(f"> **Note:** {MOVED_ON}")
     for warning in current_notes(goal):
-        page.block(f"> **Note:** {_inline(warning)}")
+        page.block(f"> **Note:** {_inline(str(warning))}")
 
 
 def _questions(page: Page, goal: Goal) -> None:

@@ -1,18 +1,15 @@
-"""The next step that a message names, in the language of the surface that shows it.
+"""A message's remedies in the language of a shell, or as an editor's buttons."""
 
-Messages are written, and stored, with bare commands: "Use `stop` first." A shell gets `goalward stop`, and
-an editor with buttons gets one. Only the phrases below count, so what an agent or a judge has written can
-call up nothing but these.
-"""
-
-import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from goalward.goal.messages import SENTENCES, Message, Remedy, RemedyKind
 
 
 @dataclass(frozen=True)
 class Button:
-    """`title`, `text` and `goal` may name the phrase's groups. `then_retry` repeats the refused command."""
+    """`text` is the command's argument. `then_retry` repeats the refused command."""
 
     title: str
     command: str
@@ -21,107 +18,86 @@ class Button:
     goal: str | None = None
 
 
-class Remedy(NamedTuple):
-    phrase: str  # compiled on first use, which `status` seldom comes to
-    beside_buttons: str
-    buttons: tuple[Button, ...]
+class _InEditor(NamedTuple):
+    """Templates, like `SENTENCES`. `words` is what is left to say beside the buttons."""
+
+    words: str
+    buttons: tuple[Button, ...] = ()
 
 
-def _remedy(phrase: str, beside_buttons: str, *buttons: Button) -> Remedy:
-    return Remedy(phrase, beside_buttons, buttons)
+def _only(*buttons: Button) -> _InEditor:
+    return _InEditor("", buttons)
 
 
-def _in_palette(name: str, command: str) -> Remedy:
-    return _remedy(re.escape(f'"{name}"'), r"\g<0>", Button(name.partition(": ")[2], command))
-
-
+_ANSWER = Button("Answer", "goalward.answer")
 _ANOTHER_AGENT = Button("Resume with Another Agent", "goalward.chooseAgent", "resume")
-_TRUST = Button("Trust Team Defaults", "goalward.trust")
+_CHOOSE_AGENT = Button("Choose Agent", "goalward.chooseAgent")
+_SET_KEY = Button("Set the Judge's API Key", "goalward.setJudgeKey")
 _LIST = Button("List Goals", "goalward.list")
-_HISTORY = Button("Show History", "goalward.history")
-_ID = "([0-9a-f]{12})"
-_MERGE_ANYWAY = Button("Merge Anyway", "goalward.merge", "--anyway", goal=r"\1")
-_REMOVAL = rf"`goalward clear --remove-worktree --goal {_ID}` removes"
-_REMOVE_WORKTREE = Button("Remove Worktree", "goalward.clear", "--remove-worktree", goal=r"\1")
 
-_REMEDIES = (
-    _remedy(
-        r" ?Raise it with `resume (--(?:tokens|max-time|max-cost) ([0-9.]{1,20}[km]?))`\.",
-        "",
-        Button(r"Raise It to \2 and Resume", "goalward.resume", r"\1"),
-    ),
-    _remedy(r": go back to it with `rollback [0-9]{1,9}`\.", "."),  # `best_turn` gives its button
-    _remedy(r" ?`rollback undo` takes that back\.", "", Button("Undo", "goalward.rollback", "undo")),
-    _remedy(r" ?The command `back` returns to it\.", "", Button("Go Back", "goalward.back")),
-    _remedy(r" ?Use `stop` first\.", "", Button("Stop It and Go On", "goalward.stop", then_retry=True)),
-    _remedy(
-        r"First `answer revert`, `answer allow` or `answer mine`\.",
-        "Decide about them first.",
-        Button("Answer", "goalward.answer"),
-    ),
-    _remedy(
-        r"and answer again, or `answer allow` or `answer mine`\.",
-        "and answer again.",
-        Button("Answer", "goalward.answer"),
-    ),
-    _remedy(r"go on with `resume --agent NAME`", "go on with another agent", _ANOTHER_AGENT),
-    _remedy(r"another agent: `resume --agent NAME`", "another agent", _ANOTHER_AGENT),
-    _remedy(r"use `resume --model` or `resume --agent`", "use another agent", _ANOTHER_AGENT),
-    _remedy(r"a larger model with `resume --model NAME`", "an agent with a larger model", _ANOTHER_AGENT),
-    _remedy(
-        r"Resume with --allow COMMAND or --approve all, or where you can be asked\.", "Resume to be asked."
-    ),
-    _remedy(r" ?In a shell, --yes takes (`[^`]+`)\.", r" This project has \1."),
-    _remedy(r"`run --worktree` makes one", 'The background button of "Set Goal" makes one'),
-    _remedy(rf" ?`goalward attach {_ID}` follows it to its end\.", ""),
-    _remedy(rf" with `goalward merge {_ID} --anyway`", "", _MERGE_ANYWAY),
-    _remedy(rf" ?`goalward merge {_ID} --anyway` brings that in\.", "", _MERGE_ANYWAY),
-    _remedy(rf"\s?{_REMOVAL} (?:it|its worktree)\.", "", _REMOVE_WORKTREE),
-    _remedy(rf"{_REMOVAL} it, and keeps", "Removing it keeps", _REMOVE_WORKTREE),
-    _remedy(
-        rf" ?`goalward resume --goal {_ID}` returns to it\.",
-        "",
-        Button("Return to It", "goalward.resume", r"--goal \1"),
-    ),
-    _remedy(r" ?`goalward list` and `goalward history` show ids\.", "", _LIST, _HISTORY),
-    _remedy(r" ?See `goalward list`\.", "", _LIST),
-    _remedy(rf"(?m)(?<= )goalward merge {_ID}$", "ready to merge", _LIST),
-    _remedy(rf"(?m): goalward attach {_ID}$", "", _LIST),
-    _remedy(r" ?`goalward clear --remove-worktree --goal ID` removes one\.", "", _LIST),
-    _remedy(r"run `goalward trust`", "trust it", _TRUST),
-    _remedy(r"until `goalward trust`", "until you trust that", _TRUST),
-    _remedy(r"`goalward trust` lets", "Trusting it lets", _TRUST),
-    _remedy(r" ?`goalward init` writes one\.", "", Button("Write Team Defaults", "goalward.init")),
-    _remedy(
-        r", or give an ACP agent's command as --agent or as agent\.command in the settings\.",
-        ".",
-        Button("Choose Agent", "goalward.chooseAgent"),
-    ),
-    _remedy(r"Name a known agent \(|Copilot CLI", r"\g<0>", Button("Choose Agent", "goalward.chooseAgent")),
-    _in_palette("Chat: Manage Language Models", "workbench.action.chat.manage"),
-    _in_palette("Goal: Choose Agent", "goalward.chooseAgent"),
-    _in_palette("Goal: Choose Judge", "goalward.chooseJudge"),
-    _in_palette("Goal: Set the Judge's API Key", "goalward.setJudgeKey"),
-)
-_BARE_COMMAND = re.compile(r"`(resume|rollback|back|stop|answer)\b")
+_IN_EDITOR: dict[RemedyKind, _InEditor] = {
+    "raise_limit": _only(Button("Raise It to {amount} and Resume", "goalward.resume", "{argument}")),
+    "go_to_best_turn": _InEditor("{detail}."),  # the status object's `best_turn` gives its button
+    "undo_rollback": _only(Button("Undo", "goalward.rollback", "undo")),
+    "go_back": _only(Button("Go Back", "goalward.back")),
+    "return_to_goal": _only(Button("Return to It", "goalward.resume", "--goal {goal}")),
+    "stop_first": _only(Button("Stop It and Go On", "goalward.stop", then_retry=True)),
+    "answer_first": _InEditor("Decide about them first.", (_ANSWER,)),
+    "answer_otherwise": _only(_ANSWER),
+    "allow_requests": _InEditor("Resume to be asked."),
+    "take_check": _InEditor("This project has `{argument}`."),
+    "trust": _InEditor("{detail} trust it.", (Button("Trust Team Defaults", "goalward.trust"),)),
+    "write_team_file": _only(Button("Write Team Defaults", "goalward.init")),
+    "resume_with_agent": _InEditor("Or go on with another agent.", (_ANOTHER_AGENT,)),
+    "resume_with_model": _InEditor("Or choose an agent with {detail} model.", (_ANOTHER_AGENT,)),
+    "give_agent_command": _only(_CHOOSE_AGENT),
+    "show_ids": _only(_LIST, Button("Show History", "goalward.history")),
+    "list_goals": _only(_LIST),
+    "make_worktree": _InEditor('The background button of "Set Goal" makes one.'),
+    "attach": _only(),
+    "attach_to_answer": _InEditor("has a question", (_LIST,)),
+    "merge": _InEditor("ready to merge", (_LIST,)),
+    "merge_anyway": _only(Button("Merge Anyway", "goalward.merge", "--anyway", goal="{goal}")),
+    "merge_by_agent": _only(Button("Have the Agent Fix It", "goalward.subgoal", "{argument}", goal="{goal}")),
+    "merge_by_hand": _only(Button("Open in a New Window", "goalward.openFolder", goal="{goal}")),
+    "remove_worktree": _only(Button("Remove Worktree", "goalward.clear", "--remove-worktree", goal="{goal}")),
+    "remove_any_worktree": _only(_LIST),
+}
+# These sentences suit an editor as they are.
+_BESIDE_THE_SENTENCE: dict[RemedyKind, tuple[Button, ...]] = {
+    "choose_agent": (_CHOOSE_AGENT,),
+    "try_copilot": (_CHOOSE_AGENT,),
+    "name_agent": (_CHOOSE_AGENT,),
+    "sign_in": (Button("Manage Language Models", "workbench.action.chat.manage"),),
+    "choose_judge": (Button("Choose Judge", "goalward.chooseJudge"),),
+    "give_key": (_SET_KEY,),
+    "replace_key": (_SET_KEY,),
+    "name_key_variable": (),
+}
+_IN_EDITOR |= {kind: _InEditor(SENTENCES[kind], buttons) for kind, buttons in _BESIDE_THE_SENTENCE.items()}
 
 
-def for_a_shell(text: str, naming: str = "") -> str:
+def for_a_shell(lines: Iterable[Message], naming: str = "") -> str:
     """`naming` is the flag that picks the goal, where the shell is not in its folder."""
-    for remedy in _REMEDIES if "`" in text else ():
-        text = re.sub(
-            remedy.phrase, lambda found: _BARE_COMMAND.sub(rf"`goalward \1{naming}", found[0]), text
+    return "\n".join(
+        line.with_sentences([remedy.sentence("goalward ", naming) for remedy in line.remedies])
+        for line in lines
+    )
+
+
+def with_buttons(lines: Iterable[Message]) -> tuple[str, list[Button]]:
+    texts, buttons = [], []
+    for line in lines:
+        texts.append(
+            line.with_sentences([each.filled(_IN_EDITOR[each.kind].words) for each in line.remedies])
         )
-    return text
+        buttons += [
+            _filled(button, each) for each in line.remedies for button in _IN_EDITOR[each.kind].buttons
+        ]
+    return "\n".join(texts).strip(), list(dict.fromkeys(buttons))
 
 
-def with_buttons(text: str) -> tuple[str, list[Button]]:
-    buttons: dict[str, Button] = {}
-    for phrase, words, offered in _REMEDIES:
-        if found := re.search(phrase, text):
-            text = re.sub(phrase, words, text)
-            for button in offered:
-                title = found.expand(button.title)
-                argument, goal = (each and found.expand(each) for each in (button.text, button.goal))
-                buttons[title] = replace(button, title=title, text=argument, goal=goal)
-    return text.strip(), list(buttons.values())
+def _filled(button: Button, remedy: Remedy) -> Button:
+    text, goal = (template and remedy.filled(template) for template in (button.text, button.goal))
+    title = remedy.filled(button.title, amount=remedy.argument.rpartition(" ")[2])
+    return replace(button, title=title, text=text, goal=goal)

@@ -98,7 +98,7 @@ def _accepted(goal: Goal, turns: Sequence[Turn]) -> Iterator[str]:
                 place = f"{code_span(found.path)}: " if found.path else ""
                 why = "Accepted by the user." if found.key in keys else f"Cleared: {_text(found.cleared)}"
                 lines[found.key] = f"- {where}{place}{_text(found.message)} {why}"
-        if turn.accepted and turn.outcome == "done" and turn.reason.startswith("Accepted"):
+        if turn.accepted and turn.outcome == "done":
             lines[str(turn.number)] = f"- {where}The user accepted the work as done, where nothing proved it."
     yield from lines.values()
     for path in goal.consent.paths:
@@ -122,7 +122,7 @@ def _left(goal: Goal) -> Iterator[str]:
 
 def _warnings(goal: Goal) -> Iterator[str]:
     """Those that bear on the work, as opposed to the run."""
-    return (text for text in goal.warnings if "Left uncommitted" in text or "could not be set aside" in text)
+    return (warning.text for warning in goal.warnings if warning.topic == "delivery")
 
 
 def _name(task: TaskState) -> str:

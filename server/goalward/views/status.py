@@ -7,11 +7,12 @@ from typing import Any
 
 from goalward.goal import progress
 from goalward.goal.evidence import CheckResult
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.progress import failure_count, failures_text
 from goalward.goal.proof import Proof
 from goalward.goal.quantities import format_count
 from goalward.goal.spec import GoalSpec
-from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Paused, Question, Turn, Waiting
+from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Paused, Question, Turn, Waiting, why
 from goalward.goal.text import counted, one_line
 from goalward.views.findings import finding_object
 from goalward.views.standing import is_undone, undoing
@@ -53,7 +54,8 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "objective": goal.title,
         "status": status.kind,
         "cause": status.cause if isinstance(status, Paused) else None,
-        "reason": reason(goal),
+        "reason": str(reason(goal)),
+        "remedies": [_remedy_object(remedy) for remedy in reason(goal).remedies],
         "moved_on": isinstance(status, Done) and status.moved_on,
         "proof": proof.level if (proof := _latest_proof(goal)) else None,
         "proof_facts": list(proof.facts) if proof else [],
@@ -90,7 +92,7 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "turn_limit": goal.turn_limit,
         "waiting_until": status.wait.until if isinstance(status, Waiting) else None,
         "last_verdict": (turn.reason or None) if turn else None,
-        "warnings": list(goal.warnings),
+        "warnings": list(map(str, goal.warnings)),
         "line": status_line(goal),
         "next": next_steps(goal),
     }
@@ -122,9 +124,13 @@ def turn_object(goal: Goal, turn: Turn) -> dict[str, Any]:
 
 
 def status_line(goal: Goal | None) -> str:
+    return str(status_message(goal))
+
+
+def status_message(goal: Goal | None) -> Message:
     if goal is None:
-        return NO_GOAL
-    status = goal.status
+        return Message(NO_GOAL)
+    status, because = goal.status, reason(goal)
     state = status.kind + (f" ({status.cause})" if isinstance(status, Paused) else "")
     proof = final_proof(goal)
     parts = [
@@ -136,9 +142,9 @@ def status_line(goal: Goal | None) -> str:
         _failures(goal),
         tokens_text(goal),
         proof.level if proof else "",
-        one_line(reason(goal), 500),
+        one_line(because.text, 500),
     ]
-    return " · ".join(part for part in parts if part)
+    return Message(" · ".join(part for part in parts if part), because.remedies)
 
 
 def final_proof(goal: Goal) -> Proof | None:
@@ -175,14 +181,14 @@ def tokens_text(goal: Goal) -> str:
     return f"{used}{f'/{format_count(budget)}' if budget else ''} tokens{cost}"
 
 
-def reason(goal: Goal) -> str:
+def reason(goal: Goal) -> Message:
     """Why the goal is as it is. What a running turn needs from the user comes first."""
     if isinstance(goal.status, Done) and goal.status.moved_on:
-        return f"{MOVED_ON} {goal.status.reason}"
+        return Message(f"{MOVED_ON} {goal.status.reason}")
     if isinstance(goal.status, Active) and goal.work:
         asked = next((question.text for question in goal.questions if question.kind == "permission"), None)
-        return goal.work.needs_user or asked or goal.status.reason
-    return goal.status.reason
+        return Message(goal.work.needs_user or asked or goal.status.reason)
+    return why(goal.status)
 
 
 def next_steps(goal: Goal) -> list[str]:
@@ -224,6 +230,10 @@ def _doing(goal: Goal, brief: bool) -> str:
 def _is_in_a_turn(goal: Goal) -> bool:
     """One that is not counted yet."""
     return goal.work is not None and goal.work.phase in ("starting", "working")
+
+
+def _remedy_object(remedy: Remedy) -> dict[str, str]:
+    return {"kind": remedy.kind, "argument": remedy.argument, "text": remedy.sentence()}
 
 
 def _question_object(question: Question) -> dict[str, Any]:

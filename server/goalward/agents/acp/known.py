@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Remedy
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,8 @@ def resolve_agent(name_or_command: str | None) -> str:
         if found is None:
             raise GoalwardError(
                 f"No agent was found on PATH. Install one ({_NAMES}), for example with "
-                f"`{OPENCODE.installer} {OPENCODE.package}`, or give an ACP agent's command as --agent "
-                "or as agent.command in the settings."
+                f"`{OPENCODE.installer} {OPENCODE.package}`.",
+                Remedy("give_agent_command"),
             )
         words = list(found.command)
     elif len(words) == 1:
@@ -127,12 +128,10 @@ def find_program(words: Sequence[str]) -> str:
     if program := shutil.which(words[0]):
         return program
     profile = recognise(words[:1])
-    fix = (
-        f"Install it with `{profile.installer} {profile.package}`."
-        if profile.name
-        else f"Name a known agent ({_NAMES}), or give the command that starts an ACP agent."
-    )
-    raise GoalwardError(f"The agent's program `{words[0]}` was not found, or cannot be run. {fix}")
+    fact = f"The agent's program `{words[0]}` was not found, or cannot be run."
+    if profile.name:
+        raise GoalwardError(f"{fact} Install it with `{profile.installer} {profile.package}`.")
+    raise GoalwardError(fact, Remedy("name_agent", detail=_NAMES))
 
 
 def recognise(words: Sequence[str]) -> Profile:

@@ -113,7 +113,7 @@ class Session:
                 words += opencode.LOG_FLAGS if words[-1] == "acp" else ()
             self.process = await AgentProcess.start(words, folder, env, self._logged)
         except GoalwardError as error:
-            raise AgentFailure(str(error), "unusable") from None
+            raise AgentFailure(error.message, "unusable") from None
         except OSError as error:
             raise AgentFailure(
                 f"The agent `{self._command}` cannot be started: {error}", "unusable"

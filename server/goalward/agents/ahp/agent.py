@@ -102,7 +102,9 @@ class HostAgent:
             conversation.session.require_working_in(self._setup.folder)
             self._queued = conversation.send(prompt)
         except GoalwardError as error:
-            self._end_turn(error if isinstance(error, AgentFailure) else AgentFailure(str(error), "unusable"))
+            self._end_turn(
+                error if isinstance(error, AgentFailure) else AgentFailure(error.message, "unusable")
+            )
 
     @property
     def _sending(self) -> bool:

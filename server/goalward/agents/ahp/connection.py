@@ -89,7 +89,7 @@ class Connection:
                     "or end agent.host with ?tkn=TOKEN."
                 ) from None
             raise HostUnreachableError(
-                f"{host} does not answer. Start or restart VS Code, or correct agent.host. {INSTEAD}"
+                f"{host} does not answer. Start or restart VS Code, or correct agent.host.", INSTEAD
             ) from None
         return connection
 
@@ -105,7 +105,8 @@ class Connection:
         if answer is None or _series(spoken) not in map(_series, VERSIONS):
             raise GoalwardError(
                 f"{host} speaks protocol version {one_line(spoken, 60) or 'unknown'}, and Goalward speaks "
-                f"{' and '.join(VERSIONS)}. Update the older of the two. {INSTEAD}"
+                f"{' and '.join(VERSIONS)}. Update the older of the two.",
+                INSTEAD,
             )
         for snapshot in items(answer, "snapshots"):
             self.agents = self.agents or items(snapshot, "state", "agents")

@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from goalward.agents.fields import count, text
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Message, Remedy
 from goalward.processes.tree import identify
 
 SCHEMA = 2
@@ -18,7 +19,7 @@ ENTRIES = Path("agent-host", "local-endpoint", "entries")
 PRODUCTS = ("Code", "Code - Insiders", "Code - OSS", "VSCodium")
 LOOPBACK = {"127.0.0.1": "127.0.0.1", "localhost": "localhost", "::1": "::1", "0.0.0.0": "127.0.0.1"}
 
-INSTEAD = "Or use another agent, such as Copilot CLI: `copilot`."
+INSTEAD = Remedy("try_copilot")
 
 
 class HostUnreachableError(GoalwardError):
@@ -123,9 +124,10 @@ def _usual_folders() -> list[Path]:
     return [*portable, *(Path(os.environ.get("VSCODE_APPDATA") or base, product) for product in PRODUCTS)]
 
 
-def _none_found(folders: Sequence[Path], faults: Sequence[str]) -> str:
+def _none_found(folders: Sequence[Path], faults: Sequence[str]) -> Message:
     why = f"The entry {faults[0]}." if faults else f"There is no entry in {folders[0]}."
-    return (
+    return Message.of(
         f"VS Code's Agent Host was not found. {why} Start or restart VS Code on this machine, or give the "
-        f"host's address as agent.host. {INSTEAD}"
+        "host's address as agent.host.",
+        INSTEAD,
     )

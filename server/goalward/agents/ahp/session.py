@@ -12,6 +12,7 @@ from goalward.agents.failures import AgentFailure
 from goalward.agents.fields import Json, count, field, items, text
 from goalward.agents.goal_tools import PREFIX, TOOLS
 from goalward.agents.model_choice import choose_model
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.text import listed, one_line
 from goalward.workspace.paths.spelling import true_path
 
@@ -20,7 +21,6 @@ NO_SUCH_SESSION = -32001
 BUSY, ARCHIVED = 8, 64  # bits of a status
 SIGN_IN_SECONDS = 30.0  # a host that has just started has models only once a window has signed it in
 
-LOGIN = 'Sign in to chat in VS Code, or correct the model\'s key with "Chat: Manage Language Models"'
 IN_PLAN_MODE = (
     "This chat is in Plan mode, in which the agent changes nothing. "
     "Switch it to Interactive, below the chat's input box, then try again."
@@ -161,7 +161,7 @@ async def await_sign_in(connection: Connection, harness: str) -> None:
                 await asyncio.wait([connection.reading], timeout=0.1)
             return
     raise AgentFailure(
-        f"VS Code's Agent Host has no model for {harness}. {LOGIN}, then try again.", "unusable"
+        Message.of(f"VS Code's Agent Host has no model for {harness}.", Remedy("sign_in")), "unusable"
     )
 
 

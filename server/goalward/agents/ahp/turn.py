@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from goalward.agents import call_endings
 from goalward.agents.ahp.calls import Call
-from goalward.agents.ahp.session import LOGIN
 from goalward.agents.call_times import CALL_MOVED
 from goalward.agents.failures import AgentFailure, read_error
 from goalward.agents.fields import count, field, items, text
 from goalward.agents.reply import Reply
 from goalward.goal.evidence import Attempt, Usage
+from goalward.goal.messages import Remedy
 from goalward.goal.text import estimate_tokens
 from goalward.ports import Activity
 
@@ -114,4 +114,6 @@ def failure_of(ending: object) -> AgentFailure:
         text(error, "errorType"),
     )
     code = 401 if "No GitHub OAuth token" in message else _STATUS_CODES.get(kind)
-    return read_error(message.removeprefix("Execution failed: "), LOGIN, code, {"errorType": kind})
+    return read_error(
+        message.removeprefix("Execution failed: "), Remedy("sign_in"), code, {"errorType": kind}
+    )

@@ -6,8 +6,7 @@ from goalward.agents.failures import read_error
 from goalward.agents.local_chat.transcript import Round, Transcript
 from goalward.agents.local_chat.window import RequestState
 from goalward.goal.evidence import Attempt, ToolCall, Usage
-
-LOGIN = 'Sign in to chat, or correct the model\'s key with "Chat: Manage Language Models"'
+from goalward.goal.messages import Remedy
 
 
 @dataclass
@@ -37,8 +36,11 @@ class ChatTurn:
             case "unavailable":
                 return Attempt("unusable", reply, calls, usage, state.detail)
             case "failed":
-                failure = read_error(state.detail, LOGIN)
-                return Attempt(failure.outcome, reply, calls, usage, str(failure), failure.retry_after)
+                failure = read_error(state.detail, Remedy("sign_in"))
+                text, remedies = failure.message.text, failure.message.remedies
+                return Attempt(
+                    failure.outcome, reply, calls, usage, text, failure.retry_after, remedies=remedies
+                )
             case "rate_limited":
                 return Attempt(state.kind, reply, calls, usage, state.detail)
             case _ if self.model_failed:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from goalward.goal.messages import Message
+
 
 @dataclass(frozen=True)
 class RequestState:
@@ -40,7 +42,7 @@ class ChatWindow(Protocol):
     def request_limit(self) -> int:
         """How many model calls the editor allows in one request."""
 
-    async def obstacle(self) -> str | None:
+    async def obstacle(self) -> Message | None:
         """Why chat or its hooks cannot work in this window, if that is known."""
 
     async def may_take_focus(self, *, ask: bool) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from goalward.goal.evidence import CheckResult, Usage
+from goalward.goal.messages import Remedy
 from goalward.goal.proof import Level
 from goalward.goal.spec import Limits
 
@@ -32,6 +33,7 @@ class TaskState:
     subgoals: tuple[str, ...] = ()  # that the user added
     notes: tuple[str, ...] = ()  # for the agent, when it is taken up again
     accepted: bool = False  # the user has accepted all that it was in review for
+    remedies: tuple[Remedy, ...] = ()  # for its reason, while it is set aside
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Ending:
     reason: str
     cause: str = ""
     accepted: bool = False  # its questions were answered meanwhile, so it is `pending` again
+    remedies: tuple[Remedy, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -94,10 +94,10 @@ def _about_tasks(goal: Goal, answered: list[Question], choice: str) -> Goal:
 def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
     consent, subject = goal.consent, question.subject
     match question.kind, choice:
-        case "permission", "allow":
+        case "permission", "allow" | "always":
+            if choice == "always":
+                goal = replace(goal, consent=replace(consent, calls=consent.calls + subject))
             return during_turn(goal, permitted=(*(goal.work.permitted if goal.work else ()), question.id))
-        case "permission", "always":
-            return replace(goal, consent=replace(consent, calls=consent.calls + subject))
         case "permission", "deny":
             return add_note(goal, f"The user denied this request, so find another way. {question.text}")
         case "check", "yes" | "always":

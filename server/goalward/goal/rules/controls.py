@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError, NoHeadroomError
+from goalward.goal.messages import Remedy
 from goalward.goal.rules.conversations import switched
 from goalward.goal.rules.edits import (
     add_note,
@@ -20,7 +21,6 @@ from goalward.goal.state import Active, Blocked, Cleared, Done, Goal, Review, St
 from goalward.goal.transitions import can_move, move
 
 INTERRUPTED = "The process that ran this goal ended."
-REPLACED = "Replaced by a new goal."
 
 
 def require_goal(goal: Goal) -> None:
@@ -46,12 +46,14 @@ def stop(goal: Goal, event: events.Stop) -> Goal:
 def clear(goal: Goal, event: events.Clear) -> Goal:
     if isinstance(goal.status, Cleared):
         return goal
-    reason = event.reason + (" It was done." if isinstance(goal.status, Done) else "")
-    if reason == REPLACED:  # the questions about an assessment would be stale by then
+    reason = "Replaced by a new goal." if event.replaced else "Cleared by you."
+    was_done = isinstance(goal.status, Done)
+    replaced = event.replaced and not was_done
+    if replaced:  # the questions about an assessment would be stale by then
         kinds = ("check", "trust", "paths", "violation")
         goal = replace(goal, unanswered=tuple(asked for asked in goal.questions if asked.kind in kinds))
     goal = without_questions(goal, "check", "trust", "paths", "violation", "finding", "result")
-    return move(goal, "clear", reason)
+    return move(goal, "clear", reason + " It was done." * was_done, replaced=replaced)
 
 
 def brought_back(goal: Goal, _: events.BroughtBack) -> Goal:
@@ -76,9 +78,7 @@ def resume(goal: Goal, event: events.Resume) -> Goal:
 def reopened(goal: Goal) -> Goal:
     """Active again, or a refusal that says what is in the way."""
     if any(question.kind == "violation" for question in goal.questions):
-        raise GoalwardError(
-            "Files changed outside the boundaries. First `answer revert`, `answer allow` or `answer mine`."
-        )
+        raise GoalwardError("Files changed outside the boundaries.", Remedy("answer_first"))
     if isinstance(goal.status, Done):
         goal = add_note(goal, "The user reopened the goal. Check that all of it is met.")
     goal = with_fresh_counters(goal)

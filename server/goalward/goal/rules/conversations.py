@@ -6,6 +6,7 @@ from goalward.goal import events
 from goalward.goal.capabilities import capabilities_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.rules.edits import add_warning, set_pending, with_streaks
 from goalward.goal.state import Goal
 from goalward.goal.text import one_line
@@ -34,7 +35,7 @@ def switched(goal: Goal, event: events.Resume) -> Goal:
         return goal
     agent = event.agent or goal.agent
     if (event.fresh or agent != goal.agent) and not capabilities_of(agent).opens_conversations:
-        raise GoalwardError(f"{LOCAL_CHAT_STAYS}. Go on with another agent: `resume --agent NAME`.")
+        raise GoalwardError(f"{LOCAL_CHAT_STAYS}. Resume in the same chat.", Remedy("resume_with_agent"))
     model = event.model or (goal.model if agent == goal.agent else None)
     after = replace(goal, agent=agent, model=model_for(agent, model))
     return _unbriefed(after) if leaves_conversation(goal, event) else after
@@ -66,8 +67,9 @@ def after_attempt(goal: Goal, attempt: Attempt) -> Goal:
         return add_warning(goal, REFUSED)
     if not can_move(goal, "halt"):  # the goal stopped while the turn ran
         return goal
-    fix = "It did so in a new conversation too. Reword the goal, or use `resume --model` or `resume --agent`."
-    return move(goal, "halt", f"{one_line(attempt.error, 1000)} {fix}", cause="agent")
+    reason = f"{one_line(attempt.error, 1000)} It did so in a new conversation too. Reword the goal."
+    remedies = (Remedy("resume_with_model", detail="another"), Remedy("resume_with_agent"))
+    return move(goal, "halt", Message(reason, remedies), cause="agent")
 
 
 def _unbriefed(goal: Goal) -> Goal:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from goalward.goal import events
+from goalward.goal.messages import Message
 from goalward.goal.rules.controls import reopened, require_goal
 from goalward.goal.rules.edits import (
     add_question,
@@ -12,13 +13,16 @@ from goalward.goal.rules.edits import (
     set_pending,
     without_preparation,
     without_questions,
+    without_warnings,
 )
 from goalward.goal.spec import Contract, GoalSpec, Limits
 from goalward.goal.state import Done, Goal, Review
 from goalward.goal.transitions import move
 
-NOT_ENFORCED = "The boundaries are not a list of paths, so they are not enforced: only the judge weighs them."
-NO_CHECK = "This goal has no check, so it can only be judged, and not proven."
+NOT_ENFORCED = Message(
+    "The boundaries are not a list of paths, so they are not enforced: only the judge weighs them.",
+    topic="not_enforced",
+)
 
 
 def specified(goal: Goal, event: events.Specified) -> Goal:
@@ -55,12 +59,9 @@ def with_spec(goal: Goal, spec: GoalSpec) -> Goal:
     questions = (
         asked for asked in goal.questions if asked.kind != "check" or asked.subject[0] not in spec.checks
     )
-    warnings = (
-        text
-        for text in goal.warnings
-        if text != NOT_ENFORCED and not (spec.checks and text.startswith(NO_CHECK))
-    )
-    goal = replace(goal, spec=spec, questions=tuple(questions), warnings=tuple(warnings))
+    goal = without_warnings(replace(goal, spec=spec, questions=tuple(questions)), "not_enforced")
+    if spec.checks:
+        goal = without_warnings(goal, "no_check")
     return add_warning(goal, NOT_ENFORCED) if spec.contract.boundaries and not spec.paths else goal
 
 

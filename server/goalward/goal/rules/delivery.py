@@ -6,7 +6,7 @@ from goalward.goal import events
 from goalward.goal.assessment import Conclusion
 from goalward.goal.rules.edits import add_note, reassessed, set_pending, with_turn
 from goalward.goal.rules.outcomes import going_on, recorded
-from goalward.goal.rules.tasks import task_done, warned, with_plan
+from goalward.goal.rules.tasks import task_done, warned_of_delivery, with_plan
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, fenced, one_line
 from goalward.goal.transitions import move
@@ -15,9 +15,9 @@ MAX_REFUSAL_CHARS = 8000
 
 
 def delivered(goal: Goal, event: events.Delivered) -> Goal:
-    assessment, task = goal.assessment, goal.plan and goal.plan.current_task
+    assessment, task = goal.assessment, goal.plan.current_task if goal.plan else None
     assert assessment, "a stage's result is stale once its assessment is dropped"
-    goal = warned(goal, *(f"Task {task.id}: {text}" if task else text for text in event.warnings))
+    goal = warned_of_delivery(goal, task, event.warnings)
     goal = replace(
         recorded(goal, Conclusion("done", assessment.met)),
         work=None,

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from goalward.goal.messages import Message, Topic
 from goalward.goal.state import Assessment, Goal, Question, QuestionKind
 
 MAX_NOTES = 20
@@ -32,8 +33,13 @@ def add_note(goal: Goal, note: str) -> Goal:
     return replace(goal, notes=(*goal.notes, note))
 
 
-def add_warning(goal: Goal, text: str) -> Goal:
-    return goal if text in goal.warnings else replace(goal, warnings=(*goal.warnings, text))
+def add_warning(goal: Goal, said: str | Message) -> Goal:
+    warning = Message.of(said)
+    return goal if warning in goal.warnings else replace(goal, warnings=(*goal.warnings, warning))
+
+
+def without_warnings(goal: Goal, *topics: Topic) -> Goal:
+    return replace(goal, warnings=tuple(each for each in goal.warnings if each.topic not in topics))
 
 
 def add_question(

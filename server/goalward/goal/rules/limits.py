@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.quantities import format_count, format_duration
 from goalward.goal.state import Goal
 from goalward.goal.text import counted
@@ -12,18 +13,18 @@ from goalward.goal.text import counted
 class SpentLimit:
     cause: Literal["time", "tokens", "cost", "turns"]
     fact: str
-    remedy: str = ""
+    raised: str = ""  # the flag that raises it
 
     @property
-    def reason(self) -> str:
-        return f"{self.fact} {self.remedy}".strip()
+    def reason(self) -> Message:
+        return Message(self.fact, (Remedy("raise_limit", self.raised),) if self.raised else ())
 
 
 def time_limit(seconds: float) -> SpentLimit:
     return SpentLimit(
         "time",
         f"The time limit of {format_duration(seconds)} is reached.",
-        f"Raise it with `resume --max-time {int(seconds * 2 // 60) + 1}m`.",
+        f"--max-time {int(seconds * 2 // 60) + 1}m",
     )
 
 
@@ -35,13 +36,13 @@ def spent_limit(goal: Goal) -> SpentLimit | None:
         return SpentLimit(
             "tokens",
             f"The token budget of {format_count(limits.tokens)} is spent.",
-            f"Raise it with `resume --tokens {(tokens + limits.tokens) // 1000 + 1}k`.",
+            f"--tokens {(tokens + limits.tokens) // 1000 + 1}k",
         )
     if limits.max_cost and cost >= limits.max_cost:
         return SpentLimit(
             "cost",
             f"The cost limit of ${limits.max_cost:.2f} is reached.",
-            f"Raise it with `resume --max-cost {cost + limits.max_cost + 0.01:.2f}`.",
+            f"--max-cost {cost + limits.max_cost + 0.01:.2f}",
         )
     if goal.turns_used >= goal.max_turns:
         return SpentLimit("turns", f"The limit of {counted(goal.max_turns, 'turn')} is reached.")

@@ -31,7 +31,7 @@ from goalward.goal.rules.edits import (
     without_preparation,
 )
 from goalward.goal.rules.limits import spent_limit, spent_task_limit
-from goalward.goal.rules.stalls import way_back
+from goalward.goal.rules.stalls import with_way_back
 from goalward.goal.rules.tasks import carried_on
 from goalward.goal.state import Active, Assessment, Goal, Phase, Waiting, Work
 from goalward.goal.transitions import move
@@ -118,7 +118,7 @@ def _next_turn(goal: Goal) -> tuple[Goal, list[Effect]]:
         goal = set_pending(goal, wrap_up=False)
         return _prompt(goal, lambda goal: prompts.wrap_up(goal, limit.fact), wrap_up=True)
     last = goal.last_turn.reason if goal.last_turn and limit.cause == "turns" else ""
-    reason = " ".join(filter(None, (limit.reason, way_back(goal), last)))
+    reason = with_way_back(goal, limit.reason, last)
     return next_step(move(goal, "halt", reason, cause=limit.cause))
 
 

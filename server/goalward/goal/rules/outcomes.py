@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from goalward.goal.assessment import Conclusion, Terms, conclude
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.rules.blocking import DOUBTED, doubting, is_doubtful
 from goalward.goal.rules.edits import add_question, set_pending, with_streaks, with_turn, without_assessment
 from goalward.goal.rules.limits import spent_limit
@@ -60,8 +61,7 @@ def going_on(goal: Goal, reason: str) -> Goal:
     goal = counted_toward_stall(goal, turn)
     goal = with_streaks(goal, denied=goal.streaks.denied + 1 if turn.denied else 0)
     if goal.streaks.denied >= MAX_DENIED_TURNS:
-        remedy = "Resume with --allow COMMAND or --approve all, or where you can be asked."
-        return move(goal, "block", f"{turn.denied} {remedy}")
+        return move(goal, "block", Message(f"{turn.denied}", (Remedy("allow_requests"),)))
     if stalled := stall(goal, turn, reason):
         return move(goal, "halt", stalled, cause="stalled")
     return yielding_to_user(move(goal, "go_on", reason))

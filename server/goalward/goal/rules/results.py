@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.evidence import CheckResult
+from goalward.goal.messages import Message
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.edits import (
     add_note,
@@ -34,12 +35,12 @@ def prepared(goal: Goal, event: events.Prepared) -> Goal:
     goal = replace(goal, baseline=event.baseline, slow_checks=slow, failed_tree=failed_tree)
     goal = set_pending(_ended(goal, event.step_id), preparing=None)
     for check in event.baseline:
-        if warning := baseline_warning(goal, check):
-            goal = add_warning(goal, warning)
+        if warning := _baseline_warning(goal, check):
+            goal = add_warning(goal, Message(warning, topic="baseline", check=check.command))
     return goal
 
 
-def baseline_warning(goal: Goal, check: CheckResult) -> str:
+def _baseline_warning(goal: Goal, check: CheckResult) -> str:
     name, limit = f"The check `{one_line(check.command, 80)}`", format_duration(goal.policy.slow_check)
     is_guard = goal.plan is not None and goal.policy.judged  # a plan's checks pass from task to task
     return {
@@ -114,8 +115,8 @@ def spent(goal: Goal, event: events.Spent) -> Goal:
 
 def warned(goal: Goal, event: events.Warned) -> Goal:
     if event.holds:
-        return add_warning(goal, event.text)
-    return replace(goal, warnings=tuple(text for text in goal.warnings if text != event.text))
+        return add_warning(goal, event.warning)
+    return replace(goal, warnings=tuple(each for each in goal.warnings if each != Message.of(event.warning)))
 
 
 def _ended(goal: Goal, step_id: int) -> Goal:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from goalward.goal import events
 from goalward.goal.evidence import Attempt
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.rules.edits import with_streaks
 from goalward.goal.rules.waits import bounded_wait
 from goalward.goal.state import Goal, Wait
@@ -22,17 +23,20 @@ FARTHEST_RESET = 366 * 86400.0
 def agent_failed(goal: Goal, attempt: Attempt) -> Goal:
     error = one_line(attempt.error, 1000)
     if attempt.outcome == "unusable":
-        return move(goal, "halt", error, cause="agent")
+        return move(goal, "halt", Message(error, attempt.remedies), cause="agent")
     if attempt.outcome == "rate_limited":
         goal = with_streaks(goal, limits=0) if attempt.tool_calls else goal
         return _limited(goal, "agent", error, attempt.retry_after)
     failures = goal.streaks.agent_failures + 1
     goal = with_streaks(goal, agent_failures=failures)
     if attempt.dead_end == "overflow" and failures >= MAX_AGENT_FAILURES:
-        fix = "Shorten the goal, or choose a larger model with `resume --model NAME`."
-        return move(goal, "halt", f"The agent's context keeps overflowing: {error} {fix}", cause="agent")
+        reason = f"The agent's context keeps overflowing: {error} Shorten the goal."
+        return move(
+            goal, "halt", Message.of(reason, Remedy("resume_with_model", detail="a larger")), cause="agent"
+        )
     if failures >= MAX_AGENT_FAILURES:
-        return move(goal, "halt", f"The agent failed {failures} times in a row: {error}", cause="agent")
+        reason = f"The agent failed {failures} times in a row: {error}"
+        return move(goal, "halt", Message(reason, attempt.remedies), cause="agent")
     if attempt.dead_end and goal.capabilities.opens_conversations:
         return move(goal, "go_on", f"The conversation cannot go on, so a new one begins: {error}")
     wait = bounded_wait(goal, goal.policy.retry_delay * 2 ** (failures - 1), asked_by="retry")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from goalward.goal import events
 from goalward.goal.rules.edits import add_note, set_pending, without_assessment
 from goalward.goal.rules.tasks import after_rollback
-from goalward.goal.state import BeforeRollback, Cleared, Goal, Paused, Question
+from goalward.goal.state import BeforeRollback, Cleared, Goal, Paused, Question, why
 from goalward.goal.text import listed
 from goalward.goal.transitions import Move, move
 
@@ -106,4 +106,4 @@ def _as_it_was(goal: Goal, earlier: BeforeRollback) -> Goal:
     goal = replace(goal, assessment=earlier.assessment, questions=earlier.questions, plan=earlier.plan)
     status = earlier.status
     cause = status.cause if isinstance(status, Paused) else "user"
-    return move(goal, _WAYS_BACK.get(status.kind, "pause"), status.reason, cause=cause)
+    return move(goal, _WAYS_BACK.get(status.kind, "pause"), why(status), cause=cause)

@@ -12,12 +12,13 @@ from goalward.goal.assessment import (
     stages_left,
 )
 from goalward.goal.evidence import Drift
+from goalward.goal.messages import Message
 from goalward.goal.rules.edits import add_note, with_streaks, with_turn
 from goalward.goal.rules.findings import ask_about_findings, with_standing_proof
 from goalward.goal.rules.outcomes import assessed, going_on, recorded, yielding_to_user
 from goalward.goal.rules.results import held_to_boundaries
 from goalward.goal.state import Active, Assessment, Goal, Kept, Stage
-from goalward.goal.text import listed, one_line
+from goalward.goal.text import listed
 from goalward.goal.transitions import move
 
 MAX_JUDGE_FAILURES = 3
@@ -59,12 +60,13 @@ def confirmed(goal: Goal, event: events.Confirmed) -> Goal:
 def judge_failed(goal: Goal, event: events.JudgeFailed) -> Goal:
     checks, failures = _assessment(goal).checks, goal.streaks.judge_failures + 1
     failure = next((f" The {describe_failure(check)}." for check in checks if check.failed), "")
-    reason = f"The judge failed: {one_line(event.error, 1000)}"
+    failed = Message.of(event.error).in_brief(1000).after("The judge failed: ")
+    reason = failed.text
     goal = with_streaks(replace(goal, work=None), judge_failures=failures)
     goal = recorded(goal, Conclusion("continue", reason + failure))
     nothing_to_say = {check.outcome for check in checks} == {"passed"}
     if not goal.messages and (event.permanent or nothing_to_say or failures >= MAX_JUDGE_FAILURES):
-        return move(goal, "halt", ("The checks pass. " if nothing_to_say else "") + reason, cause="judge")
+        return move(goal, "halt", failed.after("The checks pass. " * nothing_to_say), cause="judge")
     return yielding_to_user(move(goal, "go_on", reason))
 
 

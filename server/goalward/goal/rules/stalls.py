@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from goalward.goal import progress
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.rules.edits import add_note, with_streaks
 from goalward.goal.state import Goal, Turn
 from goalward.goal.text import counted
@@ -37,7 +38,7 @@ def counted_toward_stall(goal: Goal, turn: Turn) -> Goal:
     return goal
 
 
-def stall(goal: Goal, turn: Turn, reason: str) -> str | None:
+def stall(goal: Goal, turn: Turn, reason: str) -> Message | None:
     """Why the goal is stalled, if it is."""
     if turn.idle and goal.streaks.idle >= goal.policy.stall_turns:
         found = f"No progress in {counted(goal.streaks.idle, 'turn')}."
@@ -45,15 +46,17 @@ def stall(goal: Goal, turn: Turn, reason: str) -> str | None:
         found = "Turns change files, but the checks' results have stopped improving."
     else:
         return None
-    return " ".join(filter(None, (found, way_back(goal), reason)))
+    return with_way_back(goal, Message(found), reason)
 
 
-def way_back(goal: Goal) -> str:
-    best = progress.best(goal.scores)
+def with_way_back(goal: Goal, fact: Message, last_verdict: str) -> Message:
+    """Why a goal has stopped short, with the turn to go back to if an earlier one was better."""
+    message, best = replace(fact, text=f"{fact.text} {last_verdict}".rstrip()), progress.best(goal.scores)
     if best is None or goal.plan:  # a task that stalls is set aside
-        return ""
+        return message
     name = f"Turn {best.turn}" if best.turn else "The start"
-    return f"{name} was the best, with {best}: go back to it with `rollback {best.turn}`."
+    way_back = Remedy("go_to_best_turn", str(best.turn), detail=f"{name} was the best, with {best}")
+    return Message.of(message, way_back)
 
 
 def _patience(goal: Goal) -> int:

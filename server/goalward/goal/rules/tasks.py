@@ -8,6 +8,7 @@ from goalward.goal import events
 from goalward.goal.assessment import describe_failure
 from goalward.goal.evidence import CheckResult, Usage
 from goalward.goal.handover import Handover
+from goalward.goal.messages import Message
 from goalward.goal.plans.run import SET_ASIDE, Brief, Current, Ending, PlanRun, TaskState
 from goalward.goal.rules.edits import add_note, add_warning, reassessed, set_pending, without_assessment
 from goalward.goal.rules.limits import spent_limit
@@ -53,11 +54,11 @@ def carried_on(goal: Goal) -> Goal:
     if plan.current.ending and goal.messages and goal.work is None:
         return with_plan(goal, current=replace(plan.current, ending=None))
     if isinstance(status, Blocked):
-        ending = Ending("blocked", status.reason)
+        ending = Ending("blocked", status.reason, remedies=status.remedies)
     elif isinstance(status, Review) and all(asked.kind not in ("check", "trust") for asked in goal.questions):
         ending = Ending("review", status.reason)
     elif isinstance(status, Paused) and _is_the_tasks_own(goal, status.cause):
-        ending = Ending("paused", status.reason, status.cause)
+        ending = Ending("paused", status.reason, status.cause, remedies=status.remedies)
     else:
         return goal
     return with_plan(move(goal, "resume"), current=replace(plan.current, ending=ending))
@@ -149,6 +150,7 @@ def task_set_aside(goal: Goal, event: events.TaskSetAside) -> Goal:
         replace(goal, work=None),
         status=ending.status,
         reason=one_line(ending.reason, MAX_REASON_CHARS),
+        remedies=ending.remedies,
         cause=ending.cause,
         proof=None,
         patch=event.patch,
@@ -156,7 +158,7 @@ def task_set_aside(goal: Goal, event: events.TaskSetAside) -> Goal:
         accepted=ending.accepted,
         notes=goal.notes if ending.status == "pending" else (),
     )
-    return warned(with_plan(goal, passed=()), *(f"Task {task.id}: {text}" for text in event.warnings if task))
+    return warned_of_delivery(with_plan(goal, passed=()), task, event.warnings)
 
 
 def advanced(goal: Goal, event: events.Advanced) -> Goal:
@@ -184,7 +186,8 @@ def _broken(goal: Goal, found: tuple[int, CheckResult]) -> Goal:
     if task.reopened:
         advice = "If a later task is meant to end that, take the check out of the plan."
         return replace(
-            goal, plan=plan.with_task(key, status="blocked", reason=f"{fact} {advice}", proof=None)
+            goal,
+            plan=plan.with_task(key, status="blocked", reason=f"{fact} {advice}", remedies=(), proof=None),
         )
     note = f"{fact} Mend that, and keep what the later tasks did."
     plan = plan.with_task(key, status="pending", proof=None, reopened=True, notes=(note,))
@@ -294,7 +297,8 @@ def _ended(goal: Goal, event: events.Advanced) -> Goal:
     in_review = {task.key for task in left if task.status == "review"}
     goal = replace(goal, questions=(*goal.questions, *(each for each in goal.held if each.task in in_review)))
     first = next((task for task in left if task.status != "pending"), left[0])
-    reason = f"{_tally(plan)} Task {first.id}, {one_line(first.title, 60)}: {first.reason}"
+    text = f"{_tally(plan)} Task {first.id}, {one_line(first.title, 60)}: {first.reason}"
+    reason = Message(text, first.remedies if first.status in SET_ASIDE else ())
     if first.status == "paused":
         return move(goal, "halt", reason, cause=cast(Cause, first.cause))
     return move(goal, "review" if first.status == "review" else "block", reason)
@@ -346,7 +350,13 @@ def _is_asked_about(goal: Goal) -> bool:
     return any(asked.kind in _ABOUT_THE_WORK for asked in goal.questions)
 
 
-def warned(goal: Goal, *texts: str) -> Goal:
+def warned_of_delivery(goal: Goal, task: TaskState | None, texts: tuple[str, ...]) -> Goal:
+    """About what was left out of a commit, or could not be set aside."""
+    lead = f"Task {task.id}: " if task else ""
+    return warned(goal, *(Message(lead + text, topic="delivery") for text in texts))
+
+
+def warned(goal: Goal, *texts: str | Message) -> Goal:
     for text in texts:
         goal = add_warning(goal, text)
     return replace(goal, warnings=goal.warnings[-MAX_WARNINGS:])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lsprotocol.types import DiagnosticSeverity as Severity
 
-from goalward.goal.state import Active, Done, Goal, Paused, Question, Waiting
+from goalward.goal.state import Active, Done, Goal, Paused, Question, Waiting, why
 from goalward.lsp.actions import answers
 from goalward.lsp.diagnostics import Notice
 from goalward.lsp.layout import Layout
@@ -45,8 +45,9 @@ def _verdict(goal: Goal, layout: Layout) -> Notice | None:
         return Notice(layout.objective, Severity.Information, "verdict", f"Turn {turn.number}: {turn.reason}")
     if goal.finished and not isinstance(status, Done):
         return None
-    if any(question.text == status.reason for question in goal.questions):
+    crossed = isinstance(status, Paused) and status.cause == "boundary"
+    if crossed and any(question.kind == "violation" for question in goal.questions):  # the question says it
         return None
     calm = isinstance(status, Done | Waiting) or (isinstance(status, Paused) and status.cause == "user")
-    message = ": ".join(part for part in (status.kind.capitalize(), status.reason) if part)
+    message = ": ".join(part for part in (status.kind.capitalize(), str(why(status))) if part)
     return Notice(layout.objective, Severity.Information if calm else Severity.Warning, "verdict", message)

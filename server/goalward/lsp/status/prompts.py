@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from goalward.commands.request import Request
-from goalward.goal.state import CHOICES, Done, Goal, Paused, Question, Review
+from goalward.goal.state import CHOICES, Done, Goal, Paused, Question, Review, why
 from goalward.goal.text import one_line
 from goalward.lsp.client import Client
 from goalward.lsp.messages import plain, show_message
@@ -34,7 +34,7 @@ class Prompts:
             before = None
         for warning in goal.warnings:
             if goal.running and not (before and warning in before.warnings):
-                show_message(self._client, warning, types.MessageType.Warning)
+                show_message(self._client, str(warning), types.MessageType.Warning)
         if before and before.running and not goal.running:
             self._announce(goal)
         asked = {question.id for question in before.questions} if before else set()
@@ -49,7 +49,7 @@ class Prompts:
             show_message(self._client, f"Goal done: {one_line(goal.title, 40)}")
         elif not goal.finished and not (isinstance(status, Paused) and status.cause == "user"):
             state = "in review" if isinstance(status, Review) else status.kind
-            message = f"Goal {state}: {one_line(status.reason, 300)}"
+            message = f"Goal {state}: {why(status).in_brief(300)}"
             show_message(self._client, message, types.MessageType.Warning)
 
     def _ask(self, folder: Path, goal: Goal, question: Question) -> None:

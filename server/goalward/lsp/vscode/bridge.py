@@ -97,7 +97,7 @@ class VsCodeBridge:
             try:
                 await self._app.execute(Request("resume", "", folder, options=RunOptions(unasked=True)))
             except GoalwardError as error:
-                self.window.show_refusal(str(error))
+                self.window.show_refusal(error)
 
     async def _chats(self, params: dict[str, Any]) -> list[dict[str, Any]]:
         from goalward.agents.ahp.watcher import idle_chats

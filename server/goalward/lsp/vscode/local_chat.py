@@ -11,6 +11,7 @@ from goalward.app import App
 from goalward.commands.chat import read_message
 from goalward.commands.request import Request, RunOptions
 from goalward.goal.capabilities import LOCAL_CHAT
+from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 from goalward.lsp.vscode.window import VsCodeWindow
 from goalward.ports import Agent, AgentListener, AgentSetup
@@ -58,13 +59,13 @@ class LocalChat:
         request = Request(name, text, folder, conversation, options=RunOptions(agent=LOCAL_CHAT))
         reply = await self._app.execute(request)
         if not quietly:
-            self._window.show_answer(request, reply.text)
+            self._window.show_answer(request, reply)
 
     def attached(self, goal: Goal) -> AbstractAsyncContextManager[None]:
         return self._app.attached(Path(goal.folder))
 
-    def show_refusal(self, text: str) -> None:
-        self._window.show_refusal(text)
+    def show_refusal(self, error: GoalwardError) -> None:
+        self._window.show_refusal(error)
 
 
 def _is_local(goal: Goal) -> bool:

@@ -8,8 +8,9 @@ from pygls.exceptions import JsonRpcException
 
 from goalward.agents.local_chat.hooks.events import wake_up_call
 from goalward.agents.local_chat.window import RequestState, Terminal
-from goalward.commands.request import Request
+from goalward.commands.request import Reply, Request
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.text import one_line
 from goalward.lsp.client import Client
 from goalward.lsp.folders import Folders
@@ -28,9 +29,9 @@ class VsCodeWindow:
         self._folders = folders
         self._objective_of = objective_of
 
-    async def obstacle(self) -> str | None:
-        obstacle: str | None = await self._ask("obstacle", {}, None)
-        return obstacle
+    async def obstacle(self) -> Message | None:
+        found = await self._ask("obstacle", {}, None)
+        return Message.of(found["text"], *map(Remedy, found["remedies"])) if found else None
 
     async def may_take_focus(self, *, ask: bool) -> bool:
         return bool(await self._ask("mayTakeFocus", {"ask": ask}, True))
@@ -73,13 +74,13 @@ class VsCodeWindow:
             return self._folders.named(uri)
         raise GoalwardError("No folder was chosen.")
 
-    def show_answer(self, request: Request, text: str) -> None:
+    def show_answer(self, request: Request, reply: Reply) -> None:
         folder = self._folders.uri(request.folder)
-        answer = {"name": request.name, "text": request.text, "folder": folder, **worded(text)}
+        answer = {"name": request.name, "text": request.text, "folder": folder, **worded(*reply.lines)}
         self._client.notify(PREFIX + "answer", answer)
 
-    def show_refusal(self, text: str) -> None:
-        self._client.notify(PREFIX + "refusal", worded(text))
+    def show_refusal(self, error: GoalwardError) -> None:
+        self._client.notify(PREFIX + "refusal", worded(error.message))
 
     async def _ask(self, method: str, params: dict[str, Any], otherwise: Any) -> Any:
         """Chat's commands are not stable API, so the loop must outlive their failure."""

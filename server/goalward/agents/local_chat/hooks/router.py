@@ -37,7 +37,7 @@ class Goals(Protocol):
     def attached(self, goal: Goal) -> AbstractAsyncContextManager[None]:
         """Inside, a goal that is not running has its agent."""
 
-    def show_refusal(self, text: str) -> None: ...
+    def show_refusal(self, error: GoalwardError) -> None: ...
 
 
 class HookRouter:
@@ -75,7 +75,7 @@ class HookRouter:
         try:
             commands, rest = self._goals.read(message.text, in_goal=bool(goal and goal.running))
         except GoalwardError as error:
-            self._goals.show_refusal(str(error))
+            self._goals.show_refusal(error)
             return await self._after_command(message, CARRY_ON) or events.block_message(ANSWERED)
         if not commands:
             return await self._for_the_agent(message)
@@ -110,7 +110,7 @@ class HookRouter:
         try:
             await self._goals.execute(message.conversation, name, text, quietly=quietly)
         except GoalwardError as error:
-            self._goals.show_refusal(str(error))
+            self._goals.show_refusal(error)
 
     async def _after_command(self, message: Message, *notes: str) -> Output | None:
         """Let the message through if there is a turn for it to begin, or one that it broke into."""

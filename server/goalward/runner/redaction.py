@@ -1,5 +1,0 @@
-"""Moved."""
-
-from goalward.processes.redaction import scrubbed
-
-__all__ = ["scrubbed"]
