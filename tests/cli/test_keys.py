@@ -53,6 +53,38 @@ def test_a_usual_variable_stays_when_the_judge_names_it_and_is_not_committed(pro
     assert not any(USUAL_KEY in text for text in (run.out, *(each.text for each in project.judge.requests)))
 
 
+@pytest.mark.parametrize("goal", [(), ("Fix add()",)])
+@pytest.mark.parametrize("flags", [(), ("--json",)])
+def test_verify_prints_no_key(project, goal, flags):
+    project.env["OPENAI_API_KEY"] = USUAL_KEY
+    project.commit_all()
+    project.write("leak.txt", f"{KEY}\n")
+    run = project.shell(
+        "verify", *goal, *flags, "--base", "HEAD", "--check", "cat leak.txt; env | grep _KEY=; false"
+    )
+    assert run.code == 1
+    assert "OPENAI_API_KEY=[redacted]" in run.out
+    assert not any(text in run.out + run.err for text in (KEY, USUAL_KEY, "TEST_JUDGE_KEY"))
+
+
+def test_a_refusal_that_quotes_a_hook_prints_no_key(project):
+    project.env["OPENAI_API_KEY"] = USUAL_KEY
+    ready_to_commit(project)
+    project.agent.play(FIX)
+    assert project.shell("run", "Fix add()", "--check", CHECK, "--worktree").code == 0
+    hook(project, "pre-commit", "echo It is $OPENAI_API_KEY; false")
+    assert "It is [redacted]" in project.shell("merge").err
+
+
+def test_a_worktrees_commit_leaves_a_key_out_and_names_its_file(project):
+    project.env["OPENAI_API_KEY"] = USUAL_KEY
+    ready_to_commit(project)
+    project.agent.play([shell("env > debug.log"), FIX])
+    assert project.shell("run", "Fix add()", "--check", CHECK, "--worktree").code == 0
+    assert "debug.log" in project.shell("merge").out
+    assert [files for _, files in history(project.folder)] == [["calc.py"]]
+
+
 def test_a_key_that_was_committed_before_holds_no_work_back(project):
     project.write("calc.py", f"# {KEY}\n{project.read('calc.py')}")
     ready_to_commit(project)

@@ -28,7 +28,6 @@ class Extension(Window):
         handlers = {
             "obstacle": lambda params: self.obstacle,
             "look": lambda params: self.seen,
-            "cancel": lambda params: self.cancelled.append(params["conversation"]),
             "terminals": lambda params: self.terminals,
             "answer": lambda params: self.answers.append(params["message"]),
             "refusal": lambda params: self.refusals.append(params["message"]),
@@ -40,6 +39,7 @@ class Extension(Window):
         self.forget()
         self.obstacle = None
         self.user_leaves = None  # a future, while the user is at work in the window
+        self.cancel_ends = None  # a future, while the chat is slow to stop
         self.seen = {"kind": "running"}
         self.verdicts = [verdict("done")]
         self.calls, self.cancelled, self.terminals, self.questions = [], [], [], []
@@ -85,7 +85,12 @@ class Extension(Window):
         async def may_take_focus(params):
             return self.user_leaves is None or (params["ask"] and await self.user_leaves)
 
-        return {"send": send, "complete": complete, "mayTakeFocus": may_take_focus}
+        async def cancel(params):
+            self.cancelled.append(params["conversation"])
+            if self.cancel_ends:
+                await self.cancel_ends
+
+        return {"send": send, "cancel": cancel, "complete": complete, "mayTakeFocus": may_take_focus}
 
 
 class Chat:

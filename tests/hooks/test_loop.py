@@ -105,6 +105,17 @@ async def test_the_stop_button_during_an_assessment(vscode, chat):
     await vscode.reaches("paused", cause="user", phase=None)
 
 
+async def test_no_tool_runs_while_the_chat_is_being_stopped(vscode, chat):
+    await chat.type("/goal Tidy up")
+    vscode.cancel_ends = asyncio.Future()
+    await vscode.command("stop")
+    await eventually(lambda: vscode.cancelled, "the cancel")
+    answer = await chat.hook("PreToolUse", tool_name="run_in_terminal", tool_input={"command": "git push"})
+    assert answer["permissionDecision"] == "deny"
+    vscode.cancel_ends.set_result(None)
+    await vscode.reaches("paused", cause="user", phase=None)
+
+
 async def test_an_approval_and_a_cancel_are_seen_in_a_turn_that_was_typed(vscode, chat):
     await chat.type("/goal Tidy up")
     vscode.seen = {"kind": "waiting"}

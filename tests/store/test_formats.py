@@ -21,6 +21,8 @@ RENAMED = {
     "effortless": "low_activity",
     "set_aside": "unanswered",
 }
+# It let a proof stand beside an open finding, which none does any more.
+DROPPED = {"same_tests"}
 
 
 def in_todays_terms(goal):
@@ -40,7 +42,7 @@ def in_words(goal):
 
 def holds(new, old):
     if isinstance(old, dict):
-        return all(holds(new[RENAMED.get(key, key)], value) for key, value in old.items())
+        return all(holds(new[RENAMED.get(key, key)], old[key]) for key in old.keys() - DROPPED)
     if isinstance(old, list):
         return len(new) == len(old) and all(map(holds, new, old))
     return new == old

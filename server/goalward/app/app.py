@@ -16,6 +16,7 @@ from goalward.commands.picking import goal_for, picked
 from goalward.commands.plan_request import with_plan_read
 from goalward.commands.request import Reply, Request
 from goalward.config.home import Home
+from goalward.config.keys import known_keys
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Turn, Waiting
 from goalward.link.server import LinkServer
@@ -23,6 +24,7 @@ from goalward.ownership.current import as_it_reads, current_goal, stored_goal
 from goalward.ownership.detached import note_detached, was_detached
 from goalward.ownership.orphans import sweep_orphans
 from goalward.ports import Activity, BufferEdit, Editor
+from goalward.processes.redaction import scrubbed
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
 from goalward.workspace.git.worktrees import being_made
@@ -66,11 +68,18 @@ class App(AdapterFactory):
         """Raises GoalwardError with a message for a person. A long command tells `on_step` how far it is."""
         if being_made(self.store.state):
             await asyncio.to_thread(self._sweep_orphans)
-        request = picked(self.store, with_plan_read(request))
+        request, secrets = picked(self.store, with_plan_read(request)), known_keys(None)
         if not reading.only_reads(request):
             # Reading the settings withholds the judge's key, and a git hook may be the first child to start.
             with suppress(GoalwardError):
-                self.settings(request.folder)
+                secrets = self.secrets(self.settings(request.folder))
+        try:
+            return await self._execute(request, on_step)
+        except GoalwardError as error:  # it may quote what a hook printed
+            error.message = scrubbed(error.message, secrets)
+            raise
+
+    async def _execute(self, request: Request, on_step: Callable[[str], None]) -> Reply:
         if request.options.worktree:
             return await self._in_new_worktree(request)
         if self._goes_to_background(request):

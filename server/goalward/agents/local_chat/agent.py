@@ -31,6 +31,8 @@ LAST_MESSAGE_SECONDS = 3.0
 TRANSCRIPT_TRIES, TRANSCRIPT_SECONDS = 100, 0.05
 CANCEL_SECONDS = 10.0
 
+CANCELLED = "The user has stopped this work. Call no more tools."
+
 
 class ChatAgent:
     def __init__(
@@ -46,6 +48,7 @@ class ChatAgent:
         self._request: ChatRequest | None = None
         self._held_stop: asyncio.Future[str | None] | None = None
         self._task: asyncio.Task[None] | None = None
+        self._cancelling = False
         self._commands: set[str] = set()
         self._jobs_since_turn: set[ProcessId] = set()
         chats.agents.append(self)
@@ -81,10 +84,18 @@ class ChatAgent:
         self._forget_request()
         if turn:
             if message and message.conversation not in self._chats.occupied:
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(CANCEL_SECONDS):
-                        await self._window.cancel(message.conversation, message.text)
+                await self._end_request(message)
             self._listener.turn_ended(turn.attempt(RequestState("cancelled")))
+
+    async def _end_request(self, message: Message) -> None:
+        """The request runs on until the editor has ended it, and may be approving its own tool calls."""
+        self._cancelling = True
+        try:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(CANCEL_SECONDS):
+                    await self._window.cancel(message.conversation, message.text)
+        finally:
+            self._cancelling = False
 
     async def user_is_next(self) -> bool:
         """The editor hides its queue, and sends from it only once the request has ended."""
@@ -146,6 +157,8 @@ class ChatAgent:
         """Returns why the call is denied, if it is."""
         self.waker.heard = True
         await self.catch_up()
+        if self._cancelling and not self.turn:
+            return CANCELLED
         self._set_needs_user(None)
         self._listener.activity(Activity("tool", call.title))
         if denial := self._listener.boundary_denial(call):
