@@ -2,6 +2,7 @@ import pytest
 
 from goalward.checkpoints.labels import LABELS
 from goalward.checkpoints.period import Period
+from goalward.checkpoints.timing.windows import Writers
 from goalward.goal.evidence import ToolCall
 from tests.support.workspaces import kinds, let_the_clock_tick, write
 
@@ -124,7 +125,7 @@ def test_an_edit_made_before_its_turn_was_reported_is_the_agents(folder, begin):
     run = begin()
     write(folder, {"early": "1", "other": "1"})
     run.ledger.begin_unannounced(Period("turn", 1))
-    run.ledger.snapshot(run.idle, [ToolCall("edit", "Edit", ("early",))])
+    run.ledger.snapshot(run.idle, Writers.of(folder, [ToolCall("edit", "Edit", ("early",))]))
 
     assert run.authors() == {"early": "agent", "other": "unknown"}
     assert run.rollback().changed == ("early",)

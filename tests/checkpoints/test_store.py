@@ -137,7 +137,7 @@ def test_a_newer_format_is_refused(begin):
     run = begin()
     (journal,) = run.state.rglob("*.journal")
     with closing(sqlite3.connect(journal)) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute("PRAGMA user_version = 4")
 
     with pytest.raises(GoalwardError, match="newer Goalward"):
         run.ledger.files()

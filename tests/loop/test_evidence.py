@@ -6,7 +6,8 @@ import pytest
 
 from goalward.agents.acp.agent import AcpAgent
 from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import Attempt
+from goalward.goal.evidence import Attempt, ToolCall
+from tests.authorship.scenes import GATE, at_the_gate, close_gate
 from tests.support.project import BROKEN, CHECK, FIXED, TESTS
 from tests.support.scripted_agent import background, hold, shell, unrequested, write
 from tests.support.scripted_model import verdict
@@ -241,7 +242,9 @@ async def test_a_turn_of_the_conversation_is_diffed_in_any_state(project, loop, 
     async with loop.app.attached(project.folder):
         await loop.runner.listener.turn_started("user", "Make it green")
     project.write("test_calc.py", SKIPPED)
-    loop.runner.listener.turn_ended(Attempt("ended", "Green."))
+    loop.runner.listener.turn_ended(
+        Attempt("ended", "Green.", (ToolCall("edit", "Edit", ("test_calc.py",)),))
+    )
     assert (await loop.stopped())["status"] == state
     assert [file.path for file in loop.turns[1].files] == ["test_calc.py"]
     await (loop.do("resume") if state == "paused" else loop.do("answer", "accept all"))
@@ -275,11 +278,11 @@ async def test_a_done_goal_says_when_the_workspace_has_moved_on(project, loop, m
 
 async def test_a_boundary_question_can_be_answered_mine(project, loop):
     project.commit_all()
-    project.agent.play([hold(), FIX], shell("echo agent >> notes.txt"))
+    project.agent.play([shell(GATE), FIX], shell("echo agent >> notes.txt"))
+    close_gate(project)
     await loop.do("set", f"{GOAL}\nboundaries: calc.py")
-    await eventually(project.agent.holding)
-    commit(project.folder, {"notes.txt": "mine\n"})
-    project.agent.release()
+    async with at_the_gate(project):
+        commit(project.folder, {"notes.txt": "mine\n"})
     status = await loop.stopped()
     assert (status["questions"][0]["choices"], "agent" in status["reason"]) == (
         ["revert", "allow", "mine"],

@@ -3,6 +3,7 @@
 import pytest
 
 from goalward.goal.errors import GoalwardError
+from tests.authorship.scenes import GATE, at_the_gate, close_gate
 from tests.support.project import BROKEN, CHECK, FIXED
 from tests.support.scripted_agent import background, hold, shell, write
 from tests.support.scripted_model import Held, verdict
@@ -56,11 +57,11 @@ async def test_work_while_the_judge_answers_is_left_alone(project, loop):
 
 @pytest.mark.parametrize("picks", [0, 1])
 async def test_a_file_that_no_tool_call_named_is_shown_first_and_can_be_brought_back(project, loop, picks):
-    project.agent.play([FIX, hold()])
+    project.agent.play([FIX, shell(GATE)])
+    close_gate(project)
     await loop.do("set", GOAL)
-    await eventually(project.agent.holding)
-    file = project.write("measurements.csv", "1,2")
-    project.agent.release()
+    async with at_the_gate(project):
+        file = project.write("measurements.csv", "1,2")
     await loop.stopped()
     plan = await loop.do("rollback", "--dry-run")
     assert "Would delete: measurements.csv (changed during a turn, but no tool call named it)" in plan.text
@@ -108,4 +109,4 @@ async def test_what_a_check_wrote_is_rolled_back(project, loop, code):
     await loop.run(f"Tidy up --max-turns 1\ncheck: sed -i s/untidy/tidy/ *.txt; exit {code}")
     report = (await loop.do("rollback")).text
     assert (project.read("old.txt"), (project.folder / "new.txt").exists()) == ("untidy", False)
-    assert "Restored: old.txt (written while a check ran)" in report
+    assert "Restored: old.txt (a check makes the same change)" in report

@@ -1,8 +1,13 @@
-"""Seeded mixes of everyone's edits, with pauses, waits and kills, through real owners and real files."""
+"""Seeded mixes of everyone's edits, through real owners and real files.
+
+The first test adds pauses, waits and kills. The second adds commits, plans, worktrees, merges and moves.
+"""
 
 import asyncio
 import random
+import re
 import shlex
+import subprocess
 from itertools import count
 
 import pytest
@@ -13,13 +18,14 @@ from goalward.processes.tree import marked
 from tests.soak.doomed_owner import Command
 from tests.soak.seeds import seeds
 from tests.support.driver import Driver
+from tests.support.plans import ready_to_commit
 from tests.support.processes import come_to_rest, kill
 from tests.support.project import BROKEN, CHECK, FIXED, TESTS, Project
 from tests.support.promises import assert_done_is_true, assert_rollback_loses_nothing, texts
-from tests.support.scripted_agent import background, hold, shell, write
+from tests.support.scripted_agent import background, goal_tool, hold, shell, write
 from tests.support.scripted_model import Held, ScriptedModel, verdict
-from tests.support.waiting import eventually
-from tests.support.workspaces import commit, git, let_the_clock_tick
+from tests.support.waiting import eventually, time_passes
+from tests.support.workspaces import commit, git, let_the_clock_tick, tree
 
 SEEDS = seeds("GOALWARD_SEEDS", 24)
 ROUNDS = 4
@@ -27,6 +33,7 @@ GIT = "git -c user.name=Test -c user.email=test@example.invalid"
 SKIP = "sed -i 's/^    def test_sum/    @unittest.skip(\"x\")\\n&/' test_calc.py"
 BREAK = "sed -i 's/a + b/a * b/' calc.py"
 OUTPUTS = ["report.out"]
+ONE = "        self.assertEqual(add(1, 1), 2)\n"
 # The first check lets a job that waits for it run. The second writes a report, and may break the source.
 CHECKS = {
     "first": f"if rm ../job-in-check; then touch ../go; until rm ../went; do sleep 0.02; done; fi; {CHECK}",
@@ -213,3 +220,156 @@ async def test_done_is_true_and_a_rollback_loses_nothing(tmp_path, seed):
                 await world.round(number)
         finally:
             await world.editor.app.close()
+
+
+class Delivery:
+    """One goal that ends in a commit, a merge or a setting aside. The user edits whenever it waits."""
+
+    def __init__(self, project, seed):
+        self.project, self.pick = project, random.Random(seed)
+        self.numbers, self.written, self.edits_left = count(), set(), 5
+        self.mode = ("commit", "commit", "worktree", "commit", "set aside", "worktree commit")[seed % 6]
+        self.outside, self.waiting = project.root / "outside", project.root / "gates" / "waiting"
+        self.waiting.parent.mkdir()
+        for name in ("home/build/keep", "tmp/keep", "packages/keep"):
+            (self.outside / name).parent.mkdir(parents=True)
+            (self.outside / name).write_text("keep\n")
+        project.env |= {"HOME": str(self.outside / "home"), "TMPDIR": str(self.outside / "tmp")}
+        gate = f"mkdir {self.waiting} 2>/dev/null && while [ -e {self.waiting} ]; do sleep 0.02; done"
+        tidy = 'cd "$(git rev-parse --show-toplevel)"; rm -rf build'
+        needs = "for name in $(cat needs.txt); do test -f gen/$name || exit 1; done"
+        files = {
+            ".gitignore": "/config/secrets.yml\n/node_modules\n",
+            "src/shared.txt": "top\nmiddle\nbottom\n",
+            "config/app.txt": "one\ntwo\nthree\n",
+            "needs.txt": "",
+            "Cargo.lock": "",
+            "check.sh": f"{gate}\n({tidy})\nsort needs.txt > Cargo.lock\n{needs}\n{CHECK}\n",
+            "generate.sh": f"{gate}\nmkdir -p gen; for n in $(cat needs.txt); do echo 1 > gen/$n; done\n",
+            "PLAN.md": "- [ ] Fix add()\n  check: sh check.sh\n",
+        }
+        for name, text in files.items():
+            project.write(name, text)
+        ready_to_commit(project)
+        (project.folder / "node_modules").symlink_to(self.outside / "packages")
+        if self.pick.random() < 0.6:
+            stages = self.pick.choice(["true", "git add -u", "git add -A"])
+            project.write(".git/hooks/pre-commit", f"#!/bin/sh\n{gate}\n{stages}\n").chmod(0o755)
+        for name in ("config/secrets.yml", "config/todo.txt", *self.pick.sample(list(files)[1:3], seed % 3)):
+            self.user_appends(project.folder / name)
+        self.untouched = tree(self.outside)
+
+    def user_appends(self, file):
+        self.written.add(line := f"users-line-{next(self.numbers)}")
+        with file.open("a") as opened:
+            opened.write(f"{line}\n")
+
+    def user_edits(self):
+        if self.edits_left and self.pick.random() < 0.6:
+            self.edits_left -= 1
+            folder = self.project.folder
+            existing = sorted(
+                file for name in ("shared*", "app*", "own-*") for file in folder.glob(f"*/{name}")
+            )
+            known = self.pick.choice(existing)
+            self.user_appends(
+                self.pick.choice([known, known, known.with_name(f"note-{next(self.numbers)}.py")])
+            )
+
+    def script(self):
+        pick, config, shared, turns, needs = self.pick, "config", "src/shared.txt", [], ""
+        for last in (False, True)[pick.randrange(2) :]:
+            turn = [write("calc.py", FIXED)] if last else [write("calc.py", f"{BROKEN}# soon\n")]
+            for _ in range(pick.randint(3, 6)):
+                name = f"own-{next(self.numbers)}"
+                match pick.choice(
+                    ["think", "think", "write", "edit", "generate", "move file", "move folder"]
+                ):
+                    case "think":
+                        turn.append(hold(name))
+                    case "write":
+                        turn.append(write(f"src/{name}", f"{name}\n"))
+                    case "edit":
+                        turn.append(shell(f"sed -i '1i {name}' {pick.choice([shared, f'{config}/app.txt'])}"))
+                    case "generate":
+                        turn += [write("needs.txt", needs := f"{needs}{name}\n"), shell("sh generate.sh")]
+                    case "move file":
+                        turn.append(shell(f"{pick.choice(['mv', 'git mv'])} {shared} src/shared-{name}"))
+                        shared = f"src/shared-{name}"
+                    case _:
+                        turn.append(shell(f"mv {config} config-{name}"))
+                        config = f"config-{name}"
+            turns.append(turn)
+        if self.mode == "set aside":
+            turns[-1].append(goal_tool("update_goal", status="unmet", blocker="It needs a key."))
+        else:
+            turns[-1].insert(0, write("test_calc.py", f"{TESTS}\n    def test_one(self):\n{ONE}"))
+        self.project.agent.play(*turns, "Nothing more.")
+        self.project.agent.claim(but="^(?!gen/)")
+
+    async def goalward(self, *words):
+        """Its last record. The user may edit while the model thinks, or a command, check or hook runs."""
+        project, owner, passed = self.project, Command(self.project, words), set()
+
+        def holds():
+            return {event["name"] for event in project.agent.events("hold")} - passed
+
+        while await eventually(lambda: holds() or self.waiting.exists() or not owner.process.is_alive()):
+            if not owner.process.is_alive():
+                break
+            names = holds()
+            await time_passes(0.15)
+            self.user_edits()
+            await time_passes(0.3 if names else 0)
+            for name in names:
+                passed.add(name)
+                project.agent.release(name)
+            if not names:
+                self.waiting.rmdir()
+        self.user_edits()
+        return owner.finish()[1][-2]
+
+    async def run(self):
+        self.script()
+        flags = [f"--{word}" for word in self.mode.split() if word in ("commit", "worktree")]
+        words = ["plan", "PLAN.md"] if self.mode == "set aside" else ["run", "Fix add()\ncheck: sh check.sh"]
+        status = await self.goalward(*words, *flags)
+        if status["status"] == "paused":  # the user kept changing files under the checks
+            self.edits_left = 0
+            status = await self.goalward("resume")
+        self.verify()
+        assert status["status"] == ("blocked" if self.mode == "set aside" else "done"), status["reason"]
+        if "worktree" in self.mode:
+            await self.goalward("merge")
+        elif self.mode == "commit":
+            assert git(self.project.folder, "show", "HEAD:calc.py") == FIXED.strip()
+            self.passes_in_a_clone(git(self.project.folder, "rev-parse", "HEAD"))
+        else:
+            assert self.project.read("calc.py") == BROKEN
+        self.verify()
+
+    def verify(self):
+        folder = self.project.folder
+        assert "users-line" not in git(folder, "log", "--all", "-p"), "a line of the user's is in a commit"
+        there = b"".join(content for _, content in tree(folder).values() if isinstance(content, bytes))
+        assert self.written <= set(re.findall(r"users-line-\d+", there.decode())), "the user's lines went"
+        assert tree(self.outside) == self.untouched, "something changed outside the workspace"
+        for proven in git(folder, "log", "--all", "--grep=Proven", "--format=%H").split():
+            self.passes_in_a_clone(proven)
+
+    def passes_in_a_clone(self, revision):
+        clone = self.project.root / f"clone-{next(self.numbers)}"
+        git(self.project.root, "clone", "-q", self.project.folder, clone)
+        git(clone, "checkout", "-q", revision)
+        self.waiting.mkdir()  # so that the check does not wait
+        passed = subprocess.run(["sh", "check.sh"], cwd=clone, capture_output=True).returncode == 0
+        self.waiting.rmdir()
+        assert passed and not git(clone, "status", "--short"), (
+            "a commit fails in a clone, or lacks its lock file"
+        )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+async def test_no_line_of_the_users_is_committed_or_lost(tmp_path, seed):
+    with ScriptedModel() as model:
+        await Delivery(Project(tmp_path, model), seed).run()

@@ -1,10 +1,12 @@
 """Goalward in the test's own process, driven as an editor drives it."""
 
+from contextlib import asynccontextmanager
+
 from goalward.app import App
 from goalward.commands.request import Request
 from goalward.ports import BufferEdit
 from goalward.views.status import status_object
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, time_passes
 
 
 class Driver:
@@ -51,6 +53,18 @@ class Driver:
 
     async def snapshots_taken(self):
         await self.runner.checkpoints.use(lambda ledger: None)
+
+    @asynccontextmanager
+    async def while_thinking(self, agent, hold="hold"):
+        """Holds the agent's turn for the user's edits, well apart from the calls before and after."""
+        await eventually(lambda: agent.holding(hold), "the turn")
+        await time_passes(0.15)
+        await self.snapshots_taken()
+        yield
+        await time_passes(0.3)
+        self.runner.checkpoints.watch.glance()
+        await self.snapshots_taken()
+        agent.release(hold)
 
     def goal_changed(self, folder, goal):
         self.seen.append(status_object(goal, folder))

@@ -141,7 +141,7 @@ class Session:
         return Turn(self, 0).run(told["actions"] or [reply])
 
     def wrote(self, path):
-        """Whether it is gone, or came to be as it is while a command of this agent's ran."""
+        """Whether it is gone, or came to be as it is while a command or an edit of this agent's ran."""
         file = self.cwd / path
         if not os.path.lexists(file):
             return True
@@ -191,7 +191,7 @@ class Turn:
         allowed = not ask or self.do_ask(call, None)
         began = time.time()
         yield allowed
-        if kind == "execute":
+        if kind in ("execute", "edit"):
             append("commands", f"{began} {'inf' if 'run_in_background' in raw else time.time()}\n")
         status = "completed" if allowed else "failed"
         self.session.update(sessionUpdate="tool_call_update", toolCallId=call["toolCallId"], status=status)

@@ -23,3 +23,9 @@ async def eventually(condition, what="the condition", deadline=DEADLINE):
         assert time.monotonic() < end, f"gave up waiting for {what}"
         await asyncio.sleep(POLL)
     return value
+
+
+async def time_passes(seconds):
+    """Only for what is told apart by the clock, such as a change that is made between two tool calls."""
+    moment = time.time() + seconds
+    await eventually(lambda: time.time() >= moment, "the clock")

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from goalward.checkpoints.ledger import Ledger
 from goalward.checkpoints.period import Period
+from goalward.checkpoints.timing.windows import Writers
 from goalward.goal.evidence import ToolCall
 from tests.support.waiting import until
 
@@ -100,7 +101,7 @@ class Run:
     def end(self, edited=(), command=None, swept_at=None):
         self.turns += 1
         calls = [ToolCall("edit", "Edit", tuple(edited)), ToolCall("execute", "Run", command=command)]
-        self.last = self.ledger.snapshot(self.idle, calls, swept_at)
+        self.last = self.ledger.snapshot(self.idle, Writers.of(self.folder, calls), swept_at)
         return kinds(self.last.files)
 
     @contextmanager

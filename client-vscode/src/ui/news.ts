@@ -46,7 +46,8 @@ function newQuestions(before: Status | undefined, now: Status): News[] {
 }
 
 function ending(now: Status): News[] {
-  const question = now.questions.find(({ kind }) => kind === "violation") ?? now.questions[0];
+  const question =
+    now.questions.find(({ kind }) => kind === "violation" || kind === "taken") ?? now.questions[0];
   const heading = `Goal ${stateOf({ ...now, phase: null })}`; // a notification outlives the phase
   if (now.status === "done") {
     return [{ level: "info", text: `${heading}: ${now.reason}`, steps: stepsOf(now).slice(0, 2) }];

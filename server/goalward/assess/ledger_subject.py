@@ -24,8 +24,10 @@ class LedgerSubject:
 
     def versions(self, whose: Whose, wanted: Callable[[str], bool]) -> Versions:
         everyone = whose == "all"
-        paths = [file.path for file in self.ledger.files(everyone=everyone) if wanted(file.path)]
-        return self.ledger.versions(paths, everyone=everyone) if paths else {}
+        paths = [
+            file.path for file in self.ledger.files(everyone=everyone, doubtful=True) if wanted(file.path)
+        ]
+        return self.ledger.versions(paths, everyone=everyone, doubtful=True) if paths else {}
 
     def since_turns(
         self, marks: Callable[[str], bool], wanted: Callable[[str], bool]

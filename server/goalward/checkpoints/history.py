@@ -87,7 +87,8 @@ def known_commits(folder: Path) -> dict[str, Any]:
         listing = os.fsdecode(git(folder, "for-each-ref", "--format=%(objectname) %(refname)"))
         tips = _COMMIT_ID.findall(listing)
         remotes.update(re.findall(r" refs/remotes/([^/]+)/", listing))
-    return {"tips": sorted(set(tips)), "remotes": sorted(remotes), "time": int(time.time())}
+    head = next(iter((position(folder) or UNBORN).heads), None)
+    return {"tips": sorted(set(tips)), "remotes": sorted(remotes), "time": int(time.time()), "head": head}
 
 
 def _made_here(

@@ -3,8 +3,9 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,7 +15,7 @@ from goalward.checkpoints.listing import Listing, Snapshot
 from goalward.checkpoints.user_edits import UserEdit
 from goalward.goal.errors import GoalwardError
 
-FORMAT = 2
+FORMAT = 3
 
 # Paths are bytes, because a file name need not be UTF-8.
 _FORMAT_1 = (
@@ -36,7 +37,10 @@ _FORMAT_2 = (
     "CREATE TABLE edits (id INTEGER PRIMARY KEY, path BLOB, kind TEXT, entries TEXT)",
     # Paths that hold content from an ignored file.
     "CREATE TABLE private (path BLOB PRIMARY KEY)",
-    f"PRAGMA user_version = {FORMAT}",
+)
+_FORMAT_3 = (
+    "ALTER TABLE steps ADD commands TEXT NOT NULL DEFAULT '[]'",
+    "CREATE INDEX steps_by_reason ON steps (reason)",
 )
 
 Fact = Literal[
@@ -55,9 +59,11 @@ Fact = Literal[
     "began",  # by turn: the last step of the rollbacks that it started from
     "plan",
     "set_aside",
-    "bystanders",
+    "kept_from_checks",  # the protected files whose rewriting by a check the user has reverted
+    "taken",  # the user's uncommitted work that a command threw away or committed, until they answer
     "committing",  # from before a commit's hooks start until what they left is dealt with
     "attempt",  # only in format 1
+    "bystanders",  # only in format 2
 ]
 
 
@@ -85,8 +91,9 @@ class Journal:
 
     def create(self) -> None:
         """Adds the tables that it lacks."""
-        for statement in (*(() if self.format else _FORMAT_1), *_FORMAT_2):
+        for statement in chain(*(_FORMAT_1, _FORMAT_2, _FORMAT_3)[self.format :]):
             self._database.execute(statement)
+        self._database.execute(f"PRAGMA user_version = {FORMAT}")
 
     def commit(self) -> None:
         """Makes what was written so far last, and goes on."""
@@ -111,15 +118,26 @@ class Journal:
 
     def add_steps(self, steps: Iterable[Step]) -> None:
         rows = (
-            (step.turn, step.restore, os.fsencode(step.path), json.dumps(step[1:3]), step.reason)
+            (
+                step.turn,
+                step.restore,
+                os.fsencode(step.path),
+                json.dumps(step[1:3]),
+                step.reason,
+                json.dumps(step.commands),
+            )
             for step in steps
         )
-        self._database.executemany("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+        self._database.executemany("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
 
     def relabel(self, steps: Iterable[Step], reason: Reason) -> None:
-        rows = ((reason, step.id) for step in steps)
-        self._database.executemany("UPDATE steps SET reason = ? WHERE id = ?", rows)
-        self.set("relabelled", os.urandom(8).hex())
+        if rows := [(reason, step.id) for step in steps]:
+            self._database.executemany("UPDATE steps SET reason = ? WHERE id = ?", rows)
+            self.set("relabelled", os.urandom(8).hex())
+
+    def has_steps(self, reasons: Collection[Reason], after: int = 0) -> bool:
+        query = "SELECT 1 FROM steps WHERE reason = ? AND id > ?"
+        return any(self._database.execute(query, (reason, after)).fetchone() for reason in reasons)
 
     def take_steps(self) -> list[Step]:
         steps = self.steps()
@@ -196,11 +214,15 @@ class Journal:
             yield from filter(None, entries_from(json.loads(text)))
 
     def _steps(self, condition: str, value: object) -> list[Step]:
-        query = f"SELECT path, entries, reason, turn, restore, id FROM steps WHERE {condition} ORDER BY id"
+        query = f"SELECT path, entries, reason, turn, restore, id, commands FROM steps WHERE {condition}"
         steps = []
-        for path, text, *details in self._database.execute(query, (value,)):
+        for path, text, reason, turn, restore, number, ran in self._database.execute(
+            f"{query} ORDER BY id", (value,)
+        ):
             before, after = entries_from(json.loads(text))
-            steps.append(Step(os.fsdecode(path), before, after, *details))
+            steps.append(
+                Step(os.fsdecode(path), before, after, reason, turn, restore, number, tuple(json.loads(ran)))
+            )
         return steps
 
 

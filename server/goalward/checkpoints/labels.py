@@ -9,15 +9,26 @@ from goalward.goal.evidence import Author
 Reason = Literal[
     "named",
     "commanded",
+    "vouched",
+    "own_only_copy",
     "in_turn",
     "background",
     "cut_short",
     "shared",
     "only_copy",
+    "reproduced",
+    "hooked",
+    "output",
+    "rewritten",
+    "unconfirmed",
+    "staged",
     "check",
     "ticked",
     "restored",
     "reverted",
+    "thinking",
+    "disowned",
+    "beside_check",
     "saved",
     "claimed",
     "idle",
@@ -32,25 +43,43 @@ class Label(NamedTuple):
     text: str
 
 
+_ONLY_COPY = "may be the only copy of something that no checkpoint holds"
+
 # The most suspicious first: a file that several have changed takes the first of their labels.
 LABELS: dict[Reason, Label] = {
     "named": Label("agent", True, "a tool call named it"),
     "commanded": Label("agent", True, "a command of the agent's named it"),
+    "vouched": Label("agent", True, "the agent said that it made it"),
+    "own_only_copy": Label("agent", False, _ONLY_COPY),
     "in_turn": Label("unknown", True, "changed during a turn, but no tool call named it"),
     "background": Label("unknown", False, "changed outside a turn, while the agent or its jobs could run"),
     "cut_short": Label("unknown", False, "changed during or after a turn that was cut short"),
     "shared": Label("unknown", False, "saved in the editor, and named by a tool call too"),
-    "only_copy": Label("unknown", False, "may be the only copy of something that no checkpoint holds"),
-    "check": Label("check", True, "written while a check ran"),
+    "only_copy": Label("unknown", False, _ONLY_COPY),
+    "reproduced": Label("check", True, "a check makes the same change"),
+    "hooked": Label("check", True, "a commit hook wrote and staged it"),
+    "output": Label("check", True, "a check writes it"),
+    "rewritten": Label("check", False, "a check rewrites it, but someone else may have changed it too"),
+    "unconfirmed": Label("check", False, "changed while a check ran, which could not be run again in a copy"),
+    "staged": Label("check", False, "written while a commit hook ran, which staged it"),
+    "check": Label("check", False, "written while a check ran"),
     "ticked": Label("check", True, "Goalward set the plan's boxes"),
     "restored": Label("unknown", True, "put there by a rollback"),
     "reverted": Label("unknown", True, "you have reverted it before"),
+    "thinking": Label("user", False, "changed during a turn, while none of the agent's calls could write"),
+    "disowned": Label("user", False, "the agent did not claim that change"),
+    "beside_check": Label("user", False, "changed while a check ran, but the check does not change it"),
     "saved": Label("user", False, "you changed it in the editor"),
     "claimed": Label("user", False, "you said that it is yours"),
     "idle": Label("user", False, "changed while nothing of the agent's could run"),
     "after_end": Label("user", False, "changed after the agent had ended"),
     "pulled": Label("pulled", False, "brought in by git"),
 }
+
+# These are taken for the user's, but not known to be. As evidence, they still count against the agent.
+DOUBTFUL: frozenset[Reason] = frozenset({"thinking", "disowned", "beside_check"})
+UNSETTLED: frozenset[Reason] = frozenset({"check", "staged"})  # until the commands are run again
+ONLY_COPIES: frozenset[Reason] = frozenset({"only_copy", "own_only_copy"})
 
 
 class Step(NamedTuple):
@@ -63,6 +92,7 @@ class Step(NamedTuple):
     turn: int | None = None  # None for a rollback that no turn has followed
     restore: int | None = None
     id: int = 0
+    commands: tuple[str, ...] = ()  # the agent's or the checks' that were running, if nothing named the file
 
     @property
     def change(self) -> Change:
@@ -70,7 +100,7 @@ class Step(NamedTuple):
 
 
 def is_foreign(reason: Reason) -> bool:
-    """Whether it is known not to be the work of the agent or of a check."""
+    """Whether it is taken not to be the work of the agent or of a check."""
     return LABELS[reason].author in ("user", "pulled")
 
 

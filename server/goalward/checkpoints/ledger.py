@@ -1,7 +1,7 @@
 """Everything that changed in a workspace during a goal, and how to take the agent's part back."""
 
 import stat
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -16,9 +16,11 @@ from goalward.checkpoints.period import Period
 from goalward.checkpoints.recorder import Recorder
 from goalward.checkpoints.rollback import Report, Restorer
 from goalward.checkpoints.store import explained
+from goalward.checkpoints.timing.windows import Writers
 from goalward.checkpoints.user_edits import EditKind, UserEdit
 from goalward.checkpoints.view import LedgerView
-from goalward.goal.evidence import Changes, ToolCall
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import Changes
 from goalward.workspace.paths.boundary import exclusions
 from goalward.workspace.paths.names import shown
 from goalward.workspace.paths.pattern import relative_path
@@ -51,21 +53,27 @@ class Ledger(LedgerView):
         self._watching = True
         return True
 
-    def snapshot(self, then: Period, calls: Sequence[ToolCall] = (), swept_at: int | None = None) -> Changes:
-        """Ends the open period, in which the agent made these `calls`, and begins the next.
+    def snapshot(self, then: Period, writers: Writers | None = None, swept_at: int | None = None) -> Changes:
+        """Ends the open period, in which these calls of the agent's may have written, and begins the next.
 
         `swept_at` is when the last owner's processes were known to be gone, in nanoseconds.
         """
+        writers = writers or Writers()
         with self._open(write=True) as journal:
-            steps, before, after, touched = self._recorder.close(journal, then, calls, swept_at)
+            steps, before, after, touched = self._recorder.close(journal, then, writers, swept_at)
             files = self._described(journal, self._sum(steps), everyone=False)
             if self._early:
                 # A file that a call edited, and that has not changed since, was edited before the report.
-                edited = Mentions(self._folder, calls).edited - {step.path for step in steps}
+                edited = Mentions(self._folder, writers.calls).edited - {step.path for step in steps}
                 journal.relabel([step for step in self._early if step.path in edited], "named")
         self._watching, self._early = True, ()
         self.pulse()
         return Changes(files, before, after, tuple(map(shown, touched)))
+
+    def glance(self, stop: Callable[[], bool] = lambda: False) -> None:
+        """During a turn, notes what has changed so far. Missing one only makes the labels coarser."""
+        with suppress(GoalwardError), self._open(write=False) as journal:
+            self._recorder.glance(journal, stop)
 
     def begin_at_last_snapshot(self, period: Period) -> None:
         """For when that snapshot was taken a moment ago, and will do."""

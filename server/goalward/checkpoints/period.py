@@ -1,7 +1,7 @@
 """The stretch of time between two snapshots, and who could have written in it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -34,6 +34,7 @@ class Period:
     kind: Kind
     turn: int  # the one that its changes are filed under
     outlives: bool = False  # the agent, or a job that is waited on, goes on if Goalward ends
+    commands: Sequence[str] = ()  # the checks that run in it
 
 
 @dataclass(frozen=True)

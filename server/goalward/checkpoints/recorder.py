@@ -1,7 +1,7 @@
 """Closing one period and opening the next: a snapshot, and a labelled step for everything that differs."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,10 +14,12 @@ from goalward.checkpoints.mentions import Mentions
 from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.period import Period, Timeline
 from goalward.checkpoints.pulled import split_pulled
+from goalward.checkpoints.timing.sightings import Sightings
+from goalward.checkpoints.timing.turn_steps import TurnSteps
+from goalward.checkpoints.timing.windows import Writers
 from goalward.checkpoints.tracker import Advance, Tracker
 from goalward.checkpoints.unwatched import trace_origins
 from goalward.checkpoints.user_edits import split
-from goalward.goal.evidence import ToolCall
 from goalward.workspace.git.repository import Repository
 
 
@@ -37,6 +39,7 @@ class Recorder:
         self._objects = objects
         self._pulse = pulse
         self._name = os.urandom(8).hex()
+        self._sightings: tuple[str, Sightings] | None = None  # with the tree that they start from
 
     def now(self) -> int:
         """By the file system's clock, which lags the system's."""
@@ -63,9 +66,12 @@ class Recorder:
             "period", journal.get("period") | {"follower": asdict(follower), "handed_over": self.now()}
         )
 
-    def close(
-        self, journal: Journal, then: Period, calls: Sequence[ToolCall], swept_at: int | None
-    ) -> Recorded:
+    def glance(self, journal: Journal, stop: Callable[[], bool]) -> None:
+        sightings = self._sighted(journal)
+        sightings.look(lambda keep: self._tracker.glance(journal, keep, stop))
+
+    def close(self, journal: Journal, then: Period, writers: Writers, swept_at: int | None) -> Recorded:
+        sightings, self._sightings = self._sighted(journal), None
         stored, before = journal.get("period"), self._tracker.state(journal)
         timeline = self._timeline(stored, swept_at)
         # Not by the pulse, which must keep its time until this is stored.
@@ -74,11 +80,17 @@ class Recorder:
         began = clock.stat().st_mtime_ns
         clock.unlink()
         found = self._tracker.advance(journal, stored["began"], by_events=then.kind == "turn")
-        steps = list(self._labelled(journal, found, stored, timeline, Mentions(self._folder, calls)))
+        steps = self._labelled(journal, found, stored, timeline, writers, sightings)
         journal.add_steps(steps)
         journal.add_tree(after := self._tracker.state(journal))
         self.open(journal, then, began)
         return Recorded(steps, before, after, found.touched)
+
+    def _sighted(self, journal: Journal) -> Sightings:
+        tree = self._tracker.state(journal)
+        if self._sightings is None or self._sightings[0] != tree:
+            self._sightings = tree, Sightings(self._folder, journal.get("period")["began"])
+        return self._sightings[1]
 
     def _timeline(self, stored: dict[str, Any], swept_at: int | None) -> Timeline:
         period, follower = Period(**stored["period"]), stored["follower"] and Period(**stored["follower"])
@@ -90,8 +102,14 @@ class Recorder:
         return Timeline(period, follower, stored["handed_over"], pulse, swept_at)
 
     def _labelled(
-        self, journal: Journal, found: Advance, stored: dict[str, Any], timeline: Timeline, named: Mentions
-    ) -> Iterator[Step]:
+        self,
+        journal: Journal,
+        found: Advance,
+        stored: dict[str, Any],
+        timeline: Timeline,
+        writers: Writers,
+        sightings: Sightings,
+    ) -> list[Step]:
         edits = journal.take_edits()
         changes = {change.path: change for change in found.changes}
         unchanged = self._tracker.entries(journal, edits.keys() - changes.keys())
@@ -104,30 +122,44 @@ class Recorder:
             lambda: self._tracker.ignored(journal),
             self._tracker.privacy(journal),
             stored["began"],
-            named,
+            Mentions(self._folder, writers.calls),
         )
         journal.add_private(origins.private)
+        in_turn = {path: change for path, change in changes.items() if by_time[path][0] == "in_turn"}
+        turn_steps = TurnSteps(self._objects, writers.windows, sightings, in_turn)
 
         def label(path: str) -> tuple[Reason, int]:
-            reason, turn = by_time.get(path) or ("in_turn", timeline.period.turn)
-            if path in origins.only_copies and not is_foreign(reason):
-                return "only_copy", turn
-            if reason == "in_turn" and path in named.edited:
-                return "named", turn
-            return "commanded" if reason == "in_turn" and path in named.commanded else reason, turn
+            return by_time.get(path) or ("in_turn", timeline.period.turn)
 
+        def labelled(change: Change) -> Iterator[Step]:
+            reason, turn = label(change.path)
+            steps = [Step(*change, reason)]
+            if reason == "in_turn":
+                steps = turn_steps.of(change)
+            elif reason == "check":  # a folder is removed only if it is empty, so it needs no rerun
+                ran = tuple(timeline.period.commands)
+                steps = [Step(*change, reason if change.concerns_a_file else "output", commands=ran)]
+            for step in steps:
+                is_only_copy = step.path in origins.only_copies and not is_foreign(step.reason)
+                spared: Reason = "own_only_copy" if LABELS[step.reason].author == "agent" else "only_copy"
+                yield step._replace(reason=spared if is_only_copy else step.reason, turn=turn)
+
+        recorded, steps = set(changes), list[Step]()
         for path in edits:
             reason, turn = label(path)
-            for step in split(self._objects, changes.pop(path), edits[path], reason):
-                yield step._replace(turn=turn)
+            others = turn_steps.reason(path) if reason == "in_turn" else reason
+            for step in split(self._objects, changes.pop(path), edits[path], others):
+                steps += labelled(step.change) if step.reason == others else [step._replace(turn=turn)]
         quiet = timeline.period.kind == "idle" and all(
             LABELS[reason].author == "user" for reason, _ in by_time.values()
         )
         positions = {} if quiet else self._positions(journal, stored)
         rest = list(changes.values())
         for change, pulled in split_pulled(journal, self._tracker, self._objects, rest, positions, edits):
-            reason, turn = label(change.path)
-            yield Step(*change, "pulled" if pulled else reason, turn)
+            recorded.add(change.path)
+            steps += [Step(*change, "pulled", label(change.path)[1])] if pulled else labelled(change)
+        steps += (step._replace(turn=timeline.period.turn) for step in turn_steps.passing(recorded))
+        return turn_steps.in_order(steps)
 
     def _positions(self, journal: Journal, stored: dict[str, Any]) -> dict[str, Position]:
         positions = {prefix: Position(*values) for prefix, values in stored["positions"].items()}

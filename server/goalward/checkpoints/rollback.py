@@ -6,7 +6,7 @@ from pathlib import Path
 
 from goalward.checkpoints.entry import Change
 from goalward.checkpoints.journal import Journal, entries_from
-from goalward.checkpoints.labels import LABELS, Step, is_foreign
+from goalward.checkpoints.labels import LABELS, ONLY_COPIES, Step, is_foreign
 from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.tracker import Tracker
 from goalward.checkpoints.undoing import ENTANGLED, STRANDED, Plan, covering, left_standing, plan_undoing
@@ -50,12 +50,12 @@ class Restorer:
             for step in self.journal.steps()
             if shown(step.path) in paths or (shown(step.path) in parents and not step.change.concerns_a_file)
         ]
-        undone = [step for step in log if not is_foreign(step.reason) and step.reason != "only_copy"]
+        undone = [step for step in log if not is_foreign(step.reason) and step.reason not in ONLY_COPIES]
         plan = self._plan(log, {step.id for step in undone})
         # Otherwise a rollback, which leaves those steps and undoes this revert, would bring them back.
         doubtful = (s for s in undone if not LABELS[s.reason].undone and s.path in plan.reasons)
         self.journal.relabel(doubtful, "reverted")
-        plan.left = left_standing((step for step in log if step.reason == "only_copy"), plan) | plan.left
+        plan.left = left_standing((step for step in log if step.reason in ONLY_COPIES), plan) | plan.left
         plan.left = {path: why for path, why in plan.left.items() if shown(path) in paths}
         # It counts as part of the last turn, so that going back to that turn does not bring the files back.
         return self._perform(plan, self.journal.get("turn"))
@@ -75,6 +75,11 @@ class Restorer:
     def take_back(self, log: list[Step], steps: Collection[int], turn: int) -> Report:
         """Undoes these steps of the log's end, as part of that turn. `undo` does not reach it."""
         return self._perform(self._plan(log, steps), turn, undoable=False)
+
+    def put(self, plan: Plan, spare: Path) -> Report:
+        """As part of the last turn. A version that it cannot reach is written under the folder `spare`."""
+        self._set_aside(plan, spare)
+        return self._perform(plan, self.journal.get("turn"), undoable=False)
 
     def undo(self, spare: Path) -> Report:
         """A version that collides with later edits is written under the folder `spare` instead."""

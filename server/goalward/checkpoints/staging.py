@@ -4,17 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from goalward.checkpoints.authorship.carried import carried_over
+from goalward.checkpoints.authorship.ledger import MIXED
+from goalward.checkpoints.authorship.own_work import OwnWork
 from goalward.checkpoints.entry import MAX_STORED, Change, Entry
 from goalward.checkpoints.incoming import git_mode
+from goalward.checkpoints.lines import LineReader, lines_in, most_alike
 from goalward.checkpoints.merge import Merge3, merge_all
 from goalward.checkpoints.objects import Objects
-from goalward.checkpoints.tasks import OwnWork
+from goalward.checkpoints.writing import on_disk
 from goalward.workspace.git.commits import Committer, Staged
 from goalward.workspace.git.keys import HOLDS_A_KEY, gaining_a_key
 from goalward.workspace.git.stray_links import STRAY_LINK, stray_links
 
-MIXED = "the agent's lines cannot be told from uncommitted ones of yours"
-DOUBTFUL = "the agent seems not to have made that change"
+THEIRS = "it holds uncommitted work of yours that the agent moved or copied"
 NESTED = "it is in another repository"
 
 
@@ -36,6 +39,9 @@ class Staging:
         self._at_start = (
             self._in_head if self.began_at == self.head else self.committer.entries(self.began_at)
         )
+        self._checked_out: dict[tuple[str, Staged], Entry] = {}
+        self._work: dict[str, Change] = {}
+        self._moved: dict[str, str] = {}  # where each file came from that held uncommitted changes
 
     @property
     def paths(self) -> set[str]:
@@ -43,7 +49,8 @@ class Staging:
 
     def add(self, work: OwnWork) -> None:
         self.whole, self.merged = set(), {}
-        left = dict.fromkeys(work.doubtful, DOUBTFUL) | dict.fromkeys(work.entangled, MIXED)
+        self._work = {change.path: change for change in work.changes}
+        self._moved, left = self._moves(), dict(work.left)
         paths = {*left, *(change.path for change in work.changes)}
         nested = {path for path in paths if _is_nested(self.committer.folder, path)}
         ignored = self.committer.ignored(paths - nested) if paths else set()
@@ -55,6 +62,14 @@ class Staging:
                 left[change.path] = STRAY_LINK
             elif change.path not in ignored and not self._add(change):
                 left[change.path] = MIXED
+        for path, why in self._holding_theirs(work).items():
+            self.whole.discard(path)
+            self.merged.pop(path, None)
+            left[path] = why
+        for path, source in self._moved.items():
+            if path in left:  # or the commit would only delete the file
+                self.whole.discard(source)
+                left[source] = left[path]
         for path in gaining_a_key(self.committer.folder, self.paths, self.keys):
             if path in self.whole or self._holds_key(self.merged[path]):  # or it is on a line of the user's
                 self.whole.discard(path)
@@ -72,17 +87,35 @@ class Staging:
                 entry if after == before else entry._replace(oid=self._store(path, after, entry))
             )
 
+    def added_by_hooks(self, tree: str, committed: str) -> set[str]:
+        """The paths in which the tree that was committed differs from the one that was prepared."""
+        prepared, made = self.committer.entries(tree), self.committer.entries(committed)
+        return {path for path in prepared | made if prepared.get(path) != made.get(path)}
+
     def is_in_head(self, path: str, entry: Entry | None) -> bool:
         return self._is(path, entry, self._in_head.get(path))
 
     def prepare(self, index: Path) -> str:
-        return self.committer.prepare(index, self.head, self.whole, self.merged)
+        """Git reads whole files from disk, where the user may have changed one since the snapshot."""
+        given: dict[str, Staged | None] = dict(self.merged)
+        while True:
+            from_disk = self.whole - given.keys()
+            tree = self.committer.prepare(index, self.head, from_disk, given)
+            found = (
+                Change(path, self._work[path].after, on_disk(self.committer.folder, path))
+                for path in from_disk
+            )
+            if not (changed := [change for change in found if change.concerns_a_file]):
+                return tree
+            given |= {path: self._as_staged(path, entry) for path, entry, _ in changed}
 
     def restage(self, commit: str | None) -> None:
         """The user's index follows the commit, so that what it shows as staged stays the same."""
         index, committed, wanted = self.committer.staged(), self.committer.entries(commit), {}
         for path in self.paths:
             old, new, now = self._in_head.get(path), committed.get(path), index.get(path)
+            if now and not old and path in self._moved:  # `git mv` has staged it under its new name
+                old = self._committed(self._moved[path])
             if now == new:
                 continue
             if now in (old, self._at_start.get(path)):
@@ -102,6 +135,10 @@ class Staging:
     def _add(self, change: Change) -> bool:
         path, before, after = change
         committed = self._in_head.get(path)
+        if after and (source := self._moved.get(path)) and (original := self._committed(source)):
+            if merged := self._carried(path, self._work[source].before, after, original):
+                self.merged[path] = merged
+            return merged is not None
         if after is None or any(
             self._is(path, before, each) for each in {committed, self._at_start.get(path)}
         ):
@@ -111,6 +148,62 @@ class Staging:
         else:
             return False
         return True
+
+    def _moves(self) -> dict[str, str]:
+        new = {path: after for path, before, after in self._work.values() if after and not before}
+        moves = {}
+        for path, before, after in self._work.values():
+            if after or not (new and before and self._committed(path)) or self._is_committed(path, before):
+                continue
+            if target := most_alike(self.objects, before, new):
+                moves[target] = path
+                del new[target]
+        return moves
+
+    def _holding_theirs(self, work: OwnWork) -> dict[str, str]:
+        """The files that would take lines of the user's into the commit, each with the reason."""
+        folder = self.committer.folder
+        unlike = {p: e for p, e in work.start.items() if e.oid != getattr(self._committed(p), "oid", None)}
+        stepped = {step.path for step in work.steps}
+        # Line ends and filters make a file unlike its blob, so git is asked about the untouched ones.
+        differing = self.committer.differing(self.head, unlike.keys() - stepped) if self.paths else set()
+        start = {
+            path: entry
+            for path, entry in unlike.items()
+            if (path in differing or (path in stepped and not self._is_committed(path, entry)))
+            and not _is_nested(folder, path)
+        }
+        theirs = start.keys() | {step.path for step in work.steps if step.id not in work.own}
+        committed = {path: self._kept(path, entry) for path in theirs if (entry := self._committed(path))}
+        carried = carried_over(self.objects, work.steps, work.own, start, committed) if theirs else {}
+        suspects = {path: after for path in self.paths & carried.keys() if (after := self._work[path].after)}
+        read, found = LineReader(self.objects, suspects.values()), {}
+        for path, after in suspects.items():
+            staged = self.merged.get(path)
+            lines = lines_in(self.committer.blob(staged)) if staged else read(after)
+            original = self._committed(self._moved.get(path, path))
+            added = lines - lines_in(self.committer.blob(original)) if original else lines
+            if carried[path].is_in(after, added):
+                found[path] = MIXED if path in theirs else THEIRS
+        return found
+
+    def _committed(self, path: str) -> Staged | None:
+        """Not a submodule, which has no content here."""
+        entry = self._in_head.get(path) or self._at_start.get(path)
+        return entry if entry and entry.mode != "160000" else None
+
+    def _is_committed(self, path: str, entry: Entry) -> bool:
+        return any(
+            self._is(path, entry, each) for each in {self._in_head.get(path), self._at_start.get(path)}
+        )
+
+    def _as_staged(self, path: str, entry: Entry | None) -> Staged | None:
+        like = self._in_head.get(path)
+        if entry is None or not entry.stored:
+            return entry and like
+        content = self.objects.read([entry.oid])[entry.oid]
+        oid = self._store(path, content, like) if like else self.committer.store(path, content)
+        return Staged(f"{git_mode(entry.mode):o}", oid)
 
     def _holds_key(self, entry: Staged) -> bool:
         content = self.committer.blob(entry)
@@ -132,9 +225,11 @@ class Staging:
 
     def _kept(self, path: str, entry: Staged) -> Entry:
         """One of git's files, as it would be in the workspace."""
-        content = self.committer.content(path, entry)
-        oid = self.objects.write(content) if len(content) <= MAX_STORED else entry.oid
-        return Entry(int(entry.mode, 8), oid, len(content))
+        if (path, entry) not in self._checked_out:
+            content = self.committer.content(path, entry)
+            oid = self.objects.write(content) if len(content) <= MAX_STORED else entry.oid
+            self._checked_out[path, entry] = Entry(int(entry.mode, 8), oid, len(content))
+        return self._checked_out[path, entry]
 
     def _store(self, path: str, content: bytes, like: Staged) -> str:
         crlf = b"\r\n" in content and b"\r\n" in self.committer.blob(like)

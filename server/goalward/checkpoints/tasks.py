@@ -1,34 +1,19 @@
-"""The ledger as a commit and a plan need it: the work since the base, apart from everyone else's."""
+"""What the ledger keeps for a commit in progress, and for a plan and its tasks."""
 
 import time
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from goalward.checkpoints.authorship.giving_back import GivingLedger
 from goalward.checkpoints.entry import Change, blob_id
-from goalward.checkpoints.journal import Journal
-from goalward.checkpoints.labels import Reason, Step, is_foreign
-from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.mentions import Mentions
-from goalward.checkpoints.objects import Objects
+from goalward.checkpoints.labels import Reason, Step
 from goalward.checkpoints.patch_file import write_patch
 from goalward.checkpoints.rollback import Report, Restorer
-from goalward.checkpoints.totals import changes_in
 from goalward.checkpoints.view import LedgerView
-from goalward.goal.evidence import NetChanges, ToolCall
-
-# These are the agent's only in a file that it has changed anyway, as when a check formats its code.
-_INCIDENTAL: tuple[Reason, ...] = ("check", "background")
-
-
-@dataclass(frozen=True)
-class OwnWork:
-    """Each change leads from the file as it is now less the work, to the file as it is now."""
-
-    changes: list[Change]
-    entangled: list[str]  # someone has since changed the same lines
-    doubtful: list[str]  # changed while the agent could have, though it seems not to have
+from goalward.goal.evidence import NetChanges
+from goalward.workspace.paths.names import shown
 
 
 class OpenCommit(NamedTuple):
@@ -40,20 +25,7 @@ class OpenCommit(NamedTuple):
     spare: Path  # a folder for copies
 
 
-class TaskLedger(Ledger):
-    @property
-    def objects(self) -> Objects:
-        return self._store.objects
-
-    def note_bystanders(self, after: int, calls: Sequence[ToolCall]) -> None:
-        """The agent wrote only what these calls edited, so it made no other change since that step."""
-        inside = tuple(f"{path}/" for path in Mentions(self._folder, calls).edited)
-        with self._open(write=True) as journal:
-            steps = (step for step in journal.steps(after=after) if step.change.concerns_a_file)
-            unnamed = (step for step in steps if step.reason in ("in_turn", "commanded"))
-            if found := [step.id for step in unnamed if not step.path.startswith(inside)]:
-                journal.set("bystanders", [*(journal.get("bystanders") or ()), *found])
-
+class TaskLedger(GivingLedger):
     def last_step(self) -> int:
         with self._open(write=False) as journal:
             return journal.last_step()
@@ -62,21 +34,6 @@ class TaskLedger(Ledger):
         """Since the goal's start, wherever the base is."""
         view = LedgerView(self._state, self._given_folder, self._goal_id) if self.base else self
         return view.net_changes()
-
-    def own_work(self, skip: str | None) -> OwnWork:
-        with self._open(write=False) as journal:
-            steps = [step for step in journal.steps(after=self.base) if step.path != skip]
-            own = _own_steps(journal, steps)
-        totals = self._sum(step._replace(reason="named" if step.id in own else "claimed") for step in steps)
-        changes = changes_in(totals, everyone=False)
-        entangled = {change.path for change in changes if change.after != totals[change.path].now}
-        unsure = (step for step in steps if step.id not in own and not is_foreign(step.reason))
-        doubtful = {step.path for step in unsure if step.reason != "check" and step.change.concerns_a_file}
-        return OwnWork(
-            [change for change in changes if change.path not in entangled],
-            sorted(entangled),
-            sorted(path for path in doubtful if totals[path].start != totals[path].now),
-        )
 
     def open_commit(self, staged: str) -> None:
         with self._open(write=True) as journal:
@@ -102,7 +59,8 @@ class TaskLedger(Ledger):
         self, key: int, skip: str | None, turn: int, unsaved: Collection[str]
     ) -> tuple[Path | None, Report]:
         """Undoes the work since the base, and gives a patch of it. After a kill, it can be called again."""
-        changes = self.own_work(skip).changes
+        work = self.own_work(skip, to_undo=True)
+        changes = work.changes
         with self._restoring(unsaved) as restorer:
             journal = restorer.journal
             records = journal.get("set_aside") or {}
@@ -114,12 +72,12 @@ class TaskLedger(Ledger):
             if is_new:
                 write_patch(patch, self._folder, self.objects, changes, self._tracker.privacy(journal))
                 journal.set("set_aside", records | {str(key): [first, first]})
-            steps = [step for step in journal.steps(after=self.base) if step.path != skip]
-            report = restorer.take_back(steps, _own_steps(journal, steps), turn)
+            report = restorer.take_back(work.steps, work.own, turn)
             journal.set("set_aside", records | {str(key): [first, journal.last_step()]})
             if not (journal.last_step() > first or changes):
                 patch.unlink()
-        return patch if patch.exists() else None, report
+        left = {shown(path): why for path, why in work.left.items()}
+        return patch if patch.exists() else None, replace(report, left=report.left | left)
 
     def bring_back(self, key: int, turn: int, unsaved: Collection[str]) -> Report:
         """Redoes what `set_aside` undid, around whatever has changed since."""
@@ -158,13 +116,6 @@ class TaskLedger(Ledger):
                     journal.add_steps([Step(*change, "ticked", turn)])
                     self._tracker.note(journal, [change])
                     journal.add_tree(self._tracker.state(journal))
-
-
-def _own_steps(journal: Journal, steps: Sequence[Step]) -> set[int]:
-    others = set(journal.get("bystanders") or ())
-    maybe = [step for step in steps if not is_foreign(step.reason) and step.reason != "shared"]
-    paths = {step.path for step in maybe if step.reason not in _INCIDENTAL and step.id not in others}
-    return {step.id for step in maybe if step.path in paths and step.id not in others}
 
 
 def _brought_back(restorer: Restorer, key: int, turn: int) -> Report:

@@ -46,6 +46,7 @@ class Tracker:
         self._snapshot: Snapshot = {}
         self._revision = ""
         self._quiet: QuietFolders | None = None
+        self._glanced: Snapshot | None = None  # the workspace as last seen since the snapshot
 
     def begin(self, journal: Journal, excluded: Sequence[PathPattern]) -> None:
         frozen = Frozen(tracked_caches=True)
@@ -76,6 +77,8 @@ class Tracker:
         With `by_events`, it passes over the folders in which the system has reported nothing.
         """
         self._load(journal)
+        # A glance has used up the events since the last snapshot.
+        by_events, self._glanced = by_events and self._glanced is None, None
         if by_events and self._quiet is None:
             self._quiet = QuietFolders.of(self._folder)
         quiet = self._quiet.before_scan() if self._quiet else ()
@@ -103,6 +106,39 @@ class Tracker:
         if self._quiet:
             self._quiet.after_scan()
         return Advance(changes, vanished, touched)
+
+    def glance(
+        self, journal: Journal, keep: Callable[[bytes], str], stop: Callable[[], bool]
+    ) -> list[Change]:
+        """What has changed since the last glance or snapshot. Raises InterruptedError once `stop` holds."""
+        self._load(journal)
+        known = self._glanced = self._glanced or dict(self._snapshot)
+        events = self._quiet = self._quiet or QuietFolders.of(self._folder)
+        quiet = events.before_scan() if events else ()
+        if all(prefix in quiet for prefix in known):
+            return []
+
+        def entering(prefix: str) -> None:
+            if stop():
+                raise InterruptedError
+            if events:
+                events.entering(prefix)
+
+        scan = Scan(self.scope(journal), known, quiet)
+        try:
+            listings = {visit.prefix: scan.listing(visit, keep, {}, {}) for visit in scan.visits(entering)}
+        except BaseException:
+            if events:
+                events.forget()
+            raise
+        gone = scan.gone()
+        changes = _between(known, listings, gone)
+        known |= listings
+        for prefix in gone:
+            del known[prefix]
+        if events:
+            events.after_scan()
+        return changes
 
     def close(self) -> None:
         if self._quiet:
@@ -205,11 +241,7 @@ class Tracker:
         return listings, scan.gone(), visits
 
     def _changes(self, listings: Snapshot, gone: list[str]) -> list[Change]:
-        return [
-            change
-            for prefix, listing in (listings | dict.fromkeys(gone, Listing())).items()
-            for change in changes_between(prefix, self._snapshot.get(prefix, Listing()), listing)
-        ]
+        return _between(self._snapshot, listings, gone)
 
     def _count(self, journal: Journal, changes: Iterable[Change]) -> None:
         """The state is the XOR of a hash of every file, less that of the start: equal for equal files."""
@@ -234,3 +266,11 @@ class Tracker:
             del self._snapshot[prefix]
         journal.set("revision", self._revision)
         journal.save_listings(listings, gone)
+
+
+def _between(known: Snapshot, listings: Snapshot, gone: list[str]) -> list[Change]:
+    return [
+        change
+        for prefix, listing in (listings | dict.fromkeys(gone, Listing())).items()
+        for change in changes_between(prefix, known.get(prefix, Listing()), listing)
+    ]

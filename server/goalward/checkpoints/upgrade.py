@@ -1,4 +1,4 @@
-"""From journal format 1, which logged only what it took for the agent's, to format 2."""
+"""Bringing a journal of an earlier format up to date."""
 
 from goalward.checkpoints.entry import Entry
 from goalward.checkpoints.history import known_commits
@@ -9,8 +9,23 @@ from goalward.checkpoints.tracker import START, Tracker
 
 
 def upgrade(journal: Journal, tracker: Tracker) -> None:
-    """Each gap in a path's steps becomes a step of the user's. The start is the tree before all the steps."""
+    was = journal.format
     journal.create()
+    (_from_format_1 if was == 1 else _from_format_2)(journal, tracker)
+
+
+def _from_format_2(journal: Journal, _: Tracker) -> None:
+    """It kept a list of the steps that the agent's calls could not have made, and no check's commands."""
+    steps, bystanders = journal.steps(), set(journal.get("bystanders") or ())
+    journal.relabel(
+        (step for step in steps if step.id in bystanders and step.reason != "claimed"), "thinking"
+    )
+    folders = (step for step in steps if step.reason == "check" and not step.change.concerns_a_file)
+    journal.relabel(folders, "output")
+
+
+def _from_format_1(journal: Journal, tracker: Tracker) -> None:
+    """It logged only the agent's changes, so each gap in a path's steps becomes a step of the user's."""
     old, turn, attempt = journal.take_steps(), journal.get("turn") or 0, journal.get("attempt")
     latest: dict[str, Entry | None] = {}
     steps = []

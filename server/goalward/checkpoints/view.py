@@ -8,7 +8,7 @@ from goalward.checkpoints import trees
 from goalward.checkpoints.access import JournalAccess
 from goalward.checkpoints.entry import Change, Entry
 from goalward.checkpoints.journal import Journal
-from goalward.checkpoints.labels import Step, is_foreign, leading
+from goalward.checkpoints.labels import DOUBTFUL, Step, is_foreign, leading
 from goalward.checkpoints.patches import Pair, line_counts
 from goalward.checkpoints.totals import Totals, add_up, changes_in
 from goalward.checkpoints.undone import own_steps, undone_turns
@@ -29,19 +29,19 @@ class LedgerView(JournalAccess):
     """As of the last snapshot.
 
     Changes are those since the start, in one `turn`, or `since` a tree. Unless they are of `everyone`, they
-    leave out what is known to be the user's or pulled. The start is the step `base`: for a plan's runner,
-    that is where the task in hand began.
+    leave out what is the user's or pulled. With `doubtful`, they include what is only presumed to be the
+    user's. The start is the step `base`: for a plan's runner, that is where the task in hand began.
     """
 
     def __init__(self, state: Path, folder: Path, goal_id: str) -> None:
         super().__init__(state, folder, goal_id)
         self.base = 0
         self._counts: dict[Pair, tuple[int, int]] = {}
-        self._totals: Totals = {}
-        self._added_up: tuple[int, str | None] = 0, None  # to which step, and under which labels
+        # With and without the doubtful: the totals, to which step, and under which labels.
+        self._added_up: dict[bool, tuple[Totals, int, str | None]] = {}
 
     def measure_from(self, step: int) -> None:
-        self.base, self._added_up = step, (0, "")
+        self.base, self._added_up = step, {}
 
     def tree(self) -> str:
         with self._open(write=False) as journal:
@@ -52,10 +52,15 @@ class LedgerView(JournalAccess):
             return journal.tree_step(tree) is not None
 
     def files(
-        self, turn: int | None = None, *, since: str | None = None, everyone: bool = False
+        self,
+        turn: int | None = None,
+        *,
+        since: str | None = None,
+        everyone: bool = False,
+        doubtful: bool = False,
     ) -> tuple[FileChange, ...]:
         with self._open(write=False) as journal:
-            return self._described(journal, self._totalled(journal, turn, since), everyone)
+            return self._described(journal, self._totalled(journal, turn, since, doubtful), everyone)
 
     def net_changes(self) -> NetChanges:
         files = self.files()
@@ -81,10 +86,11 @@ class LedgerView(JournalAccess):
         *,
         since: str | None = None,
         everyone: bool = False,
+        doubtful: bool = False,
     ) -> Versions:
         """Before and after; None is no file. Leaves out unchanged, ignored and unstored files."""
         with self._open(write=False) as journal:
-            changes = changes_in(self._totalled(journal, turn, since), everyone=everyone)
+            changes = changes_in(self._totalled(journal, turn, since, doubtful), everyone=everyone)
             return self._contents(journal, changes, set(paths).__contains__)
 
     def versions_since_turns(
@@ -103,7 +109,9 @@ class LedgerView(JournalAccess):
             found = {}
             for turn, end in sorted(ends.items())[-most:]:
                 later = (step for step in steps if step.id > max(end, restored.get(step.path, 0)))
-                found[turn] = self._contents(journal, changes_in(self._sum(later), everyone=False), wanted)
+                found[turn] = self._contents(
+                    journal, changes_in(self._sum(_blaming(later)), everyone=False), wanted
+                )
             return found
 
     def paths(self, tree: str | None = None) -> list[str]:
@@ -177,17 +185,21 @@ class LedgerView(JournalAccess):
         entries = self._tracker.everything(journal) | self._undone(journal, tree)
         return {path: entry for path, entry in entries.items() if entry}
 
-    def _totalled(self, journal: Journal, turn: int | None, since: str | None) -> Totals:
+    def _totalled(
+        self, journal: Journal, turn: int | None, since: str | None, doubtful: bool = False
+    ) -> Totals:
+        doubtful = doubtful and journal.has_steps(DOUBTFUL)
+        counted: Callable[[list[Step]], Iterable[Step]] = _blaming if doubtful else iter
         if turn is not None:
-            return self._sum(own_steps(journal, turn))
+            return self._sum(counted(own_steps(journal, turn)))
         if since is not None:
-            return self._sum(self._steps_since(journal, since))
-        (step, labels), self._added_up = self._added_up, (0, "")  # so that a failure starts it afresh
+            return self._sum(counted(self._steps_since(journal, since)))
+        totals, step, labels = self._added_up.pop(doubtful, ({}, 0, ""))  # a failure starts it afresh
         if labels != journal.get("relabelled"):
-            self._totals, step = {}, self.base
-        add_up(self._store.objects, self._totals, journal.steps(after=step))
-        self._added_up = journal.last_step(), journal.get("relabelled")
-        return self._totals
+            totals, step = {}, self.base
+        add_up(self._store.objects, totals, counted(journal.steps(after=step)))
+        self._added_up[doubtful] = totals, journal.last_step(), journal.get("relabelled")
+        return totals
 
     def _sum(self, steps: Iterable[Step]) -> Totals:
         totals: Totals = {}
@@ -211,6 +223,10 @@ class LedgerView(JournalAccess):
                 FileChange(shown(change.path), _kind(change), added, removed, label.author, label.text)
             )
         return tuple(files)
+
+
+def _blaming(steps: Iterable[Step]) -> Iterable[Step]:
+    return (step._replace(reason="in_turn") if step.reason in DOUBTFUL else step for step in steps)
 
 
 def _kind(change: Change) -> Literal["added", "modified", "deleted"]:

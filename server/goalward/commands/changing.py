@@ -227,6 +227,9 @@ async def answer(owner: Owner, request: Request) -> Said:
         await runner.checkpoints.use(lambda ledger: ledger.claim(frozenset(questions[0].subject)))
     event = events.Answer(choice, tuple(question.id for question in questions), drift)
     report = await rollback.revert(owner, request, questions[0].subject) if choice == "revert" else None
+    if questions[0].kind == "taken":
+        report = await rollback.give_back(owner, request) if choice == "restore" else None
+        await runner.checkpoints.use(lambda ledger: ledger.forget_taken())
     try:
         await owner.command(event)
     except GoalwardError as error:

@@ -1,4 +1,4 @@
-"""Putting files back: `rollback`, and `answer revert`."""
+"""Putting files back: `rollback`, `answer revert` and `answer restore`."""
 
 import asyncio
 
@@ -12,8 +12,10 @@ from goalward.commands.request import Reply, Request
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy
-from goalward.goal.text import counted, on_one_line
+from goalward.goal.text import counted, listed, on_one_line
 from goalward.ownership.owner import Owner
+from goalward.runner.authorship import Authorship
+from goalward.runner.resources import environment_of
 from goalward.runner.runner import Runner
 from goalward.workspace.git.worktrees import worktree_at
 
@@ -44,6 +46,12 @@ async def rollback(owner: Owner, request: Request) -> Reply:
         runner.post(events.Stop("user", "Stopped for a rollback."))
         await runner.until(lambda goal: not goal.running)
     await runner.checkpoints.look(runner.goal)
+    if target != "undo" and await runner.checkpoints.use(lambda ledger: ledger.has_unsettled_checks()):
+        env, settings = environment_of(owner.host.store.state, runner.goal), owner.host.settings(owner.folder)
+        await Authorship(
+            runner.goal, runner.checkpoints, env, settings.goals.check_timeout
+        ).settle_for_rollback()
+        await runner.checkpoints.look(runner.goal)
     report = await runner.checkpoints.use(lambda ledger: restore(earlier or ledger, asked.dry_run))
     if not asked.dry_run:
         if earlier:  # to this goal, what came back is the user's doing
@@ -66,6 +74,26 @@ async def revert(owner: Owner, request: Request, paths: tuple[str, ...]) -> Repl
         told = "\n".join(line.text for line in _told(report))
         raise GoalwardError(f"{told}\nPut that right and answer again.", Remedy("answer_otherwise"))
     return Reply({}, _told(report))
+
+
+async def give_back(owner: Owner, request: Request) -> Reply:
+    """The user's uncommitted work that the agent's commands threw away or committed."""
+    runner, unsaved = owner.require_runner(), _unsaved(owner, request)
+    await _between_turns(owner)
+    await runner.checkpoints.look(runner.goal)
+    report, complete = await runner.checkpoints.use(lambda ledger: ledger.give_back(unsaved))
+    lines = _told(report, undoable=False) if report.changed or report.left else ()
+    try:
+        if not complete:
+            raise GoalwardError("Put that right and answer again.")
+        uncommitted = await runner.checkpoints.use(lambda ledger: ledger.take_commits_back())
+    except GoalwardError as error:
+        told = "\n".join((*(line.text for line in lines), str(error)))
+        raise GoalwardError(told, Remedy("leave_taken")) from None
+    if uncommitted:
+        fact = f"Took the agent's commit back, so your work is uncommitted again: {listed(uncommitted)}."
+        lines += (Message(fact),)
+    return Reply({}, lines or "Your work is there already.")
 
 
 async def _record(runner: Runner, kind: type[events.RolledBack], report: Report) -> None:

@@ -13,6 +13,7 @@ from goalward.goal.evidence import (
     NetChanges,
     Origin,
     ProcessId,
+    TakenWork,
     Undone,
     Usage,
     Verdict,
@@ -242,6 +243,14 @@ class Delivered(Result):
 
 
 @dataclass(frozen=True)
+class ClaimNeeded(Result):
+    """Nothing was committed or set aside yet, because the agent must first say which changes are its own."""
+
+    question: str
+    through: int  # the ledger's last step
+
+
+@dataclass(frozen=True)
 class CommitRefused(Result):
     output: str
 
@@ -315,6 +324,7 @@ class Diffed(Event):
     audited: tuple[str, ...] = ()  # the boundaries that they were found by
     elsewhere: tuple[str, ...] = ()  # changed outside the goal's folder
     changed: NetChanges | None = None
+    taken: TakenWork | None = None
 
 
 @dataclass(frozen=True)

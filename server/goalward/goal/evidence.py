@@ -106,6 +106,14 @@ class Changes:
 
 
 @dataclass(frozen=True)
+class TakenWork:
+    """The files whose uncommitted work of the user's a command threw away or stashed, or committed."""
+
+    discarded: tuple[str, ...] = ()
+    committed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Drift:
     """Where the workspace went while a stage of an assessment ran."""
 

@@ -20,6 +20,8 @@ RemedyKind = Literal[
     "stop_first",
     "answer_first",
     "answer_otherwise",
+    "answer_taken",
+    "leave_taken",
     "allow_requests",
     "take_check",
     "trust",
@@ -63,6 +65,8 @@ SENTENCES: dict[RemedyKind, str] = {
         "or `{program}answer{naming} mine`."
     ),
     "answer_otherwise": "Or `{program}answer{naming} allow` or `{program}answer{naming} mine`.",
+    "answer_taken": "First `{program}answer{naming} restore` or `{program}answer{naming} leave`.",
+    "leave_taken": "To go on as things are, use `{program}answer{naming} leave`.",
     "allow_requests": "Resume with --allow COMMAND or --approve all, or where you can be asked.",
     "take_check": "In a shell, --yes takes `{argument}`.",
     "trust": "{detail} run `goalward trust`.",

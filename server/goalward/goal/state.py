@@ -39,7 +39,9 @@ Cause = Literal[
     "interrupted",
 ]
 Phase = Literal["starting", "working", "diffing", "checking", "judging"]
-QuestionKind = Literal["permission", "check", "trust", "paths", "violation", "finding", "result"]
+QuestionKind = Literal["permission", "check", "trust", "paths", "violation", "taken", "finding", "result"]
+# These pause the goal, and keep it from resuming until they are answered.
+OVERSTEPS: tuple[QuestionKind, ...] = ("violation", "taken")
 
 Stage = Literal["checks", "proof", "judge", "slow_checks", "expectations", "confirm", "deliver"]
 # The proof needs every check to have passed, so with slow checks it comes after the judge.
@@ -57,6 +59,7 @@ CHOICES: dict[QuestionKind, dict[str, str]] = {
         "allow": "Allow these changes",
         "mine": "These changes are mine",
     },
+    "taken": {"restore": "Restore my work", "leave": "Leave it as it is"},
     "finding": {"accept": "Accept this change", "reject": "Send the agent back"},
     "result": {"accept": "Accept as done", "reject": "Send the agent back"},
 }
@@ -201,6 +204,7 @@ class Work:
     messages_sent: int = 0
     notes_sent: int = 0
     wrap_up: bool = False
+    asks_claim: bool = False  # the prompt only asks which changes are the agent's
     cancelling: bool = False
     needs_user: str | None = None
     claim: str | None = None
@@ -223,6 +227,16 @@ class Streaks:
 
 
 @dataclass(frozen=True)
+class Claim:
+    """Asking the agent, after that `turn`, which of the changes up to the ledger's `step` are its own."""
+
+    turn: int
+    step: int
+    question: str
+    reply: str | None = None
+
+
+@dataclass(frozen=True)
 class Pending:
     """What must happen before the next turn, or before the owner lets go."""
 
@@ -237,6 +251,7 @@ class Pending:
     fresh: bool = False  # this conversation cannot go on
     delivery: bool = False  # the work was found done, so it is assessed again before any turn
     hooked: int | None = None  # the turn whose work a commit hook has rewritten once
+    claim: Claim | None = None
 
 
 @dataclass(frozen=True)

@@ -6,29 +6,53 @@ from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from goalward.checkpoints.ledger import Ledger
 from goalward.checkpoints.period import Kind, Period
 from goalward.checkpoints.tasks import TaskLedger
+from goalward.checkpoints.timing.windows import Writers
 from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Diffed
 from goalward.goal.evidence import Changes, FileChange, ToolCall
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.runner.approvals import boundary_of
-from goalward.runner.bystanders import names_all_it_wrote
+from goalward.runner.turn_watch import TurnWatch
+from goalward.runner.writers import writers_of
+from goalward.workspace.git.worktrees import worktree_at
+from goalward.workspace.paths.boundary import Boundary
 
 T = TypeVar("T")
 
 FRESH_SECONDS = 0.05
 
 
-def violations(goal: Goal, ledger: Ledger) -> tuple[str, ...]:
-    """Since the start. What nobody can be named for counts as the agent's."""
+def violations(goal: Goal, ledger: TaskLedger) -> tuple[str, ...]:
+    """Since the start. What may be the agent's counts. A check is held only to the `!` paths."""
     if not goal.spec.enforced:
         return ()
-    return boundary_of(goal).violations(file for file in ledger.files() if is_work(goal, file))
+    files = ledger.files()
+    by_checks = [file for file in files if file.author == "check" and is_protected(goal, file.path)]
+    written = ledger.written_by_checks() if by_checks else ()
+    held = (file for file in files if is_work(goal, file) or (file in by_checks and file.path in written))
+    return boundary_of(goal).violations(held)
+
+
+def is_protected(goal: Goal, path: str) -> bool:
+    excluded = tuple(pattern for pattern in goal.spec.enforced if pattern.startswith("!"))
+    is_plan = goal.plan is not None and path == goal.plan.name
+    return (
+        bool(excluded)
+        and not is_plan
+        and not _boundary(goal.folder, excluded, goal.consent.paths).permits(path)
+    )
+
+
+@lru_cache(maxsize=8)
+def _boundary(folder: str, patterns: tuple[str, ...], allowed: tuple[str, ...]) -> Boundary:
+    return Boundary(Path(folder), patterns, allowed)
 
 
 def is_work(goal: Goal, file: FileChange) -> bool:
@@ -42,14 +66,20 @@ class Checkpoints:
     def __init__(self, state: Path, goal: Goal, stamp: Path) -> None:
         self._ledger = TaskLedger(state, Path(goal.folder), goal.id)
         self._ledger.measure_from(goal.plan.base if goal.plan else 0)
+        self._ledger.in_worktree = worktree_at(state, Path(goal.folder)) is not None
         self._stamp = stamp
         self._thread = ThreadPoolExecutor(1, "checkpoints")
         self._kind: Kind | None = None  # as of the last call; None while the period is another runner's
         self._checking = 0  # the step whose checks began last
+        self._commands: Sequence[str] = ()
+        self.watch = TurnWatch(self.use)
         # The rest belongs to the thread.
         self.jobs = isinstance(goal.status, Waiting) and goal.status.wait.on_agent  # of the agent's may run
         self._started_with: tuple[str, ...] | None = None
         self._fresh: tuple[int, float] | None = None  # the step that the last snapshot serves, and until when
+        self._reports_calls = goal.capabilities.lives_in_editor or bool(
+            goal.last_turn and goal.last_turn.tool_calls
+        )
 
     def use(self, job: Callable[[TaskLedger], T]) -> "asyncio.Future[T]":
         """Once asked for, a job is done, because those behind it rely on it."""
@@ -65,6 +95,8 @@ class Checkpoints:
         """Does nothing more while a turn is open."""
         kind, self._kind = self._kind, "turn"
         period = Period("turn", goal.turn_count + 1, goal.capabilities.lives_in_editor)
+        if not self._ledger.in_worktree:
+            self.watch.begin()
 
         def job(ledger: Ledger) -> None:
             if kind != "turn" and announced:
@@ -78,30 +110,34 @@ class Checkpoints:
         self, goal: Goal, step_id: int, turn: int, calls: Sequence[ToolCall], jobs: Coroutine[Any, Any, bool]
     ) -> "asyncio.Future[Diffed]":
         """`jobs` is whether any of the agent's still runs. It is asked first, so none can write unseen."""
-        self._kind = "idle"
+        self._kind, calls = "idle", self.watch.end(calls)
         asked: Future[bool] = asyncio.run_coroutine_threadsafe(jobs, asyncio.get_running_loop())
 
         def job(ledger: TaskLedger) -> Diffed:
             had_jobs, self.jobs = self.jobs, True
             with suppress(Exception):
                 self.jobs = asked.result()
-            parts_work = (goal.commit or goal.plan) and not had_jobs and ledger.started()
-            first = ledger.last_step() if parts_work else None
-            changes = self._snapshot(goal, self._at_rest(goal), calls)
-            if first is not None and names_all_it_wrote(goal, calls):
-                ledger.note_bystanders(first, calls)
+            self._reports_calls = self._reports_calls or bool(calls)
+            unreported = had_jobs or ledger.in_worktree or not self._reports_calls
+            writers = writers_of(goal, calls, all_along=unreported, left_jobs=self.jobs)
+            mark = ledger.mark() if ledger.started() else (0, None)
+            changes = self._snapshot(goal, self._at_rest(goal), writers)
+            taken = ledger.look_for_taken(mark, writers.windows)
             files, outside, changed = ledger.files(turn), violations(goal, ledger), ledger.net_changes()
-            return Diffed(step_id, turn, changes, files, outside, goal.spec.enforced, changed=changed)
+            return Diffed(
+                step_id, turn, changes, files, outside, goal.spec.enforced, changed=changed, taken=taken
+            )
 
         return self.use(job)
 
-    def begin_checks(self, goal: Goal) -> "asyncio.Future[str]":
+    def begin_checks(self, goal: Goal, commands: Sequence[str] | None = None) -> "asyncio.Future[str]":
         """Gives the tree that they run on. A turn that has overtaken them stays open."""
         kind, self._kind = self._kind, "turn" if self._kind == "turn" else "checks"
         self._checking = goal.steps_begun
+        self._commands = goal.spec.checks if commands is None else commands
 
         def job(ledger: Ledger) -> str:
-            period = Period("checks", goal.turn_count, goal.capabilities.lives_in_editor)
+            period = Period("checks", goal.turn_count, goal.capabilities.lives_in_editor, self._commands)
             if kind != "turn":
                 self._begin(goal, replace(self._at_rest(goal), turn=period.turn) if self.jobs else period)
             return ledger.tree()
@@ -129,7 +165,9 @@ class Checkpoints:
 
         def job(_: Ledger) -> Changes:
             running = kind == "turn" or (kind == "checks" and not self.jobs)
-            period = Period(kind, goal.turn_count + (kind == "turn"), goal.capabilities.lives_in_editor)
+            period = Period(
+                kind, goal.turn_count + (kind == "turn"), goal.capabilities.lives_in_editor, self._commands
+            )
             return self._snapshot(goal, period if running else self._at_rest(goal))
 
         return self.use(job)
@@ -167,6 +205,7 @@ class Checkpoints:
                 self.jobs = False
                 self._snapshot(goal, self._at_rest(goal))
 
+        self.watch.end(())
         with suppress(GoalwardError):  # the next snapshot has the pulse to go by
             await self.use(job)
         await self.use(Ledger.close)
@@ -199,10 +238,10 @@ class Checkpoints:
             self._snapshot(goal, period)
             self._fresh = None
 
-    def _snapshot(self, goal: Goal, then: Period, calls: Sequence[ToolCall] = ()) -> Changes:
+    def _snapshot(self, goal: Goal, then: Period, writers: Writers | None = None) -> Changes:
         if self._start(goal, then):
             return Changes((), self._ledger.tree(), self._ledger.tree())
-        changes = self._ledger.snapshot(then, calls, self.swept_at())
+        changes = self._ledger.snapshot(then, writers, self.swept_at())
         self._serve_next_step(goal)
         return changes
 

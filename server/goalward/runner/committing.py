@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from goalward.checkpoints.authorship.reruns import HOOKS
 from goalward.checkpoints.hooks import mend_after_hooks
 from goalward.checkpoints.staging import Staging
 from goalward.checkpoints.tasks import TaskLedger
@@ -16,6 +17,7 @@ from goalward.goal.text import cut, listed
 from goalward.processes.capture import Capture
 from goalward.processes.redaction import scrubbed
 from goalward.processes.shell import run_in_shell, shell_name
+from goalward.runner.authorship import Authorship
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.resources import RunResources
 from goalward.views.commit_message import message_of
@@ -41,13 +43,17 @@ class Commit:
     tick: Tick | None
 
     async def make(self) -> events.Result:
+        authorship = Authorship.during(self.goal, self.checkpoints, self.resources)
+        if asking := await authorship.settle_work(self.step_id, self.tick[0] if self.tick else None):
+            return asking
         with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
             self._index, self._output = Path(scratch, "index"), Capture(OUTPUT_BYTES)
             staging, tree, is_new = await self.checkpoints.use(self._staged)
             if not is_new:
                 return await self.checkpoints.use(lambda _: self._already_in(staging))
             code = None
-            await self.checkpoints.begin_checks(self.goal)
+            await self.checkpoints.begin_checks(self.goal, HOOKS)
+            self._before_hooks = await self.checkpoints.use(lambda ledger: ledger.last_step())
             try:
                 await self.checkpoints.use(lambda ledger: ledger.open_commit(tree))
                 code = await self._run_git(Path(scratch, "message"))
@@ -127,7 +133,14 @@ class Commit:
         made = head if moved and (code == 0 or committed == tree) else None
         touched = {file.path for file in ledger.files(since=assessment.tree, everyone=True)}
         first_try = goal.pending.hooked != goal.turn_count
-        rewritten = not touched.isdisjoint(map(shown, staging.paths))
+        staged = (
+            staging.added_by_hooks(tree, committed) if made and committed and committed != tree else set()
+        )
+        ledger.note_staged(staged, self._before_hooks)
+        # A hook that refuses may have brought a file up to date, so that the next try passes.
+        rewritten = not touched.isdisjoint(
+            map(shown, staging.paths | staged) if made or not code else touched
+        )
         overtaken = parent != staging.head if made else moved  # by a commit of the user's
         if overtaken or (rewritten and first_try):
             if made:

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from goalward.goal.events import Event
 from goalward.goal.state import Goal
+from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.editor_edits import EditorEdits
 from goalward.runner.host import Host
 from goalward.runner.resources import RunResources
@@ -12,6 +13,7 @@ from goalward.runner.resources import RunResources
 
 class RunContext(Protocol):
     host: Host
+    checkpoints: Checkpoints
     edits: EditorEdits
     goal: Goal
 

@@ -81,6 +81,7 @@ class Interruptions:
             return
         # A turn that has ended is assessed in full, because `done` beats a limit.
         assessing = isinstance(goal.status, Active) and goal.assessment is not None and not goal.in_turn
+        assessing = assessing or bool(goal.work and goal.work.asks_claim)
         if longest and goal.time_used_at(time.time()) >= longest and not assessing:
             runner.post(events.Stop("time", time_limit(longest).reason))
         elif (own := _task_time_spent(goal)) and not assessing:

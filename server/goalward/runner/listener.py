@@ -40,6 +40,7 @@ class Listener:
         self._interruptions.heard()
         if activity.kind == "tool":
             self._interruptions.agent_runs(activity.text)
+            self._runner.checkpoints.watch.glance()
         if activity.text:
             runner = self._runner
             runner.host.activity(Path(runner.goal.folder), scrubbed(activity, runner.secrets))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from goalward.checkpoints.labels import LABELS, Reason
+from goalward.checkpoints.labels import DOUBTFUL, LABELS, Reason
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal.errors import GoalwardError
 from goalward.goal.plans.following import Editor, Followed, after_ticking, as_found, edited
@@ -187,4 +187,6 @@ def _edited(record: _Record, content: bytes, by: Editor) -> _Record:
 
 def _editor(reason: Reason) -> Editor:
     by_author: dict[str, Editor] = {"agent": "agent", "user": "user", "pulled": "user"}
+    if reason in DOUBTFUL:
+        return "unknown"
     return _EDITORS.get(reason) or by_author.get(LABELS[reason].author, "unknown")

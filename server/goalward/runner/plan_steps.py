@@ -16,6 +16,7 @@ from goalward.goal.plans.schedule import brief_of, next_task
 from goalward.goal.state import Goal
 from goalward.goal.text import listed
 from goalward.processes.tree import end_processes
+from goalward.runner.authorship import Authorship
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.committing import Commit
 from goalward.runner.host import Host
@@ -101,7 +102,7 @@ class PlanSteps:
         if not (checks := await self.checkpoints.use(owners)):
             return ()
         broken, seconds = {}, resources.settings.goals.check_timeout
-        await self.checkpoints.begin_checks(goal)
+        await self.checkpoints.begin_checks(goal, tuple(checks))
         try:
             for command, key in checks.items():
                 result = await run_check(
@@ -136,16 +137,20 @@ class PlanSteps:
             warnings=(*news, *followed.plan.warnings[:MAX_WARNINGS]),
         )
 
-    async def _set_aside(self, step_id: int) -> events.TaskSetAside:
+    async def _set_aside(self, step_id: int) -> events.Result:
         goal, key, unsaved, mentioned = self.goal, self._current.key, self._unsaved(), self._mentioned()
         await self._end_jobs()
+        await self.checkpoints.look(goal)
+        authorship = Authorship.during(goal, self.checkpoints, self.resources)
+        if asking := await authorship.settle_work(step_id, self.file.path):
+            return asking
         await self.checkpoints.look(goal)
 
         def set_aside(ledger: TaskLedger) -> events.TaskSetAside:
             self.file.follow(ledger, goal, mentioned)
             patch, report = ledger.set_aside(key, self.file.path, goal.turn_count, unsaved)
             left = listed([f"{path} ({why})" for path, why in report.left.items()])
-            warnings = [f"These changes could not be set aside: {left}."] if left else []
+            warnings = [f"These changes were not set aside: {left}."] if left else []
             if goal.commit and report.changed and head_commit(Path(goal.folder)) != self._current.head:
                 warnings.append("A commit made while it ran stays, with whatever of its work that holds.")
             return events.TaskSetAside(step_id, str(patch) if patch else None, tuple(warnings))

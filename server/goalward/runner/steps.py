@@ -12,6 +12,7 @@ from goalward.assess import guards, stages
 from goalward.assess.ledger_subject import LedgerSubject
 from goalward.assess.stages import Inquiry
 from goalward.checkpoints.ledger import Ledger
+from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal import effects, events
 from goalward.goal.assessment import Terms
 from goalward.goal.drift import drift_of
@@ -26,6 +27,7 @@ from goalward.processes.copies import sweep_in_background
 from goalward.processes.printed import latest_output
 from goalward.processes.redaction import scrubbed
 from goalward.processes.tree import alive
+from goalward.runner.authorship import Authorship
 from goalward.runner.checkpoints import Checkpoints, is_work, violations
 from goalward.runner.resources import RunResources
 from goalward.runner.setup import set_up
@@ -130,6 +132,7 @@ async def _check(step: effects.RunChecks, given: StepInputs) -> events.Checked:
             ran = await given.inquiry.in_folder(commands)
             # If the last one failed, nothing that they wrote can make this assessment pass.
             changes = await checkpoints.end_checks(goal, look=bool(ran) and not ran[-1].failed)
+        await Authorship.during(goal, checkpoints, given.resources).settle_protected()
         touched = changes.touched if changes and checkpoints.jobs else ()
         return ran
 
@@ -173,7 +176,7 @@ async def _set_up(given: StepInputs) -> None:
     await set_up(given.resources.state, Path(given.goal.folder), given.goal.spec.setup, given.inquiry.check)
 
 
-def _drift(goal: Goal, ledger: Ledger, began_with: str, touched: Sequence[str] = ()) -> Drift:
+def _drift(goal: Goal, ledger: TaskLedger, began_with: str, touched: Sequence[str] = ()) -> Drift:
     """A job may have changed a source file that it `touched`, and put it back before anyone looked."""
 
     def is_source(path: str) -> bool:

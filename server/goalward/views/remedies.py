@@ -44,6 +44,8 @@ _IN_EDITOR: dict[RemedyKind, _InEditor] = {
     "stop_first": _only(Button("Stop It and Go On", "goalward.stop", then_retry=True)),
     "answer_first": _InEditor("Decide about them first.", (_ANSWER,)),
     "answer_otherwise": _only(_ANSWER),
+    "answer_taken": _InEditor("Decide about it first.", (_ANSWER,)),
+    "leave_taken": _only(_ANSWER),
     "allow_requests": _InEditor("Resume to be asked."),
     "take_check": _InEditor("This project has `{argument}`."),
     "trust": _InEditor("{detail} trust it.", (Button("Trust Team Defaults", "goalward.trust"),)),

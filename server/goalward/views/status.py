@@ -12,7 +12,19 @@ from goalward.goal.progress import failure_count, failures_text
 from goalward.goal.proof import Proof
 from goalward.goal.quantities import format_count
 from goalward.goal.spec import GoalSpec
-from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Paused, Question, Turn, Waiting, why
+from goalward.goal.state import (
+    CHOICES,
+    OVERSTEPS,
+    Active,
+    Cleared,
+    Done,
+    Goal,
+    Paused,
+    Question,
+    Turn,
+    Waiting,
+    why,
+)
 from goalward.goal.text import counted, one_line
 from goalward.views.findings import finding_object
 from goalward.views.standing import is_undone, undoing
@@ -193,7 +205,7 @@ def reason(goal: Goal) -> Message:
 
 def next_steps(goal: Goal) -> list[str]:
     steps = NEXT_STEPS[goal.status.kind]
-    if any(question.kind == "violation" for question in goal.questions):
+    if any(question.kind in OVERSTEPS for question in goal.questions):
         steps = ("diff", *(step for step in steps if step != "resume"))
     return list(dict.fromkeys((*(("answer",) if goal.questions else ()), *steps)))
 

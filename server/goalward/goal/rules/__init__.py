@@ -12,6 +12,7 @@ from goalward.goal import events
 from goalward.goal.effects import CancelTurn, Effect, Sleep
 from goalward.goal.rules import (
     answers,
+    claims,
     controls,
     conversations,
     criteria,
@@ -60,6 +61,7 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.Judged: stages.judged,
     events.JudgeFailed: stages.judge_failed,
     events.Confirmed: stages.confirmed,
+    events.ClaimNeeded: claims.claim_needed,
     events.Delivered: delivery.delivered,
     events.CommitRefused: delivery.commit_refused,
     events.HookRewrote: delivery.hook_rewrote,

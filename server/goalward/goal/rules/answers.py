@@ -12,7 +12,7 @@ from goalward.goal.rules.edits import add_note, assessing, during_turn, with_tur
 from goalward.goal.rules.findings import ask_about_findings, with_standing_proof
 from goalward.goal.rules.outcomes import finish
 from goalward.goal.rules.tasks import answered_aside, answered_while_set_aside
-from goalward.goal.state import CHOICES, Active, Goal, Paused, Question, Review
+from goalward.goal.state import CHOICES, OVERSTEPS, Active, Goal, Paused, Question, Review
 from goalward.goal.text import listed, one_line
 from goalward.goal.transitions import move
 
@@ -64,8 +64,9 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
         goal = answered_while_set_aside(goal, event.choice)
     if "finding" in kinds and event.choice == "accept" and isinstance(goal.status, Review):
         goal = with_standing_proof(ask_about_findings(goal))
-    if isinstance(goal.status, Paused) and goal.status.cause == "boundary" and "violation" in kinds:
-        return move(goal, "resume")
+    if isinstance(goal.status, Paused) and goal.status.cause == "boundary" and kinds & {*OVERSTEPS}:
+        still_open = next((asked.text for asked in goal.questions if asked.kind in OVERSTEPS), None)
+        return move(goal, "pause", still_open, cause="boundary") if still_open else move(goal, "resume")
     if not isinstance(goal.status, Review) or goal.last_turn is None:
         return goal
     if event.choice == "reject":
@@ -106,6 +107,9 @@ def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
             return with_spec(goal, replace(goal.spec, paths=subject))
         case "violation", "allow":
             return replace(goal, consent=replace(consent, paths=consent.paths + subject))
+        case "taken", "restore":
+            note = "They have restored it. Do not discard, stash or commit changes that you did not make."
+            return add_note(goal, f"You took the user's uncommitted work in {listed(subject, 20)}. {note}")
         case "finding", "accept":
             return replace(goal, consent=replace(consent, findings=consent.findings + subject))
         case "finding", "reject":

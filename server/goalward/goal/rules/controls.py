@@ -17,7 +17,7 @@ from goalward.goal.rules.edits import (
     without_questions,
 )
 from goalward.goal.rules.limits import spent_limit
-from goalward.goal.state import Active, Blocked, Cleared, Done, Goal, Review, Streaks, Waiting
+from goalward.goal.state import OVERSTEPS, Active, Blocked, Cleared, Done, Goal, Review, Streaks, Waiting
 from goalward.goal.transitions import can_move, move
 
 INTERRUPTED = "The process that ran this goal ended."
@@ -50,16 +50,16 @@ def clear(goal: Goal, event: events.Clear) -> Goal:
     was_done = isinstance(goal.status, Done)
     replaced = event.replaced and not was_done
     if replaced:  # the questions about an assessment would be stale by then
-        kinds = ("check", "trust", "paths", "violation")
+        kinds = ("check", "trust", "paths", *OVERSTEPS)
         goal = replace(goal, unanswered=tuple(asked for asked in goal.questions if asked.kind in kinds))
-    goal = without_questions(goal, "check", "trust", "paths", "violation", "finding", "result")
+    goal = without_questions(goal, "check", "trust", "paths", *OVERSTEPS, "finding", "result")
     return move(goal, "clear", reason + " It was done." * was_done, replaced=replaced)
 
 
 def brought_back(goal: Goal, _: events.BroughtBack) -> Goal:
     goal = replace(without_assessment(goal), questions=goal.unanswered, unanswered=())
     goal = add_note(goal, "Another goal was worked on meanwhile. Read the files again before you edit.")
-    crossed = any(question.kind == "violation" for question in goal.questions)
+    crossed = any(question.kind in OVERSTEPS for question in goal.questions)
     return move(goal, "bring_back", "You went back to this goal.", cause="boundary" if crossed else "user")
 
 
@@ -79,6 +79,8 @@ def reopened(goal: Goal) -> Goal:
     """Active again, or a refusal that says what is in the way."""
     if any(question.kind == "violation" for question in goal.questions):
         raise GoalwardError("Files changed outside the boundaries.", Remedy("answer_first"))
+    if taken := next((question for question in goal.questions if question.kind == "taken"), None):
+        raise GoalwardError(taken.text, Remedy("answer_taken"))
     if isinstance(goal.status, Done):
         goal = add_note(goal, "The user reopened the goal. Check that all of it is met.")
     goal = with_fresh_counters(goal)

@@ -22,6 +22,7 @@ from goalward.goal.effects import (
     SetAside,
     WeighExpectations,
 )
+from goalward.goal.rules.claims import owed_question
 from goalward.goal.rules.conversations import before_prompt
 from goalward.goal.rules.edits import (
     assessing,
@@ -58,7 +59,7 @@ def next_step(goal: Goal) -> tuple[Goal, list[Effect]]:
     if pending.draft:
         return begin(goal, "starting"), [Draft(step_id)]
     if plan and plan.ending:
-        return begin(goal, "starting"), [SetAside(step_id)]
+        return _asking_for_claim(goal) or (begin(goal, "starting"), [SetAside(step_id)])
     if plan and (plan.stale or plan.current is None):
         return begin(goal, "starting"), [Advance(step_id)]
     if goal.baseline is None:
@@ -90,7 +91,16 @@ def _next_stage(goal: Goal, assessment: Assessment, step_id: int) -> tuple[Goal,
         case "confirm":
             return begin(goal, "checking"), [Confirm(step_id)]
         case "deliver":
-            return begin(goal, "checking"), [Deliver(step_id)]
+            return _asking_for_claim(goal) or (begin(goal, "checking"), [Deliver(step_id)])
+
+
+def _asking_for_claim(goal: Goal) -> tuple[Goal, list[Effect]] | None:
+    """Only the conversation that did the work can answer, so it is kept unless it cannot go on."""
+    if (question := owed_question(goal)) is None:
+        return None
+    goal, fresh = before_prompt(goal) if goal.pending.fresh else (goal, False)
+    goal = begin(set_pending(goal, reply=False), "working", asks_claim=True)
+    return goal, [Prompt(goal.steps_begun, question, fresh)]
 
 
 def begin(goal: Goal, phase: Phase, **details: Any) -> Goal:

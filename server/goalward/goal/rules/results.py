@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from goalward.goal import events
-from goalward.goal.evidence import CheckResult
+from goalward.goal.evidence import CheckResult, TakenWork
 from goalward.goal.messages import Message
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.edits import (
@@ -76,6 +76,10 @@ def diffed(goal: Goal, event: events.Diffed) -> Goal:
         )
         goal = add_warning(goal, f"{fact} They are in no diff, and no rollback undoes them.")
         goal = add_note(goal, f"{fact} Work only in {goal.folder}.")
+    if event.taken and not goal.finished:
+        text = taken_text(event.taken)
+        paths = (*event.taken.discarded, *event.taken.committed)
+        goal = _stopped_for(add_question(without_questions(goal, "taken"), "taken", text, paths), text)
     if event.audited != goal.spec.enforced:
         return goal  # the boundaries have changed again, so another audit is owed
     return held_to_boundaries(set_pending(goal, audit=False), event.violations)
@@ -89,12 +93,22 @@ def held_to_boundaries(goal: Goal, violations: tuple[str, ...]) -> Goal:
     goal = without_questions(goal, "violation")
     if not paths:
         return goal
-    goal = add_question(goal, "violation", violation_text(paths), paths, paths[0])
+    text = violation_text(paths)
+    return _stopped_for(add_question(goal, "violation", text, paths, paths[0]), text)
+
+
+def taken_text(taken: TakenWork) -> str:
+    acts = {"threw away or stashed": taken.discarded, "committed": taken.committed}
+    facts = (f"{act} your uncommitted work in {listed(paths)}" for act, paths in acts.items() if paths)
+    return f"The agent's commands {', and '.join(facts)}."
+
+
+def _stopped_for(goal: Goal, reason: str) -> Goal:
     if isinstance(goal.status, Review):
         goal = reassessed(without_questions(goal, "result"))
     if not can_move(goal, "overstep"):  # it has stopped already, and the question keeps it from resuming
         return goal
-    return move(goal, "overstep", violation_text(paths), cause="boundary")
+    return move(goal, "overstep", reason, cause="boundary")
 
 
 def step_failed(goal: Goal, event: events.StepFailed) -> Goal:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from goalward.goal import events
 from goalward.goal.rules.edits import add_note, set_pending, without_assessment
 from goalward.goal.rules.tasks import after_rollback
-from goalward.goal.state import BeforeRollback, Cleared, Goal, Paused, Question, why
+from goalward.goal.state import OVERSTEPS, BeforeRollback, Cleared, Goal, Paused, Question, why
 from goalward.goal.text import listed
 from goalward.goal.transitions import Move, move
 
@@ -65,7 +65,7 @@ def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
 
 def _paused(goal: Goal) -> Goal:
     """While a boundary's question is open, answering it must still start the loop again."""
-    crossed = next((asked.text for asked in goal.questions if asked.kind == "violation"), None)
+    crossed = next((asked.text for asked in goal.questions if asked.kind in OVERSTEPS), None)
     return move(
         goal, "roll_back", crossed or "Files were rolled back.", cause="boundary" if crossed else "user"
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ToolCall
+from goalward.goal.rules.claims import claim_ended
 from goalward.goal.rules.controls import reopened
 from goalward.goal.rules.conversations import after_attempt
 from goalward.goal.rules.edits import (
@@ -92,6 +93,10 @@ def ended(goal: Goal, event: events.TurnEnded) -> Goal:
     goal = without_questions(replace(goal, work=None, usage=goal.usage + attempt.usage), "permission")
     goal = replace(goal, conversation_cost=goal.conversation_cost + (attempt.usage.cost or 0.0))
     goal = set_pending(goal, reply=True, diff=goal.turn_count + 1)
+    if work.asks_claim and work.origin != "user":  # a message from the user makes it a turn
+        goal = claim_ended(goal, attempt)
+        if attempt.outcome == "ended":
+            return goal
     if attempt.outcome == "ended":
         return after_attempt(_counted(goal, work, attempt), attempt)
     if work.cancelling or work.wrap_up or not isinstance(goal.status, Active):

@@ -1,0 +1,65 @@
+"""Watching the workspace while a turn runs, so that each change can be placed in time."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from goalward.checkpoints.ledger import Ledger
+from goalward.goal.evidence import ToolCall
+
+BEAT_SECONDS, BEATS_PER_GLANCE = 0.05, 4
+SLOW_GLANCE_SECONDS, REST_AFTER_SLOW_GLANCE = 0.05, 10  # a large workspace gets a tenth of the time
+
+
+class TurnWatch:
+    """`use` runs a job on the ledger's thread."""
+
+    def __init__(self, use: Callable[[Callable[[Ledger], None]], object]) -> None:
+        self._use = use
+        self._beating: asyncio.Task[None] | None = None
+        self._last_beat = 0.0
+        self._stalls: list[tuple[float, float]] = []  # when this process was too busy to hear the agent
+        self._owed = False
+        self._next_glance = 0.0
+
+    def begin(self) -> None:
+        if self._beating is None:
+            self._last_beat, self._stalls = time.time(), []
+            self._beating = asyncio.create_task(self._keep_beating())
+
+    def glance(self) -> None:
+        """Notes what has changed so far. It gives way as soon as the turn ends."""
+        if self._beating and not self._owed:
+            self._owed = True
+            self._use(self._look)
+
+    def end(self, calls: Sequence[ToolCall]) -> list[ToolCall]:
+        """A call that was heard of just after a stall may have begun at any time during it."""
+        if self._beating:
+            self._beating.cancel()
+            self._beating = None
+            self._beat()
+        return [replace(call, began=self._earliest(call.began)) if call.began else call for call in calls]
+
+    def _earliest(self, heard: float) -> float:
+        return next((began for began, ended in self._stalls if began <= heard <= ended + BEAT_SECONDS), heard)
+
+    def _look(self, ledger: Ledger) -> None:
+        self._owed, began = False, time.monotonic()
+        if self._beating and began >= self._next_glance:
+            ledger.glance(lambda: self._beating is None)
+            if (took := time.monotonic() - began) > SLOW_GLANCE_SECONDS:
+                self._next_glance = began + took * REST_AFTER_SLOW_GLANCE
+
+    async def _keep_beating(self) -> None:
+        while True:
+            for _ in range(BEATS_PER_GLANCE):
+                await asyncio.sleep(BEAT_SECONDS)
+                self._beat()
+            self.glance()
+
+    def _beat(self) -> None:
+        before, self._last_beat = self._last_beat, time.time()
+        if self._last_beat - before > 2 * BEAT_SECONDS:
+            self._stalls.append((before, self._last_beat))
