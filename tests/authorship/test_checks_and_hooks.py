@@ -61,6 +61,14 @@ async def test_a_lock_file_that_the_agent_does_not_know_of_is_committed_if_the_c
     assert committed(project, "Cargo.lock") == "rand\nserde\n"
 
 
+def test_what_a_check_generates_in_a_worktree_is_merged_but_its_report_is_not(project):
+    project.agent.play([FIX, ADD])
+    writes = "grep -q rand deps.txt && sort deps.txt | tee yarn.lock > report.txt; true"
+    assert project.shell("run", f"{GOAL}\ncheck: {writes}", "--worktree").code == 0
+    assert project.shell("merge").code == 0
+    assert committed(project, "yarn.lock") == "rand\nserde\n" and not (project.folder / "report.txt").exists()
+
+
 async def test_setting_a_task_aside_undoes_what_its_check_generated(project, loop):
     project.agent.play(ADD, giving_up())
     await run_plan(loop)

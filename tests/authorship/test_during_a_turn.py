@@ -134,7 +134,7 @@ async def test_setting_a_task_aside_leaves_the_users_work(project, loop, moment)
     if moment == "command":
         close_gate(project)
     project.agent.play(giving_up(FIX, GENERATE, *([do.hold()] if moment == "thinking" else [])))
-    project.agent.claim(but="notes|private")
+    project.agent.claim(only="lock")
     await start_plan(loop)
     async with at_the_gate(project) if moment == "command" else loop.while_thinking(project.agent):
         work_from_a_shell(project)
@@ -181,12 +181,15 @@ async def test_in_the_goals_own_worktree_nothing_needs_a_claim(project, loop):
     assert not project.agent.claim_prompts
 
 
-async def test_another_chats_file_is_not_the_goals(project, loop):
+@pytest.mark.parametrize("command_runs", [False, True])
+async def test_another_chats_file_is_not_the_goals(project, loop, command_runs):
     async with ScriptedHost() as host:
         project.configure(agent={"host": host.setting})
         await loop.do("set", f"{GOAL}\nboundaries: calc.py", options=RunOptions(agent="vscode"))
         chat, other = await host.prompted(1), host.new_chat(project.folder)
-        chat.emit("chat/toolCallComplete", toolCallId=chat.calls("bash", "make"), result={"success": True})
+        command = chat.calls("bash", "make")
+        if not command_runs:
+            chat.emit("chat/toolCallComplete", toolCallId=command, result={"success": True})
         call = chat.calls("edit", {"path": "calc.py"})
         project.write("calc.py", FIXED)
         chat.emit("chat/toolCallComplete", toolCallId=call, result={"success": True})
@@ -194,6 +197,8 @@ async def test_another_chats_file_is_not_the_goals(project, loop):
         other.types("Write my notes")
         other.calls("create", {"path": "ideas.md"})
         project.write("ideas.md", "From another chat\n")
+        await eventually(lambda: other.uri in host.subscribed, "a look at the other chat")
+        await time_passes(0.1)
         chat.ends()
         assert (await loop.stopped())["status"] == "done"
         assert [file.path for file in loop.turns[0].files] == ["calc.py"]

@@ -101,6 +101,16 @@ async def test_what_the_user_writes_just_before_the_move_stays_theirs(project, l
     )
 
 
+async def test_a_file_is_followed_through_several_moves_and_everyones_edits(project, loop):
+    moves = [do.shell("mv config one"), do.hold(), do.shell("mv one two && sed -i '1i top' two/app.txt")]
+    project.agent.play([FIX, *moves])
+    await loop.do("set", GOAL, options=COMMIT)
+    async with loop.while_thinking(project.agent):
+        project.write("one/app.txt", NOTES.replace("number 5", "of mine") + MINE)
+    await loop.stopped()
+    assert committed(project, "two/app.txt") == "top\n" + NOTES and "of mine" in project.read("two/app.txt")
+
+
 async def test_setting_a_move_aside_loses_nothing(project, loop):
     project.agent.play(giving_up(do.shell("mv config settings")))
     status = await run_plan(loop)

@@ -269,7 +269,7 @@ class Delivery:
             self.edits_left -= 1
             folder = self.project.folder
             existing = sorted(
-                file for name in ("shared*", "app*", "own-*") for file in folder.glob(f"*/{name}")
+                file for name in ("shared*", "app*", "own-*") for file in folder.glob(f"[cs]*/{name}")
             )
             known = self.pick.choice(existing)
             self.user_appends(
@@ -305,7 +305,7 @@ class Delivery:
         else:
             turns[-1].insert(0, write("test_calc.py", f"{TESTS}\n    def test_one(self):\n{ONE}"))
         self.project.agent.play(*turns, "Nothing more.")
-        self.project.agent.claim(but="^(?!gen/)")
+        self.project.agent.claim(only="^gen/")
 
     async def goalward(self, *words):
         """Its last record. The user may edit while the model thinks, or a command, check or hook runs."""

@@ -151,9 +151,9 @@ class ScriptedAgent:
     def judge(self, *steps):
         self._script("judge", steps)
 
-    def claim(self, *actions, but=None):
-        """How it answers when asked for its changes: with these actions, or without the paths that match."""
-        self._save("claims.json", {"actions": _step(actions), "except": but})
+    def claim(self, *actions, only=None):
+        """How it answers when asked for its changes: with these actions, or with the paths that match."""
+        self._save("claims.json", {"actions": _step(actions), "only": only})
 
     def behave(
         self, login_required=False, reloads="load", name="scripted", modes=(), helper=None, models=None

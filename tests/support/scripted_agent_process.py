@@ -134,9 +134,11 @@ class Session:
     def claim(self, text):
         log("claim", text=text)
         script = FOLDER / "claims.json"
-        told = json.loads(script.read_text()) if script.exists() else {"actions": [], "except": None}
+        told = json.loads(script.read_text()) if script.exists() else {"actions": [], "only": None}
         paths = re.findall(r"^- `(.*?)`", text, re.MULTILINE)
-        own = [path for path in paths if self.wrote(path) and not re.search(told["except"] or "$^", path)]
+        own = [
+            path for path in paths if (re.search(told["only"], path) if told["only"] else self.wrote(path))
+        ]
         reply = {"do": "say", "text": "\n".join(own) or "None.", "times": 1}
         return Turn(self, 0).run(told["actions"] or [reply])
 

@@ -40,6 +40,11 @@ class Change(NamedTuple):
     def concerns_a_file(self) -> bool:
         return _file(self.before) != _file(self.after)
 
+    @property
+    def moves_a_folder(self) -> bool:
+        """Whether a folder came or went."""
+        return bool(self.before and self.before.is_folder) != bool(self.after and self.after.is_folder)
+
 
 def _file(entry: Entry | None) -> Entry | None:
     return None if entry is None or entry.is_folder else entry

@@ -27,6 +27,7 @@ Reason = Literal[
     "restored",
     "reverted",
     "thinking",
+    "other_chat",
     "disowned",
     "beside_check",
     "saved",
@@ -67,6 +68,7 @@ LABELS: dict[Reason, Label] = {
     "restored": Label("unknown", True, "put there by a rollback"),
     "reverted": Label("unknown", True, "you have reverted it before"),
     "thinking": Label("user", False, "changed during a turn, while none of the agent's calls could write"),
+    "other_chat": Label("user", False, "changed during a tool call of another chat, which named it"),
     "disowned": Label("user", False, "the agent did not claim that change"),
     "beside_check": Label("user", False, "changed while a check ran, but the check does not change it"),
     "saved": Label("user", False, "you changed it in the editor"),
@@ -77,7 +79,7 @@ LABELS: dict[Reason, Label] = {
 }
 
 # These are taken for the user's, but not known to be. As evidence, they still count against the agent.
-DOUBTFUL: frozenset[Reason] = frozenset({"thinking", "disowned", "beside_check"})
+DOUBTFUL: frozenset[Reason] = frozenset({"thinking", "other_chat", "disowned", "beside_check"})
 UNSETTLED: frozenset[Reason] = frozenset({"check", "staged"})  # until the commands are run again
 ONLY_COPIES: frozenset[Reason] = frozenset({"only_copy", "own_only_copy"})
 

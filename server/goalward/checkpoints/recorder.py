@@ -126,7 +126,7 @@ class Recorder:
         )
         journal.add_private(origins.private)
         in_turn = {path: change for path, change in changes.items() if by_time[path][0] == "in_turn"}
-        turn_steps = TurnSteps(self._objects, writers.windows, sightings, in_turn)
+        turn_steps = TurnSteps(self._objects, writers, sightings, in_turn)
 
         def label(path: str) -> tuple[Reason, int]:
             return by_time.get(path) or ("in_turn", timeline.period.turn)

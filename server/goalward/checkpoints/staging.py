@@ -6,10 +6,11 @@ from pathlib import Path
 
 from goalward.checkpoints.authorship.carried import carried_over
 from goalward.checkpoints.authorship.ledger import MIXED
+from goalward.checkpoints.authorship.moves import Move, moves_in
 from goalward.checkpoints.authorship.own_work import OwnWork
 from goalward.checkpoints.entry import MAX_STORED, Change, Entry
 from goalward.checkpoints.incoming import git_mode
-from goalward.checkpoints.lines import LineReader, lines_in, most_alike
+from goalward.checkpoints.lines import LineReader, lines_in
 from goalward.checkpoints.merge import Merge3, merge_all
 from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.writing import on_disk
@@ -41,7 +42,7 @@ class Staging:
         )
         self._checked_out: dict[tuple[str, Staged], Entry] = {}
         self._work: dict[str, Change] = {}
-        self._moved: dict[str, str] = {}  # where each file came from that held uncommitted changes
+        self._moved: dict[str, Move] = {}
 
     @property
     def paths(self) -> set[str]:
@@ -50,7 +51,11 @@ class Staging:
     def add(self, work: OwnWork) -> None:
         self.whole, self.merged = set(), {}
         self._work = {change.path: change for change in work.changes}
-        self._moved, left = self._moves(), dict(work.left)
+        moves = moves_in(
+            self.objects, work.steps, work.own, lambda path, at: not self._is_committed(path, at)
+        )
+        self._moved = {path: move for path, move in moves.items() if self._committed(move.source)}
+        left = dict(work.left)
         paths = {*left, *(change.path for change in work.changes)}
         nested = {path for path in paths if _is_nested(self.committer.folder, path)}
         ignored = self.committer.ignored(paths - nested) if paths else set()
@@ -66,10 +71,10 @@ class Staging:
             self.whole.discard(path)
             self.merged.pop(path, None)
             left[path] = why
-        for path, source in self._moved.items():
-            if path in left:  # or the commit would only delete the file
-                self.whole.discard(source)
-                left[source] = left[path]
+        for path, move in self._moved.items():
+            if path in left and path not in self.paths:  # or the commit would only delete the file
+                self.whole.discard(move.source)
+                left[move.source] = left[path]
         for path in gaining_a_key(self.committer.folder, self.paths, self.keys):
             if path in self.whole or self._holds_key(self.merged[path]):  # or it is on a line of the user's
                 self.whole.discard(path)
@@ -107,7 +112,9 @@ class Staging:
             )
             if not (changed := [change for change in found if change.concerns_a_file]):
                 return tree
-            given |= {path: self._as_staged(path, entry) for path, entry, _ in changed}
+            given |= {
+                path: self._as_staged(path, entry, self._in_head.get(path)) for path, entry, _ in changed
+            }
 
     def restage(self, commit: str | None) -> None:
         """The user's index follows the commit, so that what it shows as staged stays the same."""
@@ -115,7 +122,7 @@ class Staging:
         for path in self.paths:
             old, new, now = self._in_head.get(path), committed.get(path), index.get(path)
             if now and not old and path in self._moved:  # `git mv` has staged it under its new name
-                old = self._committed(self._moved[path])
+                old = self._committed(self._moved[path].source)
             if now == new:
                 continue
             if now in (old, self._at_start.get(path)):
@@ -135,10 +142,11 @@ class Staging:
     def _add(self, change: Change) -> bool:
         path, before, after = change
         committed = self._in_head.get(path)
-        if after and (source := self._moved.get(path)) and (original := self._committed(source)):
-            if merged := self._carried(path, self._work[source].before, after, original):
-                self.merged[path] = merged
-            return merged is not None
+        if after and (move := self._moved.get(path)) and (original := self._committed(move.source)):
+            entry = move.applied_to(self.objects, self._kept(move.source, original)._replace(mode=after.mode))
+            if entry and (staged := self._as_staged(path, entry, original)):
+                self.merged[path] = staged
+            return path in self.merged
         if after is None or any(
             self._is(path, before, each) for each in {committed, self._at_start.get(path)}
         ):
@@ -148,17 +156,6 @@ class Staging:
         else:
             return False
         return True
-
-    def _moves(self) -> dict[str, str]:
-        new = {path: after for path, before, after in self._work.values() if after and not before}
-        moves = {}
-        for path, before, after in self._work.values():
-            if after or not (new and before and self._committed(path)) or self._is_committed(path, before):
-                continue
-            if target := most_alike(self.objects, before, new):
-                moves[target] = path
-                del new[target]
-        return moves
 
     def _holding_theirs(self, work: OwnWork) -> dict[str, str]:
         """The files that would take lines of the user's into the commit, each with the reason."""
@@ -181,7 +178,7 @@ class Staging:
         for path, after in suspects.items():
             staged = self.merged.get(path)
             lines = lines_in(self.committer.blob(staged)) if staged else read(after)
-            original = self._committed(self._moved.get(path, path))
+            original = self._committed(self._moved[path].source if path in self._moved else path)
             added = lines - lines_in(self.committer.blob(original)) if original else lines
             if carried[path].is_in(after, added):
                 found[path] = MIXED if path in theirs else THEIRS
@@ -197,8 +194,7 @@ class Staging:
             self._is(path, entry, each) for each in {self._in_head.get(path), self._at_start.get(path)}
         )
 
-    def _as_staged(self, path: str, entry: Entry | None) -> Staged | None:
-        like = self._in_head.get(path)
+    def _as_staged(self, path: str, entry: Entry | None, like: Staged | None) -> Staged | None:
         if entry is None or not entry.stored:
             return entry and like
         content = self.objects.read([entry.oid])[entry.oid]

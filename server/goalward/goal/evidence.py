@@ -66,6 +66,7 @@ class Attempt:
     error: str = ""
     retry_after: float | None = None  # seconds, where a rate limit says
     dead_end: DeadEnd | None = None
+    other_calls: tuple[ToolCall, ...] = ()  # of other conversations in the folder, where those can be seen
     remedies: tuple[Remedy, ...] = ()  # for the error
 
 

@@ -16,7 +16,7 @@ from goalward.checkpoints.tasks import TaskLedger
 from goalward.checkpoints.timing.windows import Writers
 from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Diffed
-from goalward.goal.evidence import Changes, FileChange, ToolCall
+from goalward.goal.evidence import Attempt, Changes, FileChange
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.runner.approvals import boundary_of
 from goalward.runner.turn_watch import TurnWatch
@@ -107,10 +107,10 @@ class Checkpoints:
         return self.use(job)
 
     def end_turn(
-        self, goal: Goal, step_id: int, turn: int, calls: Sequence[ToolCall], jobs: Coroutine[Any, Any, bool]
+        self, goal: Goal, step_id: int, turn: int, attempt: Attempt, jobs: Coroutine[Any, Any, bool]
     ) -> "asyncio.Future[Diffed]":
         """`jobs` is whether any of the agent's still runs. It is asked first, so none can write unseen."""
-        self._kind, calls = "idle", self.watch.end(calls)
+        self._kind, calls = "idle", self.watch.end(attempt.tool_calls)
         asked: Future[bool] = asyncio.run_coroutine_threadsafe(jobs, asyncio.get_running_loop())
 
         def job(ledger: TaskLedger) -> Diffed:
@@ -119,7 +119,7 @@ class Checkpoints:
                 self.jobs = asked.result()
             self._reports_calls = self._reports_calls or bool(calls)
             unreported = had_jobs or ledger.in_worktree or not self._reports_calls
-            writers = writers_of(goal, calls, all_along=unreported, left_jobs=self.jobs)
+            writers = writers_of(goal, calls, attempt.other_calls, all_along=unreported, left_jobs=self.jobs)
             mark = ledger.mark() if ledger.started() else (0, None)
             changes = self._snapshot(goal, self._at_rest(goal), writers)
             taken = ledger.look_for_taken(mark, writers.windows)

@@ -18,12 +18,12 @@ class Listener:
     def __init__(self, runner: RunContext, interruptions: Interruptions) -> None:
         self._runner = runner
         self._interruptions = interruptions
-        self._calls: tuple[ToolCall, ...] = ()
+        self._ended = Attempt("ended")
 
-    def take_calls(self) -> tuple[ToolCall, ...]:
-        """The tool calls of the attempt that has just ended."""
-        calls, self._calls = self._calls, ()
-        return calls
+    def take_attempt(self) -> Attempt:
+        """The one that has just ended. Each is given once."""
+        ended, self._ended = self._ended, Attempt("ended")
+        return ended
 
     def conversation_opened(self, conversation: str) -> None:
         if conversation != self._runner.goal.conversation:
@@ -95,7 +95,7 @@ class Listener:
         return denial
 
     def turn_ended(self, attempt: Attempt) -> None:
-        self._calls = attempt.tool_calls
+        self._ended = attempt
         self._interruptions.heard()
         self._interruptions.follow_branch()
         self._runner.post(events.TurnEnded(attempt))

@@ -263,9 +263,9 @@ class Runner:
             case effects.Prompt():
                 self._spawn(self._prompt(effect))
             case effects.Diff(step_id, turn):
-                calls = self.listener.take_calls()
-                diffing = self.checkpoints.end_turn(self.goal, step_id, turn, calls, self._has_jobs())
-                self._spawn(self._step(step_id, lambda: self._diffed(diffing, calls)))
+                attempt = self.listener.take_attempt()
+                diffing = self.checkpoints.end_turn(self.goal, step_id, turn, attempt, self._has_jobs())
+                self._spawn(self._step(step_id, lambda: self._diffed(diffing, attempt.tool_calls)))
             case effects.Sleep(wait):
                 self._spawn(self._sleep(wait), lambda goal: _wait_of(goal) == wait)
             case effects.CancelTurn():

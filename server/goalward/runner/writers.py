@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.timing.windows import Writers
@@ -15,8 +16,10 @@ _WRITES_NO_FILE = re.compile(
 )
 
 
-def writers_of(goal: Goal, calls: Sequence[ToolCall], *, all_along: bool, left_jobs: bool) -> Writers:
-    """`all_along`, something may have written that no call accounts for."""
+def writers_of(
+    goal: Goal, calls: Sequence[ToolCall], others: Sequence[ToolCall], *, all_along: bool, left_jobs: bool
+) -> Writers:
+    """`others` are another chat's. `all_along`, something may have written that no call accounts for."""
     reads, tests = Allowances(Path(goal.folder)), Allowances(Path(goal.folder), goal.spec.checks)
 
     def may_write(call: ToolCall) -> bool:
@@ -24,10 +27,13 @@ def writers_of(goal: Goal, calls: Sequence[ToolCall], *, all_along: bool, left_j
             return not call.command or missing_grants(call.command, reads) != []
         return call.kind == "edit" or (call.kind == "other" and not _WRITES_NO_FILE.search(call.title))
 
-    writing = [call for call in calls if may_write(call)]
-    writers = Writers.of(Path(goal.folder), writing, lambda part: missing_grants(part, tests) == [])
+    def of(made: Sequence[ToolCall]) -> Writers:
+        writing = list(filter(may_write, made))
+        return Writers.of(Path(goal.folder), writing, lambda part: missing_grants(part, tests) == [])
+
+    writers = replace(of(calls), others=of(others).windows)
     if not (all_along or left_jobs):
         return writers
     # Any command may have started the job that is still running.
-    starts = [call.began or 0.0 for call in writing if call.kind != "edit"]
+    starts = [call.began or 0.0 for call in writers.calls if call.kind != "edit"]
     return writers.and_anything_from(None if all_along else min(starts, default=None))

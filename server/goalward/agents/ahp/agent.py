@@ -7,12 +7,14 @@ message about to arrive, so it may span several of the chat's turns.
 import asyncio
 import itertools
 import logging
+from dataclasses import replace
 
 from goalward.agents.ahp.chat import ENDINGS, is_command, is_from_user, replay
 from goalward.agents.ahp.connection import LOST, SNAPSHOT
 from goalward.agents.ahp.conversation import Conversation
 from goalward.agents.ahp.discovery import HostFinder
 from goalward.agents.ahp.feed import DELETED, DISCONNECTED, Feed
+from goalward.agents.ahp.other_chats import OtherChats
 from goalward.agents.ahp.processes import background_jobs, runtime_session
 from goalward.agents.ahp.requests import Requests
 from goalward.agents.ahp.turn import Turn, failure_of
@@ -37,6 +39,7 @@ class HostAgent:
         self._setup, self._listener = setup, listener
         self._missed = missed
         self._requests = Requests(setup, listener)
+        self._others = OtherChats(finder, setup.folder)
         self._sender: asyncio.Task[None] | None = None
         self._turn: Turn | None = None
         self._queued: str | None = None  # Goalward's message, until the host starts it
@@ -94,6 +97,7 @@ class HostAgent:
                 self._feed.conversation.chat.cancel()
             self._turn.cancelled = True
             self._end_turn()
+        await self._others.close()
         await self._feed.disconnect()
 
     async def _send(self, prompt: str) -> None:
@@ -189,6 +193,8 @@ class HostAgent:
             self._runtime_sessions.add(session)
         if self._turn:
             call = self._turn.apply(action, from_subagent=channel != conversation.chat.uri)
+            if call and conversation.has_goal and call.request().kind == "execute":
+                self._others.follow(conversation.id)
             self._requests.apply(
                 conversation.connection, channel, action, call, cancelled=self._turn.cancelled
             )
@@ -233,4 +239,4 @@ class HostAgent:
             self._feed.conversation.chat.withdraw(self._queued)
         turn, self._turn, self._queued = self._turn, None, None
         if turn:
-            self._listener.turn_ended(turn.attempt(failure))
+            self._listener.turn_ended(replace(turn.attempt(failure), other_calls=self._others.take_calls()))

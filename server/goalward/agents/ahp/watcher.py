@@ -15,7 +15,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from goalward.agents.ahp.chat import COMMAND, Chat, is_from_user
+from goalward.agents.ahp.chat import COMMAND, Chat, is_from_user, replay
 from goalward.agents.ahp.connection import ROOT, SNAPSHOT, Connection
 from goalward.agents.ahp.discovery import HostFinder
 from goalward.agents.ahp.session import conversation_of, folders_of, is_archived, is_busy
@@ -58,8 +58,9 @@ class ChatWatcher:
         finder: Callable[[], HostFinder],
         wanted: Callable[[Json], bool],
         report: Callable[[Sighting], None],
+        hear: Callable[[str, Json], None] = lambda conversation, action: None,
     ) -> None:
-        self._finder, self._wanted, self._report = finder, wanted, report
+        self._finder, self._wanted, self._report, self._hear = finder, wanted, report, hear
         self._since = 0.0  # what ended before this is history
         self._seen_until: dict[str, float] = {}  # the same, for a session that has been looked into
         self._summaries: dict[str, Json] = {}
@@ -166,6 +167,8 @@ class ChatWatcher:
                 ]
                 for turn in filter(None, (*new, field(state, "activeTurn"))):
                     sight("turn", text(turn, "id"), turn)
+                    for earlier in replay(turn):
+                        self._hear(conversation, earlier)
                 if steering := field(state, "steeringMessage"):
                     sight("steering", text(steering, "id"), steering)
                 for queued in items(state, "queuedMessages") if chat.turn else ():
@@ -178,6 +181,8 @@ class ChatWatcher:
                 )
             elif running and not chat.turn:
                 self._stirred[session].set()
+            elif isinstance(action, dict):
+                self._hear(conversation, action)
 
         return read
 

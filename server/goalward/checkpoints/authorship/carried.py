@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from goalward.checkpoints.entry import Entry
-from goalward.checkpoints.labels import LABELS, Step
+from goalward.checkpoints.labels import Step
 from goalward.checkpoints.lines import LineReader, Lines
 from goalward.checkpoints.objects import Objects
 
+_BY_PROGRAMS = ("reproduced", "hooked", "output", "ticked", "pulled")
 _ROOM = 8 * 1024 * 1024  # of the user's untouched files, only this much is compared line by line
 # Two people may write the same short line. These many characters are no coincidence.
 _LONG_LINE, _OWN_FILE, _EDIT = 30, 8, 60
@@ -67,7 +68,7 @@ def carried_over(
         if not (step.after and step.after.oid):
             continue
         if step.id not in own:
-            if LABELS[step.reason].author in ("user", "unknown") and step.after.oid not in agents:
+            if step.reason not in _BY_PROGRAMS and step.after.oid not in agents:
                 note(step.path, step.before, step.after)
             continue
         agents.add(step.after.oid)

@@ -37,11 +37,14 @@ class Sightings:
         self._contents: dict[str, bytes] = {}
         self._room = _ROOM
         self.first: dict[str, Entry | None] = {}  # how each sighted path was at the turn's start
+        self.moved_folders: set[str] = set()  # those that came or went
 
     def look(self, find: Callable[[Callable[[bytes], str]], Iterable[Change]]) -> None:
         """`find` gives what has changed since the last look, and passes each content to its argument."""
         began = time.time_ns()
         for change in find(self._keep):
+            if change.moves_a_folder:
+                self.moved_folders.add(change.path)
             if change.concerns_a_file:
                 self.first.setdefault(change.path, change.before)
                 seen = self._paths[change.path]

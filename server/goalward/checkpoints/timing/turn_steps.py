@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from goalward.checkpoints.entry import Change, Entry
-from goalward.checkpoints.labels import LABELS, Reason, Step
+from goalward.checkpoints.labels import LABELS, Reason, Step, is_foreign
 from goalward.checkpoints.lines import most_alike
 from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.timing.sightings import CLOCK_LAG, Sighting, Sightings
-from goalward.checkpoints.timing.windows import SECOND, Window
+from goalward.checkpoints.timing.windows import SECOND, Window, Writers
 
 # A call is reported a moment after it begins.
 _SLACK = SECOND // 10
@@ -22,21 +22,20 @@ _MOST_TITLES = 3
 
 Verdict = tuple[Reason, tuple[str, ...]]  # with the commands that were running, if it is in doubt
 _USERS: Verdict = "thinking", ()
+_RANK = {reason: rank for rank, reason in enumerate(LABELS)}  # the lowest counts most against the agent
 
 
 class TurnSteps:
     """`changes` are all that the turn made, by path."""
 
     def __init__(
-        self, objects: Objects, windows: Sequence[Window], sightings: Sightings, changes: Mapping[str, Change]
+        self, objects: Objects, writers: Writers, sightings: Sightings, changes: Mapping[str, Change]
     ) -> None:
         self._objects = objects
-        self._windows = windows
+        self._windows, self._other_chats = writers.windows, writers.others
         self._sightings = sightings
-        self._moved_folders = {
-            path
-            for path, before, after in changes.values()
-            if any(each and each.is_folder for each in (before, after)) and None in (before, after)
+        self._moved_folders = sightings.moved_folders | {
+            path for path in changes if changes[path].moves_a_folder
         }
         passing = (Change(path, entry, entry) for path, entry in sightings.first.items())
         self._changes = {change.path: change for change in passing} | dict(changes)
@@ -70,7 +69,7 @@ class TurnSteps:
     def reason(self, path: str) -> Reason:
         """The one that counts most against the agent."""
         reasons = {step.reason for step in self._chains.get(path, ())}
-        return next((reason for reason in LABELS if reason in reasons), "in_turn")
+        return min(reasons or {"in_turn"}, key=_RANK.__getitem__)
 
     def passing(self, others: Iterable[str]) -> Iterator[Step]:
         """Of the files that ended as they began, those in which the agent undid or moved someone's work."""
@@ -81,7 +80,7 @@ class TurnSteps:
             chain = self._chains[path]
             doubtful = (step.after for step in chain if step.reason == "in_turn")
             was_moved = any(entry and entry.oid in arrived for entry in doubtful)
-            if was_moved or any(step.reason == "thinking" for step in chain):
+            if was_moved or any(is_foreign(step.reason) for step in chain):
                 yield from chain
 
     def in_order(self, steps: Iterable[Step]) -> list[Step]:
@@ -110,15 +109,17 @@ class TurnSteps:
         return steps
 
     def _verdicts(self, change: Change, seen: Sequence[Sighting]) -> list[Verdict]:
+        def named_by(windows: Sequence[Window]) -> Iterator[tuple[int, Verdict]]:
+            for window in windows:
+                if window.names(change.path, is_new=change.before is None, moved_folders=self._moved_folders):
+                    yield from _named(window, seen).items()
+
         verdicts = [self._unnamed(each) for each in seen]
-        for window in self._windows:
-            if window.names(change.path, is_new=change.before is None, moved_folders=self._moved_folders):
-                for number, verdict in _named(window, seen).items():
-                    if verdicts[number][0] != "named" and (verdict[0], verdicts[number][0]) != (
-                        "in_turn",
-                        "commanded",
-                    ):
-                        verdicts[number] = verdict
+        for number, verdict in named_by(self._other_chats):
+            if _is_own(verdict):
+                verdicts[number] = "other_chat", ()
+        for number, verdict in named_by(self._windows):
+            verdicts[number] = min(verdict, verdicts[number], key=lambda each: _RANK[each[0]])
         for number, each in enumerate(seen):
             if each.written and not any(_overlaps(window, each.written) for window in self._windows):
                 verdicts[number] = _USERS  # a call only moved what the user had just written
@@ -154,7 +155,7 @@ class TurnSteps:
         for path in sorted(self._chains, reverse=True):
             chain = self._chains[path]
             if path in inside and len(chain) == 1 and not chain[0].change.concerns_a_file:
-                chain[0] = chain[0]._replace(reason=next(each for each in LABELS if each in inside[path]))
+                chain[0] = chain[0]._replace(reason=min(inside[path], key=_RANK.__getitem__))
             if chain:
                 inside.setdefault(path.rpartition("/")[0], set()).update(step.reason for step in chain)
 

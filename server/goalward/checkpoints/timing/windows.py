@@ -4,7 +4,7 @@ import math
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -66,6 +66,7 @@ class Writers:
 
     calls: Sequence[ToolCall] = ()
     windows: Sequence[Window] = (Window(),)
+    others: Sequence[Window] = ()  # of another chat's calls
 
     @classmethod
     def of(
@@ -77,7 +78,7 @@ class Writers:
     def and_anything_from(self, moment: float | None) -> "Writers":
         """For a job that runs from that time on, in seconds, or all along."""
         window = Window(moment * SECOND if moment else -math.inf, title="a background job")
-        return Writers(self.calls, [*self.windows, window])
+        return replace(self, windows=[*self.windows, window])
 
 
 def _windows(folder: Path, call: ToolCall, only_looks: Callable[[str], bool]) -> Iterator[Window]:
