@@ -19,7 +19,7 @@ from tests.support import scripted_agent as do
 from tests.support.plans import giving_up, history, plan_of, ready_to_commit, start_plan
 from tests.support.project import BROKEN, FIXED, TESTS
 from tests.support.scripted_host import ScriptedHost
-from tests.support.waiting import eventually, time_passes
+from tests.support.waiting import eventually, time_passes, until
 
 GENERATE = do.shell("sh generate.sh")
 
@@ -172,6 +172,16 @@ async def test_what_a_job_writes_after_its_command_has_ended_is_held_to_the_boun
             await time_passes(0.2)
         await eventually((project.folder / "package-lock.json").exists)
     assert (await loop.stopped())["cause"] == "boundary"
+
+
+def test_after_a_crash_what_the_turn_wrote_is_not_taken_for_the_users(project):
+    project.agent.play(do.write("calc.py", BROKEN + "# soon\n"), [GENERATE, do.hang()], FIX)
+    owner = project.start("run", GOAL, "--commit")
+    until(lambda: project.agent.holding("hang"), "the second turn")
+    owner.kill()
+    owner.wait()
+    assert project.shell("resume").code == 0 and "package-lock.json" in project.agent.claim_prompts[0]
+    assert history(project.folder) == [("Fix add()", ["calc.py", "package-lock.json"])]
 
 
 async def test_in_the_goals_own_worktree_nothing_needs_a_claim(project, loop):

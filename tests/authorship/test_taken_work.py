@@ -68,8 +68,10 @@ async def test_work_that_is_only_edited_moved_or_given_back_is_not_asked_about(p
     assert (await loop.run(GOAL))["status"] == "done"
 
 
-async def test_the_users_own_commit_and_checkout_during_a_turn_are_not_asked_about(project, loop):
-    project.agent.play([do.shell(FIX_IN_PLACE), do.hold(), do.shell("touch calc.py")])
+@pytest.mark.parametrize("server", [[], [do.shell("sh server.sh")]])
+async def test_the_users_own_commit_and_checkout_during_a_turn_are_not_asked_about(project, loop, server):
+    project.write("server.sh", "sleep 600 >/dev/null 2>&1 &\n")
+    project.agent.play([*server, do.shell(FIX_IN_PLACE), do.hold(), do.shell("touch calc.py")])
     await loop.do("set", GOAL)
     async with loop.while_thinking(project.agent):
         project.git("checkout", "notes.txt")

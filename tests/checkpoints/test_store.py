@@ -151,3 +151,23 @@ def test_a_damaged_journal_or_a_missing_workspace_is_explained(folder, begin):
     next(run.state.rglob("*.journal")).write_bytes(b"nonsense" * 100)
     with pytest.raises(GoalwardError, match="clear --purge"):
         run.ledger.files()
+
+
+def test_a_journal_of_format_2_keeps_what_it_knew_of_the_users_changes(folder, begin):
+    run = begin()
+    run.turn({"unnamed": "1", "bystander": "1"})
+    run.begin("checks")
+    write(folder, {"out/report": "1"})
+    run.begin("idle")
+    (journal,) = run.state.rglob("*.journal")
+    with closing(sqlite3.connect(journal)) as database:
+        database.executescript(
+            """ALTER TABLE steps DROP commands; DROP INDEX steps_by_reason; PRAGMA user_version = 2;
+            UPDATE steps SET reason = 'check' WHERE reason = 'output';
+            INSERT INTO facts SELECT 'bystanders', json_array(id) FROM steps
+            WHERE path = CAST('bystander' AS BLOB)"""
+        )
+    run.reopen()
+
+    assert run.authors() == {"bystander": "user", "out/report": "check", "unnamed": "unknown"}
+    assert run.rollback().changed == ("unnamed",)

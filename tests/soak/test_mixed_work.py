@@ -192,10 +192,11 @@ class World:
             )
         self.goalward("diff")  # recovers a turn that was cut short, and so asks about its strays
         self.verify_authors()
-        if any(asked["kind"] == "violation" for asked in self.editor.status["questions"]):
-            await self.editor.do("pause")
-            await self.editor.do("answer", "revert all")
-            await self.editor.app.idle(project.folder)
+        for kind, choice in (("violation", "revert"), ("taken", "leave")):
+            if any(asked["kind"] == kind for asked in self.editor.status["questions"]):
+                await self.editor.do("pause")
+                await self.editor.do("answer", f"{choice} all")
+                await self.editor.app.idle(project.folder)
 
     def verify_authors(self):
         """What passes for the user's is exempt from the boundaries."""

@@ -27,6 +27,7 @@ from goalward.workspace.paths.boundary import Boundary
 T = TypeVar("T")
 
 FRESH_SECONDS = 0.05
+MOST_CALLS = 2000  # an adapter forgets the oldest beyond this
 
 
 def violations(goal: Goal, ledger: TaskLedger) -> tuple[str, ...]:
@@ -110,6 +111,8 @@ class Checkpoints:
         self, goal: Goal, step_id: int, turn: int, attempt: Attempt, jobs: Coroutine[Any, Any, bool]
     ) -> "asyncio.Future[Diffed]":
         """`jobs` is whether any of the agent's still runs. It is asked first, so none can write unseen."""
+        # After a crash, the turn's calls are lost.
+        heard_all = self._kind == "turn" and len(attempt.tool_calls) < MOST_CALLS
         self._kind, calls = "idle", self.watch.end(attempt.tool_calls)
         asked: Future[bool] = asyncio.run_coroutine_threadsafe(jobs, asyncio.get_running_loop())
 
@@ -118,7 +121,7 @@ class Checkpoints:
             with suppress(Exception):
                 self.jobs = asked.result()
             self._reports_calls = self._reports_calls or bool(calls)
-            unreported = had_jobs or ledger.in_worktree or not self._reports_calls
+            unreported = had_jobs or ledger.in_worktree or not (heard_all and self._reports_calls)
             writers = writers_of(goal, calls, attempt.other_calls, all_along=unreported, left_jobs=self.jobs)
             mark = ledger.mark() if ledger.started() else (0, None)
             changes = self._snapshot(goal, self._at_rest(goal), writers)

@@ -36,4 +36,4 @@ def writers_of(
         return writers
     # Any command may have started the job that is still running.
     starts = [call.began or 0.0 for call in writers.calls if call.kind != "edit"]
-    return writers.and_anything_from(None if all_along else min(starts, default=None))
+    return writers.and_anything_from(None if all_along else min(starts, default=None), is_job=left_jobs)

@@ -21,7 +21,7 @@ from goalward.checkpoints.labels import Step, is_foreign
 from goalward.checkpoints.lines import LineReader
 from goalward.checkpoints.merge import Merge3, merge_all
 from goalward.checkpoints.rollback import Report
-from goalward.checkpoints.timing.windows import Window
+from goalward.checkpoints.timing.windows import JOB, Window
 from goalward.checkpoints.undoing import UNSAVED, Plan
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import TakenWork
@@ -43,7 +43,9 @@ class GivingLedger(WorkLedger):
     ) -> TakenWork | None:
         """Since the `mark`. It gives all that is taken and not yet answered for, if there is news."""
         since, heads = mark
-        if heads is None or self.in_worktree or all(window.edited for window in windows):
+        # Only commands count. While a server of the agent's runs, the user goes on using git.
+        windows = [window for window in windows if window.title not in ("", JOB) and not window.edited]
+        if heads is None or self.in_worktree or not windows:
             return None
         head = heads[0] if heads else None
         with suppress(GitError), self._open(write=True) as journal:
@@ -107,7 +109,7 @@ class GivingLedger(WorkLedger):
         steps: dict[str, list[Step]] = {}
         for step in turn:
             is_by_command = step.reason in _BY_COMMANDS or (step.reason == "named" and is_reset(step.path))
-            if is_by_command and not self._is_nested(step.path):
+            if is_by_command and step.commands != (JOB,) and not self._is_nested(step.path):
                 steps.setdefault(step.path, []).append(step)
         if not (steps and head):  # before the first commit, no file is more uncommitted than another
             return {}

@@ -13,6 +13,7 @@ from goalward.checkpoints.mentions import Mentions
 from goalward.goal.evidence import ToolCall
 
 SECOND = 10**9
+JOB = "a background job"
 
 _PART = re.compile(r"""(?:'[^']*'|"[^"]*"|[^;&|\n])+""")
 _JOINED_STREAMS = re.compile(r"\d?>&\d|&(?=>)")
@@ -75,9 +76,9 @@ class Writers:
         """`only_looks` is whether a simple command reads or tests the files that it names."""
         return cls(calls, [window for call in calls for window in _windows(folder, call, only_looks)])
 
-    def and_anything_from(self, moment: float | None) -> "Writers":
-        """For a job that runs from that time on, in seconds, or all along."""
-        window = Window(moment * SECOND if moment else -math.inf, title="a background job")
+    def and_anything_from(self, moment: float | None, *, is_job: bool) -> "Writers":
+        """For a job, or calls that were not heard of: from that time on, in seconds, or all along."""
+        window = Window(moment * SECOND if moment else -math.inf, title=JOB if is_job else "")
         return replace(self, windows=[*self.windows, window])
 
 

@@ -1,0 +1,73 @@
+"""Which call a change is put down to, for calls that are reported on time, late, early or not at all."""
+
+import time
+
+import pytest
+
+from goalward.checkpoints.timing.windows import Writers
+from goalward.goal.evidence import ToolCall
+from goalward.goal.spec import GoalSpec
+from goalward.goal.state import Goal
+from goalward.runner.writers import writers_of
+from tests.support.workspaces import Run, write
+
+EDIT, COMMAND = ("edit", "Edit", ("a.txt",)), ("execute", "Run", (), "make")
+
+
+@pytest.mark.parametrize(
+    ("call", "began", "ended", "author"),
+    [
+        (EDIT, -1, 1, "agent"),
+        (EDIT, 1, 1.1, "agent"),  # reported late
+        (EDIT, -1.1, -1, "agent"),  # reported as done before it was
+        (EDIT, -9, -8, "unknown"),  # an editor saved it long afterwards
+        (EDIT, 8, 9, "user"),
+        (EDIT, None, None, "agent"),
+        (("edit", "Edit", ("b.txt",)), -1, 1, "user"),
+        (("edit", "Edit"), -1, 1, "unknown"),
+        (COMMAND, -1, 1, "unknown"),
+        (COMMAND, -2, -1, "user"),
+        (COMMAND, 1, 2, "user"),
+        (COMMAND, -2, None, "unknown"),
+        (COMMAND, None, 2, "unknown"),
+        (("execute", "Run", (), "make &"), -2, -1, "unknown"),
+        (("execute", "Run", (), "make 2>&1 && echo 'a & b'"), -2, -1, "user"),
+    ],
+)
+def test_a_change_is_placed_by_its_time(tmp_path, call, began, ended, author):
+    """The times are seconds from the change."""
+    write(tmp_path / "work", {"a.txt": "old\n"})
+    run = Run(tmp_path / "work", tmp_path / "state")
+    run.begin()
+    write(run.folder, {"a.txt": "new\n"})
+    now = time.time()
+    timed = ToolCall(*call, began=began and now + began, ended=ended and now + ended)
+    run.ledger.snapshot(run.idle, Writers.of(run.folder, [timed]))
+    assert run.authors() == {"a.txt": author}
+    assert [file.path for file in run.ledger.files(doubtful=True)] == ["a.txt"]
+
+
+@pytest.mark.parametrize(
+    ("command", "named"),
+    [
+        ("sed -i 's/a;b/c|d/' src/a.py", True),
+        ("cd src && echo 1 >a.py", True),
+        ("cat README.md >> './src/a.py'", True),
+        ("black src/*.py", True),
+        ("cp a.py src/", True),
+        ("black /work/src/a.py", True),
+        ("black src", False),
+        ("black .", False),
+        ("cat src/a.py && make", False),
+        ("python src/a.py", False),
+        ("pytest -q src/a.py", False),
+        ("git add src/a.py && git commit -m Work", False),
+    ],
+)
+def test_a_command_names_only_what_it_may_write(command, named):
+    goal = Goal("id", "/work", GoalSpec("Fix it", checks=("pytest",)), 0.0, "agent")
+    writers = writers_of(
+        goal, [ToolCall("execute", "Run", (), command)], (), all_along=False, left_jobs=False
+    )
+    (window,) = writers.windows
+    assert window.names("src/a.py", is_new=False, moved_folders=()) == named
