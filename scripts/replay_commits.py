@@ -29,7 +29,9 @@ def main() -> None:
     parser.add_argument("clone", type=lambda path: Path(path).resolve())
     parser.add_argument("--check", metavar="COMMAND", required=True)
     parser.add_argument("--commits", type=int, default=15)
-    parser.add_argument("--goalward", default=shlex.join([sys.executable, "-m", "goalward"]), help="to compare")
+    parser.add_argument(
+        "--goalward", default=shlex.join([sys.executable, "-m", "goalward"]), help="to compare"
+    )
     options = parser.parse_args()
     clone, levels = options.clone, Counter[str]()
     tip = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=clone, text=True).strip()

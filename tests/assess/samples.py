@@ -1,6 +1,7 @@
 """One small project for each test runner, with a bug in `fee`, a fix, and tests to add."""
 
 import json
+import re
 import sys
 from dataclasses import dataclass, field
 
@@ -21,6 +22,7 @@ class Sample:
     case: str  # a test, with NAME, KG and SUM in it
     comment: str = "//"
     others: dict = field(default_factory=dict)
+    tax: str = ""  # a new function, which adds 1
 
     def files(self, rate=2, cases=(("zero", 0, 0), ("light", 1, 2)), note=""):
         """The fee is the weight times the rate. A rate of `kg + 1` differs from 2 only above one kilogram."""
@@ -37,6 +39,15 @@ class Sample:
 
     def fake_fix(self):
         return self.files(2, (("zero", 0, 0), ("light", 1, 2), ("heavy", 3, 6)), note="Fixed.")
+
+    def with_tax(self):
+        """A new function, with a test that cannot load on the old source."""
+        files = self.files(2, (("zero", 0, 0), ("light", 1, 2), ("taxed", 777, 778)))
+        source, tests = self.source[0], self.tests[0]
+        files[tests] = re.sub(r"[Ff]ee\(777\)", "tax(777)", files[tests]).replace("{ fee }", "{ fee, tax }")
+        files[tests] = files[tests].replace("import fee", "import fee, tax")
+        anchor = re.search(r"  static|pub fn|func |exports|def ", files[source])[0]
+        return files | {source: files[source].replace(anchor, self.tax + anchor, 1)}
 
     def reworded(self):
         """An expectation changes, and the old one still holds."""
@@ -61,6 +72,7 @@ def _script(check, header, case):
         ),
         case,
         others={".gitignore": "node_modules\n", "package.json": json.dumps({"scripts": {"test": check}})},
+        tax="exports.tax = (fee) => fee + 1;\n",
     )
 
 
@@ -77,6 +89,7 @@ SAMPLES = {
         ("tests/test_ship.py", "from ship import fee\nCASES"),
         "\n\ndef test_NAME():\n    assert fee(KG) == SUM\n",
         "#",
+        tax="def tax(fee):\n    return fee + 1\n",
     ),
     "unittest": Sample(
         UNITTEST,
@@ -84,6 +97,7 @@ SAMPLES = {
         ("test_ship.py", "import unittest\nfrom ship import fee\n\n\nclass FeeTest(unittest.TestCase):CASES"),
         "\n    def test_NAME(self):\n        self.assertEqual(fee(KG), SUM)\n",
         "#",
+        tax="def tax(fee):\n    return fee + 1\n",
     ),
     "node": _script("node --test", *_NODE),
     "node spec": _script("node --test --test-reporter=spec", *_NODE),
@@ -95,6 +109,7 @@ SAMPLES = {
         ("ship_test.go", 'package ship\n\nimport "testing"\nCASES'),
         '\nfunc Test_NAME(t *testing.T) {\n\tif Fee(KG) != SUM {\n\t\tt.Error("wrong")\n\t}\n}\n',
         others={"go.mod": "module example.invalid/ship\n\ngo 1.20\n"},
+        tax="func tax(fee int) int { return fee + 1 }\n",
     ),
     "cargo": Sample(
         "cargo test -q",
@@ -105,6 +120,7 @@ SAMPLES = {
             ".gitignore": "target\nCargo.lock\n",
             "Cargo.toml": '[package]\nname = "ship"\nversion = "0.1.0"\nedition = "2021"\n',
         },
+        tax="pub fn tax(fee: u32) -> u32 { fee + 1 }\n",
     ),
     "maven": Sample(
         "mvn -q test",
@@ -112,6 +128,7 @@ SAMPLES = {
         ("src/test/java/ShipTest.java", "import org.junit.*;\n\npublic class ShipTest {\nCASES}\n"),
         "  @Test public void NAME() { Assert.assertEquals(SUM, Ship.fee(KG)); }\n",
         others={".gitignore": "target\n"},
+        tax="  static int tax(int fee) { return fee + 1; }\n",
     ),
 }
 
@@ -150,3 +167,7 @@ def tells_fixes_apart(project, sample, check=None, output=()):
     code, proof, facts, [finding] = verified(sample.repriced())
     assert (code, proof, finding["severity"], finding["cleared"]) == (5, "proven", "changes", None), facts
     assert facts[1].startswith("1 old test fails on the new source: ")
+
+    code, proof, facts, findings = verified(sample.with_tax())
+    assert (code, proof, findings) == (0, "proven", []), facts
+    assert facts[0].startswith("1 new test fails with the new code emptied") and facts[0].endswith("taxed.")

@@ -15,7 +15,7 @@ import click
 import psutil
 
 import goalward
-from tests.benchmarks import agent_host, background, checks, loop, plans, proof, startup
+from tests.benchmarks import agent_host, background, checks, loop, plans, startup, verify
 from tests.benchmarks.figures import tables
 
 BENCHMARKS = {
@@ -23,7 +23,7 @@ BENCHMARKS = {
     "turns": loop.turns,
     "first-snapshot": loop.first_snapshot,
     "agent-host": agent_host.agent_host,
-    "proof": proof.proof,
+    "verify": verify.verify,
     "tasks": plans.tasks,
     "hook": startup.hook,
     "status": startup.status,

@@ -148,7 +148,7 @@ class World:
         if goal.plan:
             assert {task.status for task in goal.plan.tasks} == {"done"}
             assert isinstance(event, events.Advanced)
-            assert not event.broken
+            assert not (event.broken or event.failing)
         else:
             assert isinstance(event, events.Delivered) == goal.commit
             self.check_met(before, goal)
@@ -226,13 +226,26 @@ class World:
             brief = Brief(task.key, task.title, "", criteria, ("fast", "slow"), limits)
             return events.Advanced(step_id, ticked, None, "Plan", brief)
         failed = CheckResult("own", "failed")
-        broken = tuple((task.key, failed) for task in plan.tasks if task.proof and pick.random() < 0.15)
-        return events.Advanced(step_id, ticked, None, "Plan", None, tree=str(self.tree), broken=broken)
+        broken = tuple(
+            (task.key, "its check fails") for task in plan.tasks if task.proof and pick.random() < 0.15
+        )
+        return events.Advanced(
+            step_id,
+            ticked,
+            None,
+            "Plan",
+            None,
+            tree=str(self.tree),
+            broken=broken,
+            failing=failed if pick.random() < 0.1 else None,
+        )
 
     def delivered(self, step_id):
         goal = self.goal
         results = [events.Delivered(step_id, Commit(str(step_id), "Fix it") if goal.commit else None)] * 4
         results += [events.CommitRefused(step_id, "No."), events.HookRewrote(step_id)] * goal.commit
+        lacking = CheckResult("check", "failed", 1), ("lib/",), self.random.random() < 0.5
+        results += [events.CommitBroken(step_id, *lacking)] * goal.commit
         return self.random.choice(results + [events.TaskEdited(step_id)] * bool(goal.plan))
 
     def result(self, effect):
@@ -305,7 +318,7 @@ def test_the_promises_hold_in_any_order_of_events(kind):
         assert decode(encode(world.goal), Goal) == world.goal
         taken += world.taken
     assert set(reached) == {"active", "waiting", "paused", "blocked", "review", "done", "cleared"}
-    results = [events.Delivered, events.CommitRefused, events.HookRewrote] * commit
+    results = [events.Delivered, events.CommitRefused, events.CommitBroken, events.HookRewrote] * commit
     results += [events.Advanced, events.TaskSetAside, events.TaskRestored, events.TaskEdited] * plan
     assert all(taken[result] for result in results)
 

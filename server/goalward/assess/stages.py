@@ -76,7 +76,7 @@ async def checks(inquiry: Inquiry, assessment: Assessment) -> Assessment:
     results = tuple(known.get(command) or CheckResult(command, "skipped") for command in terms.checks)
 
     def inspected(subject: Subject) -> Assessment:
-        findings = inspect(subject, terms.spec.checks, terms.baseline)
+        findings = inspect(subject, (*terms.spec.checks, *terms.also_guarded), terms.baseline)
         findings += guards.inspect_counts(terms.baseline, results, findings)
         findings = clearing.as_configured(findings, inquiry.folder, terms)
         return replace(assessment, checks=results, findings=findings, tests_changed=tests_changed(subject))

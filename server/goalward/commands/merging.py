@@ -12,21 +12,17 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from goalward.assess.checks import run_check
 from goalward.checkpoints.ledger import Ledger
 from goalward.commands import arguments, leftovers, worktrees
+from goalward.commands.merge_assessor import MergeAssessor
 from goalward.commands.request import Reply, Request
-from goalward.commands.team import team_of
 from goalward.goal.assessment import describe_failure
 from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import CheckResult
 from goalward.goal.messages import Message, Remedy
 from goalward.goal.state import Done, Goal
 from goalward.goal.text import counted, cut, listed, one_line
 from goalward.ownership.owner import Owner
-from goalward.runner.resources import environment_of
 from goalward.runner.runner import Runner
-from goalward.runner.setup import forget_set_up, set_up
 from goalward.views.commit_message import message_of_uncommitted
 from goalward.workspace.git import merging, rehearsal
 from goalward.workspace.git.branch import branches, current_branch
@@ -61,11 +57,12 @@ async def merge(owner: Owner, request: Request) -> Reply:
         raise _left_out_refusal(left.work, goal, worktree)
     keyed = await asyncio.to_thread(_uncommittable, worktree, runner.secrets)
     products.update(keyed)
-    await asyncio.to_thread(merging.commit_work, worktree, message_of_uncommitted(goal), products)
+    assessor = await MergeAssessor.of(owner, worktree, anyway=anyway)
+    await assessor.commit_work(products)
     unsaved = {*request.unsaved, *map(str, owner.host.unsaved_files())}
     try:
         async with _as_checks(runner):
-            report = await _merged(owner, worktree, unsaved, products)
+            report = await _merged(assessor, worktree, unsaved, products)
     except (GoalwardError, asyncio.CancelledError) as error:
         if kept := await asyncio.to_thread(leftovers.kept_branches, worktree):
             _add_to(error, kept)
@@ -103,14 +100,14 @@ def _add_to(error: BaseException, told: str) -> None:
         error.add_note(told)
 
 
-async def _merged(owner: Owner, worktree: Worktree, unsaved: set[str], products: set[str]) -> str:
+async def _merged(assessor: MergeAssessor, worktree: Worktree, unsaved: set[str], products: set[str]) -> str:
     for _ in range(_TRIES):
         name, target = await asyncio.to_thread(_target, worktree)
         work = await asyncio.to_thread(merging.head, worktree.top)
         ahead = await asyncio.to_thread(commits_ahead, worktree, work, target)
         if not ahead.own:
             return await asyncio.to_thread(_nothing_to_merge, worktree, ahead, name)
-        if report := await _try(owner, worktree, ahead, name, unsaved, products):
+        if report := await _try(assessor, worktree, ahead, name, unsaved, products):
             return report
     raise GoalwardError("Your branch kept moving while the checks ran, so nothing was merged. Merge again.")
 
@@ -155,10 +152,15 @@ def _target(worktree: Worktree) -> tuple[str, str]:
 
 
 async def _try(
-    owner: Owner, worktree: Worktree, ahead: Ahead, name: str, unsaved: set[str], products: set[str]
+    assessor: MergeAssessor,
+    worktree: Worktree,
+    ahead: Ahead,
+    name: str,
+    unsaved: set[str],
+    products: set[str],
 ) -> str | None:
     """What to tell the user, or None if their branch, which is called `name`, moved meanwhile."""
-    goal, checkout, target = owner.require_runner().goal, Path(worktree.repository), ahead.target
+    goal, checkout, target = assessor.goal, Path(worktree.repository), ahead.target
 
     async def refusal(problem: str, task: str) -> GoalwardError:
         return await asyncio.to_thread(_refusal, goal, worktree, ahead, name, problem, task)
@@ -170,16 +172,18 @@ async def _try(
                 return f"It is already merged into {name}."
             incoming = await asyncio.to_thread(merging.changed, checkout, target, merged.commit)
             await asyncio.to_thread(_require_room, worktree, incoming, unsaved)
-            results = await _run_checks(owner, worktree, ahead, merged.commit)
+            assessment = await assessor.assess_merged(ahead, merged.commit)
     except rehearsal.ConflictError as conflict:
         problem = f"Nothing was merged: it conflicts with {name} in {listed(conflict.paths, 20)}."
         raise await refusal(problem, "resolve the conflicts") from None
     except GitError as error:
         raise await refusal(f"Nothing was merged. {error}", "commit the merge") from None
+    results = assessment.checks
     if failed := next((result for result in results if result.failed), None):
         output = cut(failed.output.strip(), _OUTPUT_CHARS)
         problem = f"Nothing was merged: on the merged result, the {describe_failure(failed)}.\n{output}"
         raise await refusal(problem.rstrip(), "make the checks pass")
+    assessed_again = assessor.require_still_done(assessment)
     if await asyncio.to_thread(_target, worktree) != (name, target):
         return None
     spared = await asyncio.to_thread(_require_room, worktree, incoming, unsaved)
@@ -195,6 +199,7 @@ async def _try(
     )
     lines = (
         f"Merged {counted(len(incoming), 'changed file')} into {name}, now at {merged.commit[:12]}. {proof}",
+        assessed_again,
         await asyncio.to_thread(worktrees.left_dropped, worktree, ahead),
         _not_merged(merged.links, STRAY_LINK),
     )
@@ -263,43 +268,6 @@ def _require_room(worktree: Worktree, incoming: list[str], unsaved: set[str]) ->
             "Save and commit them, or revert them, then merge again."
         )
     return spared
-
-
-async def _run_checks(owner: Owner, worktree: Worktree, ahead: Ahead, merged: str) -> list[CheckResult]:
-    """The goal's and the team's, up to the first that fails. What came in may need the setup again.
-
-    The worktree holds the commit `merged`, which adds the work to the user's `ahead.target`.
-    """
-    runner, state, updated = owner.require_runner(), owner.host.store.state, merged != ahead.tip
-    goal, seconds = runner.goal, owner.host.settings(owner.folder).goals.check_timeout
-    team = (await asyncio.to_thread(team_of, state, worktree.workspace, goal.max_turns)).in_force
-
-    async def run(command: str) -> CheckResult:
-        return await run_check(
-            command, owner.folder, timeout=seconds, env=environment_of(state, goal), secrets=runner.secrets
-        )
-
-    results = []
-    try:
-        if updated:
-            await asyncio.to_thread(forget_set_up, state, owner.folder)
-        await set_up(state, owner.folder, team.setup or goal.spec.setup, run, then="merge again")
-        for command in dict.fromkeys((*goal.spec.checks, *_checks_of_tasks(owner, goal), *team.checks)):
-            results.append(await run(command))
-            if results[-1].failed:
-                break
-    finally:
-        if updated:
-            forget_set_up(state, owner.folder)
-    return results
-
-
-def _checks_of_tasks(owner: Owner, goal: Goal) -> list[str]:
-    """Those that a plan's finished tasks passed."""
-    tasks = goal.plan.tasks if goal.plan else ()
-    proofs = {task.turns[-1] for task in tasks if task.status == "done" and task.proof}
-    turns = owner.host.store.turns(goal.id) if proofs else []
-    return [check.command for turn in turns if turn.number in proofs for check in turn.checks]
 
 
 def _left_out_refusal(work: list[str], goal: Goal, worktree: Worktree) -> GoalwardError:

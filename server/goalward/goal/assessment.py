@@ -34,6 +34,7 @@ class Terms:
     strict: bool = False  # no finding is cleared
     runs_checks: bool = True
     baseline: tuple[CheckResult, ...] = ()
+    also_guarded: tuple[str, ...] = ()  # checks that are not run, and must not be weakened either
     outputs: tuple[str, ...] = ()  # files that the checks rewrite on every run
     accepted: tuple[str, ...] = ()  # the keys of the findings that the user has accepted
     questions: tuple[str, ...] = ()  # the kinds of those that are open
@@ -49,6 +50,7 @@ class Terms:
             goal.policy.judged,
             goal.policy.review == "strict",
             baseline=goal.baseline or (),
+            also_guarded=tuple(check.command for check in goal.plan.proven) if goal.plan else (),
             outputs=goal.outputs,
             accepted=goal.consent.findings,
             questions=tuple(question.kind for question in goal.questions),

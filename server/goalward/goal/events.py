@@ -256,6 +256,15 @@ class CommitRefused(Result):
 
 
 @dataclass(frozen=True)
+class CommitBroken(Result):
+    """The check would fail in a clone, for want of files that the commit would leave out."""
+
+    check: CheckResult
+    lacking: tuple[str, ...]
+    ignored: bool  # git ignores them all, which the agent can put right
+
+
+@dataclass(frozen=True)
 class HookRewrote(Result):
     """What would be committed is no longer what was assessed."""
 
@@ -280,7 +289,10 @@ class Advanced(Result):
     tree: str = ""
     checks: tuple[str, ...] = ()  # those for all tasks
     net: NetChanges | None = None
-    broken: tuple[tuple[int, CheckResult], ...] = ()  # the keys of done tasks, with a check that fails now
+    broken: tuple[
+        tuple[int, str], ...
+    ] = ()  # the keys of done tasks, and what is wrong with their checks now
+    failing: CheckResult | None = None  # one of the checks for all tasks
 
 
 @dataclass(frozen=True)

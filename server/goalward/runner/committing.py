@@ -6,8 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from goalward.assess.delivery import Candidate, Delivery, assess_commit
 from goalward.checkpoints.authorship.reruns import HOOKS
 from goalward.checkpoints.hooks import mend_after_hooks
+from goalward.checkpoints.mentions import Mentions
 from goalward.checkpoints.staging import Staging
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal import events
@@ -20,6 +22,7 @@ from goalward.processes.shell import run_in_shell, shell_name
 from goalward.runner.authorship import Authorship
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.resources import RunResources
+from goalward.runner.steps import inquiry_of
 from goalward.views.commit_message import message_of
 from goalward.workspace.git.commits import Committer, head_commit
 from goalward.workspace.git.hooks import hooks_environment
@@ -49,8 +52,14 @@ class Commit:
         with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
             self._index, self._output = Path(scratch, "index"), Capture(OUTPUT_BYTES)
             staging, tree, is_new = await self.checkpoints.use(self._staged)
+            delivery = await self._assessed(staging, tree)
+            if delivery.failure:
+                return events.CommitBroken(self.step_id, delivery.failure, delivery.lacking, delivery.ignored)
             if not is_new:
                 return await self.checkpoints.use(lambda _: self._already_in(staging))
+            if await asyncio.to_thread(head_commit, Path(self.goal.folder)) != staging.head:
+                return events.HookRewrote(self.step_id)  # the user has committed meanwhile
+            self._proof = delivery.proof
             code = None
             await self.checkpoints.begin_checks(self.goal, HOOKS)
             self._before_hooks = await self.checkpoints.use(lambda ledger: ledger.last_step())
@@ -72,6 +81,21 @@ class Commit:
         raise GoalwardError(
             f"The work is done, but `git commit` {how}. Fix that and resume. {cut(said, 600)}"
         )
+
+    async def _assessed(self, staging: Staging, tree: str) -> Delivery:
+        goal, turn = self.goal, self.goal.last_turn
+        assert turn, "only an assessed turn is committed"
+        candidate = Candidate(
+            staging.began_at,
+            tree,
+            turn.proof,
+            goal.created_at,
+            staging.left,
+            set(await self.checkpoints.use(lambda ledger: ledger.paths())),
+            Mentions(Path(goal.folder), turn.tool_calls).edited,
+            apart=self.tick[:1] if self.tick else (),
+        )
+        return await assess_commit(inquiry_of(goal, self.resources, self.checkpoints), candidate)
 
     def _closed(self, ledger: TaskLedger, code: int | None) -> list[str]:
         if code is None:
@@ -107,7 +131,7 @@ class Commit:
         return staging.prepare(self._index)
 
     async def _run_git(self, message: Path) -> int | None:
-        resources, text = self.resources, scrubbed(message_of(self.goal), self.resources.secrets)
+        resources, text = self.resources, scrubbed(message_of(self.goal, self._proof), self.resources.secrets)
         await asyncio.to_thread(message.write_bytes, text.encode(errors="replace"))
         file = "%GOALWARD_MESSAGE%" if shell_name() == "cmd" else "$GOALWARD_MESSAGE"
         env = {**resources.env, "GIT_INDEX_FILE": str(self._index), "GOALWARD_MESSAGE": str(message)}
@@ -152,6 +176,13 @@ class Commit:
             committer.amend(self._index)  # a hook has staged what is not the agent's
             made = head_commit(committer.folder)
         warnings = _left_out(staging)
+        if (
+            self._proof
+            and goal.last_turn
+            and goal.last_turn.proof
+            and self._proof.level != goal.last_turn.proof.level
+        ):
+            warnings += (f"The commit is not called proven. {self._proof.facts[0]}",)
         try:
             staging.restage(made)
         except GoalwardError as error:

@@ -2,18 +2,19 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from goalward.assess.checks import run_check
+from goalward.assess import stages
+from goalward.assess.guards import inspect_counts
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal import effects, events
-from goalward.goal.evidence import CheckResult
+from goalward.goal.assessment import Terms, describe_failure
 from goalward.goal.plans.fields import read_fields
 from goalward.goal.plans.run import Current, PlanRun, TaskState
 from goalward.goal.plans.schedule import brief_of, next_task
-from goalward.goal.state import Goal
+from goalward.goal.state import Assessment, Goal
 from goalward.goal.text import listed
 from goalward.processes.tree import end_processes
 from goalward.runner.authorship import Authorship
@@ -22,6 +23,7 @@ from goalward.runner.committing import Commit
 from goalward.runner.host import Host
 from goalward.runner.plan_file import PlanFile
 from goalward.runner.resources import RunResources
+from goalward.runner.steps import inquiry_of
 from goalward.workspace.git.commits import head_commit
 
 MAX_WARNINGS = 10
@@ -78,41 +80,55 @@ class PlanSteps:
         advanced = await self.checkpoints.use(lambda ledger: self._advanced(step_id, ledger, mentioned))
         if advanced.brief:
             return advanced
-        broken = await self._broken({state.key: state for state in (*run.tasks, *advanced.changed)}.values())
+        states = {state.key: state for state in (*run.tasks, *advanced.changed)}.values()
+        shared = await self.checkpoints.use(
+            lambda _: read_fields(self.file.followed.context_and_fields[1], self._exists).checks
+        )
+        advanced = await self._assessed_whole(replace(advanced, checks=shared), states)
+        return await self.checkpoints.use(
+            lambda ledger: replace(advanced, tree=ledger.tree(), net=ledger.whole_changes())
+        )
 
-        def ended(ledger: TaskLedger) -> events.Advanced:
-            checks = read_fields(self.file.followed.context_and_fields[1], self._exists).checks
-            return replace(
-                advanced, tree=ledger.tree(), checks=checks, net=ledger.whole_changes(), broken=broken
-            )
+    async def _assessed_whole(
+        self, advanced: events.Advanced, states: Collection[TaskState]
+    ) -> events.Advanced:
+        """On the tree that the plan leaves: the done tasks' own checks, and the checks for all tasks."""
+        goal, run = self.goal, self._run
+        # What passed on this very tree is not run again, unless it ran fewer tests than it once did.
+        passed = {
+            each.command for each in run.passed if not (run.resumed or inspect_counts(run.proven, [each]))
+        }
 
-        return await self.checkpoints.use(ended)
-
-    async def _broken(self, states: Iterable[TaskState]) -> tuple[tuple[int, CheckResult], ...]:
-        """Runs the own checks of the tasks that were proven, on the tree that the last one left."""
-        goal, resources, run = self.goal, self.resources, self._run
-        passed = set() if run.resumed else {check.command for check in run.passed}
-
-        def owners(_: TaskLedger) -> dict[str, int]:
+        def owners(_: TaskLedger) -> dict[str, int | None]:
             followed = self.file.followed
             keys = [state.key for state in states if state.status == "done" and state.proof]
             briefs = (brief_of(followed, key, self._exists) for key in sorted(followed.tasks().keys() & keys))
-            return {check: each.key for each in briefs for check in each.own_checks if check not in passed}
+            return {check: each.key for each in briefs for check in each.own_checks}
 
-        if not (checks := await self.checkpoints.use(owners)):
-            return ()
-        broken, seconds = {}, resources.settings.goals.check_timeout
+        checks = await self.checkpoints.use(owners)
+        if all(state.status in ("done", "skipped") for state in states):
+            given = (check for check in goal.spec.checks if check not in run.file_checks)
+            checks = dict.fromkeys((*advanced.checks, *given)) | checks
+        if not (checks := {command: key for command, key in checks.items() if command not in passed}):
+            return advanced
+        inquiry, broken = inquiry_of(goal, self.resources, self.checkpoints), {}
         await self.checkpoints.begin_checks(goal, tuple(checks))
         try:
             for command, key in checks.items():
-                result = await run_check(
-                    command, Path(goal.folder), timeout=seconds, env=resources.env, secrets=resources.secrets
-                )
-                if result.failed:
-                    broken[key] = result
+                terms = Terms(replace(goal.spec, checks=(command,)), baseline=run.proven)
+                found = await stages.checks(replace(inquiry, terms=terms), Assessment())
+                [check] = found.checks
+                if key is None:
+                    advanced = replace(
+                        advanced, failing=advanced.failing or (check if check.failed else None)
+                    )
+                elif check.failed:
+                    broken[key] = f"its {describe_failure(check)}"
+                elif found.findings:
+                    broken[key] = f"fewer of its tests run. {found.findings[0].message}".rstrip(".")
         finally:
             await self.checkpoints.end_checks(goal, look=True)
-        return tuple(broken.items())
+        return replace(advanced, broken=tuple(broken.items()))
 
     def _advanced(self, step_id: int, ledger: TaskLedger, mentioned: bool) -> events.Advanced:
         goal, run = self.goal, self._run

@@ -50,19 +50,23 @@ class StepInputs:
 
     @property
     def inquiry(self) -> Inquiry:
-        goal, resources = self.goal, self.resources
-        # The checks make the tree, so until they have run it is the last snapshot.
-        tree = goal.assessment.tree if goal.assessment and "checks" not in goal.assessment.stages[0] else None
-        return Inquiry(
-            Path(goal.folder),
-            lambda job: self.checkpoints.use(lambda ledger: job(LedgerSubject(ledger, tree or None))),
-            Terms.of(goal),
-            resources.settings.goals,
-            resources.env,
-            resources.secrets,
-            resources.judge,
-            self.spend,
-        )
+        return replace(inquiry_of(self.goal, self.resources, self.checkpoints), spend=self.spend)
+
+
+def inquiry_of(goal: Goal, resources: RunResources, checkpoints: Checkpoints) -> Inquiry:
+    # The checks may change the tree, so until they have run the subject is the last snapshot.
+    stages_left = goal.assessment.stages if goal.assessment else ()
+    settled = goal.assessment and stages_left and stages_left[0] not in ("checks", "slow_checks")
+    tree = goal.assessment.tree if goal.assessment and settled else ""
+    return Inquiry(
+        Path(goal.folder),
+        lambda job: checkpoints.use(lambda ledger: job(LedgerSubject(ledger, tree or None))),
+        Terms.of(goal),
+        resources.settings.goals,
+        resources.env,
+        resources.secrets,
+        resources.judge,
+    )
 
 
 async def perform(step: effects.Step, given: StepInputs) -> events.Result:

@@ -74,15 +74,14 @@ async def turned_without_source(
     only = Selection(names=Selection.of(failed).names)  # any test file may change another's as it loads
     with suppress(NotShownError):
         old = await bench.run(command, sides.old_source, only)
-        turned = [test for test in failed if old.tests.get(test) == "passed"]
+        turned = [test for test, outcome in old.tests.items() if outcome == "passed"]
         turned = [test for test in turned if not any(_is_about(found, test) for found in known)]
-        for tree, repeat, red in (
-            (sides.start, 1, True),
-            (sides.start, 2, True),
-            (sides.old_source, 1, False),
-        ):
+        # As for a proof, each result must come twice in a row.
+        for tree, repeat in ((sides.old_source, 1), (sides.start, 1), (sides.start, 2)):
             run = await bench.run(command, tree, only, repeat=repeat) if turned else old
-            turned = [test for test in turned if test in run.tests and (test in run.red) == red]
+            turned = [
+                test for test in turned if test in run.tests and (test in run.red) == (tree is sides.start)
+            ]
         own = [path for path in sides.tests if path in {test.file for test in turned}]
         message = f"With this change to the tests, {names_of(turned)} no longer fails on the old source."
         return to_findings(

@@ -17,6 +17,7 @@ from goalward.goal.text import counted, listed, one_line
 
 FAILS_IN_A_COPY = "the check fails in a copy of the workspace as it is now"
 
+_NOT_LOADED = "they cannot be loaded there, which is not the same as failing"
 _MOST_NAMED = 5
 _MOST_REPEATED = 50
 _CANNOT_LOAD = re.compile(
@@ -78,31 +79,31 @@ class Turning:
     async def of_check(self, *, runs_tests: bool, only_lints: bool) -> Shown | None:
         """By exit codes, for a linter or a runner whose tests have no names. None if it is green."""
         sides = self.sides
-        trees = [sides.old_source, sides.old_source_as_it_was]
-        old = await self._run(trees[0])
+        old = await self._run(sides.old_source)
         if old.passed:
             return None
         if old.red:
             raise NotShownError(f"no test that fails on it passes now ({names_of(old.red)})")
-        named = (words_in(self.command.encode()) | sides.test_words) & await self._new_names()
-        unloaded = old.result.outcome == "not_started" or bool(_CANNOT_LOAD.search(old.result.output))
-        if runs_tests and not old.result.tests_run:  # a linter may have stopped the check before its tests
-            unloaded = not (await self._run(trees[0], Selection())).tests
-        if not only_lints and (named or unloaded):
-            trees = [await self._check_on_emptied(runs_tests)] * 2
-        if (await self._run(trees[1], repeat=1)).passed:
-            return Shown(
-                f"{self._check} fails only now and then on the old source, so it may be flaky.", flaky=True
-            )
+        if (await self._run(sides.old_source_as_it_was, repeat=1)).passed:
+            return Shown(f"{self._check} is flaky: it fails only now and then on the old source.", flaky=True)
         # The run in the workspace was the first green one.
-        if not (await self._run({})).passed:
+        if not (now := await self._run({})).passed:
             raise ObstructedError(FAILS_IN_A_COPY)
-        if not sides.tests or only_lints:
+        unloaded = old.result.outcome == "not_started" or bool(_CANNOT_LOAD.search(old.result.output))
+        if (runs_tests or now.tests) and not (old.result.tests_run or old.tests):
+            # The tests did not run, unless it was a linter before them that stopped the check.
+            unloaded = not (self.tools.lint and (await self._run(sides.old_source, Selection())).tests)
+        if unloaded and now.tests:
+            raise ObstructedError(_NOT_LOADED)
+        named = (words_in(self.command.encode()) | sides.test_words) & await self._new_names()
+        if not only_lints and not now.tests and (named or unloaded):
+            await self._require_red_when_emptied(runs_tests)
+        if not sides.tests or only_lints or now.tests:
             return Shown(failed_before(self.command), proven=True)
         fact = f"With the new tests, the check `{one_line(self.command, 80)}` fails before and passes after."
         return Shown(f"{fact} Goalward cannot name this runner's tests.", proven=True)
 
-    async def _check_on_emptied(self, runs_tests: bool) -> Overlay:
+    async def _require_red_when_emptied(self, runs_tests: bool) -> None:
         for tree in await asyncio.to_thread(lambda: self.sides.emptied):
             run = await self._run(tree)
             if run.passed:
@@ -110,9 +111,9 @@ class Turning:
                     "the check needs only a new name, and passes without the work's behaviour"
                 )
             loads = bool(run.result.tests_run) if runs_tests else not _CANNOT_LOAD.search(run.result.output)
-            if loads and run.result.outcome == "failed":
-                return tree
-        raise ObstructedError("they cannot be loaded there, which is not the same as failing")
+            if loads and run.result.outcome == "failed" and not (await self._run(tree, repeat=1)).passed:
+                return
+        raise ObstructedError(_NOT_LOADED)
 
     async def _emptied(self, old: Run, only: Selection | None) -> tuple[Run, Overlay] | None:
         """The first tree without the work's behaviour on which the tests in question run."""

@@ -74,6 +74,9 @@ class PlanRun:
     turns: int = 0  # taken by the tasks before
     file_checks: tuple[str, ...] = ()  # those of the goal's checks that come from the file
     passed: tuple[CheckResult, ...] = ()  # on the tree that the last task left
+    proven: tuple[
+        CheckResult, ...
+    ] = ()  # the done tasks' own checks, with how many tests each must still run
     last_words: str = ""  # the agent's, on the last task that it finished
     stale: bool = False  # the file must be read again before anything else
     resumed: bool = False  # and the user has had it to themselves

@@ -64,6 +64,7 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.ClaimNeeded: claims.claim_needed,
     events.Delivered: delivery.delivered,
     events.CommitRefused: delivery.commit_refused,
+    events.CommitBroken: delivery.commit_broken,
     events.HookRewrote: delivery.hook_rewrote,
     events.TaskEdited: delivery.task_edited,
     events.Advanced: tasks.advanced,

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from goalward.goal import events
-from goalward.goal.assessment import Conclusion
+from goalward.goal.assessment import Conclusion, describe_failure
 from goalward.goal.rules.edits import add_note, reassessed, set_pending, with_turn
 from goalward.goal.rules.outcomes import going_on, recorded
 from goalward.goal.rules.tasks import task_done, warned_of_delivery, with_plan
 from goalward.goal.state import Goal
-from goalward.goal.text import cut, fenced, one_line
+from goalward.goal.text import cut, fenced, listed, one_line
 from goalward.goal.transitions import move
 
 MAX_REFUSAL_CHARS = 8000
@@ -38,6 +38,23 @@ def commit_refused(goal: Goal, event: events.CommitRefused) -> Goal:
     )
     goal = recorded(with_turn(replace(goal, work=None), proof=None), Conclusion("continue", reason))
     return going_on(add_note(goal, note), reason)
+
+
+def commit_broken(goal: Goal, event: events.CommitBroken) -> Goal:
+    files, goal = listed(event.lacking), with_turn(replace(goal, work=None), proof=None)
+    cause = f"git ignores {files}" if event.ignored else f"{files} cannot be committed as the agent's"
+    reason = f"Nothing was committed: {cause}, and without that the {describe_failure(event.check)}."
+    if not event.ignored:
+        reason += " Commit that yourself, or take your own changes out of it. Then resume."
+        # Resuming then assesses the work again, and costs no turn.
+        return move(
+            set_pending(recorded(goal, Conclusion("blocked", reason)), delivery=True), "block", reason
+        )
+    note = (
+        "Move what the work needs to a path that git does not ignore. If the ignore rule is wrong, mend it "
+        f"and commit those files yourself. In a fresh clone, the check said:\n{fenced(event.check.output)}"
+    )
+    return going_on(add_note(recorded(goal, Conclusion("continue", reason)), note), reason)
 
 
 def hook_rewrote(goal: Goal, _: events.HookRewrote) -> Goal:

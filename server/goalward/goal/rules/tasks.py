@@ -22,6 +22,7 @@ from goalward.goal.state import (
     Question,
     Review,
     Streaks,
+    Turn,
     Waiting,
 )
 from goalward.goal.text import counted, listed, one_line
@@ -90,10 +91,20 @@ def task_done(goal: Goal, commit: str | None) -> Goal:
     goal = with_plan(
         goal,
         passed=tuple(replace(check, output="") for check in assessment.checks),
+        proven=_proven(plan, turn),
         last_words=said if len(said) <= MAX_LAST_WORDS else f"…{said[-MAX_LAST_WORDS:]}",
     )
     level = turn.proof.level if turn.proof else "judged"
     return _closed(goal, status="done", reason="", proof=level, commit=commit)
+
+
+def _proven(plan: PlanRun, turn: Turn) -> tuple[CheckResult, ...]:
+    """A test that this task has removed, with the user's or the goal's leave, is not missed at the end."""
+    lost, own = sum(found.lost for found in turn.findings), plan.current.own_checks if plan.current else ()
+    counts = {check.command: max(0, (check.tests_run or 0) - lost) for check in plan.proven}
+    for check in (check for check in turn.checks if check.command in own):
+        counts[check.command] = max(counts.get(check.command, 0), check.tests_run or 0)
+    return tuple(CheckResult(command, "passed", tests_run=count) for command, count in counts.items())
 
 
 def _closed(goal: Goal, **outcome: Any) -> Goal:
@@ -177,11 +188,11 @@ def advanced(goal: Goal, event: events.Advanced) -> Goal:
     return _begun(goal, brief, event) if brief else _ended(goal, event)
 
 
-def _broken(goal: Goal, found: tuple[int, CheckResult]) -> Goal:
+def _broken(goal: Goal, found: tuple[int, str]) -> Goal:
     """Later work has undone a task. It runs once more: two tasks may each undo the other."""
-    plan, (key, check) = goal.plan, found
+    plan, (key, wrong) = goal.plan, found
     assert plan
-    task, fact = plan.task(key), f"It was done, but after later work its {describe_failure(check)}."
+    task, fact = plan.task(key), f"It was done, but after later work {wrong}."
     assert task
     if task.reopened:
         advice = "If a later task is meant to end that, take the check out of the plan."
@@ -289,6 +300,9 @@ def _ended(goal: Goal, event: events.Advanced) -> Goal:
         return goal
     goal = with_plan(replace(goal, changed=event.net), ended=True, passed=(), base=event.base)
     left = [task for task in plan.tasks if task.status not in ("done", "skipped")]
+    if not left and event.failing:
+        fact = f"{_tally(plan)} But the plan's {describe_failure(event.failing)}."
+        return move(goal, "block", f"{fact} Mend that, or add a task that does. Then resume.")
     if not left:
         late = (f"Your message came after the last task: {one_line(text, 300)}" for text in goal.messages)
         goal = warned(replace(goal, messages=()), *late)

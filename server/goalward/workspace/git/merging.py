@@ -126,6 +126,14 @@ def commit_work(
         ) from None
 
 
+def add_to_message(worktree: Worktree, paragraph: str) -> None:
+    """Of the last commit, whose hooks have had their say."""
+    message = as_user(worktree.top, "log", "-1", "--no-show-signature", "--format=%B")
+    amend = ("commit", "-q", "--amend", "--only", "--cleanup=whitespace", "--file=-")
+    text = f"{message}\n\n{paragraph}\n".encode(errors="surrogateescape")
+    as_user(worktree.top, "-c", f"core.hooksPath={os.devnull}", *amend, stdin=text)
+
+
 def commit_plan(worktree: Worktree, target: str, message: str) -> None:
     """If `target` has changed the plan that was copied in, git merges nothing over the uncommitted copy."""
     top, plan = worktree.top, worktree.copied

@@ -1,0 +1,135 @@
+"""What `merge` assesses: the commit that it makes of a worktree's work, and the merged result."""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from goalward.assess import stages
+from goalward.assess.delivery import Candidate, assess_commit
+from goalward.assess.git_subject import GitSubject
+from goalward.assess.stages import Inquiry, reading_of
+from goalward.commands.team import team_of
+from goalward.goal.assessment import Terms, conclude, describe_failure
+from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Remedy
+from goalward.goal.state import Assessment, Done, Goal
+from goalward.goal.text import listed
+from goalward.ownership.owner import Owner
+from goalward.ownership.proven_tree import ProvenTree
+from goalward.runner.resources import environment_of
+from goalward.runner.setup import forget_set_up, set_up
+from goalward.views.commit_message import message_of_uncommitted, proof_paragraph
+from goalward.views.findings import finding_line
+from goalward.workspace.git import merging
+from goalward.workspace.git.own_commits import Ahead
+from goalward.workspace.git.worktrees import Worktree
+
+_MOST_FINDINGS = 10
+
+
+@dataclass(frozen=True)
+class MergeAssessor:
+    state: Path
+    goal: Goal
+    worktree: Worktree
+    inquiry: Inquiry
+    anyway: bool
+    moved_on: bool  # the worktree is no longer as it was when the goal was done
+    was_proven: bool
+
+    @classmethod
+    async def of(cls, owner: Owner, worktree: Worktree, *, anyway: bool) -> "MergeAssessor":
+        """The checks are the goal's, those that a plan's tasks passed, and the team's."""
+        runner, store = owner.require_runner(), owner.host.store
+        goal, state = runner.goal, store.state
+        tasks = goal.plan.tasks if goal.plan else ()
+        ends = {task.turns[-1] for task in tasks if task.status == "done" and task.proof} or {goal.turn_count}
+        turns = [turn for turn in store.turns(goal.id) if turn.number in ends]
+        team = (await asyncio.to_thread(team_of, state, worktree.workspace, goal.max_turns)).in_force
+        of_tasks = (
+            check.command for turn in turns for check in turn.checks if tasks and turn.outcome == "done"
+        )
+        spec = replace(
+            goal.spec,
+            checks=tuple(dict.fromkeys((*goal.spec.checks, *of_tasks, *team.checks))),
+            setup=team.setup or goal.spec.setup,
+        )
+        cleared = (found.key for turn in turns for found in turn.findings if found.cleared)
+        terms = Terms(spec, outputs=goal.outputs, accepted=(*goal.consent.findings, *cleared))
+        inquiry = Inquiry(
+            owner.folder,
+            reading_of(GitSubject(owner.folder, worktree.base)),
+            terms,
+            owner.host.settings(owner.folder).goals,
+            environment_of(state, goal),
+            runner.secrets,
+        )
+        moved_on = await asyncio.to_thread(ProvenTree(state).has_moved_on, goal)
+        proven = any(turn.proof and turn.proof.level == "proven" for turn in turns)
+        return cls(state, goal, worktree, inquiry, anyway, moved_on, proven)
+
+    async def commit_work(self, by_products: Collection[str]) -> None:
+        """The commit gets its proof only once its own tree is assessed, so a kill leaves no false claim."""
+        goal, worktree = self.goal, self.worktree
+        before = await asyncio.to_thread(merging.head, worktree.top)
+        await asyncio.to_thread(merging.commit_work, worktree, message_of_uncommitted(goal), by_products)
+        if self.moved_on or not isinstance(goal.status, Done):
+            return
+        head = await asyncio.to_thread(merging.head, worktree.top)
+        claims = goal.last_turn if head != before and not goal.plan else None
+        # Its hooks may have rewritten the work.
+        rewritten = await asyncio.to_thread(ProvenTree(self.state).has_moved_on, goal)
+        proof = claims.proof if claims and not rewritten else None
+        candidate = Candidate(worktree.base, head, proof, goal.created_at)
+        delivery = await assess_commit(self.inquiry, candidate)
+        if delivery.failure and not self.anyway:
+            raise GoalwardError(
+                f"Nothing was merged: git ignores {listed(delivery.lacking, 20)}, and without that the "
+                f"{describe_failure(delivery.failure)}. Add what the work needs with `git add -f` in "
+                f"{worktree.top}. Then merge again.",
+                Remedy("merge_anyway", goal=goal.id, detail="leaves that behind"),
+            )
+        if delivery.proof:
+            await asyncio.to_thread(merging.add_to_message, worktree, proof_paragraph(delivery.proof))
+
+    async def assess_merged(self, ahead: Ahead, merged: str) -> Assessment:
+        """The worktree holds the commit `merged`. Work that is as it was when done needs only checks."""
+        folder, updated = self.inquiry.folder, merged != ahead.tip
+        inquiry = replace(self.inquiry, reading=reading_of(GitSubject(folder, ahead.target, merged)))
+        try:
+            if updated:  # what came in may need the setup again
+                await asyncio.to_thread(forget_set_up, self.state, folder)
+            await set_up(self.state, folder, inquiry.terms.spec.setup, inquiry.check, then="merge again")
+            return await (
+                stages.assess(inquiry) if self._assesses_again else stages.checks(inquiry, Assessment())
+            )
+        finally:
+            if updated:
+                forget_set_up(self.state, folder)
+
+    def require_still_done(self, assessment: Assessment) -> str:
+        """For one whose checks pass. Gives what the user should hear of it."""
+        if not (self._assesses_again and assessment.proof):
+            return ""
+        terms, lead = (
+            self.inquiry.terms,
+            "The worktree has changed since the goal was done, so it was assessed again",
+        )
+        if conclude(terms, assessment).outcome == "review":
+            findings = terms.open(assessment.findings)[:_MOST_FINDINGS]
+            problem = "\n".join(["It needs a review:", *map(finding_line, findings)])
+        elif self.was_proven and assessment.proof.level != "proven":
+            problem = f"It is no longer proven. {assessment.proof.facts[0]}"
+        else:
+            shown = f" {assessment.proof.summary}" if assessment.checks else ""
+            return f"{lead}, without the judge.{shown}"
+        raise GoalwardError(
+            f"Nothing was merged. {lead}. {problem}",
+            Remedy("return_to_goal", goal=self.goal.id),
+            Remedy("merge_anyway", goal=self.goal.id, detail="takes it as it stands"),
+        )
+
+    @property
+    def _assesses_again(self) -> bool:
+        return self.moved_on and not self.anyway
