@@ -242,7 +242,7 @@ class World:
 
     def delivered(self, step_id):
         goal = self.goal
-        results = [events.Delivered(step_id, Commit(str(step_id), "Fix it") if goal.commit else None)] * 4
+        results = [events.Delivered(step_id, Commit(str(step_id), "Fix it") if goal.commit else None)] * 12
         results += [events.CommitRefused(step_id, "No."), events.HookRewrote(step_id)] * goal.commit
         lacking = CheckResult("check", "failed", 1), ("lib/",), self.random.random() < 0.5
         results += [events.CommitBroken(step_id, *lacking)] * goal.commit

@@ -85,15 +85,10 @@ async def checks(inquiry: Inquiry, assessment: Assessment) -> Assessment:
 
 
 async def proof(inquiry: Inquiry, assessment: Assessment) -> Assessment:
-    terms = inquiry.terms
-    shown = await prove(
-        inquiry.original,
-        inquiry.reading,
-        assessment.checks,
-        terms.baseline,
-        assessment.findings,
-        terms.outputs,
-    )
+    terms, checks, least = inquiry.terms, assessment.checks, inquiry.settings.slow_check
+    patience = {check.command: max(least, 5 * (check.seconds + 1)) for check in checks}
+    original = replace(inquiry.original, patience=patience)
+    shown = await prove(original, inquiry.reading, checks, terms.baseline, assessment.findings, terms.outputs)
     found, findings = scrubbed(shown, inquiry.secrets)
     return replace(assessment, proof=found, findings=clearing.as_configured(findings, inquiry.folder, terms))
 

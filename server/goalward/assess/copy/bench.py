@@ -31,6 +31,10 @@ _KEPT_BYTES = 4_000_000
 _DENIED = re.compile(r"Permission denied|EACCES|EXDEV|cross-device link", re.IGNORECASE)
 
 
+class _OutOfTimeError(NotShownError):
+    pass
+
+
 @dataclass(frozen=True)
 class Original:
     """A workspace, the tree to make a copy of, and how checks are run there."""
@@ -41,6 +45,8 @@ class Original:
     env: Mapping[str, str] = field(default_factory=dict)
     secrets: Sequence[str] = ()
     takes: Callable[[Path], bool] = lambda _: True  # which other files of the workspace come along
+    # For each check that has passed, how long it may take on another tree before that seems to hang.
+    patience: Mapping[str, float] = field(default_factory=dict)
 
     def reach(self, *commands: str) -> Reach:
         """Blocking."""
@@ -99,7 +105,7 @@ class Bench:
             return whole
         if (tree, only) not in self._runs:
             try:
-                run = await self._with_packages(command, overlay, only)
+                run = await self._patiently(command, overlay, only)
                 self._runs[tree, only] = self._runs[tree, None if run.whole else only] = run
             except NotShownError as error:
                 self._runs[tree, only] = error
@@ -113,14 +119,27 @@ class Bench:
             runs = []
             await self._lay(commands, {}, None)
             for command in commands:
-                runs.append(await self._execute(command, None, narrowed=False))
+                runs.append(await self._execute(command, None, self._original.timeout, narrowed=False))
                 await asyncio.to_thread(after_each)
             if not (any(run.denied for run in runs) and self._unlink()):
                 return runs
 
-    async def _with_packages(self, command: str, overlay: Overlay, only: Selection | None) -> Run:
+    async def _patiently(self, command: str, overlay: Overlay, only: Selection | None) -> Run:
+        """Old source may hang. But a copy's first run may also be slow only because it builds everything."""
+        longest = self._original.timeout
+        patience = min(self._original.patience.get(command, longest), longest) if overlay else longest
+        if patience < longest:
+            with suppress(_OutOfTimeError):
+                return await self._with_packages(command, overlay, only, patience)
+            now = await self.run(command, {}, only)
+            patience = min(max(patience, 2 * now.result.seconds), longest)
+        return await self._with_packages(command, overlay, only, patience)
+
+    async def _with_packages(
+        self, command: str, overlay: Overlay, only: Selection | None, limit: float
+    ) -> Run:
         """A check that writes to its packages, or cannot run on links, is given real ones."""
-        run = await self._execute(command, only, narrowed=await self._lay([command], overlay, only))
+        run = await self._execute(command, only, limit, narrowed=await self._lay([command], overlay, only))
         fails_as_it_is = not overlay and not run.green and bool(run.whole or run.tests)
         if not ((run.denied or fails_as_it_is) and self._unlink()):
             return run
@@ -131,7 +150,7 @@ class Bench:
             return run
         self.remade = self.remade or bool(self._runs)
         self._runs.clear()
-        return await self._execute(command, only, narrowed=narrowed)
+        return await self._execute(command, only, limit, narrowed=narrowed)
 
     def _unlink(self) -> bool:
         """Has the next run get a copy without links. False if that has been tried, or would be no change."""
@@ -158,7 +177,7 @@ class Bench:
             raise ObstructedError(f"the workspace could not be copied ({error.strerror or error})") from None
         return bool(left_out)
 
-    async def _execute(self, command: str, only: Selection | None, *, narrowed: bool) -> Run:
+    async def _execute(self, command: str, only: Selection | None, limit: float, *, narrowed: bool) -> Run:
         original, capture = self._original, Capture(_KEPT_BYTES)
         await to_the_end(asyncio.to_thread(self._empty_scratch))
         with ExitStack() as stack:
@@ -168,10 +187,10 @@ class Bench:
             line = only.command(plain) if only else plain
             started = time.monotonic()
             code = await exit_code_of(
-                keeping_redirects(line, env), self.folder, env | selecting, capture, original.timeout, confine
+                keeping_redirects(line, env), self.folder, env | selecting, capture, limit, confine
             )
         if code is None:
-            raise NotShownError("the check ran out of time in a copy of the workspace")
+            raise _OutOfTimeError("the check ran out of time in a copy of the workspace")
         seconds = time.monotonic() - started
         narrowed = narrowed or line != plain or len(selecting) > 1 or (self._reports / APPLIED).exists()
 
