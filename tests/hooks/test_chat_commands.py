@@ -103,6 +103,7 @@ async def test_a_turn_in_a_paused_goals_chat_is_recorded(vscode, chat, folder):
     assert (vscode.hooks / "listening").read_text() == chat.id
     assert await chat.type("Only this") == {}
     await vscode.reaches("paused", phase="working")
+    await chat.use("create_file", filePath="test_a.py")
     (folder / "test_a.py").write_text("")
     assert await chat.reply("Rewritten.") is None
     await vscode.reaches("paused", phase=None, turns_used=1)

@@ -10,6 +10,7 @@ from tests.lsp.window import path_of
 from tests.support.scripted_agent import hold, shell, write
 from tests.support.scripted_model import verdict
 from tests.support.waiting import eventually
+from tests.support.workspaces import repository
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -181,6 +182,19 @@ async def test_a_violation_is_on_the_changed_line_with_its_fixes(window, project
     await window.act(notes, "Revert these changes", line=2)
     await window.cleared(notes)
     await eventually(lambda: notes.read_text() == "one\ntwo\nthree\n")
+
+
+async def test_work_that_the_agent_threw_away_is_restored_from_the_goal_file(window, project):
+    notes = repository(project.folder, {"notes.txt": "one\n"}) / "notes.txt"
+    notes.write_text("one\nmine\n")
+    project.agent.play([shell("git checkout notes.txt"), *FIX])
+    file = window.open(project.goal_file, GOAL)
+    await window.act(file, "Run")
+    (question,) = await window.diagnosed(file, "question")
+    assert "your uncommitted work in notes.txt" in question.message
+    await window.act(file, "Restore my work")
+    await window.reaches("done")
+    assert notes.read_text() == "one\nmine\n"
 
 
 async def test_a_finding_is_on_its_line_and_can_be_accepted_there(window, project):

@@ -127,6 +127,10 @@ class Tracker:
         scan = Scan(self.scope(journal), known, quiet)
         try:
             listings = {visit.prefix: scan.listing(visit, keep, {}, {}) for visit in scan.visits(entering)}
+        except InterruptedError:  # the turn has ended, and its snapshot looks at every folder
+            if events:
+                events.after_scan()
+            raise
         except BaseException:
             if events:
                 events.forget()

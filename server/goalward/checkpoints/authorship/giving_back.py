@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from goalward.checkpoints.authorship.carried import carried_over
@@ -115,8 +116,12 @@ class GivingLedger(WorkLedger):
             return {}
         theirs = self._less_the_work(journal, steps)
         now = {step.path: step.change.of_files().after for step in turn}
+        steps = {path: own for path, own in steps.items() if (head, path, theirs[path]) not in self._clean}
+        if not steps:
+            return {}
         known = {path: Change(path, theirs[path], now[path]) for path in steps}
         in_git = versions_in(self._folder, self.objects, head, known)
+        self._clean.update((head, path, entry) for path, entry in in_git.items() if entry == theirs[path])
         if not (lost := discarded(self.objects, steps, theirs, in_git, now, is_reset)):
             return {}
         # Against the goal's first commit, what the agent has committed since is no change of the user's.
@@ -175,9 +180,15 @@ class GivingLedger(WorkLedger):
         amended = head and git(self._folder, "rev-list", "--count", head, f"^{top}").strip() != b"0"
         return sorted({path for files in found for path in files}), (head if amended else parent, top)
 
+    @cached_property
+    def _clean(self) -> set[tuple[str, str, Entry | None]]:
+        """The versions that are known to be as a commit has them, so that most turns need not start git."""
+        return set()
+
     def _less_the_work(self, journal: Journal, paths: Collection[str]) -> Mapping[str, Entry | None]:
-        totals = self._sum(step for path in paths for step in journal.steps_of(path))
-        return {path: total.own.shown_before if total.own else total.now for path, total in totals.items()}
+        log = (step for path in paths for step in journal.steps_of(path))
+        totals = self._sum(log) if self.base else self._totalled(journal, None, None)
+        return {path: own.shown_before if (own := totals[path].own) else totals[path].now for path in paths}
 
     def _is_nested(self, path: str) -> bool:
         return any((self._folder / parent / ".git").exists() for parent in Path(path).parents[:-1])
