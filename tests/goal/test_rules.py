@@ -17,6 +17,7 @@ from goalward.goal.evidence import (
     FileChange,
     Finding,
     ProcessId,
+    TakenWork,
     ToolCall,
     Usage,
     Verdict,
@@ -25,7 +26,18 @@ from goalward.goal.plans.run import Brief, PlanRun, TaskState
 from goalward.goal.proof import Proof
 from goalward.goal.rules import HANDLERS, apply
 from goalward.goal.spec import GoalSpec, Limits
-from goalward.goal.state import CHOICES, Active, Cleared, Done, Goal, Paused, Pending, Policy, Waiting
+from goalward.goal.state import (
+    CHOICES,
+    OVERSTEPS,
+    Active,
+    Cleared,
+    Done,
+    Goal,
+    Paused,
+    Pending,
+    Policy,
+    Waiting,
+)
 from goalward.goal.transitions import IllegalMoveError
 from goalward.store.codec import decode, encode
 
@@ -128,9 +140,12 @@ class World:
             assert status == before.status or isinstance(event, commands), "restarted without the user"
             assert status == before.status or getattr(event, "origin", "user") == "user"
         if isinstance(status, Active):
-            assert not any(question.kind == "violation" for question in goal.questions)
+            assert not any(question.kind in OVERSTEPS for question in goal.questions)
         if isinstance(status, Done) and not isinstance(before.status, Done):
             self.check_done(before, goal, event)
+        if isinstance(event, events.TurnEnded) and before.work and before.work.asks_claim:
+            is_a_turn = before.work.origin == "user" and event.attempt.outcome == "ended"
+            assert goal.turn_count == before.turn_count + is_a_turn
         if goal.plan:
             self.check_tasks(before, goal, event)
 
@@ -160,7 +175,7 @@ class World:
         assert not goal.messages
         assert self.seen_by_stages[-1][0] is events.Confirmed
         assert not any(moved for _, moved in self.seen_by_stages), "done on another tree"
-        assert not any(question.kind == "violation" for question in before.questions)
+        assert not any(question.kind in OVERSTEPS for question in before.questions)
         if goal.policy.judged:
             assert (turn.verdict.verdict, turn.verdict.unmet) == ("done", ())
             assert set(goal.spec.subgoals) <= set(self.last_judged_on)
@@ -248,6 +263,15 @@ class World:
         results += [events.CommitBroken(step_id, *lacking)] * goal.commit
         return self.random.choice(results + [events.TaskEdited(step_id)] * bool(goal.plan))
 
+    def needs_claim(self, effect):
+        goal, claim = self.goal, self.goal.pending.claim
+        answered = claim and claim.turn == goal.turn_count
+        return (
+            (goal.commit or isinstance(effect, effects.SetAside))
+            and not answered
+            and self.random.random() < 0.4
+        )
+
     def result(self, effect):
         pick = self.random
         match effect:
@@ -266,7 +290,10 @@ class World:
                 files = (FileChange("a.py", "modified"),)[: pick.randrange(2)]
                 violations = ("a.py",) if pick.random() < 0.08 else ()
                 changes = Changes(files, "0", str(pick.randrange(9)))
-                return events.Diffed(step_id, turn, changes, files, violations, self.goal.spec.paths)
+                taken = TakenWork(("b.py",)) if pick.random() < 0.04 else None
+                return events.Diffed(
+                    step_id, turn, changes, files, violations, self.goal.spec.paths, taken=taken
+                )
             case effects.RunChecks(step_id, skip):
                 slow_stage = self.goal.assessment and self.goal.assessment.stages[:1] == ("slow_checks",)
                 kept = "passed" if slow_stage else "skipped"
@@ -281,6 +308,8 @@ class World:
             case effects.Prove(step_id):
                 findings = self.goal.assessment.findings if self.goal.assessment else ()
                 return events.Proved(step_id, Proof(pick.choice(["proven", "checked"]), ("So.",)), findings)
+            case effects.Deliver(step_id) | effects.SetAside(step_id) if self.needs_claim(effect):
+                return events.ClaimNeeded(step_id, "Which are yours?", 1)
             case effects.Deliver(step_id):
                 return self.delivered(step_id)
             case effects.Advance(step_id):
@@ -320,6 +349,7 @@ def test_the_promises_hold_in_any_order_of_events(kind):
     assert set(reached) == {"active", "waiting", "paused", "blocked", "review", "done", "cleared"}
     results = [events.Delivered, events.CommitRefused, events.CommitBroken, events.HookRewrote] * commit
     results += [events.Advanced, events.TaskSetAside, events.TaskRestored, events.TaskEdited] * plan
+    results += [events.ClaimNeeded] * (commit or plan)
     assert all(taken[result] for result in results)
 
 

@@ -16,7 +16,7 @@ from goalward.goal.rules.edits import (
     without_warnings,
 )
 from goalward.goal.spec import Contract, GoalSpec, Limits
-from goalward.goal.state import Done, Goal, Review
+from goalward.goal.state import STAGES, Done, Goal, Review
 from goalward.goal.transitions import move
 
 NOT_ENFORCED = Message(
@@ -44,7 +44,9 @@ def specified(goal: Goal, event: events.Specified) -> Goal:
 
 def with_spec(goal: Goal, spec: GoalSpec) -> Goal:
     """No verdict on the old criteria may end the goal."""
-    if not _same_criteria(goal.spec, spec) and assessing(goal):
+    # An assessment can stand half done while a rate limit passes or the agent is asked for its claim.
+    is_half_done = goal.assessment is not None and goal.assessment.stages not in ((), STAGES)
+    if not _same_criteria(goal.spec, spec) and (assessing(goal) or is_half_done):
         goal = reassessed(goal)
     if (
         (spec.checks, spec.setup) != (goal.spec.checks, goal.spec.setup)

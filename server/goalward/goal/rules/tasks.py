@@ -13,6 +13,7 @@ from goalward.goal.plans.run import SET_ASIDE, Brief, Current, Ending, PlanRun, 
 from goalward.goal.rules.edits import add_note, add_warning, reassessed, set_pending, without_assessment
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.state import (
+    OVERSTEPS,
     Active,
     Assessment,
     Blocked,
@@ -344,7 +345,7 @@ def answered_aside(goal: Goal, answered: list[Question], choice: str) -> Goal:
     tasks = tuple(again(task) if task.key in keys else task for task in plan.tasks)
     goal = replace(goal, questions=tuple(asked for asked in goal.questions if asked.task is None))
     goal = with_plan(goal, tasks=tasks, ended=False, resumed=True)
-    crossed = any(asked.kind == "violation" for asked in goal.questions)
+    crossed = any(asked.kind in OVERSTEPS for asked in goal.questions)
     return goal if crossed else move(goal, "resume")
 
 
