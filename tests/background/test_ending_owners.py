@@ -3,7 +3,7 @@
 import pytest
 
 from goalward.commands.request import RunOptions
-from goalward.goal.errors import MergeRefusedError
+from goalward.goal.errors import GoalwardError
 from tests.support.driver import Driver
 from tests.support.project import FIXED
 from tests.support.scripted_agent import hang, hold, write
@@ -40,10 +40,11 @@ async def test_a_merge_straight_after_a_stop_is_tried_and_its_refusal_comes_back
     project.write("calc.py", "add = None\n")
     project.git("commit", "-qam", "Break it")
     await other.do("stop", goal=goal)
-    with pytest.raises(MergeRefusedError, match="To do it yourself") as refused:
+    with pytest.raises(GoalwardError, match="To do it yourself") as refused:
         await other.do("merge", "--anyway", goal=goal)
-    assert refused.value.problem == "Nothing was merged: it conflicts with main in calc.py."
-    assert refused.value.goal_id == goal and "resolve the conflicts" in refused.value.subgoal
+    by_agent, _ = refused.value.message.remedies
+    assert refused.value.message.text == "Nothing was merged: it conflicts with main in calc.py."
+    assert by_agent.goal == goal and "resolve the conflicts" in by_agent.argument
 
 
 async def test_a_replaced_goal_is_resumed_straight_after_a_stop(project, loop):
