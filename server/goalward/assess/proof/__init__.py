@@ -101,8 +101,9 @@ class _Proving:
         shown = await self._turned() if sides.changes_source else await self._without_source(in_submodule)
         proven = [each for each in shown if each.proven]
         facts, findings = await self._about_old_tests(findings, quick=bool(proven) and bool(sides.tests))
-        if not sides.changes_source and any(found.severity == "weakens" for found in findings):
-            # Where proof is required, the user is asked about the finding before the agent is sent back.
+        was_red = any(start.failed for start in map(self._known_start, self._turnings) if start)
+        if was_red and not sides.changes_source and any(found.severity == "weakens" for found in findings):
+            # A finding is why the check passes now. Even where proof is required, the user decides on that.
             shown = [replace(each, obstructed=True) for each in shown]
         if not proven and not any(each.flaky for each in shown):
             shown += await self._unexplained_failures()
