@@ -96,3 +96,31 @@ def test_an_old_file_is_never_replaced_by_a_stand_in(empty, was):
     write(empty.folder, {"ship.py": None})
     write(empty.folder, SHIP.fake_fix())
     assert verify(empty, "--check", UNITTEST).status["proof"] == "checked"
+
+
+def partial_clone(project, change, *options):
+    origin = project.root / "origin"
+    SHIP.start(origin, SHIP.files() | {"other/a.py": ""})
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    commit(origin, change)
+    git(project.root, "clone", "-q", "--filter=blob:none", *options, origin.as_uri(), str(project.folder))
+    return origin
+
+
+@pytest.mark.parametrize("reachable", [True, False])
+def test_a_partial_clone_never_takes_a_blob_that_it_lacks_for_no_file(empty, reachable):
+    origin = partial_clone(empty, {"test_ship.py": None})
+    if not reachable:
+        origin.rename(empty.root / "gone")
+
+    done = empty.shell("verify", "--base", "HEAD~", "--static")
+
+    assert done.code == (5 if reachable else 2)
+    assert "was deleted" in done.out if reachable else "partial clone" in done.err
+
+
+def test_a_file_outside_a_sparse_checkout_is_not_deleted(empty):
+    partial_clone(empty, {"other/a.py": "a = 1", "other/test_a.py": SHIP.files()["test_ship.py"]}, "--sparse")
+
+    assert GitSubject(empty.folder, "HEAD~").changes["other/a.py"] == (b"", b"a = 1")
+    assert empty.shell("verify", "--base", "HEAD~", "--static").code == 0

@@ -15,17 +15,23 @@ from goalward.assess.guards.change import Versions
 from goalward.assess.guards.paths import language_of
 from goalward.assess.subject import Whose
 from goalward.checkpoints.entry import LINK_MODE, MAX_STORED, Change, Entry
-from goalward.checkpoints.objects import Objects
+from goalward.checkpoints.objects import Objects, split_blobs
 from goalward.checkpoints.patches import line_counts
 from goalward.checkpoints.unified import comparable, unified_diff
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Author, FileChange
+from goalward.goal.text import listed
 from goalward.workspace.git.command import GitError, git, lines
 from goalward.workspace.git.repository import Repository
 from goalward.workspace.links import LinkTarget
 from goalward.workspace.paths.caches import is_cache
 
 _TOO_LARGE = b"\0A file of "
+_MAY_FETCH = {
+    "GIT_NO_LAZY_FETCH": "0",
+    "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
+    "GIT_TERMINAL_PROMPT": "0",
+}
 _SUBMODULE, _LINK = "160000", "120000"
 
 _Versions = dict[str, tuple[bytes | None, bytes | None]]
@@ -60,7 +66,7 @@ class GitSubject:
 
     def __init__(self, folder: Path, base: str, head: str | None = None) -> None:
         self._folder, self._base, self._head = folder, base, head
-        self._listings: dict[str, dict[str, tuple[str, int, str]]] = {}
+        self._listings: dict[str, dict[str, tuple[str, str]]] = {}
         self._before_checks: dict[str, int | None] | None = None
 
     def note_before_checks(self) -> None:
@@ -165,7 +171,7 @@ class GitSubject:
         paths = self._names(*self._sides, "--name-only", "--no-renames", "--relative")
         paths = sorted({*paths, *self._untracked})
         before = self._stored(self._base, paths)
-        after = self._stored(self._head, paths) if self._head else [self._on_disk(path) for path in paths]
+        after = self._stored(self._head, paths) if self._head else self._in_working_tree(paths)
         versions = _differing(dict(zip(paths, zip(before, after, strict=True), strict=True)))
         return versions if self._head else _differing(self._through_filters(versions))
 
@@ -242,29 +248,51 @@ class GitSubject:
     def _names(self, command: str, *arguments: str) -> list[str]:
         return os.fsdecode(git(self._folder, command, "-z", *arguments)).split("\0")[:-1]
 
-    def _blobs(self, commit: str) -> dict[str, tuple[str, int, str]]:
-        """The id, size and mode of each file."""
+    def _in_working_tree(self, paths: Sequence[str]) -> list[bytes | None]:
+        """A file that a sparse checkout leaves out is not deleted, but as HEAD has it."""
+        found = {path: self._on_disk(path) for path in paths}
+        if absent := {path for path, content in found.items() if content is None}:
+            left_out = [
+                row[2:] for row in self._names("ls-files", "-t") if row[0] == "S" and row[2:] in absent
+            ]
+            found |= zip(left_out, self._stored("HEAD", left_out), strict=True)
+        return list(found.values())
+
+    def _blobs(self, commit: str) -> dict[str, tuple[str, str]]:
+        """The id and mode of each file."""
         if commit not in self._listings:
-            entries = (entry.split("\t", 1) for entry in self._names("ls-tree", "-r", "--long", commit))
+            entries = (entry.split("\t", 1) for entry in self._names("ls-tree", "-r", commit))
             described = ((path, *details.split()) for details, path in entries)
             self._listings[commit] = {
-                path: (blob, int(size), mode) for path, mode, _, blob, size in described if size.isdigit()
+                path: (oid, mode) for path, mode, kind, oid in described if kind == "blob"
             }
         return self._listings[commit]
 
     def _stored(self, commit: str, paths: Sequence[str]) -> list[bytes | None]:
-        blobs = self._blobs(commit)
-        wanted = [path for path in paths if path in blobs and blobs[path][1] <= MAX_STORED]
-        request = lines(blobs[path][0] for path in wanted)
-        output = git(self._folder, "cat-file", "--batch", stdin=request) if wanted else b""
-        contents: dict[str, bytes] = {}
-        start = 0
-        for path in wanted:
-            start = output.index(b"\n", start) + 1
-            content = output[start : start + blobs[path][1]]
-            contents[path] = LinkTarget(content) if blobs[path][2] == _LINK else content
-            start += blobs[path][1] + 1
-        return [contents.get(path, _too_large(blobs[path][1])) if path in blobs else None for path in paths]
+        blobs = self._blobs(commit) if paths else {}
+        sizes = self._sizes({blobs[path][0]: path for path in paths if path in blobs})
+        request = lines(oid for oid, size in sizes.items() if size <= MAX_STORED)
+        contents = split_blobs(git(self._folder, "cat-file", "--batch", stdin=request)) if request else {}
+
+        def content(oid: str, mode: str) -> bytes:
+            stored = contents.get(oid, _too_large(sizes[oid]))
+            return LinkTarget(stored) if mode == _LINK else stored
+
+        return [content(*blobs[path]) if path in blobs else None for path in paths]
+
+    def _sizes(self, paths: Mapping[str, str]) -> dict[str, int]:
+        """By blob. A partial clone fetches those that it lacks, which must not pass for absent files."""
+        asked = ("cat-file", "--batch-check=%(objectsize)")
+        advice = "If this is a partial clone, its remote must be reachable."
+        try:
+            sizes = (
+                git(self._folder, *asked, stdin=lines(paths), env=_MAY_FETCH).splitlines() if paths else []
+            )
+        except GitError as error:
+            raise GoalwardError(f"The old versions of the files cannot be read. {advice} {error}") from None
+        if lacking := [path for path, size in zip(paths.values(), sizes, strict=True) if not size.isdigit()]:
+            raise GoalwardError(f"The old version of {listed(lacking)} cannot be read. {advice}")
+        return dict(zip(paths, map(int, sizes), strict=True))
 
 
 def _differing(versions: _Versions) -> _Versions:
