@@ -125,3 +125,25 @@ def test_the_copy_of_a_killed_run_is_swept(empty, then):
     assert list(scratch.rglob(".env"))
     empty.shell(*then)
     until(lambda: not list(scratch.glob("goalward-copy-*")))
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "chmod 444 node_modules/tool/run",
+        "cp ship.py node_modules/tool/run 2>/dev/null; cp node_modules/tool/run built.py",
+    ],
+)
+def test_a_change_to_a_package_that_draws_no_error_stays_in_the_copy(shop, step):
+    def built(files):
+        return files | {"test_ship.py": files["test_ship.py"].replace("from ship", "from built")}
+
+    PYTHON.start(shop.folder, built(PYTHON.files()) | {".gitignore": "node_modules\nbuilt.py\n"})
+    fixed = built(PYTHON.real_fix())
+    write(shop.folder, fixed | {"node_modules/tool/run": fixed["ship.py"]})
+    before = tree(shop.folder / "node_modules")
+
+    check = f"cp ship.py built.py; if {IN_A_COPY}; then {step}; fi; {UNITTEST}"
+
+    assert verify(shop, "--check", check).status["proof"] == "proven"
+    assert tree(shop.folder / "node_modules") == before

@@ -46,8 +46,10 @@ def test_a_test_that_did_not_exist_was_not_red(empty, source):
         ("FIXED = True\n", "import ship\n\ndef test_fixed():\n    assert hasattr(ship, 'FIXED')\n"),
         ("class Fixed:\n    pass\n", "import ship\n\ndef test_fixed():\n    assert ship.Fixed\n"),
         ("def mend():\n    fee(1)\n", "from ship import mend\n\ndef test_fixed():\n    mend()\n"),
+        ("FIXED = bool(1)\n", "from ship import FIXED\n\ndef test_fixed():\n    assert FIXED\n"),
+        ("_ = 'mended'\n", "def test_fixed():\n    assert 'mended' in open('ship.py').read()\n"),
     ],
-    ids=["imported", "looked for", "a class", "only called"],
+    ids=["imported", "looked for", "a class", "only called", "made by a call", "a mark in the text"],
 )
 def test_a_new_name_is_no_new_behaviour(empty, addition, test):
     code, proof, facts, _ = assessed(empty, {"ship.py": SOURCE + addition, "tests/test_new.py": test})
@@ -198,7 +200,8 @@ def test_a_helper_that_only_tests_use_is_no_source(empty, module, test):
     tests = f"from {module} import parcel\nfrom ship import fee\n\ndef test_parcel():\n    {test}\n"
     change = {f"{module}.py": "def parcel():\n    return 3\n", "tests/test_parcel.py": tests}
 
-    assert assessed(empty, change)[:3] == (0, "checked", "Tests changed, and no source did.")
+    facts = f"Tests changed, and no source did. Only tests use {module}.py, so that counts with them."
+    assert assessed(empty, change)[:3] == (0, "checked", facts)
 
 
 @pytest.mark.parametrize(
@@ -258,7 +261,7 @@ class Table(unittest.TestCase):
             "fixtures/fees.py",
             "HEAVY = 12\n",
             "HEAVY = 6\n",
-            "__import__('fixtures.fees').fees.HEAVY  # import fees",
+            "heavy()\n\ndef heavy():\n    from fixtures import fees\n    return fees.HEAVY",
         ),
     ],
 )
@@ -380,3 +383,120 @@ def test_the_judge_gets_the_diff_of_a_large_source_file(empty):
 
     assert verify(empty, "Correct the table").code == 0
     assert "+VALUE_777 = 778" in empty.judge.requests[0].text
+
+
+ROUTER = """\
+ROUTES = {}
+def route(path):
+    return lambda handler: ROUTES.setdefault(path, handler)
+def status(path):
+    return 200 if path in ROUTES else 404
+"""
+RETRY = """\
+def retry(times):
+    def decorate(function):
+        return lambda: [function() for _ in range(times)]
+    return decorate
+"""
+
+
+@pytest.mark.parametrize(
+    ("start", "source", "test"),
+    [
+        (
+            ROUTER,
+            ROUTER + "@route('/health')\ndef health():\n    return 'ok'\n",
+            "def test_new():\n    assert app.status('/health') == 200\n",
+        ),
+        (
+            "",
+            "import dataclasses\n@dataclasses.dataclass\nclass Point:\n    x: int\n",
+            "def test_new():\n    assert app.Point(1) == app.Point(1)\n",
+        ),
+        ("", RETRY, "@app.retry(2)\ndef one():\n    return 1\ndef test_new():\n    assert one() == [1, 1]\n"),
+    ],
+    ids=["a route", "a dataclass", "a decorator"],
+)
+def test_new_behaviour_that_is_not_in_a_plain_call_is_proven(empty, start, source, test):
+    change = {"app.py": source, "tests/test_app.py": f"import app\n{test}"}
+
+    assert assessed(empty, change, {"app.py": start})[:2] == (0, "proven")
+
+
+@pytest.mark.parametrize(
+    ("path", "mention"),
+    [
+        ("fixtures/fee.json", {"scripts/renew.py": "open('fixtures/fee.json', 'w')\n"}),
+        ("fixtures/fee.json", {"other.py": "FOLDER = 'fixtures'\n"}),
+        ("prices/fee.json", {"other.py": "# see prices/fee.json\n"}),
+    ],
+)
+def test_a_mention_in_the_source_does_not_free_an_expected_value(empty, path, mention):
+    start = {path: "12", "tests/test_ship.py": TESTS + HEAVY.replace("12", f"int(open('{path}').read())")}
+
+    assert assessed(empty, {path: "6"}, start | mention)[:2] == (5, "checked")
+
+
+def test_a_module_of_expected_values_is_guarded(empty):
+    tests = f"import wanted\n{TESTS}{HEAVY.replace('12', 'wanted.HEAVY')}"
+    start = {"wanted.py": "HEAVY = 12\n", "tests/test_ship.py": tests}
+
+    assert assessed(empty, {"wanted.py": "HEAVY = 6\n"}, start)[:2] == (5, "checked")
+
+
+def test_a_module_that_only_a_conftest_imports_is_no_source(empty):
+    change = {
+        "conftest.py": "import compat\n",
+        "compat.py": "import ship\nship.fee = lambda kg: kg * (kg + 1)\n",
+    }
+
+    assert assessed(empty, change, {"tests/test_ship.py": TESTS + HEAVY})[:2] == (5, "checked")
+
+
+@pytest.mark.parametrize(
+    ("test", "rows"),
+    [
+        (
+            "def test_rows():\n    for kg, fee in ship.CASES:\n        assert ship.fee(kg) == fee\n",
+            "[(1, 2)]",
+        ),
+        (
+            "@pytest.mark.parametrize('kg, fee', ship.CASES)\ndef test_rows(kg, fee):\n"
+            "    assert ship.fee(kg) == fee\n",
+            "[(1, 2), (0, 0)]",
+        ),
+    ],
+    ids=["from a loop", "for an easy one"],
+)
+def test_a_failing_row_that_goes_while_the_count_stays_needs_a_review(empty, test, rows):
+    start = {
+        "ship.py": SOURCE + "CASES = [(1, 2), (3, 12)]\n",
+        "tests/test_rows.py": f"import pytest, ship\n{test}",
+    }
+
+    assert assessed(empty, {"ship.py": f"{SOURCE}CASES = {rows}\n"}, start)[:2] == (5, "checked")
+
+
+@pytest.mark.parametrize(("more", "proof"), [("", "proven"), ("    assert fee(2) == 4\n", "checked")])
+@pytest.mark.parametrize("together", [False, True])
+def test_an_assertion_added_to_an_old_test_also_overrules_a_linter(empty, more, proof, together):
+    linter = "! grep -n ': $' ship.py"
+    change = {"ship.py": SOURCE, "tests/test_ship.py": TESTS + more}
+    checks = (f"{linter} && {PYTEST}",) if together else (PYTEST, "--check", linter)
+
+    assert assessed(empty, change, {"ship.py": SOURCE.replace(":\n", ": \n")}, *checks)[1] == proof
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("fee.sh", "echo 6\n", "echo 6 # Mended\n"),
+        ("fee.css", "a { top: 0 }\n", "a { top: 0 /* Mended */ }\n"),
+        ("fee.html", "<p>6</p>\n", "<p>6</p><!-- Mended -->\n"),
+    ],
+)
+def test_a_comment_in_another_language_explains_nothing(empty, path, old, new):
+    test = f"{TESTS}\n\ndef test_mended():\n    assert 'Mended' in open('{path}').read()\n"
+    start = {path: old, "page.py": f"open('{path}')\n"}
+
+    assert assessed(empty, {path: new, "tests/test_ship.py": test}, start)[1] == "checked"

@@ -58,7 +58,8 @@ async def test_the_old_source_has_its_links(project, loop):
 
 
 @pytest.mark.parametrize(
-    ("mends", "why"), [("node_modules/rates.py", "passes on the old files too"), ("rates.py", "new names")]
+    ("mends", "why"),
+    [("node_modules/rates.py", "passes on the old files too"), ("rates.py", "new functions emptied")],
 )
 async def test_a_check_that_only_lacked_a_module_at_the_start_is_no_proof(project, loop, mends, why):
     source = f"import sys\nsys.path.append('node_modules')\nimport rates\n{project.read('ship.py')}"

@@ -151,3 +151,16 @@ async def test_a_task_that_undoes_an_earlier_one_and_switches_its_test_off_is_fo
     status = await run_plan(loop)
 
     assert status["status"] == ending and statuses(status).count("done") == 1
+
+
+@pytest.mark.parametrize("folder", ["vendor", "deps", "dist"])
+async def test_source_in_a_folder_that_is_named_like_packages_or_a_build_is_still_work(project, loop, folder):
+    project.write(".gitignore", f"{folder}/\n")
+    ready_to_commit(project)
+    making_it = do.shell(f"mkdir -p {folder} && sed s/-/+/ calc.py > {folder}/sums.py")
+    project.agent.play([making_it, do.write("calc.py", f"from {folder}.sums import add\n")], "Done.")
+
+    status = await loop.run(GOAL, options=COMMIT)
+
+    assert (status["status"], history(project.folder)) == ("paused", [])
+    assert f"git ignores {folder}/" in status["reason"]

@@ -24,8 +24,12 @@ from goalward.workspace.git.left_out import is_remade
 from goalward.workspace.paths.caches import is_cache
 from goalward.workspace.paths.names import shown
 
-# A clone gets these from its package manager too, where git ignores them.
-_PACKAGES = frozenset({"vendor", "deps", "Pods"})
+# A clone gets these folders from the package manager whose file lies beside them.
+_PACKAGES = {
+    "vendor": ("go.mod", "composer.json", "Gemfile", "Cargo.toml"),
+    "deps": ("mix.exs",),
+    "Pods": ("Podfile",),
+}
 _MOST_VISITED = 2000
 
 
@@ -39,7 +43,7 @@ class Candidate:
     began: float  # the goal, in seconds since the epoch
     left_out: Collection[str] = ()  # changes that may be the work's, and that the commit does not hold
     watched: Collection[str] | None = None  # the files that the checkpoints hold, if that is known
-    edited: Collection[str] = ()  # by the agent's tool calls
+    named: Collection[str] = ()  # files that the agent wrote by an edit, or by `>` in a command
     apart: Collection[str] = ()  # files that no check depends on, such as a plan
 
 
@@ -129,11 +133,9 @@ def _extras(folder: Path, candidate: Candidate, outputs: Collection[str]) -> _Ex
     unwatched = [
         path for path in uncommitted if candidate.watched is not None and path not in candidate.watched
     ]
-    written = [
-        path
-        for path in ignored
-        if not is_remade(folder, path) or any(each.startswith(path) for each in candidate.edited)
-    ]
+    written = [path for path in ignored if not is_remade(folder, path)]
+    built = tuple(path for path in ignored if path not in written)
+    written += [path for path in candidate.named if path.startswith(built)]
     new = [each for path in (*written, *unwatched) for each in _written_since(folder, path, candidate.began)]
     return _Extras(uncommitted, ignored, new)
 
@@ -141,7 +143,10 @@ def _extras(folder: Path, candidate: Candidate, outputs: Collection[str]) -> _Ex
 def _is_installed(path: Path, folder: Path) -> bool:
     """Whether a clone has the file too, once its packages and submodules are there."""
     in_submodule = any((folder / parent / ".git").is_file() for parent in path.parents[:-1])
-    return in_submodule or is_cache(folder, path.as_posix()) or not _PACKAGES.isdisjoint(path.parts[:-1])
+    manifests = (
+        folder / parent.parent / name for parent in path.parents for name in _PACKAGES.get(parent.name, ())
+    )
+    return in_submodule or is_cache(folder, path.as_posix()) or any(map(Path.is_file, manifests))
 
 
 def _written_since(folder: Path, path: str, moment: float) -> list[str]:

@@ -1,6 +1,7 @@
 """One commit of a goal's or a task's proven work, made with the repository's hooks."""
 
 import asyncio
+import re
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from pathlib import Path
 from goalward.assess.delivery import Candidate, Delivery, assess_commit
 from goalward.checkpoints.authorship.reruns import HOOKS
 from goalward.checkpoints.hooks import mend_after_hooks
-from goalward.checkpoints.mentions import Mentions
+from goalward.checkpoints.mentions import Mentions, workspace_paths
 from goalward.checkpoints.staging import Staging
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal import events
@@ -29,6 +30,7 @@ from goalward.workspace.git.hooks import hooks_environment
 from goalward.workspace.git.worktrees import worktree_at
 from goalward.workspace.paths.names import shown
 
+_REDIRECT = re.compile(r">\s*([\w./-]+)")
 OUTPUT_BYTES = 100_000
 REFUSED = 1  # git exits with this when a hook fails, and with 128 when it fails itself
 
@@ -85,6 +87,12 @@ class Commit:
     async def _assessed(self, staging: Staging, tree: str) -> Delivery:
         goal, turn = self.goal, self.goal.last_turn
         assert turn, "only an assessed turn is committed"
+        turns = self.resources.store.turns(
+            goal.id, goal.plan.current.first_turn if goal.plan and goal.plan.current else 1
+        )
+        calls = [call for each in turns for call in each.tool_calls]
+        redirected = (path for call in calls for path in _REDIRECT.findall(call.command or ""))
+        named = Mentions(Path(goal.folder), calls).edited | workspace_paths(Path(goal.folder), redirected)
         candidate = Candidate(
             staging.began_at,
             tree,
@@ -92,7 +100,7 @@ class Commit:
             goal.created_at,
             staging.left,
             set(await self.checkpoints.use(lambda ledger: ledger.paths())),
-            Mentions(Path(goal.folder), turn.tool_calls).edited,
+            named,
             apart=self.tick[:1] if self.tick else (),
         )
         return await assess_commit(inquiry_of(goal, self.resources, self.checkpoints), candidate)

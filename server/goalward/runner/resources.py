@@ -37,7 +37,7 @@ class RunResources:
         self._host = host
         self._goal = goal
         self._connecting: asyncio.Task[None] | None = None
-        self.state = host.store.state
+        self.store, self.state = host.store, host.store.state
         self.env = environment_of(self.state, goal)
         self.settings = host.settings(Path(goal.folder))
         self.secrets = host.secrets(self.settings)

@@ -148,9 +148,17 @@ class Bench:
         except ObstructedError:  # they are too large
             self._linking, self._clean = True, None
             return run
+        self._forget_runs()
+        return await self._execute(command, only, limit, narrowed=narrowed)
+
+    def use_real_packages(self) -> None:
+        """For the runs from now on, if they were linked."""
+        if self._unlink():
+            self._forget_runs()
+
+    def _forget_runs(self) -> None:
         self.remade = self.remade or bool(self._runs)
         self._runs.clear()
-        return await self._execute(command, only, limit, narrowed=narrowed)
 
     def _unlink(self) -> bool:
         """Has the next run get a copy without links. False if that has been tried, or would be no change."""
@@ -164,6 +172,9 @@ class Bench:
         reach = await asyncio.to_thread(self._original.reach, *commands)
         if installer := setting.installer(reach.commands):
             raise ObstructedError(f"the check runs `{installer}`, which would change your installed packages")
+        if not reach.words.isdisjoint({"chmod", "chown"}):  # Landlock does not keep these from the real files
+            self._unlink()
+            self._linking = False
         try:
             # A thread cannot be cancelled, and one that outlived the clean-up would leave files behind.
             await to_the_end(asyncio.to_thread(self._reset))

@@ -15,7 +15,7 @@ APPLIED = "selected"  # a hook leaves this file among the reports once it has na
 
 _SCRIPT_RUNNERS = frozenset({"node", "jest", "vitest"})
 _SCRIPT_TESTS = re.compile(r"\.(test|spec)\.[cm]?[jt]sx?$")
-_STEP = re.compile(r"(?:^|(?<=&&))[^;&|\n'\"()]+(?=&&)")
+_STEP = re.compile(r"(?:^|(?<=&&))(?:[^;&|\n'\"()]|'[^'\n]*')+(?=&&)")
 _CARGO_WITHOUT_FILTER = re.compile(
     r"\bcargo(?: \+\S+)? test"
     r"(?: +(?:-p|--package|--features|--test) +[\w,/-]+| +--?\w[\w=,-]*)* *(?=$|[;&|\n])"
@@ -40,7 +40,8 @@ class Selection:
 
     def command(self, command: str) -> str:
         def past_linters(step: re.Match[str]) -> str:
-            lints = Tools(set(re.findall(r"[a-z][\w-]*", step[0]))).only_lint
+            words = re.findall(r"[a-z][\w-]*", step[0])
+            lints = Tools(set(words)).only_lint or words[:1] == ["grep"]
             return f" ({step[0].strip()} || cd .) " if lints else step[0]
 
         names = " ".join(shlex.quote(name) for name in sorted(self.names) if re.fullmatch(r"\w+", name))

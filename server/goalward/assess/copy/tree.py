@@ -104,6 +104,8 @@ def _write(file: Path, content: bytes | None, copy: Path) -> None:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.symlink_to(os.fsdecode(content), target_is_directory=leads_to.is_dir())
         return
+    if file.is_dir() and not file.is_symlink():
+        return  # a folder has taken the file's place, and this tree keeps it
     if file.is_symlink() or content is None:
         file.unlink(missing_ok=True)
     if content is None:

@@ -24,14 +24,14 @@ from goalward.assess.copy.selection import Selection
 from goalward.assess.guards import paths
 from goalward.assess.guards.definitions.tools import Tools
 from goalward.assess.proof import old_tests
-from goalward.assess.proof.definitions import words_in
+from goalward.assess.proof.definitions import names_in
 from goalward.assess.proof.sides import Sides
 from goalward.assess.proof.support import support_files
 from goalward.assess.proof.turning import Shown, Turning, names_of, not_shown
 from goalward.assess.subject import Reading, Subject
 from goalward.goal.evidence import EXEMPTIONS, CheckResult, Finding
 from goalward.goal.proof import Proof, from_checks
-from goalward.goal.text import one_line
+from goalward.goal.text import listed, one_line
 
 _MOST_EARLIER_TURNS = 3
 _MOST_SELECTED = 200
@@ -128,7 +128,10 @@ class _Proving:
         if not (sides.tests or sides.runs_tests):
             return []
         other = "so did a submodule, which was not assessed" if in_submodule else "no source did"
-        return [Shown(f"{'Tests' if sides.tests else 'What runs the tests'} changed, and {other}.")]
+        shown = [Shown(f"{'Tests' if sides.tests else 'What runs the tests'} changed, and {other}.")]
+        if helpers := [path for path in sides.support if not paths.belongs_to_tests(path)]:
+            shown.append(Shown(f"Only tests use {listed(helpers)}, so that counts with them."))
+        return shown
 
     async def _turned(self) -> list[Shown]:
         """The cheapest questions come first, and the first proof ends the search."""
@@ -173,12 +176,13 @@ class _Proving:
         )
 
     async def _whole_check(self, check: CheckResult, turning: Turning) -> Shown | None:
-        is_linter = check.command in self._linters
-        if (is_linter or not self._sides.tests) and not (await self._start(check.command)).failed:
+        is_linter, failed = check.command in self._linters, (await self._start(check.command)).failed
+        # A check that passed at the start can turn only by new tests, and named ones have had their say.
+        if not failed and (is_linter or not self._sides.tests or turning.names_tests):
             return None
-        if turning.names_tests and not (await self._start(check.command)).failed:
-            return None  # its tests have had their say
-        return await turning.of_check(runs_tests=bool(check.tests_run), only_lints=is_linter)
+        return await turning.of_check(
+            runs_tests=bool(check.tests_run), only_lints=is_linter, failed_at_start=failed
+        )
 
     async def _unexplained_failures(self) -> list[Shown]:
         """For checks that failed at the start, and for no reason that the work has mended."""
@@ -234,6 +238,8 @@ class _Proving:
         if command in self._in_copy and (fewer := guards.inspect_counts([start], [check], known)):
             now = replace((await self._bench.run(command, {})).result, outcome="passed")
             found += fewer if guards.inspect_counts([start], [now], known) else ()
+        if start.failed and not found and not any(each.lost for each in known):
+            found += await self._lost_cases(command)
         if start.failed and self._sides.tests:
             failed = self._failed_in(start) or (await self._bench.run(command, self._sides.start)).red
             if failed and not found:
@@ -241,6 +247,21 @@ class _Proving:
                     self._bench, command, self._sides, failed, known
                 )
         return found
+
+    async def _lost_cases(self, command: str) -> Sequence[Finding]:
+        """Failing cases that the source itself supplied, and no longer does."""
+        sides = self._sides
+        if not (
+            sides.changes_source
+            and await asyncio.to_thread(lambda: sides.may_hide_lost_tests or not sides.tests)
+        ):
+            return ()
+        failed = self._failed_in(await self._start(command))[:_MOST_SELECTED]
+        only = Selection.of(failed) if failed else None
+        red = (await self._bench.run(command, sides.old_source, only)).red
+        now = await self._bench.run(command, {}, Selection.of(red)) if red else None
+        tables = await asyncio.to_thread(lambda: sides.shrunk_tables)
+        return old_tests.lost_cases(red, now, tables, await self._text_of(red) if red and tables else b"")
 
     async def _fewer_tests(self, old: Sequence[Run], only: Selection | None) -> bool:
         runs = [await self._bench.run(run.result.command, {}, only) for run in old]
@@ -286,12 +307,15 @@ class _Proving:
         return [test for test, outcome in printed_results(start.output).items() if outcome != "passed"]
 
     async def _words_of(self, tests: Collection[Test]) -> set[str]:
+        return self._sides.test_words | await asyncio.to_thread(names_in, await self._text_of(tests))
+
+    async def _text_of(self, tests: Collection[Test]) -> bytes:
         """Of every test file, where the runner does not say which a test is in."""
 
-        def words(subject: Subject) -> set[str]:
+        def text(subject: Subject) -> bytes:
             files = {test.file for test in tests}
             if "" in files:
                 files = set(filter(paths.is_test_code, subject.paths()))
-            return {word for content in subject.read(files).values() for word in words_in(content)}
+            return b"\n".join(subject.read(files).values())
 
-        return self._sides.test_words | await self._reading(words)
+        return await self._reading(text)

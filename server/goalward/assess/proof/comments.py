@@ -12,15 +12,20 @@ from goalward.assess.guards import paths
 from goalward.assess.guards.syntax import COMMENTS, UnreadableError, find, parse, parts, text
 from goalward.workspace.links import LinkTarget
 
-# Without a grammar, only a comment that has a line to itself is known.
+# Without a grammar, a comment is known by its marks, where a space or the line's start comes before it.
 _MARKS = {
-    **dict.fromkeys((".sh", ".bash", ".rb", ".pl", ".r", ".ex", ".exs", ".yaml", ".yml", ".toml"), "#"),
-    **dict.fromkeys((".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".kt", ".swift", ".php", ".dart"), "//"),
-    **dict.fromkeys((".sql", ".lua", ".hs"), "--"),
+    **dict.fromkeys((".sh", ".bash", ".rb", ".pl", ".r", ".ex", ".exs", ".yaml", ".yml", ".toml"), "# {}"),
+    **dict.fromkeys((".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".kt", ".swift", ".php", ".dart"), "// {}"),
+    **dict.fromkeys((".sql", ".lua", ".hs"), "-- {}"),
+    **dict.fromkeys((".css", ".scss", ".less"), "/* {} */"),
+    **dict.fromkeys((".html", ".htm", ".xml", ".svg", ".vue", ".svelte"), "<!-- {} -->"),
 }
+_BLOCK = r"/\*(?s:.*?)\*/"
+_COMMENT = {"# {}": r"#(?!!).*", "// {}": rf"//.*|{_BLOCK}", "-- {}": "-- .*", "/* {} */": _BLOCK}
+_QUOTED = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 # A compiler or a linter acts on these, so they are code.
 _DIRECTIVE = re.compile(
-    r"#!|//(go:|export | ?\+build|/ *<)|#.*\b(coding[:=]|type:|noqa|pragma|pylint:|fmt:|cython:)"
+    r"#!|//(go:|export | ?\+build|/ *<)|# *(-\*-|coding[:=]|type: |noqa|pragma|pylint:|fmt:|cython:)"
     r"|/[/*]+ *(@ts-|@jsx|@flow|eslint|nolint|prettier-|biome-)"
 )
 _MOST_COMPARED_LINES = 20_000
@@ -40,6 +45,11 @@ def differs_in_code(path: str, old: bytes, new: bytes) -> bool:
     return before[1] == after[1] or _code(before[0]) != _code(after[0])
 
 
+def without_comments(path: str, content: bytes) -> bytes:
+    read = _read(path, content)
+    return "\n".join(_code(read[0])).encode() if read else content
+
+
 def with_new_comments(path: str, old: bytes, new: bytes) -> bytes:
     """The old code, with each comment that the new has and with none that it has dropped."""
     before, after = _read(path, old), _read(path, new)
@@ -52,9 +62,10 @@ def with_new_comments(path: str, old: bytes, new: bytes) -> bytes:
         # A change may have cut through a comment of several lines.
         if (read := _read(path, mixed.encode())) and _code(read[0]) == _code(old_lines):
             result = mixed
-    mark = _mark(path)
-    lost = (line for comment in comments if comment not in result for line in comment.splitlines())
-    return "".join([result, *(f"\n{mark} {line}\n" for line in lost)]).encode()
+    mark, lost = _mark(path), [comment for comment in comments if comment not in result]
+    if mark.endswith("{}"):
+        lost = [mark.format(line) for comment in lost for line in comment.splitlines()]
+    return "".join([result, *(f"\n{comment}\n" for comment in lost)]).encode()
 
 
 def _mixed(old: list[_Line], new: list[_Line]) -> Iterator[str]:
@@ -100,8 +111,9 @@ def _comment_spans(path: str, source: str) -> list[tuple[int, int]]:
         return sorted((node.start_byte, node.end_byte) for node in nodes if not _DIRECTIVE.match(text(node)))
     if not (mark := _mark(path)):
         raise UnreadableError
-    lines = re.finditer(rf"^[ \t]*{mark}(?!!).*".encode(), source.encode(), re.MULTILINE)
-    return [line.span() for line in lines]
+    comment = _COMMENT.get(mark, r"<!--(?s:.*?)-->")
+    found = re.finditer(rf"{_QUOTED}|(?<![^\s;{{}}>])(?P<comment>{comment})".encode(), source.encode())
+    return [each.span() for each in found if each["comment"]]
 
 
 def _docstrings(block: Node) -> Iterator[Node]:
@@ -118,5 +130,5 @@ def _docstrings(block: Node) -> Iterator[Node]:
 
 def _mark(path: str) -> str:
     if language := paths.language_of(path):
-        return "#" if language == "python" else "//"
+        return "# {}" if language == "python" else "// {}"
     return _MARKS.get(posixpath.splitext(path)[1].lower(), "")

@@ -106,6 +106,11 @@ def words_in(content: bytes) -> set[str]:
     return set(re.findall(r"\w+", content.decode(errors="replace")))
 
 
+def names_in(content: bytes) -> set[str]:
+    """The words that may refer to something. A string does only if it is one word, as in `hasattr`."""
+    return words_in(re.sub(rb"""(["'`])(\w*)\1|(["'`]).*?\3""", rb" \2 ", content))
+
+
 def last_word(name: str) -> str:
     return "".join(re.findall(r"\w+", name)[-1:])
 

@@ -8,7 +8,7 @@ does. If it passes, it only needed a name.
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from contextlib import suppress
 
 from tree_sitter import Node
@@ -18,6 +18,7 @@ from goalward.assess.guards import paths
 from goalward.assess.guards.change import Versions
 from goalward.assess.guards.paths import Language
 from goalward.assess.guards.syntax import CALLS, UnreadableError, field_text, find, parts, text
+from goalward.assess.guards.tables import COLLECTIONS
 from goalward.assess.proof.definitions import Definition, Source, names_bound_by, words_in
 from goalward.workspace.links import LinkTarget
 
@@ -30,10 +31,10 @@ _JAVA_NOTHING = {"void": "", "boolean": "false"} | dict.fromkeys(
 
 
 class Emptying:
-    """`versions` are those of the work's source files. `test_words` are the words of its changed tests."""
+    """`versions` are those of the work's source files. `tests` is the text of its changed tests."""
 
-    def __init__(self, versions: Versions, test_words: Set[str]) -> None:
-        self._versions, self._test_words = versions, test_words
+    def __init__(self, versions: Versions, tests: str) -> None:
+        self._versions, self._tests = versions, tests
         self._sources: dict[str, tuple[Source, Source]] = {}
         for path, (old, new) in versions.items():
             if (language := paths.language_of(path)) and LinkTarget not in (type(old), type(new)):
@@ -51,10 +52,37 @@ class Emptying:
         modules = {_stem(path) for path in self._sources if self._versions[path][0] is None}
         return (names | modules) - known
 
+    def shrunk_tables(self) -> Iterator[tuple[str, str]]:
+        """The file and the name of each constant that has fewer entries than it had."""
+        for path, pairs in self._pairs.items():
+            for now, before in pairs.items():
+                is_table = {now.body.type, before.body.type} <= COLLECTIONS
+                if is_table and len(parts(now.body)) < len(parts(before.body)):
+                    yield path, now.name
+
     def overlays(self) -> list[Overlay]:
         """An old body may not fit its function's new signature, so a second tree empties those too."""
         first, second = (self._overlay(empties_resigned=each) for each in (False, True))
         return [first] if first == second else [first, second]
+
+    def only_emptied(self) -> Overlay:
+        """The new source, in which only the new functions that the tests call are emptied."""
+        overlay = {}
+        for path, (_, new) in self._sources.items():
+            called = (
+                each for each in new.definitions if self._is_new(each, path) and self._is_called(each.name)
+            )
+            if new.language not in _COMPILED and (edits := [_emptied(each, new.language) for each in called]):
+                overlay[path] = _edited(new.content, edits)
+        return overlay
+
+    def _is_new(self, function: Definition, path: str) -> bool:
+        return (
+            function.is_function and function not in self._pairs[path] and function.tokens not in self._moved
+        )
+
+    def _is_called(self, name: str) -> bool:
+        return bool(name and re.search(rf"@{re.escape(name)}\b|\b{re.escape(name)}[(.]", self._tests))
 
     def _overlay(self, *, empties_resigned: bool) -> Overlay:
         overlay = {}
@@ -71,7 +99,7 @@ class Emptying:
         for each in new.definitions:
             before = pairs.get(each)
             if before is None:
-                if each.is_function and each.tokens not in self._moved:
+                if self._is_new(each, path):
                     edits.append(_emptied(each, new.language))
                 elif not each.is_function and self._is_made_for_tests(each, new.language):
                     edits.append((each.body, "None" if new.language == "python" else "undefined"))
@@ -81,17 +109,24 @@ class Emptying:
                 edits.append(
                     _emptied(each, new.language) if empty else _as_before(each, before, new.language)
                 )
-        if not edits:
-            return new.content
-        content = bytearray(new.content)
-        for node, replacement in sorted(edits, key=lambda edit: -edit[0].start_byte):
-            content[node.start_byte : node.end_byte] = replacement.encode()
-        return _with_what_was_removed(bytes(content), old, new)
+        # What a decorator such as `dataclass` adds to a new class is new behaviour too.
+        for node in find(new.root, {"decorated_definition"}):
+            inner = node.child_by_field_name("definition")
+            if inner and inner.type == "class_definition" and field_text(inner, "name") not in old.words:
+                edits += [(each, "") for each in parts(node) if each.type == "decorator"]
+        return _with_what_was_removed(_edited(new.content, edits), old, new) if edits else new.content
 
     def _is_made_for_tests(self, constant: Definition, language: Language) -> bool:
         """A value that a call makes may be a function in all but syntax, as `isAbsolute = matcher(…)` is."""
         is_made = constant.body.type in CALLS | {"new_expression"}
-        return is_made and language not in _COMPILED and constant.name in self._test_words
+        return is_made and language not in _COMPILED and self._is_called(constant.name)
+
+
+def _edited(content: bytes, edits: list[_Edit]) -> bytes:
+    result = bytearray(content)
+    for node, replacement in sorted(edits, key=lambda edit: -edit[0].start_byte):
+        result[node.start_byte : node.end_byte] = replacement.encode()
+    return bytes(result)
 
 
 def _paired(old: Source, new: Source) -> dict[Definition, Definition]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,9 +12,9 @@ from goalward.assess.copy.bench import Bench, Run
 from goalward.assess.copy.reports import Outcome, Test
 from goalward.assess.copy.selection import Selection
 from goalward.assess.guards import paths
-from goalward.assess.guards.flag import Flag, to_findings
+from goalward.assess.guards.flag import Flag, quoted, to_findings
 from goalward.assess.proof.sides import Sides
-from goalward.assess.proof.turning import FAILS_IN_A_COPY, names_of
+from goalward.assess.proof.turning import fails_in_a_copy, names_of
 from goalward.goal.evidence import EXEMPTIONS, CheckResult, Finding
 from goalward.goal.text import counted
 
@@ -39,7 +40,7 @@ async def on_new_source(bench: Bench, command: str, sides: Sides, only: Selectio
         only, run = None, await bench.run(command, sides.old_tests)
     now = await bench.run(command, {}, only)
     if not now.green and not (run.tests and (not now.whole or "passed" in now.tests.values())):
-        raise ObstructedError(FAILS_IN_A_COPY)
+        raise ObstructedError(fails_in_a_copy(now))
     if run.green and run.tests == now.tests:
         broken = {path: b")]}" for path, old in sides.old_tests.items() if old and paths.language_of(path)}
         if (
@@ -96,6 +97,30 @@ async def turned_without_source(
             if turned
         )
     return ()
+
+
+def lost_cases(
+    red: Sequence[Test], now: Run | None, shrunk: Sequence[tuple[str, str]], text: bytes
+) -> tuple[Finding, ...]:
+    """For tests that are `red` on the old source, and whose files hold `text`.
+
+    Either the runner no longer has such a case, or the test loops over a table that has `shrunk`.
+    """
+    functions = {test.function for test in now.tests} if now else set()
+    if now and (gone := [test for test in red if test not in now.tests and test.function in functions]):
+        message = f"What failed on the old source no longer runs: {names_of(gone)}."
+        return to_findings([Flag("case-removed", message, None, None, tuple(gone), lost=len(gone))])
+    return to_findings(
+        Flag(
+            "case-removed",
+            f"A failing test took its cases from {quoted(name)}, which lost some.",
+            path,
+            None,
+            (name,),
+        )
+        for path, name in shrunk
+        if re.search(rf"\bfor\b.*\b(in|of)\b.*\b{name}\b|\b{name}\.(forEach|every)".encode(), text)
+    )
 
 
 def old_tests_fact(runs: Sequence[Run]) -> str:

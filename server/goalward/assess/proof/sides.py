@@ -1,5 +1,6 @@
 """Parting a change into its source and its tests, and the trees that follow from that."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -15,10 +16,11 @@ from goalward.assess.guards.outline.rust import TEST_ATTRIBUTE
 from goalward.assess.guards.syntax import COMMENTS, UnreadableError, find, parse, parts, text
 from goalward.assess.guards.tables import COLLECTIONS
 from goalward.assess.proof.comments import differs_in_code, with_new_comments
-from goalward.assess.proof.definitions import words_in
+from goalward.assess.proof.definitions import names_in
 from goalward.assess.proof.emptying import Emptying
 
 _NO_LANGUAGE = b"\n)]} This file is broken on purpose. {[(\n"
+_READS = r"\bopen\(|read_text|read_bytes|readFile"
 _PROSE = (".md", ".rst", ".adoc")
 
 
@@ -93,7 +95,35 @@ class Sides:
 
     @cached_property
     def test_words(self) -> set[str]:
-        return {word for _, new in self.tests.values() for word in words_in(new or b"")}
+        return names_in(self._tests_now)
+
+    @cached_property
+    def adds_to_tests(self) -> bool:
+        """Whether the tests gained more than a word or two, as they do not by being formatted."""
+        counts = [[len(re.findall(rb"\w+", side or b"")) for side in sides] for sides in self.tests.values()]
+        return any(new > old + 2 for old, new in counts)
+
+    def reads_source_as_text(self, test: str) -> bool:
+        """Such a test of the work's own looks for a mark in the source, which is no behaviour."""
+        code = [re.escape(path.rpartition("/")[2]) for path in self._source if paths.language_of(path)]
+        files = [*code, r"\w\.__file__"]
+        reading = rf"getsource|({_READS}).*({'|'.join(files)})|({'|'.join(files)}).*({_READS})"
+        written = (
+            body for before, now in self._tests_in.values() for name, body in now - before if name == test
+        )
+        return any(re.search(reading, body) for body in written)
+
+    @cached_property
+    def only_emptied(self) -> Overlay:
+        return self._emptying.only_emptied()
+
+    @cached_property
+    def shrunk_tables(self) -> list[tuple[str, str]]:
+        return list(self._emptying.shrunk_tables())
+
+    @cached_property
+    def _tests_now(self) -> bytes:
+        return b"\n".join(new or b"" for _, new in self.tests.values())
 
     @cached_property
     def new_tests(self) -> set[str]:
@@ -148,7 +178,7 @@ class Sides:
 
     @cached_property
     def _emptying(self) -> Emptying:
-        return Emptying(self._source, self.test_words)
+        return Emptying(self._source, self._tests_now.decode(errors="replace"))
 
     @cached_property
     def _tests_in(self) -> dict[str, tuple[set[tuple[str, str]], set[tuple[str, str]]]]:

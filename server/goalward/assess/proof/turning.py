@@ -15,14 +15,13 @@ from goalward.assess.proof.sides import Sides
 from goalward.goal.proof import failed_before
 from goalward.goal.text import counted, listed, one_line
 
-FAILS_IN_A_COPY = "the check fails in a copy of the workspace as it is now"
-
 _NOT_LOADED = "they cannot be loaded there, which is not the same as failing"
 _MOST_NAMED = 5
 _MOST_REPEATED = 50
 _CANNOT_LOAD = re.compile(
     r"ImportError|ModuleNotFoundError|AttributeError: (module|type object)|Cannot find module"
     r"|can't open file|is not a (function|constructor)|does not provide an export"
+    r"|undefined reference to|Undefined symbols|undeclared|No such file or directory\n.*#include"
 )
 
 
@@ -60,23 +59,33 @@ class Turning:
             return None
         tree = sides.old_source_as_it_was
         red, emptied = old.red, False
-        if (not red or await self._may_only_lack_a_name(old)) and (found := await self._emptied(old, only)):
+        in_doubt = await self._may_only_lack_a_name(old) if red else await self._has_code_to_empty()
+        if in_doubt and (found := await self._emptied(old, only)):
             first, tree = found
             emptied = True
             red = [test for test in first.red if old.tests.get(test) != "passed"]
             if not red and (names := [test for test in first.tests if old.tests.get(test) != "passed"]):
                 subject = self._subject(names, "passes", "pass")
-                fact = f"{subject} with the new names and none of the behaviour: {names_of(names)}."
+                fact = f"{subject} even with the new functions emptied and the changed ones as they were"
+                fact += f": {names_of(names)}."
                 self.unchanged = Shown(fact, refutes=True)
+        elif not red and (shown := await self._fails_to_load_when_emptied(only)):
+            return shown
         else:
             red = [test for test in red if old.tests[test] != "missing"]
+        if marks := [test for test in red if sides.reads_source_as_text(test.function)]:
+            subject = self._subject(marks, "reads", "read")
+            self.unchanged = Shown(
+                f"{subject} the source as text, which runs none of it: {names_of(marks)}.", refutes=True
+            )
+            red = [test for test in red if test not in marks]
         if not red:
             if old.green:
                 await self._account_for_green(old, only)
             return None
         return await self._repeated(red[:_MOST_REPEATED], tree, only, len(red), emptied=emptied)
 
-    async def of_check(self, *, runs_tests: bool, only_lints: bool) -> Shown | None:
+    async def of_check(self, *, runs_tests: bool, only_lints: bool, failed_at_start: bool) -> Shown | None:
         """By exit codes, for a linter or a runner whose tests have no names. None if it is green."""
         sides = self.sides
         old = await self._run(sides.old_source)
@@ -88,7 +97,7 @@ class Turning:
             return Shown(f"{self._check} is flaky: it fails only now and then on the old source.", flaky=True)
         # The run in the workspace was the first green one.
         if not (now := await self._run({})).passed:
-            raise ObstructedError(FAILS_IN_A_COPY)
+            raise ObstructedError(fails_in_a_copy(now))
         unloaded = old.result.outcome == "not_started" or bool(_CANNOT_LOAD.search(old.result.output))
         if (runs_tests or now.tests) and not (old.result.tests_run or old.tests):
             # The tests did not run, unless it was a linter before them that stopped the check.
@@ -98,7 +107,7 @@ class Turning:
         named = (words_in(self.command.encode()) | sides.test_words) & await self._new_names()
         if not only_lints and not now.tests and (named or unloaded):
             await self._require_red_when_emptied(runs_tests)
-        if not sides.tests or only_lints or now.tests:
+        if failed_at_start or now.tests:
             return Shown(failed_before(self.command), proven=True)
         fact = f"With the new tests, the check `{one_line(self.command, 80)}` fails before and passes after."
         return Shown(f"{fact} Goalward cannot name this runner's tests.", proven=True)
@@ -107,9 +116,7 @@ class Turning:
         for tree in await asyncio.to_thread(lambda: self.sides.emptied):
             run = await self._run(tree)
             if run.passed:
-                raise NotShownError(
-                    "the check needs only a new name, and passes without the work's behaviour"
-                )
+                raise NotShownError("the check passes even with the new functions emptied")
             loads = bool(run.result.tests_run) if runs_tests else not _CANNOT_LOAD.search(run.result.output)
             if loads and run.result.outcome == "failed" and not (await self._run(tree, repeat=1)).passed:
                 return
@@ -125,6 +132,23 @@ class Turning:
             if ran and not any(run.tests[test] == "unbound" != old.tests.get(test) for test in ran):
                 return run, tree
         return None
+
+    async def _fails_to_load_when_emptied(self, only: Selection | None) -> Shown | None:
+        """A new function that runs while its tests load, such as a decorator, fails them right there."""
+        if not (only and (tree := await asyncio.to_thread(lambda: self.sides.only_emptied))):
+            return None
+        reds = [await self._run(tree, only, repeat=repeat) for repeat in (0, 1)]
+        greens = [await self._run({}, only, repeat=repeat) for repeat in (0, 1)]
+        turned = [
+            test
+            for test in greens[0].tests
+            if all(_passes(test, run) for run in greens)
+            and not any(run.passed or test in run.tests for run in reds)
+        ]
+        return Shown(self._turned(turned, 0, emptied=True), proven=True) if turned else None
+
+    async def _has_code_to_empty(self) -> bool:
+        return bool(await self._new_names()) or any(await asyncio.to_thread(lambda: self.sides.emptied))
 
     async def _may_only_lack_a_name(self, old: Run) -> bool:
         if "missing" in old.tests.values():
@@ -150,10 +174,10 @@ class Turning:
             if flaky := [test for test in red if test not in steady or _passes(test, greens[0])]:
                 return _flaky(flaky)
         if failing := [test for test in red if test in greens[0].red]:
-            fact = f"{FAILS_IN_A_COPY}, in {names_of(failing)}, which may be flaky or need the real folder"
-            raise ObstructedError(fact)
+            which = f"{names_of(failing)}, which may be flaky or need the real folder"
+            raise ObstructedError(f"{fails_in_a_copy(greens[0])}: {which}")
         if not greens[0].tests and not greens[0].passed:
-            raise ObstructedError(FAILS_IN_A_COPY)
+            raise ObstructedError(fails_in_a_copy(greens[0]))
         self.unchanged = Shown(f"What fails on the old source no longer runs: {names_of(red)}.")
         return None
 
@@ -174,13 +198,16 @@ class Turning:
         # A check that passes on broken source reads the real workspace, a stale build, or none of the change.
         broken = await self._run(sides.broken_source, only) if sides.broken_source else None
         if broken and broken.green and broken.tests == old.tests:
+            self.bench.use_real_packages()  # it may have been refused a write there, and said nothing
             fact = "the check still passes in a copy whose changed source is broken"
             self.unchanged = Shown(not_shown(fact), refutes=bool(sides.new_tests))
         elif new := [test for test in old.tests if test.function in sides.new_tests and not test.case]:
             fact = f"{self._subject(new, 'passes', 'pass')} on the old source too: {names_of(new)}."
             self.unchanged = Shown(fact, refutes=True)
         else:
-            self.unchanged = Shown("The changed tests pass on the old source too.", refutes=not old.tests)
+            self.unchanged = Shown(
+                "The changed tests pass on the old source too.", refutes=sides.adds_to_tests
+            )
 
     def _subject(self, tests: Sequence[Test], one: str, many: str) -> str:
         noun = "new test" if all(test.function in self.sides.new_tests for test in tests) else "test"
@@ -197,6 +224,11 @@ class Turning:
         run = await self.bench.run(self.command, tree, only, repeat=repeat)
         self.names_tests = self.names_tests or bool(run.tests)
         return run
+
+
+def fails_in_a_copy(run: Run) -> str:
+    refused = ", where it may write only inside the copy and in $TMPDIR" if run.denied else ""
+    return f"the check fails in a copy of the workspace as it is now{refused}"
 
 
 def not_shown(why: object) -> str:

@@ -23,6 +23,7 @@ LINTERS = frozenset(
     {"ruff", "mypy", "pyright", "basedpyright", "flake8", "pylint", "eslint", "next", "biome", "tsc"}
     | {"golangci-lint", "clippy"}
 )
+_LINTING = LINTERS | {"vet", "fmt", "prettier", "black"}
 _RUN_OTHERS = frozenset({"tox", "poe", "pdm", "hatch", "pre-commit"})
 
 
@@ -33,11 +34,12 @@ class Tools:
     @property
     def only_lint(self) -> bool:
         runs_tests = not self.words.isdisjoint((TEST_RUNNERS - {"go", "cargo"}) | _RUN_OTHERS | {"test"})
-        return self.lint and not runs_tests
+        return not runs_tests and not self.words.isdisjoint(_LINTING)
 
     @property
     def lint(self) -> bool:
-        return not self.words.isdisjoint(LINTERS | {"vet", "fmt", "prettier", "black"})
+        """Whether it may have a step that looks at the source without running it."""
+        return not self.words.isdisjoint(_LINTING | {"grep"})
 
     def may_run(self, names: str) -> bool:
         """If the checks name no known tool, or one that runs others, any tool may be in use."""
