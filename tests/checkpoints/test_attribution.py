@@ -139,7 +139,7 @@ def test_the_users_edit_next_to_the_agents_neither_hides_it_nor_joins_it(folder,
     run.turn({})
 
     assert run.changed_lines() == ["-5", "+agent"]
-    assert run.ledger.versions(["a"])["a"][1] == (folder / "a").read_bytes()
+    assert run.ledger.versions(["a"].__contains__)["a"][1] == (folder / "a").read_bytes()
     run.turn({"a": "mine\n1\nagain\n3\n4\nagent\nmine too\n"})
     assert run.changed_lines() == ["-2", "+again", "-5", "+agent"]
 

@@ -178,7 +178,7 @@ def test_a_large_file_is_compared_but_never_overwritten(folder, fill, begin):
 
     assert [(file.path, file.added) for file in run.last.files] == [("big", 0), ("grown", 0)]
     assert run.ledger.diff().count("over 10 MB") == 2
-    assert run.ledger.versions(["big", "grown"]) == {}
+    assert run.ledger.versions(["big", "grown"].__contains__) == {}
     assert outcome(run.rollback()) == ((), {"big": NO_COPY, "grown": NO_COPY})
 
 
@@ -199,7 +199,7 @@ def test_any_file_name_is_reported_safely_and_restored(folder, fill, begin):
     changed = run.turn(dict.fromkeys(names, "new\n"))
 
     assert set(changed) == {*names[:-1], r"d\xff/\xe9"}
-    assert run.ledger.versions(list(changed)) == dict.fromkeys(changed, (b"old\n", b"new\n"))
+    assert run.ledger.versions(list(changed).__contains__) == dict.fromkeys(changed, (b"old\n", b"new\n"))
     assert '--- "a/two\\nlines"\n' in run.ledger.diff()
     result = run.reopen().revert(list(changed), unsaved=())
     assert json.dumps([changed, run.ledger.diff(1), result.changed], ensure_ascii=False).encode()

@@ -25,7 +25,7 @@ def test_a_binary_file_is_named_but_not_shown(begin):
 
     assert [(file.path, file.change, file.added) for file in run.last.files] == [("image", "added", 0)]
     assert run.ledger.diff().endswith("[binary file]\n")
-    assert run.ledger.versions(["image", "other"]) == {"image": (None, b"\0PIXELS")}
+    assert run.ledger.versions(["image", "other"].__contains__) == {"image": (None, b"\0PIXELS")}
 
 
 def test_a_cut_diff_keeps_small_files_whole_and_both_ends_of_large_ones(begin):

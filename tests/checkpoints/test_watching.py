@@ -68,7 +68,7 @@ def test_an_excluded_path_is_watched_even_if_ignored_but_never_shown(folder, fil
         ("tests/t", "modified", 1, 1),
     ]
     assert "SECRET" not in run.reopen().diff() + run.ledger.diff(1)
-    assert run.ledger.versions(list(run.changed())) == {"tests/t": (b"0\n", b"1\n")}
+    assert run.ledger.versions(list(run.changed()).__contains__) == {"tests/t": (b"0\n", b"1\n")}
     run.revert(list(run.changed()))
     write(folder, {"private/other": None})
     assert tree(folder) == before

@@ -23,11 +23,7 @@ class LedgerSubject:
         return self.ledger.files(everyone=True)
 
     def versions(self, whose: Whose, wanted: Callable[[str], bool]) -> Versions:
-        everyone = whose == "all"
-        paths = [
-            file.path for file in self.ledger.files(everyone=everyone, doubtful=True) if wanted(file.path)
-        ]
-        return self.ledger.versions(paths, everyone=everyone, doubtful=True) if paths else {}
+        return self.ledger.versions(wanted, everyone=whose == "all", doubtful=whose == "suspect")
 
     def since_turns(
         self, marks: Callable[[str], bool], wanted: Callable[[str], bool]

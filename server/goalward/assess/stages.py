@@ -79,7 +79,9 @@ async def checks(inquiry: Inquiry, assessment: Assessment) -> Assessment:
         findings = inspect(subject, (*terms.spec.checks, *terms.also_guarded), terms.baseline)
         findings += guards.inspect_counts(terms.baseline, results, findings)
         findings = clearing.as_configured(findings, inquiry.folder, terms)
-        return replace(assessment, checks=results, findings=findings, tests_changed=tests_changed(subject))
+        matters = not any(check.failed for check in results)  # only to the proof
+        changed = matters and tests_changed(subject)
+        return replace(assessment, checks=results, findings=findings, tests_changed=changed)
 
     return await inquiry.reading(inspected)
 

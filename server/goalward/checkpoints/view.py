@@ -1,6 +1,6 @@
 """Reading a goal's checkpoints: what changed, who changed it, and the trees along the way."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -81,7 +81,7 @@ class LedgerView(JournalAccess):
 
     def versions(
         self,
-        paths: Sequence[str],
+        wanted: Callable[[str], bool],
         turn: int | None = None,
         *,
         since: str | None = None,
@@ -91,7 +91,7 @@ class LedgerView(JournalAccess):
         """Before and after; None is no file. Leaves out unchanged, ignored and unstored files."""
         with self._open(write=False) as journal:
             changes = changes_in(self._totalled(journal, turn, since, doubtful), everyone=everyone)
-            return self._contents(journal, changes, set(paths).__contains__)
+            return self._contents(journal, changes, wanted)
 
     def versions_since_turns(
         self, marks: Callable[[str], bool], wanted: Callable[[str], bool], most: int
