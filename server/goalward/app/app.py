@@ -186,7 +186,7 @@ class App(AdapterFactory):
         if (goal := self.current(folder)) is None:
             return None, None
         versions = await asyncio.to_thread(
-            LedgerView(self.store.state, folder, goal.id).versions, [path], turn
+            LedgerView(self.store.state, folder, goal.id).versions, lambda each: each == path, turn
         )
         return versions.get(path, (None, None))
 
