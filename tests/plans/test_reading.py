@@ -10,8 +10,8 @@ from goalward.commands.chat import read_chat
 from goalward.commands.planning import read_planned
 from goalward.commands.request import Request
 from goalward.goal.errors import GoalwardError
-from goalward.goal.plans.reading import read_plan
-from goalward.goal.plans.ticking import with_boxes, with_tick
+from goalward.plans.file.reading import read_plan
+from goalward.plans.file.ticking import with_boxes, with_tick
 
 DATA = Path(__file__).with_name("data")
 SAVED = {

@@ -10,13 +10,13 @@ from goalward.commands.request import Request
 from goalward.commands.specifying import with_options
 from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Specified
-from goalward.goal.plans.dependencies import circle_among
-from goalward.goal.plans.fields import read_fields, slips_in
-from goalward.goal.plans.following import Followed, as_found
 from goalward.goal.plans.run import Brief, PlanRun
-from goalward.goal.plans.schedule import brief_of, standing
 from goalward.goal.suggestions import suggested_paths
 from goalward.goal.text import listed
+from goalward.plans.file.dependencies import circle_among
+from goalward.plans.file.fields import read_fields, slips_in
+from goalward.plans.following import Followed, as_found
+from goalward.plans.schedule import brief_of, standing
 from goalward.runner.plan_file import read_plan_file
 from goalward.workspace.git.commits import Committer, head_commit
 from goalward.workspace.paths.pattern import relative_path

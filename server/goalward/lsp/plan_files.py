@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from goalward.goal.errors import GoalwardError
-from goalward.goal.plans.model import Plan
-from goalward.goal.plans.reading import read_plan
 from goalward.goal.plans.run import TaskState
-from goalward.goal.plans.schedule import MAX_TITLE_CHARS
 from goalward.goal.state import Cleared, Goal
 from goalward.goal.text import counted, one_line
 from goalward.lsp.actions import command
 from goalward.lsp.controls import Control, goal_controls
 from goalward.lsp.documents import Document
+from goalward.plans.file.model import Plan
+from goalward.plans.file.reading import read_plan
+from goalward.plans.schedule import MAX_TITLE_CHARS
 from goalward.views.status import progress_text
 from goalward.views.tasks import task_standing
 from goalward.workspace.git.repository import Repository

@@ -9,13 +9,13 @@ from pathlib import Path
 from goalward.checkpoints.labels import DOUBTFUL, LABELS, Reason
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal.errors import GoalwardError
-from goalward.goal.plans.following import Editor, Followed, after_ticking, as_found, edited
-from goalward.goal.plans.matching import matched
-from goalward.goal.plans.reading import MAX_PLAN_BYTES, read_plan
 from goalward.goal.plans.run import PlanRun, TaskState
-from goalward.goal.plans.schedule import boxes_to_set, standing
-from goalward.goal.plans.ticking import with_boxes, with_tick
 from goalward.goal.state import Goal
+from goalward.plans.file.matching import matched
+from goalward.plans.file.reading import MAX_PLAN_BYTES, read_plan
+from goalward.plans.file.ticking import with_boxes, with_tick
+from goalward.plans.following import Editor, Followed, after_ticking, as_found, edited
+from goalward.plans.schedule import boxes_to_set, standing
 from goalward.store.codec import decode, encode
 from goalward.workspace.paths.pattern import relative_path
 

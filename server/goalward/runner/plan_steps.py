@@ -11,11 +11,11 @@ from goalward.assess.guards import inspect_counts
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal import effects, events
 from goalward.goal.assessment import Terms, describe_failure
-from goalward.goal.plans.fields import read_fields
 from goalward.goal.plans.run import Current, PlanRun, TaskState
-from goalward.goal.plans.schedule import brief_of, next_task
 from goalward.goal.state import Assessment, Goal
 from goalward.goal.text import listed
+from goalward.plans.file.fields import read_fields
+from goalward.plans.schedule import brief_of, next_task
 from goalward.processes.tree import end_processes
 from goalward.runner.authorship import Authorship
 from goalward.runner.checkpoints import Checkpoints

@@ -1,1 +1,1 @@
-"""Plans: reading their tasks, ticking their boxes, following their edits, and the record of a run."""
+"""The record of a plan's run."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 
-from goalward.goal.plans.model import Item
+from goalward.plans.file.model import Item
 
 _ALIKE = 0.7
 _MOST_COMPARISONS = 2500

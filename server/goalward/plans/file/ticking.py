@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from goalward.goal.plans.model import Box, Item, Plan
-from goalward.goal.plans.reading import read_plan
+from goalward.plans.file.model import Box, Item, Plan
+from goalward.plans.file.reading import read_plan
 
 
 def with_boxes(plan: Plan, wanted: Mapping[int, Sequence[bool]]) -> Plan:

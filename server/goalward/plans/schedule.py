@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from goalward.goal.plans.fields import read_fields
-from goalward.goal.plans.following import Followed, Known
-from goalward.goal.plans.model import Item, Task
 from goalward.goal.plans.run import Brief, PlanRun, TaskState
 from goalward.goal.syntax.reading import Exists
 from goalward.goal.text import cut, listed, one_line
+from goalward.plans.file.fields import read_fields
+from goalward.plans.file.model import Item, Task
+from goalward.plans.following import Followed, Known
 
 MAX_CONTEXT_CHARS = 12_000
 MAX_TASK_CHARS = 48_000

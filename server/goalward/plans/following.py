@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from goalward.goal.plans.matching import matched
-from goalward.goal.plans.model import Item, Plan, Task
-from goalward.goal.plans.reading import read_plan
+from goalward.plans.file.matching import matched
+from goalward.plans.file.model import Item, Plan, Task
+from goalward.plans.file.reading import read_plan
 
 # An `unknown` edit was made during a turn, and no tool call named the file. It holds, but for its ticks.
 Editor = Literal["user", "unknown", "agent", "rollback", "goalward"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
-from goalward.goal.plans.model import Item, Task
+from goalward.plans.file.model import Item, Task
 
 _REFERENCE = r"(?:tasks?\s+)?[#*`]{0,3}(?:[A-Z]{1,6}-?)?[0-9]{1,5}(?:\.[0-9]{1,4}){0,4}[a-z]?\b[*`]{0,2}"
 _JOINT = r"\s{0,3}(?:,\s{0,3}and|,|and|&|\+|[-–]|through|to)\s{0,3}"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from goalward.goal.plans.model import Box
 from goalward.goal.syntax.blocks import read_blocks
 from goalward.goal.syntax.markdown import HEADING, LINE_END, Block, Line
 from goalward.goal.syntax.reading import Mistake
+from goalward.plans.file.model import Box
 
 _MARKER = r"(?:[-*+•◦▪·–—]|[0-9]{1,4}[.)]|\([0-9]{1,4}\))"
 # `-`, `~` and `/` mark a task that is under way. A star after the box marks an optional one.

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import replace
 
 from goalward.goal.errors import GoalwardError
-from goalward.goal.plans.markdown import read_markdown
-from goalward.goal.plans.model import Item, Plan
-from goalward.goal.plans.stories import read_stories
+from goalward.plans.file.markdown import read_markdown
+from goalward.plans.file.model import Item, Plan
+from goalward.plans.file.stories import read_stories
 
 MAX_PLAN_BYTES = 2 * 1024 * 1024
 MAX_TASKS = 1000

@@ -5,12 +5,12 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from goalward.goal.plans.dependencies import Placed, with_dependencies
-from goalward.goal.plans.model import Box, Item, Plan, Task
-from goalward.goal.plans.outline import Node, read_outline
 from goalward.goal.syntax.fields import read_label
 from goalward.goal.syntax.markdown import RULE, Block
 from goalward.goal.text import cut, one_line
+from goalward.plans.file.dependencies import Placed, with_dependencies
+from goalward.plans.file.model import Box, Item, Plan, Task
+from goalward.plans.file.outline import Node, read_outline
 
 MAX_SETTING_CHARS = 2000
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from goalward.goal.errors import GoalwardError
-from goalward.goal.plans.dependencies import unknown_dependency
-from goalward.goal.plans.model import Box, Item, Plan, Task
 from goalward.goal.text import one_line
+from goalward.plans.file.dependencies import unknown_dependency
+from goalward.plans.file.model import Box, Item, Plan, Task
 
 _LISTS = ("userStories", "stories", "tasks")
 _NEEDS = ("dependsOn", "depends_on", "dependencies", "blockedBy")
