@@ -9,9 +9,12 @@ import pytest
 
 from goalward.commands.request import Request, RunOptions
 from goalward.goal.errors import GoalwardError
-from goalward.workspace.git import merging, rehearsal
-from goalward.workspace.git.own_commits import commits_ahead
-from goalward.workspace.git.worktrees import add_worktree, new_worktree, worktree_at
+from goalward.workspace.git.checkout import head
+from goalward.worktrees import rehearsal
+from goalward.worktrees.making import add_worktree, new_worktree
+from goalward.worktrees.own_commits import commits_ahead
+from goalward.worktrees.records import worktree_at
+from goalward.worktrees.work import commit_work
 from tests.support.project import BROKEN, CHECK, FIXED
 from tests.support.scripted_agent import delete, shell, write
 from tests.support.scripted_model import verdict
@@ -162,9 +165,9 @@ async def test_a_merge_that_was_killed_is_put_right_by_the_next_command(project,
     done = await in_worktree()
     commit(project.folder, {"other.txt": ""})
     worktree = worktree_at(project.home.state, Path(done["folder"]))
-    merging.commit_work(worktree, "Work", ())
-    target = merging.head(project.folder)
-    rehearsal.begin(worktree, commits_ahead(worktree, merging.head(worktree.top), target), target, "Work")
+    commit_work(worktree, "Work", ())
+    target = head(project.folder)
+    rehearsal.begin(worktree, commits_ahead(worktree, head(worktree.top), target), target, "Work")
     (worktree.top / "mine.txt").write_text("written since")
     kept = (await loop.do("resume", goal=done["id"])).text.partition("on the branch ")[2].partition(".")[0]
     assert git(project.folder, "show", f"{kept}:mine.txt") == "written since"

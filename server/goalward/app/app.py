@@ -27,7 +27,7 @@ from goalward.ports import Activity, BufferEdit, Editor
 from goalward.processes.redaction import scrubbed
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_object
-from goalward.workspace.git.worktrees import being_made
+from goalward.worktrees.records import being_made
 
 if TYPE_CHECKING:
     from goalward.commands.dispatch import Dispatcher

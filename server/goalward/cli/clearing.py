@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from goalward.cli.offers import ask, has_keyboard
-from goalward.commands import leftovers, worktrees
 from goalward.commands.picking import goal_for
 from goalward.commands.request import Request
 from goalward.store.goals import GoalStore
-from goalward.workspace.git.worktrees import worktree_at
+from goalward.worktrees import leftovers, removing
+from goalward.worktrees.records import worktree_at
 
 _YES_FIRST = {"yes": "[Y]es", "no": "[n]o"}
 _NO_FIRST = {"no": "[N]o", "yes": "[y]es"}
@@ -21,7 +21,7 @@ def with_offer(store: GoalStore, request: Request) -> Request:
     if goal is None or goal.running or goal.id != goals[0].id:
         return request
     question = f"Remove the worktree {worktree.path} too?"
-    if work := worktrees.unmerged(store.state, worktree, goals):
+    if work := removing.unmerged(store.state, worktree, goals):
         question += f" Its unmerged work, {work}, would stay, on a branch or in a folder."
     if patches := leftovers.set_aside(worktree, goals):
         question += f" {patches}"

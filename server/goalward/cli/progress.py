@@ -24,7 +24,7 @@ from goalward.views.status import (
     turn_object,
 )
 from goalward.views.trend import failure_trend, trend_text
-from goalward.workspace.git.worktrees import worktree_at
+from goalward.worktrees.records import worktree_at
 
 COLOURS = {"done": "green", "blocked": "red", "review": "yellow", "paused": "yellow"}
 HINTS = {

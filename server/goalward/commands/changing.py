@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.pruning import purge
-from goalward.commands import arguments, leftovers, merging, project, replacing, rollback, worktrees
+from goalward.commands import arguments, merging, project, replacing, rollback
 from goalward.commands.reading import subgoal_list
 from goalward.commands.request import Request, Said
 from goalward.commands.specifying import merged, read_goal_file, require_size, specify
@@ -31,8 +31,9 @@ from goalward.runner.resources import policy_from
 from goalward.runner.steps import look_for_drift
 from goalward.store.pages import purge_pages
 from goalward.workspace.git.branch import current_branch
-from goalward.workspace.git.worktrees import all_worktrees, worktree_at
 from goalward.workspace.limits import check_workspace
+from goalward.worktrees import leftovers, removing
+from goalward.worktrees.records import all_worktrees, worktree_at
 
 NEEDS_CHECK = "With the judge's provider set to none, a goal needs a check. Add `check: COMMAND` or --check."
 
@@ -133,7 +134,7 @@ async def clear(owner: Owner, request: Request) -> Said:
     if not (purges or removes):
         await owner.command(events.Clear())
         return (
-            await asyncio.to_thread(worktrees.offer_removal, store.state, worktree, goals)
+            await asyncio.to_thread(removing.offer_removal, store.state, worktree, goals)
             if worktree
             else None
         )
@@ -144,7 +145,7 @@ async def clear(owner: Owner, request: Request) -> Said:
     if worktree:
         calls, keys = leftovers.tool_calls(store, worktree), owner.runner.secrets if owner.runner else ()
         removed = await asyncio.to_thread(
-            worktrees.remove, store.state, worktree, goals, calls, keys, purging=purges
+            removing.remove, store.state, worktree, goals, calls, keys, purging=purges
         )
     if not purges:
         await prune_checkpoints(owner.host, worktree.workspace if worktree else owner.folder)

@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from goalward.commands import worktrees
 from goalward.commands.changing import HANDLERS
 from goalward.commands.past import on_past_goal
 from goalward.commands.request import Reply, Request
@@ -23,7 +22,8 @@ from goalward.processes.tree import enclosing_goals, inherits
 from goalward.runner.host import Host
 from goalward.store.codec import decode, encode
 from goalward.views.status import status_message, status_object
-from goalward.workspace.git.worktrees import worktree_at
+from goalward.worktrees import making
+from goalward.worktrees.records import worktree_at
 
 HANDOVER_SECONDS = 60
 PING_SECONDS = 15
@@ -166,7 +166,7 @@ async def _mend_worktree(owner: Owner, request: Request) -> str:
     worktree = worktree_at(state, owner.folder, removed=True)
     if worktree is None or request.name in ("clear", "pause", "stop") or (goal and goal.running):
         return ""
-    return await asyncio.to_thread(worktrees.mend, state, worktree, goal)
+    return await asyncio.to_thread(making.mend, state, worktree, goal)
 
 
 @functools.cache

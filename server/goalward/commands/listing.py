@@ -11,7 +11,7 @@ from goalward.ownership.current import as_it_reads, is_merged
 from goalward.ownership.detached import was_detached
 from goalward.store.goals import GoalStore
 from goalward.views.status import status_message, status_object
-from goalward.workspace.git.worktrees import workspace_of, worktree_at
+from goalward.worktrees.records import workspace_of, worktree_at
 
 
 def open_goals(store: GoalStore) -> list[Goal]:

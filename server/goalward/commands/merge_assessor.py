@@ -18,12 +18,13 @@ from goalward.goal.text import listed
 from goalward.ownership.owner import Owner
 from goalward.ownership.proven_tree import ProvenTree
 from goalward.runner.resources import environment_of
-from goalward.runner.setup import forget_set_up, set_up
 from goalward.views.commit_message import message_of_uncommitted, proof_paragraph
 from goalward.views.findings import finding_line
-from goalward.workspace.git import merging
-from goalward.workspace.git.own_commits import Ahead
-from goalward.workspace.git.worktrees import Worktree
+from goalward.workspace.git.checkout import head
+from goalward.worktrees.own_commits import Ahead
+from goalward.worktrees.records import Worktree
+from goalward.worktrees.setup import forget_set_up, set_up
+from goalward.worktrees.work import add_to_message, commit_work
 
 _MOST_FINDINGS = 10
 
@@ -72,16 +73,16 @@ class MergeAssessor:
     async def commit_work(self, by_products: Collection[str]) -> None:
         """The commit gets its proof only once its own tree is assessed, so a kill leaves no false claim."""
         goal, worktree = self.goal, self.worktree
-        before = await asyncio.to_thread(merging.head, worktree.top)
-        await asyncio.to_thread(merging.commit_work, worktree, message_of_uncommitted(goal), by_products)
+        before = await asyncio.to_thread(head, worktree.top)
+        await asyncio.to_thread(commit_work, worktree, message_of_uncommitted(goal), by_products)
         if self.moved_on or not isinstance(goal.status, Done):
             return
-        head = await asyncio.to_thread(merging.head, worktree.top)
-        claims = goal.last_turn if head != before and not goal.plan else None
+        tip = await asyncio.to_thread(head, worktree.top)
+        claims = goal.last_turn if tip != before and not goal.plan else None
         # Its hooks may have rewritten the work.
         rewritten = await asyncio.to_thread(ProvenTree(self.state).has_moved_on, goal)
         proof = claims.proof if claims and not rewritten else None
-        candidate = Candidate(worktree.base, head, proof, goal.created_at)
+        candidate = Candidate(worktree.base, tip, proof, goal.created_at)
         delivery = await assess_commit(self.inquiry, candidate)
         if delivery.failure and not self.anyway:
             raise GoalwardError(
@@ -91,7 +92,7 @@ class MergeAssessor:
                 Remedy("merge_anyway", goal=goal.id, detail="leaves that behind"),
             )
         if delivery.proof:
-            await asyncio.to_thread(merging.add_to_message, worktree, proof_paragraph(delivery.proof))
+            await asyncio.to_thread(add_to_message, worktree, proof_paragraph(delivery.proof))
 
     async def assess_merged(self, ahead: Ahead, merged: str) -> Assessment:
         """The worktree holds the commit `merged`. Work that is as it was when done needs only checks."""

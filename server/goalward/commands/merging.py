@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.ledger import Ledger
-from goalward.commands import arguments, leftovers, worktrees
+from goalward.commands import arguments
 from goalward.commands.merge_assessor import MergeAssessor
 from goalward.commands.request import Reply, Request
 from goalward.goal.assessment import describe_failure
@@ -24,14 +24,23 @@ from goalward.goal.text import counted, cut, listed, one_line
 from goalward.ownership.owner import Owner
 from goalward.runner.runner import Runner
 from goalward.views.commit_message import message_of_uncommitted
-from goalward.workspace.git import merging, rehearsal
 from goalward.workspace.git.branch import branches, current_branch
+from goalward.workspace.git.checkout import changed, contains, head
 from goalward.workspace.git.command import GitError
 from goalward.workspace.git.keys import HOLDS_A_KEY
 from goalward.workspace.git.operations import under_way
-from goalward.workspace.git.own_commits import Ahead, commits_ahead, stand_in
 from goalward.workspace.git.stray_links import STRAY_LINK
-from goalward.workspace.git.worktrees import Worktree, worktree_at
+from goalward.worktrees import copied_plan, leftovers, rehearsal, removing
+from goalward.worktrees.own_commits import Ahead, commits_ahead, stand_in
+from goalward.worktrees.records import Worktree, worktree_at
+from goalward.worktrees.work import (
+    can_spare,
+    commit_plan,
+    fast_forward,
+    hidden_edits,
+    in_the_way,
+    set_keys_apart,
+)
 
 _TRIES = 3
 _OUTPUT_CHARS = 1500
@@ -49,7 +58,7 @@ async def merge(owner: Owner, request: Request) -> Reply:
     _require_done(goal, anyway=anyway)
     await runner.guard_processes()
     await asyncio.to_thread(_target, worktree)
-    products = await asyncio.to_thread(worktrees.by_products, state, worktree, store.history(owner.folder))
+    products = await asyncio.to_thread(removing.by_products, state, worktree, store.history(owner.folder))
     left = await asyncio.to_thread(
         leftovers.left_out, worktree, leftovers.tool_calls(store, worktree), products
     )
@@ -74,7 +83,7 @@ async def merge(owner: Owner, request: Request) -> Reply:
         _not_merged(left.links, STRAY_LINK),
         _not_merged(keyed, HOLDS_A_KEY),
         await asyncio.to_thread(leftovers.kept_branches, worktree),
-        await asyncio.to_thread(worktrees.note_merged, worktree),
+        await asyncio.to_thread(copied_plan.note_merged, worktree),
         Message.of("Its worktree stays.", Remedy("remove_worktree", goal=goal.id)),
     )
     return Reply({}, ()).saying(*lines)
@@ -103,7 +112,7 @@ def _add_to(error: BaseException, told: str) -> None:
 async def _merged(assessor: MergeAssessor, worktree: Worktree, unsaved: set[str], products: set[str]) -> str:
     for _ in range(_TRIES):
         name, target = await asyncio.to_thread(_target, worktree)
-        work = await asyncio.to_thread(merging.head, worktree.top)
+        work = await asyncio.to_thread(head, worktree.top)
         ahead = await asyncio.to_thread(commits_ahead, worktree, work, target)
         if not ahead.own:
             return await asyncio.to_thread(_nothing_to_merge, worktree, ahead, name)
@@ -115,7 +124,7 @@ async def _merged(assessor: MergeAssessor, worktree: Worktree, unsaved: set[str]
 def _nothing_to_merge(worktree: Worktree, ahead: Ahead, name: str) -> str:
     if ahead.tip == worktree.base:
         return "The goal changed nothing, so there is nothing to merge."
-    if dropped := worktrees.left_dropped(worktree, ahead):
+    if dropped := removing.left_dropped(worktree, ahead):
         return f"The goal has nothing new for {name}. {dropped}"
     return f"It is already merged into {name}."
 
@@ -137,13 +146,9 @@ def _target(worktree: Worktree) -> tuple[str, str]:
         raise GoalwardError(
             f"A {operation} is under way in {checkout}. Finish or abort it, then merge again."
         )
-    branch, commit = current_branch(checkout), merging.head(checkout)
+    branch, commit = current_branch(checkout), head(checkout)
     began = worktree.base_branch
-    if (
-        branch != began
-        and began in branches(checkout)
-        and not merging.contains(checkout, commit, worktree.base)
-    ):
+    if branch != began and began in branches(checkout) and not contains(checkout, commit, worktree.base):
         raise GoalwardError(
             f"This goal began from {began}, and {branch or 'your checkout'} lacks some of its commits, "
             f"which the work may need. Switch to {began} first."
@@ -170,7 +175,7 @@ async def _try(
             if merged.commit == target:  # copied before, by hand or by a merge that was killed at its end
                 await asyncio.to_thread(worktree.update, ahead.tip)
                 return f"It is already merged into {name}."
-            incoming = await asyncio.to_thread(merging.changed, checkout, target, merged.commit)
+            incoming = await asyncio.to_thread(changed, checkout, target, merged.commit)
             await asyncio.to_thread(_require_room, worktree, incoming, unsaved)
             assessment = await assessor.assess_merged(ahead, merged.commit)
     except rehearsal.ConflictError as conflict:
@@ -190,7 +195,7 @@ async def _try(
     try:
         await asyncio.to_thread(_deliver, worktree, ahead, merged.commit, spared)
     except GitError as error:
-        if await asyncio.to_thread(merging.head, checkout) != target:
+        if await asyncio.to_thread(head, checkout) != target:
             return None
         raise GoalwardError(f"Nothing was merged. {error}") from None
     passed = listed([f"`{one_line(result.command, 80)}`" for result in results])
@@ -200,7 +205,7 @@ async def _try(
     lines = (
         f"Merged {counted(len(incoming), 'changed file')} into {name}, now at {merged.commit[:12]}. {proof}",
         assessed_again,
-        await asyncio.to_thread(worktrees.left_dropped, worktree, ahead),
+        await asyncio.to_thread(removing.left_dropped, worktree, ahead),
         _not_merged(merged.links, STRAY_LINK),
     )
     return "\n".join(filter(None, lines))
@@ -223,7 +228,7 @@ async def _rehearsing(
 
 def _deliver(worktree: Worktree, ahead: Ahead, merged: str, spared: list[str]) -> None:
     """One job for a thread, so that Ctrl-C cannot part the merge from its record."""
-    merging.fast_forward(Path(worktree.repository), merged, spared)
+    fast_forward(Path(worktree.repository), merged, spared)
     worktree.update(ahead.tip, merged_at=time.time())
 
 
@@ -236,13 +241,13 @@ def _uncommittable(worktree: Worktree, keys: Sequence[str]) -> list[str]:
 
     The merged result is checked out over the worktree's files, so its edits would be lost.
     """
-    if hidden := merging.hidden_edits(worktree.top):
+    if hidden := hidden_edits(worktree.top):
         raise GoalwardError(
             f"Nothing was merged: edits in {worktree.top} are hidden from git, in {listed(hidden, 20)}. "
             "Undo them, or take off the marks with `git update-index --no-skip-worktree` or "
             "`--no-assume-unchanged`. Then merge again."
         )
-    new, tracked = merging.set_keys_apart(worktree, keys)
+    new, tracked = set_keys_apart(worktree, keys)
     if tracked:
         raise GoalwardError(
             f"Nothing was merged: an API key was written to {listed(tracked, 20)}, in {worktree.top}. "
@@ -254,9 +259,9 @@ def _uncommittable(worktree: Worktree, keys: Sequence[str]) -> list[str]:
 def _require_room(worktree: Worktree, incoming: list[str], unsaved: set[str]) -> list[str]:
     """Gives the files that the merge must not write: a plan that was copied in goes back as a copy."""
     checkout, plan = Path(worktree.repository), worktree.copied
-    blocking, spared = merging.in_the_way(checkout, incoming), []
-    if plan and plan in incoming and merging.can_spare(checkout, plan):
-        spared = [plan] if plan in blocking or worktrees.plan_is_as_copied(worktree) else []
+    blocking, spared = in_the_way(checkout, incoming), []
+    if plan and plan in incoming and can_spare(checkout, plan):
+        spared = [plan] if plan in blocking or copied_plan.plan_is_as_copied(worktree) else []
     if blocking := [path for path in blocking if path not in spared]:
         raise GoalwardError(
             f"Nothing was merged: your uncommitted work is in the way, in {listed(blocking, 20)}. "
@@ -290,7 +295,7 @@ def _refusal(
     """
     commit = stand_in(worktree, ahead, ahead.target) if ahead.dropped else ahead.target
     worktree.update(commit)
-    merging.commit_plan(worktree, commit, message_of_uncommitted(goal))
+    commit_plan(worktree, commit, message_of_uncommitted(goal))
     source, about = name, ""
     if ahead.dropped:
         source = commit[:12]

@@ -12,7 +12,7 @@ from goalward.goal.state import Cleared, Goal
 from goalward.goal.text import one_line
 from goalward.ownership.current import as_it_reads, current_goal, is_merged, stored_goal
 from goalward.store.goals import GoalStore
-from goalward.workspace.git.worktrees import Worktree, all_worktrees, worktree_at
+from goalward.worktrees.records import Worktree, all_worktrees, worktree_at
 
 # These are about a folder, and take from a goal only where it ran.
 FOR_A_FOLDER = ("set", "draft", "back", "history", "list", "help", "init", "trust", "doctor")

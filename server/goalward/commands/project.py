@@ -15,7 +15,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message
 from goalward.goal.state import Goal, Question
 from goalward.ownership.owner import Owner
-from goalward.workspace.git.worktrees import workspace_of
+from goalward.worktrees.records import workspace_of
 
 
 async def init(owner: Owner, _: Request) -> Message:

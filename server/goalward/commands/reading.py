@@ -15,7 +15,7 @@ from goalward.ownership.current import as_it_reads, former_place, no_goal, store
 from goalward.ownership.proven_tree import ProvenTree, marked
 from goalward.store.goals import GoalStore
 from goalward.views.status import NO_GOAL, status_message, status_object
-from goalward.workspace.git.worktrees import worktree_at
+from goalward.worktrees.records import worktree_at
 
 READING = ("status", "show", "report", "history", "list", "help", "diff", "subgoal")
 

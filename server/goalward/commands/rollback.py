@@ -17,7 +17,7 @@ from goalward.ownership.owner import Owner
 from goalward.runner.authorship import Authorship
 from goalward.runner.resources import environment_of
 from goalward.runner.runner import Runner
-from goalward.workspace.git.worktrees import worktree_at
+from goalward.worktrees.records import worktree_at
 
 MAX_LISTED = 50
 HEADINGS = {

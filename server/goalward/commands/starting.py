@@ -17,8 +17,8 @@ from goalward.goal.rules.edits import add_question
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
 from goalward.workspace.git.commits import Committer, head_commit
-from goalward.workspace.git.worktrees import workspace_of
 from goalward.workspace.own_tests import find_own_tests
+from goalward.worktrees.records import workspace_of
 
 NO_CHECK = "This goal has no check, so it can only be judged, and not proven."
 _ABOUT_TESTS = re.compile(r"\btest|тест", re.I)

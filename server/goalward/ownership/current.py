@@ -8,7 +8,7 @@ from goalward.ownership.locks import FolderLock
 from goalward.ownership.requests import stored_requests
 from goalward.store.goals import GoalStore
 from goalward.workspace.git.branch import branches, current_branch
-from goalward.workspace.git.worktrees import Worktree
+from goalward.worktrees.records import Worktree
 
 
 def stored_goal(store: GoalStore, folder: Path) -> Goal | None:

@@ -6,7 +6,8 @@ from pathlib import Path
 from goalward.goal.errors import GoalwardError
 from goalward.ownership.locks import FolderLock
 from goalward.store.goals import GoalStore
-from goalward.workspace.git.worktrees import Worktree, abandon, being_made
+from goalward.worktrees.making import abandon
+from goalward.worktrees.records import Worktree, being_made
 
 
 def makers_lock(state: Path, worktree: Worktree) -> FolderLock:

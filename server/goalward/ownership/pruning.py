@@ -10,7 +10,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.ownership.current import is_merged
 from goalward.runner.host import Host
 from goalward.store.goals import GoalStore
-from goalward.workspace.git.worktrees import all_worktrees
+from goalward.worktrees.records import all_worktrees
 
 log = logging.getLogger(__name__)
 

@@ -21,8 +21,8 @@ from goalward.goal.state import Active, Goal, Waiting
 from goalward.runner.approvals import boundary_of
 from goalward.runner.turn_watch import TurnWatch
 from goalward.runner.writers import writers_of
-from goalward.workspace.git.worktrees import worktree_at
 from goalward.workspace.paths.boundary import Boundary
+from goalward.worktrees.records import worktree_at
 
 T = TypeVar("T")
 

@@ -26,9 +26,9 @@ from goalward.runner.resources import RunResources
 from goalward.runner.steps import inquiry_of
 from goalward.views.commit_message import message_of
 from goalward.workspace.git.commits import Committer, head_commit
-from goalward.workspace.git.hooks import hooks_environment
-from goalward.workspace.git.worktrees import worktree_at
 from goalward.workspace.paths.names import shown
+from goalward.worktrees.hooks import hooks_environment
+from goalward.worktrees.records import worktree_at
 
 _REDIRECT = re.compile(r">\s*([\w./-]+)")
 OUTPUT_BYTES = 100_000

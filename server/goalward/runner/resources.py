@@ -14,7 +14,7 @@ from goalward.link.endpoint import Endpoint
 from goalward.ports import Agent, AgentListener, AgentSetup, Model, Renewable
 from goalward.processes.tree import MARKER
 from goalward.runner.host import Host
-from goalward.workspace.git.worktrees import worktree_at
+from goalward.worktrees.records import worktree_at
 
 
 def policy_from(settings: Settings) -> Policy:

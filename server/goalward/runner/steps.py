@@ -30,8 +30,8 @@ from goalward.processes.tree import alive
 from goalward.runner.authorship import Authorship
 from goalward.runner.checkpoints import Checkpoints, is_work, violations
 from goalward.runner.resources import RunResources
-from goalward.runner.setup import set_up
 from goalward.workspace.facts import workspace_facts
+from goalward.worktrees.setup import set_up
 
 USER_TURN_SECONDS = 2
 

@@ -19,7 +19,7 @@ from goalward.ownership.current import stored_goal
 from goalward.ownership.locks import FolderLock
 from goalward.store.goals import GoalStore
 from goalward.workspace.git.branch import current_branch
-from goalward.workspace.git.worktrees import records_revision
+from goalward.worktrees.records import records_revision
 
 # The list is read this often at most, and for at most this share of the time.
 INTERVAL, SHARE = 0.5, 0.05

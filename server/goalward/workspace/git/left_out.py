@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from goalward.workspace.git.as_user import as_user, names
+from goalward.workspace.git.checkout import changed, untracked
 from goalward.workspace.git.command import GitError
-from goalward.workspace.git.merging import changed, untracked
 from goalward.workspace.paths.caches import holds_cache, is_cache, is_cache_name
 
 # Unlike caches, these names stand for installed or built files only where git ignores them.

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from goalward.workspace.git.as_user import as_user, names
 from goalward.workspace.git.branch import current_branch
+from goalward.workspace.git.checkout import changed, contains
 from goalward.workspace.git.command import GitError, lines
-from goalward.workspace.git.merging import changed, contains
-from goalward.workspace.git.worktrees import Worktree
+from goalward.worktrees.records import Worktree
 
 _MAKES_COMMIT = re.compile(r"commit|cherry-pick|revert|merge .*: Merge made")
 

@@ -11,18 +11,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from goalward.workspace.git import merging
 from goalward.workspace.git.as_user import as_user, succeeds
 from goalward.workspace.git.branch import current_branch
+from goalward.workspace.git.checkout import changed, contains, head, untracked
 from goalward.workspace.git.command import GitError
 from goalward.workspace.git.left_out import ignored
-from goalward.workspace.git.merging import changed, head, untracked, with_hooks
 from goalward.workspace.git.operations import under_way
-from goalward.workspace.git.own_commits import Ahead, stand_in
 from goalward.workspace.git.repository import Repository, read_text
 from goalward.workspace.git.stray_links import stray_links
-from goalward.workspace.git.worktrees import Worktree
 from goalward.workspace.paths.caches import is_cache
+from goalward.worktrees.own_commits import Ahead, stand_in
+from goalward.worktrees.records import Worktree
+from goalward.worktrees.work import commit_work, unstage, with_hooks, work_in
 
 _MARK = "goalward-trial"  # the stored name, which a merge killed under any release has left
 _LOCK_SECONDS = 2  # for a git that is still running to finish
@@ -61,7 +61,7 @@ def begin(worktree: Worktree, ahead: Ahead, onto: str, message: str, *, hooks: b
                 as_user(top, "reset", "-q", "--hard")
             raise
         if links := sorted(stray_links(top, changed(top, onto, "HEAD"))):
-            merging.unstage(top, links, onto)
+            unstage(top, links, onto)
             with_hooks(worktree, "commit", "-q", "-m", "Leave out links to one machine's files", hooks=False)
     result = Rehearsed(head(top), links)
     _result_note(worktree).write_text(result.commit)
@@ -84,9 +84,9 @@ def keep_edits(worktree: Worktree, by_products: Collection[str]) -> str | None:
     committed = read_text(_result_note(worktree)) not in ("", head(top))
     # The merged result may have other ignore rules, under which the user's `.env` would pass for new.
     no_work = {*by_products, *_among(untracked(top), _read_mark(worktree)[1])}
-    if not (committed or merging.work_in(worktree, no_work)):
+    if not (committed or work_in(worktree, no_work)):
         return None
-    merging.commit_work(worktree, "Keep what changed during a merge", no_work, hooks=False)
+    commit_work(worktree, "Keep what changed during a merge", no_work, hooks=False)
     kept = f"{worktree.branch}-kept-{head(top)[:6]}"
     as_user(top, "branch", "--force", kept)
     return kept
@@ -114,7 +114,7 @@ def end(worktree: Worktree) -> None:
 def _join(worktree: Worktree, tip: str, onto: str, branch: str) -> None:
     """An ordinary merge, or a fast-forward."""
     top = worktree.top
-    _check_out(top, tip if merging.contains(top, tip, onto) else onto)
+    _check_out(top, tip if contains(top, tip, onto) else onto)
 
     def merge_as(message: str) -> None:
         if _merge(worktree, tip, "--ff", "--commit", "-m", message):
@@ -168,7 +168,7 @@ def _merge(worktree: Worktree, commit: str, *options: str) -> bool:
             raise
         if others := [path for path in conflicts if path != plan]:
             raise ConflictError(others) from None
-        merging.unstage(top, conflicts)
+        unstage(top, conflicts)
         return True
     return False
 

@@ -1,4 +1,4 @@
-"""The steps of merging a worktree's branch. Paths are relative to the top of the checkout. Blocking."""
+"""Committing and delivering a worktree's work. Paths are relative to the top of the checkout. Blocking."""
 
 import os
 import re
@@ -9,35 +9,20 @@ from pathlib import Path, PurePosixPath
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.text import listed
-from goalward.workspace.git.as_user import as_user, names, succeeds
+from goalward.workspace.git.as_user import as_user, names
+from goalward.workspace.git.checkout import changed, untracked
 from goalward.workspace.git.command import GitError
-from goalward.workspace.git.hooks import hooks_environment
 from goalward.workspace.git.keys import gaining_a_key
 from goalward.workspace.git.marks import edited_behind_marks, marks_kept, unmark
 from goalward.workspace.git.operations import under_way
 from goalward.workspace.git.repository import read_text
 from goalward.workspace.git.stray_links import stray_links
-from goalward.workspace.git.worktrees import Worktree
 from goalward.workspace.paths.caches import is_cache
+from goalward.worktrees.hooks import hooks_environment
+from goalward.worktrees.records import Worktree
 
 _CONFLICT_MARKER = re.compile(r"^(<{7}|>{7}) ", re.MULTILINE)
 _FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
-
-
-def head(top: Path) -> str:
-    return as_user(top, "rev-parse", "HEAD")
-
-
-def contains(top: Path, commit: str, ancestor: str) -> bool:
-    return succeeds(top, "merge-base", "--is-ancestor", ancestor, commit)
-
-
-def changed(top: Path, *revisions: str) -> list[str]:
-    return names(top, "diff", "--name-only", "--no-renames", "--no-relative", *revisions, "--")
-
-
-def untracked(top: Path) -> list[str]:
-    return names(top, "ls-files", "--others", "--exclude-standard")
 
 
 def uncommitted(top: Path, by_products: Collection[str] = ()) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from goalward.workspace.git.as_user import as_user
 from goalward.workspace.git.command import GitError
-from goalward.workspace.git.worktrees import Worktree
+from goalward.worktrees.records import Worktree
 
 
 def hooks_environment(worktree: Worktree | None) -> dict[str, str]:

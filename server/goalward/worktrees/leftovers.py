@@ -19,9 +19,9 @@ from goalward.workspace.git.as_user import names
 from goalward.workspace.git.branch import branches
 from goalward.workspace.git.check_times import check_times
 from goalward.workspace.git.left_out import built_files, ignored, is_remade, nested_repositories
-from goalward.workspace.git.merging import links_among, uncommitted
-from goalward.workspace.git.worktrees import Worktree
 from goalward.workspace.paths.caches import is_cache
+from goalward.worktrees.records import Worktree
+from goalward.worktrees.work import links_among, uncommitted
 
 _CLOCK_TICK = 0.016  # a file's time may lag the clock by this much
 

@@ -1,109 +1,27 @@
-"""The worktrees that Goalward makes for goals. Each has a record in the state folder. Blocking."""
+"""Making a worktree, giving up one that got no goal, and bringing back a deleted one. Blocking."""
 
 import json
 import re
 import secrets
 import shutil
+import tempfile
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
+from goalward.checkpoints.view import LedgerView
 from goalward.goal.errors import GoalwardError
+from goalward.goal.state import Goal
+from goalward.goal.text import listed
 from goalward.workspace.git.as_user import as_user, succeeds
 from goalward.workspace.git.branch import branches, current_branch
 from goalward.workspace.git.check_times import begin_log
 from goalward.workspace.git.command import GitError
 from goalward.workspace.git.repository import Repository
+from goalward.worktrees import rehearsal
+from goalward.worktrees.records import Worktree, records_folder, require_repository
 
 _SLUG_CHARS = 30
-_TAGGED = re.compile(r"-[0-9a-f]{6}$")  # the name of a worktree's folder
-
-
-@dataclass(frozen=True)
-class Worktree:
-    path: str
-    record: str  # the file that holds this
-    branch: str
-    repository: str  # the top of the user's checkout
-    subfolder: str  # where the workspace is in both
-    base: str  # the commit that it began from
-    base_branch: str | None
-    copied: str | None = None  # a plan that was not committed: it is the user's, and no part of the work
-    copied_digest: str = ""
-    merged_at: float | None = None
-    users_commits: tuple[str, ...] = ()  # what was merged, or offered for merging, in case the reflog forgets
-    removed: bool = False  # the record stays, for the workspace's history
-
-    @property
-    def top(self) -> Path:
-        return Path(self.path)
-
-    @property
-    def folder(self) -> Path:
-        """Where its goals run."""
-        return self.top / self.subfolder
-
-    @property
-    def workspace(self) -> Path:
-        """The user's folder, which it stands in for."""
-        return Path(self.repository, self.subfolder)
-
-    @property
-    def exists(self) -> bool:
-        return Repository.at(self.top) is not None
-
-    @property
-    def making_mark(self) -> Path:
-        """Exists until a goal is set there, so that a worktree whose maker was killed can be found."""
-        return Path(self.record).with_suffix(".making")
-
-    def forget(self) -> None:
-        for file in (Path(self.record), Path(self.record).with_suffix(".new"), self.making_mark):
-            file.unlink(missing_ok=True)
-
-    def save(self) -> None:
-        draft = Path(self.record).with_suffix(".new")
-        draft.write_text(json.dumps(asdict(self)), encoding="utf-8")
-        draft.replace(self.record)
-
-    def update(self, *users_commits: str, **changes: Any) -> "Worktree":
-        """Changes the record as it now stands, and adds to its `users_commits`."""
-        stored = _read(Path(self.record)) or self
-        known = tuple(dict.fromkeys((*stored.users_commits, *users_commits)))
-        updated = replace(stored, users_commits=known, **changes)
-        updated.save()
-        return updated
-
-
-def worktree_at(state: Path, folder: Path, *, removed: bool = False) -> Worktree | None:
-    """The one that holds `folder`, or did until it was deleted by hand."""
-    for top in (each for each in (folder, *folder.parents) if _TAGGED.search(each.name)):
-        worktree = _read(_records(state) / f"{top.name}.json")
-        if worktree and worktree.top == top and (removed or not worktree.removed):
-            return worktree
-    return None
-
-
-def workspace_of(state: Path, folder: Path) -> Path:
-    """The user's folder that `folder` stands in for, which is itself outside a worktree."""
-    worktree = worktree_at(state, folder)
-    return Path(worktree.repository, folder.relative_to(worktree.top)) if worktree else folder
-
-
-def all_worktrees(state: Path, *, removed: bool = False) -> list[Worktree]:
-    return [
-        each for each in map(_read, _records(state).glob("*.json")) if each and (removed or not each.removed)
-    ]
-
-
-def being_made(state: Path) -> list[Worktree]:
-    return list(filter(None, map(_read, _records(state).glob("*.making"))))
-
-
-def records_revision(state: Path) -> int | None:
-    """Changes whenever a record is saved or deleted."""
-    return _records(state).stat().st_mtime_ns if _records(state).exists() else None
 
 
 def new_worktree(state: Path, workspace: Path, title: str) -> Worktree:
@@ -126,7 +44,7 @@ def new_worktree(state: Path, workspace: Path, title: str) -> Worktree:
     place = f"{_slug(repository.top.name)}-{tag}"
     return Worktree(
         path=str(home.resolve() / place),
-        record=str(_records(state) / f"{place}.json"),
+        record=str(records_folder(state) / f"{place}.json"),
         # Git cannot have both `goalward` and `goalward/…`.
         branch=f"goalward{'-' if 'goalward' in branches(workspace) else '/'}{name}",
         repository=str(repository.top),
@@ -159,20 +77,6 @@ def check_out_again(worktree: Worktree) -> None:
     begin_log(worktree.top)
 
 
-def remove_worktree(worktree: Worktree, *, keep_branch: bool) -> None:
-    """With whatever is in its folder."""
-    repository = Path(worktree.repository)
-    try:
-        as_user(repository, "worktree", "remove", "--force", worktree.path)
-    except GitError as error:
-        if worktree.exists:
-            raise GoalwardError(f"The worktree {worktree.path} could not be removed: {error}") from None
-        shutil.rmtree(worktree.top, ignore_errors=True)
-    if not keep_branch:
-        succeeds(repository, "branch", "-D", worktree.branch)
-    worktree.update(removed=True)
-
-
 def abandon(worktree: Worktree) -> None:
     """For one in which no goal was ever set. Git may have been killed at any point of making it."""
     repository = Repository.at(Path(worktree.repository))
@@ -190,6 +94,39 @@ def abandon(worktree: Worktree) -> None:
     worktree.forget()
 
 
+def mend(state: Path, worktree: Worktree, goal: Goal | None) -> str:
+    """Undoes a merge that was killed, and rebuilds a deleted folder from the branch and the checkpoints."""
+    repository = require_repository(worktree)
+    if worktree.removed:
+        kept = f" Its work is on the branch {worktree.branch}." * (worktree.branch in branches(repository))
+        raise GoalwardError(f"This goal's worktree was removed, so the goal can only be read.{kept}")
+    if worktree.exists:
+        return end_killed_merge(worktree)
+    with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
+        view = LedgerView(state, worktree.folder, goal.id) if goal else None
+        deleted, lost = list[str](), list[str]()
+        if view and view.started():
+            lost = list(view.export(Path(scratch)))
+            deleted = [file.path for file in view.files(everyone=True) if file.change == "deleted"]
+        check_out_again(worktree)
+        links = [str(path.relative_to(scratch)) for path in Path(scratch).rglob("*") if path.is_symlink()]
+        for path in (*deleted, *links):
+            with suppress(OSError):
+                (worktree.folder / path).unlink()
+        shutil.copytree(scratch, worktree.folder, symlinks=True, dirs_exist_ok=True)
+    lost = [path for path in lost if not (worktree.folder / path).exists()]
+    rebuilt = "The worktree had been deleted. It is rebuilt from its branch and the goal's last checkpoint."
+    return f"{rebuilt} No copy was kept of {listed(lost)}." if lost else rebuilt
+
+
+def end_killed_merge(worktree: Worktree) -> str:
+    """The user may have worked there since, not knowing that it held a rehearsal."""
+    kept = rehearsal.keep_edits(worktree, ())
+    rehearsal.end(worktree)
+    told = f"A merge was cut short in the worktree. What changed there since is on the branch {kept}."
+    return told if kept else ""
+
+
 def _has_commits(worktree: Worktree) -> bool:
     with suppress(GitError):  # it has no branch yet
         tip = as_user(Path(worktree.repository), "rev-parse", "--verify", f"refs/heads/{worktree.branch}")
@@ -197,30 +134,11 @@ def _has_commits(worktree: Worktree) -> bool:
     return False
 
 
-def require_repository(worktree: Worktree) -> Path:
-    if Repository.at(Path(worktree.repository)) is None:
-        raise GoalwardError(
-            f"This worktree's repository, {worktree.repository}, is gone. Move it back first."
-        )
-    return Path(worktree.repository)
-
-
-def _records(state: Path) -> Path:
-    return state.resolve() / "worktrees"
-
-
 def _home(state: Path) -> Path:
     """Not in a dot folder of the user's home, where VS Code's agent asks before every edit."""
-    records, user = _records(state), Path.home().resolve()
+    records, user = records_folder(state), Path.home().resolve()
     hidden = records.is_relative_to(user) and records.relative_to(user).parts[0].startswith(".")
     return user / "goalward-worktrees" if hidden else records
-
-
-def _read(file: Path) -> Worktree | None:
-    with suppress(OSError, ValueError, TypeError):
-        stored = Worktree(**json.loads(file.read_bytes()))
-        return replace(stored, users_commits=tuple(stored.users_commits))
-    return None
 
 
 def _slug(text: str) -> str:
