@@ -40,7 +40,15 @@ class Rehearsed:
     links: list[str]  # stray ones that the goal had committed, and that this commit lacks
 
 
-def begin(worktree: Worktree, ahead: Ahead, onto: str, message: str, *, hooks: bool = True) -> Rehearsed:
+def begin(
+    worktree: Worktree,
+    ahead: Ahead,
+    onto: str,
+    message: str,
+    *,
+    hooks: bool = True,
+    as_one_commit: bool = False,
+) -> Rehearsed:
     """Adds the goal's own commits to `onto`. `message` is for changes that none of them can carry.
 
     Raises ConflictError or GitError. Whatever comes of it, `end` must follow.
@@ -51,7 +59,9 @@ def begin(worktree: Worktree, ahead: Ahead, onto: str, message: str, *, hooks: b
     _move_aside(worktree, _among(changed(top, "--diff-filter=A", ahead.tip, onto), hidden))
     with _plan_spared(worktree):
         try:
-            if ahead.dropped:
+            if as_one_commit:
+                _squash(worktree, ahead, onto, message)
+            elif ahead.dropped:
                 _replay(worktree, ahead, onto, message, hooks=hooks)
             else:
                 _join(worktree, ahead.tip, onto, branch or worktree.branch)
@@ -131,18 +141,30 @@ def _join(worktree: Worktree, tip: str, onto: str, branch: str) -> None:
         merge_as("".join(filter(str.isprintable, subject)))
 
 
+def _squash(worktree: Worktree, ahead: Ahead, onto: str, message: str) -> None:
+    files = _merged_files(worktree, ahead, onto)
+    if changed(worktree.top, "HEAD", files):
+        as_user(worktree.top, "read-tree", "-u", "--reset", files)
+        with_hooks(worktree, "commit", "-q", "-m", message)
+
+
+def _merged_files(worktree: Worktree, ahead: Ahead, onto: str) -> str:
+    """The tree of the merged result. It leaves `onto` checked out."""
+    top = worktree.top
+    _check_out(top, stand_in(worktree, ahead, onto) if ahead.dropped else onto)
+    _merge(worktree, ahead.tip, "--no-ff", "--no-commit")
+    files = as_user(top, "write-tree")
+    as_user(top, "reset", "-q", "--hard", onto)
+    return files
+
+
 def _replay(worktree: Worktree, ahead: Ahead, onto: str, message: str, *, hooks: bool) -> None:
     """Copies the goal's own commits, since a merge would make the dropped ones ancestors again.
 
     The copies alone would lack what was changed in a merge commit, such as a resolved conflict. So the
     right files are worked out first, and a last commit holds whatever the copies leave to do.
     """
-    top = worktree.top
-    _check_out(top, stand_in(worktree, ahead, onto))
-    _merge(worktree, ahead.tip, "--no-ff", "--no-commit")
-    files = as_user(top, "write-tree")
-    as_user(top, "reset", "-q", "--hard", onto)
-    conflicting = []
+    top, files, conflicting = worktree.top, _merged_files(worktree, ahead, onto), []
     for commit in ahead.own:
         try:
             with_hooks(worktree, "cherry-pick", commit, hooks=hooks)
