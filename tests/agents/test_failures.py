@@ -1,4 +1,5 @@
 import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -28,6 +29,28 @@ from goalward.agents.failures import read_error, read_reply
         ("Credit balance is too low", -32603, None, "unusable"),
         ("insufficient_quota", 429, None, "unusable"),
         ("Out of credits. Try again in 3 hours.", -32603, None, "rate_limited"),
+        ("Not now", -32003, None, "rate_limited"),
+        ("Rate limited", -32003, None, "rate_limited"),
+        ("5-hour limit reached", -32003, {"poolId": "plan", "meterId": "five_hour"}, "rate_limited"),
+        ("Quota exceeded", -32003, {"poolId": "credits", "meterId": "balance"}, "unusable"),
+        ("Quota exceeded", -32003, {"poolId": "credits", "resetsAt": "2020-01-01T00:00:00Z"}, "rate_limited"),
+        ("Spend cap reached", -32003, None, "unusable"),
+        ("Please top up", -32603, {"reason": "credits_exhausted"}, "unusable"),
+        (
+            "You exceeded your current quota, please check your plan and billing details.",
+            429,
+            None,
+            "unusable",
+        ),
+        ("You exceeded your current quota. Check billing, or see /rate-limits.", 429, None, "rate_limited"),
+        (
+            "This would exceed your available credits given your in-flight requests.",
+            402,
+            None,
+            "rate_limited",
+        ),
+        ("Payment Required: you've reached your 5-hour standard usage limit", 402, None, "rate_limited"),
+        ("This request requires more credits, or fewer max_tokens.", -32603, None, "unusable"),
         ("Disk quota exceeded", -32603, None, "failed"),
         ("Cannot reach 127.0.0.1:4290", -32603, [], "failed"),
     ],
@@ -51,6 +74,24 @@ def test_errors_are_told_apart(message, code, data, outcome):
 def test_a_full_context_is_a_dead_end(message, data):
     failure = read_error(message, "Log in", -32603, data)
     assert (failure.outcome, failure.dead_end) == ("failed", "overflow")
+
+
+@pytest.mark.parametrize(
+    ("message", "code", "data"),
+    [
+        ("Quota exceeded. Try again in 1s", -32003, {"resetsAt": "{moment:%Y-%m-%dT%H:%M:%SZ}"}),
+        ("Out of credits", -32003, {"poolId": "credits", "resetsAt": "{moment:%Y-%m-%dT%H:%M:%S.000+00:00}"}),
+        ("Quota exceeded", -32003, {"retryAfter": "PT48H"}),
+        ("Quota exceeded", -32003, {"retryAfter": "172800"}),
+        ("Payment required", 402, {"headers": {"Retry-After": "172800"}}),
+        ("API usage limits reached. You will regain access on {moment:%Y-%m-%d at %H:%M} UTC.", 400, {}),
+    ],
+)
+def test_a_reset_is_found_however_it_is_given(message, code, data):
+    moment = datetime.now(UTC) + timedelta(days=2)
+    data = {key: each.format(moment=moment) if key == "resetsAt" else each for key, each in data.items()}
+    failure = read_error(message.format(moment=moment), "Log in", code, data)
+    assert (failure.outcome, round(failure.retry_after / 3600)) == ("rate_limited", 48)
 
 
 @pytest.mark.parametrize("scale", [1, 1000])

@@ -137,6 +137,24 @@ async def test_a_reset_given_as_a_moment(server, model, header):
     assert round(error.value.retry_after / 3_600) == 24
 
 
+@pytest.mark.parametrize(
+    ("status", "said", "headers", "hours"),
+    [
+        (402, "This request would exceed your available credits.", {"Retry-After": "7200"}, 2),
+        (402, "Retry after in-flight requests settle, or add credits.", {}, None),
+        (400, "You have reached your API usage limits. You will regain access on {day} UTC.", {}, 48),
+        (400, "You have reached your spending limit. You will regain access on {day} UTC.", {}, 48),
+        (403, "Your quota is used up. It resets at {day} UTC.", {}, 48),
+    ],
+)
+async def test_a_limit_that_passes_is_not_final(server, model, status, said, headers, hours):
+    day = time.strftime("%Y-%m-%d at %H:%M", time.gmtime(time.time() + 48 * 3_600))
+    server.judge.play(HttpError(status, said.format(day=day), headers))
+    with pytest.raises(RateLimited) as error:
+        await ask(model)
+    assert (error.value.retry_after and round(error.value.retry_after / 3_600)) == hours
+
+
 def test_a_rate_limit_inside_a_success():
     refusal = refusal_within(json.dumps({"error": {"code": 429, "message": "Please retry in 5s"}}))
     assert refusal.error("the gateway", "judge", "").retry_after == 5

@@ -3,6 +3,7 @@
 An error's structured fields outrank its wording.
 """
 
+import json
 import re
 from dataclasses import replace
 from datetime import datetime
@@ -12,19 +13,36 @@ from goalward.agents.fields import field, number, text
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, DeadEnd
 from goalward.goal.messages import Message, Remedy
-from goalward.goal.resets import seconds_to_reset
+from goalward.goal.resets import passes_by_itself, seconds_to_reset
 from goalward.goal.text import one_line
 
 Kind = Literal["limit", "login", "payment", "overflow", "other"]
 
 _MESSAGE_CHARS = 600
-_CODES: dict[object, Kind] = {-32000: "login", 401: "login", 402: "payment", 413: "overflow", 429: "limit"}
-_NAME_KEYS = ("errorKind", "codexErrorInfo", "codex_error_info", "errorName", "errorType", "type", "code")
+_QUOTA_EXCEEDED = -32003  # ACP's code, for a window that is used up and for an empty account alike
+_CODES: dict[object, Kind] = {
+    -32000: "login",
+    _QUOTA_EXCEEDED: "limit",
+    401: "login",
+    402: "payment",
+    413: "overflow",
+    429: "limit",
+}
+_NAME_KEYS = (
+    "errorKind",
+    "codexErrorInfo",
+    "codex_error_info",
+    "errorName",
+    "errorType",
+    "type",
+    "code",
+    "reason",
+)
 # In lower case, without underscores.
 _NAMES: dict[str, Kind] = {
     **dict.fromkeys(("ratelimit", "ratelimiterror", "ratelimitexceeded", "usagelimitexceeded"), "limit"),
     **dict.fromkeys(("authenticationfailed", "authentication", "providerautherror", "unauthorized"), "login"),
-    **dict.fromkeys(("billingerror", "insufficientquota"), "payment"),
+    **dict.fromkeys(("billingerror", "insufficientquota", "creditsexhausted"), "payment"),
     **dict.fromkeys(("contextoverflowerror", "contextwindowexceeded", "contextlengthexceeded"), "overflow"),
     **dict.fromkeys(("contextlimit", "maxoutputtokens", "messageoutputlengtherror"), "overflow"),
     **dict.fromkeys(("servererror", "internalservererror", "overloaded", "modelnotfound"), "other"),
@@ -41,7 +59,8 @@ _WORDING: dict[Kind, re.Pattern[str]] = {
     ),
     "payment": re.compile(
         r"credit balance is too low|insufficient.(quota|credits?|balance|funds)|payment (method|required)"
-        r"|upgrade your plan to continue|(out of|no more) credits",
+        r"|upgrade your plan to continue|(out of|no more) credits|(requires more|your available) credits"
+        r"|credits? (\w+ ){0,2}(exhausted|depleted|used up)|current quota.{0,40}billing",
         re.IGNORECASE,
     ),
     "limit": re.compile(
@@ -57,6 +76,7 @@ _WORDING: dict[Kind, re.Pattern[str]] = {
         re.IGNORECASE,
     ),
 }
+_ABOUT_MONEY = re.compile(r"credit|balance|spend|budget|billing|funds", re.IGNORECASE)
 
 # How errors that come as a reply begin. No model words an answer as these do.
 _SURELY_NOTICE = re.compile(
@@ -121,7 +141,12 @@ def read_error(message: str, login: str | Remedy, code: object = None, data: obj
     if kind is None or (kind, worded) in (("other", "overflow"), ("limit", "payment")):
         kind = worded
     reset = _reset(whole, data)
-    if kind == "limit" or (kind == "payment" and reset):
+    if code == _QUOTA_EXCEEDED and _ABOUT_MONEY.search(
+        f"{whole} {text(data, 'poolId')} {text(data, 'meterId')}"
+    ):
+        kind = "payment"
+    passes = reset is not None or field(data, "resetsAt") or passes_by_itself(whole)
+    if kind == "limit" or (kind == "payment" and passes):
         return AgentFailure(shown, "rate_limited", reset)
     if kind == "login":
         fact = f"The agent needs a login ({shown})."
@@ -176,7 +201,11 @@ def _reset(message: str, data: object) -> float | None:
         or number(data, "retry_after")
         or number(data, "resets_in_seconds")
         or seconds_until(number(data, "resetsAt") or number(data, "resets_at"))
+        or seconds_to_reset(f"resets at {text(data, 'resetsAt') or text(data, 'resets_at')}", now)
+        or seconds_to_reset(f"retry after {text(data, 'retryAfter')}", now)
         or seconds_to_reset(message, now)
+        # Some agents pass on the provider's whole answer, with its headers.
+        or seconds_to_reset(json.dumps(data)[:10_000], now)
     )
 
 

@@ -6,17 +6,21 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 _CUE = (
-    r"(?:again|retry|retrying|resets?|retry.?delay|retry.?after)\b\W{0,4}"
+    r"(?:again|retry|retrying|resets?|renews?|regain access|until|retry.?delay|retry.?after"
+    r"|resets?_?(?:at|date|time(?:stamp)?))\b\W{0,4}"
     r"(?:(?:in|after|at|on)\s)?(?:about |~)?"
 )
 _UNITS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _UNIT = r"ms|milliseconds?|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?"
 _PART = rf"(\d{{1,9}}(?:\.\d{{1,9}})?) ?({_UNIT})(?![a-z])"
 _DURATION = re.compile(rf"{_CUE}((?:{_PART},? ?(?:and )?)+)", re.IGNORECASE)
-_HEADER = re.compile(r"retry.after\W{1,4}(\d{1,6})(?![\d:-])", re.IGNORECASE)
+_PERIOD = re.compile(rf"{_CUE}P(?=T?\d)(\d{{1,9}}D)?(?:T((?:[\d.]{{1,12}}[HMS]){{1,3}}))?\b", re.IGNORECASE)
+_HEADER = re.compile(r"retry.?after\W{1,4}(\d{1,6})(?![\d:-])", re.IGNORECASE)
 _EPOCH = re.compile(r"(?:\||resets?_?at\W{1,4})(\d{10})\b", re.IGNORECASE)
 _ISO = re.compile(
-    rf"{_CUE}(\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)", re.IGNORECASE
+    rf"{_CUE}(?P<day>\d{{4}}-\d\d-\d\d)(?:(?:T|,? (?:at )?)(?P<time>\d\d:\d\d(?::\d\d)?(?:\.\d+)?))?"
+    r" ?\(?(?P<utc>(?:Z|UTC|GMT)\b)?(?P<offset>[+-]\d\d(?::?\d\d)?)?",
+    re.IGNORECASE,
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -31,12 +35,23 @@ _CLOCK = re.compile(
 )
 # A limit is often lifted a little late, so a time that has just passed does not mean tomorrow's.
 _LATE = timedelta(minutes=10)
+_PASSING = re.compile(
+    r"in.flight|resource.?exhausted|rate.?limit|per.(?:min|hour|day)"
+    r"|(?:hour|hourly|daily|weekly|session).(?:\w+ ){0,2}(?:limit|quota)",
+    re.IGNORECASE,
+)
+
+
+def passes_by_itself(message: str) -> bool:
+    """Some limits are worded as a want of credit, as when OpenRouter holds it for requests in flight."""
+    return bool(_PASSING.search(message))
 
 
 def seconds_to_reset(message: str, now: datetime) -> float | None:
     """`now` carries the local time zone, which a time without one is taken to be in."""
-    if found := _DURATION.search(message):
-        parts = re.findall(_PART, found[1].lower())
+    if found := _DURATION.search(message) or _PERIOD.search(message):
+        written = found[1] if found.re is _DURATION else "".join(found.groups(""))
+        parts = re.findall(_PART, written.lower())
         return sum(float(amount) * (_UNITS.get(unit[:3]) or _UNITS[unit[0]]) for amount, unit in parts)
     if found := _HEADER.search(message):
         return float(found[1])
@@ -50,7 +65,8 @@ def _moment(message: str, now: datetime) -> datetime | None:
     if found := _EPOCH.search(message):
         return datetime.fromtimestamp(int(found[1]), now.tzinfo)
     if found := _ISO.search(message):
-        moment = datetime.fromisoformat(found[1])
+        zone = found["offset"] or ("Z" if found["utc"] else "")
+        moment = datetime.fromisoformat(f"{found['day']}T{found['time'] or '00:00'}{zone}")
         return moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
     found = _CLOCK.search(message)
     return _on_the_clock(found, now) if found else None

@@ -8,7 +8,7 @@ from datetime import datetime
 from email.utils import parsedate_to_datetime
 
 from goalward.goal.messages import Remedy
-from goalward.goal.resets import seconds_to_reset
+from goalward.goal.resets import passes_by_itself, seconds_to_reset
 from goalward.ports import ModelError, RateLimited, TooLong
 
 SETTING = "auxiliary.goal_judge"
@@ -85,7 +85,8 @@ class Refusal:
             return ModelError(
                 f"{message} Add credit to that account, or choose another judge.", permanent=True
             )
-        if status == 429 or (reset is not None and (status >= 500 or re.search("limit", self.said, re.I))):
+        about_a_limit = re.search("limit|quota|credit", self.said, re.I)
+        if status in (402, 429) or (reset is not None and (status >= 500 or about_a_limit)):
             return RateLimited(message, reset)
         if status < 500 and _FILTER.search(body):
             fix = FILTERED
@@ -100,7 +101,8 @@ class Refusal:
 
     def _lacks_credit(self, reset: float | None) -> bool:
         """OpenAI and Gemini both say "exceeded your current quota", but only Gemini's comes back."""
-        if self.status == 429 and reset is not None and "insufficient_quota" not in self.body:
+        passes = reset is not None or (self.status == 402 and passes_by_itself(self.said))
+        if passes and "insufficient_quota" not in self.body:
             return False
         spent = _NO_CREDIT.search(self.body) or (_QUOTA.search(self.body) and not _PERIODIC.search(self.body))
         return self.status == 402 or (self.status < 500 and bool(spent))
