@@ -94,14 +94,25 @@ export function askForGoal(
   }).finally(() => box.dispose());
 }
 
+/** A goal that was typed goes into the first goal file that is empty or not there yet. */
 async function openGoalFile(folder: vscode.WorkspaceFolder, objective: string): Promise<void> {
-  const uri = vscode.Uri.joinPath(folder.uri, "GOAL.md");
+  let document = await openOrCreate(folder, "GOAL.md");
+  for (let number = 2; objective && document.getText().trim(); number++) {
+    document = await openOrCreate(folder, `${number}.goal.md`);
+  }
+  const editor = await vscode.window.showTextDocument(document);
+  if (!document.getText().trim()) {
+    const first = objective
+      ? new vscode.SnippetString().appendText(objective)
+      : new vscode.SnippetString().appendPlaceholder("What should be done?", 1);
+    await editor.insertSnippet(new vscode.SnippetString(first.value + FIELDS));
+  }
+}
+
+async function openOrCreate(folder: vscode.WorkspaceFolder, name: string): Promise<vscode.TextDocument> {
+  const uri = vscode.Uri.joinPath(folder.uri, name);
   const creation = new vscode.WorkspaceEdit();
   creation.createFile(uri, { ignoreIfExists: true });
   await vscode.workspace.applyEdit(creation);
-  const editor = await vscode.window.showTextDocument(uri);
-  if (!editor.document.getText().trim()) {
-    const first = new vscode.SnippetString().appendPlaceholder(objective || "What should be done?", 1);
-    await editor.insertSnippet(new vscode.SnippetString(first.value + FIELDS));
-  }
+  return vscode.workspace.openTextDocument(uri);
 }

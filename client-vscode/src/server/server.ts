@@ -140,6 +140,11 @@ export class Server implements vscode.Disposable {
       middleware: {
         // The status bar item already says what the progress would.
         handleWorkDoneProgress: () => {},
+        // `suggestAsTyped` opens the list after "/" too, with nothing selected.
+        provideCompletionItem: (document, position, context, token, next) =>
+          context.triggerKind === vscode.CompletionTriggerKind.TriggerCharacter
+            ? []
+            : next(document, position, context, token),
         window: { showDocument },
       },
     });

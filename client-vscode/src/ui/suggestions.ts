@@ -1,4 +1,6 @@
 // In Markdown, VS Code suggests nothing while a word is typed. In a goal file, a path or a flag should be.
+// Nothing in that list is selected, so Tab and Enter keep their meaning: package.json's default for
+// `editor.suggest.selectionMode` sees to it, for every list that no trigger character opened.
 
 import * as vscode from "vscode";
 import { CompletionItemKind, type CompletionList } from "vscode-languageclient/node";
@@ -13,7 +15,7 @@ export function suggestAsTyped(server: Server): vscode.Disposable {
       !GOAL_FILE.test(document.uri.path) ||
       !isCurrent() ||
       reason ||
-      !/^[\p{L}_-]$/u.test(typed?.text ?? "")
+      !/^[\p{L}_./-]$/u.test(typed?.text ?? "")
     ) {
       return;
     }
