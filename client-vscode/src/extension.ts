@@ -7,6 +7,7 @@ import { registerCommands } from "./commands/register";
 import { Goals } from "./goals";
 import { judgeKey } from "./judge/choice";
 import { editorModels, lendModel } from "./judge/model";
+import { withLanguageModels } from "./languageModels";
 import { Chat, hasLocalChat, requestLimit } from "./localChat/chat";
 import { Focus } from "./localChat/focus";
 import { HookFolder } from "./localChat/hookFolder";
@@ -44,7 +45,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     registerCommands(context, { server, goals, others, activity, focus, log }),
-    registerTools(context, server),
+    withLanguageModels(() => registerTools(context, server), log),
     reportTerminals(server),
     provideVersions(server, goals),
     showStatusBar(server, goals, others),
@@ -64,7 +65,7 @@ export function activate(context: vscode.ExtensionContext): void {
       }
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
-    vscode.lm.onDidChangeChatModels(() => server.sendOptions()),
+    withLanguageModels(() => vscode.lm.onDidChangeChatModels(() => server.sendOptions()), log),
     context.secrets.onDidChange(() => server.sendOptions()),
     ...[focus, activity, goals, others, server, hooks, log],
   );

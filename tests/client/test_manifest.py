@@ -29,6 +29,11 @@ def test_the_version_is_the_servers():
     assert MANIFEST["version"] == __version__
 
 
+def test_the_floor_is_the_api_that_the_extension_is_typed_against():
+    """The compiler then refuses anything newer. Editors built on VS Code lag it by many releases."""
+    assert MANIFEST["engines"]["vscode"] == "^" + MANIFEST["devDependencies"]["@types/vscode"]
+
+
 def test_every_command_is_in_the_palette_when_it_applies():
     titles = {each["command"]: f"{each['category']}: {each['title']}" for each in CONTRIBUTES["commands"]}
     conditions = {each["command"]: each["when"] for each in CONTRIBUTES["menus"]["commandPalette"]}

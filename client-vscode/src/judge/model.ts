@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { userSetting } from "../configuration";
+import { chatModels } from "../languageModels";
 import type { Server } from "../server/server";
 import { messageOf } from "../ui/text";
 import { modelKey, ranked } from "./ranking";
@@ -17,7 +18,7 @@ const JUSTIFICATION = "Goalward asks a model whether your goal has been met. Eac
 const MARGIN = 0.9; // the count leaves out what the provider wraps around the messages
 
 export async function editorModels(): Promise<vscode.LanguageModelChat[]> {
-  return ranked(await vscode.lm.selectChatModels());
+  return ranked(await chatModels());
 }
 
 async function judgingModel(): Promise<vscode.LanguageModelChat | undefined> {

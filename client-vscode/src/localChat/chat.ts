@@ -4,12 +4,15 @@
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as vscode from "vscode";
+import { chatModels } from "../languageModels";
 import type { RequestState } from "../protocol";
 import type { Server } from "../server/server";
 import type { Focus } from "./focus";
 import { type ChatResult, type ExportedChat, isChat, stateOfExports, stateOfResult } from "./requestState";
 
 const run = vscode.commands.executeCommand;
+/** Older editors have a Local agent too, but Goalward's hooks and commands were never tried on it. */
+const OLDEST = "1.133";
 const NEEDED_SETTINGS = {
   "chat.disableAIFeatures": false,
   "chat.useHooks": true,
@@ -77,7 +80,9 @@ export class Chat {
 }
 
 export async function hasLocalChat(): Promise<boolean> {
-  return (await vscode.commands.getCommands()).includes("workbench.action.chat.newLocalChat");
+  const commands = await vscode.commands.getCommands();
+  const isRecent = vscode.version.localeCompare(OLDEST, "en", { numeric: true }) >= 0;
+  return isRecent && commands.includes("workbench.action.chat.newLocalChat");
 }
 
 export function requestLimit(): number {
@@ -92,7 +97,7 @@ async function obstacle(): Promise<{ text: string; remedies: string[] } | null> 
       return { text, remedies: ["choose_agent"] };
     }
   }
-  if ((await vscode.lm.selectChatModels()).length === 0) {
+  if ((await chatModels()).length === 0) {
     return { text: "VS Code's chat has no model.", remedies: ["sign_in", "choose_agent"] };
   }
   return null;
