@@ -45,7 +45,7 @@ export interface Status {
   /** The rest is for the extension alone. */
   bars: string;
   position: string;
-  tasks: { id: string; title: string; status: string; note: string }[];
+  tasks: { id: string; title: string; status: string; note: string; begun: boolean }[];
   buttons: Step[];
   applies: string[];
 }
@@ -135,6 +135,8 @@ export interface CommandArguments {
   goal?: string;
   detach?: boolean;
   worktree?: boolean;
+  /** It comes from a lens or a row's button, which may have just moved under the pointer. */
+  confirm?: boolean;
 }
 
 export interface RequestState {

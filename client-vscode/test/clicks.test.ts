@@ -27,3 +27,13 @@ test("a command from the palette or a key is never taken for half of a double cl
   ]);
   assert.deepEqual(done, ["pause", "resume", "stop"]);
 });
+
+test("a double click on a lens does not reach the lens that takes its place", async () => {
+  const clicks = new Clicks();
+  const done: string[] = [];
+  for (const name of ["plan", "clear", "stop", "set"]) {
+    const argument = { folder: "shop", confirm: true };
+    await clicks.once(name, argument, isButton([argument]), () => done.push(name));
+  }
+  assert.deepEqual(done, ["plan"]);
+});

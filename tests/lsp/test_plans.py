@@ -1,10 +1,14 @@
 """A plan as its lenses show it."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.plans import giving_up, making, plan_of
 from tests.support.scripted_agent import hold
 from tests.support.scripted_model import verdict
+from tests.support.waiting import eventually
+from tests.support.workspaces import commit, repository
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -15,11 +19,12 @@ async def test_a_plan_runs_from_its_lenses_and_each_task_shows_its_state(window,
     file = project.folder / "PLAN.md"
     file.write_text(plan_of("a", "b", "c"))
     window.open(file)
-    assert await window.lens_titles(file) == ["Run plan (3 tasks)"]
+    assert await window.lens_titles(file) == ["Run plan (3 tasks)", "Run in the background"]
     await window.act(file, "Run this task", 6)
     await window.reaches("done")
     window.retype(file, file.read_text())
     assert await window.lens_titles(file, 6) == ["✓ proven"]
+    assert "+c\n" in (await window.act(file, "✓ proven", 6))["message"]
 
     await window.act(file, "Run plan")
     await window.reaches("active", phase="working", checks=["test -f b.txt"])
@@ -30,6 +35,16 @@ async def test_a_plan_runs_from_its_lenses_and_each_task_shows_its_state(window,
     assert await window.lens_titles(file, 4) == ["✗ blocked · It needs a key."]
     assert {"Resume", "Report"} <= set(await window.lens_titles(file))
     assert "## What is left" in (await window.act(file, "Report"))["message"]
+
+
+async def test_a_plan_runs_in_a_worktree_from_its_lens(window, project):
+    project.agent.play(making("a"))
+    project.judge.play(verdict("done"))
+    file = window.open(project.folder / "PLAN.md", plan_of("a"))
+    commit(repository(project.folder))
+    elsewhere = Path((await window.act(file, "Run in a worktree"))["folder"])
+    await eventually(lambda: "[x]" in (elsewhere / "PLAN.md").read_text(), "the tick")
+    assert (file.read_text(), (project.folder / "a.txt").exists()) == (plan_of("a"), False)
 
 
 async def test_only_a_file_that_is_named_like_a_plan_and_has_tasks_gets_lenses(window, project):

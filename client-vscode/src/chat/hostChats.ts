@@ -33,9 +33,16 @@ export async function pickChat(server: Server, folder: vscode.WorkspaceFolder): 
   return (await vscode.window.showQuickPick([...items, fresh], options))?.id;
 }
 
-/** False if the folder's goal has no chat on the host. */
-export async function showChat(server: Server, folder: vscode.WorkspaceFolder): Promise<boolean> {
-  const session = await server.request<string | null>("goalward/vscode/chat", { folder: `${folder.uri}` });
+/** False if the folder's goal, or that task of its plan, has no chat on the host. */
+export async function showChat(
+  server: Server,
+  folder: vscode.WorkspaceFolder,
+  task?: string,
+): Promise<boolean> {
+  const session = await server.request<string | null>("goalward/vscode/chat", {
+    folder: `${folder.uri}`,
+    task,
+  });
   if (session) {
     const { scheme, path } = vscode.Uri.parse(session);
     const link = vscode.Uri.from({ scheme: "agent-host-session", authority: scheme, path });

@@ -9,6 +9,18 @@ import { printable } from "../ui/text";
 const DIALOG_CHARACTERS = 600;
 const DIALOG_LINES = 10;
 
+export interface Confirmation {
+  question: string;
+  detail: string;
+  yes: string;
+}
+
+/** A dialog, unlike a notification, also takes the second half of a double click. */
+export async function confirm({ question, detail, yes }: Confirmation): Promise<boolean> {
+  const options = { modal: true, detail: printable(detail) };
+  return (await vscode.window.showWarningMessage(printable(question), options, yes)) === yes;
+}
+
 export async function ask(question: Question, answers: Answers): Promise<Step | undefined> {
   const text = printable(question.text);
   if (text.length <= DIALOG_CHARACTERS && text.split("\n").length <= DIALOG_LINES) {

@@ -1,13 +1,30 @@
 // Keeps a double click from counting twice.
 
 const DOUBLE_CLICK_MS = 500;
-/** After one of these, another's button moves under the pointer. */
-const SHIFTING = ["resume", "pause", "stop", "accept", "reject"];
+/** After one of these, another's button or lens moves under the pointer. */
+const SHIFTING = [
+  "set",
+  "draft",
+  "plan",
+  "apply",
+  "resume",
+  "pause",
+  "stop",
+  "clear",
+  "merge",
+  "accept",
+  "reject",
+];
 
-/** A view's buttons pass a row, or an empty argument if none has the focus. The palette and keys pass none. */
+/**
+ * A view's buttons pass a row, or an empty argument if none has the focus, and lenses pass `confirm`.
+ * The palette and keys pass nothing.
+ */
 export function isButton(passed: unknown[]): boolean {
   const [first] = passed;
-  return passed.length > 0 && (!first || (typeof first === "object" && "row" in first));
+  return (
+    passed.length > 0 && (!first || (typeof first === "object" && ("row" in first || "confirm" in first)))
+  );
 }
 
 export class Clicks {

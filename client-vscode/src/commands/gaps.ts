@@ -30,9 +30,9 @@ export class Gaps {
   async filled(
     name: string,
     folder: vscode.WorkspaceFolder,
-    { text, source, literal, commit, chat, detach, worktree }: CommandArguments,
+    { text, source, literal, commit, chat, detach, worktree, confirm }: CommandArguments,
   ): Promise<CommandArguments | undefined> {
-    const argument = { text, source, literal, commit, chat, detach, worktree };
+    const argument = { text, source, literal, commit, chat, detach, worktree, confirm };
     const input = INPUTS[name];
     if (text !== undefined || source || !(input || name === "set")) {
       return argument;

@@ -10,9 +10,9 @@ import type { Answers } from "../ui/answers";
 import { openChanges } from "../ui/changes";
 import { buttonsOf } from "../ui/refusal";
 import { messageOf } from "../ui/text";
-import { ask } from "./asking";
+import { ask, confirm } from "./asking";
 import { Gaps } from "./gaps";
-import { savedPlan } from "./planChoice";
+import { pickWayToRun, savedPlan } from "./planChoice";
 import { confirmRollback, type PlannedFile } from "./rollbackPreview";
 import { takeStep } from "./steps";
 
@@ -25,6 +25,7 @@ const STARTS_TURNS = [...SETTING, "resume", "unwait", "subgoal", "say", "answer"
 interface Reply extends Worded {
   line: string;
   files?: PlannedFile[];
+  declined?: boolean;
 }
 
 interface ChatAnswer extends Worded {
@@ -49,6 +50,7 @@ export class GoalCommands {
     server.onNotification<{ text: string }>("goalward/vscode/step", ({ text }) =>
       this.progress?.report({ message: text }),
     );
+    server.onRequest("goalward/vscode/confirm", confirm);
     server.onRequest("goalward/vscode/folder", async () =>
       (await this.gaps.chooseFolder([]))?.uri.toString(),
     );
@@ -59,14 +61,16 @@ export class GoalCommands {
       return this.answers.show(name, (await this.execute(name, {})).message);
     }
     let source = given.source ?? (name === "apply" ? activeDocument() : undefined);
+    let way: CommandArguments | undefined = {};
     if (name === "plan" && (source || given.text === undefined)) {
       source = await savedPlan(source);
-      if (!source) {
+      way = source && !given.source ? await pickWayToRun() : way;
+      if (!source || !way) {
         return;
       }
     }
     const folder = await this.gaps.folderFor(name, given.folder ?? source);
-    const argument = folder && (await this.gaps.filled(name, folder, { ...given, source }));
+    const argument = folder && (await this.gaps.filled(name, folder, { ...given, source, ...way }));
     if (folder && argument) {
       await this.carryOut(name, folder, { ...argument, folder: `${folder.uri}` });
     }
@@ -88,7 +92,9 @@ export class GoalCommands {
       } else if (!(name === "diff" && (await this.showChanges(goal, text)))) {
         const reply = await this.execute(name, argument);
         this.gaps.sent(name);
-        await this.present(name, folder, argument, reply);
+        if (!reply.declined) {
+          await this.present(name, folder, argument, reply);
+        }
       }
     } catch (error) {
       const refusal = { message: messageOf(error), buttons: buttonsOf(error) };
@@ -97,8 +103,13 @@ export class GoalCommands {
   }
 
   /** Any other diff, or the lack of one, is the server's to show. */
-  private async showChanges(goal: FolderGoal | undefined, turn: string): Promise<boolean> {
-    return goal !== undefined && /^\d*$/.test(turn) && openChanges(this.server, goal, Number(turn) || null);
+  private async showChanges(goal: FolderGoal | undefined, text: string): Promise<boolean> {
+    const [plain, turn, task] = /^(?:(\d*)|--task (\S+))$/.exec(text) ?? [];
+    return (
+      goal !== undefined &&
+      plain !== undefined &&
+      openChanges(this.server, goal, { turn: Number(turn) || undefined, task })
+    );
   }
 
   private async rollBack({ text = "", folder }: CommandArguments): Promise<void> {

@@ -28,21 +28,21 @@ interface NewGoal {
   picks?: "chat" | "background";
 }
 
-const PLACES = [
+export const PLACES = [
   {
     label: "In a worktree",
     detail: "On a branch and in a folder of its own, from your last commit. You merge it when it is done",
     place: { worktree: true },
   },
   {
-    label: "In this folder",
-    detail: "It edits your files, and goes on after this window closes",
+    label: "In the background",
+    detail: "It edits the files in this folder, and goes on after this window closes",
     place: { detach: true },
   },
 ];
 
 export async function pickPlace(): Promise<CommandArguments | undefined> {
-  const options = { title: "Run in the background", ignoreFocusOut: true };
+  const options = { title: "Run it where?", ignoreFocusOut: true };
   return (await vscode.window.showQuickPick(PLACES, options))?.place;
 }
 

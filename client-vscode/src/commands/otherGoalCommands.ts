@@ -8,7 +8,7 @@ import type { Server } from "../server/server";
 import type { Answers } from "../ui/answers";
 import { inWorktrees, stateFor, stepsFor } from "../ui/otherGoalRows";
 import { label, notice, oneLine, printable } from "../ui/text";
-import { ask } from "./asking";
+import { ask, confirm } from "./asking";
 import { INPUTS } from "./inputs";
 import { answerItems, take as takeIfCurrent } from "./steps";
 
@@ -21,12 +21,15 @@ export class OtherGoalCommands {
     private readonly answers: Answers,
   ) {}
 
-  async run(name: string, id: string, given?: string): Promise<void> {
+  /** A row's Merge button appears where Stop was when its goal ends, so `byButton` it asks first. */
+  async run(name: string, id: string, given?: string, byButton = false): Promise<void> {
     const goal = this.others.withId(id);
     if (!goal) {
       throw new Error("That goal is no longer listed.");
     }
-    await this.carryOut(name, goal, given);
+    if (!(name === "merge" && byButton) || (await confirmMerging(goal))) {
+      await this.carryOut(name, goal, given);
+    }
   }
 
   /** From the palette. With nothing listed to merge, the folder may itself be a worktree. */
@@ -112,6 +115,11 @@ function take(step: Step | undefined, goal: OtherGoal): void {
   if (step) {
     void vscode.commands.executeCommand(step.command, { goal: goal.id, text: step.text });
   }
+}
+
+function confirmMerging({ objective, branch }: OtherGoal): Promise<boolean> {
+  const detail = `The work on ${branch} comes into your branch, if the checks pass on the result.`;
+  return confirm({ question: `Merge "${oneLine(objective ?? "", 80)}"?`, detail, yes: "Merge" });
 }
 
 /** The words for `clear`, or `undefined` if the user thinks better of it. */

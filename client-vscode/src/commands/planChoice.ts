@@ -1,7 +1,9 @@
-// "Run Plan": which file, and that it is saved.
+// "Run Plan": which file, that it is saved, and where it runs.
 
 import * as vscode from "vscode";
+import type { CommandArguments } from "../protocol";
 import { label } from "../ui/text";
+import { PLACES } from "./newGoal";
 
 const LIKELY = "**/{*[Pp][Ll][Aa][Nn]*.md,[Tt][Aa][Ss][Kk][Ss].md,[Tt][Oo][Dd][Oo].md,prd.json,plans/*.md}";
 const MOST = 50;
@@ -11,6 +13,18 @@ export async function savedPlan(given: string | undefined): Promise<string | und
   const uri = given ? vscode.Uri.parse(given) : await pickPlan();
   const open = vscode.workspace.textDocuments.find((document) => `${document.uri}` === `${uri}`);
   return uri && (!open?.isDirty || (await open.save())) ? `${uri}` : undefined;
+}
+
+export async function pickWayToRun(): Promise<CommandArguments | undefined> {
+  const here = { label: "In this window", detail: "It edits your files while you watch", place: {} };
+  const places = [here, ...PLACES];
+  const committing = places.map(({ label, place }) => ({
+    label: `${label}, with commits`,
+    place: { ...place, commit: true },
+  }));
+  const heading = { label: "a commit for each task", kind: vscode.QuickPickItemKind.Separator, place: {} };
+  const options = { title: "Run the plan where?", ignoreFocusOut: true };
+  return (await vscode.window.showQuickPick([...places, heading, ...committing], options))?.place;
 }
 
 async function pickPlan(): Promise<vscode.Uri | undefined> {

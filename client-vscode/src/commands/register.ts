@@ -61,9 +61,13 @@ export function registerCommands(
   const review = async (goal: FolderGoal) => {
     await vscode.commands.executeCommand("goalward.view.focus");
     const { path, line } = goal.status.questions.find((question) => question.path) ?? {};
-    await (path
-      ? openChange(server, goal, { path, line: line ?? undefined })
-      : openChanges(server, goal, null));
+    await (path ? openChange(server, goal, { path, line: line ?? undefined }) : openChanges(server, goal));
+  };
+  const openTask = async (goal: FolderGoal, { text: task }: Given) => {
+    const hasChat = await showChat(server, goal.folder, task);
+    if (!(await openChanges(server, goal, { task })) && !hasChat) {
+      void vscode.window.showInformationMessage("The agent has changed nothing in this task.");
+    }
   };
   const onRow = (name: string, words: string) => (given: Given) =>
     goalCommands.run(name, { folder: given.folder, text: `${words} ${given.text}`.trim() });
@@ -75,6 +79,7 @@ export function registerCommands(
     showLog: () => log.show(),
     showActivity: () => activity.show(),
     showChat: onGoal(async ({ folder }) => (await showChat(server, folder)) || activity.show()),
+    openTask: onGoal(openTask),
     nextSteps: onGoal((goal) => offerNextSteps(goal, goals)),
     review: onGoal(review),
     openChange: onGoal((goal, { path = "", turn, line }) => openChange(server, goal, { path, turn, line })),
@@ -94,7 +99,7 @@ export function registerCommands(
   const route = (name: string, given: Given) => {
     const shown = given.goal && goals.all().find(({ status }) => status.id === given.goal);
     if (given.goal && !shown) {
-      return otherCommands.run(name, given.goal, given.text);
+      return otherCommands.run(name, given.goal, given.text, given.confirm);
     }
     const here = shown ? { ...given, folder: `${shown.folder.uri}` } : given;
     return own[name] ? own[name](here) : goalCommands.run(name, here);
@@ -142,5 +147,7 @@ function argumentOf(name: string, passed: Given | Node | string = {}): Given {
     return passed;
   }
   const { folder, row, goal }: Node & Given = passed;
-  return ON_A_ROW.includes(name) ? { folder, text: row.menu?.text } : { goal };
+  return ON_A_ROW.includes(name)
+    ? { folder, text: row.menu?.text }
+    : { goal, confirm: goal ? true : undefined };
 }

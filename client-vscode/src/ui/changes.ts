@@ -3,9 +3,15 @@
 import * as vscode from "vscode";
 import type { FolderGoal, Goals } from "../goals";
 import type { Server } from "../server/server";
-import { oneLine } from "./text";
+import { capitalized, oneLine } from "./text";
 
 const SCHEME = "goalward-change";
+
+/** One turn of a goal, one task of a plan, or with neither, all since the start. */
+interface Part {
+  turn?: number;
+  task?: string;
+}
 
 export function provideVersions(server: Server, goals: Goals): vscode.Disposable {
   const changed = new vscode.EventEmitter<vscode.Uri>();
@@ -32,8 +38,8 @@ export function provideVersions(server: Server, goals: Goals): vscode.Disposable
   const provider = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
     onDidChange: changed.event,
     async provideTextDocumentContent(uri) {
-      const { folder, turn, side } = JSON.parse(uri.query);
-      const file = { folder, turn, path: uri.path.slice(1) };
+      const { side, ...part } = JSON.parse(uri.query);
+      const file = { ...part, path: uri.path.slice(1) };
       return (await server.request<(string | null)[]>("goalward/vscode/versions", file))[side] ?? "";
     },
   });
@@ -44,45 +50,49 @@ export function provideVersions(server: Server, goals: Goals): vscode.Disposable
 export async function openChange(
   server: Server,
   goal: FolderGoal,
-  { path, turn = null, line }: { path: string; turn?: number | null; line?: number },
+  { path, line, ...part }: { path: string; line?: number } & Part,
 ): Promise<void> {
   const options = { selection: line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined };
-  if ((await changedPaths(server, goal, turn)).includes(path)) {
-    const title = `${oneLine(path)} (${turn ? `turn ${turn}` : "since the start"})`;
-    await vscode.commands.executeCommand("vscode.diff", ...sides(goal, turn, path), title, options);
+  if ((await changedPaths(server, goal, part)).includes(path)) {
+    const title = `${oneLine(path)} (${nameOf(part) ?? "since the start"})`;
+    await vscode.commands.executeCommand("vscode.diff", ...sides(goal, part, path), title, options);
   } else {
     await vscode.window.showTextDocument(vscode.Uri.joinPath(goal.folder.uri, path), options);
   }
 }
 
-/** Those of one turn, or with `null` all since the start. Returns whether there were any. */
-export async function openChanges(server: Server, goal: FolderGoal, turn: number | null): Promise<boolean> {
-  const paths = await changedPaths(server, goal, turn);
+/** Returns whether there were any. */
+export async function openChanges(server: Server, goal: FolderGoal, part: Part = {}): Promise<boolean> {
+  const paths = await changedPaths(server, goal, part);
   if (paths.length > 1) {
     const files = paths.map((path) => [
       vscode.Uri.joinPath(goal.folder.uri, path),
-      ...sides(goal, turn, path),
+      ...sides(goal, part, path),
     ]);
     await vscode.commands.executeCommand(
       "vscode.changes",
-      turn ? `Turn ${turn}` : "The goal's changes",
+      capitalized(nameOf(part) ?? "the goal's changes"),
       files,
     );
   } else if (paths[0]) {
-    await openChange(server, goal, { path: paths[0], turn });
+    await openChange(server, goal, { path: paths[0], ...part });
   }
   return paths.length > 0;
 }
 
-async function changedPaths(server: Server, goal: FolderGoal, turn: number | null): Promise<string[]> {
-  return turn === null
-    ? server.request<string[]>("goalward/vscode/changed", { folder: `${goal.folder.uri}` })
-    : (goal.turns.find(({ number }) => number === turn)?.files.map(({ path }) => path) ?? []);
+function nameOf({ turn, task }: Part): string | undefined {
+  return task ? `task ${oneLine(task)}` : turn ? `turn ${turn}` : undefined;
 }
 
-function sides({ folder }: FolderGoal, turn: number | null, path: string): vscode.Uri[] {
+async function changedPaths(server: Server, goal: FolderGoal, { turn, task }: Part): Promise<string[]> {
+  return turn
+    ? (goal.turns.find(({ number }) => number === turn)?.files.map(({ path }) => path) ?? [])
+    : server.request<string[]>("goalward/vscode/changed", { folder: `${goal.folder.uri}`, task });
+}
+
+function sides({ folder }: FolderGoal, { turn, task }: Part, path: string): vscode.Uri[] {
   return [0, 1].map((side) => {
-    const query = JSON.stringify({ folder: folder.uri.toString(), turn, side });
+    const query = JSON.stringify({ folder: folder.uri.toString(), turn, task, side });
     return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query });
   });
 }

@@ -83,11 +83,12 @@ function stepRows(status: Status): Row[] {
 }
 
 function taskRows({ tasks }: Status): Row[] {
-  const children = tasks.map(({ id, title, status, note }, index) => ({
+  const children = tasks.map(({ id, title, status, note, begun }, index) => ({
     key: `${index}`,
     label: `${id} ${title}`,
     description: status === "pending" ? undefined : note,
     ...(TASK_LOOKS[status] ?? { icon: "circle-outline" }),
+    click: begun ? { command: "goalward.openTask", text: id } : undefined,
   }));
   const description = `${tasks.filter(({ status }) => status === "done").length} of ${tasks.length} done`;
   return group("Tasks", "checklist", children).map((row) => ({ ...row, description }));

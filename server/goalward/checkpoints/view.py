@@ -23,14 +23,16 @@ _MOST_LISTED = 200
 BASE = "base"  # names the tree that changes are measured from
 
 Versions = dict[str, tuple[bytes | None, bytes | None]]
+Turns = int | tuple[int, ...] | None
 
 
 class LedgerView(JournalAccess):
     """As of the last snapshot.
 
-    Changes are those since the start, in one `turn`, or `since` a tree. Unless they are of `everyone`, they
-    leave out what is the user's or pulled. With `doubtful`, they include what is only presumed to be the
-    user's. The start is the step `base`: for a plan's runner, that is where the task in hand began.
+    Changes are those since the start, in one `turn` or several, or `since` a tree. Unless they are of
+    `everyone`, they leave out what is the user's or pulled. With `doubtful`, they include what is only
+    presumed to be the user's. The start is the step `base`: for a plan's runner, that is where the task in
+    hand began.
     """
 
     def __init__(self, state: Path, folder: Path, goal_id: str) -> None:
@@ -53,7 +55,7 @@ class LedgerView(JournalAccess):
 
     def files(
         self,
-        turn: int | None = None,
+        turn: Turns = None,
         *,
         since: str | None = None,
         everyone: bool = False,
@@ -70,7 +72,7 @@ class LedgerView(JournalAccess):
         with self._open(write=False) as journal:
             return undone_turns(journal, last_turn)
 
-    def diff(self, turn: int | None = None, limit: int | None = None, *, everyone: bool = False) -> str:
+    def diff(self, turn: Turns = None, limit: int | None = None, *, everyone: bool = False) -> str:
         """At most `limit` characters, shared fairly between the files."""
         with self._open(write=False) as journal:
             changes = changes_in(self._totalled(journal, turn, None), everyone=everyone)
@@ -82,7 +84,7 @@ class LedgerView(JournalAccess):
     def versions(
         self,
         wanted: Callable[[str], bool],
-        turn: int | None = None,
+        turn: Turns = None,
         *,
         since: str | None = None,
         everyone: bool = False,
@@ -185,13 +187,12 @@ class LedgerView(JournalAccess):
         entries = self._tracker.everything(journal) | self._undone(journal, tree)
         return {path: entry for path, entry in entries.items() if entry}
 
-    def _totalled(
-        self, journal: Journal, turn: int | None, since: str | None, doubtful: bool = False
-    ) -> Totals:
+    def _totalled(self, journal: Journal, turn: Turns, since: str | None, doubtful: bool = False) -> Totals:
         doubtful = doubtful and journal.has_steps(DOUBTFUL)
         counted: Callable[[list[Step]], Iterable[Step]] = _blaming if doubtful else iter
         if turn is not None:
-            return self._sum(counted(own_steps(journal, turn)))
+            turns = (turn,) if isinstance(turn, int) else turn
+            return self._sum(counted([step for each in turns for step in own_steps(journal, each)]))
         if since is not None:
             return self._sum(counted(self._steps_since(journal, since)))
         totals, step, labels = self._added_up.pop(doubtful, ({}, 0, ""))  # a failure starts it afresh

@@ -29,6 +29,13 @@ class WaitArguments:
 
 
 @dataclass(frozen=True)
+class DiffArguments:
+    turn: int | None
+    task: str | None
+    everyone: bool  # the user's and pulled changes too
+
+
+@dataclass(frozen=True)
 class RollbackArguments:
     target: int | Literal["undo"]
     keep: tuple[str, ...]
@@ -119,10 +126,12 @@ def turn(text: str) -> int | None:
     return int(text) if text.strip() else None
 
 
-def diff(text: str) -> tuple[int | None, bool]:
-    """The turn, and whether everyone's changes are wanted."""
-    words = text.split()
-    return turn(" ".join(word for word in words if word != "--all")), "--all" in words
+def diff(text: str) -> DiffArguments:
+    tasks, words = _TASK.findall(text), _TASK.sub("", text).split()
+    number = turn(" ".join(word for word in words if word != "--all"))
+    if len(tasks) + (number is not None) > 1:
+        raise UsageError
+    return DiffArguments(number, next(iter(tasks), None), "--all" in words)
 
 
 def rollback(text: str) -> RollbackArguments:

@@ -7,6 +7,7 @@ from goalward.commands import arguments
 from goalward.commands.picking import goal_for, history, in_hand, worktree_goals
 from goalward.commands.request import Reply, Request
 from goalward.commands.table import COMMANDS
+from goalward.commands.task_work import work_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy
 from goalward.goal.state import Goal
@@ -58,7 +59,7 @@ def read(store: GoalStore, request: Request) -> Reply:
     if request.name == "report":
         return Reply(status, _report(store, goal))
     if request.name == "diff":
-        return Reply(status, _diff(store, goal, *arguments.diff(request.text)))
+        return Reply(status, _diff(store, goal, arguments.diff(request.text)))
     return Reply(status, _page(store, goal) if request.name == "show" else subgoal_list(goal))
 
 
@@ -100,14 +101,15 @@ def _report(store: GoalStore, goal: Goal) -> str:
     return report(goal, store.turns(goal.id), files)
 
 
-def _diff(store: GoalStore, goal: Goal, turn: int | None, everyone: bool) -> str:
+def _diff(store: GoalStore, goal: Goal, asked: arguments.DiffArguments) -> str:
     from goalward.checkpoints.view import LedgerView
 
-    if turn != goal.turn_count + 1:  # that one holds what a cancelled or failed attempt changed
-        require_turn(goal, turn or 0)
+    if asked.turn != goal.turn_count + 1:  # that one holds what a cancelled or failed attempt changed
+        require_turn(goal, asked.turn or 0)
+    work = work_of(goal, asked.turn, asked.task)
     if goal.baseline is None and not goal.turn_count:
         return ""
-    return LedgerView(store.state, Path(goal.folder), goal.id).diff(turn or None, everyone=everyone)
+    return LedgerView(store.state, Path(goal.folder), work.goal_id).diff(work.turns, everyone=asked.everyone)
 
 
 def require_turn(goal: Goal, turn: int) -> None:

@@ -136,8 +136,8 @@ COMMANDS = _commands(
     Command(
         "diff",
         "Show Diff",
-        "[TURN] [--all]",
-        "Show the changes in one turn, or since the start. --all adds yours and pulled ones.",
+        "[TURN | --task ID] [--all]",
+        "Show the changes in one turn or task, or since the start. --all adds yours and pulled ones.",
         WITH_GOAL,
         arguments.diff,
     ),

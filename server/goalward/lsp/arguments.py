@@ -16,6 +16,7 @@ KEYS = {
     "detach": bool,
     "worktree": bool,
     "commit": bool,
+    "confirm": bool,
 }
 
 
@@ -30,6 +31,7 @@ class Arguments:
     detach: bool = False
     worktree: bool = False  # it implies `detach`: the editor shows only its own folders' goals in full
     commit: bool = False
+    confirm: bool = False  # ask first, if the command would end a goal
 
 
 def read_arguments(given: Sequence[Any] | None) -> Arguments:

@@ -17,29 +17,38 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Remedy
 from goalward.lsp.arguments import Arguments, read_arguments
 from goalward.lsp.client import Client
+from goalward.lsp.confirming import SETTING, confirmation
 from goalward.lsp.documents import Documents, read_text
+from goalward.lsp.editor import LspEditor
 from goalward.lsp.folders import Folders, path_of
 from goalward.lsp.messages import show_message
 from goalward.lsp.status.pages import Pages
 from goalward.lsp.wording import worded
 from goalward.store.pages import write_report
 from goalward.views.escape import terminal
+from goalward.views.status import status_object
 
-SETTING = ("set", "draft", "plan")
 # Their answers are lists, of which a status line would show one row.
 LISTINGS = ("history", "list", "merge", "help", "doctor", "subgoal", "rollback")
 
 
 class Commands:
     def __init__(
-        self, client: Client, folders: Folders, documents: Documents, pages: Pages, app: App, state: Path
+        self,
+        client: Client,
+        folders: Folders,
+        documents: Documents,
+        pages: Pages,
+        app: App,
+        editor: LspEditor,
     ) -> None:
         self._client = client
         self._folders = folders
         self._documents = documents
         self._pages = pages
         self._app = app
-        self._state = state
+        self._editor = editor
+        self._state = app.store.state
         client.on(types.WORKSPACE_EXECUTE_COMMAND, self._execute_command)
 
     def submit(self, request: Request) -> None:
@@ -55,7 +64,11 @@ class Commands:
 
     async def _execute_command(self, params: types.ExecuteCommandParams) -> dict[str, Any]:
         try:
-            request = self._request(params.command, read_arguments(params.arguments))
+            arguments = read_arguments(params.arguments)
+            request = self._request(params.command, arguments)
+            if arguments.confirm and not await self._is_meant(request):
+                status = status_object(self._app.current(request.folder), request.folder)
+                return {**status, "message": "Nothing has changed.", "declined": True}
             reply = await self._run(request)
         except GoalwardError as error:
             if self._client.is_vscode:
@@ -67,6 +80,16 @@ class Commands:
         files = {"files": reply.records} if params.command == "goalward.rollback" else {}
         in_words = self._client.is_vscode and request.name not in ("diff", "show", "report")
         return {**reply.status, **(worded(*reply.lines) if in_words else {"message": reply.text}), **files}
+
+    async def _is_meant(self, request: Request) -> bool:
+        goal = self._app.current(request.folder)
+        if not (goal and (asking := confirmation(request, goal))):
+            return True
+        if not await self._editor.confirm(asking):
+            return False
+        if (now := self._app.current(request.folder)) is None or now.id != goal.id:
+            raise GoalwardError("Another goal has taken its place meanwhile, so nothing has changed.")
+        return True
 
     def _is_at_hand(self, remedy: Remedy) -> bool:
         """Whether its button would only open a worktree that this window has open already."""

@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from goalward.lsp.client import Client
+from goalward.lsp.confirming import Confirmation
 from goalward.lsp.documents import Documents
 from goalward.lsp.folders import Folders
 from goalward.lsp.messages import plain
@@ -50,6 +51,11 @@ class LspEditor:
             picked = await self._client.request(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
             return str(picked.title) if picked else None
         return None
+
+    async def confirm(self, asking: Confirmation) -> bool:
+        if self.bridge:
+            return await self.bridge.window.confirm(asking)
+        return await self.choose(f"{asking.question} {asking.detail}", (asking.yes, "Cancel")) == asking.yes
 
     def judge_key(self) -> str | None:
         return self.bridge.judge_key() if self.bridge else None

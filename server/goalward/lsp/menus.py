@@ -67,7 +67,7 @@ class Menus:
             # Editors sort a line's lenses by column, and not all of them stably.
             position = types.Position(control.line, on_line[control.line])
             on_line[control.line] += 1
-            lenses.append(types.CodeLens(types.Range(position, position), control.command))
+            lenses.append(types.CodeLens(types.Range(position, position), _asking_first(control.command)))
         return lenses
 
     async def _controls(self, document: Document) -> list[Control]:
@@ -153,6 +153,12 @@ class Menus:
                 f"Fix as a goal: {diagnostic.message}", "set", folder_uri, text=objective, literal=True
             )
             yield _as_code_action(fix, QUICK_FIX, diagnostic)
+
+
+def _asking_first(clicked: types.Command) -> types.Command:
+    """A code action needs none of this: a menu does not change while it is open."""
+    arguments = [{**each, "confirm": True} for each in clicked.arguments or () if each]
+    return types.Command(title=clicked.title, command=clicked.command, arguments=arguments)
 
 
 def _as_code_action(

@@ -51,14 +51,19 @@ def _controls(plan: Plan, document: Document, goal: Goal | None, folder_uri: str
     other = goal if goal and not own and not goal.finished else None
     can_run = not (goal and goal.work) and not (own and not own.finished)
     instead, source = " instead" if other else "", document.uri
-    if can_run and (left := sum(not (item.ticked or item.task.optional) for item in plan.items)):
-        yield Control(
-            0, command(f"Run plan{instead} ({counted(left, 'task')})", "plan", folder_uri, source=source)
-        )
-        if Repository.around(document.path.parent):
-            yield Control(
-                0, command(f"Run and commit{instead}", "plan", folder_uri, source=source, commit=True)
-            )
+    left = sum(not (item.ticked or item.task.optional) for item in plan.items)
+    in_git = Repository.around(document.path.parent) is not None
+
+    def running(title: str, **how: bool) -> Control:
+        return Control(0, command(title, "plan", folder_uri, source=source, **how))
+
+    if left and can_run:
+        yield running(f"Run plan{instead} ({counted(left, 'task')})")
+        if in_git:
+            yield running(f"Run and commit{instead}", commit=True)
+        yield running(f"Run in the background{instead}", detach=True)
+    if left and in_git and not (own and not own.finished):  # another goal may go on beside it
+        yield running("Run in a worktree", worktree=True)
     if own:
         yield from goal_controls(own, 0, folder_uri)
         yield Control(0, command("Report", "report", folder_uri))
@@ -71,8 +76,9 @@ def _controls(plan: Plan, document: Document, goal: Goal | None, folder_uri: str
             run = command(f"Run this task{instead}", "plan", folder_uri, source=source, text=text)
             yield Control(item.line, run, item.line)
         twins = states[one_line(item.task.title, MAX_TITLE_CHARS)]
-        if own and twins and (title := _state(own, twins.popleft(), ticked=item.ticked)):
-            yield Control(item.line, command(title, "show", folder_uri), item.line)
+        if own and twins and (title := _state(own, task := twins.popleft(), ticked=item.ticked)):
+            diff = command(title, "diff", folder_uri, text=f"--task {task.id}")
+            yield Control(item.line, diff if task.proof else command(title, "show", folder_uri), item.line)
 
 
 def _by_title(goal: Goal | None) -> dict[str, deque[TaskState]]:

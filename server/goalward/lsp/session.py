@@ -53,7 +53,7 @@ class Session:
         self._pages = pages = Pages(client, documents, app, home.state)
         self._sources = SourceNotices(client, folders, diagnostics, app)
         self._menus = Menus(client, folders, documents, goal_files, pages, diagnostics)
-        self._commands = Commands(client, folders, documents, pages, app, home.state)
+        self._commands = Commands(client, folders, documents, pages, app, self._editor)
         self._prompts = Prompts(client, self._commands.submit)
         self._progress = Progress(client)
         Assistance(client, documents, goal_files)

@@ -36,9 +36,16 @@ def worded_status(status: dict[str, Any], goal: Goal | None) -> dict[str, Any]:
     }
 
 
-def _tasks(goal: Goal) -> list[dict[str, str]]:
-    tasks = goal.plan.tasks if goal.plan else ()
-    return [task_object(goal, task) | {"note": task_standing(goal, task).partition(" ")[2]} for task in tasks]
+def _tasks(goal: Goal) -> list[dict[str, Any]]:
+    tasks, current = (goal.plan.tasks, goal.plan.current_task) if goal.plan else ((), None)
+    return [
+        {
+            **task_object(goal, task),
+            "note": task_standing(goal, task).partition(" ")[2],
+            "begun": bool(task.turns) or task is current,
+        }
+        for task in tasks
+    ]
 
 
 def _button_object(button: Button) -> dict[str, Any]:

@@ -77,6 +77,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     expect(row(window, "Ready to merge")).to_be_visible()
     expect(window.status).to_contain_text("Background goal: ready to merge")
     press(window, "Merge")
+    window.page.locator(".monaco-dialog-box").get_by_role("button", name="Merge").click()
     expect(row(window, re.compile(r"^\s*Merged"))).to_be_visible()
     assert project.source.read_text() == FIXED
     window.screenshot("background-merged")

@@ -7,10 +7,12 @@ from typing import Any
 
 from goalward.app import App
 from goalward.commands.request import Request, RunOptions
+from goalward.commands.task_work import chat_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 from goalward.lsp.client import Client
 from goalward.lsp.folders import Folders
+from goalward.lsp.vscode.changes import Changes
 from goalward.lsp.vscode.inputs import serve_inputs
 from goalward.lsp.vscode.local_chat import LocalChat
 from goalward.lsp.vscode.reload import note_interruption, was_reloaded
@@ -43,8 +45,9 @@ class VsCodeBridge:
         self._local = LocalChat(app, self.window, self._hook_folder)
         self._client.on(PREFIX + "options", self._use_options)
         self._client.on(PREFIX + "tool", self._call_tool)
-        self._client.on(PREFIX + "versions", self._versions)
-        self._client.on(PREFIX + "changed", self._changed)
+        changes = Changes(app, self._folders)
+        self._client.on(PREFIX + "versions", changes.versions)
+        self._client.on(PREFIX + "changed", changes.paths)
         self._client.on(PREFIX + "chats", self._chats)
         self._client.on(PREFIX + "chat", self._chat)
         self._client.spawn(self._local.open())
@@ -105,13 +108,9 @@ class VsCodeBridge:
         return await idle_chats(self._app.host_finder(), self._folders.named(params["folder"]))
 
     def _chat(self, params: dict[str, Any]) -> str | None:
-        """The session on the Agent Host that the folder's goal works in."""
+        """The session on the Agent Host that the folder's goal, or its `task`, works in."""
         goal = self._app.current(self._folders.named(params["folder"]))
-        return (
-            goal.conversation.partition(" ")[0]
-            if goal and goal.conversation and goal.capabilities.adapter == "ahp"
-            else None
-        )
+        return chat_of(goal, params.get("task")) if goal else None
 
     async def _call_tool(self, params: dict[str, Any]) -> dict[str, Any]:
         conversation = params["conversation"]
@@ -120,11 +119,3 @@ class VsCodeBridge:
         if goal is None:
             raise GoalwardError("This chat has no goal.")
         return await self._app.call_tool(Path(goal.folder), params["name"], params["input"], conversation)
-
-    async def _versions(self, params: dict[str, Any]) -> list[str | None]:
-        folder = self._folders.named(params["folder"])
-        versions = await self._app.file_versions(folder, params["turn"], params["path"])
-        return [None if content is None else content.decode(errors="replace") for content in versions]
-
-    async def _changed(self, params: dict[str, Any]) -> list[str]:
-        return await self._app.changed_paths(self._folders.named(params["folder"]))

@@ -13,6 +13,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy
 from goalward.goal.text import one_line
 from goalward.lsp.client import Client
+from goalward.lsp.confirming import Confirmation
 from goalward.lsp.folders import Folders
 from goalward.lsp.wording import worded
 from goalward.views.escape import code_span
@@ -73,6 +74,9 @@ class VsCodeWindow:
         if uri := await self._ask("folder", {}, None):
             return self._folders.named(uri)
         raise GoalwardError("No folder was chosen.")
+
+    async def confirm(self, asking: Confirmation) -> bool:
+        return bool(await self._ask("confirm", asking._asdict(), False))
 
     def show_answer(self, request: Request, reply: Reply) -> None:
         folder = self._folders.uri(request.folder)
