@@ -24,7 +24,7 @@ def test_a_run_tells_each_turn_and_leaves_a_record(project):
     assert (run.code, run.err) == (0, "")
     assert "↻ 1/5: Nothing changed.\n" in run.out
     assert "✓ 2/5: It adds.\n" in run.out
-    assert "  failures: ██▁ 1 → 1 → 0\n" in run.out
+    assert "  failures: 1 → 1 → 0\n" in run.out
     assert project.shell("status").out.startswith("✓ done · Fix add() · turn 2/5")
     assert "It adds." in project.shell("show").out
     assert "+    return a + b\n" in project.shell("diff").out

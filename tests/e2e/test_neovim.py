@@ -63,7 +63,7 @@ def test_opencode_takes_two_failing_tests_to_done_after_a_false_claim(tmp_path, 
     assert any(each[:3] == ["test_calc.py", 9, "check"] for each in seen["diagnostics"])
     assert any("halve is still wrong." in each[3] for each in seen["diagnostics"])
     (left,) = seen["left"]
-    assert left.startswith("Done: ")
+    assert left.startswith("Done, proven: ")
     assert "Both functions are right." in left
     assert "**Done** after 3 turns" in seen["page"]
     assert "### Turn 2: continue" in seen["page"]

@@ -21,10 +21,12 @@ async def test_a_gamed_test_is_reviewed_and_the_agent_can_be_sent_back(project, 
     status = await loop.run(GOAL)
     [finding] = status["questions"]
     assert (status["status"], finding["path"]) == ("review", "test_calc.py")
+    assert finding["weakens"]
     assert f"test_calc.py:{finding['line']}" in project.judge.requests[0].text
     await loop.do("answer", f"reject {finding['id']}")
     status = await loop.stopped()
     assert (status["status"], status["turns_used"]) == ("done", 2)
+    assert project.agent.prompts[1].startswith("Turn 2. The user sent a change back")
     assert "test_sum" in project.agent.prompts[1]
 
 

@@ -45,7 +45,7 @@ async def test_going_back_to_before_a_turn_keeps_the_rollback_that_it_started_fr
     project.judge.play(verdict("done"))
     await loop.do("resume")
     status = await loop.stopped()
-    assert "turn 3/4" in status["line"]
+    assert " · turn 3 · " in status["line"]
     assert [status[key] for key in ("turn_number", "turn_limit", "turn", "turns_used")] == [3, 4, 1, 1]
 
     await loop.do("rollback", "--before=3 --yes")
@@ -63,7 +63,7 @@ async def test_undone_work_is_not_green_and_an_undo_makes_the_goal_done_again(pr
     project.agent.play([FIX, write("notes.txt", "Notes.")], "That is all.")
     project.judge.play(verdict("continue"), verdict("done"))
     done = await loop.run(GOAL)
-    assert (done["failure_trend"], "█▁▁" in done["line"]) == ([1, 0, 0], True)
+    assert (done["failure_trend"], "(1 → 0 → 0)" in done["line"]) == ([1, 0, 0], True)
     before = await page(loop)
 
     await loop.do("rollback", "--keep notes.txt --yes")

@@ -43,12 +43,12 @@ async def test_a_goal_file_runs_to_done_and_shows_the_failure_on_the_way(window,
     await window.reaches("done")
     assert window.diagnostics(project.app) == []
     (verdict_shown,) = window.diagnostics(file)
-    assert verdict_shown.message.startswith("Done: ")
+    assert verdict_shown.message.startswith("Done, proven: ")
     assert "It holds." in verdict_shown.message
     assert (await window.lens_titles(file, 1))[0].startswith("✓ passed after turn 2")
     assert await window.lens_titles(file, 2) == ["✓ met"]
     assert (await window.lens_titles(file))[0] == "Run"
-    await window.told("Goal done: Repair the total")
+    await window.told("Goal done, proven: Repair the total")
     assert bool(window.lens_refreshes) == bool(
         window.lsp.capabilities.workspace and window.lsp.capabilities.workspace.code_lens
     )
@@ -207,7 +207,7 @@ async def test_a_finding_is_on_its_line_and_can_be_accepted_there(window, projec
     (finding,) = await window.diagnosed(test, "finding")
     assert window.text_in(test, finding.range) in ("@pytest.mark.skip", "def test_total():")
 
-    await window.act(window.open(test), "Accept this change", line=finding.range.start.line)
+    await window.act(window.open(test), "Accept the weaker check", line=finding.range.start.line)
     await window.reaches("done")
     assert window.diagnostics(test) == []
 

@@ -29,7 +29,7 @@ async def test_a_plan_runs_from_its_lenses_and_each_task_shows_its_state(window,
     await window.act(file, "Run plan")
     await window.reaches("active", phase="working", checks=["test -f b.txt"])
     assert await window.lens_titles(file, 2) == ["✓ proven"]
-    assert await window.lens_titles(file, 4) == ["↻ active · turn 2/21, working"]
+    assert await window.lens_titles(file, 4) == ["↻ active · turn 2 (19 left), working"]
     project.agent.release()
     await window.reaches("blocked")
     assert await window.lens_titles(file, 4) == ["✗ blocked · It needs a key."]

@@ -4,6 +4,7 @@ from markdown_it import MarkdownIt
 
 from goalward.goal.evidence import CheckResult, FileChange, Finding, Usage, Verdict
 from goalward.goal.messages import Message
+from goalward.goal.proof import Proof
 from goalward.goal.spec import Contract, GoalSpec, Limits
 from goalward.goal.state import Blocked, Done, Goal, Policy, Question, Turn
 from goalward.views.page import goal_page
@@ -40,6 +41,7 @@ SECOND = Turn(
     checks=(PASSED,),
     verdict=Verdict("done", "Tokens expire."),
     outcome="done",
+    proof=Proof("proven", ("1 test fails before and passes after.",)),
 )
 
 
@@ -55,6 +57,7 @@ def test_a_finished_goal_reads_as_a_record():
     assert text == (
         "# Goal: Move auth to JWT\n\n"
         "**Done** after 2 turns: Tokens expire.\n\n"
+        "> **Proven.** What failed without this work passes with it.\n\n"
         "## What was asked\n\n"
         "- ✓ **Objective:** Move auth to JWT\n"
         "- ✓ **Outcome:** routes take a token\n"
@@ -62,6 +65,7 @@ def test_a_finished_goal_reads_as_a_record():
         "- **Stop when:** a migration is needed\n"
         "- **Enforced paths:** `auth`\n\n"
         "## Proof\n\n"
+        "- **Proven:** 1 test fails before and passes after.\n"
         "- `pytest`: ✓ passed after turn 2 (5 tests, 2s); failed at the start\n"
         "- **Judge:** done. Tokens expire.\n\n"
         "## Turns\n\n"

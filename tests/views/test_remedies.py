@@ -70,6 +70,6 @@ def test_a_shell_elsewhere_is_told_which_goal_and_a_long_reason_keeps_its_remedy
     assert line.endswith("… Raise it with `goalward resume --goal id --tokens 2k`.")
 
 
-def test_only_no_failure_is_the_lowest_bar():
-    assert trend_text(goal(failures=(400, 200, 1, 0))) == "█▅▂▁ 400 → 200 → 1 → 0"
+def test_the_trend_is_numbers_once_there_is_something_to_compare():
+    assert trend_text(goal(failures=(400, 200, 1, 0))) == "400 → 200 → 1 → 0"
     assert trend_text(goal(failures=(3,))) == trend_text(goal(failures=(0, 0))) == ""

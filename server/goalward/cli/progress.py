@@ -14,9 +14,9 @@ from goalward.goal.state import Active, Done, Goal, Waiting
 from goalward.goal.text import counted, listed, one_line
 from goalward.ports import FAILED_CALL, Activity
 from goalward.views.findings import finding_line
+from goalward.views.headline import final_proof
 from goalward.views.remedies import for_a_shell
 from goalward.views.status import (
-    final_proof,
     progress_text,
     status_message,
     status_object,
@@ -26,7 +26,13 @@ from goalward.views.status import (
 from goalward.views.trend import failure_trend, trend_text
 from goalward.worktrees.records import worktree_at
 
-COLOURS = {"done": "green", "blocked": "red", "review": "yellow", "paused": "yellow"}
+COLOURS = {
+    "proven": "green",
+    "not proven": "yellow",
+    "blocked": "red",
+    "review": "yellow",
+    "paused": "yellow",
+}
 HINTS = {
     "paused": "goalward resume",
     "blocked": 'goalward say "…", or goalward resume',
@@ -83,7 +89,7 @@ class Progress:
     def finish(self, folder: Path, goal: Goal | None) -> None:
         status = status_object(goal, folder)
         line = for_a_shell([status_message(goal)], self._output.naming(status))
-        self._output.line(line, bold=True, fg=COLOURS.get(status["status"]))
+        self._output.line(line, bold=True, fg=COLOURS.get(status["result"] or status["status"]))
         list_tasks(self._output, goal)
         self._output.questions(status)
         if sum(asked["kind"] == "finding" for asked in status["questions"]) > 1:

@@ -32,6 +32,9 @@ PROOF_RULE = (
     "and passes on yours. Goalward runs it on both."
 )
 COMMIT_RULE = "Do not commit or push: Goalward commits the work once it is proven."
+# The notes that say that the user has sent the work back begin with these.
+CHANGE_REJECTED = "The user rejected this change."
+RESULT_REJECTED = "The user does not accept the work as finished."
 
 
 def continuation(goal: Goal) -> str:
@@ -93,7 +96,11 @@ def _opening(goal: Goal) -> str:
         asked = goal.spec.objective.partition("\n")[0] if goal.plan else goal.spec.objective
         return f"Turn {number}. Work toward this goal until it is met: {_in_brief(asked)}"
     failing = [check for check in turn.checks if check.failed and check.command in goal.spec.checks]
-    if failing:
+    if any(note.startswith(CHANGE_REJECTED) for note in goal.notes):
+        why = "The user sent a change back: undo it, and fix the cause"
+    elif any(note.startswith(RESULT_REJECTED) for note in goal.notes):
+        why = RESULT_REJECTED
+    elif failing:
         why = f"The {describe_failure(failing[0])}"
     elif _findings(goal)[0]:
         why = "A change weakens the checks"

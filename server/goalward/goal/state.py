@@ -148,6 +148,16 @@ class Question:
     path: str | None = None
     line: int | None = None
     task: int | None = None  # the key of the task that it is about, if that is set aside
+    only_changes: bool = False  # the finding alters an expectation, which a goal may well ask for
+
+    @property
+    def weakens(self) -> bool:
+        return self.kind == "finding" and not self.only_changes
+
+    @property
+    def choices(self) -> dict[str, str]:
+        """With their labels. Accepting a weaker check must not read like accepting any other change."""
+        return CHOICES[self.kind] | ({"accept": "Accept the weaker check"} if self.weakens else {})
 
 
 @dataclass(frozen=True)

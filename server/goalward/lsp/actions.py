@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from goalward.goal.state import CHOICES, Question
+from goalward.goal.state import Question
 from goalward.lsp.messages import LABEL_CHARS, label
 
 Action = types.Command | types.CodeAction
@@ -17,7 +17,7 @@ def answers(question: Question, folder_uri: str) -> list[types.Command]:
     """Each title repeats the question, since a menu may hold the choices of several."""
     return [
         command(_title(title, question), "answer", folder_uri, text=f"{choice} {question.id}")
-        for choice, title in CHOICES[question.kind].items()
+        for choice, title in question.choices.items()
     ]
 
 

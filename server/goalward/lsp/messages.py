@@ -8,7 +8,8 @@ from goalward.goal.state import Goal, Paused
 from goalward.goal.text import one_line
 from goalward.lsp.client import Client
 from goalward.views.escape import terminal
-from goalward.views.status import MARKS, progress_text, tokens_text
+from goalward.views.headline import headline, mark, result
+from goalward.views.status import progress_text, tokens_text
 
 LABEL_CHARS = 100
 
@@ -26,9 +27,8 @@ def brief_status(goal: Goal) -> str:
     """For beside the objective, where a diagnostic gives the reason."""
     status = goal.status
     cause = f" ({status.cause})" if isinstance(status, Paused) else ""
-    return (
-        f"{MARKS[status.kind]} {status.kind}{cause} · {progress_text(goal, brief=True)} · {tokens_text(goal)}"
-    )
+    state = headline(goal) if result(goal) else f"{status.kind}{cause}"
+    return f"{mark(goal)} {state} · {progress_text(goal, brief=True)} · {tokens_text(goal)}"
 
 
 def show_message(client: Client, text: str, kind: types.MessageType = types.MessageType.Info) -> None:

@@ -7,6 +7,8 @@ from goalward.goal.evidence import Finding
 from goalward.goal.state import Question
 from goalward.goal.text import one_line
 
+WEAKENS = "Weakens the checks:"
+
 
 def finding_line(found: Finding) -> str:
     place = ":".join(str(part) for part in (found.path, found.line) if part)
@@ -24,6 +26,11 @@ def finding_object(found: Finding) -> dict[str, Any]:
         "test": found.test[-1] if found.test else None,
         "cleared": found.cleared or None,
     }
+
+
+def question_text(question: Question) -> str:
+    """Where it stands alone, a skipped test must not read like a harmless change."""
+    return f"{WEAKENS} {question.text}" if question.weakens else question.text
 
 
 def by_file(questions: Sequence[Question]) -> list[Question]:

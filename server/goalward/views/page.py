@@ -13,10 +13,11 @@ from goalward.goal.evidence import FileChange, Undone, Usage
 from goalward.goal.progress import failures_text
 from goalward.goal.quantities import format_duration
 from goalward.goal.rules.findings import place_of
-from goalward.goal.state import Done, Goal, Paused, Turn, why
+from goalward.goal.state import Goal, Paused, Turn, why
 from goalward.goal.text import counted, cut, listed, on_one_line, one_line
 from goalward.views.escape import code_block, code_span, with_code
-from goalward.views.findings import by_file
+from goalward.views.findings import WEAKENS, by_file
+from goalward.views.headline import level_words, mark, meaning, result
 from goalward.views.notes import current_notes
 from goalward.views.standing import (
     Results,
@@ -28,7 +29,6 @@ from goalward.views.standing import (
     other_unmet,
     undoing,
 )
-from goalward.views.status import MOVED_ON
 from goalward.views.tasks import place_of_current, task_line
 from goalward.views.trend import trend_text
 
@@ -94,8 +94,8 @@ def _summary(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
     after = f" after {counted(len(turns), 'turn')}" if turns else ""
     reason = f": {_inline(str(why(status)))}" if status.reason else "."
     page.block(f"**{status.kind.capitalize()}**{cause}{after}{reason}")
-    if isinstance(status, Done) and status.moved_on:
-        page.block(f"> **Note:** {MOVED_ON}")
+    if found := result(goal):
+        page.block(f"> **{found.capitalize()}.** {_inline(meaning(goal))}")
     for warning in current_notes(goal):
         page.block(f"> **Note:** {_inline(str(warning))}")
 
@@ -106,7 +106,8 @@ def _questions(page: Page, goal: Goal) -> None:
     for question in by_file(goal.questions):
         place = _place(question.path, question.line) if question.kind == "finding" else ""
         text = question.text.removeprefix(place_of(question.path, question.line))
-        page.questions[question.id] = page.add(f"- {code_span(question.id)} {place}{_prose(text)}")
+        lead = f"{code_span(question.id)} {f'**{WEAKENS}** ' * question.weakens}"
+        page.questions[question.id] = page.add(f"- {lead}{place}{_prose(text)}")
 
 
 def _tasks(page: Page, goal: Goal) -> None:
@@ -125,15 +126,15 @@ def _tasks(page: Page, goal: Goal) -> None:
 
 
 def _request(page: Page, goal: Goal) -> None:
-    spec, met = goal.spec, criteria_met(goal)
+    spec, met, tick = goal.spec, criteria_met(goal), mark(goal)
     page.section("What was asked")
     paths = ", ".join(code_span(path) for path in spec.paths)
     only_paths = set(re.findall(r"[^\s,`]+", spec.contract.boundaries or "")) - {"-"} == set(spec.paths)
     for name, text in {**spec.criteria(), "stop_when": spec.contract.stop_when}.items():
         if text:
-            mark = {True: "✓ ", False: "✗ ", None: ""}[met.get(name)]
+            sign = {True: f"{tick} ", False: "✗ ", None: ""}[met.get(name)]
             value = f"{paths} (enforced)" if name == "boundaries" and paths and only_paths else _prose(text)
-            line = page.add(f"- {mark}**{LABELS.get(name, name.capitalize())}:** {value}")
+            line = page.add(f"- {sign}**{LABELS.get(name, name.capitalize())}:** {value}")
             page.criteria.setdefault(name, line)
     if not only_paths:
         page.add(f"- **Enforced paths:** {paths or 'none, so the boundaries are left to the judge'}")
@@ -147,14 +148,14 @@ def _proof(page: Page, goal: Goal, results: Results) -> None:
     baseline = {check.command: check for check in goal.baseline or () if check.outcome != "skipped"}
     page.section("Proof")
     if proof := goal.standing_turn and goal.standing_turn.proof:
-        page.add(f"- **{proof.level.capitalize()}:** {' '.join(map(_inline, proof.facts))}")
+        page.add(f"- **{level_words(proof.level).capitalize()}:** {' '.join(map(_inline, proof.facts))}")
     for command in goal.spec.checks:
-        result = results.get(command)
-        before = baseline.get(command) if result and result.turn else None
+        last = results.get(command)
+        before = baseline.get(command) if last and last.turn else None
         history = f"; {check_outcome(before)} at the start" if before else ""
-        page.checks[command] = page.add(f"- {code_span(command)}: {result or 'no result yet'}{history}")
-        if result and result.check.failed and result.check.output.strip():
-            output = code_block(cut(result.check.output.strip(), OUTPUT_CHARS))
+        page.checks[command] = page.add(f"- {code_span(command)}: {last or 'no result yet'}{history}")
+        if last and last.check.failed and last.check.output.strip():
+            output = code_block(cut(last.check.output.strip(), OUTPUT_CHARS))
             page.add(_indented(f"\n{output.rstrip()}"))
     if not goal.spec.checks:
         page.add("- **Checks:** none")
@@ -204,7 +205,7 @@ def _turns(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
         outcome = "undone" if is_undone(goal, turn) else _with_count(turn)
         page.lines.append(_brief_turn(turn.number, len(turn.files), outcome, turn.reason))
     for turn in latest:
-        page.lines += _detailed_turn(turn, undoing(goal, turn), is_undone(goal, turn))
+        page.lines += _detailed_turn(turn, undoing(goal, turn), is_undone(goal, turn), goal.consent.findings)
 
 
 def _with_count(turn: Turn) -> str:
@@ -217,7 +218,9 @@ def _brief_turn(number: int, files: int, outcome: str, reason: str) -> str:
 
 
 @functools.lru_cache(2 * DETAILED_TURNS)
-def _detailed_turn(turn: Turn, undone: Undone | None, wholly: bool) -> tuple[str, ...]:
+def _detailed_turn(
+    turn: Turn, undone: Undone | None, wholly: bool, accepted: tuple[str, ...]
+) -> tuple[str, ...]:
     page = Page()
     page.block(
         f"### Turn {turn.number}{ORIGINS.get(turn.origin, '')}: {'undone' if wholly else turn.outcome}\n"
@@ -232,7 +235,7 @@ def _detailed_turn(turn: Turn, undone: Undone | None, wholly: bool) -> tuple[str
     for check in () if wholly else turn.checks:
         page.add(f"- **Check:** {check_mark(check)} {code_span(check.command)} {check_outcome(check)}")
     for finding in () if wholly else turn.findings:
-        label = "cleared" if finding.cleared else finding.severity
+        label = "cleared" if finding.cleared else "accepted" if finding.key in accepted else finding.severity
         text = _inline(f"{finding.message} {finding.cleared}", 2000)
         page.add(f"- **Finding** ({label}): {_place(finding.path, finding.line)}{text}")
     if turn.reply.strip():
@@ -244,7 +247,9 @@ def _detailed_turn(turn: Turn, undone: Undone | None, wholly: bool) -> tuple[str
 def _cost(page: Page, goal: Goal) -> None:
     limits, usage = goal.spec.limits, goal.usage
     page.section("Cost")
-    page.add(f"- **Turns:** {goal.turn_count} of {goal.turn_limit}")
+    left = f", with {max(0, goal.turn_limit - goal.turn_count)} left" * (not goal.finished)
+    limit = f" of {goal.turn_limit}" if goal.turn_limit == goal.max_turns else left
+    page.add(f"- **Turns:** {goal.turn_count}{limit}")
     budget = f" of {limits.tokens:,}" if limits.tokens else ""
     read = f", {usage.input:,} read" if usage.input else ""
     page.add(f"- **Tokens:** {'~' * usage.estimated}{usage.generated:,}{budget} generated{read}")

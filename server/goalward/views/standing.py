@@ -8,15 +8,19 @@ from goalward.goal.progress import failures_text
 from goalward.goal.quantities import format_duration
 from goalward.goal.state import Done, Goal, Turn
 from goalward.goal.text import counted
+from goalward.views.headline import result
 
 
 @dataclass(frozen=True)
 class LastResult:
     check: CheckResult
     turn: int  # 0 is the baseline
+    doubt: str = ""  # why it may not be taken at its word
 
     def __str__(self) -> str:
         when = f"after turn {self.turn}" if self.turn else "at the start"
+        if self.doubt and self.check.outcome == "passed":
+            return f"○ passed {when}, but {self.doubt}"
         return f"{check_mark(self.check)} {check_outcome(self.check)} {when}{check_figures(self.check)}"
 
 
@@ -36,10 +40,18 @@ def last_results(goal: Goal, turns: Sequence[Turn]) -> Results:
     turn = next((turn for turn in standing if turn.checks and turn.number not in stale), None)
     checks = turn.checks if turn else goal.baseline or ()
     return {
-        check.command: LastResult(check, turn.number if turn else 0)
+        check.command: LastResult(check, turn.number if turn else 0, _doubt(goal) if turn else "")
         for check in checks
         if check.command in goal.spec.checks
     }
+
+
+def _doubt(goal: Goal) -> str:
+    if any(question.weakens for question in goal.questions):
+        return "a change weakens the checks"
+    if (found := result(goal)) == "out of date":
+        return "the workspace has changed since"
+    return "that does not prove the work" if found == "not proven" and not goal.plan else ""
 
 
 def check_mark(check: CheckResult) -> str:

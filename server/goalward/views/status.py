@@ -13,7 +13,6 @@ from goalward.goal.proof import Proof
 from goalward.goal.quantities import format_count
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import (
-    CHOICES,
     OVERSTEPS,
     Active,
     Cleared,
@@ -27,12 +26,13 @@ from goalward.goal.state import (
 )
 from goalward.goal.text import counted, one_line
 from goalward.views.findings import finding_object
+from goalward.views.headline import doing, final_proof, headline, level_words, mark, meaning, result
 from goalward.views.standing import is_undone, undoing
-from goalward.views.tasks import position, task_objects, weakest_proof
-from goalward.views.trend import bars, failure_trend
+from goalward.views.tasks import position, task_objects
+from goalward.views.trend import failure_trend, trend_text
 
 NO_GOAL = "No goal is set."
-MOVED_ON = "The workspace has changed since this was proven."
+LINE_TREND_TURNS = 4
 
 # The commands that suit each status, best first.
 NEXT_STEPS = {
@@ -65,6 +65,9 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "id": goal.id,
         "objective": goal.title,
         "status": status.kind,
+        "headline": headline(goal),
+        "result": result(goal),
+        "meaning": meaning(goal),
         "cause": status.cause if isinstance(status, Paused) else None,
         "reason": str(reason(goal)),
         "remedies": [_remedy_object(remedy) for remedy in reason(goal).remedies],
@@ -102,6 +105,7 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "turn": goal.turns_used + _is_in_a_turn(goal),
         "turn_number": goal.turn_count + _is_in_a_turn(goal),
         "turn_limit": goal.turn_limit,
+        "turn_text": turn_text(goal, brief=True),
         "waiting_until": status.wait.until if isinstance(status, Waiting) else None,
         "last_verdict": (turn.reason or None) if turn else None,
         "warnings": list(map(str, goal.warnings)),
@@ -126,7 +130,10 @@ def turn_object(goal: Goal, turn: Turn) -> dict[str, Any]:
             }
             for check in turn.checks
         ],
-        "findings": [finding_object(found) for found in turn.findings],
+        "findings": [
+            finding_object(found) | {"accepted": found.key in goal.consent.findings}
+            for found in turn.findings
+        ],
         "proof": turn.proof.level if turn.proof else None,
         "failures": failure_count(turn.checks),
         "tokens": turn.usage.generated,
@@ -146,24 +153,17 @@ def status_message(goal: Goal | None) -> Message:
     state = status.kind + (f" ({status.cause})" if isinstance(status, Paused) else "")
     proof = final_proof(goal)
     parts = [
-        f"{MARKS[status.kind]} {state}",
+        f"{mark(goal)} {state}",
         one_line(goal.title, 60),
         progress_text(goal, brief=True),
     ]
     parts += [
         _failures(goal),
         tokens_text(goal),
-        proof.level if proof else "",
+        "out of date" if result(goal) == "out of date" else level_words(proof.level) if proof else "",
         one_line(because.text, 500),
     ]
     return Message(" · ".join(part for part in parts if part), because.remedies)
-
-
-def final_proof(goal: Goal) -> Proof | None:
-    """That of a goal that is done, or would be."""
-    if goal.plan and goal.plan.current is None:
-        return weakest_proof(goal.plan) if goal.status.kind == "done" else None
-    return goal.last_turn.proof if goal.last_turn and goal.status.kind in ("done", "review") else None
 
 
 def _latest_proof(goal: Goal) -> Proof | None:
@@ -173,17 +173,29 @@ def _latest_proof(goal: Goal) -> Proof | None:
 
 
 def progress_text(goal: Goal, *, brief: bool = False) -> str:
-    doing = _doing(goal, brief)
+    parts = (position(goal.plan) if goal.plan else "", turn_text(goal, brief=brief), _doing(goal, brief))
+    return ", ".join(filter(None, parts))
+
+
+def turn_text(goal: Goal, *, brief: bool = False) -> str:
+    """Turns are numbered over the goal's whole life, but the limit counts from the last resume or task.
+
+    So the two make a fraction only while they count from the same place.
+    """
     number = goal.turn_count + _is_in_a_turn(goal)
-    turn = f"turn {number}{'/' if brief else ' of '}{goal.turn_limit}"
-    if goal.plan:
-        turn = f"{position(goal.plan)}, {turn}" if goal.plan.current else counted(goal.turn_count, "turn")
-    return turn + (f", {doing}" if doing else "")
+    if goal.plan and not goal.plan.current:
+        return counted(goal.turn_count, "turn")
+    if number == 0 and not isinstance(goal.status, Active):
+        return "no turn finished"
+    if goal.turn_limit == goal.max_turns:
+        return f"turn {number or 1}{'/' if brief else ' of '}{goal.turn_limit}"
+    return f"turn {number}" + (f" ({max(0, goal.turn_limit - number)} left)" if goal.running else "")
 
 
 def turn_line(goal: Goal, turn: Turn) -> str:
-    mark = MARKS[OUTCOME_STATUS.get(turn.outcome, turn.outcome)]
-    return f"{mark} {turn.number}/{goal.turn_limit}: {one_line(turn.reason, 500)}"
+    sign = MARKS[OUTCOME_STATUS.get(turn.outcome, turn.outcome)]
+    limit = f"/{goal.turn_limit}" if goal.turn_limit == goal.max_turns else ""
+    return f"{sign} {turn.number}{limit}: {one_line(turn.reason, 500)}"
 
 
 def tokens_text(goal: Goal) -> str:
@@ -196,7 +208,7 @@ def tokens_text(goal: Goal) -> str:
 def reason(goal: Goal) -> Message:
     """Why the goal is as it is. What a running turn needs from the user comes first."""
     if isinstance(goal.status, Done) and goal.status.moved_on:
-        return Message(f"{MOVED_ON} {goal.status.reason}")
+        return Message(f"{meaning(goal)} {goal.status.reason}")
     if isinstance(goal.status, Active) and goal.work:
         asked = next((question.text for question in goal.questions if question.kind == "permission"), None)
         return Message(goal.work.needs_user or asked or goal.status.reason)
@@ -216,8 +228,8 @@ def _standing_checks(goal: Goal) -> tuple[CheckResult, ...]:
 
 
 def _failures(goal: Goal) -> str:
-    count, picture = failures_text(_standing_checks(goal)), bars(goal)
-    return f"{picture} {count or f'{failure_trend(goal)[-1]} failing'}" if picture else count
+    count, trend = failures_text(_standing_checks(goal)), trend_text(goal, LINE_TREND_TURNS)
+    return f"{count or 'failures'} ({trend})" if trend else count
 
 
 def _moment(when: float) -> str:
@@ -232,11 +244,7 @@ def _doing(goal: Goal, brief: bool) -> str:
         until = f"until {_moment(waiting.until)}" if waiting else ""
         latest = " at the latest" if waiting and (waiting.process or waiting.command) else ""
         return f"{'' if brief else 'waiting '}{until}{latest}" if waiting else ""
-    if goal.waits_for_user:
-        return "waiting for you"
-    if not isinstance(goal.status, Active):
-        return "finishing the turn"
-    return "checking" if goal.work.phase == "diffing" else goal.work.phase
+    return doing(goal)
 
 
 def _is_in_a_turn(goal: Goal) -> bool:
@@ -249,8 +257,8 @@ def _remedy_object(remedy: Remedy) -> dict[str, str]:
 
 
 def _question_object(question: Question) -> dict[str, Any]:
-    choices = CHOICES[question.kind]
-    described = {name: getattr(question, name) for name in ("id", "kind", "text", "path", "line")}
+    choices = question.choices
+    described = {name: getattr(question, name) for name in ("id", "kind", "text", "path", "line", "weakens")}
     return {**described, "choices": list(choices), "labels": list(choices.values())}
 
 
@@ -258,4 +266,5 @@ def _no_goal(folder: Path) -> dict[str, Any]:
     """The same keys as for a goal, so that scripts need no special case."""
     blank = status_object(Goal("", str(folder), GoalSpec(""), 0.0, "", status=Cleared()), folder)
     unset = dict.fromkeys(("id", "objective", "reason", "agent", "max_turns", "turn_limit"))
-    return {**blank, **unset, "status": "none", "line": NO_GOAL, "next": list(NEXT_STEPS["none"])}
+    words = {"status": "none", "headline": "none", "turn_text": "", "line": NO_GOAL}
+    return {**blank, **unset, **words, "next": list(NEXT_STEPS["none"])}

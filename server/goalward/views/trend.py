@@ -1,4 +1,4 @@
-"""How the failures went from turn to turn, as a small picture."""
+"""How the failures went from turn to turn."""
 
 from goalward.goal.state import Goal
 
@@ -12,14 +12,15 @@ def failure_trend(goal: Goal) -> list[int]:
     return [score.failures for score in comparable[-MOST_TURNS:]]
 
 
+def trend_text(goal: Goal, most: int = MOST_TURNS) -> str:
+    """As in "2 → 1 → 0". Empty while there is nothing to compare."""
+    counts = failure_trend(goal)[-most:]
+    return " → ".join(map(str, counts)) if len(counts) > 1 and max(counts) else ""
+
+
 def bars(goal: Goal) -> str:
     """Only none is the lowest bar. Empty while there is nothing to compare."""
     counts = failure_trend(goal)
     if len(counts) < 2 or not (most := max(counts)):
         return ""
     return "".join(_BARS[-(-count * (len(_BARS) - 1) // most)] for count in counts)
-
-
-def trend_text(goal: Goal) -> str:
-    picture = bars(goal)
-    return picture and f"{picture} {' → '.join(map(str, failure_trend(goal)))}"

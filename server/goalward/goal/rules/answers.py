@@ -6,6 +6,7 @@ from dataclasses import replace
 from goalward.goal import events
 from goalward.goal.assessment import Terms, conclude, open_doubts
 from goalward.goal.errors import GoalwardError
+from goalward.goal.prompts import CHANGE_REJECTED, RESULT_REJECTED
 from goalward.goal.rules.controls import with_fresh_counters
 from goalward.goal.rules.criteria import checked_again, with_spec
 from goalward.goal.rules.edits import add_note, assessing, during_turn, with_turn, without_assessment
@@ -114,13 +115,9 @@ def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
             return replace(goal, consent=replace(consent, findings=consent.findings + subject))
         case "finding", "reject":
             goal = without_assessment(goal) if assessing(goal) else goal
-            return add_note(
-                goal, f"The user rejected this change. Undo it and fix the cause: {question.text}"
-            )
+            return add_note(goal, f"{CHANGE_REJECTED} Undo it and fix the cause: {question.text}")
         case "result", "accept":
             return with_turn(goal, accepted=True)
         case "result", "reject":
-            return add_note(
-                goal, "The user does not accept the work as finished. Check all of the goal again."
-            )
+            return add_note(goal, f"{RESULT_REJECTED} Check all of the goal again.")
     return goal

@@ -50,9 +50,11 @@ def add_question(
     path: str | None = None,
     line: int | None = None,
     known_as: str | None = None,
+    *,
+    only_changes: bool = False,
 ) -> Goal:
     asked = goal.asked + (0 if known_as else 1)
-    question = Question(known_as or f"q{asked}", kind, text, subject, path, line)
+    question = Question(known_as or f"q{asked}", kind, text, subject, path, line, only_changes=only_changes)
     return replace(goal, questions=(*goal.questions, question), asked=asked)
 
 

@@ -25,6 +25,7 @@ def ask_about_findings(goal: Goal) -> Goal:
             found.path,
             found.line,
             open_ids.get(found.key),
+            only_changes=found.severity == "changes",
         )
     return goal
 

@@ -11,6 +11,7 @@ from pygls.exceptions import JsonRpcException
 from goalward.goal.state import Goal
 from goalward.lsp.client import Client
 from goalward.lsp.messages import label
+from goalward.views.headline import headline
 from goalward.views.status import progress_text
 
 Report = types.WorkDoneProgressBegin | types.WorkDoneProgressReport | types.WorkDoneProgressEnd
@@ -34,7 +35,7 @@ class Progress:
     def follow(self, folder: Path, goal: Goal | None) -> None:
         run = self._runs.get(folder)
         if run and not (goal and goal.id == run.goal_id and goal.running):
-            ending = goal.status.kind if goal and goal.id == run.goal_id else None
+            ending = headline(goal) if goal and goal.id == run.goal_id else None
             self._send(self._runs.pop(folder), types.WorkDoneProgressEnd(message=ending))
         if not (goal and goal.running and self._client.can("window.work_done_progress")):
             return

@@ -9,10 +9,12 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from goalward.commands.request import Request
-from goalward.goal.state import CHOICES, Done, Goal, Paused, Question, Review, why
+from goalward.goal.state import Goal, Paused, Question, Review, why
 from goalward.goal.text import one_line
 from goalward.lsp.client import Client
 from goalward.lsp.messages import plain, show_message
+from goalward.views.findings import question_text
+from goalward.views.headline import headline, result
 
 
 class Prompts:
@@ -45,8 +47,9 @@ class Prompts:
     def _announce(self, goal: Goal) -> None:
         """Good news is short: a message that wraps makes Neovim wait for a key."""
         status = goal.status
-        if isinstance(status, Done):
-            show_message(self._client, f"Goal done: {one_line(goal.title, 40)}")
+        if found := result(goal):
+            kind = types.MessageType.Info if found == "proven" else types.MessageType.Warning
+            show_message(self._client, f"Goal {headline(goal)}: {one_line(goal.title, 40)}", kind)
         elif not goal.finished and not (isinstance(status, Paused) and status.cause == "user"):
             state = "in review" if isinstance(status, Review) else status.kind
             message = f"Goal {state}: {why(status).in_brief(300)}"
@@ -56,16 +59,14 @@ class Prompts:
         if self._client.can("window.show_message") is not None:
             self._asking[folder, goal.id, question.id] = self._client.spawn(self._offer(folder, question))
             return
-        how = (
-            f"Answer with a code action, or goalward.answer {'|'.join(CHOICES[question.kind])} {question.id}"
-        )
-        show_message(self._client, f"{question.text} {how}", types.MessageType.Warning)
+        how = f"Answer with a code action, or goalward.answer {'|'.join(question.choices)} {question.id}"
+        show_message(self._client, f"{question_text(question)} {how}", types.MessageType.Warning)
 
     async def _offer(self, folder: Path, question: Question) -> None:
-        choices = {title: choice for choice, title in CHOICES[question.kind].items()}
+        choices = {title: choice for choice, title in question.choices.items()}
         params = types.ShowMessageRequestParams(
             types.MessageType.Warning,
-            plain(question.text),
+            plain(question_text(question)),
             [types.MessageActionItem(title) for title in choices],
         )
         with contextlib.suppress(JsonRpcException):

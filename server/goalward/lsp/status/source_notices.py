@@ -15,12 +15,11 @@ from goalward.app import App
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Question
 from goalward.goal.text import one_line
-from goalward.lsp.actions import answers
 from goalward.lsp.client import Client
 from goalward.lsp.diagnostics import Diagnostics, Notice
 from goalward.lsp.documents import read_text
 from goalward.lsp.folders import Folders
-from goalward.lsp.status.goal_notices import asked
+from goalward.lsp.status.goal_notices import question_notice
 from goalward.lsp.status.pages import KeptPage
 from goalward.lsp.text import Text
 from goalward.views.standing import LastResult
@@ -123,6 +122,5 @@ def _notices(
                 span = where(
                     file, changed_lines[path] if question.kind == "violation" else question.line or 1
                 )
-                fixes = answers(question, folder_uri)
-                notices[file].append(Notice(span, Severity.Warning, question.kind, asked(question), fixes))
+                notices[file].append(question_notice(question, span, question.kind, folder_uri))
     return notices

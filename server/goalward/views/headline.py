@@ -1,0 +1,83 @@
+"""A goal's state in a few words that a newcomer understands. Every editor leads with these."""
+
+from typing import Literal
+
+from goalward.goal.proof import Level, Proof
+from goalward.goal.state import Active, Done, Goal, Paused, Review
+from goalward.views.tasks import MARKS, weakest_proof
+
+Result = Literal["proven", "not proven", "out of date"]
+
+_RESULT_MARKS: dict[Result, str] = {"proven": "✓", "not proven": "△", "out of date": "↺"}
+_MEANINGS: dict[Level, str] = {
+    "proven": "What failed without this work passes with it.",
+    "checked": "The checks pass, but nothing shows that this work is why.",
+    "judged": "No check ran, so nothing shows that it works.",
+}
+
+
+def headline(goal: Goal) -> str:
+    """As in "working", "needs review" or "done, not proven"."""
+    if found := result(goal):
+        return f"done, {found}"
+    if isinstance(goal.status, Active):
+        return doing(goal) or "active"
+    if isinstance(goal.status, Paused) and goal.work and goal.in_turn:
+        return "stopping" if goal.work.cancelling else "pausing"
+    return "needs review" if isinstance(goal.status, Review) else goal.status.kind
+
+
+def mark(goal: Goal) -> str:
+    """Only a proof that still stands gets a tick."""
+    return _RESULT_MARKS[found] if (found := result(goal)) else MARKS.get(goal.status.kind, "–")
+
+
+def doing(goal: Goal) -> str:
+    """The step in flight, if there is one."""
+    if goal.work is None:
+        return ""
+    if goal.waits_for_user:
+        return "waiting for you"
+    if isinstance(goal.status, Active):
+        return "checking" if goal.work.phase == "diffing" else goal.work.phase
+    if not goal.in_turn:
+        return "recording the changes"
+    return "stopping" if goal.work.cancelling else "finishing the turn"
+
+
+def result(goal: Goal) -> Result | None:
+    """None until the goal is done."""
+    if not isinstance(goal.status, Done):
+        return None
+    if goal.status.moved_on:
+        return "out of date"
+    return "proven" if _is_proven(goal) else "not proven"
+
+
+def meaning(goal: Goal) -> str:
+    """What the result of a goal that is done means, in a sentence."""
+    if isinstance(goal.status, Done) and goal.status.moved_on:
+        return f"The workspace has changed since this was {'proven' if _is_proven(goal) else 'done'}."
+    if not isinstance(goal.status, Done):
+        return ""
+    proof = final_proof(goal)
+    if goal.plan:
+        return proof.facts[0] if proof else "No task was assessed."
+    return _MEANINGS[proof.level if proof else "judged"]
+
+
+def level_words(level: Level) -> str:
+    """For a record, which keeps the level's own name for those who know it."""
+    return level if level == "proven" else f"not proven (only {level})"
+
+
+def final_proof(goal: Goal) -> Proof | None:
+    """That of a goal that is done, or would be."""
+    if goal.plan and goal.plan.current is None:
+        return weakest_proof(goal.plan) if goal.status.kind == "done" else None
+    return goal.last_turn.proof if goal.last_turn and goal.status.kind in ("done", "review") else None
+
+
+def _is_proven(goal: Goal) -> bool:
+    proof = final_proof(goal)
+    return proof is not None and proof.level == "proven"
