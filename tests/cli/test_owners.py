@@ -94,12 +94,12 @@ def test_resume_with_no_headroom_spends_nothing_and_says_how_to_raise_the_limit(
 
 def test_a_person_at_the_terminal_answers_a_permission_request(project):
     keyboard, terminal = pty.openpty()
-    project.agent.play([shell("touch built", ask=True), "Built."])
+    project.agent.play([shell("truncate -s0 built", ask=True), "Built."])
     owner = project.start("run", "Build it", "--check", "test -e built", stdin=terminal)
     until(lambda: project.status()["questions"])
     os.write(keyboard, b"allow\n")
     run = finish(owner)
-    assert (run.code, "The agent asks to run `touch built`." in run.out) == (0, True)
+    assert (run.code, "The agent asks to run `truncate -s0 built`." in run.out) == (0, True)
     os.close(keyboard)
     os.close(terminal)
 

@@ -239,7 +239,7 @@ def test_a_call_that_was_denied_or_failed_is_marked(project):
 
     project.agent.play(
         [
-            shell("rm -rf build", ask=True),
+            shell("git push", ask=True),
             call("a", kind="execute", rawInput={"command": "make"}, rawOutput={"metadata": {"exit": 2}}),
             call("b", kind="execute", rawInput={"command": "true"}, rawOutput={"exit_code": 0}),
             call("c", kind="read", title="read", locations=[{"path": str(project.folder / "calc.py")}]),
@@ -247,7 +247,7 @@ def test_a_call_that_was_denied_or_failed_is_marked(project):
     )
     calls = [line.strip() for line in project.shell("run", "Tidy up").out.splitlines() if line[2] in "·✗"]
     assert calls == [
-        *("· rm -rf build", "✗ denied: rm -rf build"),
+        *("· git push", "✗ denied: git push"),
         *("· make", "✗ exit code 2: make"),
         *("· true", "· read calc.py"),
     ]

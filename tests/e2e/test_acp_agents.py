@@ -262,13 +262,13 @@ class TestOpencode:
         assert "1 failed" in model.agent.requests[2].last("tool")
 
     def test_its_own_denials_stand_and_its_allowances_are_asked_about(self, terminal, agent, model):
-        rules = {"bash": {"rm *": "deny", "touch *": "allow"}}
+        rules = {"bash": {"rm *": "deny", "truncate *": "allow"}}
         (terminal.folder / "opencode.json").write_text(json.dumps({"permission": rules}))
         (terminal.folder / "kept.txt").touch()
-        model.agent.play(agent.shell("rm kept.txt"), agent.shell("touch new.txt"))
+        model.agent.play(agent.shell("rm kept.txt"), agent.shell("truncate -s0 new.txt"))
         model.judge.play(verdict("continue"))
         status = terminal.goalward("run", "Tidy up", "--allow", "rm", code=4)
 
-        assert "touch new.txt" in status["reason"]
+        assert "truncate -s0 new.txt" in status["reason"]
         assert (terminal.folder / "kept.txt").exists() and not (terminal.folder / "new.txt").exists()
         assert "task" not in model.agent.requests[0].tools

@@ -17,18 +17,28 @@ PUSH = ToolCall("execute", "git push", command="git push")
 
 async def test_reads_ask_nothing_and_always_covers_the_program(project, loop):
     project.commit_all()
-    lines = ["git status", "ls . | wc -l", "mkdir a", "mkdir -p b/c && ls b", f"{CHECK} -v test_calc"]
+    lines = [
+        "git status",
+        "ls . | wc -l",
+        "mkdir b",
+        "truncate -s0 a",
+        "truncate -s0 b/c && ls b",
+        f"{CHECK} -v test_calc",
+    ]
     project.agent.play([*(shell(line, ask=True) for line in lines), FIX])
     await loop.do("set", GOAL)
     (asked,) = await eventually(lambda: loop.status["questions"])
-    assert asked["text"] == "The agent asks to run `mkdir a`. Allowing it for this goal covers `mkdir`."
+    assert (
+        asked["text"]
+        == "The agent asks to run `truncate -s0 a`. Allowing it for this goal covers `truncate`."
+    )
     await loop.do("answer", "always")
     assert (await loop.stopped())["status"] == "done"
-    assert [allowed for _, allowed in project.agent.permissions] == [True] * 5
+    assert [allowed for _, allowed in project.agent.permissions] == [True] * 6
 
 
 async def test_an_open_question_outlasts_the_turn_timeout(project, loop):
-    project.agent.play([shell("mkdir a", ask=True), FIX])
+    project.agent.play([shell("truncate -s0 a", ask=True), FIX])
     await loop.do("set", GOAL)
     await eventually(lambda: loop.status["questions"])
     project.configure(turn_timeout="1s")  # only meanwhile: a busy machine is silent for longer
@@ -45,7 +55,7 @@ async def test_an_open_question_outlasts_the_turn_timeout(project, loop):
 @pytest.mark.parametrize(("mode", "answer"), [("ask", "allow"), ("ask", "always"), ("all", None)])
 async def test_nothing_is_allowed_after_a_stop(project, loop, mode, answer):
     project.configure(agent={"approve": mode})
-    project.agent.play([shell("mkdir a", ask=True), hang()])
+    project.agent.play([shell("truncate -s0 a", ask=True), hang()])
     await loop.do("set", GOAL)
     if answer:
         await eventually(lambda: loop.status["questions"])
@@ -55,7 +65,9 @@ async def test_nothing_is_allowed_after_a_stop(project, loop, mode, answer):
     runner.post(events.Stop())  # the agent has not heard of it yet
     assert runner.goal.in_turn
     assert not await runner.listener.permission(PUSH)
-    assert not await runner.listener.permission(ToolCall("execute", "mkdir a", command="mkdir a"))
+    assert not await runner.listener.permission(
+        ToolCall("execute", "truncate -s0 a", command="truncate -s0 a")
+    )
     assert (await loop.stopped())["questions"] == []
 
 

@@ -150,7 +150,11 @@ async def test_a_goal_is_frozen_until_its_files_edits_are_applied(project, loop)
 async def test_routine_requests_pass_and_the_rest_ask(project, loop):
     project.configure(agent={"allow": ["echo"]})
     routine = [read("calc.py", ask=True), write("calc.py", FIXED, ask=True), shell(CHECK, ask=True)]
-    asking = [shell("echo a; touch a", ask=True), write(".git/config", "", ask=True), read("../x", ask=True)]
+    asking = [
+        shell("echo a; truncate -s0 a", ask=True),
+        write(".git/config", "", ask=True),
+        read("../x", ask=True),
+    ]
     project.agent.play([*routine, shell("echo hello", ask=True), *asking, asking[0], "Done."])
     await loop.do("set", f"Fix add()\ncheck: {CHECK}")
     for number, choice in enumerate(["always", "deny", "deny"], 1):
@@ -162,13 +166,13 @@ async def test_routine_requests_pass_and_the_rest_ask(project, loop):
 
 async def test_with_nobody_to_ask_two_turns_of_denials_block_the_goal(project):
     loop = Driver(project, can_ask=False)
-    project.agent.play([shell("touch built", ask=True), "I tried."])
+    project.agent.play([shell("truncate -s0 built", ask=True), "I tried."])
     status = await loop.run("Build it\ncheck: test -e built")
     assert (status["status"], status["turns_used"]) == ("blocked", 2)
-    assert "touch built" in status["reason"]
+    assert "truncate -s0 built" in status["reason"]
     assert "was denied" in project.agent.prompts[1]
     assert "Nobody is here" in status["warnings"][0]
-    await loop.do("resume", options=RunOptions(consent=Consent(commands=("touch",))))
+    await loop.do("resume", options=RunOptions(consent=Consent(commands=("truncate",))))
     assert (await loop.stopped())["status"] == "done"
     await loop.app.close()
 

@@ -138,20 +138,20 @@ async def test_a_replaced_goal_keeps_its_page_and_loses_its_diagnostics(window, 
 
 
 async def test_a_question_is_asked_where_it_can_be_and_is_always_a_code_action(window, project, kind):
-    project.agent.play([shell("touch one", ask=True), shell("touch two", ask=True), *FIX])
+    project.agent.play([shell("truncate -s0 one", ask=True), shell("truncate -s0 two", ask=True), *FIX])
     file = window.open(project.goal_file, GOAL)
     await window.act(file, "Run")
     (question,) = await window.diagnosed(file, "question")
-    assert "touch one" in question.message
+    assert "truncate -s0 one" in question.message
     titles = [action.title.partition(":")[0] for action in await window.actions(file, line=2)]
     assert titles[:3] == ["Allow once", "Allow for this goal", "Deny"]
     await window.act(file, "Deny")
 
     if kind == "bare":
-        assert "goalward.answer allow|always|deny" in await window.told("touch two")
+        assert "goalward.answer allow|always|deny" in await window.told("truncate -s0 two")
         await window.command("answer", "allow")
     else:
-        await eventually(lambda: window.prompts and "touch two" in window.prompts[-1].message)
+        await eventually(lambda: window.prompts and "truncate -s0 two" in window.prompts[-1].message)
         window.picks.append("Allow once")
     await window.reaches("done")
     assert [allowed for _, allowed in project.agent.permissions] == [False, True]

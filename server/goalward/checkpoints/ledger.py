@@ -24,6 +24,7 @@ from goalward.goal.evidence import Changes
 from goalward.workspace.paths.boundary import exclusions
 from goalward.workspace.paths.names import shown
 from goalward.workspace.paths.pattern import relative_path
+from goalward.workspace.scope import Scope
 
 
 class Ledger(LedgerView):
@@ -52,6 +53,13 @@ class Ledger(LedgerView):
                 self._recorder.open(journal, first, began)
         self._watching = True
         return True
+
+    def scope(self) -> Scope | None:
+        """What the checkpoints watch, once there are any."""
+        if not self.started():
+            return None
+        with self._open(write=False) as journal:
+            return self._tracker.scope(journal)
 
     def snapshot(self, then: Period, writers: Writers | None = None, swept_at: int | None = None) -> Changes:
         """Ends the open period, in which these calls of the agent's may have written, and begins the next.

@@ -3,6 +3,7 @@
 import asyncio
 from pathlib import Path
 
+from goalward.checkpoints.ledger import Ledger
 from goalward.goal import events
 from goalward.goal.evidence import Attempt, Origin, ToolCall
 from goalward.goal.rules.turns import grants_permissions
@@ -56,8 +57,12 @@ class Listener:
         runner.look_outside()  # a stop that another process has stored counts too
         if not grants_permissions(runner.goal) or self.boundary_denial(call):
             return False
-        if approvals.passes(runner.goal, runner.resources.settings.agent, call):
+        goal, settings = runner.goal, runner.resources.settings.agent
+        if approvals.passes(goal, settings, call):
             return True
+        scope = await runner.checkpoints.use(Ledger.scope)
+        if await runner.checkpoints.use(lambda _: approvals.passes(goal, settings, call, scope)):
+            return grants_permissions(runner.goal)
         if not runner.host.can_ask:
             note = (
                 f"The request to {cut(approvals.describe(call), 2000)} was denied, with nobody to approve it."
@@ -65,7 +70,8 @@ class Listener:
             runner.post(events.PermissionDenied(note, nobody_to_ask=True))
             return False
         text, key = scrubbed(
-            approvals.question(runner.goal, runner.resources.settings.agent, call), runner.secrets
+            await runner.checkpoints.use(lambda _: approvals.question(goal, settings, call, scope)),
+            runner.secrets,
         )
         asked_before = runner.goal.asked
         runner.post(events.PermissionAsked(text, key))

@@ -139,14 +139,16 @@ def test_every_key_lands_where_it_was_meant_to_through_ten_continuations(window,
 
 def test_approvals_the_stop_button_a_message_while_paused_and_a_reload(window, project, model):
     stopped = Held("Too late.")
-    model.agent.play(Copilot.shell("touch in-chat"), Copilot.shell("touch in-goalward"), stopped)
+    model.agent.play(
+        Copilot.shell("truncate -s0 in-chat"), Copilot.shell("truncate -s0 in-goalward"), stopped
+    )
     window.set_goal(GOAL)
     window.approve_in_chat()
     until((project.folder / "in-chat").exists, "the command that was approved in the chat")
-    expect(window.row("touch in-goalward").first).to_be_visible()
-    expect(window.row("touch in-chat").filter(has_text="asks")).to_have_count(0)
+    expect(window.row("truncate -s0 in-goalward").first).to_be_visible()
+    expect(window.row("truncate -s0 in-chat").filter(has_text="asks")).to_have_count(0)
     window.reaches("waiting for you")
-    window.answer("touch in-goalward", "Allow once")
+    window.answer("truncate -s0 in-goalward", "Allow once")
     until(lambda: stopped.reached, "the command that was approved in Goalward")
     assert (project.folder / "in-goalward").exists()
     window.press_chat_stop()
@@ -173,7 +175,7 @@ def test_approvals_the_stop_button_a_message_while_paused_and_a_reload(window, p
 def test_set_goal_continues_a_chat_with_its_model_and_permissions(editor, window, project, model):
     user = editor.host.signed_in_client()
     chat = user.new_chat(project.folder, autoApprove="autoApprove")
-    model.agent.play("They are in pricing.py.", Copilot.shell("touch unasked"), "I made the file.")
+    model.agent.play("They are in pricing.py.", Copilot.shell("truncate -s0 unasked"), "I made the file.")
     chat.type("Where are the prices?", model={"id": copilot_service.OTHER_MODEL})
     chat.is_idle()
     assert not model.judge.requests

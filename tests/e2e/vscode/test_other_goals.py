@@ -60,7 +60,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     window.offers("conflicts with main", "Have the Agent Fix It")
     window.run("Notifications: Clear All Notifications")
 
-    model.agent.play(OPENCODE.shell("touch approved"), "Both are fixed.")
+    model.agent.play(OPENCODE.shell("truncate -s0 approved"), "Both are fixed.")
     press(window, "Resume")
     allow(window)
     expect(row(window, "Ready to merge")).to_be_visible()

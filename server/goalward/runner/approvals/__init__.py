@@ -7,7 +7,9 @@ from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, listed
 from goalward.runner.approvals.commands import Allowances, missing_grants
+from goalward.runner.approvals.files import Editable
 from goalward.workspace.paths.boundary import Boundary, relative_path
+from goalward.workspace.scope import Scope
 
 _PROGRAMS = "programs: "
 
@@ -33,12 +35,13 @@ def approval_mode(goal: Goal, settings: AgentSettings) -> str:
     return goal.consent.approve or settings.approve
 
 
-def passes(goal: Goal, settings: AgentSettings, call: ToolCall) -> bool:
+def passes(goal: Goal, settings: AgentSettings, call: ToolCall, scope: Scope | None = None) -> bool:
+    """`scope` is what the checkpoints watch. With it this blocks, and commands that change files can pass."""
     mode = approval_mode(goal, settings)
     if mode == "all" or _exact_key(call) in goal.consent.calls:
         return True
     if call.kind == "execute":
-        return _missing_grants(goal, settings, call) == []
+        return _missing_grants(goal, settings, call, scope) == []
     if mode == "ask":
         return False
     paths = [relative_path(Path(goal.folder), path) for path in call.paths]
@@ -48,10 +51,10 @@ def passes(goal: Goal, settings: AgentSettings, call: ToolCall) -> bool:
     return call.kind == "read" or (call.kind == "edit" and not any(map(_in_git_folder, inside)))
 
 
-def question(goal: Goal, settings: AgentSettings, call: ToolCall) -> tuple[str, str]:
+def question(goal: Goal, settings: AgentSettings, call: ToolCall, scope: Scope | None) -> tuple[str, str]:
     """Its text, and the key of what `always` then covers."""
     text = f"The agent asks to {describe(call)}."
-    if not (grants := _missing_grants(goal, settings, call)):
+    if not (grants := _missing_grants(goal, settings, call, scope)):
         return text, _exact_key(call)
     names = ", ".join(f"`{grant}`" for grant in grants)
     return f"{text} Allowing it for this goal covers {names}.", _PROGRAMS + "\n".join(grants)
@@ -71,15 +74,22 @@ def _exact_key(call: ToolCall) -> str:
     return f"{call.kind}: {call.command or ', '.join(call.paths) or call.title}"
 
 
-def _missing_grants(goal: Goal, settings: AgentSettings, call: ToolCall) -> list[str] | None:
+def _missing_grants(
+    goal: Goal, settings: AgentSettings, call: ToolCall, scope: Scope | None
+) -> list[str] | None:
     if call.kind != "execute" or not call.command:
         return None
+    return missing_grants(call.command, _allowances(goal, settings, scope))
+
+
+def _allowances(goal: Goal, settings: AgentSettings, scope: Scope | None) -> Allowances:
     keys = (key.removeprefix(_PROGRAMS) for key in goal.consent.calls if key.startswith(_PROGRAMS))
     folder, granted = Path(goal.folder), [grant for key in keys for grant in key.split("\n")]
     if approval_mode(goal, settings) == "ask":
-        return missing_grants(call.command, Allowances(folder, granted=granted, reads=False))
+        return Allowances(folder, granted=granted, reads=False)
+    editable = Editable(boundary_of(goal), scope) if scope else None
     allowed = settings.allow + goal.consent.commands
-    return missing_grants(call.command, Allowances(folder, goal.spec.checks, allowed, granted))
+    return Allowances(folder, goal.spec.checks, allowed, granted, editable=editable)
 
 
 def _in_git_folder(path: str) -> bool:

@@ -4,13 +4,15 @@ import contextlib
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from goalward.runner.approvals.files import Editable, changes_files, is_file_command
 from goalward.runner.approvals.place import Place
 from goalward.runner.approvals.readers import only_reads
 from goalward.runner.approvals.runners import runs_tests_of
 from goalward.runner.approvals.shell import Command, NotUnderstood, parse
+from goalward.runner.approvals.tools import runs_installed_tool
 
 _MOST_PLACES = 16
 _HARMLESS_VARIABLE = re.compile(
@@ -35,6 +37,7 @@ class Allowances:
     allowed: Sequence[str] = ()  # beginnings of commands, which pass whatever follows
     granted: Sequence[str] = ()  # the same, but only with arguments inside the workspace
     reads: bool = True
+    editable: Editable | None = None  # without it, no file command and none of the project's tools pass
 
 
 def missing_grants(line: str, allowances: Allowances) -> list[str] | None:
@@ -51,6 +54,33 @@ def missing_grants(line: str, allowances: Allowances) -> list[str] | None:
     except NotUnderstood:
         return None
     return list(dict.fromkeys(missing))
+
+
+def missing_allows(line: str, allowances: Allowances) -> list[str] | None:
+    """The `--allow` entries that would let `line` pass, or None if none would.
+
+    An entry lets any argument through, so a command that is risky for its arguments is given whole.
+    """
+    checks, entries = [parts for check in allowances.checks if (parts := _understood(check))], []
+    try:
+        for command, place in _placed(parse(line), allowances.folder):
+            whole = " ".join([*map(_assignment, command.variables), shlex.join(command.texts)])
+            try:
+                if not _passes(command, place, allowances, checks):
+                    entries.append(
+                        whole if is_file_command(_unwrapped(command.texts)) else _grant(command, place)
+                    )
+            except NotUnderstood:
+                entries.append(whole)
+    except NotUnderstood:
+        return None
+    widened = replace(allowances, allowed=(*allowances.allowed, *entries))
+    return list(dict.fromkeys(entries)) if missing_grants(line, widened) == [] else None
+
+
+def _assignment(variable: str) -> str:
+    name, _, value = variable.partition("=")
+    return f"{name}={shlex.quote(value)}"
 
 
 def _placed(commands: Sequence[Command], folder: Path) -> Iterator[tuple[Command, Place]]:
@@ -92,11 +122,19 @@ def _passes(command: Command, place: Place, allowances: Allowances, checks: list
     with contextlib.suppress(NotUnderstood):
         if allowances.reads and only_reads(words, place):
             return True
-    return any(_runs_check(parts, command, words, place) for parts in checks)
+    if any(_runs_check(parts, command, words, place) for parts in checks):
+        return True
+    written = command.words[len(command.words) - len(_unwrapped(command.texts)) :]
+    if editable := allowances.editable:
+        with contextlib.suppress(NotUnderstood, OSError):
+            return changes_files(written, place, editable) or (
+                not command.is_fed and runs_installed_tool(written, place, editable)
+            )
+    return False
 
 
 def _runs_check(check: list[Command], command: Command, words: list[str], place: Place) -> bool:
-    if command.inputs or command.after.rstrip("(") in ("|", "|&"):  # input could be a program to it
+    if command.is_fed:
         return False
     if len(check) == 1 and check[0].texts == _unwrapped(command.texts) and place.folder == place.workspace:
         return True

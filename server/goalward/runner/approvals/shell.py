@@ -51,6 +51,11 @@ class Command:
     def texts(self) -> list[str]:
         return [word.text for word in self.words]
 
+    @property
+    def is_fed(self) -> bool:
+        """Whether it is given input, which could be a program to it."""
+        return bool(self.inputs) or self.after.rstrip("(") in ("|", "|&")
+
 
 def parse(line: str) -> list[Command]:
     """Raises NotUnderstood for substitutions, writes by redirection, loops, background jobs and the like."""
