@@ -7,7 +7,7 @@ from dataclasses import replace
 from goalward.goal.errors import GoalwardError
 from goalward.plans.file.markdown import read_markdown
 from goalward.plans.file.model import Item, Plan
-from goalward.plans.file.stories import read_stories
+from goalward.plans.file.records import read_stories
 
 MAX_PLAN_BYTES = 2 * 1024 * 1024
 MAX_TASKS = 1000
