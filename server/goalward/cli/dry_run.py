@@ -32,8 +32,12 @@ def dry_run(home: Home, request: Request, output: Output) -> None:
     tasks = list(_tasks(start.planned, set(specified.spec.checks))) if start.planned else []
     for record in tasks:
         output.record({"type": "task", **record})
+    left_out = start.planned.followed.plan.left_out if start.planned else ()
+    for part in left_out:
+        output.record({"type": "not_a_task", "line": part.line + 1, "title": part.title, "holds": part.holds})
     output.record(status_object(goal, request.folder) | unchanged)
-    for label, text in (*_rows(goal), *((f"task {task['id']} ", _described(task)) for task in tasks)):
+    rows = [*_rows(goal), *((f"task {task['id']} ", _described(task)) for task in tasks)]
+    for label, text in (*rows, *(("not a task", str(part)) for part in left_out)):
         output.line(f"{label:<13}" + text.replace("\n", "\n" + " " * 13))
 
 

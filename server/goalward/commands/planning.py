@@ -1,7 +1,7 @@
 """From a plan's file to the goal that runs it. Blocking."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -15,13 +15,15 @@ from goalward.goal.suggestions import suggested_paths
 from goalward.goal.text import listed
 from goalward.plans.file.dependencies import circle_among
 from goalward.plans.file.fields import read_fields, slips_in
+from goalward.plans.file.ids import is_within
 from goalward.plans.following import Followed, as_found
-from goalward.plans.schedule import brief_of, standing
+from goalward.plans.schedule import MAX_CONTEXT_CHARS, brief_of, standing
 from goalward.runner.plan_file import read_plan_file
 from goalward.workspace.git.commits import Committer, head_commit
 from goalward.workspace.paths.pattern import relative_path
 
 MAX_WARNINGS = 10
+MOST_PARTS_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ def read_planned(request: Request) -> Planned:
         for slip in slips_in(text, exists)
     )
     warnings = list(dict.fromkeys(islice(chain(plan.warnings, slips), MAX_WARNINGS)))
+    warnings += _not_taken(followed) if keys or any(part.holds for part in plan.left_out) else []
     if boxless := [tasks[key].id for key in keys if not plan.items[key - 1].boxes]:
         warnings.append(f"There is no box to tick for task {listed(boxless)}, so only this run records it.")
     if keys and not os.access(file, os.W_OK):
@@ -79,11 +82,27 @@ def read_planned(request: Request) -> Planned:
     return Planned(Specified(spec, paths=offer), run, followed, briefs, tuple(warnings))
 
 
+def _not_taken(followed: Followed) -> Iterator[str]:
+    """What looks like work comes first."""
+    plan = followed.plan
+    if parts := sorted(plan.left_out, key=lambda part: (not part.has_open_boxes, not part.holds)):
+        more = " A shell's --dry-run lists them all." * (len(parts) > MOST_PARTS_NAMED)
+        yield f"Not taken as tasks: {listed(list(map(str, parts)), MOST_PARTS_NAMED)}.{more}"
+    if len(plan.context) > MAX_CONTEXT_CHARS:
+        yield (
+            f"Of the text outside the tasks, the agent and the judge get {MAX_CONTEXT_CHARS:,} characters, "
+            f"and {followed.name} has {len(plan.context):,}. The agent can read the rest in the file."
+        )
+
+
 def _picked(followed: Followed, names: Sequence[str]) -> tuple[int, ...]:
     tasks = followed.tasks()
     keys = {task.id.casefold(): key for key, task in tasks.items()}
     picked = []
     for name in names:
+        if name.casefold() not in keys and (parts := _open_parts(followed, name)):
+            picked += parts
+            continue
         if (key := keys.get(name.strip().casefold()) or keys.get(name.strip("# ").casefold())) is None:
             known = listed([task.id for task in tasks.values()], 20)
             raise GoalwardError(f"{followed.name} has no task {name}. Its tasks are {known}.")
@@ -91,3 +110,12 @@ def _picked(followed: Followed, names: Sequence[str]) -> tuple[int, ...]:
             raise GoalwardError(f"Task {name} is ticked. To run it again, open its box first.")
         picked.append(key)
     return tuple(picked)
+
+
+def _open_parts(followed: Followed, name: str) -> list[int]:
+    """`2` picks `2.1` and `2.2`, and a tag picks its tasks."""
+    return [
+        key
+        for key, item in enumerate(followed.plan.items, 1)
+        if is_within(item.task.id.casefold(), name.casefold()) and not (item.ticked or item.task.dropped)
+    ]

@@ -1,12 +1,14 @@
 """A plan's file through its edits. The user's hold. The agent's can add a task, and no more."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from goalward.goal.errors import GoalwardError
+from goalward.goal.text import listed
 from goalward.plans.file.matching import matched
 from goalward.plans.file.model import Item, Plan, Task
-from goalward.plans.file.reading import read_plan
+from goalward.plans.file.reading import NoTasksError, read_plan
 
 # An `unknown` edit was made during a turn, and no tool call named the file. It holds, but for its ticks.
 Editor = Literal["user", "unknown", "agent", "rollback", "goalward"]
@@ -81,6 +83,31 @@ def as_found(content: bytes, name: str) -> Followed:
     return _with_plan(Followed(name, plan.text, known, len(known) + 1), plan)
 
 
+def read_anew(followed: Followed, run_as: Sequence[tuple[int, str, str]]) -> Followed:
+    """For a text that an earlier release read, and may have found other tasks in.
+
+    `run_as` has the key, the id and the title of each task that it found.
+    """
+    try:
+        items = followed.plan.items
+    except NoTasksError:
+        raise GoalwardError(f"{followed.name} is now read as having no tasks. Run it anew.") from None
+    names = {key: (name, title) for key, name, title in run_as}
+    old = [Item(Task(*names.get(known.key, ("", ""))), 0, ticked=False) for known in followed.known]
+    pairs = matched(old, [replace(item, task=Task("", item.task.title)) for item in items])
+    if (
+        len(old) == len(items)
+        and all(now == was for now, was in pairs.items())
+        and 2 * len(pairs) >= len(old)
+    ):
+        return followed
+    known = tuple(
+        followed.known[pairs[at]] if at in pairs else _added(followed.next_key + at, item, "user")
+        for at, item in enumerate(items)
+    )
+    return replace(followed, known=known, next_key=followed.next_key + len(items))
+
+
 def edited(before: Followed, content: bytes, by: Editor) -> tuple[Followed, list[str]]:
     """Also gives what the user should hear of it. Raises GoalwardError if it is no plan any more."""
     if content == before.text.encode():
@@ -109,6 +136,9 @@ def edited(before: Followed, content: bytes, by: Editor) -> tuple[Followed, list
             news.append(f"The agent took “{item.task.title}” out of {before.name}. It is run all the same.")
         elif by == "unknown" and at < len(old.items):
             news.append(f"“{item.task.title}” was taken out of {before.name} during a turn, and is dropped.")
+    seen = {(part.title, part.holds) for part in old.left_out}
+    if by != "agent" and (parts := [p for p in new.left_out if p.holds and (p.title, p.holds) not in seen]):
+        news.append(f"Not taken as tasks: {listed(list(map(str, parts)))}.")
     shared = before.shared
     if (new.context, new.fields) != (old.context, old.fields):
         shared = before.context_and_fields if by == "agent" else None

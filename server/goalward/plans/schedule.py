@@ -49,7 +49,8 @@ def _by_its_box(state: TaskState, known: Known, item: Item, resumed: bool) -> Ta
 
 
 def _picked(state: TaskState, task: Task, only: Sequence[int]) -> TaskState:
-    why_not = NOT_PICKED * (state.key not in only) if only else OPTIONAL * task.optional
+    optional = f"Its status is {task.dropped}." if task.dropped else OPTIONAL
+    why_not = NOT_PICKED * (state.key not in only) if only else optional * task.optional
     if why_not and state.status == "pending":
         return replace(state, status="skipped", reason=why_not)
     return replace(state, status="pending", reason="") if state.status == "skipped" and not why_not else state

@@ -7,14 +7,19 @@ from graphlib import CycleError, TopologicalSorter
 
 from goalward.plans.file.model import Item, Task
 
-_REFERENCE = r"(?:tasks?\s+)?[#*`]{0,3}(?:[A-Z]{1,6}-?)?[0-9]{1,5}(?:\.[0-9]{1,4}){0,4}[a-z]?\b[*`]{0,2}"
+_REFERENCE = (
+    r"(?:tasks?\s+)?[#*`]{0,3}(?:[A-Z]{1,6}-?)?[0-9]{1,5}(?:\.[0-9]{1,4}){0,4}[a-z]?(?![^\W_])[*`]{0,2}"
+)
 _JOINT = r"\s{0,3}(?:,\s{0,3}and|,|and|&|\+|[-–]|through|to)\s{0,3}"
 _REFERENCES = rf"{_REFERENCE}(?:{_JOINT}{_REFERENCE}){{0,100}}"
-_NEEDS = r"depends? (?:up)?on|dependenc(?:y|ies)|blocked by|prerequisites?"
+_NEEDS = r"depends?[ _](?:up)?on|(?:depends|deps)(?=[*_]{0,2}:)|dependenc(?:y|ies)|blocked by|prerequisites?"
 _FOLLOWS = r"after|requires|needs"
 _SAID = re.compile(
-    rf"\b(?:(?P<plainly>{_NEEDS})|{_FOLLOWS})[*_:\s]{{1,8}}(?P<ids>{_REFERENCES})(?P<more>[ \t]+\w)?", re.I
+    rf"(?<![^\W_])(?:(?P<plainly>{_NEEDS})|{_FOLLOWS})[*_:\s]{{1,8}}"
+    rf"(?P<ids>{_REFERENCES})(?P<more>[ \t]+\w)?",
+    re.I,
 )
+_BY_LABEL = re.compile(rf"(?<![^\W_])(?:{_NEEDS})[*_:\s]{{1,8}}([^\W\d_]+ [0-9][^\n(;]{{0,200}})", re.I)
 _BY_TITLE = re.compile(rf"\b(?:{_NEEDS})[*_:\s]{{1,8}}[\"“`']?([^\n\"”`)]{{1,300}})", re.I)
 _PREVIOUS = re.compile(r"(?:the )?(?:previous|preceding|(?:task |one )?above)\b")
 _ONE = re.compile(r"(?P<range>[-–]|through|to)?\s{0,3}(?P<id>" + _REFERENCE + ")", re.I)
@@ -28,6 +33,7 @@ class Placed:
     item: Item
     headings: tuple[str, ...]
     group_ids: tuple[str, ...]  # of the tasks that it is part of
+    labels: tuple[str, ...] = ()  # such as "phase 2": its own, and those of the headings above it
 
 
 class _Ids:
@@ -57,8 +63,15 @@ class _Ids:
 def with_dependencies(tasks: Sequence[Placed], context: str, warnings: list[str]) -> tuple[Item, ...]:
     ids, needs = _Ids(tasks), [set[int]() for _ in tasks]
     titles = {_bare(placed.item.task.title): at for at, placed in enumerate(tasks)}
+    labelled: dict[str, list[int]] = {}  # the tasks so far
     for at, placed in enumerate(tasks):
         text = f"{placed.item.task.title}\n{placed.item.task.details}"
+        for named in _BY_LABEL.findall(text):
+            word = named.split()[0].casefold().removesuffix("s")
+            for label in {f"{word} {number}" for number in re.findall(r"[0-9]+(?:\.[0-9]+)*", named)}:
+                needs[at].update(() if label in placed.labels else labelled.get(label, ()))
+        for label in placed.labels:
+            labelled.setdefault(label, []).append(at)
         for said in _SAID.finditer(text):
             ids.unknown.clear()
             needs[at].update(ids.named_in(said["ids"], bare=bool(said["plainly"] and not said["more"])))

@@ -1,42 +1,33 @@
-"""Which of a Markdown plan's headings and checkboxes are tasks."""
+"""A Markdown plan's tasks, each with its text, its boxes and what it stands under."""
 
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from goalward.goal.syntax.fields import read_label
-from goalward.goal.syntax.markdown import RULE, Block
-from goalward.goal.text import cut, one_line
+from goalward.goal.syntax.markdown import RULE
+from goalward.goal.text import counted, cut, one_line
 from goalward.plans.file.dependencies import Placed, with_dependencies
-from goalward.plans.file.model import Box, Item, Plan, Task
-from goalward.plans.file.outline import Node, read_outline
+from goalward.plans.file.ids import identified, is_within, numbering, own_id, plain, task_heading
+from goalward.plans.file.lists import bullet_lists, numbered_lists
+from goalward.plans.file.marks import (
+    STATUS_LINE,
+    room_for_mark,
+    status_of,
+    status_words,
+    without_mark,
+    written_mark,
+)
+from goalward.plans.file.model import Box, Item, LeftOut, Plan, Task
+from goalward.plans.file.outline import Node, line_starts, read_outline
+from goalward.plans.file.regrouping import CHECKS_HEADING, is_check, regroup
+from goalward.plans.file.shapes import choose_tasks
+from goalward.plans.file.words import state_of
 
 MAX_SETTING_CHARS = 2000
 
-_NUMBER = r"[0-9]{1,5}(?:\.[0-9]{1,4}){0,4}[a-z]?"
-_CODE = r"(?:T|[A-Z]{1,6}-[A-Z]?)[0-9]{1,5}(?:\.[0-9]{1,4}){0,4}[a-z]?"
-_AFTER_ID = r"(?:[*_]{0,2}[.:)]?[*_]{0,2})(?:\s+[-–—:]\s+|\s+|$)"
-_TASK_HEADING = re.compile(
-    rf"\W{{0,8}}(?:(?i:(?:sub-?)?task|iteration|задача)\s*#?(?P<word>[A-Z]{{0,4}}-?{_NUMBER}|[A-Z](?=[:.]))"
-    rf"|(?P<code>(?:T-?|US-|TASK-){_NUMBER})){_AFTER_ID}"
-)
-# A bare number is an id only if it is bold, has a dot or a #: "- [ ] 404 page" has none.
-_ID = re.compile(
-    rf"(?:(?:\*\*|__)?(?:(?i:task)\s+#?(?P<word>{_NUMBER})|\#(?P<hash>{_NUMBER})"
-    rf"|(?P<dotted>[0-9]{{1,3}}(?:\.[0-9]{{1,3}})+[a-z]?|[0-9]{{1,4}}(?=[.)]))"
-    rf"|(?P<code>(?!(?:UTF|SHA|ISO|RFC|AES|CVE|GPT|PEP|HTTP)-){_CODE}))"
-    rf"|\*\*(?P<bold>{_NUMBER})(?=[.:]?\*\*)|\[(?P<tag>{_CODE})\]){_AFTER_ID}"
-)
-_TAGS = re.compile(r"(?:\[(?:P|US[0-9]{1,3})\]\s+)+")
-_SAID_DONE = re.compile(r"[✅✔✓]|^~~.*~~$|[(\[](?i:done|completed?)[)\]]|\b(?:DONE|COMPLETED?)\W*$")
-_NOT_WORK = re.compile(
-    r"\W{0,8}(?:[0-9.]{1,6}\s)?(?:(?:acceptance|success|exit|done) criteria|definition of done"
-    r"|post-?completion|out of scope|non-?goals|won.?t (?:do|fix)|validation commands"
-    r"|(?:validation|review) checklist)\W*$",
-    re.I,
-)
-_CHECKS_HEADING = re.compile(r"\W{0,8}(?:validation|verification|test) commands\W*$", re.I)
+_STRUCK = re.compile(r"~~.*~~")
 _COMMIT_STEP = re.compile(r"(?:step [0-9]+: )?commit(?: (?:the |your )?(?:changes|work))?\W*", re.I)
 
 
@@ -44,10 +35,16 @@ _COMMIT_STEP = re.compile(r"(?:step [0-9]+: )?commit(?: (?:the |your )?(?:change
 class _Found:
     """What a walk over the outline has gathered."""
 
+    starts: list[int]  # of the lines
+    statuses: tuple[str, str]  # the file's words for open and done
+    title: Node | None
     tasks: list[Placed] = field(default_factory=list)
     context: list[str] = field(default_factory=list)
     fields: list[str] = field(default_factory=list)
-    left_out: list[Node] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+
+    def mark(self, node: Node) -> Box | None:
+        return node.box or written_mark(node, self.starts, self.statuses)
 
 
 @dataclass(frozen=True)
@@ -58,183 +55,189 @@ class _Place:
     groups: tuple[Box, ...] = ()
     group_ids: tuple[str, ...] = ()
     optional: bool = False
+    done: Box | None = None  # the mark of a heading above, which speaks for parts that have none
 
 
 def read_markdown(text: str, most: int) -> Plan:
     """With more than `most` tasks, their dependencies are not read."""
-    root, warnings = read_outline(text)
-    _regroup(root)
-    titles = [node for node in root.children if node.level == 1]
-    title = titles[0] if len(titles) == 1 or (titles and not _holds_work(titles[0])) else None
-    found = _Found()
-    _walk(root, _Place(), found, title, everything=not _holds_work(root))
-    if left_out := [node for node in found.left_out if node.box and not node.box.ticked]:
-        lines = ", ".join(str(node.line.number + 1) for node in left_out[:5])
-        warnings.append(f"The boxes under headings that list no work are not tasks: line {lines}.")
+    starts = line_starts(text)
+    root, warnings = read_outline(text, starts)
+    regroup(root)
+    title = _title(root)
+    choose_tasks(root, title, starts)
+    found = _Found(starts, status_words(root), title)
+    _walk(root, _Place(), found)
     context = "\n".join(found.context).strip()
-    items = tuple(placed.item for placed in found.tasks)
+    tasks = _with_parents_in_ids(found.tasks)
+    items = tuple(placed.item for placed in tasks)
     if len(items) <= most:
-        items = with_dependencies(found.tasks, context, warnings)
-    name = _plain(title.title) if title else ""
-    return Plan(text, name, items, context, "\n".join(found.fields), warnings=tuple(warnings))
+        items = with_dependencies(tasks, context, warnings)
+    name, left_out = plain(title.title) if title else "", sorted(found.left_out, key=lambda part: part.line)
+    return Plan(text, name, items, context, "\n".join(found.fields), tuple(warnings), tuple(left_out))
 
 
-def _regroup(heading: Node) -> None:
-    """Puts right what the levels and the indentation say, where the author cannot have meant it."""
-    content: list[Node | Block] = []
-    for part in heading.content:
-        content.append(part)
-        if isinstance(part, Node) and part.level:
-            _regroup(part)
-            content += _tasks_taken_from(part) if _sets_terms(part) else ()
-    heading.content = _with_checks_adopted(content)
+def _title(root: Node) -> Node | None:
+    titles = [node for node in root.children if node.level == 1]
+    if len(titles) > 1 and (
+        numbering(titles[0].title) or any(node.box or task_heading(node.title) for node in titles[0].below())
+    ):
+        return None
+    return titles[0] if titles else None
 
 
-def _sets_terms(heading: Node) -> bool:
-    label = read_label(heading.line)
-    return heading.level > 1 and bool(_CHECKS_HEADING.match(heading.title) or (label and label.field))
-
-
-def _tasks_taken_from(heading: Node) -> list[Node | Block]:
-    """`### Task 1` may follow `## Validation Commands` with no heading between them."""
-    tasks = (
-        at for at, part in enumerate(heading.content) if isinstance(part, Node) and _is_task_heading(part)
-    )
-    first = next(tasks, len(heading.content))
-    heading.content, taken = heading.content[:first], heading.content[first:]
-    return taken
-
-
-def _with_checks_adopted(content: list[Node | Block]) -> list[Node | Block]:
-    """Checks straight under a box, though not indented, are its own, unless only the last box has any."""
-    owners: dict[int, Node] = {}
-    box = None
-    for at, part in enumerate(content):
-        if isinstance(part, Node):
-            box = None if part.level or part.ends_in_blank else part
-        elif box and _is_check(part):
-            owners[at] = box
-        else:
-            box = None
-    boxes = [part for part in content if isinstance(part, Node) and not part.level]
-    if all(owner is boxes[-1] for owner in owners.values()):
-        return content
-    for at, owner in owners.items():
-        owner.content.append(content[at])
-    return [part for at, part in enumerate(content) if at not in owners]
+def _is_task(node: Node) -> bool:
+    return not node.aside and (node.is_task or not node.level)
 
 
 def _holds_work(node: Node) -> bool:
-    return not _NOT_WORK.match(node.title) and any(
-        child.box or _TASK_HEADING.match(child.title) or _holds_work(child) for child in node.children
-    )
+    return not node.aside and any(_is_task(child) or _holds_work(child) for child in node.children)
 
 
-def _walk(heading: Node, place: _Place, found: _Found, title: Node | None, *, everything: bool) -> None:
+def _walk(heading: Node, place: _Place, found: _Found) -> None:
     """The text under the title is for all tasks, and that under another heading for the tasks there."""
-    for_all = heading.level < 0 or heading is title
+    for_all = heading.level < 0 or heading is found.title
     parts = list(heading.content)
     last_task = max((at for at, part in enumerate(parts) if isinstance(part, Node)), default=-1)
     prose = [part.text for part in parts if not isinstance(part, Node)]
     if not for_all:
-        own = [part.text for part in parts[:last_task] if not isinstance(part, Node) and _is_check(part)]
+        own = [part.text for part in parts[:last_task] if not isinstance(part, Node) and is_check(part)]
         setting = (*place.setting, heading.line.text, _tidy(prose))
         place = _Place((*place.headings, heading.title), setting, (*place.checks, *own), place.groups)
+    found.left_out += _lists_beside_tasks(heading)
     for at, part in enumerate(parts):
         if not isinstance(part, Node):
             found.context += [part.text] if for_all else []
-            found.fields += [part.text] if for_all or (at > last_task and _is_check(part)) else []
-        elif not part.level or (part is not title and _is_task_heading(part)):
+            found.fields += [part.text] if for_all or (at > last_task and is_check(part)) else []
+        elif _is_task(part):
             _take(part, place, found)
             found.fields += [] if found.fields[-1:] == ["---"] else ["", "---"]  # it ends a field's value
-        elif part is title or _holds_work(part) or (everything and any(part.below())):
+        elif part is found.title or _holds_work(part):
             found.fields += ["", "---"]
-            _walk(part, place, found, title, everything=everything)
+            _walk(part, place, found)
         else:
             _keep_as_context(part, found)
 
 
-def _keep_as_context(heading: Node, found: _Found) -> None:
-    below = list(heading.text_below())
-    found.context += [heading.line.text, *below]
-    for line in (heading.line.text, *below):
-        is_checks = line.startswith("#") and _CHECKS_HEADING.match(line.lstrip("#"))
+def _keep_as_context(node: Node, found: _Found) -> None:
+    lines = [node.line.text, *node.text_below()]
+    found.context += lines
+    for line in lines:
+        is_checks = line.startswith("#") and CHECKS_HEADING.match(line.lstrip("#"))
         found.fields.append(f"{line.partition(' ')[0]} Checks" if is_checks else line)
-    found.left_out += heading.below()
+    if not (node.level and (node.size == 1 or CHECKS_HEADING.match(node.title))):
+        found.left_out.append(_left_out(node))
 
 
-def _is_check(block: Block) -> bool:
-    return block.text.startswith("check:")
+def _left_out(node: Node) -> LeftOut:
+    inside = [node, *node.below()]
+    boxes = sum(each.box is not None and not each.box.ticked for each in inside)
+    steps = sum(bool(each.level and numbering(each.title)) for each in inside[1:])
+    items = sum(len(run.items) for each in inside if each.level for run in numbered_lists(each))
+    holds = counted(boxes, "unticked item") if boxes else ""
+    holds = holds or (counted(steps or items, "numbered item") if steps > 1 or items else "")
+    return LeftOut(node.line.number, plain(node.title), holds)
 
 
-def _is_task_heading(node: Node) -> bool:
-    return bool(node.level and (node.box or _TASK_HEADING.match(node.title)))
+def _lists_beside_tasks(heading: Node) -> Iterator[LeftOut]:
+    for run in (*numbered_lists(heading), *bullet_lists(heading)):
+        taken = {child.line.number for child in heading.children}
+        if items := [item for item in run.items if item.line.number not in taken and not item.children]:
+            yield LeftOut(items[0].line.number, plain(items[0].title), counted(len(items), "list item"))
 
 
 def _take(node: Node, place: _Place, found: _Found) -> None:
     written, title = _identified(node)
-    parts = [child for child in node.children if _is_part(child, node, written)]
-    if parts:
-        prose = _tidy([part.text for part in node.content if not isinstance(part, Node)])
-        inside = _Place(
-            place.headings,
-            (*place.setting, f"Part of: {_plain(node.title)}", prose),
-            place.checks,
-            (*place.groups, *filter(None, [node.box])),
-            (*place.group_ids, *filter(None, [written])),
-            place.optional or node.optional,
-        )
-        for child in node.children:
-            if child.box or _is_task_heading(child):
-                _take(child, inside, found)
+    mark, optional = found.mark(node), place.optional or node.optional
+    if any(_is_part(child, node, written) for child in node.children):
+        _take_parts(node, replace(place, optional=optional), found)
         return
     steps = [step for step in node.below() if step.box]
     required = [step for step in steps if not step.optional]
-    boxes = tuple(each.box for each in (node, *required) if each.box)
-    details = _tidy(list(node.text_below()))
+    struck = not node.box and bool(_STRUCK.fullmatch(node.title) or _STRUCK.fullmatch(title))
+    if not (mark or required or struck):
+        mark = place.done or room_for_mark(node, found.starts)
+    boxes = tuple(filter(None, (mark, *(step.box for step in required))))
+    details = _tidy([line for line in node.text_below() if node.box or not STATUS_LINE.match(line)])
+    status = None if node.box else status_of(node)
+    dropped = status[2]["value"] if status and state_of(status[2]["value"]) == "dropped" else ""
     task = Task(
         id=written or str(len(found.tasks) + 1),
-        title=title or one_line(node.title),
+        title=title or one_line(without_mark(node.title)),
         details=details,
         criteria=tuple(_criteria(required)),
         setting=cut("\n".join(filter(None, place.setting)), MAX_SETTING_CHARS),
         fields="\n\n".join(filter(None, (*place.checks, details))),
-        optional=place.optional or node.optional,
+        optional=optional or bool(dropped),
         named=bool(written),
+        dropped=dropped,
     )
-    deciding = [node.box] if node.box else boxes
-    ticked = all(box.ticked for box in deciding) if deciding else bool(_SAID_DONE.search(node.title))
-    item = Item(task, node.line.number, ticked, boxes, place.groups, node.box is not None)
-    found.tasks.append(Placed(item, place.headings, place.group_ids))
+    ticked = mark.ticked if mark else all(box.ticked for box in boxes)
+    item = Item(task, node.line.number, ticked, boxes, place.groups, mark is not None)
+    series = filter(None, map(numbering, (*place.headings, *[node.title] * bool(node.level))))
+    labels = tuple(f"{each.label} {each.number}" for each in series)
+    found.tasks.append(Placed(item, place.headings, place.group_ids, labels))
+
+
+def _take_parts(node: Node, place: _Place, found: _Found) -> None:
+    parts = [child for child in node.children if _is_task(child)]
+    rest = [child for child in node.children if not _is_task(child)]
+    lines = [part.text for part in node.content if not isinstance(part, Node)]
+    prose = [*lines, *(line for child in rest for line in (child.line.text, *child.text_below()))]
+    mark = found.mark(node)
+    speaks_for_all = mark and mark.ticked and not any(found.mark(part) for part in parts)
+    inside = _Place(
+        (*place.headings, *[node.title] * bool(node.level)),
+        (
+            *place.setting,
+            f"Part of: {plain(without_mark(node.title))}",
+            _tidy([line for line in prose if not STATUS_LINE.match(line)]),
+        ),
+        (*place.checks, *(line.strip() for line in lines if line.lstrip().startswith("check:"))),
+        (*place.groups, *filter(None, [None if speaks_for_all and not node.box else mark])),
+        (*place.group_ids, *filter(None, [_identified(node)[0]])),
+        place.optional,
+        mark if speaks_for_all and not node.box else place.done,
+    )
+    found.left_out += [part for child in rest if (part := _left_out(child)).holds]
+    for child in parts:
+        _take(child, inside, found)
 
 
 def _is_part(child: Node, parent: Node, parent_id: str) -> bool:
     """A task of its own, as `1.1` is under `1.`, where any other checkbox is a step."""
     if child.level:
-        return _is_task_heading(child) and not parent.box and not any(each.box for each in parent.children)
-    own_id = "" if parent.level else _identified(child)[0]
-    return bool(own_id) and (own_id.startswith(f"{parent_id}.") or (not parent_id and not own_id.isdigit()))
+        return (
+            child.is_task
+            and not parent.box
+            and not any(each.box and not each.level for each in parent.children)
+        )
+    part_id = "" if parent.level else own_id(child.title)
+    return bool(part_id) and (is_within(part_id, parent_id) or (not parent_id and not part_id.isdigit()))
 
 
 def _identified(node: Node) -> tuple[str, str]:
-    """The id that the author gave, if any, and the title without it."""
-    found = (_TASK_HEADING.match(node.title) if node.level else None) or _ID.match(node.title)
-    if not found:
-        return "", _plain(node.title)
-    rest = node.title[found.end() :]
-    if found[0].count("**") == 1:  # the id opened a bold title
-        rest = f"**{rest}"
-    tags = _TAGS.match(rest)
-    return found[found.lastgroup or 0], _plain(rest[tags.end() :] if tags else rest)
+    written, title = identified(node.title if node.box else without_mark(node.title), heading=node.level > 0)
+    return written or node.name, title
+
+
+def _with_parents_in_ids(tasks: list[Placed]) -> list[Placed]:
+    """Where each phase counts its steps from 1, the second step of phase 3 is `3.2`."""
+    uses = Counter(placed.item.task.id for placed in tasks)
+    restarts = {each.group_ids for each in tasks if each.group_ids and uses[each.item.task.id] > 1}
+
+    def renamed(placed: Placed) -> Placed:
+        task = placed.item.task
+        if placed.group_ids not in restarts or is_within(task.id, placed.group_ids[-1]):
+            return placed
+        task = replace(task, id=f"{placed.group_ids[-1]}.{task.id}")
+        return replace(placed, item=replace(placed.item, task=task))
+
+    return [renamed(placed) for placed in tasks]
 
 
 def _criteria(steps: Sequence[Node]) -> Iterator[str]:
     """A commit is not in the workspace, so no judge could see it."""
-    return (title for step in steps if not _COMMIT_STEP.fullmatch(title := _plain(step.title)))
-
-
-def _plain(title: str) -> str:
-    return " ".join(re.sub(r"^\*\*([^*]+)\*\*", r"\1", title).split())
+    return (title for step in steps if not _COMMIT_STEP.fullmatch(title := plain(step.title)))
 
 
 def _tidy(lines: Sequence[str]) -> str:

@@ -11,13 +11,18 @@ _COMPARED_CHARS = 200
 
 _SURE: tuple[Callable[[Item], Hashable], ...] = (
     lambda item: (item.task.wording, item.task.setting, item.task.named and item.task.id),
+    lambda item: item.task.named and (item.task.id, item.task.title),
     lambda item: item.task.wording,
     lambda item: item.task.title,
 )
 
 
 def matched(old: Sequence[Item], new: Sequence[Item]) -> dict[int, int]:
-    """For each new place, the old one. An open task is never taken for a ticked one of another title."""
+    """For each new place, the old one. An open task is never taken for a ticked one of another title.
+
+    Tasks with different ids never match, unless the ids are mere numbers and the title is the same: that is
+    a list that was numbered again.
+    """
     pairs: dict[int, int] = {}
     for sign in _SURE:
         _pair_by(sign, old, new, pairs)
@@ -61,11 +66,24 @@ def _pair_by(
                     strict=False,
                 )
             ]
-        pairs |= {at: was for at, was in found if not reworded or new[at].ticked >= old[was].ticked}
+        pairs |= {
+            at: was
+            for at, was in found
+            if (not reworded or new[at].ticked >= old[was].ticked)
+            and not (_ids_differ(old[was], new[at]) and _has_name(old[was]) and _has_name(new[at]))
+        }
+
+
+def _ids_differ(old: Item, new: Item) -> bool:
+    return old.task.named and new.task.named and old.task.id.casefold() != new.task.id.casefold()
+
+
+def _has_name(item: Item) -> bool:
+    return not item.task.id[0].isdigit()
 
 
 def _likeness(old: Item, new: Item) -> float:
     before, now = (item.task.title[:_COMPARED_CHARS].strip("~ ") for item in (old, new))
-    if old.ticked > new.ticked:
+    if old.ticked > new.ticked or _ids_differ(old, new):
         return 0.0
     return max(SequenceMatcher(None, before, now).ratio(), _ALIKE * now.startswith(before))

@@ -1,6 +1,8 @@
 """A plan as its file has it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from goalward.goal.text import one_line
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Task:
     optional: bool = False
     priority: float = 0.0  # the lowest runs first
     named: bool = False  # the id is the author's
+    dropped: str = ""  # the status that makes it optional, such as "cancelled"
 
     @property
     def wording(self) -> tuple[object, ...]:
@@ -25,11 +28,12 @@ class Task:
 
 @dataclass(frozen=True)
 class Box:
-    """`start` and `end` are where the mark is in the file's text."""
+    """`start` and `end` are where the mark is in the file's text. An open one may be empty."""
 
     start: int
     end: int
     ticked: bool
+    marks: tuple[str, str] = field(default=(" ", "x"), compare=False)  # to open it, and to tick it
 
 
 @dataclass(frozen=True)
@@ -45,11 +49,28 @@ class Item:
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    """A part of the file that was not taken as a task."""
+
+    line: int
+    title: str
+    holds: str = ""  # what in it looks like work, such as "2 unticked items"
+
+    @property
+    def has_open_boxes(self) -> bool:
+        return "unticked" in self.holds
+
+    def __str__(self) -> str:
+        return f"“{one_line(self.title, 60)}” (line {self.line + 1}{', ' * bool(self.holds)}{self.holds})"
+
+
+@dataclass(frozen=True)
 class Plan:
     text: str
     title: str
     items: tuple[Item, ...]
     context: str = ""  # what is in no task, and under no task's heading
     fields: str = ""  # the text in which the checks and limits of all tasks are looked for
-    marks: tuple[str, str] = (" ", "x")  # of an open box and of a ticked one
     warnings: tuple[str, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    name: str = ""  # the file's

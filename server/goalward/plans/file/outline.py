@@ -10,20 +10,23 @@ from goalward.goal.syntax.reading import Mistake
 from goalward.plans.file.model import Box
 
 _MARKER = r"(?:[-*+•◦▪·–—]|[0-9]{1,4}[.)]|\([0-9]{1,4}\))"
-# `-`, `~` and `/` mark a task that is under way. A star after the box marks an optional one.
-_BOX = r"\[(?P<mark>[ xX\xa0~/✓✔хХ-])\](?P<star>\\?\*(?=\s))?(?:\s+|$|(?=[^\s(\[:]))"
-_CHECKBOX = re.compile(rf"\s*{_MARKER}\s+{_BOX}")
-_BOX_IN_HEADING = re.compile(rf"\s*#+\s+(?:{_MARKER}\s+)?{_BOX}")
-_NEARLY_A_BOX = re.compile(rf"\s*(?:{_MARKER}\s*\[(?:|\s{{2,9}}|\s[xX]\s?|[xX]\s)\]|{_MARKER}?\[ \])\s+\S")
+# `-`, `~`, `/`, `>`, `!` and `?` mark a task that is under way or held up.
+# A star after the box marks an optional one.
+_BOX = r"\[(?P<mark>[ xX\xa0~/✓✔✅хХ>!?-])\](?P<star>\\?\*(?=\s))?(?:\s+|$|(?=[^\s(\[:]))"
+_CHECKBOX = re.compile(rf"\s*(?:{_MARKER}\s+|(?=\[[ xX]\]\s)){_BOX}")
+_BOX_IN_HEADING = re.compile(
+    rf"\s*#+\s+(?:[-*+]\s+|(?P<number>(?:\w{{1,20}} )?[0-9.]{{1,9}}[:)]?\s+))?{_BOX}"
+)
+_NEARLY_A_BOX = re.compile(rf"\s*{_MARKER}(?:\s*\[(?:|\s{{2,9}}|\s[xX]\s?|[xX]\s)\]|\[ \])\s+\S")
 _ITEM = re.compile(rf"\s*{_MARKER}\s")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
-_TICKS = "xX✓✔хХ"
+_TICKS = "xX✓✔✅хХ"
 _DEEPEST = 30
 
 
 @dataclass(eq=False)
 class Node:
-    """A heading, or with `level` 0 a checkbox. `content` is what stands under it, in order."""
+    """A heading, or with `level` 0 a list's item. `content` is what stands under it, in order."""
 
     level: int
     line: Line
@@ -31,6 +34,9 @@ class Node:
     box: Box | None = None
     optional: bool = False
     content: list["Node | Block"] = field(default_factory=list)
+    is_task: bool = False  # though it may have no box
+    name: str = ""  # its id, where the title does not have it
+    aside: bool = False  # nothing in it is a task
 
     @property
     def children(self) -> list["Node"]:
@@ -40,6 +46,13 @@ class Node:
     def ends_in_blank(self) -> bool:
         last = self.content[-1] if self.content else None
         return last.ends_in_blank if isinstance(last, Node) else last is not None and not last.text.strip()
+
+    @property
+    def size(self) -> int:
+        """In lines that are not blank, which no tick changes. A block of code counts as one."""
+        return 1 + sum(
+            part.size if isinstance(part, Node) else bool(part.text.strip()) for part in self.content
+        )
 
     def below(self) -> Iterator["Node"]:
         for child in self.children:
@@ -62,11 +75,14 @@ class Node:
         return f"{text[: found.start('mark')]} {text[found.end('mark') :]}" if found else text
 
 
-def read_outline(text: str) -> tuple[Node, list[str]]:
+def line_starts(text: str) -> list[int]:
+    return [0, *(end.end() for end in LINE_END.finditer(text))]
+
+
+def read_outline(text: str, starts: list[int]) -> tuple[Node, list[str]]:
     """The root, and warnings about lines that may have been meant as tasks."""
     mistakes: list[Mistake] = []
     blocks = read_blocks(text, mistakes)
-    starts = [0, *(end.end() for end in LINE_END.finditer(text))]
     warnings = [
         f"Line {slip.span.line + 1} opens a code block that is never closed, so no task below it counts."
         for slip in mistakes
@@ -104,6 +120,7 @@ def _node(line: Line, following: Block | None, starts: list[int]) -> Node | None
     found = (_BOX_IN_HEADING if heading else _CHECKBOX).match(line.text)
     level = len(heading[1]) if heading else 0
     if found and (title := line.part(found.end()).stripped().without_comment().text):
+        title = f"{found['number'] or ''}{title}" if heading else title
         start = starts[line.number] + line.column + found.start("mark")
         return Node(level, line, title, Box(start, start + 1, found["mark"] in _TICKS), bool(found["star"]))
     if heading:

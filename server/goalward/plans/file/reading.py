@@ -1,37 +1,73 @@
 """From a plan file's bytes to its tasks."""
 
 import codecs
+import re
 from collections import Counter
 from dataclasses import replace
 
 from goalward.goal.errors import GoalwardError
+from goalward.goal.syntax.markdown import LINE_END
+from goalward.goal.text import counted
+from goalward.plans.file.located import read_json, read_yaml
 from goalward.plans.file.markdown import read_markdown
-from goalward.plans.file.model import Item, Plan
-from goalward.plans.file.records import read_stories
+from goalward.plans.file.model import Item, LeftOut, Plan
+from goalward.plans.file.records import read_records
 
 MAX_PLAN_BYTES = 2 * 1024 * 1024
 MAX_TASKS = 1000
 
+_JSON = re.compile(r'[\ufeff\s]*(?:\[\s*)?\{\s*"')
+_FRONT_MATTER = re.compile(r"[\ufeff\s]*---[ \t]*(?=[\r\n])(.*?[\r\n])---[ \t]*(?:\r\n?|\n|$)", re.S)
+_TASK_LIST = re.compile(r"[\r\n](?:todos|tasks):")
+
+
+class NoTasksError(GoalwardError):
+    """The file is text in which no task was found."""
+
 
 def read_plan(content: bytes, name: str) -> Plan:
     """Raises GoalwardError unless it holds a task. `name` is the file's."""
-    text = _decoded(content, name)
-    is_json = name.lower().endswith(".json") or text.lstrip("\ufeff \t\r\n").startswith('{"')
-    plan = read_stories(text, name) if is_json else read_markdown(text, MAX_TASKS)
+    text = decoded(content, name)
+    is_json = name.lower().endswith((".json", ".jsonl", ".ndjson")) or _JSON.match(text)
+    if is_json:
+        plan = read_records(text, read_json(text, name), name, MAX_TASKS)
+    elif name.lower().endswith((".yaml", ".yml")):
+        plan = read_records(text, read_yaml(text, 0, len(text), name), name, MAX_TASKS)
+    else:
+        plan = _from_front_matter(text, name) or read_markdown(text, MAX_TASKS)
     if len(plan.items) > MAX_TASKS:
         raise GoalwardError(f"{name} has over {MAX_TASKS:,} tasks. Split it into several plans.")
     if not plan.items:
         shapes = (
-            "A task is an entry of `userStories`."
+            "A task is an object with a `title`, in a list such as `tasks`."
             if is_json
             else "A task is a line such as `- [ ] Add a login page`, or a heading such as `### Task 1: …`."
         )
         advice = f"{shapes} To run the whole file as one goal, use --file."
-        raise GoalwardError(" ".join([f"{name} has no task.", *plan.warnings[:1], advice]))
-    return replace(plan, title=plan.title or name, items=_with_distinct_ids(plan.items))
+        if plan.warnings or not text.strip("\ufeff \t\r\n"):
+            raise GoalwardError(" ".join([f"{name} has no task.", *plan.warnings[:1], advice]))
+        offer = "In a terminal or an editor, or with --yes, the judge's model proposes a checklist."
+        raise NoTasksError(f"{name} has no task. {advice} {offer}")
+    return replace(plan, title=plan.title or name, items=_with_distinct_ids(plan.items), name=name)
 
 
-def _decoded(content: bytes, name: str) -> str:
+def _from_front_matter(text: str, name: str) -> Plan | None:
+    """Cursor lists a plan's tasks there, and explains them below."""
+    found = _FRONT_MATTER.match(text)
+    if not found or not _TASK_LIST.search(found[1]):
+        return None
+    plan = read_records(text, read_yaml(text, *found.span(1), name), name, MAX_TASKS, done="completed")
+    if not plan.items:
+        return None
+    body = "\n".join(LINE_END.split(text[found.end() :])).strip()
+    boxes = len(re.findall(r"(?m)^[ \t]*[-*+] \[ \]", body))
+    line = len(LINE_END.findall(found[0]))
+    below = LeftOut(line, "the text below the front matter", counted(boxes, "unticked item") * bool(boxes))
+    context = "\n\n".join(filter(None, (plan.context, body)))
+    return replace(plan, context=context, fields=body, left_out=(*plan.left_out, *[below] * bool(body)))
+
+
+def decoded(content: bytes, name: str) -> str:
     """A byte order mark stays, so that encoding the text gives the same bytes."""
     if len(content) > MAX_PLAN_BYTES:
         raise GoalwardError(f"{name} is over 2 MB. Split it into several plans.")

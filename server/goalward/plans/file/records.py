@@ -1,72 +1,304 @@
-"""A plan in JSON, as `prd.json` has it: `userStories`, each with its `passes`."""
+"""A plan whose tasks are records, in JSON or YAML: `prd.json`, task-master, beads, Cursor's `todos`."""
 
 import json
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from goalward.goal.errors import GoalwardError
-from goalward.goal.text import one_line
+from goalward.goal.text import counted, cut, listed, one_line
 from goalward.plans.file.dependencies import unknown_dependency
-from goalward.plans.file.model import Box, Item, Plan, Task
+from goalward.plans.file.located import Record
+from goalward.plans.file.model import Box, Item, LeftOut, Plan, Task
+from goalward.plans.file.outline import line_starts
+from goalward.plans.file.words import spellings, state_of
 
-_LISTS = ("userStories", "stories", "tasks")
-_NEEDS = ("dependsOn", "depends_on", "dependencies", "blockedBy")
-_GAP = re.compile(r"[\s\ufeff,:]*")
-_DECODER = json.JSONDecoder()
-
-
-def read_stories(text: str, name: str) -> Plan:
-    try:
-        whole = json.loads(text.removeprefix("\ufeff"))
-    except json.JSONDecodeError as error:
-        raise GoalwardError(f"{name} is not valid JSON, at line {error.lineno}: {error.msg}.") from None
-    except (RecursionError, ValueError):
-        raise GoalwardError(f"{name} is not JSON that can be read as a plan.") from None
-    top = whole if isinstance(whole, dict) else {}
-    start = _past_gap(text, 0)
-    if key := next((key for key in _LISTS if isinstance(top.get(key), list)), None):
-        start = _members(text, start)[key][0]
-    stories = top[key] if key else whole if isinstance(whole, list) else []
-    items, line, counted_to = [], 0, 0
-    for number, (story, (at, _)) in enumerate(zip(stories, _values(text, start), strict=False), 1):
-        line, counted_to = line + text.count("\n", counted_to, at), at
-        task = _task(story, number, name)
-        boxes = (Box(*_members(text, at)["passes"], story["passes"]),) if "passes" in story else ()
-        items.append(Item(task, line, story.get("passes", False), boxes))
-    known, warnings = {item.task.id for item in items}, []
-    for at, item in enumerate(items):
-        warnings += [unknown_dependency(item.task.id, each) for each in item.task.needs if each not in known]
-        needs = tuple(each for each in item.task.needs if each in known and each != item.task.id)
-        items[at] = replace(item, task=replace(item.task, needs=needs))
-    title = one_line(_text(top.get("project") or top.get("name") or top.get("title")))
-    context = _text(top.get("description"))
-    return Plan(text, title, tuple(items), context, marks=("false", "true"), warnings=tuple(warnings))
+# Keys are compared in lower case and without `_` or `-`.
+_LISTS = ("userstories", "stories", "tasks", "todos", "features", "issues", "items")
+_TITLES = ("title", "content", "name", "task", "feature", "summary", "subject", "text", "description")
+_DETAILS = ("description", "details", "body", "design", "teststrategy")
+_CRITERIA = ("acceptancecriteria", "acceptance", "criteria", "steps")
+_STATES = ("passes", "passing", "done", "completed", "status", "state")
+_NEEDS = ("dependson", "dependencies", "blockedby", "depends", "deps")
+_DEEPEST = 4
+_MAX_NOTES_CHARS = 6000
 
 
-def _task(story: Any, number: int, name: str) -> Task:
-    if not isinstance(story, dict) or not (_text(story.get("title")) or _text(story.get("description"))):
-        raise GoalwardError(f"Story {number} of {name} has no `title`.")
-    if not isinstance(story.get("passes", False), bool):
-        raise GoalwardError(f"In story {number} of {name}, `passes` must be true or false.")
-    title, description, notes = (_text(story.get(key)) for key in ("title", "description", "notes"))
-    written = "-".join(one_line(_text(story.get("id"))).split())
-    return Task(
-        id=written or str(number),
-        title=" ".join((title or description).split()),
-        details=description if title else "",
-        criteria=_texts(story.get("acceptanceCriteria")),
-        setting=f"Notes: {notes}" if notes else "",
-        needs=tuple(each for key in _NEEDS for each in _texts(story.get(key))),
-        priority=_priority(story.get("priority")),
-        named=bool(written),
+@dataclass(frozen=True)
+class _Entry:
+    record: Record
+    groups: tuple[Record, ...] = ()  # such as the phase that lists it
+    tag: str = ""  # of a list that runs only if it is picked
+    key: str = ""  # its id, where the tasks are an object's members
+
+
+def read_records(text: str, whole: Any, name: str, most: int, done: str = "done") -> Plan:
+    """`done` is the status to write if the file does not show its own. Past `most` tasks, it stops."""
+    top = whole if isinstance(whole, Record) else Record(0)
+    entries = list(_entries([whole] if _is_lone_task(whole) else whole, (), 0))[: most + 1]
+    starts = line_starts(text)
+    records = [each for entry in entries for each in (*entry.groups, entry.record, *_subtasks(entry.record))]
+    statuses = list(dict.fromkeys(state for record in records if isinstance(state := _state(record), str)))
+    marks = spellings(statuses, done)
+    items = [
+        _item(entry, number, name, text, marks, bisect_right(starts, entry.record.start) - 1)
+        for number, entry in enumerate(entries, 1)
+    ]
+    warnings: list[str] = []
+    if unknown := [one_line(status, 40) for status in statuses if state_of(status) is None]:
+        warnings.append(f"A task whose status is {listed(unknown)} is read as open.")
+    if tags := list(dict.fromkeys(one_line(entry.tag, 40) for entry in entries if entry.tag)):
+        warnings.append(f"The tasks tagged {listed(tags)} run only if picked, as with --task {tags[0]}.")
+    return Plan(
+        text,
+        one_line(_first(top, ("project", "name", "title"))),
+        tuple(_with_known_needs(items, entries, warnings)),
+        _first(top, ("description", "overview")),
+        warnings=tuple(warnings),
+        left_out=tuple(_left_out(top, {id(record) for record in records}, starts, 0)),
     )
 
 
+def _bare(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "")
+
+
+def _keys(record: Record, wanted: Sequence[str]) -> list[str]:
+    """Those of its keys, as it spells them, in the order of `wanted`."""
+    spelt = {_bare(key): key for key in record}
+    return [spelt[key] for key in wanted if key in spelt]
+
+
+def _first(record: Record, wanted: Sequence[str]) -> str:
+    return next(filter(None, (_text(record[key]) for key in _keys(record, wanted))), "")
+
+
+def _state_keys(record: Record) -> list[str]:
+    """A record may have both `passes` and `status`. The first decides, and all are ticked."""
+    return [
+        key
+        for key in _keys(record, _STATES)
+        if isinstance(record[key], bool) or (_bare(key) in ("status", "state") and _text(record[key]))
+    ]
+
+
+def _state(record: Record) -> bool | str | None:
+    return next(
+        (value if isinstance(value := record[key], bool) else _text(value) for key in _state_keys(record)),
+        None,
+    )
+
+
+def _members(value: Any) -> list[tuple[str, Record]]:
+    """The records of a list, or of an object that has them by id."""
+    if isinstance(value, list):
+        return [("", each) for each in value if isinstance(each, Record)]
+    is_map = isinstance(value, Record) and all(
+        isinstance(each, Record) and _is_lone_task(each) for each in value.values()
+    )
+    return list(value.items()) if is_map else []
+
+
+def _is_lone_task(value: Any) -> bool:
+    return (
+        isinstance(value, Record)
+        and _state(value) is not None
+        and bool(_first(value, _TITLES))
+        and not any(_has_states(each, 1) for key, each in value.items() if not _bare(key).startswith("sub"))
+        and not _keys(value, _LISTS)
+    )
+
+
+def _has_states(value: Any, depth: int) -> bool:
+    if depth > _DEEPEST or not isinstance(value, list | Record):
+        return False
+    if isinstance(value, list) and any(_state(each) is not None for _, each in _members(value)):
+        return True
+    inside = value.values() if isinstance(value, Record) else value
+    return any(_has_states(each, depth + 1) for each in inside) or (
+        isinstance(value, Record) and bool(_members(value))
+    )
+
+
+def _lists_in(record: Record, depth: int) -> list[str]:
+    """The keys under which its tasks are: one that says so, or else all that lead to records with a state."""
+    named = [key for key in _keys(record, _LISTS) if _members(record[key]) or _has_states(record[key], depth)]
+    stated = [key for key in named if _has_states(record[key], depth)]
+    steps = _keys(record, _CRITERIA) if _state(record) is not None else []
+    others = [key for key in record if key not in steps and not _bare(key).startswith("sub")]
+    return (
+        stated[:1]
+        or named[:1]
+        or [key for key in others if _has_states(record[key], depth) or _is_tag(record[key])]
+    )
+
+
+def _is_tag(value: Any) -> bool:
+    return isinstance(value, Record) and isinstance(value.get("tasks"), list) and "metadata" in value
+
+
+def _entries(value: Any, groups: tuple[Record, ...], depth: int) -> Iterator[_Entry]:
+    if members := _members(value):
+        for key, record in members:
+            if depth < _DEEPEST and _lists_in(record, depth + 1):
+                yield from _entries(record, (*groups, record), depth + 1)
+            else:
+                yield _Entry(record, groups, key=key)
+    elif isinstance(value, Record) and depth <= _DEEPEST:
+        keys = _lists_in(value, depth + 1)
+        tags = [key for key in keys if isinstance(value[key], Record) and _members(value[key].get("tasks"))]
+        # Task-master keeps a list for each branch of work, and works on `master` unless it is told otherwise.
+        others = set(tags) - {"master" if "master" in tags else tags[0]} if tags and not depth else set()
+        for key in keys:
+            for entry in _entries(value[key], groups, depth + 1):
+                yield replace(entry, tag=key) if key in others else entry
+
+
+def _subtasks(record: Record) -> list[Record]:
+    keys = [key for key in record if _bare(key).startswith("sub") or _bare(key) in _CRITERIA]
+    return [each for key in keys for _, each in _members(record[key]) if _first(each, _TITLES)]
+
+
+def _is_dropped(record: Record) -> bool:
+    return any(
+        isinstance(record[key], str) and state_of(record[key]) == "dropped" for key in _state_keys(record)
+    )
+
+
+def _boxes(record: Record, text: str, marks: tuple[str, str]) -> Iterator[Box]:
+    for key in _state_keys(record):
+        (start, end), value = record.spans[key], record[key]
+        if isinstance(value, bool):
+            yield Box(start, end, value, ("false", "true"))
+        elif text[start] == '"' or not all(re.fullmatch(r"[\w -]+", mark) for mark in marks):
+            opened, done = (json.dumps(mark, ensure_ascii=False) for mark in marks)
+            yield Box(start, end, state_of(_text(value)) == "done", (opened, done))
+        else:
+            quoted = text[start] == "'"
+            yield Box(
+                start + quoted,
+                start + len(text[start:end].rstrip()) - quoted,
+                state_of(_text(value)) == "done",
+                marks,
+            )
+
+
+def _item(entry: _Entry, number: int, name: str, text: str, marks: tuple[str, str], line: int) -> Item:
+    record = entry.record
+    if not (title := _first(record, _TITLES) or entry.key):
+        raise GoalwardError(f"The task at line {line + 1} of {name} has no `title`.")
+    if not isinstance(record.get("passes", False), bool):
+        raise GoalwardError(f"In the task at line {line + 1} of {name}, `passes` must be true or false.")
+    if any(
+        isinstance(record[key], int | float) and not isinstance(record[key], bool)
+        for key in _state_keys(record)
+    ):
+        raise GoalwardError(f"In the task at line {line + 1} of {name}, the status must be a word.")
+    steps = [each for each in _subtasks(record) if not _is_dropped(each)]
+    written = _id(_first(record, ("id",)) or entry.key)
+    details = [each for each in _details(record) if each != title]
+    details += [
+        f"### {_first(step, _TITLES)}\n" + "\n".join(_details(step)) for step in steps if _details(step)
+    ]
+    criteria = [
+        each
+        for key in _keys(record, _CRITERIA)
+        if not _members(record[key]) or not steps
+        for each in _texts(record[key])
+    ]
+    dropped = one_line(_first(record, ("status", "state")), 40) * _is_dropped(record)
+    task = Task(
+        id=_tagged(entry, written or str(number)),
+        title=" ".join(title.split()),
+        details="\n\n".join(details),
+        criteria=(*criteria, *(" ".join(_first(step, _TITLES).split()) for step in steps)),
+        setting=cut("\n".join(_notes(entry, title)), _MAX_NOTES_CHARS),
+        optional=bool(dropped or entry.tag) or any(map(_is_dropped, entry.groups)),
+        priority=_priority(record.get("priority")),
+        named=bool(written),
+        dropped=dropped,
+    )
+    own = tuple(_boxes(record, text, marks))
+    boxes = (*own, *(box for step in steps for box in _boxes(step, text, marks)))
+    groups = tuple(box for group in entry.groups for box in _boxes(group, text, marks))
+    ticked = own[0].ticked if own else bool(boxes) and all(box.ticked for box in boxes)
+    return Item(task, line, ticked, boxes, groups, bool(own))
+
+
+def _details(record: Record) -> list[str]:
+    return [
+        f"How to test it: {text}" if _bare(key) == "teststrategy" else text
+        for key in _keys(record, _DETAILS)
+        if (text := "\n".join(_texts(record[key])))
+    ]
+
+
+def _notes(entry: _Entry, title: str) -> Iterator[str]:
+    """All else that the record says. Agents keep their notes here, so it is no part of what the task asks."""
+    for group in entry.groups:
+        yield f"Part of: {'. '.join(dict.fromkeys([_first(group, _TITLES), *_details(group)]))}"
+    used = _keys(entry.record, ("id", "priority", *_DETAILS, *_CRITERIA, *_STATES, *_NEEDS))
+    for key, value in entry.record.items():
+        if key not in used and not _bare(key).startswith("sub") and value != title and _texts(value):
+            yield f"{_text(key).capitalize()}: {'; '.join(_texts(value))}"
+
+
+def _with_known_needs(items: list[Item], entries: list[_Entry], warnings: list[str]) -> Iterator[Item]:
+    known: dict[str, list[str]] = {item.task.id: [item.task.id] for item in items}
+    for item, entry in zip(items, entries, strict=True):
+        for group in {_tagged(entry, _id(_first(group, ("id",)))) for group in entry.groups} - {item.task.id}:
+            if known.get(group) != [group]:
+                known.setdefault(group, []).append(item.task.id)
+    needs: dict[str, list[str]] = {item.task.id: [] for item in items}
+    for item, entry in zip(items, entries, strict=True):
+        for other, kind in (link for record in (*entry.groups, entry.record) for link in _links(record)):
+            other = _tagged(entry, other)
+            other = other if other in known else other.partition(".")[0]  # a subtask stands for its task
+            if other not in known:
+                warnings.append(unknown_dependency(item.task.id, other))
+            elif kind == "parent-child" and other in needs:  # an epic is done after its parts
+                needs[other].append(item.task.id)
+            elif kind == "blocks":
+                needs[item.task.id] += known[other]
+    for item in items:
+        others = tuple(each for each in dict.fromkeys(needs[item.task.id]) if each != item.task.id)
+        yield replace(item, task=replace(item.task, needs=others))
+
+
+def _links(record: Record) -> Iterator[tuple[str, str]]:
+    """The ids that it names, each with the kind of link as beads has it."""
+    for key in _keys(record, _NEEDS):
+        for each in record[key] if isinstance(record[key], list) else [record[key]]:
+            if isinstance(each, Record):
+                yield _id(_first(each, ("dependsonid", "id"))), _first(each, ("type",)) or "blocks"
+            elif _text(each):
+                yield _id(_text(each)), "blocks"
+
+
+def _left_out(record: Record, taken: set[int], starts: list[int], depth: int) -> Iterator[LeftOut]:
+    for key, value in record.items():
+        members = [each for _, each in _members(value)]
+        line = bisect_right(starts, record.spans[key][0]) - 1
+        count = len(value) if members or isinstance(value, list) else 0
+        if count := count - len(members) * any(id(each) in taken for each in members):
+            yield LeftOut(line, _text(key), counted(count, "list item"))
+        elif isinstance(value, Record) and not members and key != "metadata" and depth < 1:
+            yield from _left_out(value, taken, starts, depth + 1)
+
+
+def _id(text: str) -> str:
+    return "-".join(one_line(text).split())
+
+
+def _tagged(entry: _Entry, name: str) -> str:
+    return f"{_id(_text(entry.tag))}.{name}" if entry.tag else name
+
+
 def _priority(value: object) -> float:
-    """A story without one comes last."""
+    """A task without one comes last."""
     words = {"critical": 0, "high": 1, "medium": 2, "low": 3}
     number = re.fullmatch(r"p?(-?[0-9]{1,9}(?:\.[0-9]+)?)", text := _text(value).lower())
     return float(number[1]) if number else words.get(text, math.inf)
@@ -82,22 +314,3 @@ def _texts(value: object) -> tuple[str, ...]:
     values = value if isinstance(value, list) else [value]
     described = (json.dumps(each, ensure_ascii=False) if isinstance(each, dict) else each for each in values)
     return tuple(filter(None, map(_text, described)))
-
-
-def _values(text: str, start: int) -> Iterator[tuple[int, int]]:
-    """Where the values are in the valid array or object that opens at `start`. Keys count as values."""
-    at = _past_gap(text, start + 1)
-    while text[at] not in "]}":
-        end = _DECODER.raw_decode(text, at)[1]
-        yield at, end
-        at = _past_gap(text, end)
-
-
-def _members(text: str, start: int) -> dict[str, tuple[int, int]]:
-    spans = list(_values(text, start))
-    return {json.loads(text[slice(*key)]): value for key, value in zip(spans[::2], spans[1::2], strict=True)}
-
-
-def _past_gap(text: str, at: int) -> int:
-    gap = _GAP.match(text, at)
-    return gap.end() if gap else at

@@ -21,11 +21,11 @@ def with_boxes(plan: Plan, wanted: Mapping[int, Sequence[bool]]) -> Plan:
         return plan
     parts, position = [], 0
     for box in sorted(flipped, key=lambda box: box.start):
-        parts += [plan.text[position : box.start], plan.marks[not box.ticked]]
+        parts += [plan.text[position : box.start], box.marks[not box.ticked]]
         position = box.end
     text = "".join([*parts, plan.text[position:]])
-    if len(plan.marks[False]) != len(plan.marks[True]):  # the boxes further down have moved
-        return replace(plan, text=text, items=read_plan(text.encode(), ".json").items)
+    if any(box.marks != (" ", "x") for box in flipped):  # the boxes further down have moved
+        return read_plan(text.encode(), plan.name)
     items = (
         _flip(item, flipped) if at in wanted or (groups and item.groups) else item
         for at, item in enumerate(plan.items)

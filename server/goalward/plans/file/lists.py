@@ -1,0 +1,141 @@
+"""The lists and tables in one section of a Markdown plan, as items that can be made tasks."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from goalward.goal.syntax.markdown import RULE, Block, Line
+from goalward.plans.file.model import Box
+from goalward.plans.file.outline import Node
+from goalward.plans.file.regrouping import unwrap
+from goalward.plans.file.words import ORDER, PLACEHOLDER, spellings, state_of
+
+# A step may also be a paragraph of its own: `**Step 2: Add the cart**`.
+_NUMBERED = re.compile(
+    rf" {{0,3}}(?:(?:\*\*)?(?P<number>[0-9]{{1,4}}(?:\.[0-9]{{1,3}})*)[.)](?:\*\*)?\s+"
+    rf"|(?:[-*+] )?(?:\*\*)?(?i:task|{ORDER.pattern}) (?P<step>[0-9]{{1,4}})"
+    r"(?:\*\*)?(?:[.:)]| [-–—])(?:\*\*)?\s+)"
+)
+_BULLET = re.compile(r" ?[-*+•]\s+")
+_CELL = re.compile(r"\|\s*((?:\\\||[^|])*)")
+_TABLE_RULE = re.compile(r"[\s|:-]+")
+_ID_CELL = re.compile(r"[*`#]*([A-Za-z]{0,8}-?[0-9][\w.-]{0,12})[*`]*")
+
+
+@dataclass(frozen=True)
+class Run:
+    """The items of one list. They would take the place of the section's content from `start` to `end`."""
+
+    section: Node
+    start: int
+    end: int
+    items: list[Node]
+
+    @property
+    def size(self) -> int:
+        return sum(item.size for item in self.items)
+
+
+def take(runs: list[Run]) -> None:
+    for run in sorted(runs, key=lambda run: -run.start):
+        run.section.content[run.start : run.end] = run.items
+        for item in run.items:
+            item.is_task = True
+            item.aside = bool(PLACEHOLDER.fullmatch(item.title))
+            unwrap(item)
+
+
+def numbered_lists(section: Node) -> list[Run]:
+    """An item that has a box belongs to its list like any other."""
+    return [run for run in _runs(section, _NUMBERED) if len(run.items) > 1]
+
+
+def bullet_lists(section: Node) -> list[Run]:
+    return list(_runs(section, _BULLET))
+
+
+def _runs(section: Node, marker: re.Pattern[str]) -> Iterator[Run]:
+    items: list[Node] = []
+    start = end = 0
+    left_list = False  # there has been text at the margin since the last item
+    for at, part in enumerate(section.content):
+        if isinstance(part, Node) and part.level:
+            break
+        line = part.line if isinstance(part, Node) else part
+        if item := _item(part, marker, items[0] if items else None):
+            # A list goes on past other text only if its numbers do.
+            if (
+                items
+                and left_list
+                and not (items[-1].name.isdigit() and item.name == str(int(items[-1].name) + 1))
+            ):
+                yield Run(section, start, end, items)
+                items = []
+            if items:
+                items[-1].content += section.content[end:at]
+            start, end, left_list = start if items else at, at + 1, False
+            items.append(item)
+        elif items and line.text.strip() and not left_list:
+            runs_on = at == end and not isinstance(part, Node) and not line.text.startswith(("check:", "--"))
+            left_list = not (line.indent > items[0].line.indent or runs_on or _is_paragraph(items[0]))
+            if not left_list:
+                items[-1].content += section.content[end : at + 1]
+                end = at + 1
+    if items:
+        yield Run(section, start, end, items)
+
+
+def _is_paragraph(item: Node) -> bool:
+    """All up to the next such paragraph belongs to it, indented or not."""
+    return not re.match(r"\s*(?:[0-9]|[-*+•]\s)", item.line.text)
+
+
+def _item(part: Node | Block, marker: re.Pattern[str], first: Node | None) -> Node | None:
+    line = part.line if isinstance(part, Node) else part
+    if not isinstance(line, Line) or not (found := marker.match(line.text)) or RULE.fullmatch(line.text):
+        return None
+    if first and (line.indent > first.line.indent + 1 or (_is_paragraph(first) and found["number"])):
+        return None
+    if not line.text[found.end() :].strip():
+        return None
+    name = found[found.lastgroup] if found.lastgroup else ""
+    if isinstance(part, Node):
+        return Node(0, line, part.title, part.box, part.optional, list(part.content), name=name)
+    title = line.part(found.end()).without_comment().text.strip()
+    return Node(0, line, f"**{title}" if found[0].count("**") == 1 else title, name=name)
+
+
+def status_tables(section: Node, starts: list[int]) -> Iterator[Run]:
+    """Tables in which one column says whether each row is done."""
+    rows: list[Line] = []
+    for at, part in enumerate([*section.content, None]):
+        if isinstance(part, Line) and part.text.lstrip().startswith("|"):
+            rows.append(part)
+            continue
+        if len(rows) > 3 and _TABLE_RULE.fullmatch(rows[1].text) and (items := _rows(rows, starts)):
+            yield Run(section, at - len(rows), at, items)
+        rows = []
+
+
+def _rows(lines: list[Line], starts: list[int]) -> list[Node]:
+    head, _, *rows = (list(_CELL.finditer(line.text.rstrip().removesuffix("|"))) for line in lines)
+    if any(len(row) != len(head) for row in rows):
+        return []
+    columns = [[row[at][1].strip() for row in rows] for at in range(len(head))]
+    known = [sum(state_of(cell) is not None for cell in column) for column in columns]
+    status = known.index(max(known)) if known else 0
+    others = [at for at in range(len(head)) if at != status]
+    ids = next((at for at in others[:1] if all(map(_ID_CELL.fullmatch, columns[at]))), None)
+    title = next((at for at in others if at != ids), None)
+    if title is None or known[status] * 2 < len(rows):
+        return []
+    marks, items = spellings(columns[status]), []
+    for line, row in zip(lines[2:], rows, strict=True):
+        start, mark = starts[line.number] + line.column + row[status].start(1), row[status][1].strip()
+        box = Box(start, start + len(mark), state_of(mark) == "done", marks)
+        item = Node(0, line, row[title][1].strip(), box, optional=state_of(mark) == "dropped")
+        item.name = "" if ids is None else row[ids][1].strip("*`# ")
+        rest = (at for at in others if at not in (ids, title) and row[at][1].strip(" -–—"))
+        item.content = [Line(line.number, 0, f"- {head[at][1].strip()}: {row[at][1].strip()}") for at in rest]
+        items.append(item)
+    return items

@@ -1,0 +1,73 @@
+"""How a heading or a list's item that has no box says that it is done."""
+
+import re
+
+from goalward.plans.file.model import Box
+from goalward.plans.file.outline import Node
+from goalward.plans.file.words import DONE_SIGNS, DONE_WORD, OPEN_SIGNS, STATE_WORD, spellings, state_of
+
+_SIGN = rf"[{DONE_SIGNS}{OPEN_SIGNS}]\ufe0f?"
+_DONE = rf"(?i:{DONE_WORD})"
+_BEFORE_TITLE = rf"(?!{_DONE}\W*(?:$|[(0-9]))[\w*`\[]"
+_DASH = r"(?: [-–—](?= ))?"
+_IN_TITLE = re.compile(
+    # "✅ Cart" and "[DONE] Cart"
+    rf"(?<![^\s#])(?:(?P<first>{_SIGN} )(?={_BEFORE_TITLE})|\[(?:DONE|COMPLETED?)\] (?=\w))"
+    # "Cart ✅" and "Cart (✅ Complete)"
+    rf"|(?! {_SIGN} {_BEFORE_TITLE}){_DASH} ?(?:[(\[]|\*\*)?{_SIGN}"
+    rf"(?: ?\*{{0,2}}(?i:{STATE_WORD})\b)?(?:[)\]]|(?<=\w)\*\*(?!\S))?"
+    # "Cart (done, 3 May)"
+    rf"|{_DASH} \*{{0,2}}[(\[](?:{_DONE}|[xX])"
+    rf"(?:[,:][^()\[\]]{{0,40}}| [0-9][0-9/.-]{{0,10}})?[)\]]\*{{0,2}}(?!\S)"
+    # "Cart - Done" and "Cart DONE"
+    rf"|(?: [-–—] (?i:done|completed?)|{_DASH} (?:DONE|COMPLETED?))(?=\W{{0,9}}$| \()"
+)
+STATUS_LINE = re.compile(
+    rf"\s*(?:[-*+>]\s+)?[*_]{{0,2}}(?i:status|state)[*_]{{0,2}}:[*_`\s]{{0,6}}"
+    rf"(?P<value>(?:[^\w\s*`\[]{{1,2}} ?)?(?i:{STATE_WORD})\b|{_SIGN}|\[[ xX]\])"
+)
+_TICK = " ✅"
+_LONGEST_TITLE = 2000
+
+
+def without_mark(title: str) -> str:
+    return title if len(title) > _LONGEST_TITLE else _IN_TITLE.sub("", title).strip() or title
+
+
+def status_of(node: Node) -> tuple[int, int, re.Match[str]] | None:
+    """The number, the column and the match of its own `Status:` line."""
+    for part in node.content:
+        if not isinstance(part, Node) and (found := STATUS_LINE.match(part.text)):
+            return part.span.line, part.span.column, found
+    return None
+
+
+def written_mark(node: Node, starts: list[int], statuses: tuple[str, str]) -> Box | None:
+    """A sign or a word in its title, or else its `Status:` line. `statuses` are the file's words for that."""
+    line = node.line
+    at = starts[line.number] + line.column
+    found = _IN_TITLE.search(line.text) if len(line.text) <= _LONGEST_TITLE else None
+    is_open = found and any(sign in found[0] for sign in OPEN_SIGNS)
+    if found and not is_open:
+        return Box(at + found.start(), at + found.end(), True, ("", found[0]))
+    if status := status_of(node):
+        number, column, match = status
+        start, end = (starts[number] + column + edge for edge in match.span("value"))
+        return Box(start, end, state_of(match["value"]) == "done", statuses)
+    if found:
+        return Box(
+            at + found.start(), at + found.end(), False, (found[0], "✅ " if found["first"] else _TICK)
+        )
+    return None
+
+
+def room_for_mark(node: Node, starts: list[int]) -> Box:
+    """The end of its first line, which is where people put the tick."""
+    line = node.line.without_comment()
+    end = starts[line.number] + line.column + len(line.text.rstrip().removesuffix(" " + "#" * node.level))
+    return Box(end, end, False, ("", _TICK))
+
+
+def status_words(root: Node) -> tuple[str, str]:
+    found = [status[2]["value"] for node in root.below() if (status := status_of(node))]
+    return spellings(found, "complete")

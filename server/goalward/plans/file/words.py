@@ -1,0 +1,89 @@
+"""The words that plans use for a task's state, and those that break a tie between two shapes of a file."""
+
+import re
+from typing import Literal
+
+State = Literal["open", "done", "dropped"]
+
+_STATES: dict[State, str] = {
+    "open": r"pending|to.?do|open|new|not.(?:yet.)?(?:started|done|implemented)|planned|ready|backlog|queued"
+    r"|in.?progress|doing|wip|active|started|partial|(?:in.)?review|blocked|draft"
+    r"|fail(?:ing|ed|s)?|incomplete",
+    "done": r"done|completed?|closed|finished|resolved|fixed|implemented|verified|merged|shipped"
+    r"|pass(?:ing|ed|es)?|已?完成|完了|완료|готово|выполнено",
+    "dropped": r"cancell?ed|deferred|skipped|dropped|rejected|obsolete|superseded|tombstone"
+    r"|won.?t.?(?:do|fix)",
+}
+DONE_SIGNS, OPEN_SIGNS = "✅✔✓☑", "⬜☐🔲⏳🚧🔄🟡"
+STATE_WORD = "|".join(_STATES.values())
+DONE_WORD = _STATES["done"]
+_STATE = re.compile("|".join(f"(?P<{state}>{words})" for state, words in _STATES.items()), re.I)
+# What a tool that writes the one calls the other.
+_DONE_FOR = {"open": "closed", "failing": "passing", "failed": "passed", "fail": "pass"}
+
+_LEAD = r"\W{0,8}(?:[0-9.]{1,6}\s)?"
+# Boxes under these are no tasks, wherever they stand.
+NO_WORK = re.compile(
+    rf"{_LEAD}(?:(?:acceptance|success|exit|done) criteria|definition of done|post-?completion|out of scope"
+    r"|non-?goals|won.?t (?:do|fix)|validation commands|(?:validation|review) checklist|overview|legend)\W*$",
+    re.I,
+)
+# It says how to tell that the work is done.
+CRITERIA = re.compile(
+    r"criteri|acceptance|verif|validat|of done|done when|checkpoint|test(?:s|ing)?\b|deliverable|验[收证]",
+    re.I,
+)
+# It explains the work.
+BACKGROUND = re.compile(
+    r"\b(?:overview|summary|context|background|introduction|goals?|objectives?|purpose|scope|problems?|causes?"
+    r"|current|analysis|architecture|design|principles|requirements?|assumptions|decisions?|options?|approach"
+    r"|alternatives?|risks?|questions?|considerations|notes?|references|appendix|examples?|scenarios?|flows?"
+    r"|prerequisites|findings?|metrics|stack|structure|rollback|future)\b|概述|背景|目标|现状|风险|参考",
+    re.I,
+)
+# The whole heading says that the tasks follow.
+TASKS = re.compile(
+    r"\W{0,8}(?:[0-9.]{1,6}\s)?(?:\w+ ){0,2}(?:tasks|task ?(?:list|breakdown)|to-?dos?(?: list)?|backlog"
+    r"|steps|(?:work|action) items|задачи)(?: \(.*\))?\W*$",
+    re.I,
+)
+# The heading has to do with the work.
+WORK = re.compile(
+    r"\b(?:tasks?|to-?dos?|steps|plan|implementation|execution|changes|phases|milestones|roadmap|progress"
+    r"|work)\b|任务|实施|步骤|задачи|план",
+    re.I,
+)
+ORDER = re.compile(r"phase|step|stage|milestone|sprint|fase|étape|этап|шаг|阶段", re.I)
+LATER = re.compile(r"[(\[](?:future|optional|later|stretch|deferred|cancell?ed|skipped)\b", re.I)
+PLACEHOLDER = re.compile(
+    r"[\W_]*(?:(?:none|nothing)(?: (?:yet|currently|so far|at \w+ \w+|for now|identified))?|n/a|tbd)?[\W_]*",
+    re.I,
+)
+
+
+def state_of(text: str) -> State | None:
+    """Of a status such as `in_progress`, `✅ Done` or `[x]`. None if it says nothing that is known."""
+    if word := _STATE.fullmatch(re.sub(r"^\W+|\W+$", "", text)):
+        return next(state for state in _STATES if word[state])
+    if text.lower() == "[x]" or any(sign in text[:1] for sign in DONE_SIGNS):
+        return "done"
+    return "open" if text == "[ ]" or any(sign in text[:1] for sign in OPEN_SIGNS) else None
+
+
+def spellings(statuses: list[str], done: str = "done") -> tuple[str, str]:
+    """How a file with these statuses writes an open task and a done one."""
+    opened = [status for status in statuses if state_of(status) == "open"]
+    under_way = re.compile(r"progress|doing|wip|active|review|blocked|partial|[🚧🔄🟡]", re.I)
+    todo = next((status for status in opened if not under_way.search(status)), "")
+    own = next((status for status in statuses if state_of(status) == "done"), "")
+    model = todo or own or next(iter(opened), "")
+    if model.startswith("["):
+        return "[ ]", "[x]"
+    if model and not any(map(str.isalpha, model)):
+        return todo or "⬜", own or "✅"
+    fresh = next((word for word, closed in _DONE_FOR.items() if closed == own.lower()), "pending")
+    return todo or _like(model, fresh), own or _like(model, _DONE_FOR.get(todo.lower(), done))
+
+
+def _like(model: str, word: str) -> str:
+    return word.upper() if model.isupper() else word.capitalize() if model != model.lower() else word

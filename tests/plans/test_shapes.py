@@ -1,0 +1,250 @@
+"""The shapes that plans come in: which tasks each holds, how it is ticked, and what is said of the rest."""
+
+import json
+
+import pytest
+
+from goalward.plans.file.matching import matched
+from goalward.plans.file.reading import NoTasksError, read_plan
+from goalward.plans.file.ticking import with_boxes, with_tick
+
+# A task is its id and title, then ✓ if it is done, - if it is skipped, and < with the tasks that it needs.
+SHAPES = {
+    "numbered headings, and one box to verify": (
+        "# Cart\n\n## Changes\n\n### 1. Add the cart\nIn cart.py.\n\n### 2. Add tax\nIn tax.py.\n\n"
+        "## Verification\n- [ ] All tests pass\n",
+        ["1 Add the cart", "2 Add tax"],
+    ),
+    "the same in another language": (
+        "# Корзина\n\n## Этап 1: Корзина\nа\nб\n\n## Этап 2: Налог\nв\nг\n\n## Проверка\n- [ ] Тесты\n",
+        ["1 Корзина", "2 Налог"],
+    ),
+    "a word that is in no list": ("## Slice A: Cart\nx\n## Slice B: Tax\ny\n", ["A Cart", "B Tax"]),
+    "a numbered list, and one box to verify": (
+        "# Cart\n\n1. Add the cart\n   in cart.py\n2. Add tax\n\n## Verification\n- [ ] It works\n",
+        ["1 Add the cart in cart.py", "2 Add tax"],
+    ),
+    "a list with code between its items": (
+        "## Steps\n1. **Install**\n\n```sh\nmake\n```\n"
+        "\n2. Run\n   1. once\n   2. twice\n\n## Risks\n1. A\n2. B\n",
+        ["1 Install", "2 Run"],
+    ),
+    "a list in which one item has a box": ("1. [x] Cart\n2. Tax\n", ["1 Cart ✓", "2 Tax"]),
+    "bold steps": (
+        "**Step 1: Cart**\n\nText.\n1. a\n2. b\n\n**Step 2: Tax**\n\nMore.\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "bullets": ("# TODO\n\n- Cart\n  - with a total\n- ✅ Tax\n- ⬜ Mail\n", ["1 Cart", "2 Tax ✓", "3 Mail"]),
+    "plain headings": ("## Tasks\n### Cart\nx\n### Tax\ny\n## Notes\nz\n", ["1 Cart", "2 Tax"]),
+    "phases that say how they stand": (
+        "## Phase 1: Cart ✅ COMPLETE\nx\n## Phase 2: Tax\n**Status**: Complete\n"
+        "## Phase 3: Mail\n**Status**: Not Started\n## Phase 4: Gifts (optional)\nx\n",
+        ["1 Cart ✓", "2 Tax ✓", "3 Mail", "4 Gifts (optional) -"],
+    ),
+    "phases with numbered parts": (
+        "## Phase 1: A (done)\n### 1. Cart\n### 2. Tax\n"
+        "## Phase 2: B\n### 1. Mail\n### 2. Log\n## Phase 3: C\nx\n",
+        ["1.1 Cart ✓", "1.2 Tax ✓", "2.1 Mail", "2.2 Log", "3 C"],
+    ),
+    "phases whose boxes are their criteria": (
+        "## Phase 1: Cart\nx\ny\n### Success Criteria\n"
+        "- [x] a\n## Phase 2: Tax\nx\ny\n**Done when:**\n- [ ] b\n",
+        ["1 Cart ✓", "2 Tax"],
+    ),
+    "phases whose boxes are their tasks": (
+        "## Phase 1: A\n- [ ] Cart\n## Phase 2: B\n- [ ] Tax\n## Phase 3: Mail\n- send it\n",
+        ["1 Cart", "2 Tax", "3 Mail"],
+    ),
+    "numbered chapters": (
+        "## 1. Overview\nx\n## 2. Design\n### 2.1 Data\n"
+        "### 2.2 API\n## 3. Tasks\n### 3.1 Cart\n### 3.2 Tax\n",
+        ["3.1 Cart", "3.2 Tax"],
+    ),
+    "options beside a checklist": (
+        "## Option 1: SQL\nx\ny\n## Option 2: Files\nx\ny\n## Tasks\n- [ ] Cart\n",
+        ["1 Cart"],
+    ),
+    "a table": (
+        "| ID | Task | Status |\n|--|--|--|\n| T1 | Cart | Done |\n"
+        "| T2 | Tax | Todo |\n| T3 | Mail | Cancelled |\n",
+        ["T1 Cart ✓", "T2 Tax", "T3 Mail -"],
+    ),
+    "parts that are not indented": (
+        "- [ ] 1. Shop\n- [ ] 1.1 Cart\n- [ ] 1.2 Tax\n  - _Depends: 1.1_\n- [ ] 2. Mail\n",
+        ["1.1 Cart", "1.2 Tax <1.1", "2 Mail"],
+    ),
+    "1.0 over 1.1": ("- [ ] 1.0 Shop\n  - [ ] 1.1 Cart\n  - [ ] 1.2 Tax\n", ["1.1 Cart", "1.2 Tax"]),
+    "a letter after an id": (
+        "- [ ] T001A Cart\n- [ ] T002 Tax\n  Needs: T001A\n",
+        ["T001A Cart", "T002 Tax <T001A"],
+    ),
+    "a wrapped title": (
+        "- [ ] Add a cart that\n  keeps its total\n  check: true\n- [ ] Add tax\n  It is 20%.\n",
+        ["1 Add a cart that keeps its total", "2 Add tax"],
+    ),
+    "a box in the overview": ("## Overview\n- [ ] A shop\n## Work\n- [ ] Cart\n", ["1 Cart"]),
+    "a box before tasks with ids": (
+        "## Worum\nEin Laden.\nMit Korb.\n- [ ] gelesen\n## Los\n- [ ] T1 Cart\n- [ ] T2 Tax\n",
+        ["T1 Cart", "T2 Tax"],
+    ),
+    "an empty list": (
+        "## Now\n- [ ] Cart\n## Blocked\n- [ ] None\n- [ ] _N/A_\n- [ ] None of it leaks\n",
+        ["1 Cart", "2 None of it leaks"],
+    ),
+    "nothing but criteria": ("## Acceptance criteria\n- [ ] Cart\n- [ ] Tax\n", ["1 Cart", "2 Tax"]),
+    "a phase that depends on another": (
+        "## Phase 1: A\n### 1.1 Cart\n### 1.2 Tax\n## Phase 2: Mail\nDepends on: Phase 1\n",
+        ["1.1 Cart", "1.2 Tax", "2 Mail <1.1,1.2"],
+    ),
+}
+TASK_MASTER = [
+    {"id": 1, "title": "Cart", "status": "done"},
+    {"id": 2, "title": "Gifts", "status": "cancelled"},
+    {
+        "id": 3,
+        "title": "Tax",
+        "description": "Add tax.",
+        "details": "It is 20%.",
+        "testStrategy": "Buy a book.",
+        "status": "pending",
+        "dependencies": [1],
+        "subtasks": [{"id": 1, "title": "Round it", "details": "Half up.", "status": "in-progress"}],
+    },
+]
+CURSOR = (
+    "---\nname: Café\ntodos:\n  - id: cart\n    content: 'Cart: é'\n    status: pending # soon\n"
+    '  - id: tax\n    content: Tax\n    status: "in_progress"\n'
+    "    dependencies:\n      - cart\n---\n\n# Shop\nIn EUR.\n"
+)
+BEADS = [
+    {"id": "s-1", "title": "Shop", "status": "open"},
+    {
+        "id": "s-2",
+        "title": "Cart",
+        "status": "open",
+        "dependencies": [{"depends_on_id": "s-1", "type": "parent-child"}],
+    },
+    {
+        "id": "s-3",
+        "title": "Tax",
+        "status": "open",
+        "dependencies": [{"depends_on_id": "s-2", "type": "blocks"}],
+    },
+]
+RECORDS = {
+    "tasks.json": (json.dumps({"tasks": TASK_MASTER}, indent=2), ["1 Cart ✓", "2 Gifts -", "3 Tax <1"]),
+    "tagged.json": (
+        json.dumps(
+            {"next": {"tasks": TASK_MASTER[::2]}, "master": {"tasks": TASK_MASTER[:1], "metadata": {}}}
+        ),
+        ["next.1 Cart ✓", "next.3 Tax - <next.1", "1 Cart ✓"],
+    ),
+    "features.json": (
+        '{"features": [{"description": "Cart", "steps": ["Open it"], "passes": false}]}',
+        ["1 Cart"],
+    ),
+    "phases.json": (
+        '{"phases": [{"name": "A", "status": "todo", "work": [{"name": "Cart", "done": false}]}]}',
+        ["1 Cart"],
+    ),
+    "by-id.json": ('{"tasks": {"a": {"title": "Cart", "status": "TODO"}}}', ["a Cart"]),
+    "issues.jsonl": (
+        "".join(f"{json.dumps(each)}\n" for each in BEADS),
+        ["s-1 Shop <s-2", "s-2 Cart", "s-3 Tax <s-2"],
+    ),
+    "one.jsonl": (json.dumps(BEADS[0]), ["s-1 Shop"]),
+    "shop.plan.md": (CURSOR, ["cart Cart: é", "tax Tax <cart"]),
+    "tasks.yaml": ("tasks:\n- id: 1.10\n  title: Cart\n  completed: false\n", ["1.10 Cart"]),
+}
+ALL = {f"{name}.md": case for name, case in SHAPES.items()} | RECORDS
+SAVED = {"clean": str, "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n")}
+
+
+def read(text, name="PLAN.md"):
+    return read_plan(text.encode(), name)
+
+
+def described(plan):
+    return [
+        f"{item.task.id} {item.task.title}"
+        + (" ✓" if item.ticked else " -" * item.task.optional)
+        + f" <{','.join(item.task.needs)}" * bool(item.task.needs)
+        for item in plan.items
+    ]
+
+
+@pytest.mark.parametrize("way", SAVED)
+@pytest.mark.parametrize("name", ALL)
+def test_a_shape_is_read_and_no_tick_changes_how(name, way):
+    text, tasks = ALL[name]
+    plan = first = read(SAVED[way](text), name)
+    assert described(plan) == tasks
+    for at in range(len(tasks)):
+        plan = with_boxes(plan, {at: [True] * len(plan.items[at].boxes)})
+        assert plan == read(plan.text, name)
+        assert [item.ticked for item in plan.items] == [
+            place <= at or item.ticked for place, item in enumerate(first.items)
+        ]
+        assert [item.task.wording for item in plan.items] == [item.task.wording for item in first.items]
+    opened = with_boxes(plan, {at: [False] * len(item.boxes) for at, item in enumerate(plan.items)})
+    assert [item.ticked for item in opened.items] == [False] * len(tasks)
+
+
+@pytest.mark.parametrize(
+    ("name", "at", "changes"),
+    [
+        ("numbered headings, and one box to verify.md", 0, {"Add the cart": "Add the cart ✅"}),
+        ("a list with code between its items.md", 1, {"2. Run": "2. Run ✅"}),
+        ("bullets.md", 2, {"⬜": "✅"}),
+        ("phases that say how they stand.md", 2, {"Not Started": "Complete"}),
+        ("a table.md", 1, {"Todo": "Done"}),
+        ("tasks.json", 2, {'"pending"': '"done"', '"in-progress"': '"done"'}),
+        ("phases.json", 0, {'"todo"': '"done"', "false": "true"}),
+        ("by-id.json", 0, {"TODO": "DONE"}),
+        ("issues.jsonl", 0, {'"Shop", "status": "open"': '"Shop", "status": "closed"'}),
+        ("shop.plan.md", 0, {"pending": "completed"}),
+        ("shop.plan.md", 1, {"in_progress": "completed"}),
+        ("tasks.yaml", 0, {"false": "true"}),
+    ],
+)
+@pytest.mark.parametrize("way", SAVED)
+def test_each_is_ticked_in_its_own_way_and_no_other_byte_changes(name, at, changes, way):
+    text = expected = SAVED[way](ALL[name][0])
+    for old, new in changes.items():
+        expected = expected.replace(old, new)
+    assert with_tick(read(text, name), at) == expected.encode()
+
+
+def test_all_that_a_record_says_reaches_the_task():
+    task = read(RECORDS["tasks.json"][0], "tasks.json").items[2].task
+    assert all(words in task.details for words in ("Add tax.", "It is 20%.", "Buy a book.", "Half up."))
+    assert task.criteria == ("Round it",)
+    assert "In EUR." in read(CURSOR).context
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We need a cart.\n\nIt should add tax, and send a mail.\n",
+        "## Cart\nAdd one.\nIt adds tax.\nIt sends a mail.\n## Verification\n- [ ] All tests pass\n",
+        "## 1. Overview\nx\n## 2. Architecture\ny\n## 3. Risks\n1. a\n2. b\n",
+    ],
+)
+def test_prose_has_no_tasks(text):
+    with pytest.raises(NoTasksError):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "pairs"),
+    [
+        ("- [ ] T3 Write m.txt", "- [ ] T6 Write p.txt", {}),
+        ("- [ ] T3 Write m.txt", "- [ ] T6 Write m.txt", {}),
+        ("- [ ] 3. Write m.txt", "- [ ] 6. Write p.txt", {}),
+        ("- [ ] T3 Write m.txt", "- [ ] T3 Write p.txt", {0: 0}),
+        ("- [ ] Write m.txt", "- [ ] Write p.txt", {0: 0}),
+        ("1. Cart\n2. Tax", "1. Shop\n2. Cart\n3. Tax", {1: 0, 2: 1}),
+    ],
+)
+def test_different_ids_never_match_unless_a_list_was_numbered_again(old, new, pairs):
+    assert matched(read(old).items, read(new).items) == pairs
