@@ -43,6 +43,7 @@ class Staging:
         self._checked_out: dict[tuple[str, Staged], Entry] = {}
         self._work: dict[str, Change] = {}
         self._moved: dict[str, Move] = {}
+        self._edited_from: dict[str, str] = {}
 
     @property
     def paths(self) -> set[str]:
@@ -83,9 +84,15 @@ class Staging:
         uncommitted = self.committer.differing(self.head, left.keys() - nested - ignored) | nested
         self.left = {path: why for path, why in left.items() if path in uncommitted}
 
-    def add_edit(self, path: str, edit: Callable[[bytes], bytes]) -> None:
-        """Makes the edit to the committed version of a file, if there is one."""
-        if entry := self._in_head.get(path):
+    def add_edit(self, path: str, edit: Callable[[bytes], bytes], former: Sequence[str] = ()) -> None:
+        """Makes the edit to the committed version of a file, if there is one.
+
+        If the work has moved the file from one of its `former` paths, that is the version, and it moves too.
+        """
+        gone = (each for each in former if each in self.whole and not self._work[each].after)
+        if path not in self._in_head and (source := next(filter(self._in_head.get, gone), None)):
+            self._edited_from[path] = source
+        if entry := self._in_head.get(self._edited_from.get(path, path)):
             before = self.committer.content(path, entry)
             after = edit(before)
             self.merged[path] = (
@@ -120,7 +127,8 @@ class Staging:
         """The user's index follows the commit, so that what it shows as staged stays the same."""
         index, committed, wanted = self.committer.staged(), self.committer.entries(commit), {}
         for path in self.paths:
-            old, new, now = self._in_head.get(path), committed.get(path), index.get(path)
+            old = self._in_head.get(self._edited_from.get(path, path))
+            new, now = committed.get(path), index.get(path)
             if now and not old and path in self._moved:  # `git mv` has staged it under its new name
                 old = self._committed(self._moved[path].source)
             if now == new:

@@ -95,6 +95,11 @@ class TaskLedger(GivingLedger):
         blobs = self.objects.read(list(filter(None, oids.values())))
         return [(step.reason, blobs.get(oids.get(step.id, ""))) for step in steps], last
 
+    def paths_changed(self) -> list[str]:
+        """Since the goal's start, the latest first."""
+        with self._open(write=False) as journal:
+            return list(dict.fromkeys(step.path for step in reversed(journal.steps()) if step.after))
+
     def watches(self, path: str) -> bool:
         with self._open(write=False) as journal:
             return self._tracker.scope(journal).watches_path(path)

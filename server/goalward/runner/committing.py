@@ -34,8 +34,8 @@ _REDIRECT = re.compile(r">\s*([\w./-]+)")
 OUTPUT_BYTES = 100_000
 REFUSED = 1  # git exits with this when a hook fails, and with 128 when it fails itself
 
-# Where a plan's tick goes, and how it is made.
-Tick = tuple[str, Callable[[bytes], bytes]]
+# Where a plan's tick goes, how it is made, and where the plan was before it was moved.
+Tick = tuple[str, Callable[[bytes], bytes], tuple[str, ...]]
 
 
 @dataclass

@@ -14,12 +14,14 @@ from goalward.goal.state import Goal
 from goalward.plans.file.matching import matched
 from goalward.plans.file.reading import MAX_PLAN_BYTES, read_plan
 from goalward.plans.file.ticking import with_boxes, with_tick
-from goalward.plans.following import Editor, Followed, after_ticking, as_found, edited
+from goalward.plans.following import Editor, Followed, after_ticking, as_found, edited, read_anew
 from goalward.plans.schedule import boxes_to_set, standing
+from goalward.runner.moved_plan import find_moved
 from goalward.store.codec import decode, encode
 from goalward.workspace.paths.pattern import relative_path
 
 _EDITORS: dict[Reason, Editor] = {"ticked": "goalward", "restored": "rollback", "reverted": "rollback"}
+_READER = 2  # goes up with each release that finds other tasks in the same text
 
 
 def read_plan_file(file: Path, name: str) -> bytes:
@@ -40,6 +42,8 @@ class _Record:
     watched: bool  # by the checkpoints, which leave out what is ignored or outside the folder
     news: tuple[str, ...] = ()
     exposed: bool = False  # unwatched, and a turn has begun since the run last stopped in good order
+    reader: int = 1  # that `followed.known` runs beside
+    places: tuple[str, ...] = ()  # if the file was moved: where it has been, and last where it is
 
 
 class PlanFile:
@@ -47,9 +51,24 @@ class PlanFile:
 
     def __init__(self, goal: Goal) -> None:
         assert goal.source and goal.plan, "a plan comes from a file"
+        self._folder, self._run = Path(goal.folder), goal.plan
         self._file, self._name = Path(goal.source), goal.plan.name
-        self.path = relative_path(Path(goal.folder), goal.source) or None
         self._record: _Record | None = None
+
+    @property
+    def path(self) -> str | None:
+        """In the workspace, if it is there."""
+        return relative_path(self._folder, str(self._file)) or None
+
+    @property
+    def place(self) -> tuple[str, str]:
+        """Its full path, and its name for people."""
+        return str(self._file), self._name
+
+    @property
+    def former_paths(self) -> tuple[str, ...]:
+        places = self._record.places[:-1] if self._record else ()
+        return tuple(filter(None, (relative_path(self._folder, place) for place in places)))
 
     @property
     def followed(self) -> Followed:
@@ -75,6 +94,8 @@ class PlanFile:
         if record is None:
             record, run = self._first(ledger, goal, run)
         versions, step = ledger.versions_of(self.path or "", record.step)
+        if not os.path.lexists(self._file) and (moved := self._moved(ledger, record, goal.created_at)):
+            record, versions = moved, versions + ledger.versions_of(self.path or "", record.step)[0]
         by: Editor = "unknown"
         for reason, content in versions:
             by = _editor(reason)
@@ -149,10 +170,37 @@ class PlanFile:
         titles = {state.key: state.title for state in standing(followed, replace(run, tasks=()))}
         kept = tuple(state for state in run.tasks if titles.get(state.key) == state.title)
         watched = self.path is not None and ledger.watches(self.path)
-        return _Record(followed, ledger.last_step(), goal.turn_count, watched), replace(run, tasks=kept)
+        record = _Record(followed, ledger.last_step(), goal.turn_count, watched, reader=_READER)
+        return record, replace(run, tasks=kept)
+
+    def _moved(self, ledger: TaskLedger, record: _Record, since: float) -> _Record | None:
+        changed = [*map(Path, record.places), *(self._folder / path for path in ledger.paths_changed())]
+        if not (found := find_moved(record.followed.plan, self._file, self._folder, changed, since)):
+            return None
+        was, places = self._name, (*(record.places or [str(self._file)]), str(found))
+        self._go_to(found)
+        return replace(
+            record,
+            followed=replace(record.followed, name=self._name),
+            watched=self.path is not None and ledger.watches(self.path),
+            news=(*record.news, f"{was} was moved to {self._name}, and is followed there."),
+            places=places,
+        )
+
+    def _go_to(self, file: Path) -> None:
+        self._file = file
+        self._name = self.path or file.name
 
     def _stored(self, ledger: TaskLedger) -> _Record | None:
-        return decode(text, _Record) if (text := ledger.plan_record()) else None
+        if not (text := ledger.plan_record()):
+            return None
+        record = decode(text, _Record)
+        if record.places:
+            self._go_to(Path(record.places[-1]))
+        if record.reader < _READER:
+            run_as = [(task.key, task.id, task.title) for task in self._run.tasks]
+            record = replace(record, followed=read_anew(record.followed, run_as), reader=_READER)
+        return record
 
     def _read(self) -> bytes:
         return read_plan_file(self._file, self._name)

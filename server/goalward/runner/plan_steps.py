@@ -67,7 +67,7 @@ class PlanSteps:
             return events.TaskEdited(step_id)
         if not goal.commit:
             return events.Delivered(step_id)
-        tick = (self.file.path, self.file.tick_of(key)) if self.file.path else None
+        tick = (self.file.path, self.file.tick_of(key), self.file.former_paths) if self.file.path else None
         return await Commit(step_id, goal, self.resources, self.checkpoints, self.warn, tick).make()
 
     async def _advance(self, step_id: int) -> events.Advanced:
@@ -164,7 +164,9 @@ class PlanSteps:
 
         def set_aside(ledger: TaskLedger) -> events.TaskSetAside:
             self.file.follow(ledger, goal, mentioned)
-            patch, report = ledger.set_aside(key, self.file.path, goal.turn_count, unsaved)
+            # A move of the plan is undone with the rest, or the file would be in both places.
+            moved = self.file.place[0] != goal.source
+            patch, report = ledger.set_aside(key, None if moved else self.file.path, goal.turn_count, unsaved)
             left = listed([f"{path} ({why})" for path, why in report.left.items()])
             warnings = [f"These changes were not set aside: {left}."] if left else []
             if goal.commit and report.changed and head_commit(Path(goal.folder)) != self._current.head:
