@@ -91,6 +91,10 @@ def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, 
         return 0
     from goalward.cli.foreground import run_command
 
+    if request.options.plan:
+        from goalward.cli.splitting import with_tasks
+
+        request = with_tasks(home, request, output)
     if request.name in ("set", "draft"):
         from goalward.cli.offers import with_answers
 

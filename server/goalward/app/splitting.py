@@ -1,0 +1,105 @@
+"""A plan that is prose: the judge's model proposes its tasks, in a new file."""
+
+import asyncio
+import itertools
+import os
+import secrets
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from goalward.app.adapters import AdapterFactory
+from goalward.commands.request import Request
+from goalward.goal.errors import GoalwardError
+from goalward.goal.text import counted
+from goalward.judge.split import split
+from goalward.plans.file.reading import NoTasksError, decoded, read_plan
+from goalward.plans.proposal import ProposedTask, origin_line, proposal_head, proposal_text
+from goalward.processes.redaction import scrubbed
+from goalward.processes.tree import MARKER, sweep
+from goalward.runner.plan_file import read_plan_file
+
+MAX_PROSE_CHARS = 200_000
+
+
+@dataclass(frozen=True)
+class Proposal:
+    prose: Path
+    file: Path
+    titles: tuple[str, ...]
+
+    @property
+    def said(self) -> str:
+        tasks = f"{counted(len(self.titles), 'task')}, in {self.file.name}"
+        return f"{self.prose.name} has no tasks to find, so the judge's model proposed {tasks}."
+
+    @property
+    def kept(self) -> str:
+        return f"Nothing was started. Edit {self.file.name} if you like, and run that as the plan."
+
+    def running(self, request: Request) -> Request:
+        return replace(request, source=str(self.file))
+
+
+def prose_of(request: Request) -> str | None:
+    """The text of the request's plan, if it has no tasks. Any other fault is left to whoever starts it."""
+    if not (request.options.plan and request.source) or request.options.tasks:
+        return None
+    name = Path(request.source).name
+    try:
+        read_plan(content := read_plan_file(Path(request.source), name), name)
+    except NoTasksError:
+        return decoded(content, name)
+    except GoalwardError:
+        pass
+    return None
+
+
+async def propose(host: AdapterFactory, request: Request, prose: str) -> Proposal:
+    """A proposal for the same text is offered again, with its ticks and the user's edits."""
+    source = Path(request.source or "")
+    if source in host.unsaved_files():
+        raise GoalwardError(f"Save {source.name} first: a plan is run as it is on disk.")
+    if len(prose) > MAX_PROSE_CHARS:
+        raise GoalwardError(f"{source.name} has no task, and is too long for a model to split. Split it up.")
+    file = await asyncio.to_thread(_place, source, origin_line(prose))
+    if not await asyncio.to_thread(os.path.lexists, file):
+        head = proposal_head(prose, source.name, lambda path: os.path.lexists(request.folder / path))
+        text = proposal_text(head, await _asked(host, request, source.name, prose))
+        try:
+            with file.open("x", encoding="utf-8", newline="") as new:
+                new.write(text)
+        except OSError as error:
+            raise GoalwardError(f"Cannot write {file.name}: {error.strerror}.") from None
+    items = read_plan(read_plan_file(file, file.name), file.name).items
+    return Proposal(source, file, tuple(item.task.title for item in items))
+
+
+def _place(source: Path, origin: str) -> Path:
+    """The proposal that begins with `origin`, or else the first name that is free."""
+    names = (f"{source.stem}.tasks{f'-{n}' * (n > 1)}.md" for n in itertools.count(1))
+    return next(
+        file
+        for file in map(source.with_name, names)
+        if not os.path.lexists(file)
+        or (file.is_file() and origin.strip().encode() in read_plan_file(file, file.name))
+    )
+
+
+async def _asked(host: AdapterFactory, request: Request, name: str, prose: str) -> list[ProposedTask]:
+    settings, marker = host.settings(request.folder), f"split-{secrets.token_hex(4)}"
+    keys, options = host.secrets(settings), request.options
+    try:
+        agent = host.choose_agent(options.agent or settings.agent.command)
+        if not (model := host.make_judge(agent, settings, marker, {MARKER: marker}, options.model)):
+            raise GoalwardError("The judge's provider is none.")
+        try:
+            return await split(model, scrubbed(prose, keys), retry_delay=settings.goals.retry_delay)
+        finally:
+            await model.close()
+            await asyncio.to_thread(sweep, marker)
+    except GoalwardError as error:
+        lead = (
+            f"{name} has no task, such as a line `- [ ] Add a login page`, and no model could propose any. "
+            "To run the whole file as one goal, use --file. "
+        )
+        raise GoalwardError(scrubbed(error.message, keys).after(lead)) from None
