@@ -19,13 +19,16 @@ const CHATS: Item[] = [
 ];
 const ANOTHER: Item = { label: "An ACP agent…", description: "by the command that starts it" };
 
-export async function chooseAgent(server: Server): Promise<void> {
-  const picked = await pickAgent(server, "Which agent works on goals?");
+/** Returns whether one was chosen. With `name`, a button has made the choice. */
+export async function chooseAgent(server: Server, name?: string): Promise<boolean> {
+  const picked = name ? { name, command: name } : await pickAgent(server, "Which agent works on goals?");
   if (picked) {
     await setUserSetting("agent.command", picked.command);
+    await server.sendSettings(); // the goal that was refused is set next
     const text = `New goals use ${picked.name}. A goal keeps the agent it has.`;
     void vscode.window.showInformationMessage(notice(text));
   }
+  return picked !== undefined;
 }
 
 export async function pickAgent(
@@ -33,6 +36,8 @@ export async function pickAgent(
   title: string,
 ): Promise<{ name: string; command: string } | undefined> {
   const known = await server.request<KnownAgent[]>("goalward/vscode/agents", {});
+  const present = await server.request<string[]>("goalward/vscode/chatAgents", {});
+  const chats = CHATS.filter(({ command = "" }) => present.includes(command));
   const section = (label: string, items: Item[]) =>
     items.length ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
   const installed = known.flatMap(({ name, program }) =>
@@ -41,7 +46,7 @@ export async function pickAgent(
   const missing = known.flatMap(({ name, program, install }) =>
     program ? [] : [{ label: name, description: install, install }],
   );
-  const items = [...CHATS, ...section("installed", installed), ANOTHER, ...section("not installed", missing)];
+  const items = [...chats, ...section("installed", installed), ANOTHER, ...section("not installed", missing)];
   const picked = await vscode.window.showQuickPick<Item>(items, { title });
   if (picked?.install) {
     const text = `${picked.label} is not installed. Run "${picked.install}", then choose it again.`;

@@ -31,7 +31,7 @@ export class Clicks {
   private readonly running = new Set<string>();
   private shiftedAt = Number.NEGATIVE_INFINITY;
 
-  async once(name: string, argument: object, byButton: boolean, action: () => unknown): Promise<void> {
+  async once(name: string, argument: object, byButton: boolean, action: () => unknown): Promise<unknown> {
     const key = JSON.stringify([name, argument]);
     const shifts = byButton && SHIFTING.includes(name);
     if (this.running.has(key) || (shifts && performance.now() - this.shiftedAt < DOUBLE_CLICK_MS)) {
@@ -40,7 +40,7 @@ export class Clicks {
     this.shiftedAt = shifts ? performance.now() : this.shiftedAt;
     this.running.add(key);
     try {
-      await action();
+      return await action();
     } finally {
       this.running.delete(key);
     }

@@ -72,7 +72,10 @@ export function registerCommands(
   const onRow = (name: string, words: string) => (given: Given) =>
     goalCommands.run(name, { folder: given.folder, text: `${words} ${given.text}`.trim() });
   const own: Record<string, (given: Given) => unknown> = {
-    chooseAgent: (given) => (given.text === "resume" ? resumeWithAnother(given) : chooseAgent(server)),
+    chooseAgent: (given) =>
+      given.text === "resume"
+        ? resumeWithAnother(given)
+        : chooseAgent(server, /^use (.+)/.exec(given.text ?? "")?.[1]),
     chooseJudge: mendingJudge(chooseJudge),
     setJudgeKey: mendingJudge(() => setJudgeKey(context.secrets)),
     restart: () => server.restart(),
@@ -119,7 +122,7 @@ export function registerCommands(
             TRUST,
           );
         }
-        await clicks.once(name, given, byButton, () => route(name, given));
+        return await clicks.once(name, given, byButton, () => route(name, given));
       } catch (error) {
         log.warn(`${command}: ${messageOf(error)}`);
         void answers.refuse({ message: messageOf(error), buttons: buttonsOf(error) }, given.folder);

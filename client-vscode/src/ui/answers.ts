@@ -47,17 +47,17 @@ export class Answers implements vscode.Disposable {
   async refuse({ message, buttons = [] }: Worded, folder?: string, retry?: () => unknown): Promise<void> {
     const steps = buttons.map((step) => (step.then_retry && !retry ? { ...step, title: "Stop" } : step));
     const step = await vscode.window.showErrorMessage(notice(message), ...steps);
-    await press(step, folder);
-    if (step?.then_retry) {
+    // A command that gives `false` was given up, as by closing its picker.
+    if ((await press(step, folder)) !== false && step?.then_retry) {
       await retry?.();
     }
   }
 }
 
-async function press(step: Step | undefined, folder: string | undefined): Promise<void> {
+async function press(step: Step | undefined, folder: string | undefined): Promise<unknown> {
   if (step) {
     const own = step.command.startsWith("goalward.") && step !== OPEN_VIEW;
     const { text, goal } = step;
-    await vscode.commands.executeCommand(step.command, ...(own ? [{ folder, text, goal }] : []));
+    return vscode.commands.executeCommand(step.command, ...(own ? [{ folder, text, goal }] : []));
   }
 }

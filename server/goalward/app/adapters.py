@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from goalward.agents.ahp.discovery import HostFinder
 
 NO_AGENT_HERE = (
-    "Goalward cannot reach this window's chat. VS Code publishes no address for its Agent Host here, as in a "
-    "remote window, and it has no Local agent. Give the host's address as goalward.agent.host."
+    "Goalward cannot reach a chat in this editor, so the goal needs a command-line agent. "
+    "If there is an Agent Host, give its address as goalward.agent.host."
 )
 NO_CHAT_HERE = "This goal belongs to a chat in VS Code. Resume it there."
 NO_CHAT_MODEL = Message("VS Code's chat has no model.", (Remedy("sign_in"), Remedy("choose_agent")))

@@ -23,6 +23,7 @@ from goalward.lsp.editor import LspEditor
 from goalward.lsp.folders import Folders, path_of
 from goalward.lsp.messages import show_message
 from goalward.lsp.status.pages import Pages
+from goalward.lsp.vscode.agent_offer import with_agents_offered
 from goalward.lsp.wording import worded
 from goalward.store.pages import write_report
 from goalward.views.escape import terminal
@@ -63,6 +64,7 @@ class Commands:
         self._client.spawn(run())
 
     async def _execute_command(self, params: types.ExecuteCommandParams) -> dict[str, Any]:
+        request = None
         try:
             arguments = read_arguments(params.arguments)
             request = self._request(params.command, arguments)
@@ -74,6 +76,8 @@ class Commands:
             if self._client.is_vscode:
                 remedies = tuple(each for each in error.message.remedies if not self._is_at_hand(each))
                 error.message = replace(error.message, remedies=remedies)
+                if request and request.name in SETTING and not request.options.agent:
+                    error.message = with_agents_offered(error.message)
             if self._client.is_helix:
                 show_message(self._client, str(error), types.MessageType.Error)
             raise

@@ -8,6 +8,7 @@ from typing import Any
 from goalward.app import App
 from goalward.commands.request import Request, RunOptions
 from goalward.commands.task_work import chat_of
+from goalward.goal.capabilities import AGENT_HOST, LOCAL_CHAT
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 from goalward.lsp.client import Client
@@ -50,6 +51,7 @@ class VsCodeBridge:
         self._client.on(PREFIX + "changed", changes.paths)
         self._client.on(PREFIX + "chats", self._chats)
         self._client.on(PREFIX + "chat", self._chat)
+        self._client.on(PREFIX + "chatAgents", self._chat_agents)
         self._client.spawn(self._local.open())
         serve_inputs(self._client, self._folders)
 
@@ -111,6 +113,11 @@ class VsCodeBridge:
         """The session on the Agent Host that the folder's goal, or its `task`, works in."""
         goal = self._app.current(self._folders.named(params["folder"]))
         return chat_of(goal, params.get("task")) if goal else None
+
+    def _chat_agents(self, _: object) -> list[str]:
+        """Those of the editor's own agents that this window has."""
+        finder = self._app.host_finder()
+        return [AGENT_HOST] * bool(finder.setting or finder.reachable()) + [LOCAL_CHAT] * self.has_local_chat
 
     async def _call_tool(self, params: dict[str, Any]) -> dict[str, Any]:
         conversation = params["conversation"]
