@@ -11,6 +11,7 @@ from pathlib import Path
 from goalward.commands.request import Request
 from goalward.config.team import TEAM_FILE, parse_team, read_team_file
 from goalward.goal.errors import GoalwardError
+from goalward.goal.syntax import read_goal
 from goalward.goal.text import listed, one_line
 from goalward.ownership.orphans import makers_lock
 from goalward.store.goals import GoalStore
@@ -23,12 +24,17 @@ from goalward.worktrees.work import uncommitted
 _INSTALLED = (".venv", "venv", "node_modules")
 
 
+def _objective(request: Request) -> str:
+    """Without the flags and fields that were typed with it."""
+    return request.text if request.literal else read_goal(request.text, lambda _: False).spec.objective
+
+
 @asynccontextmanager
 async def made(store: GoalStore, request: Request) -> AsyncIterator[tuple[Worktree, Request]]:
     """A new worktree, and the request as it runs there. If that sets no goal, nothing is left behind."""
     workspace = workspace_of(store.state, request.folder)
     await asyncio.to_thread(check_workspace, workspace)
-    title = request.text or Path(request.source or "").stem
+    title = _objective(request) or Path(request.source or "").stem
     worktree, source = await asyncio.to_thread(new_worktree, store.state, workspace, title), request.source
     lock = makers_lock(store.state, worktree)
     lock.take()  # nobody else knows of it yet
