@@ -281,3 +281,16 @@ def test_what_an_undo_brings_back_keeps_its_author(folder, begin):
     run.undo()
 
     assert run.authors() == {"a": "agent", "report.xml": "check"}
+
+
+def test_a_line_that_a_rollback_spared_is_not_shown_as_the_goals_but_still_counts_as_evidence(folder, begin):
+    write(folder, {"f": "one\ntwo\n"})
+    run = begin()
+    run.turn({"f": "one\nthe agent's\n"}, edited=["f"])
+    run.begin("background")  # as when nobody watches a chat
+    write(folder, {"f": "one\nthe agent's\nmine\n"})
+    run.rollback()
+    assert (folder / "f").read_text() == "one\ntwo\nmine\n"
+    assert (run.changed_lines(), run.ledger.net_changes().files, run.changed()) == ([], (), {"f": "modified"})
+    run.undo()
+    assert run.changed_lines() == ["-two", "+the agent's", "+mine"]

@@ -56,6 +56,7 @@ Fact = Literal[
     "restoring",
     "restores",
     "undid",  # by restore and path: the steps that it took back
+    "spared",  # by rollback: the steps that it left in place, because they may be the user's
     "began",  # by turn: the last step of the rollbacks that it started from
     "plan",
     "set_aside",

@@ -80,6 +80,8 @@ LABELS: dict[Reason, Label] = {
 
 # These are taken for the user's, but not known to be. As evidence, they still count against the agent.
 DOUBTFUL: frozenset[Reason] = frozenset({"thinking", "other_chat", "disowned", "beside_check"})
+# These count as the agent's, but could as well be an edit by hand.
+MAYBE_THE_USERS: frozenset[Reason] = frozenset({"background", "shared"})
 UNSETTLED: frozenset[Reason] = frozenset({"check", "staged"})  # until the commands are run again
 ONLY_COPIES: frozenset[Reason] = frozenset({"only_copy", "own_only_copy"})
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from goalward.checkpoints.entry import Change
 from goalward.checkpoints.journal import Journal, entries_from
-from goalward.checkpoints.labels import LABELS, ONLY_COPIES, Step, is_foreign
+from goalward.checkpoints.labels import LABELS, MAYBE_THE_USERS, ONLY_COPIES, Step, is_foreign
 from goalward.checkpoints.objects import Objects
 from goalward.checkpoints.tracker import Tracker
 from goalward.checkpoints.undoing import ENTANGLED, STRANDED, Plan, covering, left_standing, plan_undoing
@@ -70,7 +70,12 @@ class Restorer:
             later = [step for step in log if not last or step.turn is None or step.turn > last]
         plan = self._plan(log, {step.id for step in later if LABELS[step.reason].undone})
         plan.left |= {p: why for p, why in left_standing(later, plan).items() if not self._explained(plan, p)}
-        return self._perform(plan, None)
+        report = self._perform(plan, None)
+        spared = [step.id for step in later if step.reason in MAYBE_THE_USERS]
+        if spared and report.changed and not self.dry_run:
+            number = str(self.journal.get("restores")[-1])
+            self.journal.set("spared", (self.journal.get("spared") or {}) | {number: spared})
+        return report
 
     def take_back(self, log: list[Step], steps: Collection[int], turn: int) -> Report:
         """Undoes these steps of the log's end, as part of that turn. `undo` does not reach it."""

@@ -41,6 +41,12 @@ def own_steps(journal: Journal, turn: int) -> list[Step]:
     return [step for step in steps if step.id > began or step.id not in undone_in]
 
 
+def spared_steps(journal: Journal) -> set[int]:
+    """Those that the rollbacks which still stand have left in place, because they may be the user's."""
+    spared = journal.get("spared") or {}
+    return {step for number in journal.get("restores") or () for step in spared.get(str(number), ())}
+
+
 def _undone_steps(log: list[Step], undid: dict[str, dict[str, list[int]]]) -> dict[int, float]:
     """For each, the turn that its restore counts as part of."""
     restores: dict[int | None, dict[str, Step]] = defaultdict(dict)

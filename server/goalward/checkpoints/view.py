@@ -8,10 +8,10 @@ from goalward.checkpoints import trees
 from goalward.checkpoints.access import JournalAccess
 from goalward.checkpoints.entry import Change, Entry
 from goalward.checkpoints.journal import Journal
-from goalward.checkpoints.labels import DOUBTFUL, Step, is_foreign, leading
+from goalward.checkpoints.labels import DOUBTFUL, MAYBE_THE_USERS, Step, is_foreign, leading
 from goalward.checkpoints.patches import Pair, line_counts
 from goalward.checkpoints.totals import Totals, add_up, changes_in
-from goalward.checkpoints.undone import own_steps, undone_turns
+from goalward.checkpoints.undone import own_steps, spared_steps, undone_turns
 from goalward.checkpoints.unified import comparable, unified_diff
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import FileChange, NetChanges, Undone
@@ -33,6 +33,9 @@ class LedgerView(JournalAccess):
     `everyone`, they leave out what is the user's or pulled. With `doubtful`, they include what is only
     presumed to be the user's. The start is the step `base`: for a plan's runner, that is where the task in
     hand began.
+
+    `as_shown` to a person, they also leave out what a rollback has spared because it may be the user's. As
+    evidence, that still counts against the agent.
     """
 
     def __init__(self, state: Path, folder: Path, goal_id: str) -> None:
@@ -60,12 +63,15 @@ class LedgerView(JournalAccess):
         since: str | None = None,
         everyone: bool = False,
         doubtful: bool = False,
+        as_shown: bool = False,
     ) -> tuple[FileChange, ...]:
         with self._open(write=False) as journal:
-            return self._described(journal, self._totalled(journal, turn, since, doubtful), everyone)
+            return self._described(
+                journal, self._totalled(journal, turn, since, doubtful, as_shown), everyone
+            )
 
     def net_changes(self) -> NetChanges:
-        files = self.files()
+        files = self.files(as_shown=True)
         return NetChanges(files[:_MOST_LISTED], len(files[_MOST_LISTED:]))
 
     def undone(self, last_turn: int) -> tuple[Undone, ...]:
@@ -75,7 +81,9 @@ class LedgerView(JournalAccess):
     def diff(self, turn: Turns = None, limit: int | None = None, *, everyone: bool = False) -> str:
         """At most `limit` characters, shared fairly between the files."""
         with self._open(write=False) as journal:
-            changes = changes_in(self._totalled(journal, turn, None), everyone=everyone)
+            changes = changes_in(
+                self._totalled(journal, turn, None, as_shown=not everyone), everyone=everyone
+            )
             is_private = self._tracker.privacy(journal)
             return unified_diff(
                 self._store.objects, changes, is_private, _MAX_DIFF if limit is None else limit
@@ -89,10 +97,11 @@ class LedgerView(JournalAccess):
         since: str | None = None,
         everyone: bool = False,
         doubtful: bool = False,
+        as_shown: bool = False,
     ) -> Versions:
         """Before and after; None is no file. Leaves out unchanged, ignored and unstored files."""
         with self._open(write=False) as journal:
-            changes = changes_in(self._totalled(journal, turn, since, doubtful), everyone=everyone)
+            changes = changes_in(self._totalled(journal, turn, since, doubtful, as_shown), everyone=everyone)
             return self._contents(journal, changes, wanted)
 
     def versions_since_turns(
@@ -187,7 +196,9 @@ class LedgerView(JournalAccess):
         entries = self._tracker.everything(journal) | self._undone(journal, tree)
         return {path: entry for path, entry in entries.items() if entry}
 
-    def _totalled(self, journal: Journal, turn: Turns, since: str | None, doubtful: bool = False) -> Totals:
+    def _totalled(
+        self, journal: Journal, turn: Turns, since: str | None, doubtful: bool = False, as_shown: bool = False
+    ) -> Totals:
         doubtful = doubtful and journal.has_steps(DOUBTFUL)
         counted: Callable[[list[Step]], Iterable[Step]] = _blaming if doubtful else iter
         if turn is not None:
@@ -195,6 +206,8 @@ class LedgerView(JournalAccess):
             return self._sum(counted([step for each in turns for step in own_steps(journal, each)]))
         if since is not None:
             return self._sum(counted(self._steps_since(journal, since)))
+        if as_shown and (spared := spared_steps(journal)):
+            return self._sum(_disowning(journal.steps(after=self.base), spared))
         totals, step, labels = self._added_up.pop(doubtful, ({}, 0, ""))  # a failure starts it afresh
         if labels != journal.get("relabelled"):
             totals, step = {}, self.base
@@ -228,6 +241,14 @@ class LedgerView(JournalAccess):
 
 def _blaming(steps: Iterable[Step]) -> Iterable[Step]:
     return (step._replace(reason="in_turn") if step.reason in DOUBTFUL else step for step in steps)
+
+
+def _disowning(steps: Iterable[Step], spared: Collection[int]) -> Iterable[Step]:
+    """A step that the agent has claimed since has another label."""
+    return (
+        step._replace(reason="disowned") if step.id in spared and step.reason in MAYBE_THE_USERS else step
+        for step in steps
+    )
 
 
 def _kind(change: Change) -> Literal["added", "modified", "deleted"]:
