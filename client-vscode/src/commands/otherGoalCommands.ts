@@ -6,6 +6,7 @@ import type { OtherGoals } from "../otherGoals";
 import type { CommandArguments, OtherGoal, Step, Worded } from "../protocol";
 import type { Server } from "../server/server";
 import type { Answers } from "../ui/answers";
+import { openChangesOf } from "../ui/changes";
 import { inWorktrees, stateFor, stepsFor } from "../ui/otherGoalRows";
 import { label, notice, oneLine, printable } from "../ui/text";
 import { ask, confirm } from "./asking";
@@ -70,6 +71,8 @@ export class OtherGoalCommands {
       return this.merge({ goal: goal.id, text: given }, `Merging "${oneLine(goal.objective ?? "", 40)}"`);
     } else if (name === "clear") {
       return this.clear(goal, given);
+    } else if (name === "diff" && !given && (await openChangesOf(this.server, goal))) {
+      return;
     }
     const input = given === undefined && INPUTS[name];
     const text = input ? await input({ status: goal, turns: [] }) : given;

@@ -2,10 +2,12 @@
 
 import * as vscode from "vscode";
 import type { FolderGoal, Goals } from "../goals";
+import type { OtherGoal } from "../protocol";
 import type { Server } from "../server/server";
 import { capitalized, oneLine } from "./text";
 
 const SCHEME = "goalward-change";
+const TITLE_CHARACTERS = 40;
 
 /** One turn of a goal, one task of a plan, or with neither, all since the start. */
 interface Part {
@@ -71,13 +73,30 @@ export async function openChanges(server: Server, goal: FolderGoal, part: Part =
     ]);
     await vscode.commands.executeCommand(
       "vscode.changes",
-      capitalized(nameOf(part) ?? "the goal's changes"),
+      capitalized(nameOf(part) ?? `changes: ${oneLine(goal.status.objective ?? "", TITLE_CHARACTERS)}`),
       files,
     );
   } else if (paths[0]) {
     await openChange(server, goal, { path: paths[0], ...part });
   }
   return paths.length > 0;
+}
+
+/** For a goal that no open folder shows. Returns whether it has changed anything. */
+export async function openChangesOf(server: Server, goal: OtherGoal): Promise<boolean> {
+  const paths = await server.request<string[]>("goalward/vscode/changed", { goal: goal.id });
+  // The time gives each look documents of its own, since VS Code would keep those of an earlier one.
+  const asked = { goal: goal.id, at: Date.now() };
+  const files = paths.map((path) => [
+    vscode.Uri.joinPath(vscode.Uri.file(goal.folder), path),
+    ...addresses(asked, path),
+  ]);
+  const what = goal.worktree && !goal.spare ? "To merge" : "Changes";
+  const title = `${what}: ${oneLine(goal.objective ?? "", TITLE_CHARACTERS)}`;
+  if (files.length > 0) {
+    await vscode.commands.executeCommand("vscode.changes", title, files);
+  }
+  return files.length > 0;
 }
 
 function nameOf({ turn, task }: Part): string | undefined {
@@ -91,8 +110,12 @@ async function changedPaths(server: Server, goal: FolderGoal, { turn, task }: Pa
 }
 
 function sides({ folder }: FolderGoal, { turn, task }: Part, path: string): vscode.Uri[] {
+  return addresses({ folder: folder.uri.toString(), turn, task }, path);
+}
+
+function addresses(asked: object, path: string): vscode.Uri[] {
   return [0, 1].map((side) => {
-    const query = JSON.stringify({ folder: folder.uri.toString(), turn, task, side });
+    const query = JSON.stringify({ ...asked, side });
     return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query });
   });
 }

@@ -7,7 +7,6 @@ from goalward.commands import arguments
 from goalward.commands.picking import goal_for, history, in_hand, worktree_goals
 from goalward.commands.request import Reply, Request
 from goalward.commands.table import COMMANDS
-from goalward.commands.task_work import work_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy
 from goalward.goal.state import Goal
@@ -97,19 +96,18 @@ def _report(store: GoalStore, goal: Goal) -> str:
     from goalward.views.report import report
 
     view = LedgerView(store.state, Path(goal.folder), goal.id)
-    files = view.files() if view.started() else None if goal.turn_count else ()
+    files = view.files(as_shown=True) if view.started() else None if goal.turn_count else ()
     return report(goal, store.turns(goal.id), files)
 
 
 def _diff(store: GoalStore, goal: Goal, asked: arguments.DiffArguments) -> str:
-    from goalward.checkpoints.view import LedgerView
+    from goalward.commands.goal_changes import changes_of
 
     if asked.turn != goal.turn_count + 1:  # that one holds what a cancelled or failed attempt changed
         require_turn(goal, asked.turn or 0)
-    work = work_of(goal, asked.turn, asked.task)
-    if goal.baseline is None and not goal.turn_count:
-        return ""
-    return LedgerView(store.state, Path(goal.folder), work.goal_id).diff(work.turns, everyone=asked.everyone)
+    history = store.history(Path(goal.folder))
+    changes = changes_of(store.state, goal, history, asked.turn, asked.task, everyone=asked.everyone)
+    return changes.diff() if changes else ""
 
 
 def require_turn(goal: Goal, turn: int) -> None:

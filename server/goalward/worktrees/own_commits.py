@@ -11,8 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from goalward.workspace.git.as_user import as_user, names
-from goalward.workspace.git.branch import current_branch
+from goalward.workspace.git.as_user import as_user, names, succeeds
+from goalward.workspace.git.branch import branches, current_branch
 from goalward.workspace.git.checkout import changed, contains
 from goalward.workspace.git.command import GitError, lines
 from goalward.worktrees.records import Worktree
@@ -39,6 +39,16 @@ def commits_ahead(worktree: Worktree, tip: str, target: str) -> Ahead:
     own = _commits(checkout, [tip], [target, *known]) or _taken_back(worktree, tip, target, known)
     not_own = set(ahead).difference(own)
     return Ahead(tip, target, own, [commit for commit in ahead if commit in not_own])
+
+
+def unmerged_commits(worktree: Worktree, tip: str) -> Ahead:
+    """Against the branch that the goal began from, unless the one that is checked out has them all."""
+    checkout, began = Path(worktree.repository), worktree.base_branch
+    places = [f"refs/heads/{began}"] * (began in branches(checkout))
+    places += ["HEAD"] * succeeds(checkout, "rev-parse", "--verify", "HEAD")
+    tip, *targets = as_user(checkout, "rev-parse", tip, *(places or [worktree.base])).split()
+    has_all = (target for target in targets if contains(checkout, target, tip))
+    return commits_ahead(worktree, tip, next(has_all, targets[0]))
 
 
 def stand_in(worktree: Worktree, ahead: Ahead, onto: str) -> str:

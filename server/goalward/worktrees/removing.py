@@ -14,11 +14,11 @@ from goalward.goal.text import counted, listed
 from goalward.views.commit_message import message_of_uncommitted
 from goalward.workspace.git.as_user import as_user, succeeds
 from goalward.workspace.git.branch import branches, current_branch
-from goalward.workspace.git.checkout import contains, head
+from goalward.workspace.git.checkout import head
 from goalward.workspace.git.command import GitError
 from goalward.worktrees import leftovers, rehearsal
 from goalward.worktrees.making import end_killed_merge, mend
-from goalward.worktrees.own_commits import Ahead, commits_ahead, lost_changes
+from goalward.worktrees.own_commits import Ahead, lost_changes, unmerged_commits
 from goalward.worktrees.records import Worktree, require_repository
 from goalward.worktrees.work import commit_work, hidden_edits, set_keys_apart, work_in
 
@@ -46,20 +46,10 @@ def unmerged(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:
 def _for_the_branch(worktree: Worktree, products: set[str]) -> list[str]:
     tips = [f"refs/heads/{worktree.branch}"] * (worktree.branch in branches(require_repository(worktree)))
     tips += [head(worktree.top)] if worktree.exists else []
-    commits = len({commit for tip in tips for commit in _unmerged_commits(worktree, tip).own})
+    commits = len({commit for tip in tips for commit in unmerged_commits(worktree, tip).own})
     files = work_in(worktree, products) if worktree.exists else []
     counts = {"commit": commits, "uncommitted file": len(files)}
     return [counted(count, noun) for noun, count in counts.items() if count]
-
-
-def _unmerged_commits(worktree: Worktree, tip: str) -> Ahead:
-    """Against the branch that the goal began from, unless the one that is checked out has them all."""
-    checkout, began = Path(worktree.repository), worktree.base_branch
-    places = [f"refs/heads/{began}"] * (began in branches(checkout))
-    places += ["HEAD"] * succeeds(checkout, "rev-parse", "--verify", "HEAD")
-    tip, *targets = as_user(checkout, "rev-parse", tip, *(places or [worktree.base])).split()
-    has_all = (target for target in targets if contains(checkout, target, tip))
-    return commits_ahead(worktree, tip, next(has_all, targets[0]))
 
 
 def left_dropped(worktree: Worktree, ahead: Ahead) -> str:
@@ -129,7 +119,7 @@ def remove(
 def _without_dropped(worktree: Worktree, branch: str, message: str) -> str:
     """Rebuilds the branch that is kept, so that merging it brings back nothing that the user dropped."""
     top = worktree.top
-    ahead = _unmerged_commits(worktree, head(top))
+    ahead = unmerged_commits(worktree, head(top))
     if not (ahead.own and ahead.dropped and branch.startswith(worktree.branch)):
         return ""
     places = [ahead.target]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -68,6 +68,12 @@ def with_hooks(worktree: Worktree, *arguments: str, hooks: bool = True) -> str:
     if not hooks:
         return as_user(worktree.top, "-c", f"core.hooksPath={os.devnull}", *arguments)
     return as_user(worktree.top, *arguments, env=hooks_environment(worktree))
+
+
+def announce(top: Path, paths: Collection[str], env: Mapping[str, str]) -> None:
+    """The index lists them without their content, so that `git diff` compares them too."""
+    if paths:
+        as_user(top, "add", "--intent-to-add", *_FROM_STDIN, stdin=_literally(paths), env=env)
 
 
 def unstage(top: Path, paths: Collection[str], commit: str = "HEAD") -> None:

@@ -1,0 +1,54 @@
+"""The changes that a person is shown for a goal, as a patch or file by file. Blocking."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from goalward.checkpoints.view import LedgerView
+from goalward.commands.task_work import Work, work_of
+from goalward.goal.state import Goal
+from goalward.worktrees.preview import MergePreview
+from goalward.worktrees.records import worktree_at
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """As the checkpoints have them."""
+
+    view: LedgerView
+    turns: tuple[int, ...] | None
+    everyone: bool
+
+    def diff(self) -> str:
+        return self.view.diff(self.turns, everyone=self.everyone)
+
+    def paths(self) -> list[str]:
+        return [file.path for file in self.view.files(self.turns, everyone=self.everyone, as_shown=True)]
+
+    def versions(self, path: str) -> tuple[bytes | None, bytes | None]:
+        found = self.view.versions(path.__eq__, self.turns, everyone=self.everyone, as_shown=True)
+        return found.get(path, (None, None))
+
+
+def changes_of(
+    state: Path,
+    goal: Goal,
+    history: Sequence[Goal],
+    turn: int | None = None,
+    task: str | None = None,
+    *,
+    everyone: bool = False,
+) -> Recorded | MergePreview | None:
+    """`history` has the goals of its folder, newest first. None is for a goal that has not begun.
+
+    All of a worktree's latest goal is what its merge will bring, for as long as there is something to merge.
+    """
+    work, folder = work_of(goal, turn, task), Path(goal.folder)
+    if goal.baseline is None and not goal.turn_count:
+        return None
+    is_all = work == Work(goal.id, None) and not everyone and history[0].id == goal.id
+    if is_all and (worktree := worktree_at(state, folder)) and worktree.exists:
+        preview = MergePreview(state, worktree, history)
+        if not worktree.merged_at or preview.paths():
+            return preview
+    return Recorded(LedgerView(state, folder, work.goal_id), work.turns, everyone)
