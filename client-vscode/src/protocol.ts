@@ -2,6 +2,9 @@
 
 export type StatusKind = "none" | "active" | "waiting" | "paused" | "blocked" | "review" | "done" | "cleared";
 
+export type Result = "proven" | "not proven" | "out of date";
+export type Proof = "proven" | "checked" | "judged";
+
 export interface Question {
   id: string;
   kind: string;
@@ -12,6 +15,7 @@ export interface Question {
   labels: string[];
   path: string | null;
   line: number | null;
+  weakens: boolean;
 }
 
 export interface Status {
@@ -19,6 +23,9 @@ export interface Status {
   folder: string;
   objective: string | null;
   status: StatusKind;
+  headline: string;
+  result: Result | null;
+  meaning: string;
   cause: string | null;
   reason: string | null;
   phase: string | null;
@@ -30,22 +37,21 @@ export interface Status {
   questions: Question[];
   warnings: string[];
   next: string[];
-  proof: "proven" | "checked" | "judged" | null;
+  proof: Proof | null;
   proof_facts: string[];
   last_verdict: string | null;
   turn_number: number;
-  turn_limit: number | null;
+  turn_text: string;
   tokens_used: number;
   tokens_estimated: boolean;
   token_budget: number | null;
   waiting_until: number | null;
   failures: number | null;
   best_turn: number | null;
-  failure_trend: number[];
   /** The rest is for the extension alone. */
-  bars: string;
+  trend: string;
   position: string;
-  tasks: { id: string; title: string; status: string; note: string; begun: boolean }[];
+  tasks: { id: string; title: string; status: string; note: string; proof: Proof | null; begun: boolean }[];
   buttons: Step[];
   applies: string[];
 }
@@ -99,6 +105,7 @@ export interface Finding {
   line: number | null;
   severity: "weakens" | "changes";
   cleared: string | null;
+  accepted: boolean;
 }
 
 export interface Turn {
@@ -109,6 +116,7 @@ export interface Turn {
   files: FileChange[];
   checks: CheckResult[];
   findings: Finding[];
+  proof: Proof | null;
   undone: boolean;
   undone_files: string[];
 }
@@ -155,7 +163,6 @@ export interface RequestState {
 
 export const HOST_AGENT = "vscode";
 export const CHAT_AGENT = "chat";
-export const WAITS_IN_CHAT = "The agent waits for you in the chat.";
 
 export function isEditorChat(agent: string | null | undefined): boolean {
   return agent === CHAT_AGENT || agent?.split(":")[0] === HOST_AGENT;

@@ -9,9 +9,34 @@ const told = (before: Status | undefined, now: Status) =>
   newsOf(before, now).map(({ text, steps }) => [text, ...steps.map((step) => step.text ?? step.title)]);
 
 test("a goal that is done is announced once, with its next steps", () => {
-  const done = status({ status: "done", reason: "All pass.", next: ["show", "diff", "set"] });
-  assert.deepEqual(told(status(), done), [["Goal done: All pass.", "Show Goal Page", "Show Diff"]]);
+  const done = status({
+    status: "done",
+    meaning: "It works.",
+    reason: "Met.",
+    next: ["show", "diff", "set"],
+  });
+  assert.deepEqual(told(status(), done), [
+    ["Goal done, proven: It works. Met.", "Show Goal Page", "Show Diff"],
+  ]);
   assert.deepEqual(told(done, done), []);
+  assert.deepEqual(told(done, status({ status: "done", result: "out of date" })), []);
+});
+
+test("work that is not proven is a warning, and leads with the way to prove it", () => {
+  const buttons = [{ title: "Ask for a Test", command: "goalward.subgoal" }];
+  const [news] = newsOf(status(), status({ status: "done", result: "not proven", buttons, next: ["diff"] }));
+  assert.match(news?.text ?? "", /^Goal done, not proven: /);
+  assert.deepEqual([news?.level, news?.steps[0]?.title], ["warning", "Ask for a Test"]);
+});
+
+test("of several findings, the notification names the one that weakens a check", () => {
+  const questions = [
+    question("1", "finding"),
+    { ...question("2", "finding"), text: "Skips.", weakens: true },
+  ];
+  assert.deepEqual(told(status(), status({ status: "review", questions })), [
+    ["Goal needs review: Skips. (and 1 more to decide)", "Review"],
+  ]);
 });
 
 test("old news is not told, nor what the user did", () => {

@@ -6,7 +6,7 @@ import { question, status } from "./status";
 
 function other(changes: Partial<OtherGoal> = {}): OtherGoal {
   const place = { workspace: "/work/shop", worktree: "/state/shop-1", branch: "goalward/fix-1" };
-  return { ...status(), id: "g1", ...place, here: true, spare: false, ...changes };
+  return { ...status(changes), id: "g1", ...place, here: true, spare: false, ...changes };
 }
 
 test("a goal is offered only what works from afar", () => {
@@ -39,6 +39,11 @@ test("of this window's unmerged worktrees, the one that needs the user comes fir
     inWorktrees(goals).map(({ id }) => id),
     ["blocked", "done", "working"],
   );
+});
+
+test("a goal that waits to be merged says whether it is proven", () => {
+  const row = rowOf(other({ status: "done", result: "not proven" }));
+  assert.deepEqual([row.icon, row.children?.[0]?.label], ["unverified", "Not proven, ready to merge"]);
 });
 
 test("only this window's goals are announced, and a done one offers its merge", () => {

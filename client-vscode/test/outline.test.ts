@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Turn } from "../src/protocol";
+import type { Proof, Result, Turn } from "../src/protocol";
 import { outline } from "../src/ui/outline";
 import type { Row } from "../src/ui/row";
 import { figuresOf, stepsOf } from "../src/ui/summary";
@@ -14,6 +14,7 @@ const turn = (number: number, changes: Partial<Turn>): Turn => ({
   files: [],
   checks: [],
   findings: [],
+  proof: null,
   undone: false,
   undone_files: [],
   ...changes,
@@ -46,9 +47,9 @@ test("the view has the state, the questions, the contract, and the latest turn f
     "  Check | pytest",
     "Subgoals",
     "  1. add a test",
-    "Turn 2 | continue · your message",
+    "Turn 2 | not done · your message",
     "  a.py | +2 −1",
-    "Turn 1 | continue",
+    "Turn 1 | not done",
     "  One fails.",
     "  pytest | timed out",
   ]);
@@ -75,7 +76,7 @@ test("failures are counted for the goal, each turn and each check", () => {
     lines(outline({ status: status({ failures: 3 }), turns: [turn(1, { checks })] })).slice(1),
     [
       "Working | turn 2/20 · 3 failing · 12.4k tokens",
-      "Turn 1 | continue · 2 failing tests, 1 error",
+      "Turn 1 | not done · 2 failing tests, 1 error",
       "  pytest | 2 failing tests",
       "  ruff | 1 error",
     ],
@@ -108,9 +109,12 @@ test("a finished goal shows its proof, and a running one does not", () => {
   };
   const shown = (kind: "done" | "active") =>
     lines(outline({ status: status({ status: kind, ...proof }), turns: [] })).filter((line) =>
-      /Proven|tabs/.test(line),
+      /proven|tabs/i.test(line),
     );
-  assert.deepEqual(shown("done"), ["Proven", "  1 new test fails before and passes after: tabs."]);
+  assert.deepEqual(shown("done"), [
+    "Done, proven | turn 2/20 · 12.4k tokens",
+    "  1 new test fails before and passes after: tabs.",
+  ]);
   assert.deepEqual(shown("active"), []);
 });
 
@@ -118,31 +122,84 @@ test("a review has each file's findings together, each once, and the changes sin
   const finding = (id: string, path: string, line: number) => ({
     ...question(id, "finding"),
     brief: `Skips ${id}.`,
+    weakens: true,
     path,
     line,
   });
   const questions = [finding("q1", "t/a.py", 3), finding("q2", "b.py", 1), finding("q3", "t/a.py", 9)];
   const findings = [
-    { message: "Skips q2.", path: "b.py", line: 1, severity: "weakens" as const, cleared: null },
+    {
+      message: "Skips q2.",
+      path: "b.py",
+      line: 1,
+      severity: "weakens" as const,
+      cleared: null,
+      accepted: false,
+    },
   ];
   const rows = outline({
-    status: status({ status: "review", questions, bars: "█▁", failure_trend: [2, 0] }),
+    status: status({ status: "review", questions, trend: "2 → 0" }),
     turns: [turn(1, { outcome: "review", findings })],
     changes: { files: [{ path: "t/a.py", change: "modified", added: 2, removed: 0 }], more: 0 },
   }).slice(2);
   assert.deepEqual(lines(rows), [
-    "a.py | 2 findings · t",
+    "a.py | weakens the checks · t",
     "  Skips q1. | line 3",
     "  Skips q3. | line 9",
-    "b.py | 1 finding",
+    "b.py | weakens the checks",
     "  Skips q2. | line 1",
-    "█▁ | failing: 2 → 0",
+    "Failures | 2 → 0",
     "Changes | 1 file since the start",
     "  a.py | +2 −0 · t",
-    "Turn 1 | review",
+    "Turn 1 | needs review",
   ]);
   assert.deepEqual([rows[0]?.menu?.text, rows[1]?.children?.[0]?.menu?.text], ['"t/a.py"', "q2"]);
   assert.deepEqual(rows[1]?.click, { command: "goalward.openChange", path: "b.py", line: 1 });
+});
+
+test("nothing is green unless it is proven, and still so", () => {
+  const checks = [{ command: "pytest", outcome: "passed" as const, output: "" }];
+  const changes = { files: [{ path: "a.py", change: "added" as const, added: 1, removed: 0 }], more: 0 };
+  const view = (result: Result, proof: Proof) => {
+    const tasks = [{ id: "T1", title: "Parse", status: "done", note: "", proof, begun: true }];
+    const turns = [turn(1, { outcome: "done", checks, proof })];
+    return outline({ status: status({ status: "done", result, proof, tasks }), turns, changes });
+  };
+  assert.equal(JSON.stringify(view("proven", "proven")).match(/Passed/g)?.length, 4);
+  assert.doesNotMatch(
+    JSON.stringify([view("not proven", "checked"), view("out of date", "proven")]),
+    /Passed/,
+  );
+  assert.deepEqual(
+    lines(view("out of date", "proven")).filter((line) => line.includes("out of date")),
+    [
+      "Done, out of date | turn 2/20 · 12.4k tokens",
+      "Evidence | out of date",
+      "Changes | out of date",
+      "Turn 1 | done, out of date",
+    ],
+  );
+});
+
+test("a skip looks unlike a harmless change in the same file, and no Accept takes both", () => {
+  const at = (id: string, weakens: boolean) => ({ ...question(id, "finding"), path: "a.py", weakens });
+  const review = status({ status: "review", questions: [at("q1", true), at("q2", false)] });
+  const file = outline({ status: review, turns: [] })[2];
+  assert.deepEqual([file?.description, file?.menu], ["weakens the checks", undefined]);
+  assert.deepEqual(
+    file?.children?.map(({ icon, menu }) => [icon, menu?.text]),
+    [
+      ["error", "q1"],
+      ["edit", "q2"],
+    ],
+  );
+});
+
+test("a finding that you have accepted does not come back as a warning", () => {
+  const skip = { message: "Skips.", path: "a.py", line: 1, severity: "weakens" as const, cleared: null };
+  const turns = [turn(1, { outcome: "done", findings: [{ ...skip, accepted: true }] })];
+  const row = outline({ status: status({ status: "done" }), turns }).at(-1)?.children?.[0];
+  assert.deepEqual([row?.description, row?.icon, row?.color], ["accepted by you", "check", undefined]);
 });
 
 test("nothing of an undone turn is green", () => {

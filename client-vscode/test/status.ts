@@ -1,11 +1,17 @@
 import type { Question, Status } from "../src/protocol";
 
 export function status(changes: Partial<Status> = {}): Status {
+  const { status = "active" } = changes;
+  const result = changes.result ?? (status === "done" ? "proven" : null);
+  const words = { active: "working", review: "needs review", done: `done, ${result}` };
   return {
     id: "g1",
     folder: "/project",
     objective: "Fix the parser",
-    status: "active",
+    status,
+    headline: words[status as keyof typeof words] ?? status,
+    result,
+    meaning: "",
     cause: null,
     reason: "",
     phase: "working",
@@ -21,15 +27,14 @@ export function status(changes: Partial<Status> = {}): Status {
     proof_facts: [],
     last_verdict: null,
     turn_number: 2,
-    turn_limit: 20,
+    turn_text: "turn 2/20",
     tokens_used: 12_400,
     tokens_estimated: false,
     token_budget: null,
     waiting_until: null,
     failures: null,
     best_turn: null,
-    failure_trend: [],
-    bars: "",
+    trend: "",
     position: "",
     tasks: [],
     buttons: [],
@@ -40,5 +45,6 @@ export function status(changes: Partial<Status> = {}): Status {
 
 export function question(id: string, kind: string, choices = ["yes", "no"]): Question {
   const labels = choices.map((choice) => choice.toUpperCase());
-  return { id, kind, text: `A ${kind}?`, brief: `A ${kind}?`, choices, labels, path: null, line: null };
+  const text = `A ${kind}?`;
+  return { id, kind, text, brief: text, choices, labels, path: null, line: null, weakens: false };
 }

@@ -28,12 +28,21 @@ const line =
 export const INPUTS: Record<string, Input> = {
   draft: line("Draft a contract from one sentence", "Move auth from cookies to JWT"),
   subgoal: line("Add a subgoal", "add a regression test for expired tokens"),
-  say: line("A message to the agent", "It goes ahead of the next continuation"),
+  say: reply,
   wait: line("Wait for a process, a time or a command", '1234, or --for 5m, or --until "gh pr checks"'),
   resume: raisedLimit,
   answer: pickAnswer,
   rollback: pickTurn,
 };
+
+/** The box closes the notification that asked, so it repeats what the user is answering. */
+async function reply(goal: GoalRecord | undefined, value?: string): Promise<string | undefined> {
+  const asked = goal?.status.status === "blocked" ? notice(goal.status.reason ?? "") : "";
+  const words = asked
+    ? { title: "Reply to the agent", prompt: label(asked, 600) }
+    : { title: "A message to the agent", placeHolder: "It goes ahead of the next continuation" };
+  return (await vscode.window.showInputBox({ ...words, value, ignoreFocusOut: true }))?.trim() || undefined;
+}
 
 const LIMIT_FLAGS: Record<string, string> = { tokens: "--tokens", time: "--max-time", cost: "--max-cost" };
 

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { FolderGoal, Goals } from "../goals";
 import type { GoalRecord, Status, Step } from "../protocol";
 import { outdated } from "../ui/news";
-import { answersTo, figuresOf, stateOf, stepsOf } from "../ui/summary";
+import { answersTo, figuresOf, stepsOf } from "../ui/summary";
 import { label } from "../ui/text";
 
 export type Item = vscode.QuickPickItem & { step: Step };
@@ -30,7 +30,7 @@ export async function offerNextSteps(goal: FolderGoal, goals: Goals): Promise<vo
   const steps = [...stepsOf(status), { title: "Open the Goal View", command: "goalward.view.focus" }];
   const items = [...answerItems(status), ...steps.map((step) => ({ label: step.title, step }))];
   const picked = await vscode.window.showQuickPick(items, {
-    title: `Goal ${stateOf(status)} · ${figuresOf(status)}`,
+    title: `Goal ${status.headline} · ${figuresOf(status)}`,
     placeHolder: label(status.reason || status.objective || ""),
   });
   takeStep(picked?.step, goal, goals);

@@ -4,7 +4,7 @@ import type { AgentActivity } from "./activity";
 import { outline } from "./outline";
 import type { Row } from "./row";
 import { isStuck, needsUser } from "./summary";
-import { notice, oneLine, printable } from "./text";
+import { capitalized, notice, oneLine, printable } from "./text";
 
 /** A row's buttons pass it to their command. So does the view's toolbar, with whichever row has the focus. */
 export interface Node {
@@ -41,7 +41,7 @@ export function showGoalView(
   function update(): void {
     const value = goals.all().filter(({ status }) => needsUser(status)).length;
     view.badge = value ? { value, tooltip: "A goal needs you" } : undefined;
-    view.message = folders().length === 1 ? goals.all().map(whyStuck).join("") : "";
+    view.message = folders().length === 1 ? goals.all().map(messageOf).join("") : "";
     changed.fire();
   }
 
@@ -60,6 +60,11 @@ export function showGoalView(
 }
 
 /** A row would cut this off, and the view's message wraps. */
+function messageOf(goal: FolderGoal): string {
+  const { result, meaning } = goal.status;
+  return result ? notice(`${capitalized(result)}. ${meaning}`) : whyStuck(goal);
+}
+
 function whyStuck({ status }: FolderGoal): string {
   return isStuck(status) ? notice(status.reason ?? "") : "";
 }

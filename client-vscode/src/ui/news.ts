@@ -1,7 +1,7 @@
 // What a change of status is worth telling the user. A goal that stops gets one notification, not several.
 
 import type { Question, Status, Step } from "../protocol";
-import { answersTo, needsUser, stateOf, stepsOf } from "./summary";
+import { answersTo, needsUser, stepsOf } from "./summary";
 import { oneLine } from "./text";
 
 export interface News {
@@ -47,17 +47,22 @@ function newQuestions(before: Status | undefined, now: Status): News[] {
 
 function ending(now: Status): News[] {
   const question =
-    now.questions.find(({ kind }) => kind === "violation" || kind === "taken") ?? now.questions[0];
-  const heading = `Goal ${stateOf({ ...now, phase: null })}`; // a notification outlives the phase
-  if (now.status === "done") {
-    return [{ level: "info", text: `${heading}: ${now.reason}`, steps: stepsOf(now).slice(0, 2) }];
+    now.questions.find(({ kind }) => kind === "violation" || kind === "taken") ??
+    now.questions.find(({ weakens }) => weakens) ??
+    now.questions[0];
+  // A notification outlives "pausing".
+  const heading = `Goal ${now.status === "paused" ? now.status : now.headline}`;
+  if (now.result) {
+    const level = now.result === "proven" ? "info" : "warning";
+    return [{ level, text: `${heading}: ${now.meaning} ${now.reason}`, steps: stepsOf(now).slice(0, 2) }];
   }
   if (question && (now.status === "review" || now.cause === "boundary")) {
     // Findings are decided beside their diffs.
     const looks = question.kind === "finding" || now.questions.length > 1;
     const several = now.status === "review" && now.questions.length > 1;
     const steps = several ? [REVIEW] : [...(looks ? [REVIEW] : []), ...answers(question)];
-    return [{ level: "warning", text: `${heading}: ${several ? now.reason : question.text}`, steps }];
+    const others = several ? ` (and ${now.questions.length - 1} more to decide)` : "";
+    return [{ level: "warning", text: `${heading}: ${question.text}${others}`, steps }];
   }
   if (needsUser(now) && now.cause !== "user") {
     return [{ level: "warning", text: `${heading}: ${now.reason}`, steps: stepsOf(now).slice(0, 3) }];
@@ -78,5 +83,5 @@ export function outdated(step: Step, then: Status, now: Status | undefined): str
   const same = (["status", "cause", "turn_number"] as const).every((key) => now[key] === then[key]);
   return same || stops || HARMLESS.test(step.command)
     ? undefined
-    : `The goal has moved on, so nothing was done. Its state now: ${stateOf(now)}.`;
+    : `The goal has moved on, so nothing was done. Its state now: ${now.headline}.`;
 }

@@ -5,7 +5,7 @@ import type { OtherGoal, StatusKind, Step } from "../protocol";
 import { type News, newsOf } from "./news";
 import { questionRow } from "./reviewRows";
 import type { Row } from "./row";
-import { figuresOf, iconOf, needsUser, stateOf } from "./summary";
+import { figuresOf, lookOf, needsUser } from "./summary";
 import { capitalized } from "./text";
 
 const TITLES = {
@@ -33,7 +33,6 @@ const ACTIONS: Partial<Record<StatusKind, Action[]>> = {
   done: ["merge"],
 };
 const COLORS: Partial<Record<StatusKind, string>> = {
-  done: "testing.iconPassed",
   blocked: "testing.iconFailed",
   review: "list.warningForeground",
 };
@@ -64,9 +63,9 @@ export function stepsFor(goal: OtherGoal): Step[] {
 
 export function stateFor(goal: OtherGoal): string {
   if (goal.status !== "done") {
-    return stateOf(goal);
+    return goal.headline;
   }
-  return goal.spare ? "merged" : "ready to merge";
+  return goal.spare ? "merged" : `${goal.result}, ready to merge`;
 }
 
 /** The unmerged goals in this window's worktrees: first those that need the user, then the done ones. */
@@ -93,8 +92,7 @@ export function rowOf(goal: OtherGoal, severalFolders = false): Row {
     label: goal.objective ?? "",
     description: place.filter(Boolean).join(" · "),
     tooltip: [goal.objective, goal.branch, goal.folder, goal.id].filter(Boolean).join("\n"),
-    icon: goal.spare ? "git-merge" : iconOf(goal),
-    color: goal.spare ? undefined : COLORS[goal.status],
+    ...(goal.spare ? { icon: "git-merge" } : { color: COLORS[goal.status], ...lookOf(goal) }),
     children: [
       ...[state, ...(goal.spare ? [] : reason)].map((row) => ({ ...row, icon: "blank", click: menu })),
       ...(goal.spare ? [] : questions),

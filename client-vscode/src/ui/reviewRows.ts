@@ -1,20 +1,33 @@
 // The rows that a review needs: what was proven, what there is to decide, and what has changed.
 
 import type { FileChange, GoalRecord, Question, Status } from "../protocol";
-import { ATTENTION, PASSED, type Row } from "./row";
+import { ATTENTION, type Look, type Row } from "./row";
+import { RESULT_LOOKS, resultOf } from "./summary";
 import { capitalized, counted } from "./text";
 
 const CHANGE_ICONS = { added: "diff-added", modified: "diff-modified", deleted: "diff-removed" };
 const MOST_FILES = 100;
+export const WEAKENS: Look = { icon: "error", color: "list.errorForeground" };
+export const ALTERS: Look = { icon: "edit" };
 
-export function proofRows({ status, proof, proof_facts }: Status): Row[] {
+/** A goal that is done has its result in its state's row, and one in review has it here. */
+export function proofRows({ status, result, proof, proof_facts }: Status): Row[] {
   if (!proof || (status !== "done" && status !== "review")) return [];
-  const look = proof === "proven" ? { ...PASSED, icon: "verified" } : { icon: "unverified" };
+  const soFar = resultOf(proof);
+  const heading = result
+    ? { label: "Evidence", icon: "beaker", ...faded(result === "out of date", "proof") }
+    : { label: capitalized(soFar), ...RESULT_LOOKS[soFar] };
   const children = proof_facts.map((label, index) => ({ key: `${index}`, label, icon: "circle-small" }));
-  return [{ key: "proof", label: capitalized(proof), tooltip: proof_facts.join("\n"), children, ...look }];
+  return [{ key: "proof", tooltip: proof_facts.join("\n"), children, ...heading }];
 }
 
-/** A file's row decides all of its findings. */
+/** VS Code keeps a row open for as long as its key is the same. */
+function faded(outOfDate: boolean, key: string): Partial<Row> {
+  const look = { ...RESULT_LOOKS["out of date"], description: "out of date", collapsed: true };
+  return outOfDate ? { key: `${key} out of date`, ...look } : {};
+}
+
+/** A file's row decides all of its findings, unless that would accept a weakening along with something harmless. */
 export function questionRows(questions: Question[]): Row[] {
   const groups = new Map<string, [Question, ...Question[]]>();
   for (const question of questions) {
@@ -26,11 +39,13 @@ export function questionRows(questions: Question[]): Row[] {
     if (first.kind !== "finding" || !first.path) {
       return questionRow(first);
     }
+    const weakening = group.filter(({ weakens }) => weakens).length;
+    const alike = weakening === 0 || weakening === group.length;
     return {
       key,
-      ...named(first.path, counted(group.length, "finding")),
-      ...ATTENTION,
-      menu: { kind: "decision", text: `"${first.path}"` },
+      ...named(first.path, weakening ? "weakens the checks" : counted(group.length, "changed expectation")),
+      ...(weakening ? WEAKENS : ALTERS),
+      menu: alike ? { kind: "decision", text: `"${first.path}"` } : undefined,
       click: questionRow(first).click,
       children: group.map(questionRow),
     };
@@ -38,13 +53,14 @@ export function questionRows(questions: Question[]): Row[] {
 }
 
 /** A row shows only the start of its text, so what would run something is answered after a click. */
-export function questionRow({ id, kind, text, brief, path, line }: Question): Row {
+export function questionRow({ id, kind, text, brief, path, line, weakens }: Question): Row {
   const row = { key: `question ${id}`, label: brief, tooltip: text, ...ATTENTION, icon: "question" };
   const decides = kind === "finding" || kind === "result";
   const shows = kind === "finding" && path;
   return {
     ...row,
-    ...(shows ? { description: line ? `line ${line}` : undefined, icon: "circle-small" } : {}),
+    ...(kind === "finding" ? { color: undefined, ...(weakens ? WEAKENS : ALTERS) } : {}),
+    description: shows && line ? `line ${line}` : undefined,
     menu: decides ? { kind: "decision", text: id } : undefined,
     click: shows
       ? { command: "goalward.openChange", path, line: line ?? undefined }
@@ -61,6 +77,7 @@ export function changesRows({ status, changes }: GoalRecord): Row[] {
       label: "Changes",
       description: `${counted(changes.files.length + changes.more, "file")} since the start`,
       icon: "diff-multiple",
+      ...faded(status.result === "out of date", "changes"),
       menu: { kind: "changes", text: "" },
       children: fileRows(changes.files, undefined, changes.more),
     },

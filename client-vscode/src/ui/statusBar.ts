@@ -4,7 +4,7 @@ import type { OtherGoals } from "../otherGoals";
 import type { Status } from "../protocol";
 import type { Server } from "../server/server";
 import { inWorktrees, stateFor } from "./otherGoalRows";
-import { figuresOf, iconOf, needsUser, stateOf } from "./summary";
+import { figuresOf, lookOf, needsUser } from "./summary";
 import { label, oneLine } from "./text";
 
 export function showStatusBar(server: Server, goals: Goals, others: OtherGoals): vscode.Disposable {
@@ -16,16 +16,16 @@ export function showStatusBar(server: Server, goals: Goals, others: OtherGoals):
     const [behind] = !goal || goal.status.status === "done" ? inWorktrees(others.all) : [];
     const shown = behind ?? goal?.status;
     const stopped = server.state === "stopped" && vscode.workspace.isTrusted;
-    const warn = stopped || (shown && needsUser(shown));
+    const warn = stopped || (shown && (needsUser(shown) || shown.result === "not proven"));
     item.backgroundColor = warn ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
     if (behind) {
-      item.text = `$(${iconOf(behind)}) Background goal: ${stateFor(behind)} · ${figuresOf(behind)}`;
+      item.text = `$(${lookOf(behind).icon}) Background goal: ${stateFor(behind)} · ${figuresOf(behind)}`;
       item.tooltip = tooltipOf(behind);
       item.command = { title: "Next Steps", command: "goalward.nextSteps", arguments: [{ goal: behind.id }] };
     } else if (goal) {
       const { status, folder } = goal;
       const name = folders().length > 1 ? ` in ${label(folder.name, 20)}` : "";
-      item.text = `$(${iconOf(status)}) Goal${name}: ${stateOf(status)} · ${figuresOf(status)}`;
+      item.text = `$(${lookOf(status).icon}) Goal${name}: ${status.headline} · ${figuresOf(status)}`;
       item.tooltip = tooltipOf(status);
       item.command = "goalward.nextSteps";
     } else if (!vscode.workspace.isTrusted) {
@@ -55,9 +55,9 @@ export function showStatusBar(server: Server, goals: Goals, others: OtherGoals):
 }
 
 /** A plain string, which VS Code does not read as Markdown. */
-function tooltipOf({ objective, reason, last_verdict, proof, proof_facts }: Status): string {
+function tooltipOf({ objective, reason, last_verdict, meaning, proof_facts }: Status): string {
   const verdict = last_verdict && `Last verdict: ${last_verdict}`;
-  const shown = proof && `Proof: ${proof}. ${proof_facts[0] ?? ""}`;
-  const lines = [objective, reason && !last_verdict?.includes(reason) ? reason : null, verdict, shown];
+  const why = meaning || (reason && !last_verdict?.includes(reason) ? reason : null);
+  const lines = [objective, why, proof_facts[0] === meaning ? null : proof_facts[0], verdict];
   return lines.flatMap((line) => (line ? [oneLine(line, 400)] : [])).join("\n\n");
 }

@@ -3,12 +3,14 @@
 import {
   CHAT_AGENT,
   type CheckResult,
+  type Proof,
   type Question,
+  type Result,
   type Status,
   type StatusKind,
   type Step,
-  WAITS_IN_CHAT,
 } from "../protocol";
+import type { Look } from "./row";
 import { counted } from "./text";
 
 export const ICONS: Record<StatusKind, string> = {
@@ -20,6 +22,13 @@ export const ICONS: Record<StatusKind, string> = {
   review: "eye",
   done: "pass-filled",
   cleared: "target",
+};
+
+/** Only a proof that still stands is green. */
+export const RESULT_LOOKS: Record<Result, Look> = {
+  proven: { icon: "verified-filled", color: "testing.iconPassed" },
+  "not proven": { icon: "unverified", color: "list.warningForeground" },
+  "out of date": { icon: "history", color: "disabledForeground" },
 };
 
 const TITLES: Record<string, string> = {
@@ -41,34 +50,24 @@ const TITLES: Record<string, string> = {
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const count = (tokens: number) => compact.format(tokens).replace("K", "k");
 
-export function stateOf(status: Status): string {
-  if (status.status === "active" && waitsForUser(status)) {
-    return "waiting for you";
-  }
-  if (status.status === "paused" && status.phase === "working") {
-    return "pausing";
-  }
-  if (status.status === "active") {
-    return status.phase === "diffing" ? "checking" : (status.phase ?? "active");
-  }
-  return status.status === "review" ? "needs review" : status.status;
+/** Of one turn or one task. */
+export function resultOf(proof: Proof | null, outOfDate = false): Result {
+  return outOfDate ? "out of date" : proof === "proven" ? "proven" : "not proven";
 }
 
-export function iconOf(status: Status): string {
-  return status.status === "active" && waitsForUser(status) ? "bell-dot" : ICONS[status.status];
+export function lookOf(status: Status): Look {
+  if (status.result) {
+    return RESULT_LOOKS[status.result];
+  }
+  return { icon: waitsForUser(status) ? "bell-dot" : ICONS[status.status] };
 }
 
 export function figuresOf(status: Status): string {
   const budget = status.token_budget ? `/${count(status.token_budget)}` : "";
   const tokens = `${status.tokens_estimated ? "~" : ""}${count(status.tokens_used)}${budget} tokens`;
   const until = status.waiting_until ? `until ${moment(status.waiting_until)}` : "";
-  const failing = status.failures ? `${status.bars} ${status.failures} failing`.trim() : "";
-  // In a plan, the limit is that of the task in hand.
-  const between = status.tasks.length > 0 && !status.position && !status.phase;
-  const turn = between
-    ? counted(status.turn_number, "turn")
-    : `turn ${status.turn_number}/${status.turn_limit}`;
-  return [until, status.position, turn, failing, tokens].filter(Boolean).join(" · ");
+  const failing = status.failures ? `${status.failures} failing` : "";
+  return [until, status.position, status.turn_text, failing, tokens].filter(Boolean).join(" · ");
 }
 
 /** As in "2 failing tests, 1 error". Empty if the checks' output gives no count. */
@@ -97,8 +96,8 @@ export function isStuck(status: Status): boolean {
   return needsUser(status) && status.questions.length === 0 && status.status !== "active";
 }
 
-function waitsForUser({ reason, questions }: Status): boolean {
-  return reason === WAITS_IN_CHAT || questions.some(({ kind }) => kind === "permission");
+function waitsForUser({ headline }: Status): boolean {
+  return headline === "waiting for you";
 }
 
 /** The first button is the highlighted one, which should not wave a weakened test through. */

@@ -14,6 +14,7 @@ from goalward.lsp.goal_files.goal_file import GoalFile
 from goalward.lsp.layout import Layout
 from goalward.lsp.messages import brief_status
 from goalward.lsp.status.pages import KeptPage
+from goalward.views.headline import WRITE_A_TEST, lacks_a_test, mark, result
 from goalward.views.standing import Results, criteria_met
 
 MOST_COMMENTS = 100
@@ -33,21 +34,26 @@ def goal_controls(goal: Goal, top: int, folder_uri: str) -> Iterator[Control]:
     for name, title in TITLES.items():
         if goal.status.kind in COMMANDS[name].applies and (name != "diff" or goal.turn_count):
             yield Control(top, command(title, name, folder_uri))
+    if lacks_a_test(goal):
+        yield Control(top, command("Ask for a test", "subgoal", folder_uri, text=WRITE_A_TEST))
     yield Control(top, command(brief_status(goal), "show", folder_uri))
 
 
 def page_controls(goal: Goal, results: Results, layout: Layout, folder_uri: str) -> Iterator[Control]:
     yield from goal_controls(goal, layout.objective.start.line, folder_uri)
-    for check, result in results.items():
+    for check, last in results.items():
         if where := layout.checks.get(check):
-            yield Control(where.start.line, command(str(result), "show", folder_uri), where.end.line)
+            yield Control(where.start.line, command(str(last), "show", folder_uri), where.end.line)
 
 
 def _rulings(goal: Goal, layout: Layout, folder_uri: str) -> Iterator[Control]:
     """The page has these in its text."""
+    found = result(goal)
     for name, met in criteria_met(goal).items():
         if (where := layout.criteria.get(name)) and where != layout.objective:
-            title = "✓ met" if met else "✗ not met"
+            title = (
+                "✗ not met" if not met else "✓ met" if found == "proven" else f"{mark(goal)} met, but {found}"
+            )
             yield Control(where.start.line, command(title, "show", folder_uri), where.end.line)
 
 

@@ -7,11 +7,15 @@ from goalward.commands.table import COMMANDS
 from goalward.goal.messages import Message
 from goalward.goal.rules.findings import place_of
 from goalward.goal.state import Goal
+from goalward.views.findings import question_text
+from goalward.views.headline import WRITE_A_TEST, lacks_a_test
 from goalward.views.notes import current_notes
 from goalward.views.remedies import Button, with_buttons
 from goalward.views.status import reason
 from goalward.views.tasks import position, task_object, task_standing
-from goalward.views.trend import bars
+from goalward.views.trend import trend_text
+
+_ASK_FOR_A_TEST = Button("Ask for a Test", "goalward.subgoal", WRITE_A_TEST)
 
 
 def worded(*lines: Message) -> dict[str, Any]:
@@ -23,13 +27,17 @@ def worded_status(status: dict[str, Any], goal: Goal | None) -> dict[str, Any]:
     said = worded(reason(goal)) if goal else worded()
     return status | {
         "reason": said["message"],
-        "buttons": said["buttons"],
+        "buttons": [_button_object(_ASK_FOR_A_TEST)] if goal and lacks_a_test(goal) else said["buttons"],
         "warnings": [with_buttons([note])[0] for note in current_notes(goal)] if goal else [],
         "questions": [
-            asked | {"brief": asked["text"].removeprefix(place_of(asked["path"], asked["line"]))}
-            for asked in status["questions"]
+            described
+            | {
+                "text": question_text(asked),
+                "brief": asked.text.removeprefix(place_of(asked.path, asked.line)),
+            }
+            for described, asked in zip(status["questions"], goal.questions if goal else (), strict=True)
         ],
-        "bars": bars(goal) if goal else "",
+        "trend": trend_text(goal) if goal else "",
         "position": position(goal.plan) if goal and goal.plan else "",
         "tasks": _tasks(goal) if goal else [],
         "applies": [name for name, command in COMMANDS.items() if status["status"] in command.applies],
@@ -42,6 +50,7 @@ def _tasks(goal: Goal) -> list[dict[str, Any]]:
         {
             **task_object(goal, task),
             "note": task_standing(goal, task).partition(" ")[2],
+            "proof": task.proof,
             "begun": bool(task.turns) or task is current,
         }
         for task in tasks

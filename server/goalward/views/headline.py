@@ -8,6 +8,9 @@ from goalward.views.tasks import MARKS, weakest_proof
 
 Result = Literal["proven", "not proven", "out of date"]
 
+# The subgoal that is offered for work that is not proven.
+WRITE_A_TEST = "Add a test that fails without this work and passes with it. If none can, say why."
+
 _RESULT_MARKS: dict[Result, str] = {"proven": "✓", "not proven": "△", "out of date": "↺"}
 _MEANINGS: dict[Level, str] = {
     "proven": "What failed without this work passes with it.",
@@ -64,6 +67,12 @@ def meaning(goal: Goal) -> str:
     if goal.plan:
         return proof.facts[0] if proof else "No task was assessed."
     return _MEANINGS[proof.level if proof else "judged"]
+
+
+def lacks_a_test(goal: Goal) -> bool:
+    """Whether the goal is done but not proven, and one more test could prove it."""
+    proof = final_proof(goal)
+    return result(goal) == "not proven" and not goal.plan and proof is not None and not proof.obstructed
 
 
 def level_words(level: Level) -> str:

@@ -3,7 +3,6 @@
 from goalward.goal.state import Goal
 
 MOST_TURNS = 12
-_BARS = "▁▂▃▄▅▆▇█"
 
 
 def failure_trend(goal: Goal) -> list[int]:
@@ -16,11 +15,3 @@ def trend_text(goal: Goal, most: int = MOST_TURNS) -> str:
     """As in "2 → 1 → 0". Empty while there is nothing to compare."""
     counts = failure_trend(goal)[-most:]
     return " → ".join(map(str, counts)) if len(counts) > 1 and max(counts) else ""
-
-
-def bars(goal: Goal) -> str:
-    """Only none is the lowest bar. Empty while there is nothing to compare."""
-    counts = failure_trend(goal)
-    if len(counts) < 2 or not (most := max(counts)):
-        return ""
-    return "".join(_BARS[-(-count * (len(_BARS) - 1) // most)] for count in counts)

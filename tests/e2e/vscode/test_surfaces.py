@@ -74,6 +74,11 @@ def test_markup_stays_text_and_doctor_reports(window, project, model):
     expect(tooltip).to_contain_text("[click](command:workbench.action.quit) <b>bold</b>")
     expect(tooltip.locator("a, b, .codicon-zap")).to_have_count(0)
 
+    window.answer("Goal blocked", "Reply")
+    expect(window.quick_input.locator(".quick-input-message")).to_contain_text("<b>bold</b>")
+    expect(window.quick_input.locator("a[href*=command], b")).to_have_count(0)
+    window.page.keyboard.press("Escape")
+
     model.agent.play("Thank you.")
     model.judge.play(verdict("done"))
     window.type_in_chat("The password is swordfish")

@@ -33,16 +33,16 @@ def three_turns(window, project, model, start, *fixes, in_turn_three=lambda: Non
     assert project.source.read_text() == HALF_FIXED
     window.run("View: Focus Problems (Errors, Warnings, Infos)")
     expect(window.problem(FAILURE)).to_contain_text("Ln 11")
-    expect(window.turn(2)).to_contain_text("continue")
+    expect(window.turn(2)).to_contain_text("not done")
     expect(window.row(COUPON_LEFT)).to_be_visible()
     checks = window.row(re.compile(rf"^\s*{CHECK}"))
     expect(checks.filter(has_text="1 failing test")).to_have_count(2)
     in_turn_three()
 
     last_turn.release()
-    window.reaches("done", turn=3)
+    window.reaches("done, proven", turn=3)
     window.was_told("Goal done")
-    expect(window.turn(3)).to_contain_text("done")
+    expect(window.turn(3)).to_contain_text("done, proven")
     expect(checks.filter(has_text="passed")).to_have_count(1)
     expect(window.problem("-200 != 0")).to_have_count(0)
     assert project.source.read_text() == FIXED

@@ -145,8 +145,10 @@ class Window:
     def chat_is_idle(self, chat=None):
         expect((chat or self.chat).locator(STOP_BUTTON)).to_have_count(0)
 
-    def reaches(self, state, turn=r"\d+"):
-        expect(self.status).to_contain_text(re.compile(rf"Goal: {state} · turn {turn}/"))
+    def reaches(self, state, turn=None):
+        """`done` stands for any result."""
+        number = {None: r"(no )?turn", 0: "no turn"}.get(turn, rf"turn {turn}\b")
+        expect(self.status).to_contain_text(re.compile(rf"Goal: {state}(, [a-z ]+)? · {number}"))
 
     def lens(self, text):
         return self.page.locator(".codelens-decoration > *", has_text=text)
