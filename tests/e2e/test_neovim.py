@@ -67,7 +67,7 @@ def test_opencode_takes_two_failing_tests_to_done_after_a_false_claim(tmp_path, 
     assert "Both functions are right." in left
     assert "**Done** after 3 turns" in seen["page"]
     assert "### Turn 2: continue" in seen["page"]
-    assert seen["status_line"] == "goal done 3/20"
+    assert seen["status_line"] == "goal done, proven · turn 3/20"
 
 
 def pick(terminal, title):
@@ -108,7 +108,7 @@ def test_goal_and_goalfix_set_goals(tmp_path, model):
     with Terminal(env, folder, neovim()) as terminal:
         terminal.shows("NVIM")
         terminal.enter(":Goal clear the cache")
-        terminal.shows(r"No Name.* goal blocked 1/20")
+        terminal.shows(r"No Name.* goal blocked · turn 1/20")
         terminal.enter(":edit calc.py | call append('$', '# GOAL: add a docstring')")
         terminal.shows(r"Run as goal\n# GOAL")
         problem = "{lnum = 1, col = 4, message = 'wrong sign', source = 'lint'}"
