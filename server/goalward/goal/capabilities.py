@@ -5,6 +5,7 @@ from typing import Literal
 
 LOCAL_CHAT = "chat"
 AGENT_HOST = "vscode"  # or `vscode:HARNESS`, for a new chat on another harness than Copilot
+DEFAULT_MODEL = "default"  # as `--model`, it leaves the choice to the agent
 
 
 @dataclass(frozen=True)

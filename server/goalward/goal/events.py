@@ -22,6 +22,7 @@ from goalward.goal.evidence import (
 from goalward.goal.messages import Message
 from goalward.goal.plans.run import Brief, TaskState
 from goalward.goal.proof import Proof
+from goalward.goal.roster import Member
 from goalward.goal.spec import GoalSpec, Limits
 from goalward.goal.state import Cause, Consent, Policy, Turn, Wait
 
@@ -75,6 +76,7 @@ class Resume(Event):
     agent: str | None = None
     model: str | None = None
     unasked: bool = False  # after a window reload: nobody has granted more turns
+    members: tuple[Member, ...] | None = None  # the first agent and its fallbacks, if those change
 
     @property
     def switches(self) -> bool:
@@ -311,12 +313,14 @@ class TaskRestored(Result):
 class JudgeFailed(Result):
     error: str | Message
     permanent: bool = False
+    member: Member | None = None  # the agent that was the judge, if it has fallbacks
 
 
 @dataclass(frozen=True)
 class JudgeLimited(Result):
     error: str
     retry_after: float | None = None
+    member: Member | None = None  # as above
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from goalward.goal.evidence import CheckResult
+from goalward.goal.evidence import Attempt, CheckResult
 from goalward.goal.text import cut, fenced, listed, one_line
 
 _MAX_TURNS = 8
 _MAX_FILES = 40
+_MAX_CALLS = 15
 _MAX_MESSAGES = 20
 _REPLY_CHARS = 400
 _MESSAGE_CHARS = 4000
@@ -26,13 +27,21 @@ class Handover:
     tried: tuple[Tried, ...] = ()
     files: tuple[str, ...] = ()  # the latest last
     messages: tuple[str, ...] = ()  # the user's, already delivered
+    cut_off: str = ""  # what an attempt did since the last turn, before it failed
 
     def after_turn(self, turn: int, reply: str, messages: Sequence[str]) -> "Handover":
-        """An agent sums up at the end of its reply."""
-        said = " ".join(reply.split())
-        tried = Tried(turn, said if len(said) <= _REPLY_CHARS else f"…{said[-_REPLY_CHARS:]}")
+        tried = (*self.tried, Tried(turn, _last_words(reply)))
         told = (*self.messages, *(cut(message, _MESSAGE_CHARS) for message in messages))
-        return replace(self, tried=(*self.tried, tried)[-_MAX_TURNS:], messages=told[-_MAX_MESSAGES:])
+        return replace(self, tried=tried[-_MAX_TURNS:], messages=told[-_MAX_MESSAGES:], cut_off="")
+
+    def after_broken_attempt(self, attempt: Attempt) -> "Handover":
+        lines = [
+            f"{call.kind}: {one_line(call.command or listed(call.paths) or call.title, 200)}"
+            for call in attempt.tool_calls
+            if call.kind not in ("read", "search")
+        ][-_MAX_CALLS:]
+        said = [f"It said: {_last_words(attempt.reply)}"] if attempt.reply.strip() else []
+        return replace(self, cut_off="\n".join(lines + said)) if lines else self
 
     def with_result(self, turn: int, files: Sequence[str], result: str) -> "Handover":
         tried = tuple(
@@ -60,9 +69,17 @@ class Handover:
             parts.append("Done so far:\n" + fenced("\n".join(done)))
         if self.tried:
             parts.append("Tried in the latest turns:\n" + fenced("\n".join(map(_in_brief, self.tried))))
+        if self.cut_off:
+            parts.append("The last attempt was cut off, so this may be half done:\n" + fenced(self.cut_off))
         if self.messages:
             parts.append("What the user has said along the way:\n" + fenced("\n\n".join(self.messages)))
         return "\n\n".join(parts)
+
+
+def _last_words(reply: str) -> str:
+    """An agent sums up at the end of its reply."""
+    said = " ".join(reply.split())
+    return said if len(said) <= _REPLY_CHARS else f"…{said[-_REPLY_CHARS:]}"
 
 
 def _in_brief(tried: Tried) -> str:

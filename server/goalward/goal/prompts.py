@@ -124,7 +124,9 @@ def _rules(goal: Goal) -> str:
 
 
 def _handover(goal: Goal) -> list[str]:
-    return [goal.handover.text(goal.last_turn.checks)] if goal.last_turn and goal.pending.briefing else []
+    if not (goal.pending.briefing and (goal.last_turn or goal.handover.cut_off)):
+        return []
+    return [goal.handover.text(goal.last_turn.checks if goal.last_turn else ())]
 
 
 def _missing(goal: Goal) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from goalward.goal.capabilities import Capabilities, capabilities_of
+from goalward.goal.capabilities import DEFAULT_MODEL, Capabilities, capabilities_of
 from goalward.goal.evidence import (
     CheckResult,
     Commit,
@@ -23,6 +23,7 @@ from goalward.goal.messages import Message, Remedy
 from goalward.goal.plans.run import PlanRun
 from goalward.goal.progress import Score
 from goalward.goal.proof import Proof
+from goalward.goal.roster import Member, Roster
 from goalward.goal.spec import GoalSpec
 
 Cause = Literal[
@@ -335,6 +336,7 @@ class Goal:
     source: str | None = None  # the goal file that it was set from
     source_spec: GoalSpec | None = None  # how that file read when it was last applied
     model: str | None = None  # as the user named it
+    roster: Roster = Roster()  # with fallbacks, `agent` and `model` are those of the member that has the work
     conversation: str | None = None
     conversation_turns: int = 0
     conversation_cost: float = 0.0  # some agents report a running total, also after a reload
@@ -408,6 +410,26 @@ class Goal:
     @property
     def capabilities(self) -> Capabilities:
         return capabilities_of(self.agent)
+
+    @property
+    def working_member(self) -> Member | None:
+        return self.roster.find((self.agent, self.model))
+
+    @property
+    def working_model(self) -> str | None:
+        """A task's own model is meant for the first agent."""
+        own = self.plan.current.model if self.plan and self.plan.current else None
+        if own is None or self.roster.members[:1] not in ((), (self.working_member,)):
+            return self.model
+        return None if own == DEFAULT_MODEL else own
+
+    @property
+    def judging_agent(self) -> tuple[str, str | None]:
+        """The agent and model to ask where the judge is the agent: the working one, unless it is absent."""
+        working = self.working_member
+        if working is None or working.is_ready(self.updated_at):
+            return self.agent, self.model
+        return self.roster.best(self.updated_at).key
 
     @property
     def in_turn(self) -> bool:

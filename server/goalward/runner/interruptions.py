@@ -88,6 +88,8 @@ class Interruptions:
             runner.post(events.Stop("time", task_time_limit(own).reason))
         elif goal.waits_for_user:
             self._last_activity = time.monotonic()
+        elif goal.work and goal.work.cancelling:
+            return
         elif goal.in_turn and time.monotonic() - self._last_activity >= patience:
             runner.post(events.Stop("agent", f"The turn showed no activity for {format_duration(patience)}."))
 

@@ -9,8 +9,10 @@ from pathlib import Path
 from goalward.assess.redirect import redirecting
 from goalward.config.settings import Settings
 from goalward.goal.errors import GoalwardError
+from goalward.goal.roster import Member
 from goalward.goal.state import Goal, Policy
 from goalward.link.endpoint import Endpoint
+from goalward.models.agent import AgentModel
 from goalward.ports import Agent, AgentListener, AgentSetup, Model, Renewable
 from goalward.processes.tree import MARKER
 from goalward.runner.host import Host
@@ -41,7 +43,8 @@ class RunResources:
         self.env = environment_of(self.state, goal)
         self.settings = host.settings(Path(goal.folder))
         self.secrets = host.secrets(self.settings)
-        self.judge = self._make_judge(goal, self.settings)
+        self._judged_by = self._runs_on = (goal.agent, goal.model)
+        self.judge = self._make_judge(self._judged_by, self.settings)
         self._judges = [self.judge]
         self._listener, self._tools = listener, tools
         self.agent = self._make_agent(goal, before)
@@ -56,26 +59,42 @@ class RunResources:
     async def switch(self, goal: Goal, before: Goal) -> None:
         """Between turns, to this goal's agent, model and conversation. If that raises, all stays."""
         await self.connected()
-        judge = self._make_judge(goal, self.settings)
+        judge = self._make_judge((goal.agent, goal.model), self.settings)
         self._judges.append(judge)
         old, self.agent = self.agent, self._make_agent(goal, before)
         try:
             await self.connect()
             self._goal, self.judge = goal, judge
+            self._judged_by = self._runs_on = (goal.agent, goal.model)
         except BaseException:
             old, self.agent = self.agent, old
             raise
         finally:
             await old.close()
 
-    async def start_fresh(self, goal: Goal) -> None:
-        """The agent's next prompt opens a new conversation."""
+    async def ready_for(self, goal: Goal, *, fresh: bool) -> None:
+        """The next prompt goes to the goal's working agent and model. If `fresh`, in a new conversation."""
+        wanted = (goal.agent, goal.working_model)
+        same = wanted == self._runs_on
+        if same and not fresh:
+            return
         task = goal.plan.current if goal.plan else None
         begins_task = task is not None and goal.turn_count < task.first_turn  # else the agent may be unwell
-        if begins_task and isinstance(self.agent, Renewable) and await self.agent.begin_again():
+        if same and begins_task and isinstance(self.agent, Renewable) and await self.agent.begin_again():
             return
         await self.agent.close()
-        self.agent = self._make_agent(replace(goal, conversation=None), goal)
+        after = replace(goal, model=goal.working_model, conversation=None if fresh else goal.conversation)
+        before = replace(goal, agent=self._runs_on[0], model=self._runs_on[1])
+        self.agent, self._runs_on = self._make_agent(after, before), wanted
+
+    def ready_to_judge(self, goal: Goal) -> Member | None:
+        """A judge that is the agent follows the goal to its fallbacks. Gives the one that it now is."""
+        if not isinstance(self.judge, AgentModel):
+            return None
+        if goal.judging_agent != self._judged_by:
+            self.judge = self._make_judge(goal.judging_agent, self.settings)
+            self._judged_by = goal.judging_agent
+        return goal.roster.find(self._judged_by) if goal.roster.has_fallback else None
 
     async def connected(self) -> None:
         if self._connecting:
@@ -87,7 +106,7 @@ class RunResources:
         settings = self._host.settings(Path(self._goal.folder))
         secrets = self._host.secrets(settings)
         if (settings.judge, secrets) != (self.settings.judge, self.secrets):
-            self.judge = self._make_judge(self._goal, settings)
+            self.judge = self._make_judge(self._judged_by, settings)
             self._judges.append(self.judge)
         self.settings, self.secrets = settings, secrets
 
@@ -97,8 +116,9 @@ class RunResources:
             await asyncio.gather(self._connecting, return_exceptions=True)
         await asyncio.gather(self.agent.close(), *(judge.close() for judge in self._judges if judge))
 
-    def _make_judge(self, goal: Goal, settings: Settings) -> Model | None:
-        return self._host.make_judge(goal.agent, settings, goal.id, self.env, goal.model)
+    def _make_judge(self, by: tuple[str, str | None], settings: Settings) -> Model | None:
+        agent, model = by
+        return self._host.make_judge(agent, settings, self._goal.id, self.env, model)
 
     def _make_agent(self, goal: Goal, before: Goal) -> Agent:
         """`before` is the goal as it is stored, with the conversation that may be about to be left."""

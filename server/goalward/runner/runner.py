@@ -305,12 +305,16 @@ class Runner:
         return replace(diffed, elsewhere=found)
 
     async def _step(self, step_id: int, result_of: Callable[[], Awaitable[events.Event]]) -> None:
+        judge = None
         try:
+            judge = self._resources.ready_to_judge(self.goal) if self._resources else None
             result = await result_of()
         except RateLimited as limit:
             result = events.JudgeLimited(step_id, str(limit), limit.retry_after)
         except Exception as error:
             result = events.StepFailed(step_id, _explain(error))
+        if isinstance(result, events.JudgeLimited | events.JudgeFailed):
+            result = replace(result, member=judge)
         await self.not_being_replaced.wait()
         self.interruptions.follow_branch()
         self.post(result)
@@ -320,8 +324,7 @@ class Runner:
         try:
             await self._outwait_hooks()
             await self.resources.connected()
-            if prompt.fresh:
-                await self.resources.start_fresh(self.goal)
+            await self.resources.ready_for(self.goal, fresh=prompt.fresh)
             await self.begin_attempt(announced=True)
             self.look_outside()
             work = self.goal.work

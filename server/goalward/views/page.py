@@ -15,6 +15,7 @@ from goalward.goal.quantities import format_duration
 from goalward.goal.rules.findings import place_of
 from goalward.goal.state import Goal, Paused, Turn, why
 from goalward.goal.text import counted, cut, listed, on_one_line, one_line
+from goalward.views.agents import absence_lines, shift_lines
 from goalward.views.escape import code_block, code_span, with_code
 from goalward.views.findings import WEAKENS, by_file
 from goalward.views.headline import level_words, mark, meaning, result
@@ -82,6 +83,7 @@ def goal_page(goal: Goal, turns: Sequence[Turn]) -> Page:
     _changes(page, goal)
     _decisions(page, goal, turns)
     _turns(page, goal, turns)
+    _agents(page, goal)
     _cost(page, goal)
     return page
 
@@ -242,6 +244,13 @@ def _detailed_turn(
         page.add(f"- **The agent said:** {_inline(cut(turn.reply, REPLY_CHARS))}")
     page.add(f"- **Spent:** {_tokens(turn.usage)}, {format_duration(turn.ended_at - turn.started_at)}")
     return tuple(page.lines)
+
+
+def _agents(page: Page, goal: Goal) -> None:
+    if lines := [*shift_lines(goal), *absence_lines(goal)]:
+        page.section("Agents")
+    for line in lines:
+        page.add(f"- {_inline(line)}")
 
 
 def _cost(page: Page, goal: Goal) -> None:

@@ -25,6 +25,7 @@ from goalward.goal.state import (
     why,
 )
 from goalward.goal.text import counted, one_line
+from goalward.views.agents import agent_objects, stand_in
 from goalward.views.findings import finding_object
 from goalward.views.headline import doing, final_proof, headline, level_words, mark, meaning, result
 from goalward.views.standing import is_undone, undoing
@@ -96,7 +97,8 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "input_tokens": goal.usage.input,
         "folder": goal.folder,
         "agent": goal.agent,
-        "model": goal.model,
+        "model": goal.working_model,
+        "agents": agent_objects(goal),
         "fresh_every": limits.fresh_every,
         "failures": failure_count(_standing_checks(goal)),
         "failure_trend": failure_trend(goal),
@@ -160,6 +162,7 @@ def status_message(goal: Goal | None) -> Message:
     parts += [
         _failures(goal),
         tokens_text(goal),
+        stand_in(goal),
         "out of date" if result(goal) == "out of date" else level_words(proof.level) if proof else "",
         one_line(because.text, 500),
     ]

@@ -61,6 +61,7 @@ class Current:
     own_checks: tuple[str, ...] = ()
     restore: bool = False  # it was set aside, and is yet to be brought back
     ending: Ending | None = None
+    model: str | None = None  # from its line of flags
 
 
 @dataclass(frozen=True)
@@ -114,3 +115,4 @@ class Brief:
     checks: tuple[str, ...] = ()  # the plan's, then its own
     limits: Limits = Limits()
     own_checks: tuple[str, ...] = ()
+    model: str | None = None

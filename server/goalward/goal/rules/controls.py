@@ -6,6 +6,7 @@ from dataclasses import replace
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError, NoHeadroomError
 from goalward.goal.messages import Remedy
+from goalward.goal.rules import fallbacks
 from goalward.goal.rules.conversations import switched
 from goalward.goal.rules.edits import (
     add_note,
@@ -38,7 +39,9 @@ def pause(goal: Goal, _: events.Pause) -> Goal:
 
 def stop(goal: Goal, event: events.Stop) -> Goal:
     """A goal that has already stopped keeps its reason, and only its turn is cancelled."""
-    if can_move(goal, "halt"):
+    if event.cause == "agent" and isinstance(goal.status, Active):  # the turn has gone silent
+        goal = fallbacks.given_up(goal, event.reason)
+    elif can_move(goal, "halt"):
         goal = move(replace(goal, left_for=event.left_for), "halt", event.reason, cause=event.cause)
     return without_questions(during_turn(goal, cancelling=True), "permission")
 
@@ -71,7 +74,7 @@ def resume(goal: Goal, event: events.Resume) -> Goal:
         commands=tuple(dict.fromkeys((*goal.consent.commands, *event.consent.commands))),
     )
     spec = replace(goal.spec, limits=goal.spec.limits.overridden_by(event.limits))
-    resumed = reopened(replace(switched(goal, event), spec=spec, consent=consent))
+    resumed = reopened(replace(fallbacks.resumed(switched(goal, event), event), spec=spec, consent=consent))
     return replace(resumed, turns_used=goal.turns_used, streaks=goal.streaks) if event.unasked else resumed
 
 

@@ -3,17 +3,17 @@
 from dataclasses import replace
 
 from goalward.goal import events
-from goalward.goal.capabilities import capabilities_of
+from goalward.goal.capabilities import DEFAULT_MODEL, capabilities_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt
 from goalward.goal.messages import Message, Remedy
 from goalward.goal.rules.edits import add_warning, set_pending, with_streaks
+from goalward.goal.rules.fallbacks import given_up, with_best_agent
 from goalward.goal.state import Goal
 from goalward.goal.text import one_line
-from goalward.goal.transitions import can_move, move
+from goalward.goal.transitions import can_move
 
 MAX_REFUSALS = 2
-DEFAULT_MODEL = "default"
 
 LOCAL_CHAT_STAYS = "Goalward cannot open a Local chat or choose its model"
 REFUSED = "The model refused a turn, so the goal went on in a new conversation."
@@ -48,6 +48,9 @@ def leaves_conversation(goal: Goal, event: events.Resume) -> bool:
 
 def before_prompt(goal: Goal) -> tuple[Goal, bool]:
     """Also tells whether the prompt goes to a new conversation."""
+    goal = with_best_agent(goal)
+    if not goal.pending.fresh:  # this conversation has seen its own last attempt
+        goal = replace(goal, handover=replace(goal.handover, cut_off=""))
     own = goal.plan.current.limits.fresh_every if goal.plan and goal.plan.current else None
     every = own or goal.spec.limits.fresh_every
     if not (goal.pending.fresh or (every and goal.conversation_turns >= every)):
@@ -69,7 +72,7 @@ def after_attempt(goal: Goal, attempt: Attempt) -> Goal:
         return goal
     reason = f"{one_line(attempt.error, 1000)} It did so in a new conversation too. Reword the goal."
     remedies = (Remedy("resume_with_model", detail="another"), Remedy("resume_with_agent"))
-    return move(goal, "halt", Message(reason, remedies), cause="agent")
+    return given_up(goal, Message(reason, remedies))
 
 
 def _unbriefed(goal: Goal) -> Goal:

@@ -98,7 +98,8 @@ def _asking_for_claim(goal: Goal) -> tuple[Goal, list[Effect]] | None:
     """Only the conversation that did the work can answer, so it is kept unless it cannot go on."""
     if (question := owed_question(goal)) is None:
         return None
-    goal, fresh = before_prompt(goal) if goal.pending.fresh else (goal, False)
+    absent = goal.working_member is not None and not goal.working_member.is_ready(goal.updated_at)
+    goal, fresh = before_prompt(goal) if goal.pending.fresh or absent else (goal, False)
     goal = begin(set_pending(goal, reply=False), "working", asks_claim=True)
     return goal, [Prompt(goal.steps_begun, question, fresh)]
 

@@ -14,6 +14,7 @@ from goalward.goal.assessment import (
 from goalward.goal.evidence import Drift
 from goalward.goal.messages import Message
 from goalward.goal.rules.edits import add_note, with_streaks, with_turn
+from goalward.goal.rules.fallbacks import given_up
 from goalward.goal.rules.findings import ask_about_findings, with_standing_proof
 from goalward.goal.rules.outcomes import assessed, going_on, recorded, yielding_to_user
 from goalward.goal.rules.results import held_to_boundaries
@@ -58,6 +59,8 @@ def confirmed(goal: Goal, event: events.Confirmed) -> Goal:
 
 
 def judge_failed(goal: Goal, event: events.JudgeFailed) -> Goal:
+    if event.permanent and event.member:  # the verdict stays owed, and the next agent is asked for it
+        return given_up(replace(goal, work=None), event.error, event.member)
     checks, failures = _assessment(goal).checks, goal.streaks.judge_failures + 1
     failure = next((f" The {describe_failure(check)}." for check in checks if check.failed), "")
     failed = Message.of(event.error).in_brief(1000).after("The judge failed: ")

@@ -211,7 +211,8 @@ def _revised(goal: Goal, current: Current, brief: Brief) -> Goal:
     taken_out = set(current.criteria) - set(goal.spec.subgoals)
     kept = (text for text in brief.criteria if text not in taken_out)
     revised = _briefed(goal, brief, (*kept, *added))
-    revised = with_plan(revised, current=replace(current, limits=brief.limits, criteria=brief.criteria))
+    current = replace(current, limits=brief.limits, criteria=brief.criteria, model=brief.model)
+    revised = with_plan(revised, current=current)
     if (revised.spec.criteria(), revised.spec.checks) == (goal.spec.criteria(), goal.spec.checks):
         return revised
     if not goal.last_turn:
@@ -251,6 +252,7 @@ def _begun(goal: Goal, brief: Brief, event: events.Advanced) -> Goal:
         brief.criteria,
         brief.own_checks,
         restore=task.was_set_aside,
+        model=brief.model,
     )
     goal = replace(
         with_plan(goal, current=current, base=event.base, turns=goal.turn_count),

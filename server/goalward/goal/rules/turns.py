@@ -21,6 +21,7 @@ from goalward.goal.rules.edits import (
     without_assessment,
     without_questions,
 )
+from goalward.goal.rules.fallbacks import present
 from goalward.goal.rules.next_step import begin
 from goalward.goal.rules.retries import agent_failed
 from goalward.goal.state import Active, Blocked, Goal, Turn, Waiting, Work
@@ -98,7 +99,9 @@ def ended(goal: Goal, event: events.TurnEnded) -> Goal:
         if attempt.outcome == "ended":
             return goal
     if attempt.outcome == "ended":
-        return after_attempt(_counted(goal, work, attempt), attempt)
+        return after_attempt(_counted(present(goal), work, attempt), attempt)
+    if goal.roster.has_fallback:
+        goal = replace(goal, handover=goal.handover.after_broken_attempt(attempt))
     if work.cancelling or work.wrap_up or not isinstance(goal.status, Active):
         return goal
     if attempt.outcome == "cancelled":

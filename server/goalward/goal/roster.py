@@ -1,0 +1,75 @@
+"""A goal's agents in the order of preference, and which of them can work."""
+
+from dataclasses import dataclass, replace
+
+MAX_SHIFTS = 50
+
+
+@dataclass(frozen=True)
+class Absence:
+    """Why an agent cannot work. It stands until the agent has finished a turn again."""
+
+    error: str
+    limited: bool  # otherwise it failed
+    back_at: float  # from then on, it is worth taking the work from another agent
+    retry_at: float | None = None  # when to ask it if no other can work. None: it is not worth a wait
+    dated: bool = False  # the provider named the reset
+    times: int = 1  # in a row
+
+
+@dataclass(frozen=True)
+class Member:
+    """One agent with one model. `name` is for people, and holds no command line."""
+
+    agent: str
+    model: str | None
+    name: str
+    absence: Absence | None = None
+
+    @property
+    def key(self) -> tuple[str, str | None]:
+        return self.agent, self.model
+
+    @property
+    def due(self) -> float:
+        absence = self.absence
+        return 0.0 if absence is None else absence.back_at if absence.retry_at is None else absence.retry_at
+
+    def is_ready(self, now: float) -> bool:
+        return self.absence is None or self.absence.back_at <= now
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A change of agent, before that turn."""
+
+    turn: int
+    name: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Roster:
+    """A goal that never had a fallback has no members."""
+
+    members: tuple[Member, ...] = ()
+    shifts: tuple[Shift, ...] = ()  # the latest
+
+    @property
+    def has_fallback(self) -> bool:
+        return len(self.members) > 1
+
+    def find(self, key: tuple[str, str | None]) -> Member | None:
+        return next((member for member in self.members if member.key == key), None)
+
+    def best(self, now: float) -> Member:
+        """The first that is ready, or else the one that is due soonest."""
+        ready = (member for member in self.members if member.is_ready(now))
+        return next(ready, None) or min(self.members, key=lambda member: member.due)
+
+    def with_absence(self, key: tuple[str, str | None], absence: Absence | None) -> "Roster":
+        members = (replace(each, absence=absence) if each.key == key else each for each in self.members)
+        return replace(self, members=tuple(members))
+
+    def with_shift(self, shift: Shift) -> "Roster":
+        return replace(self, shifts=(*self.shifts, shift)[-MAX_SHIFTS:])
