@@ -1,9 +1,14 @@
-"""Merging one worktree into another, as the tasks of a plan do."""
+"""Merging one worktree into another, and what must not stand in the way of a merge."""
+
+from pathlib import Path
 
 import pytest
 
+from goalward.commands.request import RunOptions
 from goalward.worktrees import making, merging
 from goalward.worktrees.work import commit_work
+from tests.support.scripted_agent import write
+from tests.support.waiting import eventually
 from tests.support.workspaces import git
 
 
@@ -39,3 +44,42 @@ async def test_work_lands_as_one_commit_on_a_target_that_has_moved(project):
     assert unfit.value.problem.endswith(f"conflicts with {parent.branch} in a.")
     assert git(parent.top, "log", "--format=%s") == "Second\nFirst\nChange"
     assert git(project.folder, "log", "--format=%s") == "Change"
+
+
+@pytest.mark.parametrize("plan", ["committed", "edited and committed", "edited", "untracked"])
+async def test_ticks_never_conflict(project, loop, plan):
+    project.commit_all()
+    project.write("PLAN.md", text := "- [ ] Write a.txt\n- [ ] Write b.txt\n")
+    if plan != "untracked":
+        project.commit_all()
+    ids = []
+    for task, name in (("1", "a.txt"), ("2", "b.txt")):
+        project.agent.play([write(name, "x"), "Done."])
+        options = RunOptions(worktree=True, commit=True, tasks=(task,))
+        ids.append(named := (await loop.do("plan", "PLAN.md", options=options)).status["id"])
+        goal = await eventually(lambda named=named: not (now := loop.app.goal(named)).running and now)
+        await loop.app.idle(Path(goal.folder))
+    if plan != "committed":
+        project.write("PLAN.md", text := text.replace("a.txt\n", "a.txt\n- [ ] Mine\n"))
+    if plan == "edited and committed":
+        project.commit_all()
+    for named in ids:
+        assert "Merged" in (await loop.do("merge", named)).text
+    assert project.read("PLAN.md") == text.replace("[ ] Write", "[x] Write")
+    left = {"edited": "M PLAN.md", "untracked": "?? PLAN.md"}.get(plan, "")
+    assert git(project.folder, "status", "--short").strip() == left
+
+
+async def test_a_failing_post_checkout_hook_is_a_warning(project, loop):
+    project.commit_all()
+    project.write(".git/hooks/post-checkout", "#!/bin/sh\necho no lfs here >&2; exit 1\n").chmod(0o755)
+    project.agent.play([write("a.txt", "x"), "Done."])
+    started = await loop.do("set", "Write a.txt", options=RunOptions(worktree=True))
+    goal = await eventually(lambda: not (now := loop.app.goal(started.status["id"])).running and now)
+    await loop.app.idle(Path(goal.folder))
+    project.write("mine.txt", "")
+    project.commit_all()
+    merged = await loop.do("merge", goal.id)
+    for said in (merged.text,):
+        assert "post-checkout hook failed" in said and "no lfs here" in said
+    assert project.read("a.txt") == "x" and git(goal.folder, "branch", "--show-current") == goal.branch

@@ -52,7 +52,7 @@ def test_a_code_action_takes_a_goal_file_to_done(tmp_path, model):
         terminal.press("Enter")
         terminal.shows(r"\*\*Done\*\* after 2 turns")
         terminal.shows(r"^ +9 +assert halve")
-        terminal.shows("^Goal done: Make the calculator correct")
+        terminal.shows("^Goal done, proven: Make the calculator correct")
 
         terminal.enter(':lsp-workspace-command goalward.goal "stauts"')
         terminal.shows("Did you mean")

@@ -20,7 +20,7 @@ from goalward.runner.runner import Runner
 from goalward.views.commit_message import message_of_uncommitted
 from goalward.workspace.git.keys import HOLDS_A_KEY
 from goalward.workspace.git.stray_links import STRAY_LINK
-from goalward.worktrees import copied_plan, leftovers, merging, removing
+from goalward.worktrees import copied_plan, hooks, leftovers, merging, removing
 from goalward.worktrees.own_commits import Ahead
 from goalward.worktrees.records import Worktree, worktree_at
 from goalward.worktrees.work import (
@@ -69,6 +69,7 @@ async def merge(owner: Owner, request: Request) -> Reply:
         _not_merged(keyed, HOLDS_A_KEY),
         await asyncio.to_thread(leftovers.kept_branches, worktree),
         await asyncio.to_thread(copied_plan.note_merged, worktree),
+        await asyncio.to_thread(hooks.take_warning, worktree),
         Message.of("Its worktree stays.", Remedy("remove_worktree", goal=goal.id)),
     )
     return Reply({}, ()).saying(*lines)

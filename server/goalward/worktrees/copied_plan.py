@@ -6,9 +6,10 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
+from goalward.plans.file.merging import with_ticks_of
 from goalward.workspace.git.checkout import changed
 from goalward.worktrees import leftovers
-from goalward.worktrees.records import Worktree
+from goalward.worktrees.records import Worktree, own_file
 
 
 def with_plan(worktree: Worktree, plan: Path) -> tuple[Worktree, str]:
@@ -22,6 +23,7 @@ def with_plan(worktree: Worktree, plan: Path) -> tuple[Worktree, str]:
         copy.write_bytes(content)
         worktree = replace(worktree, copied=path.as_posix(), copied_digest=sha256(content).hexdigest())
         worktree.save()
+        _as_copied(worktree).write_bytes(content)
     return worktree, str(copy)
 
 
@@ -34,14 +36,29 @@ def plan_is_as_copied(worktree: Worktree) -> bool:
 
 
 def note_merged(worktree: Worktree) -> str:
-    """A plan that was copied in goes back with its ticks, unless the user has edited theirs since."""
+    """A plan that was copied in goes back. If the user has edited theirs, only its ticks do."""
     worktree, told = worktree.update(merged_at=time.time()), ""
     if worktree.copied:
         theirs, copy = Path(worktree.repository, worktree.copied), worktree.top / worktree.copied
         with suppress(OSError):
-            if plan_is_as_copied(worktree):
-                theirs.write_bytes(content := copy.read_bytes())
+            content = copy.read_bytes()
+            back = content if plan_is_as_copied(worktree) else _ticked(worktree, content, theirs)
+            if back is not None:
+                theirs.write_bytes(back)
                 worktree.update(copied_digest=sha256(content).hexdigest())
+                _as_copied(worktree).write_bytes(content)
             elif leftovers.changed_plan(worktree):
                 told = f"You have edited {worktree.copied}, so it is left as it is. The ticks are in {copy}."
     return told
+
+
+def _ticked(worktree: Worktree, copy: bytes, theirs: Path) -> bytes | None:
+    with suppress(OSError):  # a worktree that was rebuilt has no record of how the plan began
+        edited = theirs.read_bytes()
+        ticked = with_ticks_of(theirs.name, _as_copied(worktree).read_bytes(), copy, edited)
+        return ticked if ticked != edited else None
+    return None
+
+
+def _as_copied(worktree: Worktree) -> Path:
+    return own_file(worktree.top, "goalward-plan")

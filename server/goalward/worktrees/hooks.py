@@ -1,4 +1,4 @@
-"""Having the repository's hooks run for a commit in a goal's worktree. Blocking.
+"""The repository's hooks in a goal's worktree. Blocking.
 
 Git reads a relative `core.hooksPath` from the top of the checkout that commits, and runs no hook if the
 folder is missing. Husky's `.husky/_` is ignored, so a new worktree lacks it.
@@ -8,9 +8,13 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from goalward.goal.text import one_line
 from goalward.workspace.git.as_user import as_user
 from goalward.workspace.git.command import GitError
-from goalward.worktrees.records import Worktree
+from goalward.workspace.git.repository import Repository, read_text
+from goalward.worktrees.records import Worktree, own_file
+
+_FAILURE = "goalward-hook-failure"
 
 
 def hooks_environment(worktree: Worktree | None) -> dict[str, str]:
@@ -20,6 +24,40 @@ def hooks_environment(worktree: Worktree | None) -> dict[str, str]:
     # This is how `git -c` reaches child processes. Git reads single quotes only.
     setting = f"core.hooksPath={folder.as_posix()}".replace("'", "'\\''")
     return {"GIT_CONFIG_PARAMETERS": f"{os.environ.get('GIT_CONFIG_PARAMETERS', '')} '{setting}'".lstrip()}
+
+
+def check_out(top: Path, *arguments: str) -> None:
+    """Git gives a failed `post-checkout` hook's exit code as its own, although the checkout is done."""
+    try:
+        as_user(top, "checkout", "-q", *arguments)
+    except GitError as error:
+        as_user(top, "-c", f"core.hooksPath={os.devnull}", "checkout", "-q", *arguments)
+        _note_failure(top, error)
+
+
+def add_checkout(folder: Path, top: Path, *arguments: str) -> None:
+    """Git deletes a new worktree after any failure but that hook's."""
+    try:
+        as_user(folder, "worktree", "add", "-q", *arguments)
+    except GitError as error:
+        made = Repository.at(top)
+        if made is None or (made.git_dir / "locked").exists():  # the lock is left if git was killed
+            raise
+        _note_failure(top, error)
+
+
+def take_warning(worktree: Worktree) -> str:
+    """About a `post-checkout` hook that has failed since this was last asked."""
+    said = read_text(file := own_file(worktree.top, _FAILURE))
+    file.unlink(missing_ok=True)
+    return (
+        said and f"Your post-checkout hook failed in the worktree, which is checked out all the same: {said}"
+    )
+
+
+def _note_failure(top: Path, error: GitError) -> None:
+    said = one_line(str(error).partition("failed: ")[2], 300)
+    own_file(top, _FAILURE).write_text(said, encoding="utf-8", errors="replace")
 
 
 def _users_hooks(worktree: Worktree) -> Path | None:

@@ -19,6 +19,7 @@ from goalward.workspace.git.check_times import begin_log
 from goalward.workspace.git.command import GitError
 from goalward.workspace.git.repository import Repository
 from goalward.worktrees import rehearsal
+from goalward.worktrees.hooks import add_checkout
 from goalward.worktrees.records import Worktree, records_folder, require_repository
 
 _SLUG_CHARS = 30
@@ -60,7 +61,7 @@ def add_worktree(worktree: Worktree) -> None:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     worktree.making_mark.write_text(json.dumps(asdict(worktree)), encoding="utf-8")
     worktree.save()
-    as_user(worktree.workspace, "worktree", "add", "-q", "-b", worktree.branch, worktree.path, worktree.base)
+    add_checkout(worktree.workspace, worktree.top, "-b", worktree.branch, worktree.path, worktree.base)
     begin_log(worktree.top)
 
 
@@ -73,7 +74,7 @@ def check_out_again(worktree: Worktree) -> None:
         as_user(repository, "worktree", "remove", "--force", worktree.path)
     if worktree.branch not in branches(repository):
         as_user(repository, "branch", worktree.branch, worktree.base)
-    as_user(repository, "worktree", "add", "-q", worktree.path, worktree.branch)
+    add_checkout(repository, worktree.top, worktree.path, worktree.branch)
     begin_log(worktree.top)
 
 

@@ -17,7 +17,7 @@ from goalward.workspace.git.branch import branches, current_branch
 from goalward.workspace.git.checkout import changed, contains, head
 from goalward.workspace.git.command import GitError
 from goalward.workspace.git.operations import under_way
-from goalward.worktrees import copied_plan, rehearsal
+from goalward.worktrees import copied_plan, rehearsal, ticks
 from goalward.worktrees.own_commits import Ahead, commits_ahead, stand_in
 from goalward.worktrees.records import Worktree
 from goalward.worktrees.work import (
@@ -78,7 +78,7 @@ async def merge(
                     await asyncio.to_thread(worktree.update, ahead.tip)
                     return Merged(name, ahead)
                 incoming = await asyncio.to_thread(changed, checkout, target, merged.commit)
-                await asyncio.to_thread(_require_room, worktree, incoming, unsaved)
+                await asyncio.to_thread(_require_room, worktree, merged.commit, incoming, unsaved)
                 objection = await assess(ahead, merged.commit)
         except rehearsal.ConflictError as conflict:
             problem = f"Nothing was merged: it conflicts with {name} in {listed(conflict.paths, 20)}."
@@ -90,7 +90,7 @@ async def merge(
             raise UnfitError(name, ahead, problem, "make the checks pass")
         if await asyncio.to_thread(target_of, worktree) != (name, target):
             continue
-        spared = await asyncio.to_thread(_require_room, worktree, incoming, unsaved)
+        spared = await asyncio.to_thread(_require_room, worktree, merged.commit, incoming, unsaved)
         try:
             await asyncio.to_thread(_deliver, worktree, ahead, merged.commit, spared)
         except GitError as error:
@@ -150,16 +150,29 @@ async def _rehearsing(
 
 def _deliver(worktree: Worktree, ahead: Ahead, merged: str, spared: list[str]) -> None:
     """One job for a thread, so that Ctrl-C cannot part the merge from its record."""
-    fast_forward(Path(worktree.repository), merged, spared)
+    checkout = Path(worktree.repository)
+    fast_forward(checkout, merged, spared)
+    for path in set(spared) - {worktree.copied}:
+        if content := ticks.ticked_on_disk(checkout, path, ahead.target, merged):
+            (checkout / path).write_bytes(content)
     worktree.update(ahead.tip, merged_at=time.time())
 
 
-def _require_room(worktree: Worktree, incoming: list[str], unsaved: Collection[str]) -> list[str]:
-    """Gives the files that the merge must not write: a plan that was copied in goes back as a copy."""
+def _require_room(
+    worktree: Worktree, merged: str, incoming: list[str], unsaved: Collection[str]
+) -> list[str]:
+    """Gives the files that git must not write.
+
+    A plan that was copied in goes back as a copy, and one that the user is editing only gets its ticks.
+    """
     checkout, plan = Path(worktree.repository), worktree.copied
     blocking, spared = in_the_way(checkout, incoming), []
     if plan and plan in incoming and can_spare(checkout, plan):
         spared = [plan] if plan in blocking or copied_plan.plan_is_as_copied(worktree) else []
+    ticked = (
+        path for path in blocking if path != plan and ticks.ticked_on_disk(checkout, path, "HEAD", merged)
+    )
+    spared += [path for path in ticked if can_spare(checkout, path)]
     if blocking := [path for path in blocking if path not in spared]:
         raise GoalwardError(
             f"Nothing was merged: your uncommitted work is in the way, in {listed(blocking, 20)}. "

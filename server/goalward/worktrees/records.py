@@ -101,6 +101,12 @@ def records_revision(state: Path) -> int | None:
     return records_folder(state).stat().st_mtime_ns if records_folder(state).exists() else None
 
 
+def own_file(top: Path, name: str) -> Path:
+    """In the worktree's git folder, so that it goes with the worktree and is no part of the work."""
+    repository = Repository.at(top)
+    return (repository.git_dir if repository else top) / name
+
+
 def require_repository(worktree: Worktree) -> Path:
     if Repository.at(Path(worktree.repository)) is None:
         raise GoalwardError(

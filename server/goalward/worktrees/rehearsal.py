@@ -17,11 +17,13 @@ from goalward.workspace.git.checkout import changed, contains, head, untracked
 from goalward.workspace.git.command import GitError
 from goalward.workspace.git.left_out import ignored
 from goalward.workspace.git.operations import under_way
-from goalward.workspace.git.repository import Repository, read_text
+from goalward.workspace.git.repository import read_text
 from goalward.workspace.git.stray_links import stray_links
 from goalward.workspace.paths.caches import is_cache
+from goalward.worktrees import ticks
+from goalward.worktrees.hooks import check_out
 from goalward.worktrees.own_commits import Ahead, stand_in
-from goalward.worktrees.records import Worktree
+from goalward.worktrees.records import Worktree, own_file
 from goalward.worktrees.work import commit_work, unstage, with_hooks, work_in
 
 _MARK = "goalward-trial"  # the stored name, which a merge killed under any release has left
@@ -110,7 +112,7 @@ def end(worktree: Worktree) -> None:
     branch, had = _read_mark(worktree)
     if branch and is_on(worktree):
         with _plan_spared(worktree):
-            as_user(top, "checkout", "-q", "--force", branch, "--")
+            check_out(top, "--force", branch, "--")
         for path in set(untracked(top)) - {*had, worktree.copied or ""}:
             if not is_cache(top, path):
                 with suppress(OSError):
@@ -178,9 +180,9 @@ def _replay(worktree: Worktree, ahead: Ahead, onto: str, message: str, *, hooks:
 
 
 def _merge(worktree: Worktree, commit: str, *options: str) -> bool:
-    """Whether it conflicted in a plan that was copied in, and is still to be committed.
+    """Whether it conflicted only in a plan, and is still to be committed.
 
-    There the user's side stands: the ticks come with the copy.
+    In one that was copied in, the user's side stands: the ticks come with the copy.
     """
     top, plan = worktree.top, worktree.copied
     try:
@@ -188,9 +190,9 @@ def _merge(worktree: Worktree, commit: str, *options: str) -> bool:
     except GitError:
         if not (conflicts := _conflicts(top)):
             raise
-        if others := [path for path in conflicts if path != plan]:
+        if others := ticks.resolve(top, (path for path in conflicts if path != plan)):
             raise ConflictError(others) from None
-        unstage(top, conflicts)
+        unstage(top, [path for path in conflicts if path == plan])
         return True
     return False
 
@@ -201,7 +203,7 @@ def _conflicts(top: Path) -> list[str]:
 
 def _check_out(top: Path, commit: str) -> None:
     """Forced, because a file that a check left here may be a committed one by now."""
-    as_user(top, "checkout", "-q", "--force", "--detach", commit)
+    check_out(top, "--force", "--detach", commit)
 
 
 def _clear_stale_locks(git_dir: Path) -> None:
@@ -276,5 +278,4 @@ def _result_note(worktree: Worktree) -> Path:
 
 
 def _mark(worktree: Worktree) -> Path:
-    repository = Repository.at(worktree.top)
-    return (repository.git_dir if repository else worktree.top) / _MARK
+    return own_file(worktree.top, _MARK)
