@@ -143,7 +143,7 @@ export interface CommandArguments {
   goal?: string;
   detach?: boolean;
   worktree?: boolean;
-  /** It comes from a lens or a row's button, which may have just moved under the pointer. */
+  /** It comes from a lens or a button, which may have just come under the pointer. */
   confirm?: boolean;
 }
 

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { FolderGoal, Goals } from "../goals";
-import type { GoalRecord, Status, Step } from "../protocol";
+import type { CommandArguments, GoalRecord, Status, Step } from "../protocol";
 import { outdated } from "../ui/news";
 import { answersTo, figuresOf, stepsOf } from "../ui/summary";
 import { label } from "../ui/text";
@@ -11,9 +11,17 @@ export type Item = vscode.QuickPickItem & { step: Step };
 
 const MENU_CHARACTERS = 80;
 
+/** A notification comes up unasked, over the chat's Send button, so its Clear or Merge asks first. */
+export const FROM_A_NOTIFICATION: CommandArguments = { confirm: true };
+
 /** `goal` is as it was when the step was offered. */
-export function takeStep(step: Step | undefined, goal: FolderGoal, goals: Goals): void {
-  take(step, goal.status, goals.of(goal.folder)?.status, { folder: `${goal.folder.uri}` });
+export function takeStep(
+  step: Step | undefined,
+  goal: FolderGoal,
+  goals: Goals,
+  from: CommandArguments = {},
+): void {
+  take(step, goal.status, goals.of(goal.folder)?.status, { ...from, folder: `${goal.folder.uri}` });
 }
 
 export function take(step: Step | undefined, then: Status, now: Status | undefined, where: object): void {

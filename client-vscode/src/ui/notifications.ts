@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { takeStep } from "../commands/steps";
+import { FROM_A_NOTIFICATION, takeStep } from "../commands/steps";
 import { type FolderGoal, folders, type Goals } from "../goals";
 import { type News, newsOf } from "./news";
 import { notice } from "./text";
@@ -19,5 +19,5 @@ async function announce(news: News, goal: FolderGoal, goals: Goals): Promise<voi
   const text = notice(folders().length > 1 ? `${goal.folder.name}: ${news.text}` : news.text);
   const show =
     news.level === "info" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
-  takeStep(await show(text, ...news.steps), goal, goals);
+  takeStep(await show(text, ...news.steps), goal, goals, FROM_A_NOTIFICATION);
 }

@@ -1,7 +1,7 @@
 // The Goal view's second list, and the notifications for the goals that run in this window's worktrees.
 
 import * as vscode from "vscode";
-import { take } from "../commands/steps";
+import { FROM_A_NOTIFICATION, take } from "../commands/steps";
 import { folders } from "../goals";
 import type { OtherGoals } from "../otherGoals";
 import type { OtherGoal } from "../protocol";
@@ -57,7 +57,7 @@ async function announce(news: News, goal: OtherGoal, others: OtherGoals): Promis
   const show =
     news.level === "info" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
   const step = await show(notice(`"${oneLine(goal.objective ?? "", 40)}": ${news.text}`), ...news.steps);
-  take(step, goal, others.withId(goal.id), { goal: goal.id });
+  take(step, goal, others.withId(goal.id), { ...FROM_A_NOTIFICATION, goal: goal.id });
 }
 
 function itemOf({ id, goal, row, actions }: Node): vscode.TreeItem {

@@ -24,6 +24,10 @@ def press(window, button):
     window.on_row(row(window, OBJECTIVE[:12]).first, button)
 
 
+def agree_to_merge(window):
+    window.page.locator(".monaco-dialog-box").get_by_role("button", name="Merge").click()
+
+
 def allow(window):
     row(window, "The agent asks").click()
     button = window.page.locator(".monaco-dialog-box").get_by_role("button", name="Allow once")
@@ -68,6 +72,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     window.screenshot("background-done")
 
     window.answer("Goal done", "Merge")
+    agree_to_merge(window)
     window.offers("conflicts with main in pricing.py", "Open in a New Window")
     window.screenshot("background-conflict")
     resolving = OPENCODE.shell("git merge -q -X ours -m Merge main")
@@ -82,7 +87,7 @@ def test_a_goal_in_a_worktree_outlasts_a_reload_and_is_merged_from_the_list(wind
     expect(window.editor).to_contain_text("abs(coupon)")
     window.screenshot("background-diff")
     press(window, "Merge")
-    window.page.locator(".monaco-dialog-box").get_by_role("button", name="Merge").click()
+    agree_to_merge(window)
     expect(row(window, re.compile(r"^\s*Merged"))).to_be_visible()
     assert project.source.read_text() == FIXED
     window.screenshot("background-merged")
