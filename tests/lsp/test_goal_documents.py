@@ -114,6 +114,7 @@ async def test_the_page_is_a_read_only_document_that_stays_current(window, proje
 
     await window.act(page, "Show diff")
     diff = await window.shown()
+    assert diff.name.startswith("repair-the-total-")
     assert "+label = 'é😀'; total = 3" in diff.read_text(encoding="utf-8")
 
     await window.command("clear", "--purge")
@@ -277,3 +278,26 @@ async def test_outside_text_stays_text_in_every_widget(window, project, kind):
     assert "Привет 😀" in verdict_shown.message
     assert not [text for text in (*widgets, verdict_shown.message) if {"\x1b", "\x07", "\ufffd"} & set(text)]
     assert not [text for text in widgets if "](" in text]
+
+
+async def test_a_fake_fix_gets_no_tick_and_a_result_goes_out_of_date(window, project):
+    (project.folder / "inspect_app.py").write_text("")
+    project.agent.play([write("app.py", f"# fixed\n{BROKEN}"), "Repaired it."], "No test can show it.")
+    file = window.open(project.goal_file, GOAL)
+    await window.act(file, "Run")
+    await window.reaches("done", result="not proven")
+    await window.told("Goal done, not proven: Repair the total")
+    (shown,) = window.diagnostics(file)
+    assert (shown.severity, shown.message[:17]) == (types.DiagnosticSeverity.Warning, "Done, not proven:")
+    titles = await window.lens_titles(file)
+    assert titles[-1].startswith("△ done, not proven")
+    assert await window.lens_titles(file, 1) == ["○ passed after turn 1, but that does not prove the work"]
+    assert await window.lens_titles(file, 2) == ["△ met, but not proven"]
+
+    await window.act(file, "Ask for a test")
+    await window.reaches("done", turn_number=2)
+    assert "a test that fails without this work" in project.agent.prompts[1]
+    project.app.write_text(BROKEN, encoding="utf-8")
+    await window.reaches("done", result="out of date")
+    assert (await window.lens_titles(file))[-1].startswith("↺ done, out of date")
+    assert await window.lens_titles(file, 2) == ["↺ met, but out of date"]

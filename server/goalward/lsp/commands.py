@@ -1,6 +1,7 @@
 """`workspace/executeCommand`: makes a request of the app, and brings its answer to the user."""
 
 import contextlib
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from goalward.commands.table import COMMANDS
 from goalward.goal.capabilities import AGENT_HOST
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Remedy
+from goalward.goal.text import one_line
 from goalward.lsp.arguments import Arguments, read_arguments
 from goalward.lsp.client import Client
 from goalward.lsp.confirming import SETTING, confirmation
@@ -176,7 +178,9 @@ class Commands:
         elif request.name == "diff" and not reply.text:
             show_message(self._client, "The agent has changed nothing.")
         elif request.name == "diff":
-            self._open_report(request.folder, "changes.diff", reply.text, "The diff")
+            # An editor's tab shows only the file's name, and several goals' diffs may be open.
+            words = re.findall(r"\w+", one_line(reply.status["objective"], 40).lower())
+            self._open_report(request.folder, f"{'-'.join(words) or 'changes'}.diff", reply.text, "The diff")
         elif request.name == "report":
             self._open_report(request.folder, "report.md", reply.text, "The report")
         elif listing and self._shows_documents and not own_prompts:
