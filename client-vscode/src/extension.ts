@@ -1,6 +1,7 @@
 // Wires the parts together. The server decides everything about a goal.
 
 import * as vscode from "vscode";
+import { Following } from "./chat/following";
 import { userDataFolder } from "./chat/hostChats";
 import { registerTools } from "./chat/tools";
 import { registerCommands } from "./commands/register";
@@ -46,6 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     registerCommands(context, { server, goals, others, activity, focus, log }),
     withLanguageModels(() => registerTools(context, server), log),
+    new Following(server, hooks.path),
     reportTerminals(server),
     provideVersions(server, goals),
     showStatusBar(server, goals, others),

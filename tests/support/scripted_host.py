@@ -7,7 +7,7 @@
         chat.ends()
 
 As the real one does, it echoes a client's actions, starts a queued message when the chat is idle, and leaves
-the queue standing after a stop or an error.
+the queue standing after a stop or an error. It ends a bare `/rename` at once, which makes that a note.
 """
 
 import contextlib
@@ -136,6 +136,7 @@ class ScriptedChat:
         self.folders = [folder.as_uri()] if folder else []
         self.provider, self.config, self.hidden = provider, config, False
         self.messages, self.received, self.turns, self.queue = [], [], [], []
+        self.notes = []
         self.turn = self.steering = None
         self._host = host
 
@@ -149,6 +150,12 @@ class ScriptedChat:
             )
         else:
             self.starts(message, WINDOW)
+
+    def tries_again(self):
+        self.apply({"type": "chat/turnResume", "turnId": self.turns[-1]["id"]}, WINDOW)
+
+    async def is_told(self, words):
+        return await eventually(lambda: next((n for n in self.notes if words in n), None), f"a note: {words}")
 
     def stops(self):
         self.ends("chat/turnCancelled", WINDOW)
@@ -189,7 +196,9 @@ class ScriptedChat:
         self.emit(how, origin, **fields)
 
     def fails(self, kind, message):
-        self.ends("chat/error", part={"kind": "error", "error": {"errorType": kind, "message": message}})
+        part = {"kind": "error", "error": {"errorType": kind, "message": message}}
+        self.turn["responseParts"].append(part)
+        self.ends("chat/error", part=part)
 
     async def gets(self, action_type, number=1):
         def got():
@@ -219,8 +228,14 @@ class ScriptedChat:
             gone = action.get("queuedMessageId") or action.get("id")
             self.queue = [pending for pending in self.queue if pending["id"] != gone]
             self.steering = None if self.steering and self.steering["id"] == gone else self.steering
-        if kind == "chat/turnStarted":
-            self.messages.append(action["message"])
+        is_note = kind == "chat/turnStarted" and action["message"]["text"] == "/rename"
+        if kind == "chat/turnResume":
+            self.turn = {key: value for key, value in self.turns.pop().items() if key != "state"}
+        elif kind == "chat/turnStarted":
+            if is_note:
+                self.notes.append(action["message"]["_meta"]["vscode.chat.systemInitiatedLabel"])
+            else:
+                self.messages.append(action["message"])
             self.turn = {
                 "id": action["turnId"],
                 "startedAt": _now(),
@@ -236,11 +251,13 @@ class ScriptedChat:
             self.queue.append(action)
         elif kind == "chat/queuedMessagesReordered":
             self.queue.sort(key=lambda pending: pending["id"] not in action["order"])
-        if kind == "chat/turnStarted" or kind in ENDINGS:
+        if kind in ("chat/turnStarted", "chat/turnResume", *ENDINGS):
             self._host.notify(
                 ROOT, "root/sessionSummaryChanged", session=self.session, changes=self.summary()
             )
-        if kind == "chat/turnComplete" and self.steering:
+        if is_note:
+            self.ends()
+        elif kind == "chat/turnComplete" and self.steering:
             self.starts(self.steering["message"], queuedMessageId=self.steering["id"])
         elif kind.startswith(("chat/turnComplete", "chat/pendingMessage", "chat/queued")):
             failed = self.turns and self.turns[-1]["state"] == "error"

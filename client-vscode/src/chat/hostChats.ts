@@ -11,6 +11,9 @@ interface ListedChat {
   modified: string;
 }
 
+const opened = new vscode.EventEmitter<void>();
+export const onDidOpenChat = opened.event;
+
 /** Where this editor publishes its host. Storage is under `User`, at a depth that depends on the profile. */
 export function userDataFolder(storage: string): string {
   let folder = storage;
@@ -44,9 +47,15 @@ export async function showChat(
     task,
   });
   if (session) {
-    const { scheme, path } = vscode.Uri.parse(session);
-    const link = vscode.Uri.from({ scheme: "agent-host-session", authority: scheme, path });
-    await vscode.commands.executeCommand("vscode.open", link);
+    await openChat(session);
   }
   return Boolean(session);
+}
+
+/** In the chat panel, which takes the focus. */
+export async function openChat(session: string): Promise<void> {
+  const { scheme, path } = vscode.Uri.parse(session);
+  const link = vscode.Uri.from({ scheme: "agent-host-session", authority: scheme, path });
+  await vscode.commands.executeCommand("vscode.open", link);
+  opened.fire();
 }

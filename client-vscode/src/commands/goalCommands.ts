@@ -18,7 +18,7 @@ import { takeStep } from "./steps";
 
 /** The status bar and the view already show what these have done. */
 const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "subgoal", "show", "report"];
-const SETTING = ["set", "draft", "plan"];
+const SETTING = ["set", "draft", "plan", "replace"];
 const STARTS_TURNS = [...SETTING, "resume", "unwait", "subgoal", "say", "answer", "apply", "goal"];
 
 /** `message` is the status `line` when a command has nothing more to say. */
@@ -163,7 +163,7 @@ export class GoalCommands {
   }
 
   private async answeredInChat({ name, text, folder, message, buttons = [] }: ChatAnswer): Promise<void> {
-    const quiet = [...SETTING, "resume", "show", "diff"].includes(name) || (name === "subgoal" && text);
+    const quiet = [...SETTING, "resume", "show", "diff"].includes(name);
     if (!quiet || (SETTING.includes(name) && buttons.length > 0)) {
       await this.answers.show(name, message, buttons, folder);
     }

@@ -1,14 +1,13 @@
 // Sends to a Local chat, watches it and cancels it. VS Code has only internal commands for these, which all
-// act on the chat that had the focus last; every use of them is in this file.
+// act on the chat that had the focus last; every use of them is in this file, or in its `focusedChat`.
 
-import { readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
 import * as vscode from "vscode";
 import { chatModels } from "../languageModels";
+import { focusedChat } from "../chat/exported";
 import type { RequestState } from "../protocol";
 import type { Server } from "../server/server";
 import type { Focus } from "./focus";
-import { type ChatResult, type ExportedChat, isChat, stateOfExports, stateOfResult } from "./requestState";
+import { type ChatResult, isChat, stateOfExports, stateOfResult } from "./requestState";
 
 const run = vscode.commands.executeCommand;
 /** Older editors have a Local agent too, but Goalward's hooks and commands were never tried on it. */
@@ -20,8 +19,6 @@ const NEEDED_SETTINGS = {
 };
 
 export class Chat {
-  private exports = 0;
-
   constructor(
     server: Server,
     private readonly scratch: string,
@@ -46,7 +43,7 @@ export class Chat {
 
   private async look(conversation: string, text: string): Promise<RequestState> {
     const latest = async () => {
-      const chat = await this.focusedChat();
+      const chat = await focusedChat(this.scratch);
       return isChat(chat, conversation, text) ? chat.requests?.at(-1) : undefined;
     };
     const first = await latest();
@@ -60,21 +57,9 @@ export class Chat {
   }
 
   private async focus(conversation: string, text?: string): Promise<void> {
-    if (!isChat(await this.focusedChat(), conversation, text)) {
+    if (!isChat(await focusedChat(this.scratch), conversation, text)) {
       const id = Buffer.from(conversation).toString("base64url");
       await run("vscode.open", vscode.Uri.parse(`vscode-chat-session://local/${id}`));
-    }
-  }
-
-  private async focusedChat(): Promise<ExportedChat> {
-    const file = join(this.scratch, `chat-${this.exports++}.json`);
-    try {
-      await run("workbench.action.chat.export", vscode.Uri.file(file));
-      return JSON.parse(await readFile(file, "utf8"));
-    } catch {
-      return {}; // no chat is open
-    } finally {
-      await rm(file, { force: true });
     }
   }
 }

@@ -15,7 +15,7 @@ export interface News {
 const REVIEW: Step = { title: "Review", command: "goalward.review" };
 const NOTIFICATION_CHARACTERS = 400;
 /** These change no goal, so they are never out of date. */
-const HARMLESS = /\.(show|diff|review|focus|chooseJudge|setJudgeKey|manage)$/;
+const HARMLESS = /\.(show|showChat|diff|review|focus|chooseJudge|setJudgeKey|manage)$/;
 
 const asked = ({ text }: Question) => (text.length > NOTIFICATION_CHARACTERS ? oneLine(text, 120) : text);
 const answers = (question: Question) => answersTo(question, NOTIFICATION_CHARACTERS);
@@ -28,7 +28,7 @@ export function newsOf(before: Status | undefined, now: Status): News[] {
   if (now.status === "active" || now.status === "waiting") {
     const warnings = now.warnings.filter((text) => !earlier?.warnings.includes(text));
     const news = warnings.map((text): News => ({ level: "warning", text, steps: [], minor: true }));
-    return [...news, ...newQuestions(earlier, now)];
+    return [...news, ...newQuestions(earlier, now), ...askedInChat(earlier, now)];
   }
   if (!earlier) {
     return []; // another branch's goal has come into view
@@ -43,6 +43,14 @@ function newQuestions(before: Status | undefined, now: Status): News[] {
   return now.questions
     .filter(({ id, kind }) => kind !== "finding" && !before?.questions.some((asked) => asked.id === id))
     .map((question) => ({ level: "warning", text: asked(question), steps: answers(question) }));
+}
+
+/** Only the chat can take the answer to the agent's own question. */
+function askedInChat(before: Status | undefined, now: Status): News[] {
+  const steps = now.buttons.filter(({ command }) => command === "goalward.showChat");
+  return steps.length > 0 && now.reason !== before?.reason
+    ? [{ level: "warning", text: oneLine(now.reason, NOTIFICATION_CHARACTERS), steps }]
+    : [];
 }
 
 function ending(now: Status): News[] {

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from goalward.app.adapters import AdapterFactory
+from goalward.app.chat_notes import ChatNotes
 from goalward.app.notifying import Notifier
 from goalward.app.shown_goals import ShownGoals
 from goalward.commands import reading
@@ -61,6 +62,7 @@ class App(AdapterFactory):
         self._observer = observer
         self._shown = ShownGoals(self.store, self._look_up, observer.goal_changed)
         self._notifier = Notifier(home.state, self.settings)
+        self._chat_notes = ChatNotes(self.host_finder)
         self._errands: set[asyncio.Task[None]] = set()
         self._saves_in_order = asyncio.Lock()
 
@@ -96,7 +98,8 @@ class App(AdapterFactory):
             if needs_preview(request):
                 request = await previewed(self._editor, self._dispatcher.execute, request)
         if request.name == "answer":  # it can end a goal that is not running
-            self._notifier.know(request.folder, goal_for(self.store, request))
+            self._notifier.know(request.folder, goal := goal_for(self.store, request))
+            self._chat_notes.know(request.folder, goal)
         if request.name == "merge":
             on_step("merging, if the checks pass on the result")
         reply = await self._dispatcher.execute(request)
@@ -169,15 +172,6 @@ class App(AdapterFactory):
             return status_object(self.current(folder), folder)
         raise GoalwardError("No Goalward goal is running in this chat.")
 
-    async def changed_paths(self, folder: Path) -> list[str]:
-        """All that differ from the start, less the user's and pulled changes."""
-        from goalward.checkpoints.view import LedgerView
-
-        if (goal := self.current(folder)) is None or (goal.baseline is None and not goal.last_turn):
-            return []
-        files = await asyncio.to_thread(LedgerView(self.store.state, folder, goal.id).files)
-        return [file.path for file in files]
-
     async def file_versions(
         self, folder: Path, turn: int | None, path: str
     ) -> tuple[bytes | None, bytes | None]:
@@ -194,7 +188,7 @@ class App(AdapterFactory):
         await asyncio.gather(self._shown.close(), *self._errands, return_exceptions=True)
         if "_dispatcher" in vars(self):
             await asyncio.gather(*(owner.close() for owner in self._dispatcher.owners.values()))
-        await self._notifier.close()
+        await asyncio.gather(self._notifier.close(), self._chat_notes.close())
         self.link.close()
         self.store.close()
 
@@ -203,6 +197,7 @@ class App(AdapterFactory):
         closing_window = self._editor and goal and getattr(goal.status, "cause", None) == "interrupted"
         if goal and not closing_window and (self.runs_here(folder) or goal.finished):
             self._notifier.follow(folder, goal)
+            self._chat_notes.follow(folder, goal)
 
     def activity(self, folder: Path, activity: Activity) -> None:
         self._observer.activity(folder, activity)

@@ -1,11 +1,15 @@
-"""Answers /goalward in the Agent Host's chats, and records turns in the chat of a goal that has stopped."""
+"""What the user types in the Agent Host's chats, where the goal's own agent does not take it.
+
+That is a /goalward command, a turn in the chat of a goal that has stopped, and a message in a chat that
+the goal has left.
+"""
 
 import asyncio
 import contextlib
 import hashlib
 import logging
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -13,7 +17,9 @@ from goalward.app.app import App
 from goalward.commands.chat import Command, read_message
 from goalward.commands.request import Reply, Request, RunOptions
 from goalward.goal.capabilities import AGENT_HOST
+from goalward.goal.chats import conversations_of, works_in
 from goalward.goal.errors import GoalwardError
+from goalward.goal.messages import Message
 from goalward.goal.state import Goal
 
 if TYPE_CHECKING:
@@ -23,6 +29,7 @@ if TYPE_CHECKING:
 # VS Code's own server can show an answer beside the chat, so any other gives it this long to take a command.
 DEFERENCE_SECONDS = 1.0
 CLAIM_SECONDS = 7 * 86_400
+DOCUMENTS = ("show", "diff", "report")  # these answers are too large for a chat
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +73,8 @@ class HostChats:
         await ChatWatcher(self._app.host_finder, self._wanted, self._sighted).run()
 
     def _wanted(self, summary: "Json") -> bool:
-        sessions = [(goal.conversation or "").partition(" ")[0] for goal in self._goals.values() if goal]
+        chats = (chat for goal in self._goals.values() if goal for chat in conversations_of(goal))
+        sessions = (chat.partition(" ")[0] for chat in chats)
         return summary.get("resource") in sessions or self._folder_of(summary) is not None
 
     def _folder_of(self, summary: "Json") -> Path | None:
@@ -76,15 +84,15 @@ class HostChats:
         return next((place for place in places if place in self._goals), None)
 
     def _goal_in(self, conversation: str) -> Goal | None:
-        return next(
-            (goal for goal in self._goals.values() if goal and goal.conversation == conversation), None
-        )
+        goals = filter(None, self._goals.values())
+        return next((goal for goal in goals if conversation in conversations_of(goal)), None)
 
     def _sighted(self, seen: "Sighting") -> None:
         goal = self._goal_in(seen.conversation)
         folder = Path(goal.folder) if goal else self._folder_of(seen.summary)
         if folder is None:
             return
+        has_left = goal is not None and not goal.finished and not works_in(goal, seen.conversation)
         try:
             commands, rest = read_message(seen.command or "", in_goal=bool(goal and goal.running))
         except GoalwardError as slip:
@@ -94,11 +102,15 @@ class HostChats:
         sets_goal = any(name in ("set", "draft") for name, _ in commands)
         if sets_goal and seen.stage != "turn" and not (seen.stage == "steering" and goal and goal.in_turn):
             return  # it waits for its turn, and is seen again then
+        if has_left and seen.by_user and (rest or not commands):
+            # An agent that worked on here would be a second one, which nobody supervises.
+            said = rest if commands else seen.words
+            commands, rest = [*commands, ("say", said) if said.strip() else ("status", "")], ""
         if commands:
             if not rest:
-                self._hold_back(seen, stops=("stop", "") in commands)
+                self._hold_back(seen, stops=has_left or ("stop", "") in commands)
             self._start(self._obey(seen, folder, commands))
-        if goal and seen.stage == "turn" and (rest or not commands):
+        if goal and not has_left and seen.stage == "turn" and (rest or not commands):
             self._start(self._record_turn(seen))
 
     def _hold_back(self, seen: "Sighting", *, stops: bool) -> None:
@@ -128,17 +140,30 @@ class HostChats:
                 raise slip
             await seen.chat.round_trip()  # so that the turn which was stopped is over
             for name, text in commands:
-                request = Request(name, text, folder, seen.conversation, options=RunOptions(agent=AGENT_HOST))
-                self._answers.show_answer(request, await self._app.execute(request))
+                options = RunOptions(agent=AGENT_HOST, typed_in_chat=True)
+                request = Request(name, text, folder, seen.conversation, options=options)
+                reply = await self._app.execute(request)
+                if name in DOCUMENTS or not await self._answered_in_chat(seen, reply.lines):
+                    self._answers.show_answer(request, reply)
         except (GoalwardError, OSError) as error:
-            self._answers.show_refusal(
-                error if isinstance(error, GoalwardError) else GoalwardError(str(error))
-            )
+            refusal = error if isinstance(error, GoalwardError) else GoalwardError(str(error))
+            if not await self._answered_in_chat(seen, [refusal.message]):
+                self._answers.show_refusal(refusal)
+
+    async def _answered_in_chat(self, seen: "Sighting", lines: Sequence[Message]) -> bool:
+        """False if the editor must show the answer too: the chat is busy, or the answer has buttons."""
+        from goalward.agents.ahp.notes import write_note
+        from goalward.views.chat_notes import answer_note
+
+        with contextlib.suppress(GoalwardError):
+            if await write_note(seen.chat, answer_note(lines)):
+                return not any(line.remedies for line in lines)
+        return False
 
     async def _record_turn(self, seen: "Sighting") -> None:
         """A running goal's agent sees the turn for itself."""
         goal = self._goal_in(seen.conversation)
-        if goal is None or goal.running or goal.finished:
+        if goal is None or goal.running or goal.finished or not works_in(goal, seen.conversation):
             return
         if seen.began > goal.updated_at:
             self._app.missed_turns[seen.conversation] = seen.id

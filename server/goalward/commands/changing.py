@@ -19,11 +19,12 @@ from goalward.commands.starting import keep_answers, plan_start
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.quantities import format_duration
+from goalward.goal.rules.addressing import addressed
 from goalward.goal.rules.answers import select
 from goalward.goal.rules.conversations import model_for
 from goalward.goal.state import Goal, Paused, Pending, Review
 from goalward.goal.syntax import MAX_GOAL_BYTES
-from goalward.goal.text import one_line
+from goalward.goal.text import listed, one_line
 from goalward.ownership.owner import Owner
 from goalward.ownership.pruning import prune_checkpoints
 from goalward.processes.tree import identify
@@ -42,7 +43,7 @@ async def set_goal(owner: Owner, request: Request) -> Said:
     host, folder, options = owner.host, owner.folder, request.options
     settings, state = host.settings(folder), host.store.state
     policy = policy_from(settings)
-    if options.plan:
+    if options.plan and not replacing.needs_yes(owner, request):
         await _settle_plan(owner, request)
     start = await asyncio.to_thread(plan_start, request, state, policy.max_turns, can_ask=host.can_ask)
     specified = start.specified
@@ -67,12 +68,19 @@ async def set_goal(owner: Owner, request: Request) -> Said:
         pending=Pending(draft=request.name == "draft"),
         consent=options.consent,
     )
+    replacing.require_yes(owner, request, start.begun(goal))
     await asyncio.to_thread(keep_answers, state, folder, start.team, dict(options.answers))
     notice = replacing.notice(owner)
     await owner.replace_goal(start.begun(goal), specified)
     if start.lack:
         owner.require_runner().post(events.Warned(start.lack))
     return notice
+
+
+async def replace_goal(owner: Owner, _: Request) -> Said:
+    request = replacing.confirmed(owner)
+    owner.require_runner().post(events.Stop())
+    return await set_goal(owner, request)
 
 
 async def _settle_plan(owner: Owner, request: Request) -> None:
@@ -151,6 +159,7 @@ async def clear(owner: Owner, request: Request) -> Said:
         await prune_checkpoints(owner.host, worktree.workspace if worktree else owner.folder)
         return removed
     await owner.drop_runner()
+    replacing.drop_offer(owner)
     # `history` shows the goals of removed worktrees as this folder's own.
     gone = [each for each in all_worktrees(store.state, removed=True) if each.removed]
     gone = [each for each in gone if owner.folder in (each.workspace, each.folder)]
@@ -211,10 +220,16 @@ async def say(owner: Owner, request: Request) -> str:
         raise GoalwardError("Usage: say TEXT")
     if len(text.encode(errors="replace")) > MAX_GOAL_BYTES:
         raise GoalwardError("The message is over 64 KB. Put it in a file and name the file.")
-    await owner.command(events.Say(text))
-    if isinstance(owner.require_runner().goal.status, Paused):
-        return "The goal is paused. The agent gets your message when you resume."
-    return "The agent gets your message next."
+    runner, event = owner.require_runner(), events.Say(text, request.conversation)
+    tasks = listed([task.id for task in addressed(runner.goal, event)])
+    in_hand = runner.goal.plan and runner.goal.plan.current_task
+    await owner.command(event)
+    if isinstance(runner.goal.status, Paused):
+        reader = f"Task {tasks}" if tasks else "The agent"
+        return f"The goal is paused. {reader} gets your message when you resume."
+    if tasks:
+        return f"Task {tasks} goes on with your message{f', after task {in_hand.id}' if in_hand else ''}."
+    return f"The agent gets your message next{f', in task {in_hand.id}' if in_hand else ''}."
 
 
 async def answer(owner: Owner, request: Request) -> Said:
@@ -246,6 +261,7 @@ def _posting(event: events.Event) -> Callable[[Owner, Request], Awaitable[None]]
 HANDLERS: dict[str, Callable[[Owner, Request], Awaitable[Said]]] = {
     "set": set_goal,
     "draft": set_goal,
+    "replace": replace_goal,
     "back": replacing.back,
     "init": project.init,
     "trust": project.trust,

@@ -8,9 +8,17 @@ from goalward.goal.spelling import nearest
 
 # What people say for a command, where that is not its name.
 SYNONYMS = {
-    **dict.fromkeys(("continue", "unpause", "proceed"), "resume"),
-    **dict.fromkeys(("cancel", "abort"), "stop"),
+    **dict.fromkeys(
+        ("continue", "unpause", "proceed", "go on", "carry on", "keep going", "go ahead"), "resume"
+    ),
+    **dict.fromkeys(("cancel", "abort", "halt"), "stop"),
 }
+# These change no files, so polite words around them are enough to tell them from a goal.
+PLAIN = ("stop", "pause", "resume", "status", "show", "diff", "help")
+_POLITE = re.compile(
+    r"\b(please|pls|now|right|just|ok|okay|thanks|thank you|it|this|that|the|goal|work|working|for|again|here"
+    r"|immediately|everything|me)\b|[,.!?]"
+)
 
 Command = tuple[str, str]  # its name and its text
 
@@ -25,6 +33,14 @@ def read_chat(line: str) -> Command | None:
         return "subgoal", text
     if not text:
         return "status", ""
+    core = " ".join(_POLITE.sub(" ", text.lower()).split())
+    if (meant := SYNONYMS.get(core, core)) in PLAIN:
+        return meant, ""
+    if core in ("yes", "no"):
+        raise GoalwardError(
+            f"To answer a question, use `/goalward answer {core}`. To replace the goal with the one that you "
+            "have just typed, use `/goalward replace`."
+        )
     word, *others = text.split(maxsplit=1)
     rest = "".join(others)
     if command := COMMANDS.get(SYNONYMS.get(word.lower(), word.lower())):
@@ -36,10 +52,10 @@ def read_chat(line: str) -> Command | None:
                 raise
         else:
             return ("set", f"--plan {rest}") if command.name == "plan" else (command.name, rest)
-    elif not rest and (meant := nearest(word.lower(), [*COMMANDS, *SYNONYMS])):
+    elif not rest and (near := nearest(word.lower(), [*COMMANDS, *SYNONYMS])):
         slash = f"/{match[1].lower()}"
         raise GoalwardError(
-            f"Did you mean `{slash} {meant}`? To set that word as the goal, use `{slash} set {word}`."
+            f"Did you mean `{slash} {near}`? To set that word as the goal, use `{slash} set {word}`."
         )
     return "set", text
 

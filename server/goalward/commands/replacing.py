@@ -1,7 +1,10 @@
-"""Saying that a goal replaces an unfinished one, and taking that back."""
+"""Asking or saying that a goal replaces an unfinished one, and taking that back."""
 
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from goalward.commands.chat import PLAIN, SYNONYMS
 from goalward.commands.request import Request
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
@@ -9,6 +12,55 @@ from goalward.goal.messages import Message, Remedy
 from goalward.goal.state import Goal
 from goalward.goal.text import listed, one_line
 from goalward.ownership.owner import Owner
+from goalward.store.codec import decode, encode
+
+
+@dataclass(frozen=True)
+class _Offer:
+    """A goal that was typed in a chat, until the user says that it is to replace `goal`."""
+
+    goal: str
+    request: Request
+
+
+def needs_yes(owner: Owner, request: Request) -> bool:
+    """In a chat, "/goalward stop that, it is wrong" reads as a new goal, so no words there are enough."""
+    return request.options.typed_in_chat and owner.runner is not None and not owner.runner.goal.finished
+
+
+def require_yes(owner: Owner, request: Request, new: Goal) -> None:
+    if not needs_yes(owner, request):
+        return
+    old = owner.require_runner().goal
+    stored = {**vars(request), "folder": str(request.folder)}
+    _offer_file(owner).write_text(encode({"goal": old.id, "request": stored}), encoding="utf-8")
+    first = request.text.split(maxsplit=1)[0].strip(",.!?").lower() if request.text.strip() else ""
+    meant = SYNONYMS.get(first, first)
+    hint = f" If you meant the command, type `/goalward {meant}` alone." if meant in (*PLAIN, "clear") else ""
+    raise GoalwardError(
+        f"Nothing was changed, because the goal {_named(old)} is not finished.{hint} "
+        f"Should {_named(new)} replace it?",
+        Remedy("replace_goal"),
+    )
+
+
+def confirmed(owner: Owner) -> Request:
+    """The request that `require_yes` held back. Each is given once."""
+    file, offer = _offer_file(owner), None
+    with suppress(FileNotFoundError):
+        offer = decode(file.read_text(encoding="utf-8"), _Offer)
+        file.unlink()
+    if offer is None or offer.goal != owner.require_runner().goal.id:
+        raise GoalwardError("No goal waits to replace this one. Type the new goal first.")
+    return replace(offer.request, options=replace(offer.request.options, typed_in_chat=False))
+
+
+def drop_offer(owner: Owner) -> None:
+    _offer_file(owner).unlink(missing_ok=True)
+
+
+def _offer_file(owner: Owner) -> Path:
+    return owner.lock.file_for("offer")
 
 
 def notice(owner: Owner) -> Message | None:

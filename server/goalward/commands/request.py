@@ -27,6 +27,7 @@ class RunOptions:
     fresh: bool = False
     detach: bool = False
     worktree: bool = False
+    typed_in_chat: bool = False  # no flag: such words replace an unfinished goal only after a yes
     unasked: bool = False  # no flag: it marks the resume that follows a window reload
 
 

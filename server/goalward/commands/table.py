@@ -58,6 +58,13 @@ COMMANDS = _commands(
         arguments.plan,
     ),
     Command(
+        "replace",
+        "Replace the Goal",
+        "",
+        "Say yes: the goal that you typed in a chat replaces the unfinished one.",
+        frozenset(),
+    ),
+    Command(
         "back",
         "Back to the Replaced Goal",
         "",

@@ -37,6 +37,9 @@ def work_of(goal: Goal, turn: int | None = None, task: str | None = None) -> Wor
 
 def chat_of(goal: Goal, task: str | None = None) -> str | None:
     """The latest session on VS Code's Agent Host that the goal, or that task, worked in."""
-    in_hand = task is None or (goal.plan and named_task(goal, task) is goal.plan.current_task)
-    on_host = goal.capabilities.adapter == "ahp"
-    return goal.conversation.partition(" ")[0] if goal.conversation and in_hand and on_host else None
+    state = named_task(goal, task) if task else None
+    in_hand = state is None or (goal.plan and state is goal.plan.current_task)
+    chats = [chat.conversation for chat in goal.chats if state and chat.task == state.key]
+    if in_hand and goal.conversation and goal.capabilities.adapter == "ahp":
+        chats.append(goal.conversation)
+    return chats[-1].partition(" ")[0] if chats else None

@@ -99,6 +99,7 @@ class Unwait(Event):
 @dataclass(frozen=True)
 class Say(Event):
     text: str
+    conversation: str | None = None  # that it was typed in
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ RemedyKind = Literal[
     "go_to_best_turn",
     "undo_rollback",
     "go_back",
+    "replace_goal",
     "return_to_goal",
     "stop_first",
     "answer_first",
@@ -60,6 +61,7 @@ SENTENCES: dict[RemedyKind, str] = {
     "go_to_best_turn": "{detail}: go back to it with `{program}rollback{naming} {argument}`.",
     "undo_rollback": "`{program}rollback{naming} undo` takes that back.",
     "go_back": "The command `{program}back{naming}` returns to it.",
+    "replace_goal": "If so, use `{program}replace{naming}`.",
     "return_to_goal": "`goalward resume --goal {goal}` returns to it.",
     "stop_first": "Use `{program}stop{naming}` first.",
     "answer_first": (

@@ -307,6 +307,12 @@ class Consent:
 
 
 @dataclass(frozen=True)
+class Chat:
+    conversation: str
+    task: int | None = None  # the key of the plan's task that it was for
+
+
+@dataclass(frozen=True)
 class BeforeRollback:
     """What an undo of the rollback brings back. The first three fields tell whether more has happened."""
 
@@ -338,6 +344,7 @@ class Goal:
     model: str | None = None  # as the user named it
     roster: Roster = Roster()  # with fallbacks, `agent` and `model` are those of the member that has the work
     conversation: str | None = None
+    chats: tuple[Chat, ...] = ()  # the latest last
     conversation_turns: int = 0
     conversation_cost: float = 0.0  # some agents report a running total, also after a reload
     status: Status = Active()

@@ -16,6 +16,7 @@ from goalward.views.tasks import position, task_object, task_standing
 from goalward.views.trend import trend_text
 
 _ASK_FOR_A_TEST = Button("Ask for a Test", "goalward.subgoal", WRITE_A_TEST)
+_OPEN_THE_CHAT = Button("Open the Chat", "goalward.showChat")
 
 
 def worded(*lines: Message) -> dict[str, Any]:
@@ -27,7 +28,7 @@ def worded_status(status: dict[str, Any], goal: Goal | None) -> dict[str, Any]:
     said = worded(reason(goal)) if goal else worded()
     return status | {
         "reason": said["message"],
-        "buttons": [_button_object(_ASK_FOR_A_TEST)] if goal and lacks_a_test(goal) else said["buttons"],
+        "buttons": [_button_object(own)] if goal and (own := _own_button(goal)) else said["buttons"],
         "warnings": [with_buttons([note])[0] for note in current_notes(goal)] if goal else [],
         "questions": [
             described
@@ -42,6 +43,12 @@ def worded_status(status: dict[str, Any], goal: Goal | None) -> dict[str, Any]:
         "tasks": _tasks(goal) if goal else [],
         "applies": [name for name, command in COMMANDS.items() if status["status"] in command.applies],
     }
+
+
+def _own_button(goal: Goal) -> Button | None:
+    if goal.work and goal.work.needs_user and goal.capabilities.adapter == "ahp":
+        return _OPEN_THE_CHAT
+    return _ASK_FOR_A_TEST if lacks_a_test(goal) else None
 
 
 def _tasks(goal: Goal) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from goalward.checkpoints.ledger import Ledger
 from goalward.goal import events
+from goalward.goal.chats import works_in
 from goalward.goal.evidence import Attempt, Origin, ToolCall
 from goalward.goal.rules.turns import grants_permissions
 from goalward.goal.text import cut
@@ -107,4 +108,7 @@ class Listener:
         self._runner.post(events.TurnEnded(attempt))
 
     def stopped_by_user(self) -> None:
-        self._runner.post(events.Stop())
+        goal = self._runner.goal
+        # A message in the last task's chat is stopped there, and passed on.
+        if goal.in_turn or works_in(goal, goal.conversation):
+            self._runner.post(events.Stop())

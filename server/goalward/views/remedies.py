@@ -40,6 +40,7 @@ _IN_EDITOR: dict[RemedyKind, _InEditor] = {
     "go_to_best_turn": _InEditor("{detail}."),  # the status object's `best_turn` gives its button
     "undo_rollback": _only(Button("Undo", "goalward.rollback", "undo")),
     "go_back": _only(Button("Go Back", "goalward.back")),
+    "replace_goal": _only(Button("Replace It", "goalward.replace")),
     "return_to_goal": _only(Button("Return to It", "goalward.resume", "--goal {goal}")),
     "stop_first": _only(Button("Stop It and Go On", "goalward.stop", then_retry=True)),
     "answer_first": _InEditor("Decide about them first.", (_ANSWER,)),

@@ -3,8 +3,10 @@ import pytest
 from goalward.agents.ahp.agent import HostAgent
 from goalward.agents.ahp.discovery import HostFinder
 from goalward.ports import AgentSetup
+from tests.hooks.extension import Extension
 from tests.support.agent_listener import RecordingListener
 from tests.support.scripted_host import ScriptedHost
+from tests.support.waiting import eventually
 
 
 class ChatListener(RecordingListener):
@@ -72,3 +74,28 @@ async def chat(host, agent):
     """In the goal's first turn."""
     await agent.prompt("Turn 1.\n\nGoal: Fix it")
     return await host.prompted(1)
+
+
+@pytest.fixture
+async def open_window(host, folder, tmp_path):
+    opened = []
+
+    async def open_window(settings=None, **options):
+        (home := tmp_path / "home").mkdir(exist_ok=True)
+        opened.append(vscode := await Extension(home).launch())
+        vscode.lsp.protocol.notify("goalward/vscode/options", vscode.options(**options))
+        vscode.configure({"agent": {"host": host.setting}} if settings is None else settings)
+        vscode.change_folders(added=[folder])
+        await eventually(lambda: vscode.statuses, "a status")
+        return vscode
+
+    yield open_window
+    for vscode in opened:
+        await vscode.close()
+
+
+@pytest.fixture
+async def vscode(open_window, host):
+    vscode = await open_window()
+    await eventually(lambda: host.subscribers, "the server to watch the host")
+    return vscode

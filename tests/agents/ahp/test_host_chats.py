@@ -2,34 +2,9 @@
 
 import pytest
 
-from tests.hooks.extension import Extension, verdict
+from tests.hooks.extension import verdict
 from tests.lsp.window import Window
 from tests.support.waiting import eventually
-
-
-@pytest.fixture
-async def open_window(host, folder, tmp_path):
-    opened = []
-
-    async def open_window(settings=None, **options):
-        (home := tmp_path / "home").mkdir(exist_ok=True)
-        opened.append(vscode := await Extension(home).launch())
-        vscode.lsp.protocol.notify("goalward/vscode/options", vscode.options(**options))
-        vscode.configure({"agent": {"host": host.setting}} if settings is None else settings)
-        vscode.change_folders(added=[folder])
-        await eventually(lambda: vscode.statuses, "a status")
-        return vscode
-
-    yield open_window
-    for vscode in opened:
-        await vscode.close()
-
-
-@pytest.fixture
-async def vscode(open_window, host):
-    vscode = await open_window()
-    await eventually(lambda: host.subscribers, "the server to watch the host")
-    return vscode
 
 
 def works(chat, folder, name, ending=True):
@@ -49,12 +24,12 @@ async def test_goalward_sets_a_goal_in_its_chat_and_takes_the_control_words(vsco
     chat = host.new_chat(folder)
     chat.types("/goalward Tidy up")
     assert await host.prompted(1) is chat
-    assert [turn["state"] for turn in chat.turns] == ["cancelled"]
+    assert chat.turns[0]["state"] == "cancelled"
 
     chat.types("/goalward status", "queued")
     chat.types("/goalward another goal")
-    await eventually(lambda: len(vscode.answers) == 2 and vscode.refusals, "both answers")
-    assert not chat.queue and "A turn is running" in vscode.refusals[0]
+    await eventually(lambda: vscode.answers and vscode.refusals, "both answers")
+    assert not chat.queue and "is not finished" in vscode.refusals[0]
     chat.ends()
     chat.types("/goalward pause")
     await vscode.reaches("paused", phase="working")
@@ -77,7 +52,7 @@ async def test_a_goal_that_is_queued_waits_for_its_turn(vscode, host, folder):
     await eventually(lambda: chat.uri in host.subscribed)
     chat.ends()
     await host.prompted(1)
-    assert [turn["state"] for turn in chat.turns] == ["complete", "cancelled"]
+    assert [turn["state"] for turn in chat.turns[:2]] == ["complete", "cancelled"]
 
 
 async def test_other_chats_are_left_alone(vscode, host, folder, tmp_path):
@@ -106,9 +81,8 @@ async def test_a_line_in_goalwards_own_prompt_is_no_command(vscode, host, folder
 
 
 async def test_goalward_in_a_worktree_is_refused(vscode, host, folder):
-    host.new_chat(folder, isolation="worktree").types("/goalward Tidy up")
-    await eventually(lambda: vscode.refusals)
-    assert "worktree of its own" in vscode.refusals[0]
+    (chat := host.new_chat(folder, isolation="worktree")).types("/goalward Tidy up")
+    await chat.is_told("worktree of its own")
     assert (await vscode.command("status"))["status"] == "none"
 
 
@@ -121,7 +95,8 @@ async def test_two_windows_run_a_command_once(vscode, open_window, host, folder)
     works(chat, folder, "a.txt")
     await vscode.reaches("done", phase=None)
     await second.reaches("done", phase=None)
-    assert len(vscode.answers + second.answers + vscode.refusals + second.refusals) == 1
+    await chat.is_told("Goal done")
+    assert len(chat.notes + vscode.answers + second.answers + vscode.refusals + second.refusals) == 2
 
 
 async def test_set_goal_continues_an_idle_chat_of_the_folder(vscode, host, folder, tmp_path):
@@ -188,7 +163,7 @@ async def test_a_reload_carries_on_and_a_pause_holds(vscode, open_window, host, 
 
 async def test_with_no_host_the_local_agent_serves_and_with_neither_another_is_offered(open_window):
     vscode = await open_window({}, hasLocalChat=False)
-    with pytest.raises(Exception, match=r"remote window.*Copilot CLI"):
+    with pytest.raises(Exception, match=r"cannot reach a chat in this editor"):
         await vscode.command("set", "Tidy up")
     vscode.lsp.protocol.notify("goalward/vscode/options", vscode.options())
     assert (await vscode.command("set", "Tidy up"))["agent"] == "chat"

@@ -9,7 +9,7 @@ import itertools
 import logging
 from dataclasses import replace
 
-from goalward.agents.ahp.chat import ENDINGS, is_command, is_from_user, replay
+from goalward.agents.ahp.chat import ENDINGS, is_command, is_from_user, is_note, replay
 from goalward.agents.ahp.connection import LOST, SNAPSHOT
 from goalward.agents.ahp.conversation import Conversation
 from goalward.agents.ahp.discovery import HostFinder
@@ -43,7 +43,7 @@ class HostAgent:
         self._sender: asyncio.Task[None] | None = None
         self._turn: Turn | None = None
         self._queued: str | None = None  # Goalward's message, until the host starts it
-        self._command_turn: str | None = None  # a /goalward message, which is no work on the goal
+        self._command_turn: str | None = None  # a /goalward message or a note, which is no work on the goal
         self._runtime_sessions: set[str] = set()
 
     async def connect(self) -> None:
@@ -163,7 +163,7 @@ class HostAgent:
             source = text(action, "queuedMessageId")
             if source == self._queued:
                 self._queued = None
-            elif not is_command(message):
+            elif not (is_command(message) or is_note(message)):
                 await self._adopt(message)
             elif not (self._turn and source == steering):  # after that one, the agent goes on with its work
                 self._command_turn = chat.turn

@@ -16,11 +16,22 @@ COMMAND = re.compile(r"^\s*/goalward(\s|$)", re.IGNORECASE | re.MULTILINE)
 RECANCEL_SECONDS = (0.4, 1.0)
 YOUNG_SECONDS = 5.0
 MARK = "goalward.prompt"
+NOTE = "vscode.chat.systemInitiatedLabel"  # see `notes.py`
 ENDINGS = {"complete": "chat/turnComplete", "cancelled": "chat/turnCancelled", "error": "chat/error"}
 
 
 def is_command(message: object) -> bool:
     return is_from_user(message) and COMMAND.match(text(message, "text")) is not None
+
+
+def is_note(message: object) -> bool:
+    return bool(field(message, "_meta", MARK) and field(message, "_meta", NOTE))
+
+
+def times_tried_again(turn: object) -> int:
+    """The chat's "Try Again" takes a failed turn up again, under the same id and with its error in it."""
+    errors = sum(text(part, "kind") == "error" for part in items(turn, "responseParts"))
+    return max(0, errors - (text(turn, "state") == "error"))
 
 
 def is_from_user(message: object) -> bool:
@@ -35,8 +46,8 @@ class Chat:
         self.queued: dict[str, object] = {}
         self.steering: str | None = None  # the id of a message that is about to break into the turn
         self.choices: Json = {}  # the model and the custom agent that the user last chose here
+        self.failed = False  # its last turn did
         self._steering_message: object = None
-        self._failed = False
         self._started = time.monotonic()
         self._connection = connection
 
@@ -46,14 +57,14 @@ class Chat:
             case kind if kind == SNAPSHOT:
                 self._begin_with(field(action, "state"))
             case "chat/turnStarted" | "chat/turnResume":
-                self.turn, self._failed = text(action, "turnId"), False
+                self.turn, self.failed = text(action, "turnId"), False
                 self._started = time.monotonic()
                 self._forget(text(action, "queuedMessageId"))
                 self._note_choices(field(action, "message"))
             case kind if kind in ENDINGS.values() and text(action, "turnId") == self.turn:
-                self.turn, self._failed = None, kind == "chat/error"
+                self.turn, self.failed = None, kind == "chat/error"
             case "chat/truncated":
-                self.turn, self._failed = None, False
+                self.turn, self.failed = None, False
             case "chat/pendingMessageSet" if steers:
                 self.steering, self._steering_message = key, field(action, "message")
             case "chat/pendingMessageSet":
@@ -86,8 +97,8 @@ class Chat:
                 self.queued = {first: self._steering_message} | self.queued
             self.act("chat/pendingMessageRemoved", kind="steering", id=self.steering)
             self.steering = None
-        if self._failed:
-            self._failed = False
+        if self.failed:
+            self.failed = False
             key, message = next(iter(self.queued.items()))
             now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
             self.act(
@@ -124,7 +135,7 @@ class Chat:
         self.queued = {text(each, "id"): field(each, "message") for each in items(state, "queuedMessages")}
         self.steering = text(state, "steeringMessage", "id") or None
         self._steering_message = field(state, "steeringMessage", "message")
-        self._failed = not active and bool(turns) and text(turns[-1], "state") == "error"
+        self.failed = not active and bool(turns) and text(turns[-1], "state") == "error"
         for message in (*(field(turn, "message") for turn in (*turns, active)), field(state, "draft")):
             self._note_choices(message)
 
@@ -145,7 +156,10 @@ class Chat:
 def replay(turn: object) -> Iterator[Json]:
     """The actions that would have built a turn of a snapshot, so that one reader serves both."""
     named = {"turnId": text(turn, "id")}
-    yield {"type": "chat/turnStarted", **named, "message": field(turn, "message")}
+    if times_tried_again(turn):
+        yield {"type": "chat/turnResume", **named}
+    else:
+        yield {"type": "chat/turnStarted", **named, "message": field(turn, "message")}
     error = None
     for part in items(turn, "responseParts"):
         call, kind = field(part, "toolCall"), text(part, "kind")

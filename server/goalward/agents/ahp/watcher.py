@@ -15,7 +15,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from goalward.agents.ahp.chat import COMMAND, Chat, is_from_user, replay
+from goalward.agents.ahp.calls import path_of
+from goalward.agents.ahp.chat import COMMAND, Chat, is_from_user, is_note, replay, times_tried_again
 from goalward.agents.ahp.connection import ROOT, SNAPSHOT, Connection
 from goalward.agents.ahp.discovery import HostFinder
 from goalward.agents.ahp.session import conversation_of, folders_of, is_archived, is_busy
@@ -40,10 +41,26 @@ class Sighting:
     stage: Stage
     first_id: str  # the same at every stage
     began: float  # for a turn
-    command: str | None  # its text, if a line of it is for Goalward
+    message: object  # None for a turn that is tried again
     conversation: str
     summary: Json  # of its session
     chat: Chat
+
+    @property
+    def by_user(self) -> bool:
+        return self.message is None or is_from_user(self.message)
+
+    @property
+    def command(self) -> str | None:
+        """Its text, if a line of it is for Goalward."""
+        said = text(self.message, "text")
+        return said if self.by_user and COMMAND.search(said) else None
+
+    @property
+    def words(self) -> str:
+        """Its text, with the files that were attached to it."""
+        files = filter(None, (path_of(text(each, "uri")) for each in items(self.message, "attachments")))
+        return "\n".join([text(self.message, "text"), *(f"Attached: {path}" for path in files)])
 
     def keep_from_the_agent(self) -> str | None:
         """Returns what to give to the chat's `cancel_again`."""
@@ -63,10 +80,11 @@ class ChatWatcher:
         self._finder, self._wanted, self._report, self._hear = finder, wanted, report, hear
         self._since = 0.0  # what ended before this is history
         self._seen_until: dict[str, float] = {}  # the same, for a session that has been looked into
+        self._busy_at: dict[str, float] = {}  # when the host last said that a session is busy
         self._summaries: dict[str, Json] = {}
         self._looks: dict[str, asyncio.Task[None]] = {}
         self._stirred: dict[str, asyncio.Event] = {}
-        self._reported: deque[tuple[str, str]] = deque(maxlen=MOST_REMEMBERED)
+        self._reported: deque[tuple[str, str, int]] = deque(maxlen=MOST_REMEMBERED)
 
     async def run(self) -> None:
         """For ever. A host that is not there, or that refuses, is tried again."""
@@ -85,6 +103,8 @@ class ChatWatcher:
                 self._summaries.pop(uri, None)
             elif method in ("root/sessionAdded", "root/sessionSummaryChanged") and isinstance(news, dict):
                 summary = self._summaries[uri] = self._summaries.get(uri, {"resource": uri}) | _brief(news)
+                if is_busy(summary):
+                    self._busy_at[uri] = time.time()
                 # A turn can be over before the host tells of it.
                 if is_busy(summary) or _moment(text(news, "modifiedAt")) >= self._since:
                     self._look(connection, uri)
@@ -102,6 +122,7 @@ class ChatWatcher:
                 look.cancel()
             self._summaries.clear()
             self._seen_until.clear()
+            self._busy_at.clear()
             await connection.close()
 
     def _look(self, connection: Connection, session: str) -> None:
@@ -143,16 +164,25 @@ class ChatWatcher:
                 await connection.subscribe(uri, self._reader(session, conversation, chat), view={"turns": 1})
 
     def _reader(self, session: str, conversation: str, chat: Chat) -> Callable[[Json], None]:
+        tries: dict[str, int] = {}  # how often each turn has been tried again
+
         def sight(stage: Stage, key: str, holder: object) -> None:
-            message = field(holder, "message")
-            if (stage, key) in self._reported:
+            again = tries.get(key, 0)
+            message = None if again else field(holder, "message")
+            if (stage, key, again) in self._reported or is_note(message):
                 return
-            self._reported.append((stage, key))
-            said = text(message, "text")
-            command = said if is_from_user(message) and COMMAND.search(said) else None
-            origin, began = text(holder, "queuedMessageId") or key, _moment(text(holder, "startedAt"))
+            self._reported.append((stage, key, again))
+            origin = f"{key} {again}" if again else text(holder, "queuedMessageId") or key
+            began = time.time() if again else _moment(text(holder, "startedAt"))
             summary = self._summaries.get(session, {})
-            self._report(Sighting(key, stage, origin, began, command, conversation, summary, chat))
+            self._report(Sighting(key, stage, origin, began, message, conversation, summary, chat))
+
+        def is_new(ended: object, state: object) -> bool:
+            """A turn that was tried again keeps the time of its first try."""
+            since = self._seen_until.get(session, self._since)
+            if times_tried_again(ended) and not field(state, "activeTurn"):
+                return self._busy_at.get(session, 0.0) >= since
+            return _moment(text(ended, "startedAt")) >= since
 
         def read(envelope: Json) -> None:
             action, running = field(envelope, "action"), chat.turn
@@ -161,11 +191,9 @@ class ChatWatcher:
             chat.apply(action)
             kind, state = text(action, "type"), field(action, "state")
             if kind == SNAPSHOT:
-                since = self._seen_until.get(session, self._since)
-                new = [
-                    each for each in items(state, "turns")[-1:] if _moment(text(each, "startedAt")) >= since
-                ]
-                for turn in filter(None, (*new, field(state, "activeTurn"))):
+                last, active = items(state, "turns")[-1:], field(state, "activeTurn")
+                tries.update({text(each, "id"): times_tried_again(each) for each in (*last, active)})
+                for turn in filter(None, (*(each for each in last if is_new(each, state)), active)):
                     sight("turn", text(turn, "id"), turn)
                     for earlier in replay(turn):
                         self._hear(conversation, earlier)
@@ -174,7 +202,10 @@ class ChatWatcher:
                 for queued in items(state, "queuedMessages") if chat.turn else ():
                     sight("queued", text(queued, "id"), queued)
             elif kind in ("chat/turnStarted", "chat/turnResume"):
-                sight("turn", text(action, "turnId"), action)
+                key = text(action, "turnId")
+                if kind == "chat/turnResume":
+                    tries[key] = tries.get(key, 0) + 1
+                sight("turn", key, action)
             elif kind == "chat/pendingMessageSet":
                 sight(
                     "steering" if text(action, "kind") == "steering" else "queued", text(action, "id"), action

@@ -32,6 +32,7 @@ class TaskState:
     patch: str | None = None  # the file with the changes that are set aside
     subgoals: tuple[str, ...] = ()  # that the user added
     notes: tuple[str, ...] = ()  # for the agent, when it is taken up again
+    messages: tuple[str, ...] = ()  # from the user, for this task alone
     accepted: bool = False  # the user has accepted all that it was in review for
     remedies: tuple[Remedy, ...] = ()  # for its reason, while it is set aside
 

@@ -255,7 +255,11 @@ def _begun(goal: Goal, brief: Brief, event: events.Advanced) -> Goal:
         model=brief.model,
     )
     goal = replace(
-        with_plan(goal, current=current, base=event.base, turns=goal.turn_count),
+        goal,
+        plan=replace(goal.plan or plan, current=current, base=event.base, turns=goal.turn_count).with_task(
+            task.key, messages=()
+        ),
+        messages=(*goal.messages, *task.messages),
         baseline=tuple(passed[command] for command in goal.spec.checks) if known else None,
         last_turn=None,
         changed=None,
@@ -307,7 +311,8 @@ def _ended(goal: Goal, event: events.Advanced) -> Goal:
         fact = f"{_tally(plan)} But the plan's {describe_failure(event.failing)}."
         return move(goal, "block", f"{fact} Mend that, or add a task that does. Then resume.")
     if not left:
-        late = (f"Your message came after the last task: {one_line(text, 300)}" for text in goal.messages)
+        unread = (*goal.messages, *(text for task in plan.tasks for text in task.messages))
+        late = (f"Your message came after the last task: {one_line(text, 300)}" for text in unread)
         goal = warned(replace(goal, messages=()), *late)
         goal = replace(goal, assessment=Assessment((), event.tree), questions=(), held=())
         return move(goal, "finish", _tally(plan))

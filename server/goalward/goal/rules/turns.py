@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from goalward.goal import events
+from goalward.goal.chats import with_chat_noted, works_in
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ToolCall
 from goalward.goal.rules.claims import claim_ended
@@ -24,7 +25,7 @@ from goalward.goal.rules.edits import (
 from goalward.goal.rules.fallbacks import present
 from goalward.goal.rules.next_step import begin
 from goalward.goal.rules.retries import agent_failed
-from goalward.goal.state import Active, Blocked, Goal, Turn, Waiting, Work
+from goalward.goal.state import Active, Blocked, Goal, Paused, Turn, Waiting, Work
 from goalward.goal.text import cut, one_line
 from goalward.goal.transitions import move
 
@@ -39,11 +40,13 @@ def started(goal: Goal, event: events.TurnStarted) -> Goal:
     """A turn that Goalward did not ask for. It beats an assessment or a wait, and counts in any status."""
     if goal.in_turn:
         return during_turn(goal, origin="user") if event.origin == "user" else goal
-    if goal.finished:
+    if goal.finished or not works_in(goal, goal.conversation):
         return goal
     if isinstance(goal.status, Waiting) and (event.origin == "user" or goal.status.wait.asked_by != "user"):
         goal = move(goal, "wake")
-    if isinstance(goal.status, Blocked) and event.origin == "user":
+    # After the agent's failure, the user's own turn, such as the chat's "Try Again", is their way to go on.
+    failed = isinstance(goal.status, Paused) and goal.status.cause == "agent"
+    if (failed or isinstance(goal.status, Blocked)) and event.origin == "user":
         with suppress(GoalwardError):
             goal = reopened(goal)
     return begin(set_pending(without_assessment(goal), reply=False), "working", origin=event.origin)
@@ -93,7 +96,7 @@ def ended(goal: Goal, event: events.TurnEnded) -> Goal:
         return set_pending(goal, reply=True)
     goal = without_questions(replace(goal, work=None, usage=goal.usage + attempt.usage), "permission")
     goal = replace(goal, conversation_cost=goal.conversation_cost + (attempt.usage.cost or 0.0))
-    goal = set_pending(goal, reply=True, diff=goal.turn_count + 1)
+    goal = set_pending(with_chat_noted(goal), reply=True, diff=goal.turn_count + 1)
     if work.asks_claim and work.origin != "user":  # a message from the user makes it a turn
         goal = claim_ended(goal, attempt)
         if attempt.outcome == "ended":

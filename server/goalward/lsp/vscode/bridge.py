@@ -38,6 +38,7 @@ class VsCodeBridge:
         self._hook_folder = Path(options["hookFolder"])
         self._user_data = Path(options.get("userData") or self._hook_folder)
         self._closing = False
+        self._chat_shown: dict[Path, tuple[str, str]] = {}  # a goal's id and its chat
         self._use_options(options)
 
     def start(self, app: App) -> None:
@@ -66,6 +67,7 @@ class VsCodeBridge:
 
     def goal_changed(self, folder: Path, goal: Goal | None) -> None:
         self._local.goal_changed(folder, goal)
+        self._follow_chat(folder, goal)
         if goal and not self._closing and was_reloaded(self._app.store.state, goal):
             self._client.spawn(self._carry_on(folder, goal))
 
@@ -81,6 +83,15 @@ class VsCodeBridge:
 
     def judge_key(self) -> str | None:
         return self._judge_key
+
+    def _follow_chat(self, folder: Path, goal: Goal | None) -> None:
+        """The panel follows a goal of this window into its next chat."""
+        chat = goal and chat_of(goal)
+        if not (goal and chat and folder in self._folders):
+            return
+        before, self._chat_shown[folder] = self._chat_shown.get(folder), (goal.id, chat)
+        if before and before[0] == goal.id and before[1] != chat:
+            self._client.notify(PREFIX + "moved", {"chat": chat})
 
     def _use_options(self, options: Mapping[str, Any]) -> None:
         self._judge_key: str | None = options["judgeKey"]

@@ -56,7 +56,8 @@ class LocalChat:
     async def execute(self, conversation: str, name: str, text: str, *, quietly: bool = False) -> None:
         goal = self.goal_in(conversation)
         folder = Path(goal.folder) if goal else await self._window.choose_folder()
-        request = Request(name, text, folder, conversation, options=RunOptions(agent=LOCAL_CHAT))
+        options = RunOptions(agent=LOCAL_CHAT, typed_in_chat=True)
+        request = Request(name, text, folder, conversation, options=options)
         reply = await self._app.execute(request)
         if not quietly:
             self._window.show_answer(request, reply)

@@ -1,0 +1,34 @@
+"""The chats that a goal has worked in. They stay on screen, and the user may write in any of them."""
+
+from dataclasses import replace
+
+from goalward.goal.state import Chat, Goal
+
+MAX_CHATS = 200
+
+
+def with_chat_noted(goal: Goal) -> Goal:
+    """At the end of a turn. Only the Agent Host keeps a conversation that the goal has left."""
+    if not goal.conversation or goal.capabilities.adapter != "ahp":
+        return goal
+    chat = Chat(goal.conversation, _task_in_hand(goal))
+    others = (each for each in goal.chats if each.conversation != chat.conversation)
+    return replace(goal, chats=(*others, chat)[-MAX_CHATS:])
+
+
+def conversations_of(goal: Goal) -> set[str]:
+    return {*(chat.conversation for chat in goal.chats), *filter(None, [goal.conversation])}
+
+
+def task_of(goal: Goal, conversation: str | None) -> int | None:
+    """The key of the task that was worked on there."""
+    return next((chat.task for chat in goal.chats if chat.conversation == conversation), None)
+
+
+def works_in(goal: Goal, conversation: str | None) -> bool:
+    """Whether a turn there is the goal's. A plan keeps the last task's chat until the next one opens."""
+    return conversation == goal.conversation and task_of(goal, conversation) in (None, _task_in_hand(goal))
+
+
+def _task_in_hand(goal: Goal) -> int | None:
+    return goal.plan.current.key if goal.plan and goal.plan.current else None
