@@ -8,7 +8,7 @@ import pytest
 
 from goalward.commands.chat import read_chat
 from goalward.commands.planning import read_planned
-from goalward.commands.request import Request
+from goalward.commands.request import Request, RunOptions
 from goalward.goal.errors import GoalwardError
 from goalward.plans.file.reading import read_plan
 from goalward.plans.file.ticking import with_boxes, with_tick
@@ -119,6 +119,19 @@ def test_what_may_be_a_slip_gets_a_warning_or_an_offer(read):
         assert any(words in warning for warning in planned.warnings), words
 
 
+def test_a_number_picks_its_open_parts_and_a_tag_its_tasks(tmp_path):
+    tasks = [
+        {"id": n, "title": "A", "status": each} for n, each in enumerate(["done", "cancelled", "pending"])
+    ]
+    tagged = json.dumps({"master": {"tasks": tasks}, "next": {"tasks": tasks}})
+    for text, name, wanted in ((sample("kiro.md"), "2", ["2.1", "2.2", "2.3"]), (tagged, "next", ["next.2"])):
+        (file := tmp_path / "plan").write_text(text)
+        run = read_planned(
+            Request("set", "", tmp_path, source=str(file), options=RunOptions(tasks=(name,)))
+        ).run
+        assert [task.id for task in run.tasks if task.status == "pending"] == wanted
+
+
 def test_a_plan_larger_than_a_goal_is_read(read):
     stories = [
         {"id": n, "title": f"Story {n}", "description": "x" * 400, "passes": False} for n in range(300)
@@ -136,6 +149,10 @@ def test_a_plan_larger_than_a_goal_is_read(read):
         ("- [ ] A".encode("utf-16"), "PLAN.md", "Save it as UTF-8"),
         ("- [ ] café".encode("cp1252"), "PLAN.md", "at line 1"),
         ("- [ ] A\n" * 1001, "PLAN.md", "over 1,000 tasks"),
+        ("- a\n" * 20_001, "PLAN.md", "over 20,000 headings"),
+        ("---\ntodos:\n- content: a: b\n---\n", "PLAN.md", "not valid YAML, at line 3"),
+        ("a: &a [{title: A}]\ntasks: *a\n", "plan.yaml", "alias"),
+        ('{"title": "A"}\n{"title": B}\n', "plan.jsonl", "not valid JSON, at line 2"),
         ("x" * 2_100_000, "PLAN.md", "over 2 MB"),
         ("- [ ] A\n  --max-turns none\n", "PLAN.md", "The line is: --max-turns none"),
         ('{"userStories": [{"title": "A"},]}', "prd.json", "not valid JSON, at line 1"),

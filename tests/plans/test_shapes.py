@@ -91,6 +91,28 @@ SHAPES = {
         "## Now\n- [ ] Cart\n## Blocked\n- [ ] None\n- [ ] _N/A_\n- [ ] None of it leaks\n",
         ["1 Cart", "2 None of it leaks"],
     ),
+    "a legend, and ideas for later": (
+        "## Status legend\n- [ ] Open\n## Now\n1. **[x] Cart**\n2. [ ] Tax\n## Future work\n- [ ] Gifts\n",
+        ["1 Cart ✓", "2 Tax", "3 Gifts -"],
+    ),
+    "signs and statuses that the tasks are about": (
+        "1. Show ✅ when saved\n2. Add a field\n   - status: done | open\n",
+        ["1 Show ✅ when saved", "2 Add a field"],
+    ),
+    "milestones in plain text": (
+        "Milestone 1 - Cart\n* a\n\nMilestone 2 - Tax\n* b\n\nIdeas\n* c\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "phases that only sum up the work": (
+        "## Feature 1: Cart\n"
+        + "x\n" * 4
+        + "## Feature 2: Tax\ny\n## Order\n### Phase A: 1\n### Phase B: 2\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "a place that is another task's id": (
+        "## Phase 0: A\n- [x] Shop\n## Phase 1: Cart\n- a\n## Phase 2: Tax\nDepends on: Phase 1\n",
+        ["item-1 Shop ✓", "1 Cart", "2 Tax <1"],
+    ),
     "nothing but criteria": ("## Acceptance criteria\n- [ ] Cart\n- [ ] Tax\n", ["1 Cart", "2 Tax"]),
     "a phase that depends on another": (
         "## Phase 1: A\n### 1.1 Cart\n### 1.2 Tax\n## Phase 2: Mail\nDepends on: Phase 1\n",
@@ -146,6 +168,10 @@ RECORDS = {
     "phases.json": (
         '{"phases": [{"name": "A", "status": "todo", "work": [{"name": "Cart", "done": false}]}]}',
         ["1 Cart"],
+    ),
+    "categories.json": (
+        json.dumps([{"feature": "Shop", "description": each, "passes": False} for each in ("Cart", "Tax")]),
+        ["1 Cart", "2 Tax"],
     ),
     "by-id.json": ('{"tasks": {"a": {"title": "Cart", "status": "TODO"}}}', ["a Cart"]),
     "issues.jsonl": (

@@ -6,10 +6,12 @@ from dataclasses import replace
 from goalward.goal.errors import GoalwardError
 from goalward.goal.spec import GoalSpec
 from goalward.goal.syntax import MAX_GOAL_BYTES, Reading, read_goal
+from goalward.goal.syntax.fields import NAMES
 from goalward.goal.syntax.markdown import LINE_END
 from goalward.goal.syntax.reading import Exists, Mistake
 
 _TOLD = ("misspelt-field", "misplaced-limit", "no-command", "typography", "sentence-as-check")
+_READ_AS_TEXT = ("subgoal", "outcome", "verification")
 
 
 def read_fields(text: str, exists: Exists) -> GoalSpec:
@@ -41,7 +43,14 @@ def slips_in(text: str, exists: Exists) -> list[str]:
     """Lines that may have been meant as a check or a limit, and are read as text."""
     lines = _lines(text)
     slips = read_goal("\n".join(lines), exists).mistakes if text.strip() else ()
-    return [_with_line(slip, lines) for slip in slips if slip.severity == "warning" and slip.code in _TOLD]
+    return [_with_line(slip, lines) for slip in slips if _matters(slip)]
+
+
+def _matters(slip: Mistake) -> bool:
+    """A line such as `Acceptance: …` reaches the agent and the judge as it is, so it is no slip in a plan."""
+    if slip.code == "misspelt-field" and NAMES.get((slip.replacement or "").lower()) in _READ_AS_TEXT:
+        return False
+    return slip.severity == "warning" and slip.code in _TOLD
 
 
 def _with_line(slip: Mistake, lines: list[str]) -> str:

@@ -44,7 +44,9 @@ def numbering(heading: str) -> Numbering | None:
     """Of a heading that may be one of a series."""
     heading = without_mark(heading)
     if found := _BARE.match(heading):
-        return Numbering("", found["number"], _rest(heading, found))
+        rest = _rest(heading, found)  # "3.1 Phase 1: Cart" is a phase in a numbered chapter
+        phase = numbering(rest) if ORDER.match(rest) else None
+        return phase if phase and ORDER.fullmatch(phase.label) else Numbering("", found["number"], rest)
     found = _LABELLED.match(heading)
     # "Python 3 support" is no third of anything.
     if not found or not (found["stop"] is not None or found["code"] or ORDER.fullmatch(found["label"])):

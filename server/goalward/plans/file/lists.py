@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from goalward.goal.syntax.markdown import RULE, Block, Line
+from goalward.goal.syntax.markdown import BULLET, RULE, Block, Line
 from goalward.plans.file.model import Box
 from goalward.plans.file.outline import Node
 from goalward.plans.file.regrouping import unwrap
@@ -13,8 +13,8 @@ from goalward.plans.file.words import ORDER, PLACEHOLDER, spellings, state_of
 # A step may also be a paragraph of its own: `**Step 2: Add the cart**`.
 _NUMBERED = re.compile(
     rf" {{0,3}}(?:(?:\*\*)?(?P<number>[0-9]{{1,4}}(?:\.[0-9]{{1,3}})*)[.)](?:\*\*)?\s+"
-    rf"|(?:[-*+] )?(?:\*\*)?(?i:task|{ORDER.pattern}) (?P<step>[0-9]{{1,4}})"
-    r"(?:\*\*)?(?:[.:)]| [-–—])(?:\*\*)?\s+)"
+    rf"|(?:[-*+] )?(?:\*\*|~~)?(?i:task|{ORDER.pattern}) (?P<step>[0-9]{{1,4}})"
+    r"(?:\*\*|~~)?(?:[.:)]| [-–—])(?:\*\*)?\s+)"
 )
 _BULLET = re.compile(r" ?[-*+•]\s+")
 _CELL = re.compile(r"\|\s*((?:\\\||[^|])*)")
@@ -34,6 +34,10 @@ class Run:
     @property
     def size(self) -> int:
         return sum(item.size for item in self.items)
+
+    @property
+    def says_it_is_steps(self) -> bool:
+        return _is_paragraph(self.items[0])
 
 
 def take(runs: list[Run]) -> None:
@@ -77,7 +81,11 @@ def _runs(section: Node, marker: re.Pattern[str]) -> Iterator[Run]:
             items.append(item)
         elif items and line.text.strip() and not left_list:
             runs_on = at == end and not isinstance(part, Node) and not line.text.startswith(("check:", "--"))
-            left_list = not (line.indent > items[0].line.indent or runs_on or _is_paragraph(items[0]))
+            # A bold step is as good as a heading. A plain one has its list, and then ends.
+            is_under = _is_paragraph(items[0]) and (
+                items[0].line.text.startswith("**") or BULLET.match(line.text)
+            )
+            left_list = not (line.indent > items[0].line.indent or runs_on or is_under)
             if not left_list:
                 items[-1].content += section.content[end : at + 1]
                 end = at + 1
@@ -86,7 +94,7 @@ def _runs(section: Node, marker: re.Pattern[str]) -> Iterator[Run]:
 
 
 def _is_paragraph(item: Node) -> bool:
-    """All up to the next such paragraph belongs to it, indented or not."""
+    """What belongs to it need not be indented."""
     return not re.match(r"\s*(?:[0-9]|[-*+•]\s)", item.line.text)
 
 

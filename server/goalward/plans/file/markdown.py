@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from goalward.goal.syntax.markdown import RULE
+from goalward.goal.syntax.markdown import RULE, Line
 from goalward.goal.text import counted, cut, one_line
 from goalward.plans.file.dependencies import Placed, with_dependencies
 from goalward.plans.file.ids import identified, is_within, numbering, own_id, plain, task_heading
@@ -27,7 +27,9 @@ from goalward.plans.file.words import state_of
 
 MAX_SETTING_CHARS = 2000
 
-_STRUCK = re.compile(r"~~.*~~")
+_LONGEST_INTRODUCTION = 200
+_SENTENCE = re.compile(r"(?![\w -]{1,30}:)[^\W\d]")
+_STRUCK = re.compile(r"~~")
 _COMMIT_STEP = re.compile(r"(?:step [0-9]+: )?commit(?: (?:the |your )?(?:changes|work))?\W*", re.I)
 
 
@@ -104,6 +106,7 @@ def _walk(heading: Node, place: _Place, found: _Found) -> None:
         setting = (*place.setting, heading.line.text, _tidy(prose))
         place = _Place((*place.headings, heading.title), setting, (*place.checks, *own), place.groups)
     found.left_out += _lists_beside_tasks(heading)
+    found.left_out += _long_text(heading) if for_all else ()
     for at, part in enumerate(parts):
         if not isinstance(part, Node):
             found.context += [part.text] if for_all else []
@@ -139,10 +142,17 @@ def _left_out(node: Node) -> LeftOut:
 
 
 def _lists_beside_tasks(heading: Node) -> Iterator[LeftOut]:
+    taken = {child.line.number for child in heading.children}
     for run in (*numbered_lists(heading), *bullet_lists(heading)):
-        taken = {child.line.number for child in heading.children}
         if items := [item for item in run.items if item.line.number not in taken and not item.children]:
             yield LeftOut(items[0].line.number, plain(items[0].title), counted(len(items), "list item"))
+
+
+def _long_text(heading: Node) -> Iterator[LeftOut]:
+    """Text that has no heading of its own to be named by."""
+    lines = [part for part in heading.content if isinstance(part, Line) and _SENTENCE.match(part.text)]
+    if sum(len(line.text) for line in lines) > _LONGEST_INTRODUCTION:
+        yield LeftOut(lines[0].number, plain(lines[0].text))
 
 
 def _take(node: Node, place: _Place, found: _Found) -> None:
@@ -153,7 +163,7 @@ def _take(node: Node, place: _Place, found: _Found) -> None:
         return
     steps = [step for step in node.below() if step.box]
     required = [step for step in steps if not step.optional]
-    struck = not node.box and bool(_STRUCK.fullmatch(node.title) or _STRUCK.fullmatch(title))
+    struck = not node.box and any(map(_STRUCK.match, (node.title, title, node.line.text)))
     if not (mark or required or struck):
         mark = place.done or room_for_mark(node, found.starts)
     boxes = tuple(filter(None, (mark, *(step.box for step in required))))
@@ -221,15 +231,19 @@ def _identified(node: Node) -> tuple[str, str]:
 
 
 def _with_parents_in_ids(tasks: list[Placed]) -> list[Placed]:
-    """Where each phase counts its steps from 1, the second step of phase 3 is `3.2`."""
-    uses = Counter(placed.item.task.id for placed in tasks)
+    """Where each phase counts its steps from 1, the second step of phase 3 is `3.2`.
+
+    A task that has only its place for an id gives way to one whose author gave it that id.
+    """
+    uses = Counter(placed.item.task.id for placed in tasks if placed.item.task.named)
     restarts = {each.group_ids for each in tasks if each.group_ids and uses[each.item.task.id] > 1}
 
     def renamed(placed: Placed) -> Placed:
         task = placed.item.task
-        if placed.group_ids not in restarts or is_within(task.id, placed.group_ids[-1]):
-            return placed
-        task = replace(task, id=f"{placed.group_ids[-1]}.{task.id}")
+        if placed.group_ids in restarts and not is_within(task.id, placed.group_ids[-1]):
+            task = replace(task, id=f"{placed.group_ids[-1]}.{task.id}")
+        elif not task.named and uses[task.id]:
+            task = replace(task, id=f"item-{task.id}")
         return replace(placed, item=replace(placed.item, task=task))
 
     return [renamed(placed) for placed in tasks]

@@ -18,20 +18,31 @@ _IN_TITLE = re.compile(
     rf"(?: ?\*{{0,2}}(?i:{STATE_WORD})\b)?(?:[)\]]|(?<=\w)\*\*(?!\S))?"
     # "Cart (done, 3 May)"
     rf"|{_DASH} \*{{0,2}}[(\[](?:{_DONE}|[xX])"
-    rf"(?:[,:][^()\[\]]{{0,40}}| [0-9][0-9/.-]{{0,10}})?[)\]]\*{{0,2}}(?!\S)"
+    rf"(?:(?:[,:]| [-–—])[^()\[\]]{{0,40}}| [0-9][0-9/.-]{{0,10}})?[)\]]\*{{0,2}}(?!\S)"
     # "Cart - Done" and "Cart DONE"
     rf"|(?: [-–—] (?i:done|completed?)|{_DASH} (?:DONE|COMPLETED?))(?=\W{{0,9}}$| \()"
 )
 STATUS_LINE = re.compile(
-    rf"\s*(?:[-*+>]\s+)?[*_]{{0,2}}(?i:status|state)[*_]{{0,2}}:[*_`\s]{{0,6}}"
+    rf"\s*(?:[-*+>]\s+)?[*_]{{0,2}}(?i:status)[*_]{{0,2}}:[*_`\s]{{0,6}}"
     rf"(?P<value>(?:[^\w\s*`\[]{{1,2}} ?)?(?i:{STATE_WORD})\b|{_SIGN}|\[[ xX]\])"
+    r"(?![*_`]{0,2}\s?(?:[|/]|,? or |, \w+,))"  # a list of values describes a field, and no task
 )
+_LEAD = re.compile(r"\W{0,12}(?:(?:\w{1,20} )?\w{0,6}[0-9][\w.]{0,9}\W{1,6})?")
 _TICK = " ✅"
 _LONGEST_TITLE = 2000
 
 
 def without_mark(title: str) -> str:
-    return title if len(title) > _LONGEST_TITLE else _IN_TITLE.sub("", title).strip() or title
+    bare = title
+    for found in reversed(_marks_in(title)):
+        bare = bare[: found.start()] + bare[found.end() :]
+    return bare.strip() or title
+
+
+def _marks_in(title: str) -> list[re.Match[str]]:
+    """A sign amid the words, as in "Show ✅ when it is saved", is part of what the task asks."""
+    found = _IN_TITLE.finditer(title) if len(title) <= _LONGEST_TITLE else ()
+    return [each for each in found if not each["first"] or _LEAD.fullmatch(title, 0, each.start())]
 
 
 def status_of(node: Node) -> tuple[int, int, re.Match[str]] | None:
@@ -46,7 +57,7 @@ def written_mark(node: Node, starts: list[int], statuses: tuple[str, str]) -> Bo
     """A sign or a word in its title, or else its `Status:` line. `statuses` are the file's words for that."""
     line = node.line
     at = starts[line.number] + line.column
-    found = _IN_TITLE.search(line.text) if len(line.text) <= _LONGEST_TITLE else None
+    found = next(iter(_marks_in(line.text)), None)
     is_open = found and any(sign in found[0] for sign in OPEN_SIGNS)
     if found and not is_open:
         return Box(at + found.start(), at + found.end(), True, ("", found[0]))

@@ -13,7 +13,7 @@ _MARKER = r"(?:[-*+•◦▪·–—]|[0-9]{1,4}[.)]|\([0-9]{1,4}\))"
 # `-`, `~`, `/`, `>`, `!` and `?` mark a task that is under way or held up.
 # A star after the box marks an optional one.
 _BOX = r"\[(?P<mark>[ xX\xa0~/✓✔✅хХ>!?-])\](?P<star>\\?\*(?=\s))?(?:\s+|$|(?=[^\s(\[:]))"
-_CHECKBOX = re.compile(rf"\s*(?:{_MARKER}\s+|(?=\[[ xX]\]\s)){_BOX}")
+_CHECKBOX = re.compile(rf"\s*(?:{_MARKER}\s+(?P<bold>\*\*)?|(?=\[[ xX]\]\s)){_BOX}")
 _BOX_IN_HEADING = re.compile(
     rf"\s*#+\s+(?:[-*+]\s+|(?P<number>(?:\w{{1,20}} )?[0-9.]{{1,9}}[:)]?\s+))?{_BOX}"
 )
@@ -120,7 +120,7 @@ def _node(line: Line, following: Block | None, starts: list[int]) -> Node | None
     found = (_BOX_IN_HEADING if heading else _CHECKBOX).match(line.text)
     level = len(heading[1]) if heading else 0
     if found and (title := line.part(found.end()).stripped().without_comment().text):
-        title = f"{found['number'] or ''}{title}" if heading else title
+        title = (found["number" if heading else "bold"] or "") + title
         start = starts[line.number] + line.column + found.start("mark")
         return Node(level, line, title, Box(start, start + 1, found["mark"] in _TICKS), bool(found["star"]))
     if heading:

@@ -15,9 +15,11 @@ from goalward.plans.file.records import read_records
 
 MAX_PLAN_BYTES = 2 * 1024 * 1024
 MAX_TASKS = 1000
+MAX_PARTS = 20_000  # of a Markdown plan, counted before it is read
 
 _JSON = re.compile(r'[\ufeff\s]*(?:\[\s*)?\{\s*"')
 _FRONT_MATTER = re.compile(r"[\ufeff\s]*---[ \t]*(?=[\r\n])(.*?[\r\n])---[ \t]*(?:\r\n?|\n|$)", re.S)
+_PART = re.compile(r"^[ \t]{0,40}(?:[-*+]|#{1,6}|[0-9]{1,4}[.)]) |^\|", re.M)
 _TASK_LIST = re.compile(r"[\r\n](?:todos|tasks):")
 
 
@@ -33,6 +35,10 @@ def read_plan(content: bytes, name: str) -> Plan:
         plan = read_records(text, read_json(text, name), name, MAX_TASKS)
     elif name.lower().endswith((".yaml", ".yml")):
         plan = read_records(text, read_yaml(text, 0, len(text), name), name, MAX_TASKS)
+    elif len(_PART.findall(text)) > MAX_PARTS:
+        raise GoalwardError(
+            f"{name} has over {MAX_PARTS:,} headings, items and rows. Split it into several plans."
+        )
     else:
         plan = _from_front_matter(text, name) or read_markdown(text, MAX_TASKS)
     if len(plan.items) > MAX_TASKS:

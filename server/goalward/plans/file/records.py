@@ -4,6 +4,7 @@ import json
 import math
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -33,6 +34,7 @@ class _Entry:
     groups: tuple[Record, ...] = ()  # such as the phase that lists it
     tag: str = ""  # of a list that runs only if it is picked
     key: str = ""  # its id, where the tasks are an object's members
+    title: str = ""
 
 
 def read_records(text: str, whole: Any, name: str, most: int, done: str = "done") -> Plan:
@@ -43,6 +45,7 @@ def read_records(text: str, whole: Any, name: str, most: int, done: str = "done"
     records = [each for entry in entries for each in (*entry.groups, entry.record, *_subtasks(entry.record))]
     statuses = list(dict.fromkeys(state for record in records if isinstance(state := _state(record), str)))
     marks = spellings(statuses, done)
+    entries = _with_titles(entries)
     items = [
         _item(entry, number, name, text, marks, bisect_right(starts, entry.record.start) - 1)
         for number, entry in enumerate(entries, 1)
@@ -132,12 +135,14 @@ def _lists_in(record: Record, depth: int) -> list[str]:
     return (
         stated[:1]
         or named[:1]
-        or [key for key in others if _has_states(record[key], depth) or _is_tag(record[key])]
+        or [key for key in others if _has_states(record[key], depth) or _has_task_lists(record[key])]
     )
 
 
-def _is_tag(value: Any) -> bool:
-    return isinstance(value, Record) and isinstance(value.get("tasks"), list) and "metadata" in value
+def _has_task_lists(value: Any) -> bool:
+    """As a tag or a list of phases has, whether or not their tasks have a state."""
+    records = [value] if isinstance(value, Record) else [each for _, each in _members(value)]
+    return any(_members(record[key]) for record in records for key in _keys(record, _LISTS))
 
 
 def _entries(value: Any, groups: tuple[Record, ...], depth: int) -> Iterator[_Entry]:
@@ -155,6 +160,21 @@ def _entries(value: Any, groups: tuple[Record, ...], depth: int) -> Iterator[_En
         for key in keys:
             for entry in _entries(value[key], groups, depth + 1):
                 yield replace(entry, tag=key) if key in others else entry
+
+
+def _with_titles(entries: list[_Entry]) -> list[_Entry]:
+    """A `feature` or a `name` that several tasks share is their category, if they say more."""
+    texts = [
+        [text for key in _keys(each.record, _TITLES) if (text := _text(each.record[key]))] for each in entries
+    ]
+    uses = Counter(text for each in texts for text in set(each))
+    return [
+        replace(
+            entry,
+            title=_first(entry.record, ("title",)) or min(own, key=lambda text: uses[text] > 1, default=""),
+        )
+        for entry, own in zip(entries, texts, strict=True)
+    ]
 
 
 def _subtasks(record: Record) -> list[Record]:
@@ -188,7 +208,7 @@ def _boxes(record: Record, text: str, marks: tuple[str, str]) -> Iterator[Box]:
 
 def _item(entry: _Entry, number: int, name: str, text: str, marks: tuple[str, str], line: int) -> Item:
     record = entry.record
-    if not (title := _first(record, _TITLES) or entry.key):
+    if not (title := entry.title or entry.key):
         raise GoalwardError(f"The task at line {line + 1} of {name} has no `title`.")
     if not isinstance(record.get("passes", False), bool):
         raise GoalwardError(f"In the task at line {line + 1} of {name}, `passes` must be true or false.")

@@ -5,6 +5,7 @@ import re
 from goalward.goal.syntax.fields import read_label
 from goalward.goal.syntax.markdown import BULLET, Block, Line
 from goalward.plans.file.ids import is_within, numbering, own_id, task_heading
+from goalward.plans.file.marks import without_mark
 from goalward.plans.file.outline import Node
 
 CHECKS_HEADING = re.compile(r"\W{0,8}(?:validation|verification|test) commands\W*$", re.I)
@@ -42,9 +43,12 @@ def unwrap(item: Node) -> None:
             or last.endswith((".", ":", "!", "?", "**"))
         ):
             return
-        if not (text[0].islower() or text[0] == "(" or len(last.removesuffix(" ✅")) >= _FULL_LINE):
+        if not (text[0].islower() or text[0] == "(" or len(without_mark(last)) >= _FULL_LINE):
             return
-        item.title, last = f"{item.title} {line.without_comment().text.strip()}", line.text.rstrip()
+        item.title, last = (
+            f"{item.title if item.box else without_mark(item.title)} {line.without_comment().text.strip()}",
+            line.text.rstrip(),
+        )
         del item.content[0]
 
 

@@ -12,10 +12,24 @@ from dataclasses import dataclass
 from goalward.goal.syntax.markdown import Line
 from goalward.plans.file.ids import Numbering, numbering, own_id, task_heading
 from goalward.plans.file.lists import Run, bullet_lists, numbered_lists, status_tables, take
+from goalward.plans.file.marks import status_of
 from goalward.plans.file.outline import Node
-from goalward.plans.file.words import BACKGROUND, CRITERIA, LATER, NO_WORK, ORDER, PLACEHOLDER, TASKS, WORK
+from goalward.plans.file.words import (
+    BACKGROUND,
+    CRITERIA,
+    FUTURE,
+    LATER,
+    NEXT,
+    NO_WORK,
+    ORDER,
+    PLACEHOLDER,
+    TASKS,
+    WORK,
+)
 
 _LEAD_IN = re.compile(r"\s*(?:[-*] )?(\*\*[^*]{1,60}\*\*:?|[^:]{1,60}:)\s*")
+# By a series' rank. Its size counts too, since a plan may sum itself up in a few lines of phases.
+_WEIGHTS = {1: 1, 2: 3, 3: 5}
 
 
 @dataclass(frozen=True)
@@ -36,6 +50,7 @@ def choose_tasks(root: Node, title: Node | None, starts: list[int]) -> None:
             (NO_WORK.match if node.level else PLACEHOLDER.fullmatch)(node.title)
         )
         node.is_task = node is not title and node.level > 0 and bool(node.box or task_heading(node.title))
+    _mark_the_future(sections)
     if any(section.node.is_task and task_heading(section.node.title) for section in sections):
         _take_others_of_the_series(sections)
         _set_aside_boxes_before_the_tasks(sections)
@@ -71,6 +86,15 @@ def _sections(heading: Node, above: tuple[Node, ...], title: Node | None) -> Ite
             yield _Section(child, above)
         if child.level:
             yield from _sections(child, above if child is title else (*above, child), title)
+
+
+def _mark_the_future(sections: list[_Section]) -> None:
+    """What is listed under "Future work" is optional, unless that is all there is."""
+    future = [each for each in sections if any(FUTURE.match(node.title) for node in each.path)]
+    if len(future) < len(sections) and future[:1] != sections[:1]:
+        for section in future:
+            for child in section.node.children:
+                child.optional = True
 
 
 def _boxes(node: Node) -> list[Node]:
@@ -146,7 +170,7 @@ def _best_series(sections: list[_Section], root: Node) -> list[Node]:
     if not ranked:
         return []
     sizes = {key: sum(each.node.size for each in members) for key, members in ranked.items()}
-    best = max(ranked, key=lambda key: (key[0], sizes[key]))
+    best = max(ranked, key=lambda key: _WEIGHTS[key[0]] * sizes[key])
     chosen = {each.node: each for each in ranked[best]}
     for key, members in ranked.items():  # such as `Fix 1` and `Fix 2` beside `Feature 1` and `Feature 2`
         if key[1] and key[0] == best[0] and members[0].above == ranked[best][0].above:
@@ -197,7 +221,7 @@ def _parts(step: Node) -> list[Node]:
 def _take_steps_with_boxes(steps: list[Node], sections: list[_Section]) -> None:
     """A step's boxes are the tasks, unless they are all its criteria: then it is the task."""
     inside = {step: list(_holders(step, ())) for step in steps}
-    with_work = [step for step in steps if not all(_checks_step(path) for path in inside[step])]
+    with_work = {step for step in steps if not all(_checks_step(path) for path in inside[step])}
     # One step that lists how to test, among steps that are described, does not make the plan a checklist.
     has_ids = any(own_id(box.title) for step in with_work for box in _boxes(step))
     if len(with_work) * 2 < len(steps) and not has_ids:
@@ -209,8 +233,17 @@ def _take_steps_with_boxes(steps: list[Node], sections: list[_Section]) -> None:
     for step in steps:
         found = numbering(step.title)
         has_list = any(numbered_lists(node) or bullet_lists(node) for node in (step, *_parts(step)))
-        if step not in with_work and (inside[step] or (found and found.label and has_list)):
+        if step not in with_work and (
+            inside[step] or status_of(step) or (found and found.label and has_list)
+        ):
             _take_step(step)
+    for section in sections:
+        if (
+            section.node.line.number < steps[0].line.number
+            and _own_boxes(section)
+            and _explains(section.path)
+        ):
+            section.node.aside = section.node.aside or steps[0] not in section.node.below()
     _set_aside_boxes_before_the_tasks(sections)
 
 
@@ -294,6 +327,7 @@ def _best_lists(sections: list[_Section], tops: list[Node], starts: list[int]) -
         [run for node in anywhere for run in status_tables(node, starts)],
         [run for node in listing for run in numbered_lists(node) or bullet_lists(node)],
         [run for node in about_work for run in numbered_lists(node)],
+        [run for node in anywhere for run in numbered_lists(node) if run.says_it_is_steps],
         if_most([run for node in anywhere for run in numbered_lists(node)], 0.5),
         if_most([run for node in anywhere for run in bullet_lists(node)], 0.7) if TASKS.match(title) else [],
         if_most(bullets, 0.8) if sum(len(run.items) for run in bullets) > 1 else [],
@@ -316,11 +350,10 @@ def _headings_under_tasks(sections: list[_Section]) -> list[Node]:
 def _outweigh(rivals: list[Node], boxed: list[_Section], tops: list[Node]) -> bool:
     """Whether steps that have no boxes are the work, and the boxes elsewhere a list for afterwards."""
     work = [each for each in boxed if not _is_criteria(each, tops)]
-    if any(
-        TASKS.match(node.title) or (WORK.search(node.title) and node not in tops)
-        for each in work
-        for node in each.path
-    ):
+    titles = (
+        node.title for each in work for node in each.path if node not in tops or TASKS.match(node.title)
+    )
+    if any((TASKS.match(title) or WORK.search(title)) and not NEXT.search(title) for title in titles):
         return False
     boxes = [box for each in work for box in _own_boxes(each)]
     come_after = all(box.line.number > rivals[0].line.number for box in boxes)

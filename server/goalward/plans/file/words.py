@@ -25,7 +25,8 @@ _LEAD = r"\W{0,8}(?:[0-9.]{1,6}\s)?"
 # Boxes under these are no tasks, wherever they stand.
 NO_WORK = re.compile(
     rf"{_LEAD}(?:(?:acceptance|success|exit|done) criteria|definition of done|post-?completion|out of scope"
-    r"|non-?goals|won.?t (?:do|fix)|validation commands|(?:validation|review) checklist|overview|legend)\W*$",
+    r"|non-?goals|won.?t (?:do|fix)|validation commands"
+    r"|(?:validation|review) checklist|overview|(?:\w+ )?legend)\W*$",
     re.I,
 )
 # It says how to tell that the work is done.
@@ -36,7 +37,7 @@ CRITERIA = re.compile(
 # It explains the work.
 BACKGROUND = re.compile(
     r"\b(?:overview|summary|context|background|introduction|goals?|objectives?|purpose|scope|problems?|causes?"
-    r"|current|analysis|architecture|design|principles|requirements?|assumptions|decisions?|options?|approach"
+    r"|current|analysis|architectu\w+|design|principles|requirements?|assumptions|decisions?|options?|approach"
     r"|alternatives?|risks?|questions?|considerations|notes?|references|appendix|examples?|scenarios?|flows?"
     r"|prerequisites|findings?|metrics|stack|structure|rollback|future)\b|概述|背景|目标|现状|风险|参考",
     re.I,
@@ -54,9 +55,12 @@ WORK = re.compile(
     re.I,
 )
 ORDER = re.compile(r"phase|step|stage|milestone|sprint|fase|étape|этап|шаг|阶段", re.I)
+NEXT = re.compile(r"\bnext steps\b", re.I)  # with which a plan may end, whatever came before
 LATER = re.compile(r"[(\[](?:future|optional|later|stretch|deferred|cancell?ed|skipped)\b", re.I)
+FUTURE = re.compile(rf"{_LEAD}(?:future|post.?mvp|nice.to.haves?|stretch goals?)\b", re.I)
 PLACEHOLDER = re.compile(
-    r"[\W_]*(?:(?:none|nothing)(?: (?:yet|currently|so far|at \w+ \w+|for now|identified))?|n/a|tbd)?[\W_]*",
+    r"[\W_]{0,9}(?:(?:none|nothing)(?: (?:yet|currently|so far|at \w+ \w+"
+    r"|for now|identified))?|n/a|tbd)?[\W_]{0,9}",
     re.I,
 )
 
