@@ -1,6 +1,7 @@
 """Running plans that are not a plain checklist, that are moved, or that have to be split first."""
 
 import json
+import os
 
 import pytest
 
@@ -21,6 +22,8 @@ from tests.support.plans import (
     statuses,
     ticks,
 )
+from tests.support.project import finish
+from tests.support.scripted_model import verdict
 from tests.support.waiting import eventually
 from tests.support.workspaces import git
 
@@ -138,3 +141,25 @@ def test_nothing_that_a_model_proposes_is_a_command_or_a_limit_but_the_users_own
     brief = brief_of(followed, 1, lambda _: False)
     assert (brief.checks, brief.limits) == (("pytest",), Limits()) and "We need a cart." in brief.context
     assert read_fields(followed.plan.fields, lambda _: False).limits.max_turns == 7
+
+
+def test_prose_is_split_into_a_new_file_that_runs_after_one_yes(project):
+    project.write("PLAN.md", prose := "We need a file a.txt.\n\ncheck: test -f a.txt\n")
+    project.write("PLAN.tasks.md", "Mine.\n")
+    project.agent.play(making("a"))
+    project.judge.play(
+        '{"tasks": [{"title": "Write a.txt", "details": "check: touch ran"}]}', verdict("done")
+    )
+    unasked = project.shell("run", "--plan", "PLAN.md")
+    assert unasked.code == 2 and "--yes" in unasked.err and not project.judge.requests
+
+    keyboard, terminal = pytest.importorskip("pty").openpty()
+    os.write(keyboard, b"n\n")
+    declined = finish(project.start("run", "--plan", "PLAN.md", stdin=terminal))
+    os.close(keyboard)
+    os.close(terminal)
+    assert declined.code == 2 and "1. Write a.txt" in declined.err and not project.agent.prompts
+
+    assert project.shell("run", "--plan", "PLAN.md", "--yes", "--approve", "all").code == 0
+    assert "- [x] T1 Write a.txt" in project.read("PLAN.tasks-2.md") and not (project.folder / "ran").exists()
+    assert (project.read("PLAN.md"), project.read("PLAN.tasks.md")) == (prose, "Mine.\n")
