@@ -51,3 +51,20 @@ async def test_only_a_file_that_is_named_like_a_plan_and_has_tasks_gets_lenses(w
     for name, text in (("README.md", plan_of("a")), ("planet.md", plan_of("a")), ("plan.md", "Ideas")):
         assert await window.lenses(window.open(project.folder / name, text)) == []
     assert await window.lenses(window.open(project.folder / "fix_plan.md", plan_of("a")))
+
+
+async def test_every_format_gets_lenses_on_its_tasks_and_notes_on_the_rest(window, project):
+    tasks = '{"tasks": [\n{"id": 1, "title": "A", "status": "done"},\n{"id": 2, "title": "B"}]}'
+    file = window.open(project.folder / "tasks.json", tasks)
+    assert await window.lens_titles(file, 2) == ["Run this task"]
+    assert await window.lenses(window.open(project.folder / ".vscode/tasks.json", tasks)) == []
+    window.retype(file, tasks[:-1])
+    assert "not valid JSON" in (await window.diagnosed(file, "plan"))[0].message
+
+    file = window.open(
+        project.folder / "plan.md", "## 1. A\nx\n## 2. B\ny\n## Verification\n- [ ] It works\n"
+    )
+    assert await window.lens_titles(file, 2) == ["Run this task"]
+    assert (await window.diagnosed(file, "not-a-task"))[0].range.start.line == 4
+    window.shut(file)
+    await window.cleared(file)

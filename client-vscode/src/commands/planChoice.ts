@@ -5,7 +5,9 @@ import type { CommandArguments } from "../protocol";
 import { label } from "../ui/text";
 import { PLACES } from "./newGoal";
 
-const LIKELY = "**/{*[Pp][Ll][Aa][Nn]*.md,[Tt][Aa][Ss][Kk][Ss].md,[Tt][Oo][Dd][Oo].md,prd.json,plans/*.md}";
+const LIKELY =
+  "**/{*[Pp][Ll][Aa][Nn]*.md,*[Tt][Aa][Ss][Kk][Ss].md,[Tt][Oo][Dd][Oo].md,plans/*.md," +
+  "prd.json,tasks/tasks.json,feature_list.json,issues.jsonl}";
 const MOST = 50;
 
 /** The plan's URI, or `undefined` if the user thinks better of it. A plan is run as it is on disk. */

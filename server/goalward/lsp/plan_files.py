@@ -21,7 +21,12 @@ from goalward.views.status import progress_text
 from goalward.views.tasks import task_standing
 from goalward.workspace.git.repository import Repository
 
-_NAME = re.compile(r"(?:.*[\W_])?(?:plan|tasks|todo|backlog)(?:[\W_].*)?\.md|prd\.json", re.I)
+_NAME = re.compile(
+    r"(?:.*[\W_])?(?:plan|tasks|todo|backlog)(?:[\W_].*)?\.md"
+    r"|(?:prd|plan|tasks|features|feature[_-]list)\.jsonl?|issues\.jsonl|(?:prd|plan)\.ya?ml",
+    re.I,
+)
+_EDITORS_OWN = (".vscode", ".zed")  # their tasks.json is another thing
 
 
 def is_run_from(path: Path, goal: Goal | None) -> bool:
@@ -30,6 +35,8 @@ def is_run_from(path: Path, goal: Goal | None) -> bool:
 
 def looks_like_a_plan(path: Path) -> bool:
     """Any checklist can be run, but a README's should not grow lenses."""
+    if path.parent.name in _EDITORS_OWN:
+        return False
     return bool(_NAME.fullmatch(path.name)) or (path.suffix == ".md" and path.parent.name == "plans")
 
 

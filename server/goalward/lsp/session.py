@@ -22,6 +22,8 @@ from goalward.lsp.goal_files.assistance import Assistance
 from goalward.lsp.goal_files.open_files import GoalFiles
 from goalward.lsp.menus import Menus
 from goalward.lsp.messages import ChatAnswers, show_message
+from goalward.lsp.plan_files import looks_like_a_plan
+from goalward.lsp.plan_notices import PlanNotices
 from goalward.lsp.settings import EditorSettings
 from goalward.lsp.status.goal_notices import goal_notices
 from goalward.lsp.status.pages import KeptPage, Pages
@@ -49,6 +51,7 @@ class Session:
         answers = bridge.window if bridge else ChatAnswers(client)
         self._host_chats = HostChats(app, answers, every_chat=bridge is not None)
         self._diagnostics = diagnostics = Diagnostics(client, folders, documents)
+        self._plan_notices = PlanNotices(client, diagnostics)
         self._goal_files = goal_files = GoalFiles(client, folders, diagnostics, self._mark_goal_documents)
         self._pages = pages = Pages(client, documents, app, home.state)
         self._sources = SourceNotices(client, folders, diagnostics, app)
@@ -152,6 +155,7 @@ class Session:
     def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
         if earlier := self._documents.get(params.text_document.uri):
             self._goal_files.closed(earlier)
+            self._plan_notices.closed(earlier)
         if document := self._documents.open(params.text_document):
             self._pages.opened(document)
             self._diagnostics.publish(document.path)
@@ -168,6 +172,8 @@ class Session:
         elif self._pages.folder_of(document.path):
             self._mark_goal_documents()
             self._diagnostics.publish(document.path)
+        elif looks_like_a_plan(document.path) and self._folders.containing(document.path):
+            self._plan_notices.changed(document, typing)
 
     def _saved(self, params: types.DidSaveTextDocumentParams) -> None:
         base = None
@@ -184,6 +190,7 @@ class Session:
     def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
         if document := self._documents.close(params.text_document.uri):
             self._goal_files.closed(document)
+            self._plan_notices.closed(document)
             self._mark_goal_documents()
 
     def _folders_changed(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
