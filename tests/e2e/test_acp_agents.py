@@ -228,6 +228,22 @@ class TestOpencode:
         assert "A module is missing." in last.last("user") and "1 failing test" in last.last("user")
         assert ("assistant", "A module is missing.") not in last.messages
 
+    def test_at_a_limit_the_fallback_takes_over_on_its_own_model(self, terminal, agent, model):
+        limit = HttpError(429, "You've hit your session limit. Try again in 5 hours.", {"retry-after": 18000})
+        first = iter(["A file is missing.", agent.write(terminal.folder / "half.txt", "half\n")])
+        model.side.play(lambda request: next(first, limit) if request.tools else "A title")
+        model.agent.play(agent.write(terminal.folder / "made.txt", "made\n"), "Made it.")
+        model.judge.play(verdict("continue"), verdict("done"))
+        flags = ("--check", "cat made.txt", "--model", "side", "--fallback", "opencode")
+        status = terminal.goalward("run", "Make the file", *flags)
+
+        assert [(each["name"], each["state"]) for each in status["agents"]] == [
+            ("opencode (side)", "limited"),
+            ("opencode", "working"),
+        ]
+        hand_over = model.agent.requests[0].last("user")
+        assert "A file is missing." in hand_over and "half.txt" in hand_over
+
     def test_a_far_reset_is_waited_for_until_another_model_is_chosen(self, terminal, agent, model):
         limit = HttpError(429, "You've hit your session limit. Try again in 5 hours.", {"retry-after": 18000})
         model.agent.play(limit)

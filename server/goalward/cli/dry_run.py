@@ -80,6 +80,7 @@ def _tasks(planned: Planned, shared_checks: set[str]) -> Iterator[dict[str, Any]
             "criteria": list(tasks[state.key].criteria),
             "checks": [check for check in brief.checks if check not in shared_checks] if brief else [],
             "limits": {name: value for name, value in vars(brief.limits).items() if value} if brief else {},
+            "model": brief.model if brief else None,
         }
 
 
@@ -89,5 +90,6 @@ def _described(task: dict[str, Any]) -> str:
     lines = [f"after: {listed(task['needs'], 12)}"] if task["needs"] else []
     lines += [f"check: {command}" for command in task["checks"]]
     lines += [f"{name.replace('_', ' ')}: {value:,g}" for name, value in task["limits"].items()]
+    lines += [f"model: {task['model']}"] if task["model"] else []
     lines += [f"- {one_line(text)}" for text in task["criteria"]]
     return "\n  ".join([task["title"], *lines])

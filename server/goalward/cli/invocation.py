@@ -144,6 +144,7 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         tasks=flags.get("task", ()),
         yes=flags.get("yes", False),
         model=flags.get("model"),
+        fallbacks=flags.get("fallback", ()),
         fresh=flags.get("fresh", False),
         detach=flags.get("detach", False),
         worktree=flags.get("worktree", False),

@@ -13,6 +13,7 @@ from goalward.goal.prompts import restate
 from goalward.goal.state import Active, Done, Goal, Waiting
 from goalward.goal.text import counted, listed, one_line
 from goalward.ports import FAILED_CALL, Activity
+from goalward.views.agents import absence_lines, shift_lines
 from goalward.views.findings import finding_line
 from goalward.views.headline import final_proof
 from goalward.views.remedies import for_a_shell
@@ -68,7 +69,10 @@ class Progress:
         if calls_for_attention(before, goal):
             self._output.bell()
         self._tell_warnings(before, goal)
-        if before and before.conversation not in (None, goal.conversation) and goal.last_turn:
+        if before and goal.roster.shifts not in ((), before.roster.shifts):
+            for line in (*absence_lines(goal), shift_lines(goal)[-1]):
+                self._output.line(f"  {one_line(line, 300)}", fg="yellow")
+        elif before and before.conversation not in (None, goal.conversation) and goal.last_turn:
             self._output.line("  A new conversation begins, with a hand-over.", dim=True)
         if before and before.plan and before.plan.current and before.plan.current.restore:
             self._told = goal.last_turn  # a task that is taken up again brings its old turn

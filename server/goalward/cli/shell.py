@@ -21,6 +21,12 @@ AGENT = click.Option(
 GOAL = click.Option(["--goal"], metavar="ID", help="The goal, by its id or the start of it. See `list`.")
 DETACH = click.Option(["--detach"], is_flag=True, help="Run in the background, and return at once.")
 MODEL = click.Option(["--model"], metavar="NAME", help="The agent's model, where it offers a choice.")
+FALLBACK = click.Option(
+    ["--fallback"],
+    metavar="NAME_OR_COMMAND",
+    multiple=True,
+    help="An agent that takes over at a usage limit or a lasting failure. Repeats.",
+)
 FRESH = click.Option(["--fresh"], is_flag=True, help="Go on in a new conversation, with a short hand-over.")
 LIMITS_AND_APPROVALS = [
     click.Option(["--tokens"], metavar="COUNT", help="Limit on generated tokens, such as 100k."),
@@ -49,6 +55,7 @@ NEW_GOAL = [
     click.Option(["--commit"], is_flag=True, help="Commit the work once it is done, with the hooks."),
     AGENT,
     MODEL,
+    FALLBACK,
     *LIMITS_AND_APPROVALS,
 ]
 DRY_RUN = click.Option(["--dry-run"], is_flag=True, help="Print how the goal is read, and run nothing.")
@@ -58,7 +65,7 @@ FLAGS = {
     "plan": [TASK, *NEW_GOAL[1:], DRY_RUN],
     "set": [PLAN, TASK, *NEW_GOAL, DRY_RUN],
     "draft": NEW_GOAL,
-    "resume": [DETACH, FRESH, AGENT, MODEL, *LIMITS_AND_APPROVALS],
+    "resume": [DETACH, FRESH, AGENT, MODEL, FALLBACK, *LIMITS_AND_APPROVALS],
     "doctor": [AGENT],
 }
 

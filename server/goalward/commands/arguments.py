@@ -13,7 +13,7 @@ from goalward.goal.state import CHOICES
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _GOAL = re.compile(r"(?<!\S)--goal[=\s]\s*([^\s-]\S*)\s*")
 _TASK = re.compile(r"(?<!\S)--task[=\s]\s*([^\s-]\S*)")
-_NAMED = re.compile(r"""(?<!\S)--(agent|model)[=\s]\s*(?:"([^"]+)"|'([^']+)'|([^\s"'-]\S*))""")
+_NAMED = re.compile(r"""(?<!\S)--(agent|model|fallback)[=\s]\s*(?:"([^"]+)"|'([^']+)'|([^\s"'-]\S*))""")
 
 
 class UsageError(GoalwardError):
@@ -50,6 +50,7 @@ class ResumeArguments:
     fresh: bool
     agent: str | None
     model: str | None
+    fallbacks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,12 @@ def any_text(text: str) -> str:
 def resume(text: str) -> ResumeArguments:
     from goalward.goal.syntax import parse_limits
 
-    named = {found[1]: found[2] or found[3] or found[4] for found in _NAMED.finditer(text)}
+    given = [(found[1], found[2] or found[3] or found[4]) for found in _NAMED.finditer(text)]
+    named, fallbacks = dict(given), tuple(value for flag, value in given if flag == "fallback")
     rest, fresh = re.subn(r"(?<!\S)--fresh(?!\S)", "", _NAMED.sub("", text))
-    if re.search(r"--(agent|model)\b", rest):
+    if re.search(r"--(agent|model|fallback)\b", rest):
         raise UsageError
-    return ResumeArguments(parse_limits(rest), fresh > 0, named.get("agent"), named.get("model"))
+    return ResumeArguments(parse_limits(rest), fresh > 0, named.get("agent"), named.get("model"), fallbacks)
 
 
 def named_goal(text: str, *, anywhere: bool) -> tuple[str | None, str]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.pruning import purge
-from goalward.commands import arguments, merging, project, replacing, rollback
+from goalward.commands import arguments, lineup, merging, project, replacing, rollback
 from goalward.commands.reading import subgoal_list
 from goalward.commands.request import Request, Said
 from goalward.commands.specifying import merged, read_goal_file, require_size, specify
@@ -69,6 +69,9 @@ async def set_goal(owner: Owner, request: Request) -> Said:
         consent=options.consent,
     )
     replacing.require_yes(owner, request, start.begun(goal))
+    goal = await lineup.with_fallbacks(host, goal, options.fallbacks, settings.agent.fallback)
+    if start.planned:
+        await lineup.require_models(host, goal, (brief.model for brief in start.planned.briefs))
     await asyncio.to_thread(keep_answers, state, folder, start.team, dict(options.answers))
     notice = replacing.notice(owner)
     await owner.replace_goal(start.begun(goal), specified)
@@ -119,6 +122,7 @@ async def resume(owner: Owner, request: Request) -> None:
         model=options.model or typed.model,
         unasked=options.unasked,
     )
+    event = await lineup.with_lineup(owner.host, runner.goal, event, options.fallbacks or typed.fallbacks)
     if runner.goal.can_follow_to(branch := current_branch(owner.folder)):
         runner.post(events.BranchChanged(branch))
     await project.follow_setup(owner)

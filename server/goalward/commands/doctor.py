@@ -51,22 +51,24 @@ class Doctor:
         await reaper.start()
         try:
             agent = await self._try_agent(agent_choice or settings.agent.command)
+            for fallback in settings.agent.fallback:
+                await self._try_agent(fallback, "Fallback")
             await self._try_judge(agent, settings)
         finally:
             await asyncio.to_thread(sweep, self._id)
             await reaper.close()
 
-    async def _try_agent(self, choice: str | None) -> str | None:
-        self._on_step("Trying the agent")
+    async def _try_agent(self, choice: str | None, subject: str = "Agent") -> str | None:
+        self._on_step(f"Trying the {subject.lower()}")
         try:
             name = self._host.choose_agent(choice)
             await self._greet(name)
         except GoalwardError as error:
-            self._note("Agent", error.message, ok=False)
+            self._note(subject, error.message, ok=False)
             return None
         in_chat = "the editor's chat is available. Its model was not tried."
         greeted = capabilities_of(name).opens_conversations
-        self._note("Agent", f"`{name}` starts, and its model answers." if greeted else in_chat)
+        self._note(subject, f"`{name}` starts, and its model answers." if greeted else in_chat)
         return name
 
     async def _greet(self, name: str) -> None:

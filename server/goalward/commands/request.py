@@ -24,6 +24,7 @@ class RunOptions:
     yes: bool = False  # take the checks on offer
     answers: tuple[tuple[str, str], ...] = ()  # given at a terminal: what was on offer, and the choice
     model: str | None = None
+    fallbacks: tuple[str, ...] = ()
     fresh: bool = False
     detach: bool = False
     worktree: bool = False

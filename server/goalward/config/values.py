@@ -70,9 +70,9 @@ def _switch(value: Value) -> bool:
     return text in ("true", "yes", "on")
 
 
-def _commands(value: Value) -> tuple[str, ...]:
+def _commands(value: Value, example: str = "git status, git diff") -> tuple[str, ...]:
     if isinstance(value, str) and "," in value:
-        raise GoalwardError("must be a list in brackets, such as [git status, git diff].")
+        raise GoalwardError(f"must be a list in brackets, such as [{example}].")
     commands = value.splitlines() if isinstance(value, str) else value
     if not all(command.strip() for command in commands):
         raise GoalwardError("has an empty entry. Remove it.")
@@ -127,6 +127,7 @@ READERS: dict[str, Reader] = {
     "goals.evidence_chars": _count(1_000),
     "goals.checkpoint_megabytes": _count(1),
     "agent.command": _text,
+    "agent.fallback": lambda value: _commands(value, "codex, gemini"),
     "agent.approve": _choice(("ask", "edits", "all")),
     "agent.allow": _commands,
     "agent.host": _agent_host,

@@ -8,6 +8,7 @@ from goalward.goal.syntax.reading import Exists
 from goalward.goal.text import cut, listed, one_line
 from goalward.plans.file.fields import read_fields
 from goalward.plans.file.model import Item, Task
+from goalward.plans.file.task_model import take_model
 from goalward.plans.following import Followed, Known
 
 MAX_CONTEXT_CHARS = 12_000
@@ -101,7 +102,8 @@ def next_task(
 def brief_of(followed: Followed, key: int, exists: Exists) -> Brief:
     """Raises GoalwardError if its fields cannot be read."""
     task, (context, fields) = followed.tasks()[key], followed.context_and_fields
-    own, shared = read_fields(task.fields, exists), read_fields(fields, exists).checks
+    model, own_fields = take_model(task.fields)
+    own, shared = read_fields(own_fields, exists), read_fields(fields, exists).checks
     return Brief(
         key,
         cut("\n\n".join(filter(None, (task.title, task.details))), MAX_TASK_CHARS),
@@ -110,4 +112,5 @@ def brief_of(followed: Followed, key: int, exists: Exists) -> Brief:
         tuple(dict.fromkeys((*shared, *own.checks))),
         own.limits,
         tuple(check for check in own.checks if check not in shared),
+        model or take_model(fields)[0],
     )

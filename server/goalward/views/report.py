@@ -7,6 +7,7 @@ from goalward.goal.plans.run import PlanRun, TaskState
 from goalward.goal.quantities import format_duration
 from goalward.goal.state import Done, Goal, Turn
 from goalward.goal.text import counted, one_line
+from goalward.views.agents import shift_lines
 from goalward.views.escape import code_span, with_code
 from goalward.views.headline import meaning
 from goalward.views.standing import check_outcome
@@ -28,6 +29,7 @@ def report(goal: Goal, turns: Sequence[Turn], files: Sequence[FileChange] | None
         "What was accepted": _accepted(goal, turns),
         "What is left": _left(goal),
         "Notes": (f"- {_text(text)}" for text in _warnings(goal)),
+        "Agents": (f"- {_text(line)}" for line in shift_lines(goal)),
         "Spend": [_spend(goal.turn_count, goal.usage, goal.time_used) + "."],
     }
     title = _text(goal.title.strip().partition("\n")[0], TITLE_CHARS)

@@ -145,6 +145,12 @@ def recognise(words: Sequence[str]) -> Profile:
     return Profile()
 
 
+def short_name(command: str) -> str:
+    """For text that must not show a command line."""
+    words = split_command(command)
+    return recognise(words).name or _bare_name(words[0])
+
+
 def _bare_name(word: str) -> str:
     return Path(Path(word).name.partition("@")[0]).stem.lower()
 
