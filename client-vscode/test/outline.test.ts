@@ -195,6 +195,15 @@ test("a skip looks unlike a harmless change in the same file, and no Accept take
   );
 });
 
+test("a blocked goal offers Reply although a finding is open", () => {
+  const blocked = status({
+    status: "blocked",
+    next: ["answer", "say"],
+    questions: [question("q1", "finding")],
+  });
+  assert.ok(lines(outline({ status: blocked, turns: [] })).includes("Reply"));
+});
+
 test("a finding that you have accepted does not come back as a warning", () => {
   const skip = { message: "Skips.", path: "a.py", line: 1, severity: "weakens" as const, cleared: null };
   const turns = [turn(1, { outcome: "done", findings: [{ ...skip, accepted: true }] })];

@@ -4,15 +4,18 @@ import json
 import re
 from functools import reduce
 from pathlib import Path
+from typing import get_args
 
 from goalward import __version__
-from goalward.agents import WAITS_IN_CHAT
 from goalward.agents.goal_tools import TOOLS
 from goalward.commands.table import ALWAYS, COMMANDS
 from goalward.config.home import Home
 from goalward.config.load import load_settings
 from goalward.config.settings import Settings
 from goalward.config.values import READERS
+from goalward.goal.spec import GoalSpec
+from goalward.goal.state import Goal, Work
+from goalward.views.headline import Result, headline
 
 CLIENT = Path(__file__).parents[2] / "client-vscode"
 MANIFEST = json.loads((CLIENT / "package.json").read_text(encoding="utf-8"))
@@ -73,10 +76,13 @@ def test_only_limits_can_come_from_a_workspace():
     )
 
 
-def test_the_extension_knows_the_reason_that_means_an_approval():
-    assert f'WAITS_IN_CHAT = "{WAITS_IN_CHAT}"' in (CLIENT / "src" / "protocol.ts").read_text(
-        encoding="utf-8"
+def test_the_extension_knows_the_headline_that_calls_for_the_user_and_every_result():
+    asking = Goal("", "", GoalSpec(""), 0, "", work=Work(1, "working", 0, needs_user="Approve it."))
+    summary, protocol = (
+        (CLIENT / "src" / name).read_text("utf-8") for name in ("ui/summary.ts", "protocol.ts")
     )
+    assert f'headline === "{headline(asking)}"' in summary
+    assert f"type Result = {' | '.join(map(json.dumps, get_args(Result)))};" in protocol
 
 
 def test_each_hook_has_its_windows_command_under_both_names():

@@ -58,7 +58,7 @@ def test_opencode_takes_two_failing_tests_to_done_after_a_false_claim(tmp_path, 
     for turn in (1, 2, 3):
         for phase in ("working", "checking", "judging"):
             assert any(f"{turn} of 20" in message and phase in message for message in progress), progress
-    assert progress[-1] == "done"
+    assert progress[-1] == "done, proven"
 
     assert any(each[:3] == ["test_calc.py", 9, "check"] for each in seen["diagnostics"])
     assert any("halve is still wrong." in each[3] for each in seen["diagnostics"])

@@ -47,7 +47,8 @@ async def test_a_goal_file_runs_to_done_and_shows_the_failure_on_the_way(window,
     assert "It holds." in verdict_shown.message
     assert (await window.lens_titles(file, 1))[0].startswith("✓ passed after turn 2")
     assert await window.lens_titles(file, 2) == ["✓ met"]
-    assert (await window.lens_titles(file))[0] == "Run"
+    state, run, *_ = await window.lens_titles(file)
+    assert (state[:14], run) == ("✓ done, proven", "Run")
     await window.told("Goal done, proven: Repair the total")
     assert bool(window.lens_refreshes) == bool(
         window.lsp.capabilities.workspace and window.lsp.capabilities.workspace.code_lens
@@ -290,7 +291,7 @@ async def test_a_fake_fix_gets_no_tick_and_a_result_goes_out_of_date(window, pro
     (shown,) = window.diagnostics(file)
     assert (shown.severity, shown.message[:17]) == (types.DiagnosticSeverity.Warning, "Done, not proven:")
     titles = await window.lens_titles(file)
-    assert titles[-1].startswith("△ done, not proven")
+    assert titles[0].startswith("△ done, not proven")
     assert await window.lens_titles(file, 1) == ["○ passed after turn 1, but that does not prove the work"]
     assert await window.lens_titles(file, 2) == ["△ met, but not proven"]
 
@@ -299,5 +300,5 @@ async def test_a_fake_fix_gets_no_tick_and_a_result_goes_out_of_date(window, pro
     assert "a test that fails without this work" in project.agent.prompts[1]
     project.app.write_text(BROKEN, encoding="utf-8")
     await window.reaches("done", result="out of date")
-    assert (await window.lens_titles(file))[-1].startswith("↺ done, out of date")
+    assert (await window.lens_titles(file))[0].startswith("↺ done, out of date")
     assert await window.lens_titles(file, 2) == ["↺ met, but out of date"]

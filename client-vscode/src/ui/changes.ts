@@ -7,6 +7,7 @@ import type { Server } from "../server/server";
 import { capitalized, oneLine } from "./text";
 
 const SCHEME = "goalward-change";
+const NO_CHANGE = "Goalward has no change to show for this file.";
 const TITLE_CHARACTERS = 40;
 
 /** One turn of a goal, one task of a plan, or with neither, all since the start. */
@@ -42,7 +43,9 @@ export function provideVersions(server: Server, goals: Goals): vscode.Disposable
     async provideTextDocumentContent(uri) {
       const { side, ...part } = JSON.parse(uri.query);
       const file = { ...part, path: uri.path.slice(1) };
-      return (await server.request<(string | null)[]>("goalward/vscode/versions", file))[side] ?? "";
+      const versions = await server.request<(string | null)[]>("goalward/vscode/versions", file);
+      // Otherwise a diff that is open during a rollback would turn into an empty file.
+      return versions.every((each) => each === null) ? NO_CHANGE : (versions[side] ?? "");
     },
   });
   return vscode.Disposable.from(provider, following, changed);

@@ -61,7 +61,10 @@ export function showGoalView(
 
 /** A row would cut this off, and the view's message wraps. */
 function messageOf(goal: FolderGoal): string {
-  const { result, meaning } = goal.status;
+  const { status, result, meaning, questions } = goal.status;
+  if (status === "review") {
+    return notice((questions.find(({ weakens }) => weakens) ?? questions[0])?.text ?? "");
+  }
   return result ? notice(`${capitalized(result)}. ${meaning}`) : whyStuck(goal);
 }
 

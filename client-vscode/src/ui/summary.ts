@@ -87,13 +87,13 @@ function moment(seconds: number): string {
 }
 
 export function needsUser(status: Status): boolean {
-  const stuck = status.status === "paused" ? status.cause !== "user" : status.status === "blocked";
-  return stuck || waitsForUser(status) || status.questions.length > 0;
+  return isStuck(status) || waitsForUser(status) || status.questions.length > 0;
 }
 
-/** It has stopped, and no answer would start it again. */
+/** It has stopped, and no answer would start it again. A finding's does so only in a review. */
 export function isStuck(status: Status): boolean {
-  return needsUser(status) && status.questions.length === 0 && status.status !== "active";
+  const stopped = status.status === "paused" ? status.cause !== "user" : status.status === "blocked";
+  return stopped && status.questions.every(({ kind }) => kind === "finding");
 }
 
 function waitsForUser({ headline }: Status): boolean {

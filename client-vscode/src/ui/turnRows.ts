@@ -69,7 +69,7 @@ function outcomeOf(turn: Turn, result: Result | undefined, phase: string | null)
 /** A pass is green only where it can be taken at its word. */
 function checkRow(check: CheckResult, index: number, trusted: boolean): Row {
   const { command, outcome, output } = check;
-  const passed = trusted ? PASSED : { icon: "circle-large-outline" };
+  const passed = trusted ? PASSED : { ...PASSED, color: "disabledForeground" };
   return {
     key: `check ${index}`,
     label: command,

@@ -23,20 +23,24 @@ TITLES = {"pause": "Pause", "resume": "Resume", "stop": "Stop", "diff": "Show di
 
 @dataclass(frozen=True)
 class Control:
-    """Its lens is on `line`. Its code action is offered through `last_line`, or with none, on any line."""
+    """Its lens is on `line`. Its code action is offered through `last_line`, or with none, on any line.
+
+    One that `leads` is its line's first lens, where a narrow editor cannot cut it off.
+    """
 
     line: int
     command: types.Command
     last_line: int | None = None
+    leads: bool = False
 
 
 def goal_controls(goal: Goal, top: int, folder_uri: str) -> Iterator[Control]:
     for name, title in TITLES.items():
         if goal.status.kind in COMMANDS[name].applies and (name != "diff" or goal.turn_count):
             yield Control(top, command(title, name, folder_uri))
+    yield Control(top, command(brief_status(goal), "show", folder_uri), leads=result(goal) is not None)
     if lacks_a_test(goal):
-        yield Control(top, command("Ask for a test", "subgoal", folder_uri, text=WRITE_A_TEST))
-    yield Control(top, command(brief_status(goal), "show", folder_uri))
+        yield Control(top, command("Ask for a test", "subgoal", folder_uri, text=WRITE_A_TEST), leads=True)
 
 
 def page_controls(goal: Goal, results: Results, layout: Layout, folder_uri: str) -> Iterator[Control]:

@@ -63,7 +63,8 @@ class Menus:
         document = self._documents.get(params.text_document.uri)
         lenses = []
         on_line: Counter[int] = Counter()
-        for control in await self._controls(document) if document else ():
+        controls = await self._controls(document) if document else []
+        for control in sorted(controls, key=lambda control: (control.line, not control.leads)):
             # Editors sort a line's lenses by column, and not all of them stably.
             position = types.Position(control.line, on_line[control.line])
             on_line[control.line] += 1

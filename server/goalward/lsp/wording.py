@@ -8,7 +8,7 @@ from goalward.goal.messages import Message
 from goalward.goal.rules.findings import place_of
 from goalward.goal.state import Goal
 from goalward.views.findings import question_text
-from goalward.views.headline import WRITE_A_TEST, lacks_a_test
+from goalward.views.headline import WRITE_A_TEST, lacks_a_test, result
 from goalward.views.notes import current_notes
 from goalward.views.remedies import Button, with_buttons
 from goalward.views.status import reason
@@ -16,6 +16,7 @@ from goalward.views.tasks import position, task_object, task_standing
 from goalward.views.trend import trend_text
 
 _ASK_FOR_A_TEST = Button("Ask for a Test", "goalward.subgoal", WRITE_A_TEST)
+_REOPEN = Button("Reopen and Check Again", "goalward.resume")
 _OPEN_THE_CHAT = Button("Open the Chat", "goalward.showChat")
 
 
@@ -48,6 +49,8 @@ def worded_status(status: dict[str, Any], goal: Goal | None) -> dict[str, Any]:
 def _own_button(goal: Goal) -> Button | None:
     if goal.work and goal.work.needs_user and goal.capabilities.adapter == "ahp":
         return _OPEN_THE_CHAT
+    if result(goal) == "out of date":
+        return _REOPEN
     return _ASK_FOR_A_TEST if lacks_a_test(goal) else None
 
 

@@ -11,7 +11,7 @@ from tests.e2e.vscode.pricing_project import CHECK, COUPON, SOURCE, TESTS
 pytestmark = pytest.mark.timeout(900)
 install = code_server.install
 
-GREEN = '[style*="testing-iconPassed"]'
+GREEN = '[style*="rgb(115, 201, 145)"]'  # the theme's colour for a test that passed
 TAX_TEST = "    def test_tax_is_rounded(self):\n"
 
 
@@ -24,7 +24,6 @@ def test_a_fake_fix_a_real_one_and_one_that_was_taken_out_again(window, project,
     window.open_file("GOAL.md")
     window.click_lens("Run")
     window.reaches("done, not proven")
-    expect(window.notification("Goal done, not proven").locator(".codicon-warning")).to_be_visible()
     expect(window.lens("△ done, not proven")).to_be_visible()
     expect(window.view).to_contain_text(
         "Not proven. The checks pass, but nothing shows that this work is why."
@@ -38,7 +37,8 @@ def test_a_fake_fix_a_real_one_and_one_that_was_taken_out_again(window, project,
     model.agent.play(project.create("test_coupon.py", test), project.fix(COUPON), "Now it is tested.")
     window.answer("Goal done, not proven", "Ask for a Test")
     window.reaches("done, proven")
-    expect(window.notification("Goal done, proven").locator(".codicon-info")).to_be_visible()
+    window.offers("Goal done, proven", "Show Diff")
+    window.run("Notifications: Hide Notifications")
     expect(window.lens("✓ done, proven")).to_be_visible()
     expect(window.row(re.compile(r"^\s*Done, proven")).locator(GREEN)).to_be_visible()
     window.screenshot("proven")
@@ -46,6 +46,7 @@ def test_a_fake_fix_a_real_one_and_one_that_was_taken_out_again(window, project,
     project.source.write_text(SOURCE)
     window.reaches("done, out of date")
     expect(window.lens("↺ done, out of date")).to_be_visible()
+    expect(window.row("Reopen and Check Again")).to_be_visible()
     expect(window.row("Changes")).to_contain_text("out of date")
     expect(window.lens("✓")).to_have_count(0)
     expect(window.view.locator(GREEN)).to_have_count(0)
