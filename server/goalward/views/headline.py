@@ -11,7 +11,6 @@ Result = Literal["proven", "not proven", "out of date"]
 # The subgoal that is offered for work that is not proven.
 WRITE_A_TEST = "Add a test that fails without this work and passes with it. If none can, say why."
 
-_RESULT_MARKS: dict[Result, str] = {"proven": "✓", "not proven": "△", "out of date": "↺"}
 _MEANINGS: dict[Level, str] = {
     "proven": "What failed without this work passes with it.",
     "checked": "The checks pass, but nothing shows that this work is why.",
@@ -31,8 +30,7 @@ def headline(goal: Goal) -> str:
 
 
 def mark(goal: Goal) -> str:
-    """Only a proof that still stands gets a tick."""
-    return _RESULT_MARKS[found] if (found := result(goal)) else MARKS.get(goal.status.kind, "–")
+    return MARKS.get(result(goal) or goal.status.kind, "–")
 
 
 def doing(goal: Goal) -> str:

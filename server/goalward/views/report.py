@@ -9,7 +9,7 @@ from goalward.goal.state import Done, Goal, Turn
 from goalward.goal.text import counted, one_line
 from goalward.views.agents import shift_lines
 from goalward.views.escape import code_span, with_code
-from goalward.views.headline import meaning
+from goalward.views.headline import meaning, result
 from goalward.views.standing import check_outcome
 from goalward.views.tasks import MARKS, task_status
 
@@ -34,7 +34,7 @@ def report(goal: Goal, turns: Sequence[Turn], files: Sequence[FileChange] | None
     }
     title = _text(goal.title.strip().partition("\n")[0], TITLE_CHARS)
     parts = [f"# {title}", f"**{goal.status.kind.capitalize()}.** {_text(goal.status.reason)}"]
-    parts += [meaning(goal)] if isinstance(goal.status, Done) and goal.status.moved_on else []
+    parts += [f"**{found.capitalize()}.** {meaning(goal)}"] if (found := result(goal)) else []
     for heading, lines in sections.items():
         if body := "\n".join(lines):
             parts += [f"## {heading}", body]

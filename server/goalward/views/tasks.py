@@ -5,7 +5,7 @@ from typing import get_args
 
 from goalward.goal.plans.run import PlanRun, TaskState
 from goalward.goal.proof import Level, Proof
-from goalward.goal.state import Goal
+from goalward.goal.state import Done, Goal
 from goalward.goal.text import one_line
 
 MARKS = {
@@ -17,6 +17,10 @@ MARKS = {
     "done": "✓",
     "pending": "○",
     "skipped": "–",
+    # The results of work that is done. Only a proof that still stands gets a tick.
+    "proven": "✓",
+    "not proven": "△",
+    "out of date": "↺",
 }
 
 
@@ -51,10 +55,17 @@ def task_line(goal: Goal, task: TaskState) -> str:
 def task_standing(goal: Goal, task: TaskState) -> str:
     status = task_status(goal, task)
     if status == "done":
-        facts = [task.proof or "ticked", task.commit and f"commit {task.commit[:7]}"]
+        status = _result(goal, task) if task.proof else status
+        facts = [status if task.proof else "ticked", task.commit and f"commit {task.commit[:7]}"]
     else:
         facts = [status, one_line(task.reason, 200)]
     return f"{MARKS[status]} {' · '.join(filter(None, facts))}"
+
+
+def _result(goal: Goal, task: TaskState) -> str:
+    if isinstance(goal.status, Done) and goal.status.moved_on:
+        return "out of date"
+    return "proven" if task.proof == "proven" else "not proven"
 
 
 def position(plan: PlanRun) -> str:
@@ -73,5 +84,5 @@ def weakest_proof(plan: PlanRun) -> Proof | None:
     """Of the tasks that Goalward found done."""
     counts = Counter(task.proof for task in plan.tasks if task.status == "done")
     levels = [level for level in get_args(Level) if counts[level]]
-    tally = ", ".join(f"{counts[level]:,} {level}" for level in levels)
-    return Proof(levels[-1], (f"Of the tasks that ran: {tally}.",)) if levels else None
+    tally = f"{counts['proven']:,} of {sum(counts[level] for level in levels):,}"
+    return Proof(levels[-1], (f"Tasks that ran and are proven: {tally}.",)) if levels else None
