@@ -113,6 +113,14 @@ SHAPES = {
         "## Phase 0: A\n- [x] Shop\n## Phase 1: Cart\n- a\n## Phase 2: Tax\nDepends on: Phase 1\n",
         ["item-1 Shop ✓", "1 Cart", "2 Tax <1"],
     ),
+    "to-dos after the last phase": (
+        "## Phase 1: A\nx\n## Phase 2: B\ny\n### To-dos\n- [ ] Cart\n- [ ] Tax\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "phases in a long document that numbers its chapters": (
+        "## 1. Shoppers\n" + "x\n" * 30 + "## 2. Building it\n### Phase 1: Cart\n### Phase 2: Tax\n",
+        ["1 Cart", "2 Tax"],
+    ),
     "nothing but criteria": ("## Acceptance criteria\n- [ ] Cart\n- [ ] Tax\n", ["1 Cart", "2 Tax"]),
     "a phase that depends on another": (
         "## Phase 1: A\n### 1.1 Cart\n### 1.2 Tax\n## Phase 2: Mail\nDepends on: Phase 1\n",

@@ -10,15 +10,17 @@ from pathlib import Path
 from goalward.app.adapters import AdapterFactory
 from goalward.commands.request import Request
 from goalward.goal.errors import GoalwardError
-from goalward.goal.text import counted
+from goalward.goal.text import counted, listed, one_line
 from goalward.judge.split import split
 from goalward.plans.file.reading import NoTasksError, decoded, read_plan
 from goalward.plans.proposal import ProposedTask, origin_line, proposal_head, proposal_text
+from goalward.ports import Editor
 from goalward.processes.redaction import scrubbed
 from goalward.processes.tree import MARKER, sweep
 from goalward.runner.plan_file import read_plan_file
 
 MAX_PROSE_CHARS = 200_000
+RUN = "Run Them"
 
 
 @dataclass(frozen=True)
@@ -103,3 +105,15 @@ async def _asked(host: AdapterFactory, request: Request, name: str, prose: str) 
             "To run the whole file as one goal, use --file. "
         )
         raise GoalwardError(scrubbed(error.message, keys).after(lead)) from None
+
+
+async def with_tasks_agreed(host: AdapterFactory, editor: Editor, request: Request) -> Request:
+    """In an editor. One that cannot ask takes the first choice, which starts nothing."""
+    if (prose := await asyncio.to_thread(prose_of, request)) is None:
+        return request
+    proposal = await propose(host, request, prose)
+    titles = listed([f"“{one_line(title, 60)}”" for title in proposal.titles], 6)
+    question = f"{proposal.said} They are {titles}."
+    if request.options.yes or await editor.choose(question, ["Not Now", RUN]) == RUN:
+        return proposal.running(request)
+    raise GoalwardError(proposal.kept)

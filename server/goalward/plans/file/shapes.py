@@ -28,8 +28,6 @@ from goalward.plans.file.words import (
 )
 
 _LEAD_IN = re.compile(r"\s*(?:[-*] )?(\*\*[^*]{1,60}\*\*:?|[^:]{1,60}:)\s*")
-# By a series' rank. Its size counts too, since a plan may sum itself up in a few lines of phases.
-_WEIGHTS = {1: 1, 2: 3, 3: 5}
 
 
 @dataclass(frozen=True)
@@ -58,6 +56,8 @@ def choose_tasks(root: Node, title: Node | None, starts: list[int]) -> None:
     for node in (*tops, *(section.node for section in sections if not numbering(section.node.title))):
         take([run for run in numbered_lists(node) if _is_partly_boxed(run)])
     steps = _best_series(sections, root)
+    if _took_list_from_last(steps, root):
+        sections = list(_sections(root, (), title))
     if any(_boxes(step) for step in steps):
         _take_steps_with_boxes(steps, sections)
         return
@@ -170,7 +170,7 @@ def _best_series(sections: list[_Section], root: Node) -> list[Node]:
     if not ranked:
         return []
     sizes = {key: sum(each.node.size for each in members) for key, members in ranked.items()}
-    best = max(ranked, key=lambda key: _WEIGHTS[key[0]] * sizes[key])
+    best = max(ranked, key=lambda key: _weight(key[0], ranked[key]) * sizes[key])
     chosen = {each.node: each for each in ranked[best]}
     for key, members in ranked.items():  # such as `Fix 1` and `Fix 2` beside `Feature 1` and `Feature 2`
         if key[1] and key[0] == best[0] and members[0].above == ranked[best][0].above:
@@ -181,6 +181,11 @@ def _best_series(sections: list[_Section], root: Node) -> list[Node]:
     return sorted(outermost, key=lambda node: node.line.number)
 
 
+def _weight(rank: int, members: list[_Section]) -> float:
+    """Size counts too, since a plan may sum itself up in a few lines of phases. Bare numbers need boxes."""
+    return {3: 5, 2: 3}.get(rank) or (3 if any(_boxes(each.node) for each in members) else 0.01)
+
+
 def _rank(label: str, members: list[tuple[_Section, Numbering]]) -> int:
     """0 if the series is no work."""
     above = members[0][0].above
@@ -188,13 +193,30 @@ def _rank(label: str, members: list[tuple[_Section, Numbering]]) -> int:
         return 0 if any(node.aside for node in above) else 1 if _explains(above) else 3
     if BACKGROUND.search(label) or CRITERIA.search(label) or _explains(above):
         return 0
-    if label or _names_work(above):
+    if label:
         return 2
-    # A document may number its chapters: "1. Overview", "2. Design", "3. Tasks".
+    # A document may number its chapters: "1. Overview", "2. Design", "3. Phases".
+    inside = (numbering(child.title) for each, _ in members for child in each.node.children if child.level)
+    if sum(bool(found and found.label == "phase") for found in inside) > 1:
+        return 0
+    if _names_work(above) and sum(bool(BACKGROUND.search(found.title)) for _, found in members) < 5:
+        return 2
     short = [found.title for _, found in members if len(found.title.split()) <= 3]
     chapters = sum(bool(BACKGROUND.search(title) or TASKS.match(title)) for title in short)
     is_chapter = any(numbering(node.title) for node in above)
     return 0 if is_chapter or chapters * 4 >= len(members) or chapters > 2 else 1
+
+
+def _took_list_from_last(steps: list[Node], root: Node) -> bool:
+    """Cursor ends a plan with `### To-dos`, which by its level would belong to the last phase."""
+    last = steps[-1].children[-1] if steps and steps[-1].children else None
+    if not (last and last.level and TASKS.match(last.title) and len(_boxes(last)) > 1):
+        return False
+    if sum(len(_boxes(step)) for step in steps) > len(_boxes(last)):
+        return False
+    steps[-1].content.remove(last)
+    root.content.append(last)
+    return True
 
 
 def _take_step(step: Node) -> None:

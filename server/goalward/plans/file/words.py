@@ -36,7 +36,8 @@ CRITERIA = re.compile(
 )
 # It explains the work.
 BACKGROUND = re.compile(
-    r"\b(?:overview|summary|context|background|introduction|goals?|objectives?|purpose|scope|problems?|causes?"
+    r"^(?:what|who|why|how)\b"
+    r"|\b(?:overview|summary|context|background|introduction|goals?|objectives?|purpose|scope|problems?|causes?"
     r"|current|analysis|architectu\w+|design|principles|requirements?|assumptions|decisions?|options?|approach"
     r"|alternatives?|risks?|questions?|considerations|notes?|references|appendix|examples?|scenarios?|flows?"
     r"|prerequisites|findings?|metrics|stack|structure|rollback|future)\b|概述|背景|目标|现状|风险|参考",
@@ -50,7 +51,7 @@ TASKS = re.compile(
 )
 # The heading has to do with the work.
 WORK = re.compile(
-    r"\b(?:tasks?|to-?dos?|steps|plan|implementation|execution|changes|phases|milestones|roadmap|progress"
+    r"\b(?:tasks?|to-?dos?|steps|plan|impl[eé]ment\w+|execution|changes|phases|milestones|roadmap|progress"
     r"|work)\b|任务|实施|步骤|задачи|план",
     re.I,
 )
