@@ -42,8 +42,10 @@ def test_every_command_is_in_the_palette_when_it_applies():
     conditions = {each["command"]: each["when"] for each in CONTRIBUTES["menus"]["commandPalette"]}
     for name, command in COMMANDS.items():
         assert titles[f"goalward.{name}"] == f"Goal: {command.title}"
-        states = re.search(r"goalward\.states =~ /(.*?)/", conditions.get(f"goalward.{name}", ""))
-        assert (set(states[1].split("|")) if states else ALWAYS) == command.applies, name
+        condition = conditions.get(f"goalward.{name}", "")
+        states = re.search(r"goalward\.states =~ /(.*?)/", condition)
+        otherwise = set() if condition == "false" else ALWAYS
+        assert (set(states[1].split("|")) if states else otherwise) == command.applies, name
 
 
 def test_the_tools_are_the_servers():

@@ -2,8 +2,8 @@
 // act on the chat that had the focus last; every use of them is in this file, or in its `focusedChat`.
 
 import * as vscode from "vscode";
-import { chatModels } from "../languageModels";
 import { focusedChat } from "../chat/exported";
+import { chatModels } from "../languageModels";
 import type { RequestState } from "../protocol";
 import type { Server } from "../server/server";
 import type { Focus } from "./focus";

@@ -48,7 +48,7 @@ function newQuestions(before: Status | undefined, now: Status): News[] {
 /** Only the chat can take the answer to the agent's own question. */
 function askedInChat(before: Status | undefined, now: Status): News[] {
   const steps = now.buttons.filter(({ command }) => command === "goalward.showChat");
-  return steps.length > 0 && now.reason !== before?.reason
+  return steps.length > 0 && now.reason && now.reason !== before?.reason
     ? [{ level: "warning", text: oneLine(now.reason, NOTIFICATION_CHARACTERS), steps }]
     : [];
 }

@@ -74,7 +74,7 @@ class HostChats:
 
     def _wanted(self, summary: "Json") -> bool:
         chats = (chat for goal in self._goals.values() if goal for chat in conversations_of(goal))
-        sessions = (chat.partition(" ")[0] for chat in chats)
+        sessions = {chat.partition(" ")[0] for chat in chats}
         return summary.get("resource") in sessions or self._folder_of(summary) is not None
 
     def _folder_of(self, summary: "Json") -> Path | None:
