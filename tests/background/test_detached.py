@@ -72,6 +72,15 @@ def test_a_killed_owner_is_resumed_and_a_message_sends_it_back_to_the_background
     until(lambda: not processes(project), "every process to end")
 
 
+def test_with_nobody_attached_a_request_is_denied_and_the_work_goes_on(project):
+    requests = [shell(line, ask=True) for line in ("mkdir -p scratch", "git push")]
+    project.agent.play(requests, [write("calc.py", FIXED), "Fixed."])
+    project.shell("run", "Fix add()", "--check", CHECK, "--detach")
+    ended = project.shell("attach")
+    assert (ended.code, [allowed for _, allowed in project.agent.permissions]) == (0, [True, False])
+    assert "Denied: run `git push`. To pass it: --allow 'git push'" in ended.out
+
+
 def test_a_permission_waits_for_attach_which_rings_and_takes_the_answer(project):
     project.agent.play([hold(), shell("touch allowed; sh -c true", ask=True), "Done."])
     named = project.shell("run", "Tidy up", "--detach", "--json").status["id"]

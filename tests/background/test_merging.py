@@ -80,6 +80,6 @@ async def test_a_failing_post_checkout_hook_is_a_warning(project, loop):
     project.write("mine.txt", "")
     project.commit_all()
     merged = await loop.do("merge", goal.id)
-    for said in (merged.text,):
+    for said in (started.text, merged.text):
         assert "post-checkout hook failed" in said and "no lfs here" in said
     assert project.read("a.txt") == "x" and git(goal.folder, "branch", "--show-current") == goal.branch

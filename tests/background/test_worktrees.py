@@ -228,7 +228,7 @@ async def test_setup_runs_in_the_worktree_only_once_it_is_trusted(project, loop,
     project.commit_all()
     project.write(".goalward.yaml", "setup: echo ready > prepared\n")
     untrusted = await in_worktree()
-    assert [question["kind"] for question in untrusted["questions"]] == ["trust"]
+    assert [question[:21] for question in loop.asked] == ["Trust .goalward.yaml?"]
     assert not (Path(untrusted["folder"]) / "prepared").exists()
     await loop.do("trust")
     done = await in_worktree(checks=("test -f prepared",))

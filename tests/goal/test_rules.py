@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from goalward.goal import effects, events
+from goalward.goal.denials import Denial
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import (
     Attempt,
@@ -206,7 +207,8 @@ class World:
 
     def agent_acts(self):
         if self.in_turn:
-            asked, denied = events.PermissionAsked("May I?", "key"), events.PermissionDenied("No.", True)
+            asked = events.PermissionAsked("May I?", "key")
+            denied = events.PermissionDenied("No.", Denial("run `x`"), "Read instead.")
             steered = events.TurnStarted("user")
             self.post(
                 self.random.choice([asked, denied, steered, events.Claimed("See."), events.GaveUp("No.")])

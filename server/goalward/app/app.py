@@ -21,6 +21,7 @@ from goalward.config.keys import known_keys
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Turn, Waiting
 from goalward.link.server import LinkServer
+from goalward.ownership.attendance import attend, leave
 from goalward.ownership.current import as_it_reads, current_goal, stored_goal
 from goalward.ownership.detached import note_detached, was_detached
 from goalward.ownership.orphans import sweep_orphans
@@ -83,7 +84,7 @@ class App(AdapterFactory):
 
     async def _execute(self, request: Request, on_step: Callable[[str], None]) -> Reply:
         if request.options.worktree:
-            return await self._in_new_worktree(request)
+            return await self._in_new_worktree(request, on_step)
         if self._goes_to_background(request):
             return await self._detach(request)
         if reading.needs_recovery(self.store, request):
@@ -136,9 +137,12 @@ class App(AdapterFactory):
     def watch(self, folder: Path) -> None:
         """Report what other processes and branch switches do, and take up a stored wait that holds."""
         self._shown.watch(folder, self._take_up_wait)
+        if self._editor:
+            attend(self.store.state, folder)
 
     def unwatch(self, folder: Path) -> None:
         self._shown.unwatch(folder)
+        leave(self.store.state, folder)
         if self._runner(folder):
             self._errand(self._dispatcher.owner(folder).close())
 
@@ -148,6 +152,9 @@ class App(AdapterFactory):
                 runner.edits.file_saved(edit)
             elif goal and not goal.finished and edit.file.resolve().is_relative_to(folder):
                 self._errand(self._note_save(goal, edit))
+
+    def is_attended(self) -> bool:
+        return self.can_ask
 
     def unsaved_edits(self) -> list[BufferEdit]:
         return self._editor.unsaved_edits() if self._editor else []
@@ -249,15 +256,23 @@ class App(AdapterFactory):
         settings = dict(self._editor.settings(request.folder)) if self._editor else {}
         request = replace(request, unsaved=tuple(map(str, self.unsaved_files())))
         data = str(self.vscode_data) if self.vscode_data else None
-        return await detach(Order(self._home, request, settings, self._stored_key(), data))
+        return await detach(Order(self._home, request, settings, self._stored_key(), data, self.can_ask))
 
-    async def _in_new_worktree(self, request: Request) -> Reply:
-        from goalward.commands import worktrees
+    async def _in_new_worktree(self, request: Request, on_step: Callable[[str], None]) -> Reply:
+        from goalward.commands import readying, worktrees
 
         await self._dispatcher.refuse_the_supervised(request.folder)
+        state, settings = self.store.state, self.settings(request.folder)
+        request, start = await readying.with_all_asked(request, state, settings.goals.max_turns, self._editor)
         async with worktrees.made(self.store, request) as (worktree, moved):
+            if request.options.detach or start.setup_offer:
+                await readying.make_ready(
+                    worktree, start, state, settings.goals, self.secrets(settings), on_step
+                )
             reply = await self.execute(moved)
-        introduction = await asyncio.to_thread(worktrees.introduction, worktree, reply.status["checks"])
+        introduction = await asyncio.to_thread(
+            worktrees.introduction, worktree, reply.status["checks"], start.specified.spec.setup
+        )
         return reply.saying(*(() if reply.text == reply.status["line"] else reply.lines), introduction)
 
     async def _doctor(self, request: Request, on_step: Callable[[str], None]) -> Reply:

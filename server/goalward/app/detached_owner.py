@@ -23,9 +23,11 @@ from goalward.goal.messages import Remedy
 from goalward.goal.state import Goal
 from goalward.goal.text import one_line
 from goalward.link.refusals import refusal_of
+from goalward.ownership.attendance import is_attended
 from goalward.ownership.detached import activity_file
 from goalward.ports import Activity
 from goalward.store.codec import decode
+from goalward.worktrees.records import workspace_of
 
 RECHECK_SECONDS = 2
 NO_CHAT = "A goal in the background cannot use this window's Local chat."
@@ -39,9 +41,13 @@ class DetachedApp(App):
     is_detached = True
 
     def __init__(self, order: Order, observer: "DetachedOwner") -> None:
-        super().__init__(order.home, observer)
+        super().__init__(order.home, observer, can_ask=order.can_ask)
         self._order = order
         self.vscode_data = Path(order.vscode_data) if order.vscode_data else None
+
+    def is_attended(self) -> bool:
+        state, folder = self._order.home.state, self._order.request.folder
+        return any(is_attended(state, each) for each in {folder, workspace_of(state, folder)})
 
     def settings(self, folder: Path) -> Settings:
         return load_settings(self._order.home, self._order.settings)

@@ -30,6 +30,7 @@ class Order:
     settings: dict[str, Any] = field(default_factory=dict)
     judge_key: str | None = None
     vscode_data: str | None = None
+    can_ask: bool = True
 
 
 async def detach(order: Order) -> Reply:

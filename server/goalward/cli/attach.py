@@ -15,6 +15,7 @@ from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 from goalward.goal.text import one_line
+from goalward.ownership.attendance import attend, leave
 from goalward.ownership.detached import activity_file
 from goalward.ports import Activity
 from goalward.views.status import status_line, status_object
@@ -46,9 +47,12 @@ class Attachment:
         self._listening = False
 
     async def run(self) -> int:
+        if self._interactive:
+            attend(self._app.store.state, self._folder)
         try:
             await self._follow()
         finally:
+            leave(self._app.store.state, self._folder)
             await self._app.close()
         return exit_code(self.goal)
 

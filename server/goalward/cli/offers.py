@@ -1,4 +1,4 @@
-"""Asking at a terminal, before turn 1, about the project's team file and its test command."""
+"""Asking at a terminal, before turn 1, about the project's team file, its setup and its test command."""
 
 import os
 import sys
@@ -15,6 +15,7 @@ from goalward.config.load import load_settings
 from goalward.views.escape import terminal
 
 _FOR_A_CHECK = {"yes": "[Y]es", "always": "[a]lways in this folder", "no": "[n]o"}
+_FOR_SETUP = {"yes": "[Y]es", "no": "[n]o"}
 _FOR_TRUST = {"no": "[N]o", "yes": "[y]es"}
 
 
@@ -26,6 +27,8 @@ def with_answers(home: Home, request: Request) -> Request:
         start = plan_start(request, home.state, max_turns, can_ask=True)
         if start.asks_trust:
             answer = start.team.content, ask(start.team.question(), _FOR_TRUST)
+        elif start.setup_offer and request.options.worktree:
+            answer = start.setup_offer.subject, ask(start.setup_offer.question(), _FOR_SETUP)
         elif offers := start.specified.checks:
             answer = offers[0], ask(f"Run `{offers[0]}` as a check after each turn?", _FOR_A_CHECK)
         else:

@@ -95,6 +95,11 @@ class Progress:
         line = for_a_shell([status_message(goal)], self._output.naming(status))
         self._output.line(line, bold=True, fg=COLOURS.get(status["result"] or status["status"]))
         list_tasks(self._output, goal)
+        for denial in goal.denials if goal else ():
+            if denial.for_the_user() not in line:
+                self._output.line(
+                    f"  Denied: {one_line(denial.request)}. To pass it: {denial.flags}", fg="yellow"
+                )
         self._output.questions(status)
         if sum(asked["kind"] == "finding" for asked in status["questions"]) > 1:
             self._output.line("  In place of an id, a file or `all` answers several.", dim=True)

@@ -46,7 +46,7 @@ NEW_GOAL = [
         ["--file"], type=click.Path(allow_dash=True), help="Read the goal from a file, or - for the input."
     ),
     click.Option(["--check"], metavar="COMMAND", multiple=True, help="A command that must pass. Repeats."),
-    click.Option(["--yes"], is_flag=True, help="Take the checks on offer, such as the project's tests."),
+    click.Option(["--yes"], is_flag=True, help="Take the checks on offer, and a worktree's setup."),
     click.Option(["--prove"], is_flag=True, help="Require a check or a test that failed before to pass."),
     DETACH,
     click.Option(

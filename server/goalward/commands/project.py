@@ -15,7 +15,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message
 from goalward.goal.state import Goal, Question
 from goalward.ownership.owner import Owner
-from goalward.worktrees.records import workspace_of
+from goalward.worktrees.records import workspace_of, worktree_at
 
 
 async def init(owner: Owner, _: Request) -> Message:
@@ -60,7 +60,8 @@ async def follow_setup(owner: Owner) -> None:
         return
     with suppress(GoalwardError):  # a file that no longer reads changes nothing
         now = await asyncio.to_thread(team.team_of, state, _workspace(owner), goal.max_turns)
-        if now.content and not now.needs_trust and now.in_force.setup != goal.spec.setup:
+        implied = not now.in_force.setup and worktree_at(state, owner.folder)  # it came from a lock file
+        if now.content and not (now.needs_trust or implied) and now.in_force.setup != goal.spec.setup:
             runner.post(events.Specified(replace(runner.goal.spec, setup=now.in_force.setup)))
 
 

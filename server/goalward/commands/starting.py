@@ -18,6 +18,7 @@ from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
 from goalward.workspace.git.commits import Committer, head_commit
 from goalward.workspace.own_tests import find_own_tests
+from goalward.worktrees.implied_setup import ImpliedSetup, implied_setup
 from goalward.worktrees.records import workspace_of
 
 NO_CHECK = "This goal has no check, so it can only be judged, and not proven."
@@ -37,6 +38,7 @@ class Start:
     planned: Planned | None
     commit: bool
     base_commit: str | None
+    setup_offer: ImpliedSetup | None  # for a worktree, and not yet answered
 
     @property
     def has_checks(self) -> bool:
@@ -71,6 +73,9 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
         warnings += (team.warning(),)
     warnings += tuple(map(Message, _misplaced_team_file(folder)))
     spec = with_team(specified.spec, team.in_force)
+    implied = implied_setup(folder) if _runs_apart(request, folder) and not spec.setup else None
+    if implied and (implied.subject in agreed or request.options.yes):
+        spec, implied = replace(spec, setup=implied.commands), None
     spec = replace(spec, checks=spec.checks or read_notes(state, folder).checks)
     named = [offer for offer in specified.checks if not any(_same(check, offer) for check in spec.checks)]
     checked = spec.checks or (planned and planned.every_task_has_a_check)
@@ -100,7 +105,13 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
         planned,
         commit,
         head_commit(request.folder) if commit else None,
+        implied if implied and implied.subject not in answers else None,
     )
+
+
+def _runs_apart(request: Request, workspace: Path) -> bool:
+    """Whether the work is done in a worktree, which lacks the workspace's packages."""
+    return request.options.worktree or request.folder != workspace
 
 
 def keep_answers(state: Path, folder: Path, team: Team, answers: Mapping[str, str]) -> None:

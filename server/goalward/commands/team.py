@@ -85,7 +85,7 @@ def with_team(spec: GoalSpec, team: TeamDefaults) -> GoalSpec:
         checks=tuple(dict.fromkeys((*spec.checks, *team.checks))),
         limits=team.limits.overridden_by(spec.limits),
         protected=team.protected,
-        setup=team.setup,
+        setup=team.setup or spec.setup,
     )
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from goalward.commands.request import Request
-from goalward.config.team import TEAM_FILE, parse_team, read_team_file
+from goalward.config.team import TEAM_FILE
 from goalward.goal.errors import GoalwardError
 from goalward.goal.syntax import read_goal
 from goalward.goal.text import listed, one_line
@@ -17,6 +17,7 @@ from goalward.ownership.orphans import makers_lock
 from goalward.store.goals import GoalStore
 from goalward.workspace.limits import check_workspace
 from goalward.worktrees import copied_plan
+from goalward.worktrees.hooks import take_warning
 from goalward.worktrees.making import abandon, add_worktree, new_worktree
 from goalward.worktrees.records import Worktree, workspace_of
 from goalward.worktrees.work import uncommitted
@@ -58,7 +59,7 @@ async def made(store: GoalStore, request: Request) -> AsyncIterator[tuple[Worktr
         lock.release()
 
 
-def introduction(worktree: Worktree, checks: Sequence[str]) -> str:
+def introduction(worktree: Worktree, checks: Sequence[str], setup: Sequence[str]) -> str:
     """Where it is, what it lacks that the workspace has, and what may lead its checks back there."""
     lines = [f"It runs on the branch {worktree.branch}, in {worktree.folder}."]
     yours = re.compile(rf"{re.escape(str(worktree.workspace))}(?![\w.-])")
@@ -72,6 +73,6 @@ def introduction(worktree: Worktree, checks: Sequence[str]) -> str:
             lines.append(f"Your uncommitted changes are not in it: {listed(left)}.")
         installed = [name for name in _INSTALLED if (worktree.workspace / name).is_dir()]
         lacking = [name for name in installed if not (worktree.folder / name).exists()]
-        if lacking and not parse_team(read_team_file(worktree.workspace) or "").setup:
+        if lacking and not setup:
             lines.append(f"It has no {listed(lacking)}. If the checks need that, add `setup` to {TEAM_FILE}.")
-    return "\n".join(lines)
+    return "\n".join(filter(None, [*lines, take_warning(worktree)]))

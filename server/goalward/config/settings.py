@@ -14,6 +14,7 @@ class GoalSettings:
     check_timeout: float = 600.0
     slow_check: float = 60.0
     turn_timeout: float = 1800.0
+    answer_timeout: float = 180.0
     max_wait: float = 3600.0
     retry_delay: float = 5.0
     on_user_message: Literal["continue", "pause"] = "continue"

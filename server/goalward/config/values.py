@@ -119,6 +119,7 @@ READERS: dict[str, Reader] = {
     "goals.check_timeout": _duration(),
     "goals.slow_check": _duration(),
     "goals.turn_timeout": _duration(),
+    "goals.answer_timeout": _duration(),
     "goals.max_wait": _duration(),
     "goals.retry_delay": _duration(allow_zero=True),
     "goals.on_user_message": _choice(("continue", "pause")),

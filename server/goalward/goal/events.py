@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from goalward.goal.denials import Denial
 from goalward.goal.evidence import (
     Attempt,
     Changes,
@@ -159,7 +160,8 @@ class PermissionWithdrawn(Event):
 @dataclass(frozen=True)
 class PermissionDenied(Event):
     note: str
-    nobody_to_ask: bool = False
+    unanswered: Denial | None = None  # if nobody was there to say yes or no
+    advice: str = ""  # what the agent may do instead
 
 
 @dataclass(frozen=True)

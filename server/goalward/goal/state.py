@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from goalward.goal.capabilities import DEFAULT_MODEL, Capabilities, capabilities_of
+from goalward.goal.denials import Denial
 from goalward.goal.evidence import (
     CheckResult,
     Commit,
@@ -364,6 +365,7 @@ class Goal:
     streaks: Streaks = Streaks()
     pending: Pending = Pending()
     consent: Consent = Consent()
+    denials: tuple[Denial, ...] = ()  # over the goal's whole life
     messages: tuple[str, ...] = ()  # from the user, not yet delivered
     notes: tuple[str, ...] = ()  # for the agent's next prompt
     watches: tuple[Watch, ...] = ()

@@ -14,8 +14,11 @@ from goalward.store.goals import GoalStore
 class Host(Protocol):
     store: GoalStore
     link: LinkServer
-    can_ask: bool  # whether a person is there to answer permission requests
+    can_ask: bool  # whether the questions about a new goal will reach a person
     connect_patience: float | None  # how long a command waits for the agent to start
+
+    def is_attended(self) -> bool:
+        """Whether a person could answer a permission request now."""
 
     def settings(self, folder: Path) -> Settings: ...
 

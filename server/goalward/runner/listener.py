@@ -1,6 +1,7 @@
 """Turns what an agent reports into events, and answers its permission requests."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 
 from goalward.checkpoints.ledger import Ledger
@@ -8,7 +9,6 @@ from goalward.goal import events
 from goalward.goal.chats import works_in
 from goalward.goal.evidence import Attempt, Origin, ToolCall
 from goalward.goal.rules.turns import grants_permissions
-from goalward.goal.text import cut
 from goalward.ports import FAILED_CALL, Activity
 from goalward.processes.redaction import scrubbed
 from goalward.runner import approvals
@@ -56,24 +56,32 @@ class Listener:
     async def permission(self, call: ToolCall) -> bool:
         runner = self._runner
         runner.look_outside()  # a stop that another process has stored counts too
-        if not grants_permissions(runner.goal) or self.boundary_denial(call):
+        if not grants_permissions(runner.goal):
             return False
-        goal, settings = runner.goal, runner.resources.settings.agent
-        if approvals.passes(goal, settings, call):
+        if self.boundary_denial(call):
+            return False
+        goal, settings, on_disk = runner.goal, runner.resources.settings, runner.checkpoints.use
+        if approvals.passes(goal, settings.agent, call):
             return True
-        scope = await runner.checkpoints.use(Ledger.scope)
-        if await runner.checkpoints.use(lambda _: approvals.passes(goal, settings, call, scope)):
+        scope = await on_disk(Ledger.scope)
+        if await on_disk(lambda _: approvals.passes(goal, settings.agent, call, scope)):
             return grants_permissions(runner.goal)
-        if not runner.host.can_ask:
-            note = (
-                f"The request to {cut(approvals.describe(call), 2000)} was denied, with nobody to approve it."
-            )
-            runner.post(events.PermissionDenied(note, nobody_to_ask=True))
+        # Somebody who has let one request of a turn go unanswered is not waited for again in it.
+        if runner.host.is_attended() and not (runner.goal.work and runner.goal.work.denied):
+            question = await on_disk(lambda _: approvals.question(goal, settings.agent, call, scope))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(settings.goals.answer_timeout):
+                    return await self._ask(*scrubbed(question, runner.secrets))
+        self._interruptions.heard()
+        denial = await on_disk(lambda _: approvals.denial(goal, settings.agent, call, scope))
+        if not grants_permissions(runner.goal):
             return False
-        text, key = scrubbed(
-            await runner.checkpoints.use(lambda _: approvals.question(goal, settings, call, scope)),
-            runner.secrets,
-        )
+        denial, advice = scrubbed((denial, approvals.what_passes(goal, settings.agent)), runner.secrets)
+        runner.post(events.PermissionDenied(denial.fact, denial, advice))
+        return False
+
+    async def _ask(self, text: str, key: str) -> bool:
+        runner = self._runner
         asked_before = runner.goal.asked
         runner.post(events.PermissionAsked(text, key))
         if runner.goal.asked == asked_before:  # the goal has just stopped, so there is no question

@@ -197,9 +197,8 @@ class Runner:
 
     def warn_if_unattended(self) -> None:
         """It depends on the owner, so a goal that is resumed elsewhere gains or loses the warning."""
-        unattended = (
-            not self.host.can_ask and approval_mode(self.goal, self.resources.settings.agent) != "all"
-        )
+        asks = approval_mode(self.goal, self.resources.settings.agent) != "all"
+        unattended = asks and not self.host.is_attended()
         if unattended != (NOBODY_TO_ASK in self.goal.warnings):
             self.post(events.Warned(NOBODY_TO_ASK, unattended))
 

@@ -6,7 +6,7 @@ from goalward.goal.evidence import FileChange, Usage
 from goalward.goal.plans.run import PlanRun, TaskState
 from goalward.goal.quantities import format_duration
 from goalward.goal.state import Done, Goal, Turn
-from goalward.goal.text import counted, one_line
+from goalward.goal.text import counted, listed, one_line
 from goalward.views.agents import shift_lines
 from goalward.views.escape import code_span, with_code
 from goalward.views.headline import meaning, result
@@ -28,6 +28,7 @@ def report(goal: Goal, turns: Sequence[Turn], files: Sequence[FileChange] | None
         "Proof": () if goal.plan else _evidence(goal.last_turn),
         "What was accepted": _accepted(goal, turns),
         "What is left": _left(goal),
+        "What was denied": _denied(goal),
         "Notes": (f"- {_text(text)}" for text in _warnings(goal)),
         "Agents": (f"- {_text(line)}" for line in shift_lines(goal)),
         "Spend": [_spend(goal.turn_count, goal.usage, goal.time_used) + "."],
@@ -120,6 +121,15 @@ def _left(goal: Goal) -> Iterator[str]:
         yield f"- The goal is not done. {_text(turn.reason) if turn else ''}".rstrip()
     for question in dict.fromkeys((*goal.questions, *goal.held)):
         yield f"- Open question: {_text(question.text)}"
+
+
+def _denied(goal: Goal) -> Iterator[str]:
+    owners = {number: task.id for task in (goal.plan.tasks if goal.plan else ()) for number in task.turns}
+    for denial in goal.denials:
+        tasks = list(dict.fromkeys(owners[number] for number in denial.turns if number in owners))
+        where = f"Task {_text(listed(tasks))}: " if tasks else ""
+        way = f"{code_span(denial.flags)} would pass it."
+        yield f"- {where}Nobody approved the request to {_text(denial.request)}. {way}"
 
 
 def _warnings(goal: Goal) -> Iterator[str]:

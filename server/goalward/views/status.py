@@ -84,6 +84,7 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "tasks": task_objects(goal),
         "commits": [commit.id for commit in goal.commits],
         "questions": [_question_object(question) for question in goal.questions],
+        "denied": [{"request": each.request, "flags": each.flags} for each in goal.denials],
         "turns_used": goal.turns_used,
         "max_turns": goal.max_turns,
         "tokens_used": tokens,

@@ -26,6 +26,7 @@ class Worktree:
     copied_digest: str = ""
     merged_at: float | None = None
     users_commits: tuple[str, ...] = ()  # what was merged, or offered for merging, in case the reflog forgets
+    prepared: tuple[str, ...] = ()  # what the setup and the checks wrote before the goal was set
     removed: bool = False  # the record stays, for the workspace's history
 
     @property
@@ -122,5 +123,5 @@ def records_folder(state: Path) -> Path:
 def _read(file: Path) -> Worktree | None:
     with suppress(OSError, ValueError, TypeError):
         stored = Worktree(**json.loads(file.read_bytes()))
-        return replace(stored, users_commits=tuple(stored.users_commits))
+        return replace(stored, users_commits=tuple(stored.users_commits), prepared=tuple(stored.prepared))
     return None

@@ -33,7 +33,11 @@ def by_products(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> set[s
                 (written if is_by_product else work).add(path)
                 unseen.discard(path)
             unseen.update(view.moved_since(view.tree()))
-    return {Path(worktree.subfolder, path).as_posix() for path in written - work - unseen}
+
+    def from_the_top(paths: set[str]) -> set[str]:
+        return {Path(worktree.subfolder, path).as_posix() for path in paths}
+
+    return {*from_the_top(written), *worktree.prepared} - from_the_top(work | unseen)
 
 
 def unmerged(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:

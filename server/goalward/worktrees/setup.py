@@ -1,4 +1,4 @@
-"""The team's `setup` commands, which run once in a checkout."""
+"""The `setup` commands, which run once in a checkout."""
 
 import asyncio
 import json
@@ -23,21 +23,33 @@ async def set_up(
     """Raises GoalwardError if one fails: the checks would then fail for a reason that is not the work's."""
     if not commands:
         return
-    stamp = json.dumps([_checkout(folder), *commands])
-    if (await asyncio.to_thread(read_notes, state, folder)).set_up == stamp:
-        return
+    if (await asyncio.to_thread(read_notes, state, folder)).set_up != _stamp(folder, commands):
+        await run_setup(commands, run, then)
+        await asyncio.to_thread(note_set_up, state, folder, commands)
+
+
+async def run_setup(commands: Sequence[str], run: Callable[[str], Awaitable[CheckResult]], then: str) -> None:
     for command in commands:
         if (result := await run(command)).failed:
             how = "ran out of time" if result.outcome == "timed_out" else "failed"
             raise GoalwardError(
-                f"The setup command `{one_line(command, 80)}` of {TEAM_FILE} {how}. Fix that and {then}. "
-                f"An edit to the file must be trusted first. {cut(result.output.strip(), 600)}".rstrip()
+                f"The setup command `{one_line(command, 80)}` {how}. Fix that and {then}. "
+                f"To run another, give it as `setup` in {TEAM_FILE}, and trust the file. "
+                f"{cut(result.output.strip(), 600)}".rstrip()
             )
-    await asyncio.to_thread(update_notes, state, folder, set_up=stamp)
+
+
+def note_set_up(state: Path, folder: Path, commands: Sequence[str]) -> None:
+    if commands:
+        update_notes(state, folder, set_up=_stamp(folder, commands))
 
 
 def forget_set_up(state: Path, folder: Path) -> None:
     update_notes(state, folder, set_up=None)
+
+
+def _stamp(folder: Path, commands: Sequence[str]) -> str:
+    return json.dumps([_checkout(folder), *commands])
 
 
 def _checkout(folder: Path) -> int | None:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from goalward.goal.assessment import Conclusion, Terms, conclude
-from goalward.goal.messages import Message, Remedy
 from goalward.goal.rules.blocking import DOUBTED, doubting, is_doubtful
+from goalward.goal.rules.denied import dead_end, has_yet_to_hear
 from goalward.goal.rules.edits import add_question, set_pending, with_streaks, with_turn, without_assessment
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.rules.stalls import counted_toward_stall, scored, stall
@@ -13,7 +13,6 @@ from goalward.goal.state import Assessment, Goal, Review, Turn
 from goalward.goal.text import one_line
 from goalward.goal.transitions import move
 
-MAX_DENIED_TURNS = 2
 MAX_EARLIER = 5
 
 
@@ -27,6 +26,8 @@ def assessed(goal: Goal, assessment: Assessment) -> Goal:
         return finish(goal, conclusion)
     if outcome in ("done", "review", "unproven"):
         return finish(replace(recorded(goal, conclusion), assessment=assessment), conclusion)
+    if outcome == "blocked" and has_yet_to_hear(goal, _turn(goal)):
+        return going_on(recorded(goal, Conclusion("continue", reason)), reason)
     if outcome == "blocked" and is_doubtful(goal, _turn(goal)):
         reason = f"{DOUBTED} {reason}"
         return going_on(doubting(recorded(goal, Conclusion("continue", reason))), reason)
@@ -58,11 +59,12 @@ def _is_delivered(goal: Goal) -> bool:
 
 def going_on(goal: Goal, reason: str) -> Goal:
     turn = _turn(goal)
-    goal = counted_toward_stall(goal, turn)
+    obstacle, excused = dead_end(goal, turn), has_yet_to_hear(goal, turn) and not turn.files
+    goal = goal if excused else counted_toward_stall(goal, turn)
     goal = with_streaks(goal, denied=goal.streaks.denied + 1 if turn.denied else 0)
-    if goal.streaks.denied >= MAX_DENIED_TURNS:
-        return move(goal, "block", Message(f"{turn.denied}", (Remedy("allow_requests"),)))
-    if stalled := stall(goal, turn, reason):
+    if obstacle:
+        return move(goal, "block", obstacle)
+    if not excused and (stalled := stall(goal, turn, reason)):
         return move(goal, "halt", stalled, cause="stalled")
     return yielding_to_user(move(goal, "go_on", reason))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.chats import with_chat_noted, works_in
+from goalward.goal.denials import with_denial
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ToolCall
 from goalward.goal.rules.claims import claim_ended
@@ -74,7 +75,11 @@ def permission_withdrawn(goal: Goal, event: events.PermissionWithdrawn) -> Goal:
 
 def permission_denied(goal: Goal, event: events.PermissionDenied) -> Goal:
     goal = add_note(goal, event.note)
-    return during_turn(goal, denied=event.note) if event.nobody_to_ask else goal
+    if event.unanswered is None:
+        return goal
+    goal = add_note(goal, event.advice)
+    goal = replace(goal, denials=with_denial(goal.denials, event.unanswered, goal.turn_count + 1))
+    return during_turn(goal, denied=event.unanswered.for_the_user())
 
 
 def claimed(goal: Goal, event: events.Claimed) -> Goal:

@@ -1,0 +1,33 @@
+"""Requests that were denied because nobody answered them: what the agent is told, and what the user is."""
+
+import shlex
+from dataclasses import dataclass, replace
+
+MOST_DENIALS = 100
+_MOST_TURNS = 50
+
+
+@dataclass(frozen=True)
+class Denial:
+    request: str  # as in "run `git push`"
+    allow: tuple[str, ...] = ()  # the entries that would pass it. With none, only `--approve all` would
+    turns: tuple[int, ...] = ()
+
+    @property
+    def fact(self) -> str:
+        return f"The request to {self.request} was denied, with nobody to approve it."
+
+    @property
+    def flags(self) -> str:
+        return " ".join(f"--allow {shlex.quote(entry)}" for entry in self.allow) or "--approve all"
+
+    def for_the_user(self) -> str:
+        return f"{self.fact} `{self.flags}` would pass it."
+
+
+def with_denial(denials: tuple[Denial, ...], denial: Denial, turn: int) -> tuple[Denial, ...]:
+    """A request is listed once, and the latest comes last."""
+    before = next((each.turns for each in denials if each.request == denial.request), ())
+    turns = tuple(dict.fromkeys((*before, turn)))[-_MOST_TURNS:]
+    others = (each for each in denials if each.request != denial.request)
+    return (*others, replace(denial, turns=turns))[-MOST_DENIALS:]
