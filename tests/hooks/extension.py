@@ -129,6 +129,16 @@ class Chat:
         self._round({"content": "", "toolRequests": [{"name": tool, "arguments": json.dumps(arguments)}]})
         return await self.hook("PreToolUse", tool_name=tool, tool_input=arguments)
 
+    async def run(self, command, output):
+        """A command, to its end. With no output the tool fails, and then no second hook runs."""
+        call = str(uuid.uuid4())
+        named = {"tool_name": "run_in_terminal", "tool_input": {"command": command}}
+        self._round({"content": "", "toolRequests": [{"name": "run_in_terminal"}]})
+        await self.hook("PreToolUse", **named, tool_use_id=f"{call}__vscode-1")
+        self._log("tool.execution_complete", toolCallId=call, success=output is not None)
+        if output is not None:
+            await self.hook("PostToolUse", **named, tool_use_id=f"{call}__vscode-1", tool_response=output)
+
     async def work(self):
         await self.use("run_in_terminal", command=f"make {uuid.uuid4()}")
 

@@ -191,12 +191,13 @@ class Turn:
             more["locations"] = [{"path": str(self.session.cwd / raw["path"])}]
         self.session.update(sessionUpdate="tool_call", kind=kind, rawInput=raw, **call, **more)
         allowed = not ask or self.do_ask(call, None)
-        began = time.time()
+        began, self.result = time.time(), {}
         yield allowed
         if kind in ("execute", "edit"):
             append("commands", f"{began} {'inf' if 'run_in_background' in raw else time.time()}\n")
         status = "completed" if allowed else "failed"
-        self.session.update(sessionUpdate="tool_call_update", toolCallId=call["toolCallId"], status=status)
+        ending = {"toolCallId": call["toolCallId"], "status": status, **self.result}
+        self.session.update(sessionUpdate="tool_call_update", **ending)
 
     def do_ask(self, tool_call, options):
         details = {"sessionId": self.session.id, "toolCall": tool_call, "options": options or OPTIONS}
@@ -237,7 +238,10 @@ class Turn:
                 return
             pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
             done = subprocess.run(command, shell=True, cwd=self.session.cwd, **pipes)
-            log("shell", code=done.returncode, output=done.stdout.decode(errors="replace"))
+            output = done.stdout.decode(errors="replace")
+            log("shell", code=done.returncode, output=output)
+            content = [{"type": "content", "content": {"type": "text", "text": output[-100_000:]}}]
+            self.result = {"content": content, "rawOutput": {"metadata": {"exit": done.returncode}}}
 
     def do_background(self, command, output, ask):
         with self.tool("execute", command, {"command": command, "run_in_background": True}, ask) as allowed:

@@ -1,7 +1,47 @@
-"""How a tool call that did not succeed is shown. It was announced before anyone knew."""
+"""How a tool call ended: what is kept as evidence, and how one that did not succeed is shown."""
+
+from dataclasses import dataclass, replace
 
 from goalward.agents.fields import field
+from goalward.goal.evidence import CallOutcome, ToolCall
 from goalward.ports import FAILED_CALL, Activity
+from goalward.processes.printed import plain_text
+
+OUTPUT_CHARS = 8000
+
+
+@dataclass
+class CallEnding:
+    """Holds the end of a call's output, in bounded memory."""
+
+    outcome: CallOutcome = ""
+    exit_code: int | None = None
+    # The text of a file that was read is no news, and the file may be an ignored one.
+    reads_a_file: bool = False
+    _output: str = ""
+    _is_cut: bool = False
+
+    def printed(self, piece: str) -> None:
+        whole = self._output + piece
+        self._output, self._is_cut = whole[-OUTPUT_CHARS:], self._is_cut or len(whole) > OUTPUT_CHARS
+
+    def printed_in_all(self, output: str) -> None:
+        if output:
+            self._output, self._is_cut = "", False
+            self.printed(output)
+
+    def put_on(self, call: ToolCall) -> ToolCall:
+        outcome = "failed" if self.exit_code else self.outcome
+        output = plain_text(self._output.encode(errors="replace"), cut_before=self._is_cut).strip()
+        if outcome != "failed" and (self.reads_a_file or call.kind == "edit"):
+            output = ""
+        output = f"…{output}" if output and self._is_cut else output
+        return replace(call, outcome=outcome, exit_code=self.exit_code, output=output)
+
+
+def refused(call: ToolCall) -> ToolCall:
+    """As evidence. It read, edited and ran nothing."""
+    return ToolCall("other", f"Refused: {call.title}", digest=call.digest, outcome="denied")
 
 
 def exit_code_in(*places: object) -> int | None:

@@ -7,6 +7,8 @@ from goalward.goal.messages import Remedy
 
 Origin = Literal["goalward", "user", "agent"]
 ToolKind = Literal["read", "edit", "execute", "other"]
+# Empty where the agent did not say. A command that `completed` may have failed, if it has no exit code.
+CallOutcome = Literal["", "completed", "failed", "denied"]
 Author = Literal["agent", "user", "check", "pulled", "unknown"]
 # Why a conversation cannot go on: its context is full, or the model refuses it.
 DeadEnd = Literal["overflow", "refusal"]
@@ -49,6 +51,9 @@ class ToolCall:
     began: float | None = field(default=None, compare=False, repr=False)
     ended: float | None = field(default=None, compare=False, repr=False)
     leaves_job: bool = field(default=False, compare=False, repr=False)
+    outcome: CallOutcome = field(default="", compare=False, repr=False)
+    exit_code: int | None = field(default=None, compare=False, repr=False)
+    output: str = field(default="", compare=False, repr=False)  # its end, as the agent reported it
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from goalward.agents.call_endings import exit_code_in
+from goalward.agents.call_endings import CallEnding, exit_code_in, refused
 from goalward.agents.call_times import CallTimes, asks_for_background
 from goalward.agents.fields import field, items, text
 from goalward.goal.evidence import ToolCall, ToolKind
@@ -26,6 +26,8 @@ _KINDS: dict[str, ToolKind] = {
 }
 _PATH_KEYS = ("path", "filePath", "filepath", "file_path")
 _FOLDER_KEYS = ("workdir", "cwd", "directory")
+_STREAMED_OUTPUT = ("terminal_output", "terminal_output_delta")
+_OUTPUT_KEYS = ("output", "formatted_output", "aggregated_output", "stdout", "stderr", "error")
 _RECORDED_COMMAND_CHARS = 2000
 
 
@@ -49,7 +51,7 @@ class Call:
         self.refused = False
         self.shown = False
         self.ending_shown = False
-        self.exit_code: int | None = None
+        self.ending = CallEnding()
 
     def merge(self, update: object, *, asking: bool) -> None:
         given = field(update, "rawInput")
@@ -59,9 +61,7 @@ class Call:
         elif self.times.began is None:
             self.times.begin()
         self._leaves_job = self._leaves_job or asks_for_background(given)
-        output = field(update, "rawOutput")
-        places = output, field(output, "metadata"), field(update, "_meta", "terminal_exit")
-        self.exit_code = exit_code_in(*places) or self.exit_code
+        self._merge_ending(update)
         # "other" does not overrule a known kind: opencode uses it to ask about a path outside the workspace.
         self._kind = _KINDS.get(text(update, "kind"), self._kind)
         self._title = one_line(text(update, "title")) or self._title
@@ -112,9 +112,21 @@ class Call:
         """The call as evidence. A refused one read, edited and ran nothing."""
         call = self.request()
         if self.refused:
-            return ToolCall("other", f"Refused: {call.title}", digest=call.digest)
+            return refused(call)
         command = call.command and cut(call.command, _RECORDED_COMMAND_CHARS)
-        return self.times.put_on(replace(call, command=command, leaves_job=self._leaves_job))
+        call = replace(call, command=command, leaves_job=self._leaves_job)
+        return self.ending.put_on(self.times.put_on(call))
+
+    def _merge_ending(self, update: object) -> None:
+        ending, output = self.ending, field(update, "rawOutput")
+        code = exit_code_in(output, field(output, "metadata"), field(update, "_meta", "terminal_exit"))
+        ending.exit_code = ending.exit_code or (ending.exit_code if code is None else code)
+        ending.reads_a_file = ending.reads_a_file or text(update, "kind") == "read"
+        for key in _STREAMED_OUTPUT:
+            ending.printed(text(update, "_meta", key, "data"))
+        if self.status in ("completed", "failed"):  # until then, the content may only describe the call
+            ending.outcome = "failed" if self.status == "failed" else "completed"
+            ending.printed_in_all(_output(update))
 
     def _headline(self, kind: ToolKind, paths: tuple[str, ...]) -> str:
         if self._server:
@@ -139,6 +151,17 @@ class Call:
 
 def _hash(value: str) -> str:
     return hashlib.sha256(value.encode(errors="replace")).hexdigest()[:16]
+
+
+def _output(update: object) -> str:
+    """The protocol's place for it is the content. Agents also use the raw output, each in its own way."""
+    raw = field(update, "rawOutput")
+    places = (
+        [text(part, "content", "text") for part in items(update, "content")],
+        [text(raw), *(text(part, "text") for part in items(raw))],
+        [text(raw, key) for key in _OUTPUT_KEYS],
+    )
+    return next(("\n".join(dict.fromkeys(filter(None, texts))) for texts in places if any(texts)), "")
 
 
 def _command(given: object) -> str:

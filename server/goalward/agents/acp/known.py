@@ -26,6 +26,7 @@ class Profile:
     tokens_cover: Literal["turn", "last_call", "each_call", "conversation"] = "turn"
     output_includes_thought: bool = False
     detaches_commands: bool = False  # it runs each command in a process session of its own
+    probes: tuple[str, ...] = ()  # the arguments of commands that it runs for itself, during a turn
 
 
 OPENCODE = Profile(
@@ -53,6 +54,7 @@ KNOWN = (
         "@agentclientprotocol/claude-agent-acp",
         login="Run `claude` and type /login",
         asking_mode="default",
+        probes=("auth status",),
     ),
     Profile(
         "gemini",

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from goalward.agents.acp.known import Profile
 from goalward.goal.evidence import BackgroundProcess, ProcessId
 from goalward.goal.text import one_line
 from goalward.processes import sessions
@@ -80,7 +81,7 @@ class AgentProcess:
         self._transport, self._pipes = transport, pipes
         self._pid = transport.get_pid()
         self._helpers: set[ProcessId] = set()
-        self._detaches_commands = False
+        self._profile = Profile()
 
     @classmethod
     async def start(
@@ -96,9 +97,9 @@ class AgentProcess:
     def running(self) -> bool:
         return not self._pipes.exited.is_set()
 
-    async def note_helpers(self, detaches_commands: bool) -> None:
+    async def note_helpers(self, profile: Profile) -> None:
         """Call before the first prompt: what runs by then is not the agent's work."""
-        self._detaches_commands = detaches_commands
+        self._profile = profile
         self._helpers = set(await asyncio.to_thread(descendants, self._pid))
 
     def work(self, goal_id: str, tools_command: Sequence[str]) -> list[BackgroundProcess]:
@@ -110,7 +111,12 @@ class AgentProcess:
         found = strays.union(process for process in below if not self._is_helper(process))
         described = filter(None, map(describe, sorted(found, key=lambda process: process.pid)))
         tools = shlex.join(tools_command[1:])
-        return [process for process in described if not (tools and process.command.endswith(tools))]
+        return [
+            process
+            for process in described
+            if not (tools and process.command.endswith(tools))
+            and not any(f" {probe} " in f"{process.command} " for probe in self._profile.probes)
+        ]
 
     async def last_words(self) -> str:
         """Why the connection was lost, as far as can be told."""
@@ -150,7 +156,7 @@ class AgentProcess:
 
     def _is_helper(self, process: ProcessId) -> bool:
         """Language servers and MCP servers may start late, but they stay in the agent's session."""
-        if sys.platform != "win32" and self._detaches_commands:
+        if sys.platform != "win32" and self._profile.detaches_commands:
             with contextlib.suppress(OSError):
                 if os.getsid(process.pid) == self._pid:
                     return True

@@ -69,7 +69,7 @@ class Session:
                 f"The agent did not start within {_START_SECONDS} seconds. "
                 f"Check that `{self._command}` speaks ACP on its standard input and output.{said}"
             ) from None
-        await process.note_helpers(self.profile.detaches_commands)
+        await process.note_helpers(self.profile)
 
     @property
     def has_room(self) -> bool:
@@ -83,7 +83,7 @@ class Session:
             await self._configure(await self._begin())
         if self.conversation in self._left:
             raise AgentFailure("The agent opened no new conversation.")
-        await self.process.note_helpers(self.profile.detaches_commands)
+        await self.process.note_helpers(self.profile)
 
     async def prompt(self, message: str) -> object:
         content = [{"type": "text", "text": message}]

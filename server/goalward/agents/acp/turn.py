@@ -63,9 +63,10 @@ class Turn:
         if not call.shown and (asking or call.described):
             call.shown = True
             self._show(Activity("tool", call.request().title))
-        if (call.status == "failed" or (call.finished and call.exit_code)) and not call.ending_shown:
+        exit_code = call.ending.exit_code
+        if (call.status == "failed" or (call.finished and exit_code)) and not call.ending_shown:
             call.ending_shown = True
-            self._show(call_endings.failed(call.request().title, call.exit_code))
+            self._show(call_endings.failed(call.request().title, exit_code))
         elif call.finished:
             self._show(CALL_MOVED)
         return call

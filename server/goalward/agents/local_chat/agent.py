@@ -10,6 +10,7 @@ from collections.abc import Coroutine
 from typing import Any
 
 from goalward.agents import WAITS_IN_CHAT
+from goalward.agents.call_endings import CallEnding
 from goalward.agents.local_chat.chats import Chats
 from goalward.agents.local_chat.request import ChatRequest, Message
 from goalward.agents.local_chat.terminals import running_in
@@ -153,7 +154,9 @@ class ChatAgent:
         self.turn.pending = False  # a prompt may have come meanwhile
         return self.turn.instructions
 
-    async def tool_called(self, call: ToolCall, delegated: str | None) -> str | None:
+    async def tool_called(
+        self, call_id: str, call: ToolCall, ending: CallEnding, delegated: str | None
+    ) -> str | None:
         """Returns why the call is denied, if it is."""
         self.waker.heard = True
         await self.catch_up()
@@ -166,7 +169,7 @@ class ChatAgent:
         if call.command:
             self._commands.add(call.command)
         if self.turn:
-            self.turn.calls.append(call)
+            self.turn.calls.append((call_id, call, ending))
             if delegated:
                 self.turn.delegated.add(delegated.strip())
         return None

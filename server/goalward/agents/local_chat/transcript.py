@@ -26,6 +26,7 @@ class Transcript:
 
     def __init__(self, path: Path) -> None:
         self.rounds: list[Round] = []
+        self.failed_calls: set[str] = set()
         self._path = path
         self._offset = path.stat().st_size if path.is_file() else 0
         self._reading = asyncio.Lock()
@@ -52,6 +53,8 @@ class Transcript:
                 tokens = sum(estimate_tokens(str(part)) for part in generated if part)
                 self.rounds[-1] = Round(self.rounds[-1].began, text, tokens, bool(calls))
                 return text
+            case {"type": "tool.execution_complete", "data": {"toolCallId": str(call), "success": False}}:
+                self.failed_calls.add(call)
             case {"type": "assistant.turn_end"} if self.rounds:
                 self.rounds[-1].ended = True
         return None

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from goalward.agents.call_endings import CallEnding
 from goalward.agents.call_times import asks_for_background
 from goalward.agents.local_chat.request import Message
 from goalward.goal.evidence import ToolCall, ToolKind
@@ -64,6 +65,15 @@ def read_tool_call(name: str, given: object) -> ToolCall:
     digest = hashlib.sha256(json.dumps([name, given], sort_keys=True).encode()).hexdigest()
     title = one_line(f"{name} {subject}")
     return ToolCall(kind, title, paths, command, digest, time.time(), leaves_job=asks_for_background(given))
+
+
+def call_id(event: dict[str, Any]) -> str:
+    """As the transcript has it, without the editor's suffix."""
+    return str(event.get("tool_use_id", "")).partition("__vscode-")[0]
+
+
+def awaited_ending(name: str) -> CallEnding:
+    return CallEnding(reads_a_file=name == "read_file")
 
 
 def subagent_prompt(name: str, given: object) -> str | None:

@@ -54,8 +54,13 @@ class HookRouter:
             case {"hook_event_name": "PreToolUse", "tool_name": str(name), "tool_input": given} if agent:
                 if events.runs_goal_command(name, given):
                     return events.deny_tool(NOT_FOR_AGENTS)
-                call = events.read_tool_call(name, given)
-                return events.deny_tool(await agent.tool_called(call, events.subagent_prompt(name, given)))
+                call, ending = events.read_tool_call(name, given), events.awaited_ending(name)
+                delegated = events.subagent_prompt(name, given)
+                return events.deny_tool(
+                    await agent.tool_called(events.call_id(event), call, ending, delegated)
+                )
+            case {"hook_event_name": "PostToolUse", "tool_response": str(output)} if agent and agent.turn:
+                agent.turn.call_answered(events.call_id(event), output)
             case {"hook_event_name": "Stop"} if agent:
                 return events.continue_with(await agent.stopping(message))
         return {}
