@@ -1,4 +1,4 @@
-"""A scripted answer in the formats of OpenAI's chat completions and Responses APIs."""
+"""A scripted answer as OpenAI's chat completions and Responses, and Anthropic's Messages, give it."""
 
 import json
 import uuid
@@ -66,6 +66,39 @@ def response_events(answer, model):
         f"event: response.{name}\ndata: {json.dumps({'type': f'response.{name}', **data})}\n\n"
         for name, data in events
     )
+
+
+def message(answer, model):
+    content = [{"type": "text", "text": answer.text}] * bool(answer.text) + [
+        {"type": "tool_use", "id": _new_id("toolu"), "name": call.name, "input": call.arguments}
+        for call in answer.calls
+    ]
+    reason = "max_tokens" if answer.cut_off else "tool_use" if answer.calls else "end_turn"
+    usage = {"input_tokens": answer.input_tokens, "output_tokens": answer.output_tokens or 0}
+    head = {"id": _new_id("msg"), "type": "message", "role": "assistant", "model": model}
+    return {**head, "content": content, "stop_reason": reason, "usage": usage}
+
+
+def message_events(answer, model):
+    whole = message(answer, model)
+    empty = {"content": [], "stop_reason": None, "usage": {**whole["usage"], "output_tokens": 0}}
+    events = [("message_start", {"message": whole | empty})]
+    for index, block in enumerate(whole["content"]):
+        if block["type"] == "text":
+            start, delta = {"text": ""}, {"type": "text_delta", "text": block["text"]}
+        else:
+            written = json.dumps(block["input"])
+            start, delta = {"input": {}}, {"type": "input_json_delta", "partial_json": written}
+        events += [
+            ("content_block_start", {"index": index, "content_block": block | start}),
+            ("content_block_delta", {"index": index, "delta": delta}),
+            ("content_block_stop", {"index": index}),
+        ]
+    events += [
+        ("message_delta", {"delta": {"stop_reason": whole["stop_reason"]}, "usage": whole["usage"]}),
+        ("message_stop", {}),
+    ]
+    return "".join(f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n" for name, data in events)
 
 
 def _new_id(prefix):

@@ -23,6 +23,7 @@ from tests.support.waiting import eventually
 
 ROOT = "ahp-root://"
 WINDOW = {"clientId": "window", "clientSeq": 1}
+ARCHIVED = 64
 ENDINGS = {"chat/turnComplete": "complete", "chat/turnCancelled": "cancelled", "chat/error": "error"}
 
 _ids = (f"id-{number}" for number in itertools.count())
@@ -42,6 +43,7 @@ class ScriptedHost:
         self.chats = {}  # by session
         self.subscribers = {}  # by channel
         self.subscribed = []  # every channel that was ever subscribed to
+        self.resources = {}  # what `resourceRead` gives, by URI
         self.refusal = None  # why a queued message is rejected
         self.port = 0
 
@@ -105,6 +107,9 @@ class ScriptedHost:
             }
         if method == "listSessions":
             return {"result": {"items": [chat.summary() for chat in self.chats.values()]}}
+        if method == "resourceRead":
+            found = self.resources.get(params["uri"])
+            return {"result": found} if found else {"error": {"code": -32008, "message": "Not found."}}
         if method == "createSession":
             created = self.new_chat(None, channel, params["provider"], **params["config"])
             created.folders, created.hidden = params["workingDirectories"], "_meta" in params
@@ -137,6 +142,8 @@ class ScriptedChat:
         self.provider, self.config, self.hidden = provider, config, False
         self.messages, self.received, self.turns, self.queue = [], [], [], []
         self.notes = []
+        self.own = {}  # more of the chat's state, such as a mode or folders that are not its session's
+        self.archived = False
         self.turn = self.steering = None
         self._host = host
 
@@ -163,6 +170,17 @@ class ScriptedChat:
     def delete(self):
         del self._host.chats[self.session]
         self._host.notify(ROOT, "root/sessionRemoved", session=self.session)
+
+    def archive(self):
+        self.archived = True
+        self.apply({"type": "chat/isArchivedChanged", "isArchived": True}, WINDOW)
+
+    def move(self):
+        """To a new session."""
+        del self._host.chats[self.session]
+        self.session = f"{self.provider}:/{next(_ids)}"
+        self._host.chats[self.session] = self
+        self.apply({"type": "chat/moved"}, WINDOW)
 
     # The agent
 
@@ -211,14 +229,14 @@ class ScriptedChat:
 
     def summary(self):
         named = {"resource": self.session, "provider": self.provider, "workingDirectories": self.folders}
+        named["chats"] = [{"resource": self.uri, "status": ARCHIVED if self.archived else 1}]
         return named | {"title": "", "status": 8 if self.turn else 1, "modifiedAt": _now()}
 
     def state(self, channel):
         if channel == self.session:
-            chats = {"defaultChat": self.uri, "chats": [{"resource": self.uri}]}
-            return self.summary() | chats | {"config": {"values": self.config}}
+            return self.summary() | {"defaultChat": self.uri, "config": {"values": self.config}}
         pending = {"queuedMessages": self.queue, "steeringMessage": self.steering}
-        return {"turns": self.turns, "activeTurn": self.turn, **pending}
+        return {"turns": self.turns, "activeTurn": self.turn, **pending, **self.own}
 
     def apply(self, action, origin=None):
         kind = action["type"]

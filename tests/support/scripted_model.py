@@ -6,8 +6,8 @@
         ...  # the base URL is `model.url`; any key and any model name will do
         assert "a.txt" in model.judge.requests[0].text
 
-It serves `/chat/completions` and `/responses`, streaming or not, and `/models`. Each request takes the
-next step of one script, and the last step repeats for ever. `route` picks the script:
+It serves `/chat/completions`, `/responses` and `/messages`, streaming or not, and `/models`. Each request
+takes the next step of one script, and the last step repeats for ever. `route` picks the script:
 
 - `judge`: the model's name contains "judge", or the request matches `model.is_judge` (by default, it asks
   for a `"verdict"`), which catches an agent or an editor that lends its own model to the judge.
@@ -100,7 +100,10 @@ class Request:
         pairs = [("system", self.body["instructions"])] if self.body.get("instructions") else []
         for item in items:
             if "role" in item or "output" in item:
-                pairs.append((item.get("role", "tool"), _text(item.get("content") or item.get("output"))))
+                content = item.get("content") or item.get("output")
+                parts = content if isinstance(content, list) else []
+                results = [("tool", _text(p.get("content"))) for p in parts if p.get("type") == "tool_result"]
+                pairs += results or [(item.get("role", "tool"), _text(content))]
         return pairs
 
     @property
@@ -217,6 +220,8 @@ class _Handler(BaseHTTPRequestHandler):
             whole, events = model_wire.chat_completion, model_wire.chat_events
         elif path.endswith("/responses"):
             whole, events = model_wire.response, model_wire.response_events
+        elif path.endswith("/messages"):
+            whole, events = model_wire.message, model_wire.message_events
         else:
             return self._fail(HttpError(404, "No such route."))
         request = Request(

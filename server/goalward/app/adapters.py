@@ -23,6 +23,11 @@ NO_AGENT_HERE = (
 )
 NO_CHAT_HERE = "This goal belongs to a chat in VS Code. Resume it there."
 NO_CHAT_MODEL = Message("VS Code's chat has no model.", (Remedy("sign_in"), Remedy("choose_agent")))
+NO_HOST_AND_NO_MODEL = Message(
+    "Goalward found no Agent Host for this window, and the Local agent, which is all that is left, has no "
+    'model. In a remote window, update to VS Code 1.151. Or add a model with "Chat: Manage Language Models".',
+    (Remedy("choose_agent"),),
+)
 
 
 class AdapterFactory:
@@ -52,8 +57,7 @@ class AdapterFactory:
                 )
             return LOCAL_CHAT
         if command is None and self.vscode_data:
-            finder = self.host_finder()
-            if finder.setting or finder.reachable():
+            if self.has_host():
                 return AGENT_HOST
             if not self._has_chat:
                 raise GoalwardError(NO_AGENT_HERE, Remedy("choose_agent"))
@@ -70,6 +74,14 @@ class AdapterFactory:
 
         address = self.settings(self._home.state).agent.host  # the user's own, whatever the folder
         return HostFinder(address, self.vscode_data)
+
+    def has_host(self) -> bool:
+        finder = self.host_finder()
+        return bool(finder.setting) or finder.reachable()
+
+    def no_chat_model(self) -> Message:
+        """The chat on screen may have models all the same, on a host that Goalward cannot find."""
+        return NO_CHAT_MODEL if self.has_host() else NO_HOST_AND_NO_MODEL
 
     def make_agent(self, agent: str, setup: AgentSetup, listener: AgentListener) -> Agent:
         adapter = capabilities_of(agent).adapter
@@ -107,7 +119,7 @@ class AdapterFactory:
             return model
         can_judge = capabilities_of(agent).opens_conversations
         if not can_judge and provider != "agent":
-            raise GoalwardError(NO_CHAT_MODEL if self._has_chat else NO_CHAT_HERE)
+            raise GoalwardError(self.no_chat_model() if self._has_chat else NO_CHAT_HERE)
         if not can_judge or provider == "editor":
             lacking = (
                 "The chat agent cannot judge"

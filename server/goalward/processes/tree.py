@@ -70,6 +70,15 @@ def marked(goal_id: str, marker: str = MARKER) -> list[ProcessId]:
     return _identified(_members(_pids(), marker, goal_id, _sessions_of(goal_id) if marker == MARKER else ()))
 
 
+def carrying(markers: Sequence[str]) -> list[ProcessId]:
+    """The live processes that have any of these variables, whatever its value, oldest first."""
+    return _identified(pid for pid in _strangers() if any(_variable(pid, name) for name in markers))
+
+
+def works_in(pid: int, folder: Path) -> bool:
+    return bool(_ask(pid, lambda process: Path(process.cwd()).is_relative_to(folder)))
+
+
 def descendants(pid: int) -> list[ProcessId]:
     return _identified(child.pid for child in _ask(pid, lambda found: found.children(recursive=True)) or ())
 

@@ -72,6 +72,18 @@ async def test_a_shell_looks_in_the_usual_folders(host, tmp_path, monkeypatch):
     assert not HostFinder(user_data=tmp_path / "Code").reachable()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the usual folder differs")
+@pytest.mark.parametrize("product", ["Code", "code-server"])
+async def test_a_remote_window_finds_the_host_of_its_server(host, tmp_path, monkeypatch, product):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(config := tmp_path / ".config"))
+    remote = HostFinder(user_data=tmp_path / ".vscode-server" / "data")
+    publish(config / product, host, "desktop")
+    assert not remote.reachable(), "a desktop's chats would not show in this window"
+    publish(config / product, host, type="standalone")
+    assert remote.reachable()
+    assert not HostFinder(user_data=config / "Cursor").reachable()
+
+
 async def test_protocol_versions(host):
     host.version = "1.0.0"
     await (await Connection.open(HostFinder(host.setting))).close()

@@ -8,6 +8,7 @@ import pytest
 from goalward.agents import WAITS_IN_CHAT
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Usage
+from goalward.goal.messages import Message
 from goalward.link.server import LinkServer
 from tests.support.scripted_host import WINDOW
 from tests.support.waiting import eventually
@@ -165,7 +166,7 @@ async def test_a_notice_from_the_host_is_the_agents_turn(chat, listener):
 async def test_errors(chat, listener, kind, message, outcome, told):
     chat.fails(kind, message)
     attempt = await listener.attempt(1)
-    assert attempt.outcome == outcome and told in attempt.error
+    assert attempt.outcome == outcome and told in str(Message(attempt.error, attempt.remedies))
     assert attempt.retry_after == (7200 if kind == "rate_limit" else None)
 
 

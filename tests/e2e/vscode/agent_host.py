@@ -11,6 +11,7 @@ import psutil
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import unix_connect
 
+from goalward.agents.ahp.chat import NOTE, is_note
 from tests.e2e.vscode import copilot_service
 from tests.support.waiting import until
 
@@ -33,7 +34,7 @@ class AgentHost:
         return until(find, "the Agent Host's process")
 
     def entry(self, **changes):
-        """What a desktop would publish. code-server publishes nothing."""
+        """What a desktop would publish."""
         endpoint = {"type": "socket", "path": str(self.socket)}
         named = {"schemaVersion": 2, "type": "editor", "pid": self.process().pid, "instanceId": "one"}
         return named | {"connectionToken": TOKEN, "endpoint": endpoint} | changes
@@ -106,10 +107,10 @@ class HostClient:
 
 
 class HostChat:
-    def __init__(self, client, session):
+    def __init__(self, client, session, uri=None):
         self.session = session
         self._client = client
-        self._uri = client.state(session)["defaultChat"]
+        self._uri = uri or client.state(session)["defaultChat"]
 
     @property
     def state(self):
@@ -120,7 +121,10 @@ class HostChat:
         return self._client.state(self.session)["title"]
 
     def messages(self):
-        return [turn["message"]["text"] for turn in self.state["turns"]]
+        return [turn["message"]["text"] for turn in self.state["turns"] if not is_note(turn["message"])]
+
+    def notes(self):
+        return [turn["message"]["_meta"][NOTE] for turn in self.state["turns"] if is_note(turn["message"])]
 
     def type(self, text, how="steering", **more):
         """`how` it is sent if the chat is busy: Enter steers, and Alt+Enter queues."""
@@ -134,6 +138,16 @@ class HostChat:
 
     def press_stop(self):
         self._client.act(self._uri, "chat/turnCancelled", turnId=self.state["activeTurn"]["id"], duration=1)
+
+    def add_chat(self):
+        """A second one in its session."""
+        uri = f"ahp-chat:/{uuid.uuid4()}"
+        self._client.request("createChat", self.session, chat=uri)
+        return HostChat(self._client, self.session, uri)
+
+    def act(self, kind, **fields):
+        self._client.act(self._uri, kind, **fields)
+        self._client.request("ping", ROOT)
 
     def configure(self, **config):
         self._client.act(self.session, "session/configChanged", config=config)

@@ -8,7 +8,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import tarfile
 import urllib.request
 from pathlib import Path
 
@@ -16,12 +15,10 @@ import psutil
 
 from tests.e2e import toolchain
 from tests.e2e.real_agents import OPENCODE
-from tests.e2e.vscode import agent_host, copilot_service
+from tests.e2e.vscode import agent_host, copilot_service, releases
 from tests.support.waiting import until
 
-VERSION = "4.139.1"
-NATIVE_MODULES = ("@vscode/spdlog", "@vscode/native-watchdog", "@vscode/sqlite3")
-UNOPTIMISED = {"CFLAGS": "-O0", "CXXFLAGS": "-O0"}  # SQLite then builds in a minute
+VERSION = os.environ.get("GOALWARD_E2E_VSCODE") or releases.CURRENT
 ROOT = Path(__file__).parents[3]
 VSIX = ROOT / "dist" / "goalward.vsix"
 
@@ -46,38 +43,19 @@ SETTINGS = {
 
 
 def install_host():
-    _code_server()
+    releases.code_server(VERSION)
+    releases.harnesses()
 
 
 @functools.cache
 def install():
     OPENCODE.install()
     toolchain.apt("chromium", "fonts-dejavu-core")
-    _code_server()
+    releases.code_server(VERSION)
     _wheelhouse()
     if not (ROOT / "client-vscode" / "node_modules").exists():
         toolchain.run("npm", "ci", cwd=ROOT / "client-vscode")
     toolchain.run(sys.executable, ROOT / "scripts" / "build_vsix.py")
-
-
-def _code_server():
-    def build(folder):
-        node = toolchain.node24()
-        npm = node / "bin" / "npm"
-        env = {"PATH": f"{node / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-        folder.mkdir()
-        toolchain.run(npm, "pack", f"code-server@{VERSION}", cwd=folder, env=env)
-        (archive,) = folder.glob("*.tgz")
-        with tarfile.open(archive) as packed:
-            packed.extractall(folder, filter="data")
-        archive.unlink()
-        vscode = folder / "package" / "lib" / "vscode"
-        for place in (folder / "package", vscode):
-            toolchain.run(npm, "install", "--omit=dev", "--ignore-scripts", cwd=place, env=env)
-        headers = {**env, "CPATH": str(node / "include"), "npm_config_nodedir": str(node)}
-        toolchain.run(npm, "rebuild", *NATIVE_MODULES, cwd=vscode, env=headers | UNOPTIMISED)
-
-    return toolchain.once("code-server", " ".join((VERSION, *NATIVE_MODULES)), build) / "package"
 
 
 def _wheelhouse():
@@ -91,10 +69,14 @@ def _wheelhouse():
 
 
 class CodeServer:
-    """`env` is a clean environment. Its PATH gets a plain Python in place of the one that has Goalward."""
+    """`env` is a clean environment. Its PATH gets a plain Python in place of the one that has Goalward.
 
-    def __init__(self, env, model, extension=True):
-        self._extension = extension
+    With `host_socket`, its host listens there from the start and publishes nothing. Without, it is as in any
+    remote window.
+    """
+
+    def __init__(self, env, model, extension=True, host_socket=True):
+        self._extension, self._host_socket = extension, host_socket
         self.home = Path(env["HOME"])
         self.host = agent_host.AgentHost(self)
         self.user_data = self.home / "profile"
@@ -105,7 +87,6 @@ class CodeServer:
             **env,
             "PATH": env["PATH"].replace(str(Path(sys.executable).parent), str(plain_python)),
             **copilot_service.serve_copilot(model),
-            "VSCODE_AGENT_HOST_CONNECTION_TOKEN": agent_host.TOKEN,
             "EXTENSIONS_GALLERY": "{}",
             "VSCODE_CLI": "1",  # or it would take its environment from a login shell
         }
@@ -146,18 +127,15 @@ class CodeServer:
     def __enter__(self):
         program = [
             toolchain.node24() / "bin" / "node",
-            _code_server() / "out" / "node" / "entry.js",
+            releases.code_server(VERSION) / "out" / "node" / "entry.js",
             *("--user-data-dir", self._user.parent, "--extensions-dir", self.home / "extensions"),
         ]
         if self._extension:
             self._env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(_wheelhouse())}
             subprocess.run([*program, "--install-extension", VSIX], env=self._env, check=True)
-        for option in (
-            f"agent-host-path={self.host.socket}",
-            f"agent-host-bridge-connection-token={agent_host.TOKEN}",
-            "enable-smoke-test-driver",  # without it, the test token is ignored
-        ):
-            program += ["--vscode-option", option]
+        program += ["--vscode-option", "enable-smoke-test-driver"]  # without it, the test token is ignored
+        if self._host_socket:
+            program += ["--vscode-option", f"agent-host-path={self.host.socket}"]
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         quiet = ("--disable-telemetry", "--disable-update-check")
@@ -170,7 +148,7 @@ class CodeServer:
                 stderr=log,
             )
         self.url = f"http://127.0.0.1:{port}"
-        until(lambda: _serves(self.url), "code-server to serve its page")  # which also starts the Agent Host
+        until(lambda: _serves(self.url), "code-server to serve its page")  # which starts a host with a socket
         return self
 
     def processes(self):

@@ -4,6 +4,7 @@ import time
 
 MODEL = "gpt-5.4"  # the runtime lists only models whose family it knows
 OTHER_MODEL = "gpt-5.5"
+CLAUDE_MODEL, CODEX_MODEL = "claude-sonnet-4.6", "gpt-5.3-codex"
 TOKEN = "dummy"
 
 
@@ -12,21 +13,28 @@ def serve_copilot(model):
     root = model.url.removesuffix("/v1")
     user = {"login": "scripted", "copilot_plan": "individual", "chat_enabled": True}
     session = {"available_models": [MODEL], "selected_model": MODEL, "session_token": TOKEN}
+    models = [
+        _listed(MODEL, "Scripted model"),
+        _listed(OTHER_MODEL, "Other scripted model"),
+        _listed(CLAUDE_MODEL, "Scripted Claude", "Anthropic", "/v1/messages"),
+        _listed(CODEX_MODEL, "Scripted Codex", endpoint="/responses"),
+    ]
     model.routes |= {
         "/copilot_internal/user": {**user, "endpoints": {"api": root}},
-        "/models": {"data": [_listed(MODEL), _listed(OTHER_MODEL)]},
+        "/models": {"data": models},
+        "/meta": {"models": {"data": models}},
         "/models/session": {**session, "expires_at": int(time.time()) + 86_400},
     }
     addresses = ("COPILOT_API_URL", "COPILOT_DEBUG_GITHUB_API_URL", "VSCODE_AGENT_HOST_CAPI_URL_OVERRIDE")
     return {**dict.fromkeys(addresses, root), "GITHUB_COPILOT_API_TOKEN": TOKEN}
 
 
-def _listed(name):
+def _listed(name, label, vendor="OpenAI", endpoint="/chat/completions"):
     limits = {"max_context_window_tokens": 400_000, "max_prompt_tokens": 272_000, "max_output_tokens": 4000}
     return {
         "id": name,
-        "name": "Scripted model" if name == MODEL else "Other scripted model",
-        "vendor": "OpenAI",
+        "name": label,
+        "vendor": vendor,
         "version": name,
         "model_picker_enabled": True,
         "model_picker_category": "versatile",
@@ -34,7 +42,7 @@ def _listed(name):
         "is_chat_fallback": name == MODEL,
         "policy": {"state": "enabled"},
         "billing": {"is_premium": False, "multiplier": 0},
-        "supported_endpoints": ["/chat/completions"],
+        "supported_endpoints": [endpoint],
         "capabilities": {
             "type": "chat",
             "family": name,

@@ -15,7 +15,7 @@ from goalward.agents.ahp.conversation import Conversation
 from goalward.agents.ahp.discovery import HostFinder
 from goalward.agents.ahp.feed import DELETED, DISCONNECTED, Feed
 from goalward.agents.ahp.other_chats import OtherChats
-from goalward.agents.ahp.processes import background_jobs, runtime_session
+from goalward.agents.ahp.processes import Jobs
 from goalward.agents.ahp.requests import Requests
 from goalward.agents.ahp.turn import Turn, failure_of
 from goalward.agents.failures import AgentFailure
@@ -44,16 +44,16 @@ class HostAgent:
         self._turn: Turn | None = None
         self._queued: str | None = None  # Goalward's message, until the host starts it
         self._command_turn: str | None = None  # a /goalward message or a note, which is no work on the goal
-        self._runtime_sessions: set[str] = set()
+        self._jobs = Jobs(setup.folder)
 
     async def connect(self) -> None:
         missed = self._missed
         conversation = await self._feed.connected()
         if not (self._turn or missed):  # the user's turn is followed in any mode
-            conversation.session.require_working_in(self._setup.folder)
+            await conversation.require_working()
 
     async def prompt(self, text: str) -> None:
-        self._turn = self._turn or Turn(self._listener.activity)
+        self._turn = self._turn or Turn(self._listener.activity, self._setup.folder)
         self._turn.prompted = True
         self._sender = asyncio.create_task(self._send(text))
 
@@ -85,7 +85,7 @@ class HostAgent:
         return self._turn is not None
 
     async def processes(self) -> list[BackgroundProcess]:
-        return await asyncio.to_thread(background_jobs, tuple(self._runtime_sessions))
+        return await self._jobs.running()
 
     async def close(self) -> None:
         if self._sender:
@@ -103,7 +103,7 @@ class HostAgent:
     async def _send(self, prompt: str) -> None:
         try:
             conversation = await self._feed.connected(RESTART_SECONDS if self._feed.setup.conversation else 0)
-            conversation.session.require_working_in(self._setup.folder)
+            await conversation.require_working()
             self._queued = conversation.send(prompt)
         except GoalwardError as error:
             self._end_turn(
@@ -128,6 +128,7 @@ class HostAgent:
     async def _take(self, conversation: Conversation, envelope: Json) -> None:
         channel, action = text(envelope, "channel"), field(envelope, "action")
         kind = text(action, "type")
+        self._jobs.note(action)
         if kind in (DISCONNECTED, DELETED):
             await self._lose(deleted=kind == DELETED)
         elif refusal := text(envelope, "rejectionReason"):
@@ -184,13 +185,11 @@ class HostAgent:
             self._record(conversation, chat.uri, action)
 
     async def _adopt(self, message: object) -> None:
-        self._turn = self._turn or Turn(self._listener.activity)
+        self._turn = self._turn or Turn(self._listener.activity, self._setup.folder)
         by_user = message is None or is_from_user(message)
         await self._listener.turn_started("user" if by_user else "agent", text(message, "text"))
 
     def _record(self, conversation: Conversation, channel: str, action: object) -> None:
-        if session := runtime_session(action):
-            self._runtime_sessions.add(session)
         if self._turn:
             call = self._turn.apply(action, from_subagent=channel != conversation.chat.uri)
             if call and conversation.has_goal and call.request().kind == "execute":

@@ -1,14 +1,15 @@
 """A tool call, put together from the actions that share its id."""
 
 import hashlib
-import json
-import re
-from contextlib import suppress
+import os
+import shlex
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from goalward.agents.call_times import CallTimes
+from goalward.agents.ahp.inputs import arguments_of, named_paths, patched_paths, shell_arguments_of
+from goalward.agents.call_times import CallTimes, asks_for_background
 from goalward.agents.fields import field, items, text
 from goalward.goal.evidence import ToolCall, ToolKind
 from goalward.goal.text import cut, one_line
@@ -17,8 +18,7 @@ _KINDS: dict[str, ToolKind] = {"terminal": "execute", "read": "read", "search": 
 # The host marks no tool as one that edits. These are the Copilot, Claude and Codex harnesses' own.
 _EDITORS = {"apply_patch", "create", "edit", "insert", "str_replace", "git_apply_patch"}
 _EDITORS |= {"write", "multiedit", "notebookedit", "file_edit"}
-_PATH_KEYS = ("path", "file_path", "filePath", "notebook_path")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$", re.MULTILINE)
+_FOLDER_KEYS = ("cwd", "workdir")
 _RECORDED_COMMAND_CHARS = 2000
 
 
@@ -31,7 +31,7 @@ def path_of(uri: str) -> str | None:
 class Call:
     """Holds a digest of the input, not the input, which may be whole files."""
 
-    def __init__(self, started: object) -> None:
+    def __init__(self, started: object, folder: Path) -> None:
         self.name = text(started, "toolName")
         self.client = text(started, "contributor", "clientId")  # which runs it, if the host does not
         self.refused = False
@@ -39,42 +39,43 @@ class Call:
         self.times = CallTimes()
         if not field(started, "replayed"):
             self.times.begin()
+        self._folder = folder
         self._label = text(started, "displayName") or self.name
         self._own = not field(started, "contributor")
         self._kind: ToolKind = "edit" if self._own and self.name.lower() in _EDITORS else "other"
         self._command = ""
+        self._elsewhere = ""  # the folder that the command runs in, unless that is the goal's
+        self._machine = ""  # Codex can run a command in an environment other than this machine
+        self._leaves_job = False
         self._subject = ""
         self._paths: dict[str, None] = {}
         self._digest = ""
         self.merge(started)
 
     def merge(self, action: object) -> None:
-        written = text(action, "toolInput")
-        given: object = written
-        with suppress(ValueError, RecursionError):
-            given = json.loads(written)
         if self._own:
             self._kind = _KINDS.get(text(action, "_meta", "toolKind"), self._kind)
-        if written and not self._digest:  # a permission request restates the input in other terms
-            self._digest = hashlib.sha256(f"{self.name} {written}".encode()).hexdigest()[:16]
+        written, unread = text(action, "toolInput"), text(action, "toolInput", "uri")
+        self._subject = one_line(written or unread, 2000) or self._subject
+        # Only the first counts: a permission request restates the input in other terms.
+        self._digest = self._digest or ((written or unread) and _hash(f"{self.name} {written or unread}"))
         if self._kind == "execute":
-            self._command = written or self._command
-            return
-        self._subject = one_line(written, 2000) or self._subject
-        paths = [text(given, key) for key in _PATH_KEYS] if self._kind != "other" else []
-        if self._kind == "edit":
-            paths += _PATCHED_FILE.findall(text(given) or text(given, "input"))
-        done = [part for part in items(action, "result", "content") if text(part, "type") == "fileEdit"]
-        for edit in (*items(action, "edits", "items"), *done):
-            self._kind = "edit"
-            paths += [path_of(text(edit, side, "uri")) or "" for side in ("before", "after")]
-        self._paths |= dict.fromkeys(filter(None, paths))
+            self._merge_command(action)
+        else:
+            self._merge_paths(action)
 
     def request(self) -> ToolCall:
-        """The call to approve. Its command is whole."""
-        paths = tuple(self._paths)
-        title = one_line(self._command or f"{self._label} {', '.join(paths) or self._subject}", 300)
-        return ToolCall(self._kind, title, paths, self._command or None, self._digest)
+        """The call to approve. Its command is whole, and says where it runs."""
+        command, paths = self._command, tuple(self._paths)
+        if command and self._elsewhere:
+            command = f"cd {shlex.quote(self._elsewhere)} && {command}"
+        if self._machine:
+            title = one_line(f"{self._label} in {self._machine}: {command}", 2000)
+            return ToolCall("other", title, digest=_hash(title))
+        title = one_line(command or f"{self._label} {', '.join(paths) or self._subject}", 300)
+        return ToolCall(
+            self._kind, title, paths, command or None, _hash(command) if command else self._digest
+        )
 
     def record(self) -> ToolCall:
         """The call as evidence. A refused one read, edited and ran nothing."""
@@ -82,4 +83,34 @@ class Call:
         if self.refused:
             return ToolCall("other", f"Refused: {call.title}", digest=call.digest)
         command = call.command and cut(call.command, _RECORDED_COMMAND_CHARS)
-        return self.times.put_on(replace(call, command=command))
+        return self.times.put_on(replace(call, command=command, leaves_job=self._leaves_job))
+
+    def _merge_command(self, action: object) -> None:
+        given = shell_arguments_of(action)
+        if field(action, "toolInput"):  # one that cannot be read must not pass for the one before
+            self._command = text(given, "command")
+        self._leaves_job = self._leaves_job or asks_for_background(given)
+        self._machine = text(action, "_meta", "vscode.terminalEnvironment") or self._machine
+        told = text(action, "_meta", "vscode.terminalWorkingDirectory")
+        for place in filter(None, (*(text(given, key) for key in _FOLDER_KEYS), told)):
+            folder = path_of(place) or place
+            is_goals = os.path.realpath(self._folder / folder) == os.path.realpath(self._folder)
+            self._elsewhere = "" if is_goals else folder.removeprefix(f"{self._folder}{os.sep}")
+
+    def _merge_paths(self, action: object) -> None:
+        given, results = arguments_of(action), items(action, "result", "content")
+        paths = named_paths(given) if self._kind != "other" else []
+        if self._kind == "edit":
+            paths += patched_paths(given)
+            # Codex's input names only the files, so two edits of one file differ only in their results.
+            if self.name == "file_edit" and results:
+                self._digest = _hash(self._digest + text(results[0], "text"))
+        done = [part for part in results if text(part, "type") == "fileEdit"]
+        for edit in (*items(action, "edits", "items"), *done):
+            self._kind = "edit"
+            paths += [path_of(text(edit, side, "uri")) or "" for side in ("before", "after")]
+        self._paths |= dict.fromkeys(filter(None, paths))
+
+
+def _hash(written: str) -> str:
+    return hashlib.sha256(written.encode()).hexdigest()[:16]

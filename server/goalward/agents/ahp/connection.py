@@ -50,6 +50,7 @@ class RequestError(GoalwardError):
 class Connection:
     def __init__(self, socket: ClientConnection) -> None:
         self.client_id = f"goalward-{uuid.uuid4()}"
+        self.version = ""  # of the protocol, as agreed
         self.agents: list[object] = []  # the harnesses on offer, with their models
         self.notified: Callable[[str, object], None] = lambda method, params: None
         self._socket = socket
@@ -108,6 +109,7 @@ class Connection:
                 f"{' and '.join(VERSIONS)}. Update the older of the two.",
                 INSTEAD,
             )
+        self.version = spoken
         for snapshot in items(answer, "snapshots"):
             self.agents = self.agents or items(snapshot, "state", "agents")
 
@@ -131,6 +133,14 @@ class Connection:
         except BaseException:
             self.unsubscribe(channel)
             raise
+
+    async def state_of(self, channel: str) -> object:
+        """As it is now. The channel's subscriber, if it has one, notices nothing."""
+        try:
+            return _state(await self.request("subscribe", channel, view={"turns": 1}))
+        finally:
+            if channel not in self._subscribers:
+                self._send({"method": "unsubscribe", "params": {"channel": channel}})
 
     def unsubscribe(self, channel: str) -> None:
         if self._subscribers.pop(channel, None):

@@ -12,11 +12,14 @@ from goalward.agents.ahp.session import (
     await_sign_in,
     choose_harness,
     conversation_of,
+    has_open_chat,
+    is_archived,
     is_busy,
     model_id,
 )
+from goalward.agents.ahp.watcher import list_sessions
 from goalward.agents.failures import AgentFailure
-from goalward.agents.fields import Json, items, text
+from goalward.agents.fields import Json, field, items, text
 from goalward.goal.errors import GoalwardError
 from goalward.goal.prompts import folded
 from goalward.ports import AgentSetup
@@ -47,7 +50,9 @@ class Conversation:
         try:
             uri, _, chat = (setup.conversation or "").partition(" ")
             await await_sign_in(connection, uri.partition(":")[0])  # until then it may not find its sessions
-            session = await Session.join(connection, uri, hear) if uri else None
+            session = await Session.join(connection, uri, hear, chat) if uri else None
+            if session is None and chat and (home := await home_of(connection, chat)):
+                session = await Session.join(connection, home, hear, chat)
             former, choices = await _choices_in(connection, None if uri else setup.follows)
             harness = session.harness if session else choose_harness(connection, former or harness)
             await await_sign_in(connection, harness)
@@ -74,6 +79,21 @@ class Conversation:
     @property
     def has_goal(self) -> bool:
         return bool(self.setup.tools_command)
+
+    async def require_working(self) -> None:
+        await self.session.require_working_in(self.setup.folder, self.chat.uri)
+
+    def is_left_by(self, envelope: Json) -> bool:
+        """Whether the action says that the chat was archived, or deleted, or moved to another session."""
+        channel, action = text(envelope, "channel"), field(envelope, "action")
+        kind = text(action, "type")
+        if field(envelope, "rejectionReason") or channel not in (self.session.uri, self.chat.uri):
+            return False
+        if kind in ("session/isArchivedChanged", "chat/isArchivedChanged"):
+            return field(action, "isArchived") is True
+        return kind == "chat/moved" or (
+            kind == "session/chatRemoved" and text(action, "chat") == self.chat.uri
+        )
 
     async def follow(self, hear: Subscriber) -> None:
         if self.has_goal:
@@ -114,6 +134,12 @@ class Conversation:
                     await asyncio.wait_for(self.connection.request("disposeSession", self.session.uri), 5)
         finally:
             await self.connection.close()
+
+
+async def home_of(connection: Connection, chat: str) -> str | None:
+    """The session that has the chat now. The user can move a chat from one to another."""
+    sessions = (each for each in await list_sessions(connection) if not is_archived(each))
+    return next((text(each, "resource") for each in sessions if has_open_chat(each, chat)), None)
 
 
 async def _choices_in(connection: Connection, conversation: str | None) -> tuple[str, Json]:

@@ -16,10 +16,12 @@ from goalward.processes.tree import identify
 
 SCHEMA = 2
 ENTRIES = Path("agent-host", "local-endpoint", "entries")
-PRODUCTS = ("Code", "Code - Insiders", "Code - OSS", "VSCodium")
+PRODUCTS = ("Code", "Code - Insiders", "Code - OSS", "VSCodium", "code-server")
 LOOPBACK = {"127.0.0.1": "127.0.0.1", "localhost": "localhost", "::1": "::1", "0.0.0.0": "127.0.0.1"}
 
 INSTEAD = Remedy("try_copilot")
+
+Rank = tuple[bool, float]  # a desktop editor's host goes before a standalone one, and then the newest
 
 
 class HostUnreachableError(GoalwardError):
@@ -52,7 +54,7 @@ class Address:
 
 @dataclass(frozen=True)
 class HostFinder:
-    """`user_data` is the folder of the one editor to look in. Without it, every VS Code's usual one is."""
+    """`user_data` is the folder of the one editor to look for. Without it, any VS Code will do."""
 
     setting: str | None = None
     user_data: Path | None = None
@@ -61,13 +63,14 @@ class HostFinder:
         """The likeliest first. Blocks briefly. Raises HostUnreachableError if there is none."""
         if self.setting:
             return [_read_setting(self.setting)]
-        folders = [folder / ENTRIES for folder in ([self.user_data] if self.user_data else _usual_folders())]
-        found, faults = [], []
-        for file in (file for folder in folders for file in folder.glob("*.json")):
-            try:
-                found.append(_read_entry(file))
-            except ValueError as fault:
-                faults.append(f"{file} {fault}")
+        usual = _usual_folders()
+        folders = [self.user_data] if self.user_data else usual
+        found, faults = _read_entries(folders)
+        # The server of a remote window keeps its data apart, but publishes its host where a desktop would.
+        if self.user_data and not found and not any(self.user_data.parent == each.parent for each in usual):
+            folders = [*folders, *usual]
+            found, faults = _read_entries(folders)
+            found = [(rank, address) for rank, address in found if not rank[0]]
         if not found:
             raise HostUnreachableError(_none_found(folders, faults))
         return [address for _, address in sorted(found, key=lambda each: each[0], reverse=True)]
@@ -88,8 +91,18 @@ def _read_setting(setting: str) -> Address:
     return Address(host=parts.hostname or "", port=parts.port or 0, token=unquote(token))
 
 
-def _read_entry(file: Path) -> tuple[tuple[bool, float], Address]:
-    """With its rank: an editor's host before a standalone one, and then the newest."""
+def _read_entries(folders: Sequence[Path]) -> tuple[list[tuple[Rank, Address]], list[str]]:
+    """The usable ones, and what is wrong with each of the rest."""
+    found, faults = [], []
+    for file in (file for folder in folders for file in (folder / ENTRIES).glob("*.json")):
+        try:
+            found.append(_read_entry(file))
+        except ValueError as fault:
+            faults.append(f"{file} {fault}")
+    return found, faults
+
+
+def _read_entry(file: Path) -> tuple[Rank, Address]:
     try:
         entry, written = json.loads(file.read_bytes()), file.stat().st_mtime
     except (OSError, ValueError, RecursionError):
@@ -125,9 +138,9 @@ def _usual_folders() -> list[Path]:
 
 
 def _none_found(folders: Sequence[Path], faults: Sequence[str]) -> Message:
-    why = f"The entry {faults[0]}." if faults else f"There is no entry in {folders[0]}."
+    why = f"The entry {faults[0]}." if faults else f"There is no entry in {folders[0] / ENTRIES}."
     return Message.of(
-        f"VS Code's Agent Host was not found. {why} Start or restart VS Code on this machine, or give the "
-        "host's address as agent.host.",
+        f"VS Code's Agent Host was not found. {why} Start or restart VS Code on this machine (for a remote "
+        "window, 1.151 or later), or give the host's address as agent.host.",
         INSTEAD,
     )

@@ -6,9 +6,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from goalward.agents.ahp.connection import LOST
-from goalward.agents.ahp.conversation import Conversation
+from goalward.agents.ahp.conversation import Conversation, home_of
 from goalward.agents.ahp.discovery import HostFinder, HostUnreachableError
-from goalward.agents.fields import Json, text
+from goalward.agents.ahp.inputs import complete_inputs
+from goalward.agents.ahp.session import conversation_of
+from goalward.agents.fields import Json, field, text
 from goalward.goal.errors import GoalwardError
 from goalward.ports import Activity, AgentListener, AgentSetup
 
@@ -101,14 +103,15 @@ class Feed:
         opened = self.conversation = await Conversation.open(
             self._finder, self._harness, self.setup, self.hear
         )
-        if self.setup.conversation not in (None, opened.id):
+        former, _, chat = (self.setup.conversation or "").partition(" ")
+        if former and former != opened.session.uri and chat != opened.chat.uri:
             self._listener.activity(Activity("thought", "The goal's chat is gone, so a new one begins.\n"))
         self.setup = replace(self.setup, conversation=opened.id)
         self._listener.conversation_opened(opened.id)
 
         def notified(method: str, params: object) -> None:
             if method == "root/sessionRemoved" and text(params, "session") == opened.session.uri:
-                self.hear({"action": {"type": DELETED}})
+                self.hear({"channel": opened.chat.uri, "action": {"type": "chat/moved"}})  # or deleted
 
         def lost(_: object) -> None:
             if self.conversation is opened:
@@ -126,8 +129,21 @@ class Feed:
         while True:
             envelope = await self._inbox.get()
             try:
-                if self.conversation:
-                    await self._take(self.conversation, envelope)
+                if conversation := self.conversation:
+                    await complete_inputs(conversation.connection, field(envelope, "action"))
+                    if conversation.is_left_by(envelope):
+                        envelope = {"action": {"type": await self._look_for(conversation)}}
+                    await self._take(conversation, envelope)
             finally:
                 self._inbox.task_done()
                 self._moved.set()
+
+    async def _look_for(self, conversation: Conversation) -> str:
+        """A chat that was moved is opened again where it is now. One that was archived counts as deleted."""
+        with contextlib.suppress(GoalwardError):
+            home = await home_of(conversation.connection, conversation.chat.uri)
+            if home and home != conversation.session.uri:
+                self.setup = replace(self.setup, conversation=conversation_of(home, conversation.chat.uri))
+                return DISCONNECTED
+        conversation.chat.cancel()
+        return DELETED

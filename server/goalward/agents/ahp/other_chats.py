@@ -16,7 +16,7 @@ class OtherChats:
 
     def __init__(self, finder: HostFinder, folder: Path) -> None:
         self._finder, self._folder = finder, folder
-        self._turn = Turn(lambda _: None)
+        self._turn = Turn(lambda _: None, folder)
         self._following: asyncio.Task[None] | None = None
         self._closing: set[asyncio.Task[None]] = set()
 
@@ -41,7 +41,7 @@ class OtherChats:
             task.cancel()
             self._closing.add(task)
             task.add_done_callback(self._closing.discard)
-        turn, self._turn, self._following = self._turn, Turn(lambda _: None), None
+        turn, self._turn, self._following = self._turn, Turn(lambda _: None, self._folder), None
         return turn.attempt(None).tool_calls
 
     async def close(self) -> None:

@@ -23,7 +23,7 @@ SIGN_IN_SECONDS = 30.0  # a host that has just started has models only once a wi
 
 IN_PLAN_MODE = (
     "This chat is in Plan mode, in which the agent changes nothing. "
-    "Switch it to Interactive, below the chat's input box, then try again."
+    "Switch it to another mode, below the chat's input box, then try again."
 )
 
 
@@ -50,18 +50,23 @@ def is_archived(summary: object) -> bool:
     return bool(count(summary, "status") & ARCHIVED)
 
 
+def has_open_chat(summary: object, chat: str) -> bool:
+    return any(text(each, "resource") == chat and not is_archived(each) for each in items(summary, "chats"))
+
+
 class Session:
     def __init__(self, connection: Connection, uri: str, subscriber: Subscriber) -> None:
         self.uri = uri
         self.state: object = None  # as it was on joining
         self._title = ""
-        self._config: Json = {}
         self._connection = connection
         self._subscriber = subscriber
 
     @classmethod
-    async def join(cls, connection: Connection, uri: str, subscriber: Subscriber) -> "Session | None":
-        """None if the user has deleted or archived it."""
+    async def join(
+        cls, connection: Connection, uri: str, subscriber: Subscriber, chat: str = ""
+    ) -> "Session | None":
+        """None if the user has deleted or archived it, or its `chat`, which by default is the first."""
         session = cls(connection, uri, subscriber)
         try:
             session.state = await connection.subscribe(uri, session._changed)
@@ -69,7 +74,8 @@ class Session:
             if error.code != NO_SUCH_SESSION:
                 raise
             return None
-        if is_archived(session.state):
+        chat = chat or text(session.state, "defaultChat")
+        if is_archived(session.state) or (chat and not has_open_chat(session.state, chat)):
             connection.unsubscribe(uri)
             return None
         return session
@@ -94,19 +100,26 @@ class Session:
     def harness(self) -> str:
         return text(self.state, "provider")
 
-    def require_working_in(self, folder: Path) -> None:
-        """Raises if the agent could not change the folder from here."""
-        places = folders_of(self.state)
-        if self._config.get("isolation") == "worktree" or not any(map(folder.is_relative_to, places)):
+    async def require_working_in(self, folder: Path, chat_uri: str) -> None:
+        """Raises if the agent could not change the folder from that chat.
+
+        A chat may have a mode and folders of its own, and the user or the agent can change them at any time.
+        """
+        session, chat = await asyncio.gather(*map(self._connection.state_of, (self.uri, chat_uri)))
+        config = _config_of(session) | _config_of(chat)
+        places = folders_of(chat) or folders_of(session)
+        isolated = config.get("isolation") == "worktree"
+        if isolated or not any(map(folder.is_relative_to, places)):
             where = (
-                "a worktree of its own" if self._config.get("isolation") == "worktree" else "another folder"
+                "a worktree of its own" if isolated else f"another folder ({listed(list(map(str, places)))})"
             )
             raise AgentFailure(
                 f"This chat works in {where}, so its changes would not reach {folder}. "
                 'Set the goal in a chat that works in the folder itself, or with "Goal: Set Goal".',
                 "unusable",
             )
-        if self._config.get("mode") == "plan":
+        # Copilot and Codex have a `mode`, and Claude a `permissionMode`.
+        if any(key.lower().endswith("mode") and value == "plan" for key, value in config.items()):
             raise AgentFailure(IN_PLAN_MODE, "unusable")
 
     def offer_goal_tools(self) -> None:
@@ -134,13 +147,12 @@ class Session:
             self._title = text(action, "title")
         elif text(action, "type") == SNAPSHOT:
             self._title = text(action, "state", "title")
-            values = field(action, "state", "config", "values")
-            self._config = values if isinstance(values, dict) else {}
-        elif text(action, "type") == "session/configChanged" and not field(envelope, "rejectionReason"):
-            values = field(action, "config")
-            kept = {} if field(action, "replace") else self._config
-            self._config = kept | (values if isinstance(values, dict) else {})
         self._subscriber(envelope)
+
+
+def _config_of(state: object) -> Json:
+    values = field(state, "config", "values")
+    return values if isinstance(values, dict) else {}
 
 
 def choose_harness(connection: Connection, wanted: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from goalward.agents import call_endings
 from goalward.agents.ahp.calls import Call
@@ -20,11 +21,12 @@ _STATUS_CODES = {"authorization": 401, "authentication": 401, "quota": 402, "rat
 
 
 class Turn:
-    def __init__(self, show: Callable[[Activity], None]) -> None:
+    def __init__(self, show: Callable[[Activity], None], folder: Path) -> None:
         self.prompted = False  # by Goalward
         self.cancelled = False
         self.held = False  # its cancel is being made sure of, and ends it
         self._show = show
+        self._folder = folder
         self._calls: dict[str, Call] = {}
         self._reply = Reply()
         self._spoke = False
@@ -63,7 +65,7 @@ class Turn:
         if kind == "chat/toolCallStart":
             if len(self._calls) == MOST_CALLS:
                 del self._calls[next(iter(self._calls))]
-            self._calls[key] = Call(action)
+            self._calls[key] = Call(action, self._folder)
         call = self._calls.get(key)
         if call and kind in ("chat/toolCallReady", "chat/toolCallComplete"):
             call.merge(action)

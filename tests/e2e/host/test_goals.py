@@ -1,4 +1,4 @@
-"""`goalward` in a shell, on VS Code's real Agent Host and Copilot runtime, with no browser."""
+"""A goal's life on the host, with the Copilot harness."""
 
 import itertools
 import json
@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from goalward.processes.tree import identify
-from tests.e2e.sandbox import clean_env
+from tests.e2e.host.shell import standing, turns
 from tests.e2e.vscode import code_server, copilot_service
-from tests.e2e.vscode.pricing_project import CHECK, COUPON, FIXED, OBJECTIVE, ROUNDING, Copilot, Project
+from tests.e2e.vscode.pricing_project import CHECK, COUPON, FIXED, OBJECTIVE, ROUNDING, Copilot
 from tests.support.processes import kill
 from tests.support.project import finish
-from tests.support.scripted_model import Held, HttpError, Script, ScriptedModel, call, verdict
+from tests.support.scripted_model import Held, HttpError, call, verdict
 from tests.support.waiting import until
 from tests.support.workspaces import commit, repository
 
@@ -22,85 +22,6 @@ install = code_server.install_host
 
 RUN = ("run", "--agent", "vscode")
 REFUSED = 2
-
-
-@pytest.fixture(scope="module")
-def shared_model():
-    with ScriptedModel() as model:
-        yield model
-
-
-@pytest.fixture
-def model(shared_model):
-    shared_model.agent, shared_model.judge = Script("Nothing to do."), Script(verdict("done"))
-    yield shared_model
-    shared_model.agent.release_all()
-    shared_model.judge.release_all()
-
-
-@pytest.fixture(scope="module")
-def host(shared_model, tmp_path_factory):
-    env = clean_env(tmp_path_factory.mktemp("editor"))
-    with code_server.CodeServer(env, shared_model, extension=False) as editor:
-        yield editor.host
-
-
-@pytest.fixture
-def user(host):
-    client = host.signed_in_client()
-    yield client
-    client.close()
-
-
-class Shell:
-    """A user's shell in a project, on a machine where VS Code has published its host."""
-
-    def __init__(self, root, host, model):
-        self.project = Project(root / "shop")
-        self.folder = self.project.folder
-        self.home = root / "goalward"
-        self.home.mkdir()
-        self.env = clean_env(root / "home") | {"GOALWARD_HOME": str(self.home)}
-        self.user_data = Path(self.env["XDG_CONFIG_HOME"], "Code")
-        self.entry = host.publish(self.user_data)
-        self.children = []
-        self._judge = {"provider": "custom", "model": "judge", "base_url": model.url}
-        self.configure()
-
-    def configure(self, judge=None, **agent):
-        config = {"goals": {"retry_delay": "0.2s"}, "agent": agent}
-        config["auxiliary"] = {"goal_judge": self._judge if judge is None else judge}
-        (self.home / "config.yaml").write_text(json.dumps(config))
-
-    def start(self, command, *words, program=("goalward",)):
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        words = [*program, command, "--json", *words]
-        self.children.append(subprocess.Popen(words, cwd=self.folder, env=self.env, text=True, **pipes))
-        return self.children[-1]
-
-    def run(self, *words, **options):
-        return finish(self.start(*words, **options))
-
-    def reach(self, held):
-        until(lambda: held.reached or self.children[-1].poll() is not None, "the scripted step")
-        assert held.reached, finish(self.children[-1]).out
-
-
-@pytest.fixture
-def shell(tmp_path, host, user, model):
-    shell = Shell(tmp_path, host, model)
-    yield shell
-    for child in shell.children:
-        child.kill()
-        child.communicate()
-
-
-def standing(ended):
-    return ended.status["status"], ended.status["cause"]
-
-
-def turns(ended):
-    return [record for record in ended.records if record.get("type") == "turn"]
 
 
 def test_to_done_over_three_turns_with_a_false_claim(shell, user, model):
@@ -201,14 +122,14 @@ def test_the_stop_button_and_stop_and_pause_typed_in_the_chat(shell, user, model
 def test_a_command_is_denied_unless_it_is_allowed_and_a_subagents_too(shell, model):
     subagent = call("task", name="sub", description="Help", prompt="Do it", agent_type="general-purpose")
     model.agent.play(
-        *(Copilot.shell("touch denied"), Copilot.shell("mkdir allowed")),
-        *(subagent, Copilot.shell("touch by-subagent"), "I could not.", "I did what I could."),
+        *(Copilot.shell("truncate -s0 denied"), Copilot.shell("mkdir allowed")),
+        *(subagent, Copilot.shell("truncate -s0 by-subagent"), "I could not.", "I did what I could."),
     )
     ended = shell.run(*RUN, "Make folders", "--allow", "mkdir")
     assert standing(ended) == ("done", None)
     assert {file.name for file in shell.folder.iterdir()} == {"allowed", "pricing.py", "test_pricing.py"}
-    assert "Refused: touch denied" in model.judge.requests[0].text
-    assert "Refused: touch by-subagent" in model.judge.requests[0].text
+    assert "Refused: truncate -s0 denied" in model.judge.requests[0].text
+    assert "Refused: truncate -s0 by-subagent" in model.judge.requests[0].text
 
 
 def test_the_agent_cannot_change_its_goal_from_its_shell(shell, model):
@@ -342,9 +263,7 @@ def test_a_host_that_cannot_be_joined_gives_one_message_and_leaves_the_goal(shel
     assert "is stale" in refusal(json.dumps(host.entry(pid=ended.pid)))
     assert "is malformed" in refusal('{"schemaVersion": 2, "pid')
     assert "refused the connection token" in refusal(json.dumps(host.entry(connectionToken="wrong")))
-    assert "protocol version ^0.9.0" in refusal(
-        json.dumps(host.entry()), program=(sys.executable, "-c", newer)
-    )
+    assert "Goalward speaks 7.0.0" in refusal(json.dumps(host.entry()), program=(sys.executable, "-c", newer))
 
     shell.entry.unlink()
     shell.configure(host=f"unix:{host.socket}?tkn={host.entry()['connectionToken']}")

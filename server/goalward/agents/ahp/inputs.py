@@ -1,0 +1,70 @@
+"""A tool call's input. Its form depends on the harness and the host's version, and its meaning does not."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from goalward.agents.ahp.connection import ROOT, SNAPSHOT, Connection
+from goalward.agents.fields import Json, field, items, text
+from goalward.goal.errors import GoalwardError
+
+_SURELY_JSON = "goalward.json"  # a made-up field, beside `toolInput`
+# A flat JSON object that would run nothing even if it were given to a shell as it stands.
+_INERT = re.compile(r'\{\s*+(?:"\w+": ?(?:"(?:[^"\\`$]|\\.|\$(?![({\[]))*+"|[\w.-]++),?\s*+)*+\}')
+_PATH_KEYS = ("path", "file_path", "filePath", "notebook_path")
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$", re.MULTILINE)
+# Codex's edits are listed, one to a line.
+_LISTED_FILE = re.compile(
+    r"^(?:add|update|delete|rename from (.+?)(?=: (?:[/\\]|[A-Za-z]:))): (.+)$", re.MULTILINE
+)
+
+
+async def complete_inputs(connection: Connection, action: object) -> None:
+    """Fetches, in place, each input that the host gave by reference. One that it cannot give stays so."""
+    for call in _calls_in(action):
+        if uri := text(call, "toolInput", "uri"):
+            with suppress(GoalwardError, ValueError):
+                found = await connection.request("resourceRead", ROOT, uri=uri, encoding="utf-8")
+                data, encoded = text(found, "data"), text(found, "encoding") == "base64"
+                call["toolInput"] = (base64.b64decode(data).decode() if encoded else data) or call[
+                    "toolInput"
+                ]
+        # Only Copilot's shell names its language, and since protocol 1 it gives its arguments as JSON.
+        call[_SURELY_JSON] = bool(text(call, "_meta", "language")) and not connection.version.startswith("0.")
+
+
+def arguments_of(action: object) -> object:
+    """The input's JSON value, or else its text."""
+    written = text(action, "toolInput")
+    with suppress(ValueError, RecursionError):
+        return json.loads(written)
+    return written
+
+
+def shell_arguments_of(action: object) -> object:
+    """A shell's input is the command, or JSON that holds it. A command can be made to look like such JSON."""
+    written, given = text(action, "toolInput"), arguments_of(action)
+    if isinstance(given, dict) and (field(action, _SURELY_JSON) or _INERT.fullmatch(written)):
+        return given
+    return {"command": written}
+
+
+def named_paths(given: object) -> list[str]:
+    return [text(given, key) for key in _PATH_KEYS]
+
+
+def patched_paths(given: object) -> list[str]:
+    patch = text(given) or text(given, "input") or text(given, "patch")
+    return _PATCHED_FILE.findall(patch) or [
+        path for line in _LISTED_FILE.findall(text(given)) for path in line
+    ]
+
+
+def _calls_in(action: object) -> Iterator[Json]:
+    found = [action]
+    if text(action, "type") == SNAPSHOT:
+        turns = (*items(action, "state", "turns"), field(action, "state", "activeTurn"))
+        found = [field(part, "toolCall") for turn in turns for part in items(turn, "responseParts")]
+    return (call for call in found if isinstance(call, dict) and "toolInput" in call)

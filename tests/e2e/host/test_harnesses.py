@@ -1,0 +1,133 @@
+"""The same goals on each of the host's harnesses, with default approvals and nobody to ask."""
+
+import os
+
+import pytest
+
+from tests.e2e.host.shell import standing, turns
+from tests.e2e.vscode import code_server, copilot_service, releases
+from tests.e2e.vscode.pricing_project import CHECK, COUPON, FIXED, OBJECTIVE, ROUNDING, Copilot
+from tests.support.scripted_model import Answer, Call, Held, call, verdict
+from tests.support.waiting import until
+
+install = code_server.install_host
+pytestmark = pytest.mark.skipif(code_server.VERSION != releases.CURRENT, reason="it needs the current host")
+
+
+class CopilotHarness:
+    options = ("--agent", "vscode", "--model", copilot_service.MODEL)
+    mode_key = "mode"
+
+    def fix(self, project, bug):
+        return [Copilot.fix(bug)]
+
+    def shell(self, command):
+        return Copilot.shell(command)
+
+    def background(self, command):
+        return Copilot.shell(command, mode="async", detach=True)
+
+
+class ClaudeHarness:
+    options = ("--agent", "vscode:claude")
+    mode_key = "permissionMode"
+
+    def fix(self, project, bug):
+        path = str(project.source)
+        return [
+            call("Read", file_path=path),
+            call("Edit", file_path=path, old_string=bug[0], new_string=bug[1]),
+        ]
+
+    def shell(self, command):
+        return call("Bash", command=command, description="Run it")
+
+    def background(self, command):
+        return call("Bash", command=command, run_in_background=True)
+
+
+class CodexHarness:
+    options = ("--agent", "vscode:codex")
+    mode_key = "mode"
+
+    def fix(self, project, bug):
+        patch = Copilot.fix(bug).calls[0].arguments["input"]
+        return [call("exec_command", cmd=f"apply_patch <<'PATCH'\n{patch}PATCH")]
+
+    def shell(self, command, **more):
+        """Outside its sandbox, which is when Codex asks."""
+        asking = {"sandbox_permissions": "require_escalated", "justification": "To run it."}
+        return call("exec_command", cmd=command, **asking, **more)
+
+    def background(self, command):
+        return call("exec_command", cmd=command, yield_time_ms=250)
+
+
+NOT_AS_ROOT = pytest.mark.skipif(os.geteuid() == 0, reason="the Claude harness refuses to run as root")
+every_harness = pytest.mark.parametrize(
+    "harness",
+    [
+        pytest.param(CopilotHarness(), id="copilot"),
+        pytest.param(ClaudeHarness(), id="claude", marks=NOT_AS_ROOT),
+        pytest.param(CodexHarness(), id="codex"),
+    ],
+)
+
+
+def goal_tool(name, **arguments):
+    def step(request):
+        (offered,) = (tool for tool in request.tools if tool.endswith(f"goalward_{name}"))
+        return Answer(calls=(Call(offered, arguments, request.tools[offered]),))
+
+    return step
+
+
+@every_harness
+def test_a_false_claim_and_then_done_and_proven(shell, model, harness):
+    claim = goal_tool("update_goal", status="complete", evidence="I ran nothing.")
+    model.agent.play(
+        *(*harness.fix(shell.project, ROUNDING), claim, "All tests pass."),
+        *(*harness.fix(shell.project, COUPON), harness.shell(CHECK), "Both are fixed."),
+    )
+    ended = shell.run("run", *harness.options, OBJECTIVE, "--check", CHECK)
+
+    assert (ended.code, ended.status["status"], ended.status["proof"]) == (0, "done", "proven")
+    assert [turn["outcome"] for turn in turns(ended)] == ["continue", "done"]
+    assert "I ran nothing." in model.judge.requests[0].text
+    assert "Ran 2 tests" in model.agent.requests[-1].last("tool"), "the check needs no approval"
+    assert shell.project.source.read_text() == FIXED
+    assert [[(file["path"], file["author"]) for file in turn["files"]] for turn in turns(ended)] == [
+        [("pricing.py", "agent")]
+    ] * 2
+    spent = model.agent.output_tokens + model.judge.output_tokens
+    assert (ended.status["tokens_used"], ended.status["tokens_estimated"]) == (spent, False)
+
+
+@every_harness
+def test_a_background_job_is_seen_and_plan_mode_is_refused(shell, user, model, harness):
+    (shell.folder / "build.sh").write_text("until test -e go; do sleep 0.1; done\n")
+    model.agent.play(harness.background("sh build.sh"), "The build is running.")
+    model.judge.play(judging := Held(verdict("continue")))
+    owner = shell.start("run", *harness.options, "Build it", "--allow", "sh")
+    try:
+        shell.reach(judging)
+        chat = user.chat_in(shell.folder)
+        chat.configure(**{harness.mode_key: "plan"})
+        judging.release()
+        until(lambda: owner.poll() is not None, "the goal to stop")
+        user.request("disposeSession", chat.session)  # or the job's end would reach the next test's model
+    finally:
+        (shell.folder / "go").touch()
+    status = shell.run("status").status
+    assert status["status"] == "paused" and "Plan mode" in status["reason"]
+    print(model.judge.requests[0].text)
+
+
+def test_codex_is_not_let_to_read_from_a_folder_outside(shell, model, tmp_path):
+    (tmp_path / "note.txt").write_text("It is private.")
+    (shell.folder / "note.txt").write_text("It is the project's.")
+    codex = CodexHarness()
+    model.agent.play(codex.shell("cat note.txt", workdir=str(tmp_path)), codex.shell("cat note.txt"), "Read.")
+    assert standing(shell.run("run", *codex.options, "Read the note")) == ("done", None)
+    assert f"Refused: cd {tmp_path} && cat note.txt" in model.judge.requests[0].text
+    assert "It is the project's." in (told := model.agent.requests[-1].text) and "It is private." not in told
