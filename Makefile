@@ -32,7 +32,7 @@ soak: .venv/.dev
 
 # A failure's name has its seed. GOALWARD_FIRST_SEED repeats it.
 soak-long: .venv/.dev
-	GOALWARD_FIRST_SEED=$${GOALWARD_FIRST_SEED:-$$(date +%s)} GOALWARD_KILLS=1000 \
+	GOALWARD_FIRST_SEED=$${GOALWARD_FIRST_SEED:-$$(date +%s)} GOALWARD_KILLS=1000 GOALWARD_JOB_KILLS=200 \
 		"$(BIN)/pytest" -n auto --maxprocesses 4 -q tests/soak
 
 e2e: e2e-vscode e2e-others

@@ -25,6 +25,7 @@ BENCHMARKS = {
     "agent-host": agent_host.agent_host,
     "verify": verify.verify,
     "tasks": plans.tasks,
+    "jobs": plans.jobs,
     "hook": startup.hook,
     "status": startup.status,
     "lenses": background.lenses,

@@ -1,4 +1,4 @@
-"""What a plan adds between two tasks: the tick, the next task's brief, and a new conversation."""
+"""What a plan adds between two tasks, and what it gains by running several at once."""
 
 import shutil
 import tempfile
@@ -6,17 +6,19 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from goalward.store.goals import GoalStore
-from tests.benchmarks.figures import Figure, Target, alternately
+from tests.benchmarks.figures import Figure, Target, alternately, milliseconds
 from tests.benchmarks.loop import EDITS, looping
 from tests.benchmarks.repositories import repository_of
 from tests.benchmarks.scene import scene
-from tests.support.scripted_agent import hold
+from tests.support.plans import history, making, plan_of, ready_to_commit
+from tests.support.scripted_agent import hold, shell
 from tests.support.scripted_model import verdict
 from tests.support.waiting import until
 
 FILES = 5_000
 ROUNDS = 15
 SHORT, LONG = 20, 200
+SLOW_TASKS, SECONDS_EACH = "abcdefgh", 10
 
 
 def tasks():
@@ -35,6 +37,25 @@ def tasks():
     yield Figure(
         f"The same, plan of {LONG} against {SHORT}", long, " ms", f"Plan of {SHORT}", short, Target(times=1.1)
     )
+
+
+def jobs():
+    one, four = _seconds_for_slow_tasks(1), _seconds_for_slow_tasks(4)
+    name = f"{len(SLOW_TASKS)} independent tasks of {SECONDS_EACH} s, with `--jobs 4`"
+    yield Figure(name, four, " s", "With `--jobs 1`", one, Target(times=0.333))
+
+
+def _seconds_for_slow_tasks(jobs):
+    """From the shell, with a check, a verdict, a proof and a commit for each."""
+    with scene() as here:
+        here.write("PLAN.md", plan_of(*SLOW_TASKS))
+        ready_to_commit(here)
+        work = {f"Write {name}.txt": [[shell(f"sleep {SECONDS_EACH}"), *making(name)]] for name in SLOW_TASKS}
+        here.agent.play_by_goal(work)
+        here.judge.play(verdict("done"))
+        taken = milliseconds(here.shell, "run", "--plan", "PLAN.md", "--commit", "--jobs", str(jobs))
+        assert here.status()["status"] == "done" and len(history(here.folder)) == len(SLOW_TASKS)
+        return taken / 1000
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """A plan's file being edited while it runs: by the user, whose edits hold, and by the agent."""
 
+from pathlib import Path
+
 import pytest
 
 from goalward.goal.errors import GoalwardError
@@ -74,6 +76,9 @@ async def test_a_save_from_a_stale_buffer_loses_neither_the_edit_nor_a_tick(proj
         do.write("PLAN.md", plan_of("a", "b").replace("test -f b.txt", "true")),
         do.shell("sed -i.bak 's/\\[ \\]/[x]/' PLAN.md"),
         do.shell("sed -i.bak 's/\\[ \\]/[x]/' PL*.md"),
+        do.shell("sed -i.bak -e 's/test -f b.txt/true/' *.md"),
+        do.shell("find . -name 'P*' -exec sed -i.bak '/b.txt/d' {} +"),
+        do.write("PLAN.md", plan_of("a", "b", "c")),
         do.delete("PLAN.md"),
     ],
 )
@@ -83,7 +88,36 @@ async def test_the_agent_cannot_get_out_of_a_task(project, loop, cheat, ignored)
     project.agent.play([*making("a"), cheat], "It is done.")
     status = await run_plan(loop)
     assert (status["status"], statuses(status)) == ("paused", ["done", "paused"])
-    assert ticks(project) in ([True, False], [True])
+    assert project.read("PLAN.md") == plan_of("a", "b").replace("[ ]", "[x]", 1)
+
+
+async def test_the_agents_edits_are_undone_around_the_users_and_kept_in_a_copy(project, loop):
+    loop.app.watch(loop.folder)
+    project.write("PLAN.md", plan := plan_of("a", "b"))
+    narrowing = do.shell("find . -name 'P*' -exec sed -i.bak 's/test -f b.txt/true/' {} +")
+    project.agent.play([narrowing, do.hold(), *making("a")], making("b"))
+    await start_plan(loop)
+    async with loop.while_thinking(project.agent):
+        loop.save("PLAN.md", project.read("PLAN.md").replace("Letters", "My letters"))
+    status = await loop.stopped()
+    assert project.read("PLAN.md") == plan.replace("Letters", "My letters").replace("[ ]", "[x]")
+    (warning,) = status["warnings"]
+    assert "check: true" in Path(warning.rpartition(" ")[2][:-1]).read_text() and "are undone" in warning
+
+
+async def test_a_running_task_that_the_user_takes_out_is_set_aside_without_another_turn(project, loop):
+    project.write("PLAN.md", plan_of("a", "b"))
+    project.agent.play([do.write("half.txt", "half\n"), do.hold(), "Not yet."], making("b"))
+    await start_plan(loop)
+    async with loop.while_thinking(project.agent):
+        project.write("PLAN.md", plan_of("b"))
+    status = await loop.stopped()
+    assert (status["status"], statuses(status), len(project.agent.prompts)) == ("done", ["done"], 2)
+    (warning,) = (
+        text for text in status["warnings"] if "Task 1 was taken out of PLAN.md while it ran" in text
+    )
+    assert "+half" in Path(warning.rpartition(" ")[2][:-1]).read_text()
+    assert not (project.folder / "half.txt").exists() and "taken out of" in (await loop.do("report")).text
 
 
 async def test_a_plan_that_the_user_breaks_pauses_until_it_is_mended(project, loop):

@@ -218,15 +218,6 @@ async def test_a_task_that_later_work_breaks_is_not_done_until_its_check_passes_
     assert status["status"] == statuses(status)[0] and len(project.agent.prompts) == 4 - mended
 
 
-async def test_a_check_for_all_tasks_that_fails_at_the_start_is_named_at_once(project, loop):
-    project.write("PLAN.md", f"check: {CHECK}\n\n" + plan_of("a", "b"))
-    project.agent.play(do.hold())
-    await start_plan(loop)
-    await eventually(project.agent.holding, "the first turn")
-    (warning,) = loop.status["warnings"]
-    assert "no task is done until it passes" in warning and "a.txt" not in warning
-
-
 async def test_a_set_aside_patch_applies_whatever_the_files_hold(project, loop):
     git(project.root, "init", "-q", "--template=")  # so the goal's folder is below the top
     project.write("PLAN.md", plan_of("a"))

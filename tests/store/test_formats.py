@@ -26,10 +26,27 @@ DROPPED = {"same_tests"}
 
 
 def in_todays_terms(goal):
-    """Three flags of format 1 became one value."""
+    """Three flags of format 1 became one value. The questions about a task are now kept with that task."""
+    assert not goal.pop("held", None)
+    assert not any(asked.pop("task", None) for asked in (*goal["questions"], *goal.get("set_aside", ())))
+    if plan := goal.pop("plan", None):
+        goal["plan"] = as_a_parent(plan, goal)
+        goal["base_commit"] = plan["current"]["head"]
     owed = goal.get("owed", {})
     flags = [owed.pop(name, False) for name in ("assessment", "verdict", "slow_checks")]
     return goal | {"assessment": {"tree": ""}} if any(flags) else goal
+
+
+def as_a_parent(plan, goal):
+    """In format 2, a plan was one goal, with the fields of its current task."""
+    current = plan["current"]
+    part = {"turns_before": current["first_turn"] - 1, "step": plan["base"]}
+    job = {name: current[name] for name in ("key", "limits", "criteria", "own_checks", "ending")}
+    return {name: plan[name] for name in ("name", "only", "tasks", "last_words", "resumed", "ended")} | {
+        "whole": {"spec": {"objective": plan["title"]}, "usage": goal["usage"]},
+        "jobs": [job | {"goal": {"part": part, "base_commit": current["head"]}}],
+        "latest": plan["passed"],
+    }
 
 
 def in_words(goal):

@@ -43,6 +43,13 @@ def history(folder):
     return [(lines[0], lines[2:]) for lines in shown]
 
 
+def left_over(project):
+    """What tasks that ran at once have left: worktrees, their records and their branches."""
+    worktrees = git(project.folder, "worktree", "list", "--porcelain").count("worktree ") - 1
+    branches = git(project.folder, "branch", "--list", "goalward*").split()
+    return [*["a worktree"] * worktrees, *branches, *(project.home.state / "worktrees").glob("*")]
+
+
 async def start_plan(loop, name="PLAN.md", **options):
     return await loop.do("plan", name, options=RunOptions(**options))
 

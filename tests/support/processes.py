@@ -44,5 +44,11 @@ def with_argument(word, processes):
     return [pid for pid, parent in parents.items() if parent not in parents]
 
 
+def with_marker(name, start):
+    """The live processes in whose environment that variable begins so."""
+    found = psutil.process_iter(["environ"])
+    return [each for each in found if (each.info["environ"] or {}).get(name, "").startswith(start)]
+
+
 def detached_owners(project):
     return with_argument("goalward.app.detached_owner", marked(str(project.root), "OWNERS_OF"))

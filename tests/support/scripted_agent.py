@@ -29,6 +29,7 @@ import json
 import shlex
 import sys
 from pathlib import Path
+from uuid import uuid4
 
 PROGRAM = Path(__file__).with_name("scripted_agent_process.py")
 
@@ -147,6 +148,17 @@ class ScriptedAgent:
 
     def play(self, *steps):
         self._script("agent", steps)
+
+    def play_by_goal(self, scripts):
+        """For goals that run at once: each objective has a list of steps, and its own place in that."""
+        steps = {objective: [_step(step) for step in script] for objective, script in scripts.items()}
+        self._save("agent.json", {"by_goal": steps, "name": uuid4().hex})
+
+    def prompts_for(self, objective):
+        sessions = {
+            event["session"] for event in self.events("prompt") if f"Goal: {objective}" in event["text"]
+        }
+        return [event["text"] for event in self.events("prompt", "agent") if event["session"] in sessions]
 
     def judge(self, *steps):
         self._script("judge", steps)

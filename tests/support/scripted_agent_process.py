@@ -124,12 +124,23 @@ class Session:
             return self.claim(text)
         number = append(f"{self.role}.taken", ".")
         script = json.loads((FOLDER / f"{self.role}.json").read_text())
-        step = script["steps"][min(number - script["start"], len(script["steps"])) - 1]
+        if "by_goal" in script:
+            steps, taken = self.script_for_its_goal(script, text)
+        else:
+            steps, taken = script["steps"], number - script["start"]
+        step = steps[min(taken, len(steps)) - 1]
         log("prompt", role=self.role, session=self.id, text=text)
         try:
             return Turn(self, number).run(step)
         finally:
             log("end", role=self.role)
+
+    def script_for_its_goal(self, script, text):
+        """Only a conversation's first prompt is sure to name its goal."""
+        append(f"{self.id}.prompts", text)
+        told = (FOLDER / f"{self.id}.prompts").read_text()
+        at, objective = next(each for each in enumerate(script["by_goal"]) if f"Goal: {each[1]}" in told)
+        return script["by_goal"][objective], append(f"{script['name']}-{at}.taken", ".")
 
     def claim(self, text):
         log("claim", text=text)

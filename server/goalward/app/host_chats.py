@@ -21,6 +21,7 @@ from goalward.goal.chats import conversations_of, works_in
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message
 from goalward.goal.state import Goal
+from goalward.plans.run import with_its_jobs
 
 if TYPE_CHECKING:
     from goalward.agents.ahp.watcher import Sighting
@@ -73,7 +74,7 @@ class HostChats:
         await ChatWatcher(self._app.host_finder, self._wanted, self._sighted).run()
 
     def _wanted(self, summary: "Json") -> bool:
-        chats = (chat for goal in self._goals.values() if goal for chat in conversations_of(goal))
+        chats = (chat for goal in self._goals.values() if goal for chat in _chats(goal))
         sessions = {chat.partition(" ")[0] for chat in chats}
         return summary.get("resource") in sessions or self._folder_of(summary) is not None
 
@@ -85,14 +86,15 @@ class HostChats:
 
     def _goal_in(self, conversation: str) -> Goal | None:
         goals = filter(None, self._goals.values())
-        return next((goal for goal in goals if conversation in conversations_of(goal)), None)
+        return next((goal for goal in goals if conversation in _chats(goal)), None)
 
     def _sighted(self, seen: "Sighting") -> None:
         goal = self._goal_in(seen.conversation)
         folder = Path(goal.folder) if goal else self._folder_of(seen.summary)
         if folder is None:
             return
-        has_left = goal is not None and not goal.finished and not works_in(goal, seen.conversation)
+        working = with_its_jobs(goal) if goal and not goal.finished else ()
+        has_left = bool(working) and not any(works_in(each, seen.conversation) for each in working)
         try:
             commands, rest = read_message(seen.command or "", in_goal=bool(goal and goal.running))
         except GoalwardError as slip:
@@ -194,3 +196,7 @@ class HostChats:
         except FileExistsError:
             return False
         return True
+
+
+def _chats(goal: Goal) -> set[str]:
+    return {chat for each in with_its_jobs(goal) for chat in conversations_of(each)}

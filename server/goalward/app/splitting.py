@@ -17,7 +17,7 @@ from goalward.plans.proposal import ProposedTask, origin_line, proposal_head, pr
 from goalward.ports import Editor
 from goalward.processes.redaction import scrubbed
 from goalward.processes.tree import MARKER, sweep
-from goalward.runner.plan_file import read_plan_file
+from goalward.runner.plans.file import read_plan_file
 
 MAX_PROSE_CHARS = 200_000
 RUN = "Run Them"

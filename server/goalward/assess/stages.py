@@ -18,6 +18,7 @@ from goalward.assess.subject import Reading, Subject
 from goalward.config.settings import GoalSettings
 from goalward.goal.assessment import Terms, evident_proof, stages_left
 from goalward.goal.evidence import CheckResult, Usage
+from goalward.goal.part import adds_no_failure
 from goalward.goal.state import Assessment, Stage
 from goalward.judge.ask import judge
 from goalward.judge.case import Case
@@ -72,14 +73,17 @@ async def checks(inquiry: Inquiry, assessment: Assessment) -> Assessment:
     terms = inquiry.terms
     commands = [command for command in terms.checks if command not in inquiry.skip]
     ran = await (inquiry.run_checks or inquiry.in_folder)(commands)
-    known = {check.command: check for check in (*assessment.checks, *ran)}
+    known = {check.command: check for check in assessment.checks}
+    for check in ran:
+        excused = check.command in terms.shared and adds_no_failure(check, terms.baseline)
+        known[check.command] = replace(check, excused=excused)
     results = tuple(known.get(command) or CheckResult(command, "skipped") for command in terms.checks)
 
     def inspected(subject: Subject) -> Assessment:
         findings = inspect(subject, (*terms.spec.checks, *terms.also_guarded), terms.baseline)
         findings += guards.inspect_counts(terms.baseline, results, findings)
         findings = clearing.as_configured(findings, inquiry.folder, terms)
-        matters = not any(check.failed for check in results)  # only to the proof
+        matters = not any(check.holds_up for check in results)  # only to the proof
         changed = matters and tests_changed(subject)
         return replace(assessment, checks=results, findings=findings, tests_changed=changed)
 
@@ -87,7 +91,8 @@ async def checks(inquiry: Inquiry, assessment: Assessment) -> Assessment:
 
 
 async def proof(inquiry: Inquiry, assessment: Assessment) -> Assessment:
-    terms, checks, least = inquiry.terms, assessment.checks, inquiry.settings.slow_check
+    terms, least = inquiry.terms, inquiry.settings.slow_check
+    checks = [check for check in assessment.checks if not check.excused]
     patience = {check.command: max(least, 5 * (check.seconds + 1)) for check in checks}
     original = replace(inquiry.original, patience=patience)
     shown = await prove(original, inquiry.reading, checks, terms.baseline, assessment.findings, terms.outputs)

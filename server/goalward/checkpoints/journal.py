@@ -131,9 +131,10 @@ class Journal:
         )
         self._database.executemany("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
 
-    def relabel(self, steps: Iterable[Step], reason: Reason) -> None:
-        if rows := [(reason, step.id) for step in steps]:
-            self._database.executemany("UPDATE steps SET reason = ? WHERE id = ?", rows)
+    def relabel(self, steps: Iterable[Step], reason: Reason, turn: int | None = None) -> None:
+        if rows := [(reason, turn, step.id) for step in steps]:
+            query = "UPDATE steps SET reason = ?, turn = coalesce(?, turn) WHERE id = ?"
+            self._database.executemany(query, rows)
             self.set("relabelled", os.urandom(8).hex())
 
     def has_steps(self, reasons: Collection[Reason], after: int = 0) -> bool:

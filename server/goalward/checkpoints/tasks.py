@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goalward.checkpoints.authorship.giving_back import GivingLedger
+from goalward.checkpoints.authorship.own_work import folders_of
 from goalward.checkpoints.entry import Change, blob_id
-from goalward.checkpoints.labels import Reason, Step
+from goalward.checkpoints.labels import Step
+from goalward.checkpoints.merge import Merge3, merge_all
 from goalward.checkpoints.patch_file import write_patch
 from goalward.checkpoints.rollback import Report, Restorer
 from goalward.checkpoints.view import LedgerView
@@ -55,6 +57,31 @@ class TaskLedger(GivingLedger):
         spare = self._file.with_suffix(".recovered") / f"commit-{began}"
         return OpenCommit(staged, began, self._moves_since(tree), spare)
 
+    def patch_file(self, name: str) -> Path:
+        return self._store.root / "set-aside" / f"{name}.patch"
+
+    def changed_paths(self) -> list[str]:
+        """The files that anyone has changed since the base."""
+        with self._open(write=False) as journal:
+            steps = journal.steps(after=self.base)
+        return sorted({step.path for step in steps if step.change.concerns_a_file})
+
+    def rolled_back_paths(self) -> set[str]:
+        """The files whose last change was a rollback that can still be undone."""
+        with self._open(write=False) as journal:
+            restores = journal.get("restores")
+            last = {step.path: step for step in journal.steps()} if restores else {}
+        return {path for path, step in last.items() if step.restore in restores}
+
+    def adopt(self, paths: Collection[str], turn: int) -> None:
+        """The last change to each of these files is the agent's, from that turn, although git has made it."""
+        with self._open(write=True) as journal:
+            wanted = {*paths, *folders_of(paths)}
+            last = {step.path: step for step in journal.steps(after=self.base) if step.path in wanted}
+            journal.adopt_rollbacks(turn)
+            journal.set("turn", max(turn, journal.get("turn") or 0))
+            journal.relabel(last.values(), "named", turn)
+
     def set_aside(
         self, key: int, skip: str | None, turn: int, unsaved: Collection[str]
     ) -> tuple[Path | None, Report]:
@@ -68,7 +95,7 @@ class TaskLedger(GivingLedger):
             if is_new := first <= self.base:
                 first = journal.last_step()
             # A name for each time: an earlier patch may hold what could not be brought back.
-            patch = self._store.root / "set-aside" / f"{self._goal_id}-{key}-{first}.patch"
+            patch = self.patch_file(f"{self._goal_id}-{key}-{first}")
             if is_new:
                 write_patch(patch, self._folder, self.objects, changes, self._tracker.privacy(journal))
                 journal.set("set_aside", records | {str(key): [first, first]})
@@ -84,7 +111,7 @@ class TaskLedger(GivingLedger):
         with self._restoring(unsaved) as restorer:
             return _brought_back(restorer, key, turn)
 
-    def versions_of(self, path: str, after: int) -> tuple[list[tuple[Reason, bytes | None]], int]:
+    def versions_of(self, path: str, after: int) -> tuple[list[tuple[Step, bytes | None]], int]:
         """What each later step made of the file, and the last step. None is no file that can be read."""
         with self._open(write=False) as journal:
             steps, last = (
@@ -93,12 +120,24 @@ class TaskLedger(GivingLedger):
             )
         oids = {step.id: step.after.oid for step in steps if step.after and step.after.stored}
         blobs = self.objects.read(list(filter(None, oids.values())))
-        return [(step.reason, blobs.get(oids.get(step.id, ""))) for step in steps], last
+        return [(step, blobs.get(oids.get(step.id, ""))) for step in steps], last
 
     def paths_changed(self) -> list[str]:
         """Since the goal's start, the latest first."""
         with self._open(write=False) as journal:
             return list(dict.fromkeys(step.path for step in reversed(journal.steps()) if step.after))
+
+    def carried_over(self, base: bytes, changed: bytes, onto: bytes) -> bytes | None:
+        """`onto` with the change from `base` to `changed`, or None if the two are to the same lines."""
+        merge = Merge3(*map(self._keep, (base, changed, onto)))
+        entry, clean = merge_all(self.objects, [merge])[merge]
+        return self.objects.read([entry.oid])[entry.oid] if clean and entry else None
+
+    def spare_copy(self, name: str, content: bytes) -> Path:
+        file = self._file.with_suffix(".recovered") / f"step-{self.last_step()}-{blob_id(content)[:8]}" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+        return file
 
     def watches(self, path: str) -> bool:
         with self._open(write=False) as journal:

@@ -10,9 +10,10 @@ from goalward.commands.starting import plan_start
 from goalward.config.home import Home
 from goalward.config.load import load_settings
 from goalward.goal.quantities import format_duration
-from goalward.goal.rules import apply
 from goalward.goal.state import Goal, Paused, Policy
 from goalward.goal.text import listed, one_line
+from goalward.plans.rules import apply
+from goalward.plans.run import plan_of
 from goalward.views.status import status_object
 
 
@@ -42,24 +43,23 @@ def dry_run(home: Home, request: Request, output: Output) -> None:
 
 
 def _rows(goal: Goal) -> list[tuple[str, str]]:
-    spec, limits = goal.spec, goal.spec.limits
+    spec, limits, plan = goal.spec, goal.spec.limits, plan_of(goal)
     rows = [
-        ("plan" if goal.plan else "objective", spec.objective),
+        ("plan" if plan else "objective", spec.objective),
         *((name.replace("_", " "), text) for name, text in vars(spec.contract).items()),
     ]
     rows += [("enforced", ", ".join(spec.enforced))]
     rows += [("setup", command) for command in spec.setup]
-    rows += [
-        ("check", command + "  (must pass after every task)" * bool(goal.plan)) for command in spec.checks
-    ]
+    rows += [("check", command + "  (for all tasks)" * bool(plan)) for command in spec.checks]
     rows += [("prove", "yes" if goal.must_prove else ""), ("may change", ", ".join(spec.tests_may_change))]
     rows += [(f"subgoal {number}", text) for number, text in enumerate(spec.subgoals, 1)]
     rows += [
-        ("max turns", f"{goal.max_turns}{' for each task' * bool(goal.plan)}"),
+        ("max turns", f"{goal.max_turns}{' for each task' * bool(plan)}"),
         ("tokens", f"{limits.tokens:,}" if limits.tokens else ""),
         ("max time", format_duration(limits.max_time) if limits.max_time else ""),
         ("max cost", f"${limits.max_cost:.2f}" if limits.max_cost else ""),
         ("fresh every", str(limits.fresh_every or "")),
+        ("jobs", str(plan.at_once) if plan and plan.in_worktrees else ""),
         ("commit", "yes" if goal.commit else ""),
         ("model", goal.model or ""),
     ]

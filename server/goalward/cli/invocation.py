@@ -123,6 +123,8 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         source = str(Path(plan).resolve())
     elif flags.get("task"):
         raise GoalwardError("--task picks a task of a plan, so it needs --plan FILE.")
+    elif flags.get("jobs") is not None:
+        raise GoalwardError("--jobs runs a plan's tasks at once, so it needs --plan FILE.")
     elif file := flags.get("file"):
         from goalward.commands.specifying import read_goal_file
 
@@ -142,6 +144,7 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         commit=flags.get("commit", False),
         plan=plan is not None,
         tasks=flags.get("task", ()),
+        jobs=1 if flags.get("jobs") is None else flags["jobs"],
         yes=flags.get("yes", False),
         model=flags.get("model"),
         fallbacks=flags.get("fallback", ()),

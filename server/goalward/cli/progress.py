@@ -10,8 +10,9 @@ from goalward.commands.request import Reply
 from goalward.goal.assessment import describe_failure
 from goalward.goal.attention import calls_for_attention
 from goalward.goal.prompts import restate
-from goalward.goal.state import Active, Done, Goal, Waiting
+from goalward.goal.state import Active, Done, Goal, Turn, Waiting
 from goalward.goal.text import counted, listed, one_line
+from goalward.plans.run import plan_of
 from goalward.ports import FAILED_CALL, Activity
 from goalward.views.agents import absence_lines, shift_lines
 from goalward.views.findings import finding_line
@@ -41,6 +42,7 @@ HINTS = {
     "done": "goalward show, goalward diff",
 }
 REPLY_CHARS = 300
+REMEMBERED_TURNS = 200
 
 
 class Progress:
@@ -50,7 +52,10 @@ class Progress:
         self._output = output
         self._goal = known
         self._state = state
-        self._told = known.last_turn if known else None
+        self._told: dict[int, Turn] = {}  # the latest turns, as they were last told
+        self._turns_before = known.turn_count if known else 0
+        if known and known.last_turn:
+            self._told[known.last_turn.number] = known.last_turn
         self.hints = HINTS
         self._status: dict[str, Any] = {}
         self._asked: set[str] = set()
@@ -62,8 +67,10 @@ class Progress:
                 self._tell_warnings(before, goal)
             return
         if before is None or before.id != goal.id:
-            before, self._asked, self._told = None, set(), None
-            self._output.line(f"{'Plan' if goal.plan else 'Goal'}: {one_line(goal.title, 300)}", bold=True)
+            before, self._asked, self._told, self._turns_before = None, set(), {}, 0
+            self._output.line(
+                f"{'Plan' if plan_of(goal) else 'Goal'}: {one_line(goal.title, 300)}", bold=True
+            )
         elif before.pending.draft and not goal.pending.draft:
             self._output.line(restate(goal.spec).replace("\n\n", "\n").partition("\n")[2])
         if calls_for_attention(before, goal):
@@ -74,8 +81,6 @@ class Progress:
                 self._output.line(f"  {one_line(line, 300)}", fg="yellow")
         elif before and before.conversation not in (None, goal.conversation) and goal.last_turn:
             self._output.line("  A new conversation begins, with a hand-over.", dim=True)
-        if before and before.plan and before.plan.current and before.plan.current.restore:
-            self._told = goal.last_turn  # a task that is taken up again brings its old turn
         self.tell_turn(goal)
         tell_tasks(self._output, before, goal)
         if isinstance(goal.status, Waiting) and (before is None or before.status != goal.status):
@@ -103,7 +108,7 @@ class Progress:
         self._output.questions(status)
         if sum(asked["kind"] == "finding" for asked in status["questions"]) > 1:
             self._output.line("  In place of an id, a file or `all` answers several.", dim=True)
-        if goal and goal.last_turn and isinstance(goal.status, Done) and not goal.plan:
+        if goal and goal.last_turn and isinstance(goal.status, Done) and not plan_of(goal):
             for check in goal.last_turn.checks:
                 self._output.line(f"  passed: {one_line(check.command)}")
         if goal and goal.last_turn and (proof := final_proof(goal)):
@@ -136,10 +141,12 @@ class Progress:
         )
 
     def tell_turn(self, goal: Goal) -> None:
-        turn, told, self._told = goal.last_turn, self._told, goal.last_turn
-        if turn is None:
+        # A task's goal is gone once it is done, and the turns of several may end in any order.
+        if (turn := (plan.whole if (plan := plan_of(goal)) else goal).last_turn) is None:
             return
-        same = told is not None and told.number == turn.number
+        told, self._told[turn.number] = self._told.get(turn.number), turn
+        self._told.pop(turn.number - REMEMBERED_TURNS, None)
+        same = told is not None or turn.number <= self._turns_before
         if not same and turn.reply.strip():
             ending = " ".join(turn.reply.split())
             cut = "…" if len(ending) > REPLY_CHARS else ""

@@ -60,10 +60,16 @@ NEW_GOAL = [
 ]
 DRY_RUN = click.Option(["--dry-run"], is_flag=True, help="Print how the goal is read, and run nothing.")
 PLAN = click.Option(["--plan"], type=click.Path(), help="Run a plan's open tasks, each as a goal of its own.")
+JOBS = click.Option(
+    ["--jobs"],
+    type=int,
+    metavar="N",
+    help="Run up to N tasks at once, each in a worktree. It implies --commit.",
+)
 TASK = click.Option(["--task"], metavar="ID", multiple=True, help="Run only this task of the plan. Repeats.")
 FLAGS = {
-    "plan": [TASK, *NEW_GOAL[1:], DRY_RUN],
-    "set": [PLAN, TASK, *NEW_GOAL, DRY_RUN],
+    "plan": [TASK, JOBS, *NEW_GOAL[1:], DRY_RUN],
+    "set": [PLAN, TASK, JOBS, *NEW_GOAL, DRY_RUN],
     "draft": NEW_GOAL,
     "resume": [DETACH, FRESH, AGENT, MODEL, FALLBACK, *LIMITS_AND_APPROVALS],
     "doctor": [AGENT],

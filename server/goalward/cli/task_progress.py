@@ -1,36 +1,40 @@
 """A plan's tasks in a terminal: each as it begins and ends, and all of them at the end."""
 
 from goalward.cli.output import Output
-from goalward.goal.plans.run import TaskState
 from goalward.goal.state import Goal
 from goalward.goal.text import one_line
-from goalward.views.tasks import position, task_line, task_object, task_status
+from goalward.plans.run import PlanRun, TaskState, plan_of, tasks_of
+from goalward.views.tasks import task_line, task_object, task_status
 
 MOST_LISTED = 20
 
 
 def tell_tasks(output: Output, before: Goal | None, goal: Goal) -> None:
-    if goal.plan is None:
-        return
-    was, now = before.plan if before else None, goal.plan.current_task
-    if was and (was.current and was.current.key, was.turns) == (now and now.key, goal.plan.turns):
+    plan, was = plan_of(goal), plan_of(before)
+    if plan is None or (was and was.tasks is plan.tasks and _in_hand(was) == _in_hand(plan)):
         return
     turns = {task.key: (task.turns, task.commit or task.proof) for task in was.tasks} if was else {}
-    for task in goal.plan.tasks if was else ():
+    for task in plan.tasks if was else ():
         if task.status != "pending" and (task.turns, task.commit or task.proof) != turns.get(
             task.key, ((), None)
         ):
             _tell(output, goal, task)
             output.record({"type": "task", **task_object(goal, task)})
-    if now:
-        output.line(f"{position(goal.plan).capitalize()}: {one_line(now.title, 200)}", bold=True)
+    for key in _in_hand(plan):
+        if not (was and was.job(key)) and (place := plan.place(key)) is not None:
+            title = one_line(plan.tasks[place].title, 200)
+            output.line(f"Task {place + 1} of {len(plan.tasks)}: {title}", bold=True)
+
+
+def _in_hand(plan: PlanRun) -> list[int]:
+    return [job.key for job in plan.jobs]
 
 
 def list_tasks(output: Output, goal: Goal | None) -> None:
     """Of a long plan, only the first that are not done."""
-    if goal is None or goal.plan is None:
+    if goal is None:
         return
-    tasks = list(goal.plan.tasks)
+    tasks = list(tasks_of(goal))
     if len(tasks) > MOST_LISTED:
         tasks = [task for task in tasks if task.status not in ("done", "skipped")]
     for task in tasks[:MOST_LISTED]:

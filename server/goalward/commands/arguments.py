@@ -12,6 +12,7 @@ from goalward.goal.state import CHOICES
 
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _GOAL = re.compile(r"(?<!\S)--goal[=\s]\s*([^\s-]\S*)\s*")
+_JOBS = re.compile(r"(?<!\S)--jobs[=\s]\s*(\d{1,9})(?!\S)")
 _TASK = re.compile(r"(?<!\S)--task[=\s]\s*([^\s-]\S*)")
 _NAMED = re.compile(r"""(?<!\S)--(agent|model|fallback)[=\s]\s*(?:"([^"]+)"|'([^']+)'|([^\s"'-]\S*))""")
 
@@ -58,15 +59,17 @@ class PlanArguments:
     file: str
     tasks: tuple[str, ...]
     commit: bool
+    jobs: int | None
 
 
 def plan(text: str) -> PlanArguments:
     """Only a file's name will do, so that "/goal plan the migration" stays a goal."""
-    rest, commit = re.subn(r"(?<!\S)--commit(?!\S)", "", _TASK.sub("", text))
+    rest, commit = re.subn(r"(?<!\S)--commit(?!\S)", "", _JOBS.sub("", _TASK.sub("", text)))
     found = re.fullmatch(r"""(?:"([^"]+)"|'([^']+)'|(\S+\.(?:md|markdown|json|txt)))""", rest.strip(), re.I)
     if found is None:
         raise UsageError
-    return PlanArguments(found[found.lastindex or 0], tuple(_TASK.findall(text)), commit > 0)
+    jobs = next(map(int, reversed(_JOBS.findall(text))), None)
+    return PlanArguments(found[found.lastindex or 0], tuple(_TASK.findall(text)), commit > 0, jobs)
 
 
 def nothing(text: str) -> None:

@@ -17,9 +17,9 @@ from goalward.commands.request import Request, Said
 from goalward.commands.specifying import merged, read_goal_file, require_size, specify
 from goalward.commands.starting import keep_answers, plan_start
 from goalward.goal import events
+from goalward.goal.capabilities import capabilities_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.quantities import format_duration
-from goalward.goal.rules.addressing import addressed
 from goalward.goal.rules.answers import select
 from goalward.goal.rules.conversations import model_for
 from goalward.goal.state import Goal, Paused, Pending, Review
@@ -27,6 +27,8 @@ from goalward.goal.syntax import MAX_GOAL_BYTES
 from goalward.goal.text import listed, one_line
 from goalward.ownership.owner import Owner
 from goalward.ownership.pruning import prune_checkpoints
+from goalward.plans.rules.addressing import addressed
+from goalward.plans.run import plan_of
 from goalward.processes.tree import identify
 from goalward.runner.resources import policy_from
 from goalward.runner.steps import look_for_drift
@@ -50,6 +52,10 @@ async def set_goal(owner: Owner, request: Request) -> Said:
     if not policy.judged and not start.has_checks:
         raise GoalwardError(NEEDS_CHECK, *start.other_ways)
     agent = host.choose_agent(options.agent or settings.agent.command)
+    if options.jobs > 1 and not capabilities_of(agent).opens_conversations:
+        raise GoalwardError(
+            "--jobs needs an agent that Goalward can start once for each task. Name one with --agent."
+        )
     await asyncio.to_thread(check_workspace, folder)
     goal = Goal(
         id=secrets.token_hex(6),
@@ -96,7 +102,7 @@ async def _settle_plan(owner: Owner, request: Request) -> None:
 
 async def apply_edits(owner: Owner, request: Request) -> str:
     goal = owner.require_runner().goal
-    if goal.plan:
+    if plan_of(goal):
         return "A plan needs no `apply`: its saved edits are taken in before each task is ticked or begun."
     if goal.source is None or goal.source_spec is None:
         raise GoalwardError("This goal was not set from a file, so there are no edits to apply.")
@@ -195,7 +201,11 @@ async def wait(owner: Owner, request: Request) -> None:
 
 async def subgoal(owner: Owner, request: Request) -> str:
     runner = owner.require_runner()
-    if (plan := runner.goal.plan) and plan.current is None:
+    if (plan := plan_of(runner.goal)) and plan.in_worktrees and plan.jobs:
+        raise GoalwardError(
+            f"Several tasks run at once. To ask more of one, add a box under it in {plan.name}."
+        )
+    if plan and not plan.jobs:
         raise GoalwardError(f"No task is in hand. To ask for more, add a task to {plan.name}, and resume.")
     subgoals = list(runner.goal.spec.subgoals)
     match arguments.subgoal(request.text):
@@ -225,31 +235,44 @@ async def say(owner: Owner, request: Request) -> str:
     if len(text.encode(errors="replace")) > MAX_GOAL_BYTES:
         raise GoalwardError("The message is over 64 KB. Put it in a file and name the file.")
     runner, event = owner.require_runner(), events.Say(text, request.conversation)
-    tasks = listed([task.id for task in addressed(runner.goal, event)])
-    in_hand = runner.goal.plan and runner.goal.plan.current_task
+    plan = plan_of(runner.goal)
+    waiting, jobs = addressed(plan, event) if plan else ((), ())
+    tasks, in_hand = listed([task.id for task in waiting]), listed([job.id for job in jobs])
     await owner.command(event)
     if isinstance(runner.goal.status, Paused):
         reader = f"Task {tasks}" if tasks else "The agent"
         return f"The goal is paused. {reader} gets your message when you resume."
     if tasks:
-        return f"Task {tasks} goes on with your message{f', after task {in_hand.id}' if in_hand else ''}."
-    return f"The agent gets your message next{f', in task {in_hand.id}' if in_hand else ''}."
+        after = f", after task {plan.in_folder.id}" if plan and plan.in_folder else ""
+        return f"Task {tasks} goes on with your message{after}."
+    return f"The agent gets your message next{f', in task {in_hand}' if in_hand else ''}."
 
 
 async def answer(owner: Owner, request: Request) -> Said:
     runner = owner.require_runner()
     choice, named = arguments.answer(request.text)
+    plan = plan_of(runner.goal)
+    if (
+        plan
+        and runner.goal.running
+        and not runner.goal.questions
+        and any(task.questions for task in plan.tasks)
+    ):
+        raise GoalwardError("That task is set aside. Its questions come back once no other task can run.")
     questions = select(runner.goal, choice, named)
+    asking = runner.asking(questions[0])
     await project.keep_answer(owner, questions, choice)
     in_review = isinstance(runner.goal.status, Review) and runner.goal.work is None
     drift = await look_for_drift(runner.goal, runner.checkpoints) if in_review else None
     if choice == "mine":
-        await runner.checkpoints.use(lambda ledger: ledger.claim(frozenset(questions[0].subject)))
+        await asking.checkpoints.use(lambda ledger: ledger.claim(frozenset(questions[0].subject)))
     event = events.Answer(choice, tuple(question.id for question in questions), drift)
-    report = await rollback.revert(owner, request, questions[0].subject) if choice == "revert" else None
+    report = (
+        await rollback.revert(owner, asking, request, questions[0].subject) if choice == "revert" else None
+    )
     if questions[0].kind == "taken":
-        report = await rollback.give_back(owner, request) if choice == "restore" else None
-        await runner.checkpoints.use(lambda ledger: ledger.forget_taken())
+        report = await rollback.give_back(owner, asking, request) if choice == "restore" else None
+        await asking.checkpoints.use(lambda ledger: ledger.forget_taken())
     try:
         await owner.command(event)
     except GoalwardError as error:

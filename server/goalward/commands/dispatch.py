@@ -18,6 +18,7 @@ from goalward.link.refusals import error_from, refusal_of
 from goalward.ownership import requests
 from goalward.ownership.current import current_goal, stored_goal
 from goalward.ownership.owner import OwnedElsewhereError, Owner
+from goalward.plans.run import stored_id
 from goalward.processes.tree import enclosing_goals, inherits
 from goalward.runner.host import Host
 from goalward.store.codec import decode, encode
@@ -152,7 +153,7 @@ class Dispatcher:
 
     async def refuse_the_supervised(self, folder: Path) -> None:
         store = self._host.store
-        goals = (store.goal(goal_id) for goal_id in await asyncio.to_thread(_enclosing_goals))
+        goals = (store.goal(stored_id(goal_id)) for goal_id in await asyncio.to_thread(_enclosing_goals))
         in_a_chat = await asyncio.to_thread(_started_by_a_chat)
         chat_goal = in_a_chat and (goal := current_goal(store, folder)) and goal.capabilities.lives_in_editor
         if chat_goal or any(goals):

@@ -17,6 +17,7 @@ from goalward.goal.state import Assessment, Done, Goal
 from goalward.goal.text import listed
 from goalward.ownership.owner import Owner
 from goalward.ownership.proven_tree import ProvenTree
+from goalward.plans.run import plan_of, tasks_of
 from goalward.runner.resources import environment_of
 from goalward.views.commit_message import message_of_uncommitted, proof_paragraph
 from goalward.views.findings import finding_line
@@ -44,7 +45,7 @@ class MergeAssessor:
         """The checks are the goal's, those that a plan's tasks passed, and the team's."""
         runner, store = owner.require_runner(), owner.host.store
         goal, state = runner.goal, store.state
-        tasks = goal.plan.tasks if goal.plan else ()
+        tasks = tasks_of(goal)
         ends = {task.turns[-1] for task in tasks if task.status == "done" and task.proof} or {goal.turn_count}
         turns = [turn for turn in store.turns(goal.id) if turn.number in ends]
         team = (await asyncio.to_thread(team_of, state, worktree.workspace, goal.max_turns)).in_force
@@ -78,7 +79,7 @@ class MergeAssessor:
         if self.moved_on or not isinstance(goal.status, Done):
             return
         tip = await asyncio.to_thread(head, worktree.top)
-        claims = goal.last_turn if tip != before and not goal.plan else None
+        claims = goal.last_turn if tip != before and not plan_of(goal) else None
         # Its hooks may have rewritten the work.
         rewritten = await asyncio.to_thread(ProvenTree(self.state).has_moved_on, goal)
         proof = claims.proof if claims and not rewritten else None

@@ -16,6 +16,7 @@ from goalward.goal.messages import Message, Remedy
 from goalward.goal.state import Assessment, Done, Goal
 from goalward.goal.text import counted, cut, listed, one_line
 from goalward.ownership.owner import Owner
+from goalward.plans.run import plan_of
 from goalward.runner.runner import Runner
 from goalward.views.commit_message import message_of_uncommitted
 from goalward.workspace.git.keys import HOLDS_A_KEY
@@ -191,4 +192,4 @@ def _refusal(goal: Goal, worktree: Worktree, unfit: merging.UnfitError) -> Goalw
     by_agent = Remedy("merge_by_agent", f"Merge {source} into this branch with git, and {task}", goal.id)
     steps = f"run `git merge {shlex.quote(source)}` in {worktree.top}, and {task} there.{about}"
     by_hand = Remedy("merge_by_hand", goal=goal.id, detail=steps)
-    return GoalwardError(problem, by_hand) if goal.plan else GoalwardError(problem, by_agent, by_hand)
+    return GoalwardError(problem, by_hand) if plan_of(goal) else GoalwardError(problem, by_agent, by_hand)

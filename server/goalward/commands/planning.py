@@ -8,19 +8,24 @@ from pathlib import Path
 
 from goalward.commands.request import Request
 from goalward.commands.specifying import with_options
+from goalward.config.team import TEAM_FILE
 from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Specified
-from goalward.goal.plans.run import Brief, PlanRun
+from goalward.goal.spec import GoalSpec
+from goalward.goal.state import Goal
 from goalward.goal.suggestions import suggested_paths
 from goalward.goal.text import listed
 from goalward.plans.file.dependencies import circle_among
 from goalward.plans.file.fields import read_fields, slips_in
 from goalward.plans.file.ids import is_within
 from goalward.plans.following import Followed, as_found
+from goalward.plans.run import MAX_JOBS, Brief, PlanRun
 from goalward.plans.schedule import MAX_CONTEXT_CHARS, brief_of, standing
-from goalward.runner.plan_file import read_plan_file
+from goalward.runner.plans.file import read_plan_file
 from goalward.workspace.git.commits import Committer, head_commit
 from goalward.workspace.paths.pattern import relative_path
+from goalward.worktrees.making import require_commit
+from goalward.worktrees.work import uncommitted
 
 MAX_WARNINGS = 10
 MOST_PARTS_NAMED = 8
@@ -29,7 +34,7 @@ MOST_PARTS_NAMED = 8
 @dataclass(frozen=True)
 class Planned:
     specified: Specified  # what the file sets for all tasks
-    run: PlanRun
+    run: PlanRun  # whose whole is yet to be set
     followed: Followed
     briefs: tuple[Brief, ...]  # of the tasks that will run
     warnings: tuple[str, ...]
@@ -47,6 +52,8 @@ class Planned:
 def read_planned(request: Request) -> Planned:
     """Raises GoalwardError if it cannot be run."""
     assert request.source, "a plan comes from a file"
+    if not 1 <= request.options.jobs <= MAX_JOBS:
+        raise GoalwardError(f"--jobs takes a number from 1 to {MAX_JOBS}.")
 
     def exists(path: str) -> bool:
         return os.path.lexists(request.folder / path)
@@ -55,7 +62,8 @@ def read_planned(request: Request) -> Planned:
     name = path or file.name
     followed = as_found(read_plan_file(file, path or str(file)), name)
     plan = followed.plan
-    run = PlanRun(name, plan.title, (), _picked(followed, request.options.tasks), stale=True, resumed=True)
+    unset = Goal("", str(request.folder), GoalSpec(plan.title), 0.0, "")
+    run = PlanRun(unset, name, (), _picked(followed, request.options.tasks), request.options.jobs)
     run = replace(run, tasks=standing(followed, run))
     keys, tasks = [task.key for task in run.tasks if task.status == "pending"], followed.tasks()
     if circle := circle_among([tasks[key] for key in keys]):
@@ -73,7 +81,11 @@ def read_planned(request: Request) -> Planned:
         warnings.append(f"There is no box to tick for task {listed(boxless)}, so only this run records it.")
     if keys and not os.access(file, os.W_OK):
         raise GoalwardError(f"{name} is read-only, so its boxes cannot be ticked.")
-    if request.options.commit and path not in Committer(request.folder).entries(head_commit(request.folder)):
+    if run.in_worktrees:
+        warnings += _about_worktrees(request.folder, name)
+    if (request.options.commit or run.in_worktrees) and path not in Committer(request.folder).entries(
+        head_commit(request.folder)
+    ):
         warnings.append(f"{name} is not committed, so its ticks stay out of the commits.")
     given = set(request.options.checks)
     run = replace(run, file_checks=tuple(check for check in written.checks if check not in given))
@@ -93,6 +105,14 @@ def _not_taken(followed: Followed) -> Iterator[str]:
             f"Of the text outside the tasks, the agent and the judge get {MAX_CONTEXT_CHARS:,} characters, "
             f"and {followed.name} has {len(plan.context):,}. The agent can read the rest in the file."
         )
+
+
+def _about_worktrees(folder: Path, plan: str) -> list[str]:
+    """Raises GoalwardError if none can be made."""
+    require_commit(folder)
+    left = [path for path in uncommitted(folder) if Path(path).name not in (Path(plan).name, TEAM_FILE)]
+    fact = "Tasks that run at once start from the last commit, and do not see your uncommitted changes"
+    return [f"{fact}: {listed(left)}."] if left else []
 
 
 def _picked(followed: Followed, names: Sequence[str]) -> tuple[int, ...]:

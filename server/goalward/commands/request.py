@@ -21,6 +21,7 @@ class RunOptions:
     commit: bool = False
     plan: bool = False  # the request's source is a plan, which is read where it runs
     tasks: tuple[str, ...] = ()  # the ids of those to run; none is all
+    jobs: int = 1  # how many tasks may run at once
     yes: bool = False  # take the checks on offer
     answers: tuple[tuple[str, str], ...] = ()  # given at a terminal: what was on offer, and the choice
     model: str | None = None

@@ -14,6 +14,8 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy
 from goalward.goal.text import counted, listed, on_one_line
 from goalward.ownership.owner import Owner
+from goalward.plans.events import Restored
+from goalward.plans.run import plan_of
 from goalward.runner.authorship import Authorship
 from goalward.runner.resources import environment_of
 from goalward.runner.runner import Runner
@@ -34,7 +36,7 @@ async def rollback(owner: Owner, request: Request) -> Reply:
         require_turn(runner.goal, target)
         if not await runner.checkpoints.use(Ledger.started):
             raise GoalwardError(MISSING)
-    await _between_turns(owner)
+    await _between_turns(owner, runner)
 
     def restore(ledger: Ledger, dry_run: bool) -> Report:
         if target == "undo":
@@ -64,9 +66,9 @@ async def rollback(owner: Owner, request: Request) -> Reply:
     return Reply({}, lines, [{"type": "file", **row} for row in _rows(report)])
 
 
-async def revert(owner: Owner, request: Request, paths: tuple[str, ...]) -> Reply:
-    runner, unsaved = owner.require_runner(), _unsaved(owner, request)
-    await _between_turns(owner)
+async def revert(owner: Owner, runner: Runner, request: Request, paths: tuple[str, ...]) -> Reply:
+    unsaved = _unsaved(owner, request)
+    await _between_turns(owner, runner)
     await runner.checkpoints.look(runner.goal)
     report = await runner.checkpoints.use(lambda ledger: ledger.revert(paths, unsaved=unsaved))
     await _record(runner, events.Reverted, report)
@@ -76,10 +78,10 @@ async def revert(owner: Owner, request: Request, paths: tuple[str, ...]) -> Repl
     return Reply({}, _told(report))
 
 
-async def give_back(owner: Owner, request: Request) -> Reply:
+async def give_back(owner: Owner, runner: Runner, request: Request) -> Reply:
     """The user's uncommitted work that the agent's commands threw away or committed."""
-    runner, unsaved = owner.require_runner(), _unsaved(owner, request)
-    await _between_turns(owner)
+    unsaved = _unsaved(owner, request)
+    await _between_turns(owner, runner)
     await runner.checkpoints.look(runner.goal)
     report, complete = await runner.checkpoints.use(lambda ledger: ledger.give_back(unsaved))
     lines = _told(report, undoable=False) if report.changed or report.left else ()
@@ -100,7 +102,8 @@ async def _record(runner: Runner, kind: type[events.RolledBack], report: Report)
     turns = runner.goal.turn_count
     tasks = await runner.tidy_plan()
     standing = await runner.checkpoints.use(lambda ledger: (ledger.undone(turns), ledger.whole_changes()))
-    runner.post(kind(report.changed, *standing, tasks))
+    event = kind(report.changed, *standing)
+    runner.post(Restored(event, tasks) if plan_of(runner.goal) else event)
 
 
 async def _earlier_ledger(owner: Owner, runner: Runner) -> Ledger | None:
@@ -119,9 +122,9 @@ async def _earlier_ledger(owner: Owner, runner: Runner) -> Ledger | None:
     raise GoalwardError(NOTHING_TO_UNDO)
 
 
-async def _between_turns(owner: Owner) -> None:
+async def _between_turns(owner: Owner, runner: Runner) -> None:
     owner.require_branch(owner.require_runner().goal)
-    await owner.between_turns()
+    await runner.between_turns()
 
 
 def _unsaved(owner: Owner, request: Request) -> set[str]:

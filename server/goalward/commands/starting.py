@@ -13,9 +13,11 @@ from goalward.config.folder_notes import read_notes, update_notes
 from goalward.config.team import TEAM_FILE
 from goalward.goal.events import Specified
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.part import Part
 from goalward.goal.rules.edits import add_question
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
+from goalward.plans.run import as_goal
 from goalward.workspace.git.commits import Committer, head_commit
 from goalward.workspace.own_tests import find_own_tests
 from goalward.worktrees.implied_setup import ImpliedSetup, implied_setup
@@ -46,8 +48,11 @@ class Start:
 
     def begun(self, goal: Goal) -> Goal:
         """A new goal with all that is not in its spec."""
-        run = self.planned.run if self.planned else None
-        return self._asking_trust(replace(goal, plan=run, commit=self.commit, base_commit=self.base_commit))
+        goal = self._asking_trust(replace(goal, commit=self.commit, base_commit=self.base_commit))
+        if self.planned is None:
+            return goal
+        whole = replace(goal, baseline=(), part=Part(apart=self.planned.run.name))
+        return as_goal(replace(self.planned.run, whole=whole))
 
     def _asking_trust(self, goal: Goal) -> Goal:
         return (
@@ -59,7 +64,7 @@ class Start:
 
 def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) -> Start:
     """It changes nothing. Where nobody can answer, what would be a question is a warning."""
-    commit = request.options.commit
+    commit = request.options.commit or request.options.jobs > 1
     if commit:
         Committer(request.folder).require_ready()
     planned = read_planned(request) if request.options.plan else None

@@ -52,7 +52,7 @@ COMMANDS = _commands(
     Command(
         "plan",
         "Run Plan",
-        "FILE [--task ID] [--commit]",
+        "FILE [--task ID] [--commit] [--jobs N]",
         "Run a plan's open tasks, each as a goal of its own.",
         ALWAYS,
         arguments.plan,

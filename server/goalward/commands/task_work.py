@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from goalward.goal.errors import GoalwardError
-from goalward.goal.plans.run import TaskState
 from goalward.goal.state import Goal
 from goalward.goal.text import listed
+from goalward.plans.run import Job, TaskState, plan_of
 
 
 class Work(NamedTuple):
@@ -16,30 +16,35 @@ class Work(NamedTuple):
 
 
 def named_task(goal: Goal, name: str) -> TaskState:
-    if goal.plan is None:
+    if (plan := plan_of(goal)) is None:
         raise GoalwardError("This goal is not a plan, so it has no tasks.")
-    tasks = {task.id.casefold(): task for task in goal.plan.tasks}
+    tasks = {task.id.casefold(): task for task in plan.tasks}
     if task := tasks.get(name.casefold()) or tasks.get(name.strip("#").casefold()):
         return task
-    known = listed([task.id for task in goal.plan.tasks], 20)
-    raise GoalwardError(f"{goal.plan.name} has no task {name}. Its tasks are {known}.")
+    known = listed([task.id for task in plan.tasks], 20)
+    raise GoalwardError(f"{plan.name} has no task {name}. Its tasks are {known}.")
 
 
 def work_of(goal: Goal, turn: int | None = None, task: str | None = None) -> Work:
     """That of one turn, of one task, or with neither, of the whole goal."""
     if task is None:
         return Work(goal.id, (turn,) if turn else None)
-    state, current = named_task(goal, task), goal.plan and goal.plan.current
-    # The turn after the last holds what a cancelled or failed attempt changed.
-    latest = range(current.first_turn, goal.turn_count + 2) if current and current.key == state.key else ()
+    state, job = named_task(goal, task), _job_of(goal, task)
+    # The turn after the last holds what a cancelled or failed attempt changed. A task in a worktree has
+    # changed nothing here until it lands.
+    latest = (*job.turns, goal.turn_count + 1) if job and job.goal.id == goal.id else ()
     return Work(goal.id, (*state.turns, *latest))
 
 
 def chat_of(goal: Goal, task: str | None = None) -> str | None:
     """The latest session on VS Code's Agent Host that the goal, or that task, worked in."""
-    state = named_task(goal, task) if task else None
-    in_hand = state is None or (goal.plan and state is goal.plan.current_task)
-    chats = [chat.conversation for chat in goal.chats if state and chat.task == state.key]
-    if in_hand and goal.conversation and goal.capabilities.adapter == "ahp":
-        chats.append(goal.conversation)
+    key, job = (named_task(goal, task).key, _job_of(goal, task)) if task else (None, None)
+    chats = [chat.conversation for chat in goal.chats if task and chat.task == key]
+    working = job.goal if job else None if task else goal
+    if working and working.conversation and working.capabilities.adapter == "ahp":
+        chats.append(working.conversation)
     return chats[-1].partition(" ")[0] if chats else None
+
+
+def _job_of(goal: Goal, task: str) -> Job | None:
+    return plan.job(named_task(goal, task).key) if (plan := plan_of(goal)) else None

@@ -41,5 +41,10 @@ def update_notes(state: Path, folder: Path, **changes: Any) -> None:
         raise GoalwardError(f"Cannot write {file}: {error.strerror}.") from None
 
 
+def forget_notes(state: Path, folder: Path) -> None:
+    for suffix in (".json", ".lock"):
+        _file(state, folder).with_suffix(suffix).unlink(missing_ok=True)
+
+
 def _file(state: Path, folder: Path) -> Path:
     return state / "projects" / f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:32]}.json"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from goalward.goal.evidence import CheckResult, Finding
+from goalward.goal.part import has_improved
 from goalward.goal.progress import failures_text
 from goalward.goal.proof import Proof, from_checks
 from goalward.goal.spec import GoalSpec
@@ -35,6 +36,7 @@ class Terms:
     runs_checks: bool = True
     baseline: tuple[CheckResult, ...] = ()
     also_guarded: tuple[str, ...] = ()  # checks that are not run, and must not be weakened either
+    shared: tuple[str, ...] = ()  # checks that may go on failing as they did at the start
     outputs: tuple[str, ...] = ()  # files that the checks rewrite on every run
     accepted: tuple[str, ...] = ()  # the keys of the findings that the user has accepted
     questions: tuple[str, ...] = ()  # the kinds of those that are open
@@ -50,7 +52,8 @@ class Terms:
             goal.policy.judged,
             goal.policy.review == "strict",
             baseline=goal.baseline or (),
-            also_guarded=tuple(check.command for check in goal.plan.proven) if goal.plan else (),
+            also_guarded=goal.part.guarded,
+            shared=goal.part.shared,
             outputs=goal.outputs,
             accepted=goal.consent.findings,
             questions=tuple(question.kind for question in goal.questions),
@@ -110,7 +113,7 @@ def conclude(terms: Terms, assessment: Assessment) -> Conclusion:
     verdict, shown, grounds = assessment.verdict, assessment.proof, _grounds(terms, assessment)
     if verdict and verdict.verdict != "done":
         return Conclusion(verdict.verdict, verdict.reason)
-    if unproven := [check for check in assessment.checks if check.outcome != "passed"]:
+    if unproven := [check for check in assessment.checks if not check.is_settled]:
         failure = describe_failure(next((check for check in unproven if check.failed), unproven[0]))
         lead = "The judge said done, but the" if verdict else "The"
         return Conclusion("continue", f"{lead} {failure}." + ("" if verdict else _not_judged(terms)))
@@ -121,7 +124,9 @@ def conclude(terms: Terms, assessment: Assessment) -> Conclusion:
         return Conclusion("continue", f"{NOT_PROVEN} {lacking.facts[0]}")
     if doubts := terms.doubts(assessment.findings):
         return Conclusion("review", f"It would be done, but {doubts} you. {grounds}")
-    failed_before = any(check.failed and check.command in terms.checks for check in terms.baseline)
+    excused = [check for check in assessment.checks if check.excused]
+    left = {check.command for check in excused if not has_improved(check, terms.baseline)}
+    failed_before = any(check.failed and check.command in {*terms.checks} - left for check in terms.baseline)
     flaky = shown if shown and shown.flaky else None
     if not lacking and (verdict or terms.must_prove or (failed_before and assessment.changed and not flaky)):
         return Conclusion("done", grounds)
@@ -129,6 +134,9 @@ def conclude(terms: Terms, assessment: Assessment) -> Conclusion:
         return Conclusion("done", f"Accepted by you. {grounds}")
     if lacking:
         return Conclusion("unproven", f"Proof is required, and cannot be had. {lacking.facts[0]}")
+    if left and not failed_before:
+        failure = f"The {describe_failure(excused[0])}, as it did at the start.{_not_judged(terms)}"
+        return Conclusion("unproven" if assessment.changed else "continue", failure)
     if failed_before and not assessment.changed:
         return Conclusion(
             "unproven", f"Nothing has changed since a check failed, so it may be flaky. {grounds}"
@@ -142,14 +150,17 @@ def looks_finished(assessment: Assessment) -> bool:
     """Whether nothing so far speaks against the goal being met."""
     verdict = assessment.verdict
     said_done = verdict is None or (verdict.verdict == "done" and not verdict.unmet)
-    return said_done and not any(check.failed for check in assessment.checks)
+    return said_done and not any(check.holds_up for check in assessment.checks)
 
 
 def evident_proof(terms: Terms, assessment: Assessment) -> Proof | None:
     """None until every check has passed, and where running them on other trees may tell more."""
     checks = assessment.checks
-    if any(check.outcome != "passed" for check in checks):
+    if not all(check.is_settled for check in checks):
         return None
+    if excused := [check for check in checks if check.excused]:
+        facts = (_left_failing(check, terms.baseline) for check in excused)
+        return Proof("checked", tuple(facts), obstructed=True) if len(excused) == len(checks) else None
     if not checks and terms.changed_nothing:
         return Proof("judged", (_ONLY_WORDS,), obstructed=True)
     were_green = {check.command for check in terms.baseline if check.outcome == "passed"} >= set(terms.checks)
@@ -170,8 +181,16 @@ def open_doubts(goal: Goal) -> str:
 def _grounds(terms: Terms, assessment: Assessment) -> str:
     if assessment.verdict:
         return assessment.verdict.reason
+    if excused := next((check for check in assessment.checks if check.excused), None):
+        return f"{_left_failing(excused, terms.baseline)}{_not_judged(terms)}"
     passing = {0: "No check ran" if terms.spec.checks else "There is no check", 1: "The check passes"}
     return f"{passing.get(len(assessment.checks), 'All checks pass')}.{_not_judged(terms)}"
+
+
+def _left_failing(check: CheckResult, baseline: Sequence[CheckResult]) -> str:
+    before = failures_text([each for each in baseline if each.command == check.command])
+    fewer = f", down from {before}" if has_improved(check, baseline) else ""
+    return f"The {describe_failure(check)}{fewer}, and has no new failure."
 
 
 def _not_judged(terms: Terms) -> str:

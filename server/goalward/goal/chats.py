@@ -11,7 +11,7 @@ def with_chat_noted(goal: Goal) -> Goal:
     """At the end of a turn. Only the Agent Host keeps a conversation that the goal has left."""
     if not goal.conversation or goal.capabilities.adapter != "ahp":
         return goal
-    chat = Chat(goal.conversation, _task_in_hand(goal))
+    chat = Chat(goal.conversation, goal.part.key)
     others = (each for each in goal.chats if each.conversation != chat.conversation)
     return replace(goal, chats=(*others, chat)[-MAX_CHATS:])
 
@@ -27,8 +27,4 @@ def task_of(goal: Goal, conversation: str | None) -> int | None:
 
 def works_in(goal: Goal, conversation: str | None) -> bool:
     """Whether a turn there is the goal's. A plan keeps the last task's chat until the next one opens."""
-    return conversation == goal.conversation and task_of(goal, conversation) in (None, _task_in_hand(goal))
-
-
-def _task_in_hand(goal: Goal) -> int | None:
-    return goal.plan.current.key if goal.plan and goal.plan.current else None
+    return conversation == goal.conversation and task_of(goal, conversation) in (None, goal.part.key)

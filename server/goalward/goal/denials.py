@@ -12,6 +12,7 @@ class Denial:
     request: str  # as in "run `git push`"
     allow: tuple[str, ...] = ()  # the entries that would pass it. With none, only `--approve all` would
     turns: tuple[int, ...] = ()
+    tasks: tuple[str, ...] = ()  # in a plan, the ids of those that asked
 
     @property
     def fact(self) -> str:
@@ -27,7 +28,8 @@ class Denial:
 
 def with_denial(denials: tuple[Denial, ...], denial: Denial, turn: int) -> tuple[Denial, ...]:
     """A request is listed once, and the latest comes last."""
-    before = next((each.turns for each in denials if each.request == denial.request), ())
-    turns = tuple(dict.fromkeys((*before, turn)))[-_MOST_TURNS:]
+    before = next((each for each in denials if each.request == denial.request), Denial(denial.request))
+    turns = tuple(dict.fromkeys((*before.turns, turn)))[-_MOST_TURNS:]
+    tasks = tuple(dict.fromkeys((*before.tasks, *denial.tasks)))
     others = (each for each in denials if each.request != denial.request)
-    return (*others, replace(denial, turns=turns))[-MOST_DENIALS:]
+    return (*others, replace(denial, turns=turns, tasks=tasks))[-MOST_DENIALS:]

@@ -64,26 +64,7 @@ class Confirm:
 
 @dataclass(frozen=True)
 class Deliver:
-    """Commit the work, if that was asked for. A plan's task must still be what was assessed."""
-
-    step_id: int
-
-
-@dataclass(frozen=True)
-class Advance:
-    """Read the plan's file, set its boxes, and find the task to work on."""
-
-    step_id: int
-
-
-@dataclass(frozen=True)
-class SetAside:
-    step_id: int
-
-
-@dataclass(frozen=True)
-class BringBack:
-    """Redo the changes of a task that was set aside."""
+    """Commit the work, if that was asked for, and hand it over if it is part of larger work."""
 
     step_id: int
 
@@ -104,5 +85,4 @@ class Release:
 
 
 Step = Draft | Prepare | RunChecks | Prove | AskJudge | WeighExpectations | Confirm
-PlanStep = Advance | SetAside | BringBack
-Effect = Step | PlanStep | Deliver | Diff | Prompt | Sleep | CancelTurn | Release
+Effect = Step | Deliver | Diff | Prompt | Sleep | CancelTurn | Release

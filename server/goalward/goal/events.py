@@ -21,11 +21,10 @@ from goalward.goal.evidence import (
     Watch,
 )
 from goalward.goal.messages import Message
-from goalward.goal.plans.run import Brief, TaskState
 from goalward.goal.proof import Proof
 from goalward.goal.roster import Member
 from goalward.goal.spec import GoalSpec, Limits
-from goalward.goal.state import Cause, Consent, Policy, Turn, Wait
+from goalward.goal.state import Cause, Consent, Policy, Wait
 
 
 class Event:
@@ -118,7 +117,6 @@ class RolledBack(Event):
     paths: tuple[str, ...]
     undone: tuple[Undone, ...] = ()
     changed: NetChanges | None = None
-    tasks: tuple[TaskState, ...] = ()  # a plan's, as its boxes now stand
 
 
 @dataclass(frozen=True)
@@ -272,44 +270,6 @@ class CommitBroken(Result):
 @dataclass(frozen=True)
 class HookRewrote(Result):
     """What would be committed is no longer what was assessed."""
-
-
-@dataclass(frozen=True)
-class TaskEdited(Result):
-    """The plan no longer asks for what was assessed."""
-
-
-@dataclass(frozen=True)
-class Advanced(Result):
-    """The plan's file as it now reads. Without a `brief`, no task is left that can run."""
-
-    changed: tuple[TaskState, ...]
-    order: tuple[int, ...] | None  # the keys of all tasks, unless they are as before
-    title: str
-    brief: Brief | None
-    base: int = 0
-    head: str | None = None
-    warnings: tuple[str, ...] = ()
-    # The rest is given once no task is left.
-    tree: str = ""
-    checks: tuple[str, ...] = ()  # those for all tasks
-    net: NetChanges | None = None
-    broken: tuple[
-        tuple[int, str], ...
-    ] = ()  # the keys of done tasks, and what is wrong with their checks now
-    failing: CheckResult | None = None  # one of the checks for all tasks
-
-
-@dataclass(frozen=True)
-class TaskSetAside(Result):
-    patch: str | None
-    warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class TaskRestored(Result):
-    turn: Turn | None  # its last
-    left: tuple[str, ...] = ()  # files that could not be put back
 
 
 @dataclass(frozen=True)

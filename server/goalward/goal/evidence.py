@@ -149,6 +149,8 @@ class Tally:
     tests: int = 0  # that failed
     errors: int = 0  # outside tests: a compiler's, a linter's
     fingerprint: str = ""  # equal for runs that fail in the same way
+    # A digest of each failure's name, which stays the same while its message or its line changes.
+    failing: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -163,10 +165,20 @@ class CheckResult:
     problems: tuple[Problem, ...] = ()
     tests_run: int | None = None
     tally: Tally | None = None
+    excused: bool = False  # it fails only as it did at the start, and other work is to mend that
 
     @property
     def failed(self) -> bool:
         return self.outcome not in ("passed", "skipped")
+
+    @property
+    def holds_up(self) -> bool:
+        """Whether it keeps the goal from being done."""
+        return self.failed and not self.excused
+
+    @property
+    def is_settled(self) -> bool:
+        return self.outcome == "passed" or self.excused
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from goalward.goal.evidence import ALTERED_EXPECTATIONS
 from goalward.goal.progress import setback
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
-from goalward.goal.task_briefing import place_in_plan
 from goalward.goal.text import cut, fenced, one_line
 
 MAX_FAILURE_CHARS = 16_000
@@ -31,6 +30,10 @@ PROOF_RULE = (
     "This goal must be proven: unless a check failed at the start, write a test that fails on the old code "
     "and passes on yours. Goalward runs it on both."
 )
+SHARED_RULE = (
+    "These checks failed before you began, and other tasks share them. They need not pass yet: mend the "
+    "failures that belong to this goal, leave the rest, and add none."
+)
 COMMIT_RULE = "Do not commit or push: Goalward commits the work once it is proven."
 # The notes that say that the user has sent the work back begin with these.
 CHANGE_REJECTED = "The user rejected this change."
@@ -42,7 +45,7 @@ def continuation(goal: Goal) -> str:
     return _join(
         _opening(goal),
         restate(goal.spec),
-        *place_in_plan(goal),
+        *_setting(goal),
         *_handover(goal),
         *_missing(goal),
         *_news(goal),
@@ -93,9 +96,9 @@ def _opening(goal: Goal) -> str:
     """The turn, and in a few words why there is one."""
     turn, number = goal.last_turn, goal.turn_count + 1
     if turn is None:
-        asked = goal.spec.objective.partition("\n")[0] if goal.plan else goal.spec.objective
+        asked = goal.spec.objective.partition("\n")[0] if goal.part.name else goal.spec.objective
         return f"Turn {number}. Work toward this goal until it is met: {_in_brief(asked)}"
-    failing = [check for check in turn.checks if check.failed and check.command in goal.spec.checks]
+    failing = [check for check in turn.checks if check.holds_up and check.command in goal.spec.checks]
     if any(note.startswith(CHANGE_REJECTED) for note in goal.notes):
         why = "The user sent a change back: undo it, and fix the cause"
     elif any(note.startswith(RESULT_REJECTED) for note in goal.notes):
@@ -121,6 +124,19 @@ def _in_brief(text: str) -> str:
 def _rules(goal: Goal) -> str:
     more = (PROOF_RULE * goal.must_prove, COMMIT_RULE * goal.commit)
     return " ".join(filter(None, (f"Work only in the folder {goal.folder}.", GROUND_RULES, *more)))
+
+
+def _setting(goal: Goal) -> list[str]:
+    """The larger work that the goal is part of, if any."""
+    part, is_first = goal.part, goal.pending.briefing
+    parts = [*part.told, *(part.told_first if is_first else ())]
+    if failing := [
+        each.command for each in goal.baseline or () if each.failed and each.command in part.shared
+    ]:
+        parts.append(f"{SHARED_RULE}\n" + fenced("\n".join(failing)))
+    if is_first and goal.handover.messages and not goal.last_turn:
+        parts.append("What the user has said so far:\n" + fenced("\n\n".join(goal.handover.messages)))
+    return parts
 
 
 def _handover(goal: Goal) -> list[str]:

@@ -21,7 +21,7 @@ from goalward.goal.evidence import (
 )
 from goalward.goal.handover import Handover
 from goalward.goal.messages import Message, Remedy
-from goalward.goal.plans.run import PlanRun
+from goalward.goal.part import Part
 from goalward.goal.progress import Score
 from goalward.goal.proof import Proof
 from goalward.goal.roster import Member, Roster
@@ -47,7 +47,7 @@ OVERSTEPS: tuple[QuestionKind, ...] = ("violation", "taken")
 
 Stage = Literal["checks", "proof", "judge", "slow_checks", "expectations", "confirm", "deliver"]
 # The proof needs every check to have passed, so with slow checks it comes after the judge.
-# `deliver` is added once the work is found done, if it is to be committed or is a plan's task.
+# `deliver` is added once the work is found done, if it is to be committed or handed over.
 STAGES: tuple[Stage, ...] = ("checks", "proof", "judge", "slow_checks", "proof", "expectations", "confirm")
 
 # The choices for each kind of question, with the labels that menus show.
@@ -149,7 +149,6 @@ class Question:
     subject: tuple[str, ...] = ()
     path: str | None = None
     line: int | None = None
-    task: int | None = None  # the key of the task that it is about, if that is set aside
     only_changes: bool = False  # the finding alters an expectation, which a goal may well ask for
 
     @property
@@ -326,7 +325,6 @@ class BeforeRollback:
     scores: tuple[Score, ...]
     handover: Handover
     undone: tuple[Undone, ...]
-    plan: PlanRun | None = None
 
 
 @dataclass(frozen=True)
@@ -381,21 +379,18 @@ class Goal:
     changed: NetChanges | None = None  # None until a turn is diffed
     undone: tuple[Undone, ...] = ()
     before_rollback: BeforeRollback | None = None  # until the next turn ends
-    plan: PlanRun | None = None
-    held: tuple[Question, ...] = ()  # about tasks that are set aside, until no other can run
+    part: Part = Part()
     commit: bool = False  # work that is done is committed
     base_commit: str | None = None
     commits: tuple[Commit, ...] = ()
 
     @property
     def title(self) -> str:
-        """A plan keeps its name from task to task."""
-        return self.plan.title if self.plan else self.spec.objective
+        return self.spec.objective
 
     @property
     def max_turns(self) -> int:
-        own = self.plan.current.limits.max_turns if self.plan and self.plan.current else None
-        return own or self.spec.limits.max_turns or self.policy.max_turns
+        return self.spec.limits.max_turns or self.policy.max_turns
 
     @property
     def must_prove(self) -> bool:
@@ -404,7 +399,7 @@ class Goal:
     @property
     def turn_count(self) -> int:
         """Over the goal's whole life."""
-        return max(self.last_turn.number if self.last_turn else 0, self.plan.turns if self.plan else 0)
+        return max(self.last_turn.number if self.last_turn else 0, self.part.turns_before)
 
     @property
     def turn_limit(self) -> int:
@@ -427,7 +422,7 @@ class Goal:
     @property
     def working_model(self) -> str | None:
         """A task's own model is meant for the first agent."""
-        own = self.plan.current.model if self.plan and self.plan.current else None
+        own = self.part.model
         if own is None or self.roster.members[:1] not in ((), (self.working_member,)):
             return self.model
         return None if own == DEFAULT_MODEL else own

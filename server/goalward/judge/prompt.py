@@ -42,6 +42,10 @@ agent exactly what is missing. For blocked, say what the user must do.
 - For wait, add one of "wait_on_pid" (a listed pid), "wait_on_session" (a listed watch id) or \
 "wait_for_seconds" (a number)."""
 
+_EXCUSED = (
+    "NO NEW FAILURE. Other tasks share this check, and what still fails did so before this goal began. "
+    "It does not count as a failing check, unless this goal asks to mend one of those failures."
+)
 _CONTEXT_CHARS = 3000
 _SKIPPED = (
     "NOT RUN YET. It is slow, so it runs only once you answer done, and the goal ends only if it then "
@@ -191,6 +195,7 @@ def _outcome(check: CheckResult) -> str:
         "not_started": "FAILED: it could not start.",
         "skipped": _SKIPPED,
     }[check.outcome]
+    outcome = _EXCUSED if check.excused else outcome
     return outcome if check.tests_run is None else f"{outcome} It ran {counted(check.tests_run, 'test')}."
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from goalward.goal.errors import GoalwardError
-from goalward.goal.plans.run import TaskState
 from goalward.goal.state import Cleared, Goal
 from goalward.goal.text import counted, one_line
 from goalward.lsp.actions import command
@@ -16,6 +15,7 @@ from goalward.lsp.controls import Control, goal_controls
 from goalward.lsp.documents import Document
 from goalward.plans.file.model import Plan
 from goalward.plans.file.reading import read_plan
+from goalward.plans.run import TaskState, plan_of, tasks_of
 from goalward.plans.schedule import MAX_TITLE_CHARS
 from goalward.views.status import progress_text
 from goalward.views.tasks import task_standing
@@ -30,7 +30,7 @@ _EDITORS_OWN = (".vscode", ".zed")  # their tasks.json is another thing
 
 
 def is_run_from(path: Path, goal: Goal | None) -> bool:
-    return bool(goal and goal.plan and goal.source == str(path) and not isinstance(goal.status, Cleared))
+    return bool(goal and plan_of(goal) and goal.source == str(path) and not isinstance(goal.status, Cleared))
 
 
 def looks_like_a_plan(path: Path) -> bool:
@@ -91,7 +91,7 @@ def _controls(plan: Plan, document: Document, goal: Goal | None, folder_uri: str
 def _by_title(goal: Goal | None) -> dict[str, deque[TaskState]]:
     """The buffer may be ahead of the run, so a line that has been edited gets no state."""
     states: dict[str, deque[TaskState]] = defaultdict(deque)
-    for task in goal.plan.tasks if goal and goal.plan else ():
+    for task in tasks_of(goal):
         states[task.title].append(task)
     return states
 
@@ -99,6 +99,6 @@ def _by_title(goal: Goal | None) -> dict[str, deque[TaskState]]:
 def _state(goal: Goal, task: TaskState, *, ticked: bool) -> str:
     if task.status == "skipped" or (task.status == "done" and not (task.proof and (ticked or goal.running))):
         return ""
-    if goal.running and goal.plan and task is goal.plan.current_task:
+    if goal.running and (run := plan_of(goal)) and run.in_folder and run.job(task.key):
         return f"{task_standing(goal, task)} · {progress_text(goal, brief=True).partition(', ')[2]}"
     return task_standing(goal, task)

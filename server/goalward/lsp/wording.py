@@ -7,6 +7,7 @@ from goalward.commands.table import COMMANDS
 from goalward.goal.messages import Message
 from goalward.goal.rules.findings import place_of
 from goalward.goal.state import Goal
+from goalward.plans.run import plan_of, tasks_of
 from goalward.views.findings import question_text
 from goalward.views.headline import WRITE_A_TEST, lacks_a_test, result
 from goalward.views.notes import current_notes
@@ -40,7 +41,7 @@ def worded_status(status: dict[str, Any], goal: Goal | None) -> dict[str, Any]:
             for described, asked in zip(status["questions"], goal.questions if goal else (), strict=True)
         ],
         "trend": trend_text(goal) if goal else "",
-        "position": position(goal.plan) if goal and goal.plan else "",
+        "position": position(plan) if (plan := plan_of(goal)) else "",
         "tasks": _tasks(goal) if goal else [],
         "applies": [name for name, command in COMMANDS.items() if status["status"] in command.applies],
     }
@@ -55,15 +56,15 @@ def _own_button(goal: Goal) -> Button | None:
 
 
 def _tasks(goal: Goal) -> list[dict[str, Any]]:
-    tasks, current = (goal.plan.tasks, goal.plan.current_task) if goal.plan else ((), None)
+    plan = plan_of(goal)
     return [
         {
             **task_object(goal, task),
             "note": task_standing(goal, task).partition(" ")[2],
             "proof": task.proof,
-            "begun": bool(task.turns) or task is current,
+            "begun": bool(task.turns or (plan and plan.job(task.key))),
         }
-        for task in tasks
+        for task in tasks_of(goal)
     ]
 
 

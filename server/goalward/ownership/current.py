@@ -6,6 +6,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Cleared, Goal
 from goalward.ownership.locks import FolderLock
 from goalward.ownership.requests import stored_requests
+from goalward.plans.run import plan_of
 from goalward.store.goals import GoalStore
 from goalward.workspace.git.branch import branches, current_branch
 from goalward.worktrees.records import Worktree
@@ -54,9 +55,12 @@ def as_it_reads(store: GoalStore, goal: Goal) -> Goal:
     if not (requests or unowned):
         return goal
     from goalward.goal.rules.controls import as_interrupted, as_requested
+    from goalward.plans import rules
 
-    # Its owner may have finished it since it was read.
-    goal = as_requested(store.goal(goal.id) or goal, requests)
+    goal = store.goal(goal.id) or goal  # its owner may have finished it since it was read
+    if plan := plan_of(goal):
+        return rules.as_it_reads(plan, requests, unowned=unowned)
+    goal = as_requested(goal, requests)
     return as_interrupted(goal) if unowned else goal
 
 

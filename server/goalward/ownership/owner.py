@@ -11,7 +11,6 @@ from pathlib import Path
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Remedy
-from goalward.goal.rules import apply
 from goalward.goal.rules.controls import INTERRUPTED
 from goalward.goal.rules.conversations import leaves_conversation, switched
 from goalward.goal.state import Active, Goal, Waiting
@@ -22,7 +21,9 @@ from goalward.ownership.locks import FolderLock
 from goalward.ownership.pruning import prune_checkpoints
 from goalward.ownership.recovery import recover
 from goalward.ownership.requests import drop_requests, take_requests
+from goalward.plans.rules import apply
 from goalward.runner.host import Host
+from goalward.runner.plans.runner import runner_for
 from goalward.runner.runner import Runner
 from goalward.workspace.git.branch import branches, current_branch
 
@@ -155,15 +156,12 @@ class Owner:
         return self.runner
 
     async def wind_down(self) -> None:
-        """Waits for a turn that is being cancelled or diffed."""
         if self.runner:
-            await self.runner.until(lambda goal: not _ending(goal))
+            await self.runner.wind_down()
 
     async def between_turns(self) -> Runner | None:
-        """Waits for a turn that is ending, and refuses one that is running."""
-        await self.wind_down()
-        if self.runner and self.runner.goal.in_turn:
-            raise GoalwardError("A turn is running.", Remedy("stop_first"))
+        if self.runner:
+            await self.runner.between_turns()
         return self.runner
 
     def require_runner(self) -> Runner:
@@ -237,7 +235,7 @@ class Owner:
                 self.runner.post(events.BranchChanged(current))
 
     def _runner_for(self, goal: Goal) -> Runner:
-        return Runner(self.host, goal, self)
+        return runner_for(self.host, goal, self)
 
     @property
     def death_stamp(self) -> Path:
@@ -286,7 +284,3 @@ def _would_run(goal: Goal, event: events.Event) -> bool:
     after, _ = apply(goal, event, time.time())
     starts = isinstance(after.status, Active) and not isinstance(goal.status, Active | Waiting)
     return starts or isinstance(event, events.Resume)
-
-
-def _ending(goal: Goal) -> bool:
-    return goal.work is not None and (goal.work.cancelling or goal.work.phase == "diffing")

@@ -8,6 +8,7 @@ from pathlib import Path
 from goalward.checkpoints.pruning import prune
 from goalward.goal.errors import GoalwardError
 from goalward.ownership.current import is_merged
+from goalward.plans.run import plan_of
 from goalward.runner.host import Host
 from goalward.store.goals import GoalStore
 from goalward.worktrees.records import all_worktrees
@@ -30,4 +31,5 @@ def _still_needed(store: GoalStore) -> set[str]:
     for worktree in all_worktrees(store.state):
         there = store.history(worktree.folder)
         goals += [] if all(is_merged(goal, worktree) for goal in there) else there
-    return {goal.id for goal in goals}
+    plans = filter(None, map(plan_of, goals))
+    return {goal.id for goal in (*goals, *(job.goal for plan in plans for job in plan.jobs))}

@@ -1,4 +1,4 @@
-"""A plan's file through its edits. The user's hold. The agent's can add a task, and no more."""
+"""A plan's file through its edits. The user's take effect, and the agent's change no task."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from goalward.plans.file.matching import matched
 from goalward.plans.file.model import Item, Plan, Task
 from goalward.plans.file.reading import NoTasksError, read_plan
 
-# An `unknown` edit was made during a turn, and no tool call named the file. It holds, but for its ticks.
+# An `unknown` edit was made during a turn, and by no call that is known. It holds, but for its ticks.
 Editor = Literal["user", "unknown", "agent", "rollback", "goalward"]
 
 
@@ -120,21 +120,16 @@ def edited(before: Followed, content: bytes, by: Editor) -> tuple[Followed, list
     for at, item in enumerate(new.items):
         if at in pairs:
             known.append(_carried(was[pairs[at]], items[pairs[at]], item, by))
-            if known[-1].asked and not was[pairs[at]].asked and not items[pairs[at]].ticked:
-                news.append(f"The agent reworded task {item.task.id}. It is held to what it said before.")
         else:
             known.append(_added(next_key, item, by))
             next_key += 1
-            news += [f"The agent added task {item.task.id} to {before.name}."] * (by == "agent")
     removed, kept = [], set(pairs.values())
     for at, item in enumerate(items):
         if at in kept or (item.ticked and was[at].box_by in ("user", "goalward")):
             continue
         if by == "agent" or at >= len(old.items):
             removed.append(replace(was[at], asked=was[at].asked or item.task))
-        if by == "agent" and at < len(old.items):
-            news.append(f"The agent took “{item.task.title}” out of {before.name}. It is run all the same.")
-        elif by == "unknown" and at < len(old.items):
+        if by == "unknown" and at < len(old.items):
             news.append(f"“{item.task.title}” was taken out of {before.name} during a turn, and is dropped.")
     seen = {(part.title, part.holds) for part in old.left_out}
     if by != "agent" and (parts := [p for p in new.left_out if p.holds and (p.title, p.holds) not in seen]):

@@ -1,15 +1,16 @@
-"""Where each task stands, given the file and the run so far, and which one is next."""
+"""Where each task stands, given the file and the run so far, and which are next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
-from goalward.goal.plans.run import Brief, PlanRun, TaskState
 from goalward.goal.syntax.reading import Exists
 from goalward.goal.text import cut, listed, one_line
 from goalward.plans.file.fields import read_fields
 from goalward.plans.file.model import Item, Task
 from goalward.plans.file.task_model import take_model
 from goalward.plans.following import Followed, Known
+from goalward.plans.run import Brief, PlanRun, TaskState
 
 MAX_CONTEXT_CHARS = 12_000
 MAX_TASK_CHARS = 48_000
@@ -82,21 +83,22 @@ def _has_open_group(item: Item) -> bool:
     return not all(group.ticked for group in item.groups)
 
 
-def next_task(
-    tasks: Mapping[int, Task], states: Sequence[TaskState]
-) -> tuple[int | None, tuple[TaskState, ...]]:
-    """Its key. If none can run, each that is still pending says what it waits for."""
+def next_tasks(
+    tasks: Mapping[int, Task], states: Sequence[TaskState], in_hand: Collection[int], most: int
+) -> tuple[list[int], tuple[TaskState, ...]]:
+    """Their keys. If none can run and none is in hand, each that is still pending says what it waits for."""
     unmet = {tasks[state.key].id: state for state in states if state.status not in ("done", "skipped")}
-    pending = [state for state in states if state.status == "pending"]
-    for state in sorted(pending, key=lambda state: (not state.accepted, tasks[state.key].priority)):
-        if not any(name in unmet for name in tasks[state.key].needs):
-            return state.key, tuple(states)
+    pending = [state for state in states if state.status == "pending" and state.key not in in_hand]
+    pending.sort(key=lambda state: (not state.accepted, tasks[state.key].priority))
+    ready = (state.key for state in pending if not any(name in unmet for name in tasks[state.key].needs))
+    if (keys := list(islice(ready, most))) or in_hand:
+        return keys, tuple(states)
 
     def waiting(state: TaskState) -> TaskState:
         names = [unmet[name].id for name in tasks[state.key].needs if name in unmet]
         return replace(state, reason=f"It waits for task {listed(names)}.")
 
-    return None, tuple(waiting(state) if state.status == "pending" else state for state in states)
+    return [], tuple(waiting(state) if state.status == "pending" else state for state in states)
 
 
 def brief_of(followed: Followed, key: int, exists: Exists) -> Brief:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Collection, Coroutine, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -43,10 +43,9 @@ def violations(goal: Goal, ledger: TaskLedger) -> tuple[str, ...]:
 
 def is_protected(goal: Goal, path: str) -> bool:
     excluded = tuple(pattern for pattern in goal.spec.enforced if pattern.startswith("!"))
-    is_plan = goal.plan is not None and path == goal.plan.name
     return (
         bool(excluded)
-        and not is_plan
+        and path != goal.part.apart
         and not _boundary(goal.folder, excluded, goal.consent.paths).permits(path)
     )
 
@@ -58,7 +57,7 @@ def _boundary(folder: str, patterns: tuple[str, ...], allowed: tuple[str, ...]) 
 
 def is_work(goal: Goal, file: FileChange) -> bool:
     """What a check wrote is not, and nor is a tick in the plan."""
-    return file.author != "check" and not (goal.plan and file.path == goal.plan.name)
+    return file.author != "check" and file.path != goal.part.apart
 
 
 class Checkpoints:
@@ -66,7 +65,7 @@ class Checkpoints:
 
     def __init__(self, state: Path, goal: Goal, stamp: Path) -> None:
         self._ledger = TaskLedger(state, Path(goal.folder), goal.id)
-        self._ledger.measure_from(goal.plan.base if goal.plan else 0)
+        self._ledger.measure_from(goal.part.step)
         self._ledger.in_worktree = worktree_at(state, Path(goal.folder)) is not None
         self._stamp = stamp
         self._thread = ThreadPoolExecutor(1, "checkpoints")
@@ -174,6 +173,21 @@ class Checkpoints:
             return self._snapshot(goal, period if running else self._at_rest(goal))
 
         return self.use(job)
+
+    def take_in(
+        self, goal: Goal, act: Callable[[], None], paths: Collection[str], turn: int
+    ) -> "asyncio.Future[None]":
+        """`act` brings the agent's work on these files from elsewhere. Nothing can come between the two."""
+
+        def job(ledger: TaskLedger) -> None:
+            act()
+            self._snapshot(goal, self._at_rest(goal))
+            ledger.adopt(paths, turn)
+
+        return self.use(job)
+
+    def patch_file(self, name: str) -> Path:
+        return self._ledger.patch_file(name)
 
     @property
     def used(self) -> bool:

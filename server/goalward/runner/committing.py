@@ -4,7 +4,7 @@ import asyncio
 import re
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from goalward.assess.delivery import Candidate, Delivery, assess_commit
@@ -87,9 +87,7 @@ class Commit:
     async def _assessed(self, staging: Staging, tree: str) -> Delivery:
         goal, turn = self.goal, self.goal.last_turn
         assert turn, "only an assessed turn is committed"
-        turns = self.resources.store.turns(
-            goal.id, goal.plan.current.first_turn if goal.plan and goal.plan.current else 1
-        )
+        turns = self.resources.store.turns(goal.id, goal.part.turns_before + 1)
         calls = [call for each in turns for call in each.tool_calls]
         redirected = (path for call in calls for path in _REDIRECT.findall(call.command or ""))
         named = Mentions(Path(goal.folder), calls).edited | workspace_paths(Path(goal.folder), redirected)
@@ -103,7 +101,10 @@ class Commit:
             named,
             apart=self.tick[:1] if self.tick else (),
         )
-        return await assess_commit(inquiry_of(goal, self.resources, self.checkpoints), candidate)
+        excused = {check.command for check in turn.checks if check.excused}
+        spec = replace(goal.spec, checks=tuple(each for each in goal.spec.checks if each not in excused))
+        inquiry = inquiry_of(replace(goal, spec=spec), self.resources, self.checkpoints)
+        return await assess_commit(inquiry, candidate)
 
     def _closed(self, ledger: TaskLedger, code: int | None) -> list[str]:
         if code is None:
@@ -126,7 +127,7 @@ class Commit:
         goal, folder = self.goal, Path(self.goal.folder)
         committer = Committer(folder)
         committer.require_nothing_unfinished()
-        began_at = goal.plan.current.head if goal.plan and goal.plan.current else goal.base_commit
+        began_at = goal.base_commit
         staging = Staging(committer, ledger.objects, head_commit(folder), began_at, self.resources.secrets)
         tree = self._fill(ledger, staging)
         is_new = tree != committer.parent_and_tree(staging.head)[1] if staging.head else bool(staging.paths)

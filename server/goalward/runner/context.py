@@ -5,6 +5,7 @@ from typing import Protocol
 
 from goalward.goal.events import Event
 from goalward.goal.state import Goal
+from goalward.ports import Activity
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.editor_edits import EditorEdits
 from goalward.runner.host import Host
@@ -21,6 +22,9 @@ class RunContext(Protocol):
     def resources(self) -> RunResources: ...
 
     @property
+    def own_goal(self) -> Goal: ...
+
+    @property
     def secrets(self) -> tuple[str, ...]: ...
 
     def post(self, event: Event) -> None:
@@ -30,6 +34,8 @@ class RunContext(Protocol):
 
     async def begin_attempt(self, *, announced: bool) -> None:
         """Takes the snapshot that a turn's changes are measured from."""
+
+    def show(self, activity: Activity) -> None: ...
 
     def still_here(self) -> None:
         """Records that the run has lasted until now."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from goalward.goal import events
 from goalward.goal.quantities import format_duration
-from goalward.goal.rules.limits import task_time_limit, time_limit
+from goalward.goal.rules.limits import time_limit
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.runner.context import RunContext
 from goalward.workspace.git.branch import branches, current_branch
@@ -75,17 +75,14 @@ class Interruptions:
 
     def _mind_the_time(self) -> None:
         runner = self._runner
-        goal, patience = runner.goal, runner.resources.settings.goals.turn_timeout
-        longest = goal.spec.limits.max_time
+        goal, patience = runner.own_goal, runner.resources.settings.goals.turn_timeout
         if not self._stoppable():
             return
         # A turn that has ended is assessed in full, because `done` beats a limit.
         assessing = isinstance(goal.status, Active) and goal.assessment is not None and not goal.in_turn
         assessing = assessing or bool(goal.work and goal.work.asks_claim)
-        if longest and goal.time_used_at(time.time()) >= longest and not assessing:
+        if (longest := _time_spent(runner.goal) or _time_spent(goal)) and not assessing:
             runner.post(events.Stop("time", time_limit(longest).reason))
-        elif (own := _task_time_spent(goal)) and not assessing:
-            runner.post(events.Stop("time", task_time_limit(own).reason))
         elif goal.waits_for_user:
             self._last_activity = time.monotonic()
         elif goal.work and goal.work.cancelling:
@@ -99,10 +96,7 @@ class Interruptions:
         return uncancelled_turn or isinstance(goal.status, Active | Waiting)
 
 
-def _task_time_spent(goal: Goal) -> float | None:
-    """The limit that a plan's task has set for itself, once it is reached."""
-    task = goal.plan.current if goal.plan else None
-    if task is None or task.ending or not task.limits.max_time:
-        return None
-    spent = goal.time_used_at(time.time()) - task.time_used >= task.limits.max_time
-    return task.limits.max_time if spent else None
+def _time_spent(goal: Goal) -> float | None:
+    """Its limit, once that is reached."""
+    longest = goal.spec.limits.max_time
+    return longest if longest and goal.time_used_at(time.time()) >= longest else None

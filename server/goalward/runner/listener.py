@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from pathlib import Path
 
 from goalward.checkpoints.ledger import Ledger
 from goalward.goal import events
@@ -44,8 +43,7 @@ class Listener:
             self._interruptions.agent_runs(activity.text)
             self._runner.checkpoints.watch.glance()
         if activity.text:
-            runner = self._runner
-            runner.host.activity(Path(runner.goal.folder), scrubbed(activity, runner.secrets))
+            self._runner.show(activity)
 
     def needs_user(self, reason: str | None) -> None:
         self._interruptions.heard()

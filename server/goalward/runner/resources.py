@@ -78,8 +78,7 @@ class RunResources:
         same = wanted == self._runs_on
         if same and not fresh:
             return
-        task = goal.plan.current if goal.plan else None
-        begins_task = task is not None and goal.turn_count < task.first_turn  # else the agent may be unwell
+        begins_task = goal.part.name and goal.turn_count == goal.part.turns_before  # else it may be unwell
         if same and begins_task and isinstance(self.agent, Renewable) and await self.agent.begin_again():
             return
         await self.agent.close()

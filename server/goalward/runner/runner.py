@@ -4,7 +4,7 @@ import asyncio
 import functools
 import logging
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,13 +14,13 @@ from goalward.checkpoints.hooks import mend_after_hooks
 from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ProcessId, ToolCall
-from goalward.goal.messages import Message
-from goalward.goal.plans.run import TaskState
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.rules import apply
-from goalward.goal.state import Active, Goal, Wait, Waiting
+from goalward.goal.state import Active, Goal, Question, Wait, Waiting
 from goalward.goal.transitions import IllegalMoveError, can_move, move
 from goalward.link.endpoint import Endpoint
-from goalward.ports import RateLimited
+from goalward.plans.run import TaskState
+from goalward.ports import Activity, RateLimited
 from goalward.processes.reaper import Reaper
 from goalward.processes.redaction import scrubbed
 from goalward.processes.tree import sweep
@@ -33,8 +33,6 @@ from goalward.runner.elsewhere import changed_elsewhere
 from goalward.runner.host import Host
 from goalward.runner.interruptions import Interruptions
 from goalward.runner.listener import Listener
-from goalward.runner.plan_file import PlanFile
-from goalward.runner.plan_steps import PlanSteps
 from goalward.runner.resources import RunResources, policy_from
 from goalward.runner.steps import StepInputs, perform
 from goalward.runner.tools import call_tool
@@ -74,7 +72,6 @@ class Runner:
         self.not_being_replaced.set()
         self.failure: GoalwardError | None = None  # why the goal could not be stored
         self._ownership = ownership
-        self._plan_file = PlanFile(goal) if goal.plan else None
         self._turn_began = time.time()
         self._resources: RunResources | None = None
         self._tools: Endpoint | None = None
@@ -89,6 +86,15 @@ class Runner:
     def resources(self) -> RunResources:
         assert self._resources, "only a goal whose agent has started becomes active"
         return self._resources
+
+    @property
+    def own_goal(self) -> Goal:
+        """The one that this runner's agent works on, which for a plan is one of several."""
+        return self.goal
+
+    def asking(self, question: Question) -> "Runner":
+        """The runner with the checkpoints that the question is about."""
+        return self
 
     @property
     def agent_started(self) -> bool:
@@ -122,12 +128,15 @@ class Runner:
     def still_here(self) -> None:
         self.checkpoints.pulse()
 
+    def show(self, activity: Activity) -> None:
+        self.host.activity(Path(self.goal.folder), scrubbed(activity, self.secrets))
+
     def _apply(self, event: events.Event) -> None:
         if self._closed:
             return
         before = self.goal
         try:
-            self.goal, todo = apply(before, scrubbed(event, self.secrets), time.time())
+            self.goal, todo = self._next(scrubbed(event, self.secrets), time.time())
         except IllegalMoveError as error:  # the event is lost, so the goal could stay active with no work
             self._abandon(before, GoalwardError(_explain(error)))
             return
@@ -138,6 +147,13 @@ class Runner:
         except GoalwardError as error:
             self._abandon(before, error)
             return
+        self._act(todo)
+
+    def _next(self, event: events.Event, now: float) -> tuple[Goal, Sequence[Any]]:
+        return apply(self.goal, event, now)
+
+    def _act(self, todo: Sequence[Any]) -> None:
+        """On a goal that has changed, and is stored."""
         self._moved.set()
         self._moved.clear()
         if self._reaper:
@@ -151,6 +167,18 @@ class Runner:
     async def until(self, condition: Callable[[Goal], bool]) -> None:
         while not (condition(self.goal) or self._closed):
             await self._moved.wait()
+
+    async def wind_down(self) -> None:
+        """Waits for a turn that is being cancelled or diffed."""
+        await self.until(
+            lambda goal: not (goal.work and (goal.work.cancelling or goal.work.phase == "diffing"))
+        )
+
+    async def between_turns(self) -> None:
+        """Waits for a turn that is ending, and refuses one that is running."""
+        await self.wind_down()
+        if self.goal.in_turn:
+            raise GoalwardError("A turn is running.", Remedy("stop_first"))
 
     async def guard_processes(self) -> None:
         """From here on, the goal's processes end with this one. Any that a dead owner left end now."""
@@ -203,24 +231,18 @@ class Runner:
             self.post(events.Warned(NOBODY_TO_ASK, unattended))
 
     async def begin_attempt(self, *, announced: bool) -> None:
-        if self.goal.work and self.goal.in_turn:
-            self._turn_began = self.goal.work.started_at
-            snapshot = self.checkpoints.begin_turn(self.goal, announced=announced)
-            noted = [self.checkpoints.use(self._plan_file.turn_begins)] if self._plan_file else []
-            await asyncio.gather(snapshot, *noted, self.interruptions.note_branches())
+        if (goal := self.own_goal).work and goal.in_turn:
+            self._turn_began = goal.work.started_at
+            snapshot = self.checkpoints.begin_turn(goal, announced=announced)
+            await asyncio.gather(snapshot, self.interruptions.note_branches())
 
     async def tidy_plan(self) -> tuple[TaskState, ...]:
         """Makes the boxes of a plan that stands still say what is done, and gives its tasks."""
-        goal, file, ran = self.goal, self._plan_file, self.agent_started
-        with suppress(GoalwardError):  # it is reported when the plan goes on
-            if file and self.checkpoints.used:
-                await self.checkpoints.look(goal)
-                return await self.checkpoints.use(lambda ledger: file.tidy(ledger, goal, just_ran=ran))
         return ()
 
     async def close(self) -> None:
         """Ends everything but an awaited process, so that the next owner can take up the wait."""
-        await self._outwait_hooks()
+        await self.outwait_hooks()
         self._closed = True
         self._moved.set()
         await asyncio.sleep(0)  # lets a release that was just asked for go out
@@ -239,7 +261,7 @@ class Runner:
             await self.tidy_plan()
         await self.checkpoints.close(self.goal, job_goes_on=self._awaited() is not None)
 
-    async def _outwait_hooks(self) -> None:
+    async def outwait_hooks(self) -> None:
         """A cancelled commit's hooks get time to clean up. Until then, the user's work may be missing."""
         if (task := self._committing) and task.cancelling() and not task.done():
             await asyncio.wait([task])
@@ -274,22 +296,21 @@ class Runner:
                 if self._resources:
                     self._spawn(self._resources.agent.release())
             case _:
-                work = self._step(effect.step_id, functools.partial(self._perform, effect, self.goal))
+                work = self._step(effect.step_id, functools.partial(self._after_hooks, effect, self.goal))
                 self._spawn(work, lambda goal: goal.awaits(effect.step_id))
 
-    async def _perform(
-        self, step: effects.Step | effects.PlanStep | effects.Deliver, goal: Goal
-    ) -> events.Result:
-        resources, checkpoints, file = self.resources, self.checkpoints, self._plan_file
-        await self._outwait_hooks()
+    async def _after_hooks(self, step: Any, goal: Goal) -> events.Result:
+        await self.outwait_hooks()
         if goal.commit and isinstance(step, effects.Deliver):
             self._committing = asyncio.current_task()
-        if isinstance(step, effects.Step):
-            given = StepInputs(goal, resources, checkpoints, lambda usage: self.post(events.Spent(usage)))
-            return await perform(step, given)
-        if file is None:
+        return await self._perform(step, goal)
+
+    async def _perform(self, step: effects.Step | effects.Deliver, goal: Goal) -> events.Result:
+        resources, checkpoints = self.resources, self.checkpoints
+        if isinstance(step, effects.Deliver):
             return await Commit(step.step_id, goal, resources, checkpoints, self._warn, None).make()
-        return await PlanSteps(goal, resources, checkpoints, self.host, file, self._warn).perform(step)
+        given = StepInputs(goal, resources, checkpoints, lambda usage: self.post(events.Spent(usage)))
+        return await perform(step, given)
 
     async def _has_jobs(self) -> bool:
         return bool(await self._resources.agent.processes()) if self._resources else self.checkpoints.jobs
@@ -321,7 +342,7 @@ class Runner:
     async def _prompt(self, prompt: effects.Prompt) -> None:
         self.interruptions.heard()
         try:
-            await self._outwait_hooks()
+            await self.outwait_hooks()
             await self.resources.connected()
             await self.resources.ready_for(self.goal, fresh=prompt.fresh)
             await self.begin_attempt(announced=True)
@@ -335,8 +356,11 @@ class Runner:
             else:
                 self.post(events.TurnEnded(Attempt("cancelled")))
         except Exception as error:
-            said = _explain(error)
-            self.post(events.TurnEnded(Attempt("unusable", error=said.text, remedies=said.remedies)))
+            self._could_not_prompt(error)
+
+    def _could_not_prompt(self, error: Exception) -> None:
+        said = _explain(error)
+        self.post(events.TurnEnded(Attempt("unusable", error=said.text, remedies=said.remedies)))
 
     async def _sleep(self, wait: Wait) -> None:
         try:

@@ -113,13 +113,18 @@ async def _draft(step_id: int, given: StepInputs) -> events.Drafted:
 
 async def _prepare(step_id: int, given: StepInputs) -> events.Prepared:
     goal, settings, baseline = given.goal, given.resources.settings.goals, []
+    known = {check.command: check for check in goal.part.known}
     sweep_in_background()
     with _checks_ending(given):
         tree = await given.checkpoints.begin_checks(goal)
         await _set_up(given)
         for command in goal.spec.checks:
-            result = await given.inquiry.check(command, min(settings.check_timeout, settings.slow_check))
-            slow = result.outcome == "timed_out" and settings.slow_check < settings.check_timeout
+            # Only a whole run of a shared check tells which failures were there at the start.
+            patience = settings.check_timeout if command in goal.part.shared else settings.slow_check
+            result = known.get(command) or await given.inquiry.check(
+                command, min(settings.check_timeout, patience)
+            )
+            slow = result.outcome == "timed_out" and patience < settings.check_timeout
             baseline.append(CheckResult(command, "skipped") if slow else result)
     return events.Prepared(step_id, tuple(baseline), tree)
 
@@ -135,7 +140,8 @@ async def _check(step: effects.RunChecks, given: StepInputs) -> events.Checked:
             await _set_up(given)  # for a team file that was trusted after the start
             ran = await given.inquiry.in_folder(commands)
             # If the last one failed, nothing that they wrote can make this assessment pass.
-            changes = await checkpoints.end_checks(goal, look=bool(ran) and not ran[-1].failed)
+            is_lost = not ran or (ran[-1].failed and ran[-1].command not in goal.part.shared)
+            changes = await checkpoints.end_checks(goal, look=not is_lost)
         await Authorship.during(goal, checkpoints, given.resources).settle_protected()
         touched = changes.touched if changes and checkpoints.jobs else ()
         return ran
@@ -151,7 +157,7 @@ async def _once(stage: Stage, inquiry: Inquiry, given: StepInputs) -> tuple[Asse
     """Runs a slow or paid stage, unless its result is kept. Also gives the key to keep it under."""
     goal, assessment = given.goal, given.assessment
     outcomes = [(check.command, check.outcome, check.tests_run) for check in assessment.checks]
-    facts: list[object] = [assessment.tree, goal.plan and goal.plan.base, outcomes, assessment.findings]
+    facts: list[object] = [assessment.tree, goal.part.step, outcomes, assessment.findings]
     facts += [inquiry.terms.strict, replace(goal.spec, limits=Limits())]
     if stage != "proof":  # the judge also reads the turn
         facts += [goal.turn_count, assessment.proof]

@@ -1,10 +1,10 @@
 """A goal as the text that is stored. A plan's tasks are saved at every step, and few of them change."""
 
-from dataclasses import replace
+import json
 
-from goalward.goal.plans.run import TaskState
 from goalward.goal.state import Goal
-from goalward.store.codec import encode
+from goalward.plans.run import PlanRun, TaskState, as_goal, plan_of
+from goalward.store.codec import encode, structured
 
 _NO_TASKS = '"tasks":[]'  # within a string, its quotes would be escaped
 _DEFAULTS = {name: value for name, value in vars(TaskState(0, "", "")).items() if hasattr(TaskState, name)}
@@ -17,12 +17,21 @@ class Bodies:
         self._joined = _NO_TASKS
 
     def of(self, goal: Goal) -> str:
-        if goal.plan is None:
+        if (plan := plan_of(goal)) is None:
             return encode(goal)
-        if (tasks := goal.plan.tasks) is not self._tasks:
+        if (tasks := plan.tasks) is not self._tasks:
             self._texts = {id(task): self._texts.get(id(task)) or _encoded(task) for task in tasks}
             self._tasks, self._joined = tasks, f'"tasks":[{",".join(self._texts.values())}]'
-        return encode(replace(goal, plan=replace(goal.plan, tasks=()))).replace(_NO_TASKS, self._joined, 1)
+        run = vars(plan) | {"tasks": ()}
+        return encode(vars(run.pop("whole")) | {"plan": run}).replace(_NO_TASKS, self._joined, 1)
+
+
+def goal_from(body: str) -> Goal:
+    """A plan is stored as its whole, with the rest under `plan`, so that a query reads both kinds alike."""
+    record = json.loads(body)
+    if (run := record.pop("plan", None)) is None:
+        return structured(record, Goal)
+    return as_goal(structured(run | {"whole": record}, PlanRun))
 
 
 def _encoded(task: TaskState) -> str:

@@ -15,7 +15,11 @@ def encode(value: object) -> str:
 
 
 def decode(text: str, kind: type[T]) -> T:
-    return _converter().structure(json.loads(text), kind)
+    return structured(json.loads(text), kind)
+
+
+def structured(record: object, kind: type[T]) -> T:
+    return _converter().structure(record, kind)
 
 
 @functools.cache

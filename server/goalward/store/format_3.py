@@ -4,6 +4,7 @@ import re
 import sqlite3
 
 from goalward.store.format_2 import Record, rewrite
+from goalward.store.format_3_plans import part_plan
 
 # Each sentence as it was written, with what stays of it, and the remedy that it names.
 _REMEDIES = (
@@ -51,6 +52,8 @@ def _goal(goal: Record) -> None:
             stopped += [*plan["tasks"], plan["current"] and plan["current"]["ending"]]
         for record in filter(None, stopped):
             record["reason"], record["remedies"] = _parted(record.get("reason", ""))
+    if goal.get("plan"):
+        part_plan(goal)
 
 
 def _warning(text: str, checks: list[str]) -> Record:

@@ -3,14 +3,16 @@
 import os
 import sqlite3
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Turn
-from goalward.store.bodies import Bodies
+from goalward.plans.run import plan_of
+from goalward.store.bodies import Bodies, goal_from
 from goalward.store.codec import decode, encode
 from goalward.store.gate import gate
 from goalward.store.schema import migrate
@@ -40,7 +42,7 @@ class GoalStore:
                 " SET branch = excluded.branch, running = excluded.running, body = excluded.body",
                 row,
             )
-            if turn := goal.last_turn:
+            if turn := (plan.whole if (plan := plan_of(goal)) else goal).last_turn:
                 db.execute(
                     "INSERT OR REPLACE INTO turns VALUES (?, ?, ?)", (goal.id, turn.number, encode(turn))
                 )
@@ -81,7 +83,7 @@ class GoalStore:
     def turns(self, goal_id: str, first: int = 1, last: int = sys.maxsize) -> list[Turn]:
         query = "SELECT body FROM turns WHERE goal = ? AND number BETWEEN ? AND ? ORDER BY number"
         rows = self._rows(query, goal_id, first, last)
-        return [self._decoded(body, Turn) for (body,) in rows]
+        return [self._decoded(body, partial(decode, kind=Turn)) for (body,) in rows]
 
     def folders(self, *, running: bool = False) -> set[Path]:
         rows = self._rows("SELECT DISTINCT folder FROM goals WHERE running >= ?", running)
@@ -108,14 +110,14 @@ class GoalStore:
 
     def _goals(self, where: str, *values: object) -> Iterator[Goal]:
         return (
-            self._decoded(body, Goal)
+            self._decoded(body, goal_from)
             for (body,) in self._rows(f"SELECT body FROM goals WHERE {where}", *values)
         )
 
-    def _decoded(self, body: str, kind: type[T]) -> T:
+    def _decoded(self, body: str, read: Callable[[str], T]) -> T:
         try:
-            return decode(body, kind)
-        except (ValueError, TypeError, KeyError, ExceptionGroup) as error:
+            return read(body)
+        except (ValueError, TypeError, KeyError, AttributeError, ExceptionGroup) as error:
             raise GoalwardError(f"{self._file} holds a damaged record. Move the file away.") from error
 
     def _rows(self, query: str, *values: object) -> list[Any]:

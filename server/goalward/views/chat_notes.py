@@ -6,6 +6,7 @@ from goalward.goal.chats import task_of
 from goalward.goal.messages import Message
 from goalward.goal.state import Goal, Question
 from goalward.goal.text import counted, one_line
+from goalward.plans.run import plan_of
 from goalward.views.escape import code_block, code_span, markdown, with_code
 from goalward.views.headline import headline, mark, meaning
 from goalward.views.status import next_steps, progress_text, reason, tokens_text
@@ -35,8 +36,8 @@ def outcome_note(goal: Goal) -> str:
 def moved_note(goal: Goal, left: str, link: str) -> str:
     """For the conversation that the goal has `left`. `link` opens the new one."""
     key = task_of(goal, left)
-    task = goal.plan.task(key) if goal.plan and key is not None else None
-    if task is None or (goal.plan and task is goal.plan.current_task):
+    task = plan.task(key) if (plan := plan_of(goal)) and key is not None else None
+    if task is None or (plan and plan.job(task.key)):
         return f"The goal goes on in [a new chat]({link}). What you type here reaches it."
     reach = "the plan" if task.status == "done" else "this task, which then goes on"
     standing = with_code(task_standing(goal, task))

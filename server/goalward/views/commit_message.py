@@ -8,6 +8,7 @@ import re
 from goalward.goal.proof import Proof
 from goalward.goal.state import Goal
 from goalward.goal.text import one_line
+from goalward.plans.run import plan_of
 from goalward.views.escape import terminal
 
 _SUBJECT_CHARS = 72
@@ -21,20 +22,20 @@ def message_of(goal: Goal, proof: Proof | None) -> str:
 
     The agent may word the subject, since only it can answer a hook about it.
     """
-    turn, task = goal.last_turn, goal.plan and goal.plan.current_task
+    turn = goal.last_turn
     assert turn, "only an assessed turn is committed"
     title = _DEPENDENCY.sub("", goal.spec.objective.strip().partition("\n")[0])
     offered = next(filter(None, reversed(_OFFERED.findall(turn.reply[-2000:]))), title)
     subject = _line(offered, _SUBJECT_CHARS)
     body = [title if subject != _line(title, _PARAGRAPH_CHARS) else ""]
-    body += [f"Task {task.id} of {goal.plan.name}." if goal.plan and task else ""]
+    body += [f"{goal.part.name}." if goal.part.name else ""]
     body += [proof.summary if proof else ""]
     return "\n\n".join(filter(None, (subject, *(_line(part, _PARAGRAPH_CHARS) for part in body)))) + "\n"
 
 
 def message_of_uncommitted(goal: Goal) -> str:
     """For what a worktree holds uncommitted when it is merged or removed, which may be a whole plan's."""
-    if goal.last_turn and not goal.plan:
+    if goal.last_turn and not plan_of(goal):
         return message_of(goal, None)
     objective = terminal(goal.title.strip())
     subject = _line(objective.partition("\n")[0], _SUBJECT_CHARS)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from goalward.goal.proof import Level, Proof
 from goalward.goal.state import Active, Done, Goal, Paused, Review
+from goalward.plans.run import plan_of
 from goalward.views.tasks import MARKS, weakest_proof
 
 Result = Literal["proven", "not proven", "out of date"]
@@ -62,7 +63,7 @@ def meaning(goal: Goal) -> str:
     if not isinstance(goal.status, Done):
         return ""
     proof = final_proof(goal)
-    if goal.plan:
+    if plan_of(goal):
         return proof.facts[0] if proof else "No task was assessed."
     return _MEANINGS[proof.level if proof else "judged"]
 
@@ -70,7 +71,7 @@ def meaning(goal: Goal) -> str:
 def lacks_a_test(goal: Goal) -> bool:
     """Whether the goal is done but not proven, and one more test could prove it."""
     proof = final_proof(goal)
-    return result(goal) == "not proven" and not goal.plan and proof is not None and not proof.obstructed
+    return result(goal) == "not proven" and not plan_of(goal) and proof is not None and not proof.obstructed
 
 
 def level_words(level: Level) -> str:
@@ -80,8 +81,8 @@ def level_words(level: Level) -> str:
 
 def final_proof(goal: Goal) -> Proof | None:
     """That of a goal that is done, or would be."""
-    if goal.plan and goal.plan.current is None:
-        return weakest_proof(goal.plan) if goal.status.kind == "done" else None
+    if (plan := plan_of(goal)) and not plan.in_folder:
+        return weakest_proof(plan) if goal.status.kind == "done" else None
     return goal.last_turn.proof if goal.last_turn and goal.status.kind in ("done", "review") else None
 
 

@@ -15,6 +15,7 @@ from goalward.goal.quantities import format_duration
 from goalward.goal.rules.findings import place_of
 from goalward.goal.state import Goal, Paused, Turn, why
 from goalward.goal.text import counted, cut, listed, on_one_line, one_line
+from goalward.plans.run import plan_of
 from goalward.views.agents import absence_lines, shift_lines
 from goalward.views.escape import code_block, code_span, with_code
 from goalward.views.findings import WEAKENS, by_file
@@ -77,7 +78,7 @@ def goal_page(goal: Goal, turns: Sequence[Turn]) -> Page:
     _summary(page, goal, turns)
     _questions(page, goal)
     _tasks(page, goal)
-    if not (goal.plan and goal.plan.ended):  # they would be only its last task's
+    if not ((plan := plan_of(goal)) and plan.ended):  # they would be only its last task's
         _request(page, goal)
         _proof(page, goal, last_results(goal, turns))
     _changes(page, goal)
@@ -114,11 +115,11 @@ def _questions(page: Page, goal: Goal) -> None:
 
 def _tasks(page: Page, goal: Goal) -> None:
     """A running plan's page is written at every step, so it shows only the tasks around the one in hand."""
-    if goal.plan is None:
+    if (plan := plan_of(goal)) is None:
         return
-    tasks = shown = goal.plan.tasks
+    tasks = shown = plan.tasks
     if goal.running:
-        first = max(0, min(place_of_current(goal.plan) - NEARBY // 2, len(tasks) - NEARBY))
+        first = max(0, min(place_of_current(plan) - NEARBY // 2, len(tasks) - NEARBY))
         shown = tasks[first : first + NEARBY]
     page.section("Tasks")
     for task in shown:
@@ -175,7 +176,7 @@ def _proof(page: Page, goal: Goal, results: Results) -> None:
 def _changes(page: Page, goal: Goal) -> None:
     if goal.changed is None:
         return
-    page.section("Changed in this task" if goal.plan and goal.plan.current else "Changed since the start")
+    page.section("Changed in this task" if goal.part.name else "Changed since the start")
     for file in goal.changed.files:
         page.lines.append(f"- {_file(file)}")
     if goal.changed.more or not goal.changed.files:
@@ -199,8 +200,8 @@ def _turns(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
         return
     page.block("## Turns")
     earlier, latest = turns[:-DETAILED_TURNS], turns[-DETAILED_TURNS:]
-    if goal.plan and goal.running:
-        earlier, latest = (), [turn for turn in latest if turn.number >= goal.plan.turns]
+    if plan_of(goal) and goal.running:
+        earlier, latest = (), [turn for turn in latest if turn.number >= goal.part.turns_before]
     if earlier:
         page.add("")
     for turn in earlier:

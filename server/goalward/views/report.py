@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from goalward.goal.evidence import FileChange, Usage
-from goalward.goal.plans.run import PlanRun, TaskState
 from goalward.goal.quantities import format_duration
 from goalward.goal.state import Done, Goal, Turn
 from goalward.goal.text import counted, listed, one_line
+from goalward.plans.run import PlanRun, TaskState, plan_of, tasks_of
 from goalward.views.agents import shift_lines
 from goalward.views.escape import code_span, with_code
 from goalward.views.headline import meaning, result
@@ -20,12 +20,12 @@ REASON_CHARS = 600
 
 def report(goal: Goal, turns: Sequence[Turn], files: Sequence[FileChange] | None) -> str:
     """`files` are the changes since the start, or None if the checkpoints are gone."""
-    by_number = {turn.number: turn for turn in turns}
+    by_number, plan = {turn.number: turn for turn in turns}, plan_of(goal)
     sections = {
         "What changed": _changes(files and [file for file in files if _belongs(goal, file)]),
         "Commits": (f"- {commit.id[:10]} {_text(commit.subject, TITLE_CHARS)}" for commit in goal.commits),
-        "Tasks": _tasks(goal, goal.plan, by_number) if goal.plan else (),
-        "Proof": () if goal.plan else _evidence(goal.last_turn),
+        "Tasks": _tasks(goal, plan, by_number) if plan else (),
+        "Proof": () if plan else _evidence(goal.last_turn),
         "What was accepted": _accepted(goal, turns),
         "What is left": _left(goal),
         "What was denied": _denied(goal),
@@ -43,7 +43,7 @@ def report(goal: Goal, turns: Sequence[Turn], files: Sequence[FileChange] | None
 
 
 def _belongs(goal: Goal, file: FileChange) -> bool:
-    return file.author != "check" or bool(goal.plan and file.path == goal.plan.name)
+    return file.author != "check" or file.path == goal.part.apart
 
 
 def _changes(files: Sequence[FileChange] | None) -> Iterator[str]:
@@ -92,7 +92,7 @@ def _evidence(turn: Turn | None) -> Iterator[str]:
 
 def _accepted(goal: Goal, turns: Sequence[Turn]) -> Iterator[str]:
     """By the user, and by Goalward where it cleared a finding in work that is done."""
-    owners = {number: task for task in (goal.plan.tasks if goal.plan else ()) for number in task.turns}
+    owners = {number: task for task in tasks_of(goal) for number in task.turns}
     keys, lines = set(goal.consent.findings), {}
     for turn in turns:
         where = f"Task {_text(task.id)}: " if (task := owners.get(turn.number)) else ""
@@ -109,8 +109,8 @@ def _accepted(goal: Goal, turns: Sequence[Turn]) -> Iterator[str]:
 
 
 def _left(goal: Goal) -> Iterator[str]:
-    if goal.plan:
-        for task in goal.plan.tasks:
+    if plan := plan_of(goal):
+        for task in plan.tasks:
             if (status := task_status(goal, task)) != "done":
                 aside = " Its changes are set aside." if task.patch else ""
                 yield f"- {_name(task)} ({status}). {_text(task.reason)}{aside}".rstrip()
@@ -119,15 +119,15 @@ def _left(goal: Goal) -> Iterator[str]:
         unmet, criteria = turn.verdict.unmet if turn and turn.verdict else (), goal.spec.criteria()
         yield from (f"- Not met: {_text(criteria.get(name, name))}" for name in unmet)
         yield f"- The goal is not done. {_text(turn.reason) if turn else ''}".rstrip()
-    for question in dict.fromkeys((*goal.questions, *goal.held)):
+    held = (asked for task in tasks_of(goal) for asked in task.questions)
+    for question in dict.fromkeys((*goal.questions, *held)):
         yield f"- Open question: {_text(question.text)}"
 
 
 def _denied(goal: Goal) -> Iterator[str]:
-    owners = {number: task.id for task in (goal.plan.tasks if goal.plan else ()) for number in task.turns}
     for denial in goal.denials:
-        tasks = list(dict.fromkeys(owners[number] for number in denial.turns if number in owners))
-        where = f"Task {_text(listed(tasks))}: " if tasks else ""
+        tasks = denial.tasks
+        where = f"Task{'s' * (len(tasks) > 1)} {_text(listed(tasks))}: " if tasks else ""
         way = f"{code_span(denial.flags)} would pass it."
         yield f"- {where}Nobody approved the request to {_text(denial.request)}. {way}"
 

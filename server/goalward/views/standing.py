@@ -8,6 +8,7 @@ from goalward.goal.progress import failures_text
 from goalward.goal.quantities import format_duration
 from goalward.goal.state import Done, Goal, Turn
 from goalward.goal.text import counted
+from goalward.plans.run import plan_of
 from goalward.views.headline import result
 
 
@@ -35,7 +36,7 @@ def last_results(goal: Goal, turns: Sequence[Turn]) -> Results:
         stale.update(range(min(moved, default=goal.turn_count), goal.turn_count + 1))
     else:  # a revert comes before its turn's checks
         stale.discard(goal.turn_count)
-    ended = goal.plan.turns if goal.plan else 0  # the work of a task that ended undone is set aside
+    ended = goal.part.turns_before  # the work of a task that ended undone is set aside
     standing = (turn for turn in reversed(turns) if turn.number > ended or turn.outcome == "done")
     turn = next((turn for turn in standing if turn.checks and turn.number not in stale), None)
     checks = turn.checks if turn else goal.baseline or ()
@@ -51,7 +52,7 @@ def _doubt(goal: Goal) -> str:
         return "a change weakens the checks"
     if (found := result(goal)) == "out of date":
         return "the workspace has changed since"
-    return "that does not prove the work" if found == "not proven" and not goal.plan else ""
+    return "that does not prove the work" if found == "not proven" and not plan_of(goal) else ""
 
 
 def check_mark(check: CheckResult) -> str:

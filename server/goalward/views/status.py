@@ -25,6 +25,7 @@ from goalward.goal.state import (
     why,
 )
 from goalward.goal.text import counted, one_line
+from goalward.plans.run import plan_of
 from goalward.views.agents import agent_objects, stand_in
 from goalward.views.findings import finding_object
 from goalward.views.headline import doing, final_proof, headline, level_words, mark, meaning, result
@@ -171,13 +172,14 @@ def status_message(goal: Goal | None) -> Message:
 
 
 def _latest_proof(goal: Goal) -> Proof | None:
-    if goal.plan and goal.plan.current is None:
+    if (plan := plan_of(goal)) and not plan.in_folder:
         return final_proof(goal)
     return goal.standing_turn.proof if goal.standing_turn else None
 
 
 def progress_text(goal: Goal, *, brief: bool = False) -> str:
-    parts = (position(goal.plan) if goal.plan else "", turn_text(goal, brief=brief), _doing(goal, brief))
+    plan = plan_of(goal)
+    parts = (position(plan) if plan else "", turn_text(goal, brief=brief), _doing(goal, brief))
     return ", ".join(filter(None, parts))
 
 
@@ -187,7 +189,7 @@ def turn_text(goal: Goal, *, brief: bool = False) -> str:
     So the two make a fraction only while they count from the same place.
     """
     number = goal.turn_count + _is_in_a_turn(goal)
-    if goal.plan and not goal.plan.current:
+    if (plan := plan_of(goal)) and not plan.in_folder:
         return counted(goal.turn_count, "turn")
     if number == 0 and not isinstance(goal.status, Active):
         return "no turn finished"

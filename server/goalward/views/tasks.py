@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import get_args
 
-from goalward.goal.plans.run import PlanRun, TaskState
 from goalward.goal.proof import Level, Proof
 from goalward.goal.state import Done, Goal
-from goalward.goal.text import one_line
+from goalward.goal.text import listed, one_line
+from goalward.plans.run import PlanRun, TaskState, plan_of
 
 MARKS = {
     "active": "↻",
@@ -25,21 +25,21 @@ MARKS = {
 
 
 def task_status(goal: Goal, task: TaskState) -> str:
-    """The task in hand has the goal's."""
-    current = goal.plan and goal.plan.current
-    if not current or current.key != task.key:
+    """A task in hand has that of its goal."""
+    job = plan.job(task.key) if (plan := plan_of(goal)) else None
+    if job is None:
         return task.status
-    if current.ending:
-        return current.ending.status
-    return "pending" if goal.finished else goal.status.kind
+    if job.ending:
+        return job.ending.status
+    return "pending" if goal.finished else job.goal.status.kind
 
 
 def task_objects(goal: Goal) -> list[dict[str, str]]:
-    if goal.plan is None:
+    if (plan := plan_of(goal)) is None:
         return []
-    objects = [{"id": task.id, "title": task.title, "status": task.status} for task in goal.plan.tasks]
-    if task := goal.plan.current_task:
-        objects[place_of_current(goal.plan)] = task_object(goal, task)
+    objects = [{"id": task.id, "title": task.title, "status": task.status} for task in plan.tasks]
+    for place in _places_in_hand(plan):
+        objects[place] = task_object(goal, plan.tasks[place])
     return objects
 
 
@@ -69,14 +69,19 @@ def _result(goal: Goal, task: TaskState) -> str:
 
 
 def position(plan: PlanRun) -> str:
-    """Of the task in hand, as in "task 3 of 8"."""
-    return f"task {place_of_current(plan) + 1} of {len(plan.tasks)}" if plan.current else ""
+    """Of the tasks in hand, as in "task 3 of 8"."""
+    numbers = [str(place + 1) for place in _places_in_hand(plan)]
+    return f"task{'s' * (len(numbers) > 1)} {listed(numbers, 8)} of {len(plan.tasks)}" if numbers else ""
+
+
+def _places_in_hand(plan: PlanRun) -> list[int]:
+    return sorted(place for job in plan.jobs if (place := plan.place(job.key)) is not None)
 
 
 def place_of_current(plan: PlanRun) -> int:
-    """Between two tasks, that of the first that is left."""
-    if plan.current:
-        return plan.place(plan.current.key) or 0
+    """Of the first task in hand, or between two tasks, of the first that is left."""
+    if places := _places_in_hand(plan):
+        return places[0]
     return next((at for at, task in enumerate(plan.tasks) if task.status == "pending"), 0)
 
 

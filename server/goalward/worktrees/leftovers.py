@@ -14,6 +14,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
 from goalward.goal.text import listed
+from goalward.plans.run import tasks_of
 from goalward.store.goals import GoalStore
 from goalward.workspace.git.as_user import names
 from goalward.workspace.git.branch import branches
@@ -114,7 +115,7 @@ def keep(worktree: Worktree, paths: Sequence[str]) -> str:
 def set_aside(worktree: Worktree, goals: Sequence[Goal], *, purging: bool = False) -> str:
     """Names the patches of the tasks that are set aside. A purge would delete them, so it gets copies."""
     told = []
-    for task in (task for goal in goals if goal.plan for task in goal.plan.tasks):
+    for task in (task for goal in goals for task in tasks_of(goal)):
         if (patch := task.patch) and Path(patch).is_file():
             if purging:
                 _kept_folder(worktree).mkdir(parents=True, exist_ok=True)

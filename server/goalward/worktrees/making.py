@@ -25,8 +25,8 @@ from goalward.worktrees.records import Worktree, records_folder, require_reposit
 _SLUG_CHARS = 30
 
 
-def new_worktree(state: Path, workspace: Path, title: str) -> Worktree:
-    """Names one on a new branch, from the commit that the workspace is on. `add_worktree` makes it."""
+def require_commit(workspace: Path) -> Repository:
+    """Raises GoalwardError unless a worktree of the workspace could be made."""
     repository = Repository.around(workspace)
     if repository is None:
         raise GoalwardError(f"A worktree needs a git repository, and {workspace} is not in one.")
@@ -37,7 +37,12 @@ def new_worktree(state: Path, workspace: Path, title: str) -> Worktree:
         raise GoalwardError(
             f"Nothing in {workspace} is committed, so a worktree would not have it. Commit first."
         )
-    home = _home(state)
+    return repository
+
+
+def new_worktree(state: Path, workspace: Path, title: str) -> Worktree:
+    """Names one on a new branch, from the commit that the workspace is on. `add_worktree` makes it."""
+    repository, home = require_commit(workspace), _home(state)
     if home.is_relative_to(repository.top) and not succeeds(workspace, "check-ignore", f"{home}/"):
         raise GoalwardError(f"The worktree would be inside this repository, in {home}. Ignore that folder.")
     tag = secrets.token_hex(3)
@@ -80,10 +85,15 @@ def check_out_again(worktree: Worktree) -> None:
 
 def abandon(worktree: Worktree) -> None:
     """For one in which no goal was ever set. Git may have been killed at any point of making it."""
+    # If it has commits, someone has found it, and worked there.
+    if not (Repository.at(Path(worktree.repository)) and _has_commits(worktree)):
+        erase(worktree)
+    worktree.forget()
+
+
+def erase(worktree: Worktree) -> None:
+    """Its folder and its branch, in whatever state they are."""
     repository = Repository.at(Path(worktree.repository))
-    if repository and _has_commits(worktree):  # someone has found it, and worked there
-        worktree.forget()
-        return
     if worktree.top.exists():
         shutil.rmtree(worktree.top)
     if repository:
@@ -92,7 +102,6 @@ def abandon(worktree: Worktree) -> None:
         (repository.common_dir / "refs" / "heads" / f"{worktree.branch}.lock").unlink(missing_ok=True)
         if worktree.branch in branches(repository.top):
             as_user(repository.top, "branch", "-D", worktree.branch)
-    worktree.forget()
 
 
 def mend(state: Path, worktree: Worktree, goal: Goal | None) -> str:

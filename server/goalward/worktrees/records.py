@@ -27,6 +27,7 @@ class Worktree:
     merged_at: float | None = None
     users_commits: tuple[str, ...] = ()  # what was merged, or offered for merging, in case the reflog forgets
     prepared: tuple[str, ...] = ()  # what the setup and the checks wrote before the goal was set
+    plan: str | None = None  # the id of the plan, if it is for one of its tasks
     removed: bool = False  # the record stays, for the workspace's history
 
     @property

@@ -73,13 +73,13 @@ def with_hooks(worktree: Worktree, *arguments: str, hooks: bool = True) -> str:
 def announce(top: Path, paths: Collection[str], env: Mapping[str, str]) -> None:
     """The index lists them without their content, so that `git diff` compares them too."""
     if paths:
-        as_user(top, "add", "--intent-to-add", *_FROM_STDIN, stdin=_literally(paths), env=env)
+        as_user(top, "add", "--intent-to-add", *_FROM_STDIN, stdin=literally(paths), env=env)
 
 
 def unstage(top: Path, paths: Collection[str], commit: str = "HEAD") -> None:
     """The index gets them as that commit has them."""
     if paths:
-        as_user(top, "reset", "-q", commit, *_FROM_STDIN, stdin=_literally(paths))
+        as_user(top, "reset", "-q", commit, *_FROM_STDIN, stdin=literally(paths))
 
 
 def commit_work(
@@ -107,7 +107,7 @@ def commit_work(
         plan = [worktree.copied] if worktree.copied and worktree.copied not in unmerged else []
         as_user(top, "add", "--update", *(f":(exclude,literal){path}" for path in (*plan, *spared)))
         if new := sorted(set(work) & set(untracked(top))):
-            as_user(top, "add", *_FROM_STDIN, stdin=_literally(new))
+            as_user(top, "add", *_FROM_STDIN, stdin=literally(new))
         unstage(top, links_among(top, uncommitted(top)))
         wording = ["--no-edit"] if operation else ["-m", message]
         with_hooks(worktree, "commit", "-q", *wording, hooks=hooks)
@@ -171,5 +171,5 @@ def fast_forward(top: Path, commit: str, spared: Sequence[str] = ()) -> None:
             raise
 
 
-def _literally(paths: Iterable[str]) -> bytes:
+def literally(paths: Iterable[str]) -> bytes:
     return b"\0".join(b":(literal)" + os.fsencode(path) for path in paths)

@@ -12,7 +12,7 @@ _SURELY_UNCUT = 500  # in longer output, a count may have been lost to a cut
 def inspect_counts(
     baseline: Sequence[CheckResult], results: Sequence[CheckResult], findings: Sequence[Finding] = ()
 ) -> tuple[Finding, ...]:
-    """Only a passing run is compared: a failing one may have stopped early, and is a veto anyway.
+    """A run that holds the goal up is not compared: it may have stopped early, and is a veto anyway.
 
     A drop that the other `findings` account for is not reported again.
     """
@@ -21,7 +21,7 @@ def inspect_counts(
     flags = []
     for result in results:
         before, now = at_start.get(result.command, 0), result.tests_run
-        if result.outcome != "passed" or not before:
+        if not (result.is_settled and before):
             continue
         if now is not None and now < before - explained:
             outcome = f"ran {counted(now, 'test')}, down from {before:,}"

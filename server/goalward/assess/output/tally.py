@@ -24,6 +24,14 @@ _OWN_TOTAL = re.compile(
     re.IGNORECASE,
 )
 _OWN_ERROR = re.compile(r"(?:error|fail|failed|not ok)\b", re.IGNORECASE)
+_FAILING_TEST = re.compile(
+    r"(?:FAILED|ERROR) (\S+\.py(?:::.+?)?)(?: - |$)"  # pytest
+    r"|(?:FAIL|ERROR): (\w++ \([\w.]++\))"  # unittest
+    r"|\s*+--- FAIL: (\S++)"  # Go
+    r"|---- (\S++) stdout ----$"  # cargo
+    r"|\s*+not ok \d++ - (.+)|\s*+✖ (.+) \([\d.]++ms\)$"  # node --test
+)
+_MOST_NAMES = 500
 _REPEATED = re.compile(r"\[… ([\d,]{1,12}) more of that line …\]")
 # What differs between two runs that fail in the same way.
 _NOISE = re.compile(
@@ -41,7 +49,17 @@ def tally(lines: Sequence[str], failures: Sequence[Failure], *, whole: bool) -> 
     if not tests and not errors:
         totals = (_stated(found) for found in map(_OWN_TOTAL.match, reversed(lines[-5:])) if found)
         errors = next(totals, 0) or (_listed(lines, failures) if whole else 0)
-    return Tally(tests, errors, _fingerprint(lines, failures))
+    return Tally(tests, errors, _fingerprint(lines, failures), _names(lines, failures) if whole else ())
+
+
+def _names(lines: Sequence[str], failures: Sequence[Failure]) -> tuple[str, ...]:
+    """Of the failing tests, or else each error's file and message. Empty if there are too many to keep."""
+    names = [next(filter(None, found.groups())) for found in map(_FAILING_TEST.match, lines) if found]
+    names = names or [failure.test for failure in failures if failure.test]
+    names = names or [f"{each.places[-1].path} {each.message}" for each in failures if each.places]
+    steady = (_NOISE.sub("", name).encode(errors="replace") for name in names[: _MOST_NAMES + 1])
+    digests = tuple(hashlib.sha256(name).hexdigest()[:8] for name in steady)
+    return digests if len(digests) <= _MOST_NAMES else ()
 
 
 def _stated(found: re.Match[str]) -> int:

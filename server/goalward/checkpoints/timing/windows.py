@@ -91,8 +91,12 @@ def _windows(folder: Path, call: ToolCall, only_looks: Callable[[str], bool]) ->
             yield Window(began, ended, call.title, edited)
         return
     yield Window(began, ended, command or call.title, words=frozenset(_words(folder, command, only_looks)))
-    if call.leaves_job or _LEAVES_JOB.search(_QUOTED.sub("", command)):
+    if call.leaves_job or leaves_a_job(command):
         yield Window(began, title=command or call.title)
+
+
+def leaves_a_job(command: str) -> bool:
+    return bool(_LEAVES_JOB.search(_QUOTED.sub("", command)))
 
 
 def _words(folder: Path, command: str, only_looks: Callable[[str], bool]) -> Iterator[str]:

@@ -21,7 +21,6 @@ from goalward.goal.rules import (
     retries,
     rollbacks,
     stages,
-    tasks,
     turns,
     waits,
 )
@@ -66,10 +65,6 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.CommitRefused: delivery.commit_refused,
     events.CommitBroken: delivery.commit_broken,
     events.HookRewrote: delivery.hook_rewrote,
-    events.TaskEdited: delivery.task_edited,
-    events.Advanced: tasks.advanced,
-    events.TaskSetAside: tasks.task_set_aside,
-    events.TaskRestored: tasks.task_restored,
     events.JudgeLimited: retries.judge_limited,
     events.StepFailed: results.step_failed,
     events.Spent: results.spent,
@@ -84,13 +79,23 @@ def apply(goal: Goal, event: events.Event, now: float) -> tuple[Goal, list[Effec
     """Raises GoalwardError if the event is a command that makes no sense for this goal."""
     if isinstance(event, events.Result) and not goal.awaits(event.step_id):
         return goal, []
+    after, effects = next_step(HANDLERS[type(event)](timed(goal, event, now), event))
+    return after, effects + alarms(goal, after, event)
+
+
+def timed(goal: Goal, event: events.Event, now: float) -> Goal:
+    """With its clock brought up to the event. It did not run while no process owned it."""
     ran_until = (event.ended_at or goal.updated_at) if isinstance(event, events.Recovered) else now
-    timed = replace(goal, time_used=goal.time_used_at(ran_until), updated_at=now)
-    after, effects = next_step(tasks.noting_resume(goal, HANDLERS[type(event)](timed, event)))
-    if after.work and after.work.cancelling and not (goal.work and goal.work.cancelling):
+    return replace(goal, time_used=goal.time_used_at(ran_until), updated_at=now)
+
+
+def alarms(before: Goal, after: Goal, event: events.Event) -> list[Effect]:
+    """The effects that are no step: cancelling a turn, and sleeping through a wait."""
+    effects: list[Effect] = []
+    if after.work and after.work.cancelling and not (before.work and before.work.cancelling):
         effects.append(CancelTurn())
     if isinstance(after.status, Waiting) and (
-        after.status != goal.status or isinstance(event, events.Recovered)
+        after.status != before.status or isinstance(event, events.Recovered)
     ):
         effects.append(Sleep(after.status.wait))
-    return after, effects
+    return effects

@@ -12,7 +12,6 @@ from goalward.goal.rules.criteria import checked_again, with_spec
 from goalward.goal.rules.edits import add_note, assessing, during_turn, with_turn, without_assessment
 from goalward.goal.rules.findings import ask_about_findings, with_standing_proof
 from goalward.goal.rules.outcomes import finish
-from goalward.goal.rules.tasks import answered_aside, answered_while_set_aside
 from goalward.goal.state import CHOICES, OVERSTEPS, Active, Goal, Paused, Question, Review
 from goalward.goal.text import listed, one_line
 from goalward.goal.transitions import move
@@ -20,8 +19,6 @@ from goalward.goal.transitions import move
 
 def select(goal: Goal, choice: str, named: str | None) -> tuple[Question, ...]:
     """The questions that `answer CHOICE [ID | PATH]` means. `all` is every one that takes the choice."""
-    if not goal.questions and goal.held and goal.running:
-        raise GoalwardError("That task is set aside. Its questions come back once no other task can run.")
     if not goal.questions:
         raise GoalwardError("There is no open question.")
     if named is None and len(goal.questions) > 1:
@@ -44,32 +41,37 @@ def _is_at(question: Question, path: str) -> bool:
 
 
 def answer(goal: Goal, event: events.Answer) -> Goal:
-    after = _answered(goal, event)
-    if event.halt and isinstance(after.status, Active) and not isinstance(goal.status, Active):
-        return move(after, "halt", event.halt, cause="agent")
-    return after
+    in_review = isinstance(goal.status, Review) and goal.last_turn is not None
+    after = with_answers(goal, event)
+    return unless_halted(goal, _reviewed(after, event, goal.spec.checks) if in_review else after, event)
 
 
-def _answered(goal: Goal, event: events.Answer) -> Goal:
+def unless_halted(before: Goal, goal: Goal, event: events.Answer) -> Goal:
+    """The answer stands, although the loop cannot go on from it."""
+    if event.halt and isinstance(goal.status, Active) and not isinstance(before.status, Active):
+        return move(goal, "halt", event.halt, cause="agent")
+    return goal
+
+
+def with_answers(goal: Goal, event: events.Answer) -> Goal:
+    """All that an answer does, other than ending a review."""
     answered = [question for question in goal.questions if question.id in event.questions]
-    checks = goal.spec.checks
     goal = replace(
         goal, questions=tuple(asked for asked in goal.questions if asked.id not in event.questions)
     )
-    if any(question.task is not None for question in answered):
-        return _about_tasks(goal, answered, event.choice)
     for question in answered:
         goal = _recorded(goal, question, event.choice)
     kinds = {question.kind for question in answered}
-    if kinds & {"finding", "result"}:
-        goal = answered_while_set_aside(goal, event.choice)
     if "finding" in kinds and event.choice == "accept" and isinstance(goal.status, Review):
         goal = with_standing_proof(ask_about_findings(goal))
     if isinstance(goal.status, Paused) and goal.status.cause == "boundary" and kinds & {*OVERSTEPS}:
         still_open = next((asked.text for asked in goal.questions if asked.kind in OVERSTEPS), None)
         return move(goal, "pause", still_open, cause="boundary") if still_open else move(goal, "resume")
-    if not isinstance(goal.status, Review) or goal.last_turn is None:
-        return goal
+    return goal
+
+
+def _reviewed(goal: Goal, event: events.Answer, checks: tuple[str, ...]) -> Goal:
+    """`checks` are those that the goal had before the answer."""
     if event.choice == "reject":
         turns_used = goal.turns_used if goal.turns_used < goal.max_turns else 0
         return replace(with_fresh_counters(goal), turns_used=turns_used)
@@ -81,16 +83,6 @@ def _answered(goal: Goal, event: events.Answer) -> Goal:
         return checked_again(goal)
     conclusion = conclude(Terms.of(goal), assessment)
     return move(goal, "review", conclusion.reason) if undecided else finish(goal, conclusion)
-
-
-def _about_tasks(goal: Goal, answered: list[Question], choice: str) -> Goal:
-    """What the agent is to be told waits with the task that it is about."""
-    for question in answered:
-        after = _recorded(replace(goal, notes=()), question, choice)
-        goal = replace(goal, consent=after.consent)
-        if goal.plan and question.task and (task := goal.plan.task(question.task)):
-            goal = replace(goal, plan=goal.plan.with_task(task.key, notes=(*task.notes, *after.notes)))
-    return answered_aside(goal, answered, choice)
 
 
 def _recorded(goal: Goal, question: Question, choice: str) -> Goal:

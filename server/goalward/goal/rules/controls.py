@@ -7,7 +7,6 @@ from goalward.goal import events
 from goalward.goal.errors import GoalwardError, NoHeadroomError
 from goalward.goal.messages import Remedy
 from goalward.goal.rules import fallbacks
-from goalward.goal.rules.addressing import addressed, handed_to, with_its_chat
 from goalward.goal.rules.conversations import switched
 from goalward.goal.rules.edits import (
     add_note,
@@ -103,16 +102,13 @@ def say(goal: Goal, event: events.Say) -> Goal:
     require_goal(goal)
     if isinstance(goal.status, Done):
         raise GoalwardError("The goal is done. Add a subgoal to ask for more, or set a new goal.")
-    tasks = addressed(goal, event)
     if isinstance(goal.status, Blocked | Review):
         goal = reopened(goal)
-    if tasks:
-        return handed_to(goal, tasks, event.text)
     if isinstance(goal.status, Waiting):
         goal = move(goal, "wake")
     if goal.work is None or assessing(goal):
         goal = without_assessment(goal)
-    return replace(goal, messages=(*goal.messages, with_its_chat(goal, event)))
+    return replace(goal, messages=(*goal.messages, event.text))
 
 
 def recovered(goal: Goal, event: events.Recovered) -> Goal:

@@ -51,8 +51,7 @@ def before_prompt(goal: Goal) -> tuple[Goal, bool]:
     goal = with_best_agent(goal)
     if not goal.pending.fresh:  # this conversation has seen its own last attempt
         goal = replace(goal, handover=replace(goal.handover, cut_off=""))
-    own = goal.plan.current.limits.fresh_every if goal.plan and goal.plan.current else None
-    every = own or goal.spec.limits.fresh_every
+    every = goal.spec.limits.fresh_every
     if not (goal.pending.fresh or (every and goal.conversation_turns >= every)):
         return goal, False
     if not goal.capabilities.opens_conversations:

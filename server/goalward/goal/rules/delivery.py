@@ -1,12 +1,12 @@
-"""Work that is proven being committed, or counted as a plan's task."""
+"""Work that is proven being committed, or handed over."""
 
 from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.assessment import Conclusion, describe_failure
-from goalward.goal.rules.edits import add_note, reassessed, set_pending, with_turn
+from goalward.goal.messages import Message
+from goalward.goal.rules.edits import add_note, add_warning, reassessed, set_pending, with_turn
 from goalward.goal.rules.outcomes import going_on, recorded
-from goalward.goal.rules.tasks import task_done, warned_of_delivery, with_plan
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, fenced, listed, one_line
 from goalward.goal.transitions import move
@@ -15,17 +15,16 @@ MAX_REFUSAL_CHARS = 8000
 
 
 def delivered(goal: Goal, event: events.Delivered) -> Goal:
-    assessment, task = goal.assessment, goal.plan.current_task if goal.plan else None
+    assessment = goal.assessment
     assert assessment, "a stage's result is stale once its assessment is dropped"
-    goal = warned_of_delivery(goal, task, event.warnings)
+    for text in event.warnings:
+        goal = add_warning(goal, Message(text, topic="delivery"))
     goal = replace(
         recorded(goal, Conclusion("done", assessment.met)),
         work=None,
         assessment=replace(assessment, stages=(), tree=event.tree or assessment.tree),
         commits=tuple(dict.fromkeys((*goal.commits, *filter(None, [event.commit])))),
     )
-    if goal.plan:
-        return task_done(goal, event.commit.id if event.commit else None)
     return move(replace(goal, questions=()), "finish", assessment.met)
 
 
@@ -59,7 +58,3 @@ def commit_broken(goal: Goal, event: events.CommitBroken) -> Goal:
 
 def hook_rewrote(goal: Goal, _: events.HookRewrote) -> Goal:
     return set_pending(reassessed(goal), hooked=goal.turn_count)
-
-
-def task_edited(goal: Goal, _: events.TaskEdited) -> Goal:
-    return with_plan(reassessed(goal), stale=True)

@@ -47,21 +47,3 @@ def spent_limit(goal: Goal) -> SpentLimit | None:
     if goal.turns_used >= goal.max_turns:
         return SpentLimit("turns", f"The limit of {counted(goal.max_turns, 'turn')} is reached.")
     return None
-
-
-def spent_task_limit(goal: Goal) -> SpentLimit | None:
-    """Of those that a plan's task sets for itself. They start afresh when it is taken up again."""
-    if not (goal.plan and (task := goal.plan.current)):
-        return None
-    limits = task.limits
-    if limits.max_time and goal.time_used - task.time_used >= limits.max_time:
-        return task_time_limit(limits.max_time)
-    if limits.tokens and goal.usage.generated - task.usage.generated >= limits.tokens:
-        return SpentLimit("tokens", f"The task's token budget of {format_count(limits.tokens)} is spent.")
-    if limits.max_cost and (goal.usage.cost or 0.0) - (task.usage.cost or 0.0) >= limits.max_cost:
-        return SpentLimit("cost", f"The task's cost limit of ${limits.max_cost:.2f} is reached.")
-    return None
-
-
-def task_time_limit(seconds: float) -> SpentLimit:
-    return SpentLimit("time", f"The task's time limit of {format_duration(seconds)} is reached.")

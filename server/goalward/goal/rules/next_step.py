@@ -6,9 +6,7 @@ from typing import Any
 
 from goalward.goal import prompts
 from goalward.goal.effects import (
-    Advance,
     AskJudge,
-    BringBack,
     Confirm,
     Deliver,
     Diff,
@@ -19,7 +17,6 @@ from goalward.goal.effects import (
     Prove,
     Release,
     RunChecks,
-    SetAside,
     WeighExpectations,
 )
 from goalward.goal.rules.claims import owed_question
@@ -31,21 +28,35 @@ from goalward.goal.rules.edits import (
     without_assessment,
     without_preparation,
 )
-from goalward.goal.rules.limits import spent_limit, spent_task_limit
+from goalward.goal.rules.limits import SpentLimit, spent_limit
 from goalward.goal.rules.stalls import with_way_back
-from goalward.goal.rules.tasks import carried_on
 from goalward.goal.state import Active, Assessment, Goal, Phase, Waiting, Work
 from goalward.goal.transitions import move
 
+Next = tuple[Goal, list[Effect]]
 
-def next_step(goal: Goal) -> tuple[Goal, list[Effect]]:
-    goal = carried_on(goal)
-    active, pending, plan = isinstance(goal.status, Active), goal.pending, goal.plan
-    if not active and assessing(goal):
-        goal = reassessed(goal)
-    if not active:
-        goal = without_preparation(goal)
-    step_id = goal.steps_begun + 1
+
+def next_step(goal: Goal) -> Next:
+    """Each part gives None where it has nothing to start. A plan puts steps of its own between them."""
+    goal = without_dead_work(goal)
+    return (
+        owed_step(goal)
+        or baseline_step(goal)
+        or work_step(goal, spent_limit(goal))
+        or next_step(halted(goal, spent_limit(goal)))
+    )
+
+
+def without_dead_work(goal: Goal) -> Goal:
+    """A goal that has stopped finishes only its turn and the diff."""
+    if isinstance(goal.status, Active):
+        return goal
+    return without_preparation(reassessed(goal) if assessing(goal) else goal)
+
+
+def owed_step(goal: Goal) -> Next | None:
+    """None only for an active goal with nothing in flight, and nothing left over from its last turn."""
+    active, pending, step_id = isinstance(goal.status, Active), goal.pending, goal.steps_begun + 1
     if goal.in_turn and goal.baseline is None and goal.pending.preparing is None:
         return set_pending(replace(goal, steps_begun=step_id), preparing=step_id), [Prepare(step_id)]
     if goal.work:
@@ -58,22 +69,33 @@ def next_step(goal: Goal) -> tuple[Goal, list[Effect]]:
         return replace(goal, work=Work(pending.preparing, "starting", goal.updated_at)), []
     if pending.draft:
         return begin(goal, "starting"), [Draft(step_id)]
-    if plan and plan.ending:
-        return _asking_for_claim(goal) or (begin(goal, "starting"), [SetAside(step_id)])
-    if plan and (plan.stale or plan.current is None):
-        return begin(goal, "starting"), [Advance(step_id)]
-    if goal.baseline is None:
-        return set_pending(begin(goal, "starting"), preparing=step_id), [Prepare(step_id)]
-    if plan and plan.current and plan.current.restore:
-        return begin(goal, "starting"), [BringBack(step_id)]
-    if pending.delivery and not (goal.assessment or goal.messages):
+    return None
+
+
+def baseline_step(goal: Goal) -> Next | None:
+    if goal.baseline is not None:
+        return None
+    step_id = goal.steps_begun + 1
+    return set_pending(begin(goal, "starting"), preparing=step_id), [Prepare(step_id)]
+
+
+def work_step(goal: Goal, limit: SpentLimit | None) -> Next | None:
+    """The next stage of the assessment, or the next turn. None if the spent `limit` allows neither."""
+    if goal.pending.delivery and not (goal.assessment or goal.messages):
         goal = reassessed(goal)
     if goal.last_turn and goal.assessment and goal.assessment.stages:
-        return _next_stage(goal, goal.assessment, step_id)
-    return _next_turn(without_assessment(goal))
+        return _next_stage(goal, goal.assessment, goal.steps_begun + 1)
+    return _next_turn(without_assessment(goal), limit)
 
 
-def _next_stage(goal: Goal, assessment: Assessment, step_id: int) -> tuple[Goal, list[Effect]]:
+def halted(goal: Goal, limit: SpentLimit | None) -> Goal:
+    assert limit, "only a spent limit leaves an active goal with no step"
+    last = goal.last_turn.reason if goal.last_turn and limit.cause == "turns" else ""
+    goal = without_assessment(goal)
+    return move(goal, "halt", with_way_back(goal, limit.reason, last), cause=limit.cause)
+
+
+def _next_stage(goal: Goal, assessment: Assessment, step_id: int) -> Next:
     match assessment.stages[0]:
         case "checks":
             return begin(goal, "checking"), [
@@ -82,7 +104,7 @@ def _next_stage(goal: Goal, assessment: Assessment, step_id: int) -> tuple[Goal,
         case "judge":
             return begin(goal, "judging"), [AskJudge(step_id)]
         case "slow_checks":
-            passed = tuple(check.command for check in assessment.checks if check.outcome == "passed")
+            passed = tuple(check.command for check in assessment.checks if check.is_settled)
             return begin(goal, "checking"), [RunChecks(step_id, passed)]
         case "proof":
             return begin(goal, "checking"), [Prove(step_id)]
@@ -91,10 +113,10 @@ def _next_stage(goal: Goal, assessment: Assessment, step_id: int) -> tuple[Goal,
         case "confirm":
             return begin(goal, "checking"), [Confirm(step_id)]
         case "deliver":
-            return _asking_for_claim(goal) or (begin(goal, "checking"), [Deliver(step_id)])
+            return asking_for_claim(goal) or (begin(goal, "checking"), [Deliver(step_id)])
 
 
-def _asking_for_claim(goal: Goal) -> tuple[Goal, list[Effect]] | None:
+def asking_for_claim(goal: Goal) -> Next | None:
     """Only the conversation that did the work can answer, so it is kept unless it cannot go on."""
     if (question := owed_question(goal)) is None:
         return None
@@ -117,8 +139,8 @@ def _waits_on_agent(goal: Goal) -> bool:
     return isinstance(goal.status, Waiting) and goal.status.wait.on_agent
 
 
-def _next_turn(goal: Goal) -> tuple[Goal, list[Effect]]:
-    limit, notes = spent_limit(goal) or spent_task_limit(goal), len(goal.notes)
+def _next_turn(goal: Goal, limit: SpentLimit | None) -> Next | None:
+    notes = len(goal.notes)
     if goal.messages and not (limit and limit.cause == "time"):
         return _prompt(
             goal, prompts.user_message, origin="user", messages_sent=len(goal.messages), notes_sent=notes
@@ -128,12 +150,10 @@ def _next_turn(goal: Goal) -> tuple[Goal, list[Effect]]:
     if limit.cause in ("tokens", "cost") and goal.pending.wrap_up and 0 < goal.turns_used < goal.max_turns:
         goal = set_pending(goal, wrap_up=False)
         return _prompt(goal, lambda goal: prompts.wrap_up(goal, limit.fact), wrap_up=True)
-    last = goal.last_turn.reason if goal.last_turn and limit.cause == "turns" else ""
-    reason = with_way_back(goal, limit.reason, last)
-    return next_step(move(goal, "halt", reason, cause=limit.cause))
+    return None
 
 
-def _prompt(goal: Goal, write: Callable[[Goal], str], **details: Any) -> tuple[Goal, list[Effect]]:
+def _prompt(goal: Goal, write: Callable[[Goal], str], **details: Any) -> Next:
     goal, fresh = before_prompt(goal)
     goal = begin(set_pending(goal, reply=False), "working", **details)
     return goal, [Prompt(goal.steps_begun, write(goal), fresh)]

@@ -54,7 +54,7 @@ def finish(goal: Goal, conclusion: Conclusion) -> Goal:
 
 
 def _is_delivered(goal: Goal) -> bool:
-    return goal.commit or goal.plan is not None
+    return goal.commit or bool(goal.part.name)
 
 
 def going_on(goal: Goal, reason: str) -> Goal:

@@ -23,14 +23,14 @@ from goalward.goal.state import Goal, Review
 from goalward.goal.text import listed, one_line
 from goalward.goal.transitions import can_move, move
 
-FAILS_FOR_ALL = (
-    "fails now, and no task is done until it passes. If it needs the work of several tasks, "
-    "move it into the last of them, and give the others checks of their own."
-)
+FAILS_FOR_ALL = "fails now. No task may add a failure to it, and it must pass when the last is done."
 
 
 def prepared(goal: Goal, event: events.Prepared) -> Goal:
-    slow = tuple(check.command for check in event.baseline if check.outcome == "skipped")
+    longest = goal.policy.slow_check
+    slow = tuple(
+        each.command for each in event.baseline if each.outcome == "skipped" or each.seconds > longest
+    )
     failed_tree = event.tree if any(check.failed for check in event.baseline) else None
     goal = replace(goal, baseline=event.baseline, slow_checks=slow, failed_tree=failed_tree)
     goal = set_pending(_ended(goal, event.step_id), preparing=None)
@@ -42,20 +42,13 @@ def prepared(goal: Goal, event: events.Prepared) -> Goal:
 
 def _baseline_warning(goal: Goal, check: CheckResult) -> str:
     name, limit = f"The check `{one_line(check.command, 80)}`", format_duration(goal.policy.slow_check)
-    is_guard = goal.plan is not None and goal.policy.judged  # a plan's checks pass from task to task
+    is_guard = bool(goal.part.name) and goal.policy.judged  # it is there to stay green from part to part
     return {
         "passed": "" if is_guard else f"{name} already passes, so alone it cannot prove the goal.",
-        "failed": f"{name} {FAILS_FOR_ALL}" if _is_for_several_tasks(goal, check.command) else "",
+        "failed": f"{name} {FAILS_FOR_ALL}" if check.command in goal.part.shared else "",
         "not_started": f"{name} cannot start: {one_line(check.output)}",
         "skipped": f"{name} takes over {limit}, so it runs only when the work looks finished.",
     }.get(check.outcome, "")
-
-
-def _is_for_several_tasks(goal: Goal, command: str) -> bool:
-    plan = goal.plan
-    if plan is None or plan.current is None or command in plan.current.own_checks:
-        return False
-    return sum(task.status == "pending" for task in plan.tasks) > 1
 
 
 def diffed(goal: Goal, event: events.Diffed) -> Goal:

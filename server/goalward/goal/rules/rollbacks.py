@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.rules.edits import add_note, set_pending, without_assessment
-from goalward.goal.rules.tasks import after_rollback
 from goalward.goal.state import OVERSTEPS, BeforeRollback, Cleared, Goal, Paused, Question, why
 from goalward.goal.text import listed
 from goalward.goal.transitions import Move, move
@@ -40,7 +39,7 @@ def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
     if not event.paths:
         return goal
     earlier = goal.before_rollback
-    taken_back = earlier is not None and event.undone == earlier.undone != goal.undone
+    taken_back, is_undone = _is_taken_back(goal, event), leaves_no_trace(goal, event)
     remembered = None if taken_back else earlier or _remembered(goal)
     goal = replace(goal, undone=event.undone, changed=event.changed, before_rollback=remembered)
     if isinstance(goal.status, Cleared):
@@ -49,7 +48,7 @@ def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
     goal = add_note(replace(goal, seen=()), note)
     if earlier and taken_back:
         goal = replace(goal, scores=earlier.scores, handover=earlier.handover)
-        if _only_rolled_back_since(goal, earlier):
+        if is_undone:
             return _as_it_was(goal, earlier)
     else:
         goal = replace(goal, scores=(), handover=goal.handover.after_rollback(event.paths))
@@ -60,7 +59,7 @@ def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
         if asked.kind == "violation" or (asked.kind != "result" and asked.path not in restored)
     )
     goal = set_pending(replace(goal, questions=tuple(questions)), delivery=False)
-    return after_rollback(without_assessment(_paused(goal)), event.tasks)
+    return without_assessment(_paused(goal))
 
 
 def _paused(goal: Goal) -> Goal:
@@ -92,18 +91,24 @@ def _remembered(goal: Goal) -> BeforeRollback:
         goal.scores,
         goal.handover,
         goal.undone,
-        goal.plan,
     )
 
 
-def _only_rolled_back_since(goal: Goal, earlier: BeforeRollback) -> bool:
+def _is_taken_back(goal: Goal, event: events.RolledBack) -> bool:
+    return goal.before_rollback is not None and event.undone == goal.before_rollback.undone != goal.undone
+
+
+def leaves_no_trace(goal: Goal, event: events.RolledBack) -> bool:
+    """Whether this undoes the rollbacks, and nothing else has happened since the first of them."""
+    if (earlier := goal.before_rollback) is None or not _is_taken_back(goal, event):
+        return False
     same = (goal.steps_begun, goal.spec, goal.consent) == (earlier.steps_begun, earlier.spec, earlier.consent)
     return same and isinstance(goal.status, Paused) and not goal.messages
 
 
 def _as_it_was(goal: Goal, earlier: BeforeRollback) -> Goal:
     """What the user has edited meanwhile is noticed as it would have been without the rollback."""
-    goal = replace(goal, assessment=earlier.assessment, questions=earlier.questions, plan=earlier.plan)
+    goal = replace(goal, assessment=earlier.assessment, questions=earlier.questions)
     status = earlier.status
     cause = status.cause if isinstance(status, Paused) else "user"
     return move(goal, _WAYS_BACK.get(status.kind, "pause"), why(status), cause=cause)

@@ -90,7 +90,7 @@ def _after_stage(goal: Goal, drift: Drift) -> Goal:
     goal = replace(goal, changed=drift.changed or goal.changed)
     if drift.violations:
         goal = held_to_boundaries(goal, drift.violations)
-    failing = any(check.failed for check in assessment.checks)
+    failing = any(check.holds_up for check in assessment.checks)
     if not isinstance(goal.status, Active) or (drift.moved and assessment.restarts < MAX_RESTARTS):
         thorough = assessment.thorough or assessment.stages[0] != "checks"
         again = Assessment(thorough=thorough, restarts=assessment.restarts + 1, rewritten=drift.rewritten)

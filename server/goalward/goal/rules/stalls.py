@@ -14,7 +14,7 @@ STANDSTILL_FACTOR = 2
 
 def scored(goal: Goal, turn: Turn) -> Goal:
     """For a turn whose assessment has ended, in whatever way."""
-    before = goal.plan.turns if goal.plan else 0
+    before = goal.part.turns_before
     is_first = turn.number == before + 1
     start = goal.scores or ((progress.score(before, goal.baseline),) if goal.baseline and is_first else ())
     unmet = len(turn.verdict.unmet) if turn.verdict else None
@@ -52,7 +52,7 @@ def stall(goal: Goal, turn: Turn, reason: str) -> Message | None:
 def with_way_back(goal: Goal, fact: Message, last_verdict: str) -> Message:
     """Why a goal has stopped short, with the turn to go back to if an earlier one was better."""
     message, best = replace(fact, text=f"{fact.text} {last_verdict}".rstrip()), progress.best(goal.scores)
-    if best is None or goal.plan:  # a task that stalls is set aside
+    if best is None:
         return message
     name = f"Turn {best.turn}" if best.turn else "The start"
     way_back = Remedy("go_to_best_turn", str(best.turn), detail=f"{name} was the best, with {best}")

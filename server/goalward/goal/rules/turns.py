@@ -123,9 +123,7 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
     fingerprint = hashlib.sha256(repr(sorted({repr(call) for call in calls})).encode()).hexdigest()[:16]
     acted = any(call.kind in ("edit", "execute") for call in calls)
     terse = attempt.usage.generated < goal.policy.min_progress_tokens
-    ending = goal.plan.ending if goal.plan else None
-    blocked = ending if ending and ending.status == "blocked" else None
-    obstacle = goal.status if isinstance(goal.status, Blocked) else blocked
+    obstacle = goal.status if isinstance(goal.status, Blocked) else None
     turn = Turn(
         number=goal.turn_count + 1,
         origin=work.origin,

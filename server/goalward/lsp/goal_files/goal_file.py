@@ -11,6 +11,7 @@ from goalward.goal.state import Goal
 from goalward.goal.syntax import Reading, Span, read_goal
 from goalward.lsp.layout import Layout
 from goalward.lsp.text import Text
+from goalward.plans.run import plan_of
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class GoalFile:
         return self.text.line_range(0)
 
     def is_source_of(self, goal: Goal) -> bool:
-        return goal.source is not None and goal.plan is None and Path(goal.source) == self.path
+        return goal.source is not None and not plan_of(goal) and Path(goal.source) == self.path
 
     def layout(self, spec: GoalSpec) -> Layout:
         """Parts are matched by their text, so a line that has been edited gets no verdict."""

@@ -14,6 +14,7 @@ from goalward.lsp.client import Client
 from goalward.lsp.documents import Document, Documents
 from goalward.lsp.layout import Layout
 from goalward.lsp.text import Text
+from goalward.plans.run import plan_of
 from goalward.store.pages import page_file, write_page
 from goalward.views.page import Page, goal_page
 from goalward.views.standing import Results, last_results
@@ -82,9 +83,10 @@ class Pages:
         complete = len(earlier) == goal.turn_count - 1
         missed = earlier and len(known) < goal.turn_count and earlier[-1].outcome == "unassessed"
         latest = goal.last_turn if goal.last_turn and goal.last_turn.number == goal.turn_count else None
-        if goal.running and latest and complete and not missed:
+        side_by_side = (plan := plan_of(goal)) and plan.in_worktrees  # an earlier turn may end later
+        if goal.running and latest and complete and not (missed or side_by_side):
             return [*earlier, latest]
-        if goal.running and goal.plan and not goal.last_turn and len(known) == goal.turn_count:
+        if goal.running and goal.part.name and not goal.last_turn and len(known) == goal.turn_count:
             return known  # a task has begun
         return self._app.turns(goal.id)
 

@@ -6,21 +6,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from goalward.checkpoints.labels import DOUBTFUL, LABELS, Reason
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal.errors import GoalwardError
-from goalward.goal.plans.run import PlanRun, TaskState
+from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
 from goalward.plans.file.matching import matched
 from goalward.plans.file.reading import MAX_PLAN_BYTES, read_plan
 from goalward.plans.file.ticking import with_boxes, with_tick
 from goalward.plans.following import Editor, Followed, after_ticking, as_found, edited, read_anew
+from goalward.plans.run import PlanRun, TaskState
 from goalward.plans.schedule import boxes_to_set, standing
-from goalward.runner.moved_plan import find_moved
+from goalward.runner.plans.editors import editor_of, was_edited_by
+from goalward.runner.plans.moved import find_moved
 from goalward.store.codec import decode, encode
 from goalward.workspace.paths.pattern import relative_path
 
-_EDITORS: dict[Reason, Editor] = {"ticked": "goalward", "restored": "rollback", "reverted": "rollback"}
 _READER = 2  # goes up with each release that finds other tasks in the same text
 
 
@@ -42,6 +42,8 @@ class _Record:
     watched: bool  # by the checkpoints, which leave out what is ignored or outside the folder
     news: tuple[str, ...] = ()
     exposed: bool = False  # unwatched, and a turn has begun since the run last stopped in good order
+    suspected: bool = False  # unwatched, and the agent has edited it since it was last followed
+    holds: str | None = None  # the text less the agent's edits, until those are undone
     reader: int = 1  # that `followed.known` runs beside
     places: tuple[str, ...] = ()  # if the file was moved: where it has been, and last where it is
 
@@ -49,10 +51,10 @@ class _Record:
 class PlanFile:
     """Its record is kept with the checkpoints, so that the goal's own stays small."""
 
-    def __init__(self, goal: Goal) -> None:
-        assert goal.source and goal.plan, "a plan comes from a file"
-        self._folder, self._run = Path(goal.folder), goal.plan
-        self._file, self._name = Path(goal.source), goal.plan.name
+    def __init__(self, run: PlanRun) -> None:
+        assert run.whole.source, "a plan comes from a file"
+        self._folder, self._run = Path(run.whole.folder), run
+        self._file, self._name = Path(run.whole.source), run.name
         self._record: _Record | None = None
 
     @property
@@ -84,36 +86,70 @@ class PlanFile:
             return self._record is not None and self._read() == self.followed.text.encode()
         return False
 
-    def follow(self, ledger: TaskLedger, goal: Goal, mentioned: bool = False) -> tuple[TaskState, ...]:
-        """Takes in the edits up to now. `mentioned` is whether the agent's calls have named the file.
+    def reads_differently(self) -> bool:
+        """Not while it cannot be read, since the user may be in the middle of an edit."""
+        with suppress(GoalwardError):
+            return not self.is_as_followed() and bool(read_plan(self._read(), self._name))
+        return False
+
+    def follow(self, ledger: TaskLedger, run: PlanRun, *, undo: bool = False) -> tuple[TaskState, ...]:
+        """Takes in the edits up to now. With `undo`, the agent's are taken out of the file.
 
         Raises GoalwardError if it is no plan any more, unless the agent is to blame: then it is put back.
         """
-        assert goal.plan
-        run, record = goal.plan, self._record or self._stored(ledger)
+        goal, record = run.whole, self._record or self._stored(ledger)
         if record is None:
-            record, run = self._first(ledger, goal, run)
+            record, run = self._first(ledger, run)
         versions, step = ledger.versions_of(self.path or "", record.step)
         if not os.path.lexists(self._file) and (moved := self._moved(ledger, record, goal.created_at)):
             record, versions = moved, versions + ledger.versions_of(self.path or "", record.step)[0]
         by: Editor = "unknown"
-        for reason, content in versions:
-            by = _editor(reason)
+        for version, content in versions:
+            by = editor_of(version, run.in_folder.goal if run.in_folder else goal)
             with suppress(GoalwardError):  # a later version may mend it
-                record = _edited(record, content or b"", by)
+                record = _edited(ledger, record, content or b"", by)
         if not record.watched:
             left_alone = run.resumed and not record.exposed and record.turn >= goal.turn_count
-            by = "agent" if mentioned else "user" if left_alone else "unknown"
+            by = "agent" if record.suspected else "user" if left_alone else "unknown"
         try:
-            record = _edited(record, self._read(), "unknown" if record.watched else by)
+            record = _edited(ledger, record, self._read(), "unknown" if record.watched else by)
         except GoalwardError as error:
             if by != "agent" and (by != "unknown" or not versions or os.path.lexists(self._file)):
                 raise GoalwardError(f"{error} Put that right, and resume.") from None
             self._put_back(record.followed)
             news = f"{self._name} was deleted or broken during a turn, so it was put back."
             record = replace(record, news=(*record.news, news))
-        self._record = replace(record, step=step, turn=goal.turn_count)
-        return standing(record.followed, run)
+        self._record = replace(record, step=step, turn=goal.turn_count, suspected=False)
+        if undo and record.holds is not None:
+            self._record = self._without_agents_edits(ledger, self._record, record.holds)
+        return standing(self._record.followed, run)
+
+    def _without_agents_edits(self, ledger: TaskLedger, record: _Record, holds: str) -> _Record:
+        """They are kept in a copy, since a command may only have been running while the user saved."""
+        theirs, before, after = record.followed.text, record.followed.text.encode(), holds.encode()
+        try:
+            followed, _ = edited(record.followed, after, "goalward")
+        except GoalwardError:  # the user has taken out every task but the agent's
+            return replace(record, holds=None)
+        news = record.news
+        if _says_more_than_ticks(theirs, holds, self._name):
+            copy = ledger.spare_copy(self._file.name, before)
+            news += (f"The agent's edits to {self._name} are undone. If any was yours, take it from {copy}.",)
+        if after != before and not self._swap(before, after):
+            return record
+        record = replace(record, followed=followed, holds=None, news=news)
+        ledger.keep_plan(
+            encode(record), (self.path, before, after, record.turn) if self.path and record.watched else None
+        )
+        return replace(record, step=ledger.last_step())
+
+    def turn_ended(self, ledger: TaskLedger, goal: Goal, calls: Sequence[ToolCall]) -> None:
+        record = self._record
+        if record is None or record.watched or self.is_as_followed():
+            return
+        if was_edited_by(calls, self._file, goal, from_elsewhere=Path(goal.folder) != self._folder):
+            self._record = replace(record, suspected=True)
+            ledger.keep_plan(encode(self._record))
 
     def turn_begins(self, ledger: TaskLedger) -> None:
         """A turn that a crash cuts short is never counted, but may have edited the file."""
@@ -133,6 +169,12 @@ class PlanFile:
         plan = with_boxes(followed.plan, boxes_to_set(followed, states, stopping=stopping))
         before, after = followed.text.encode(), plan.text.encode()
         if after != before and self._swap(before, after):
+            # Tasks that run at once end out of order, and a tick must go with its own task's turn.
+            ticked = (state for state in states if state.proof and state.status == "done")
+            told = {known.key: known.ticked_for for known in followed.known}
+            turn = max(
+                (each.turns[-1] for each in ticked if told.get(each.key) != each.turns[-1]), default=turn
+            )
             written = (self.path, before, after, turn) if self.path and record.watched else None
         else:
             plan = followed.plan
@@ -141,13 +183,13 @@ class PlanFile:
         ledger.keep_plan(encode(record), written)
         self._record = record
 
-    def tidy(self, ledger: TaskLedger, goal: Goal, *, just_ran: bool) -> tuple[TaskState, ...]:
+    def tidy(self, ledger: TaskLedger, run: PlanRun, *, just_ran: bool) -> tuple[TaskState, ...]:
         """When the run stops. Whoever reads the file next must find no tick that nothing proves."""
         self._record = self._record or self._stored(ledger)
-        if goal.plan is None or self._record is None:
+        if self._record is None:
             return ()
-        states = self.follow(ledger, replace(goal, plan=replace(goal.plan, resumed=not just_ran)))
-        self.set_boxes(ledger, states, goal.turn_count, stopping=True)
+        states = self.follow(ledger, replace(run, resumed=not just_ran), undo=True)
+        self.set_boxes(ledger, states, run.whole.turn_count, stopping=True)
         return states
 
     def tick_of(self, key: int) -> Callable[[bytes], bytes]:
@@ -164,13 +206,13 @@ class PlanFile:
 
         return tick
 
-    def _first(self, ledger: TaskLedger, goal: Goal, run: PlanRun) -> tuple[_Record, PlanRun]:
+    def _first(self, ledger: TaskLedger, run: PlanRun) -> tuple[_Record, PlanRun]:
         """If the checkpoints were pruned, the file may have been edited beyond recognition."""
         followed = as_found(self._read(), self._name)
         titles = {state.key: state.title for state in standing(followed, replace(run, tasks=()))}
         kept = tuple(state for state in run.tasks if titles.get(state.key) == state.title)
         watched = self.path is not None and ledger.watches(self.path)
-        record = _Record(followed, ledger.last_step(), goal.turn_count, watched, reader=_READER)
+        record = _Record(followed, ledger.last_step(), run.whole.turn_count, watched, reader=_READER)
         return record, replace(run, tasks=kept)
 
     def _moved(self, ledger: TaskLedger, record: _Record, since: float) -> _Record | None:
@@ -228,13 +270,26 @@ class PlanFile:
             raise GoalwardError(f"Cannot put {self._name} back: {error.strerror}.") from None
 
 
-def _edited(record: _Record, content: bytes, by: Editor) -> _Record:
+def _edited(ledger: TaskLedger, record: _Record, content: bytes, by: Editor) -> _Record:
+    before, holds = record.followed.text, record.holds
     followed, news = edited(record.followed, content, by)
-    return replace(record, followed=followed, news=(*record.news, *news))
+    if followed.text != before and by == "agent":
+        holds = before if holds is None else holds
+    elif followed.text != before and holds is not None:
+        merged = ledger.carried_over(before.encode(), content, holds.encode())
+        holds = None if merged is None else merged.decode()
+        if merged is None and _says_more_than_ticks(before, record.holds or "", followed.name):
+            news.append(
+                f"The agent's edits to {followed.name} do not count, but yours to the same lines keep them."
+            )
+    return replace(record, followed=followed, holds=holds, news=(*record.news, *news))
 
 
-def _editor(reason: Reason) -> Editor:
-    by_author: dict[str, Editor] = {"agent": "agent", "user": "user", "pulled": "user"}
-    if reason in DOUBTFUL:
-        return "unknown"
-    return _EDITORS.get(reason) or by_author.get(LABELS[reason].author, "unknown")
+def _says_more_than_ticks(one: str, other: str, name: str) -> bool:
+    """Whether the two texts differ in anything else."""
+    plans = (read_plan(text.encode(), name) for text in (one, other))
+    opened = (
+        with_boxes(plan, {at: [False] * len(item.boxes) for at, item in enumerate(plan.items)})
+        for plan in plans
+    )
+    return len({plan.text for plan in opened}) > 1

@@ -1,0 +1,149 @@
+"""The steps that a plan adds to those of its goals, and what can happen to it beside their events."""
+
+from dataclasses import dataclass
+
+from goalward.goal.effects import Effect
+from goalward.goal.events import Event, Result, RolledBack
+from goalward.goal.evidence import CheckResult, NetChanges
+from goalward.goal.state import Turn
+from goalward.plans.run import Brief, TaskState
+
+
+@dataclass(frozen=True)
+class Advance:
+    """Read the plan's file, set its boxes, and find the tasks to work on."""
+
+    step_id: int
+
+
+@dataclass(frozen=True)
+class CheckOut:
+    """Give a task's worktree the plan's last commit, and none of the task's changes."""
+
+    step_id: int
+
+
+@dataclass(frozen=True)
+class SetAside:
+    step_id: int
+
+
+@dataclass(frozen=True)
+class BringBack:
+    """Redo the changes of a task that was set aside, or that has moved to a new base."""
+
+    step_id: int
+
+
+PlanStep = Advance | CheckOut | SetAside | BringBack
+
+
+@dataclass(frozen=True)
+class InWorktree:
+    """An effect of the goal that runs that task in a worktree."""
+
+    key: int
+    effect: Effect | PlanStep
+
+
+PlanEffect = Effect | PlanStep | InWorktree
+
+
+@dataclass(frozen=True)
+class FromWorktree(Event):
+    """An event of the goal that runs that task in a worktree."""
+
+    key: int
+    event: Event
+
+
+@dataclass(frozen=True)
+class FileEdited(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class GivenUp(Event):
+    """The plan is cleared, and this task's worktree is about to go."""
+
+    key: int
+    patch: str | None
+    base: str | None
+
+
+@dataclass(frozen=True)
+class Restored(Event):
+    """A rollback, with the tasks as their boxes stand after it."""
+
+    event: RolledBack
+    tasks: tuple[TaskState, ...]
+
+
+@dataclass(frozen=True)
+class Place:
+    """The worktree that is named for a task."""
+
+    goal_id: str
+    folder: str
+    branch: str
+
+
+@dataclass(frozen=True)
+class Advanced(Result):
+    """The plan's file as it now reads. With no brief and no job, no task is left that can run."""
+
+    changed: tuple[TaskState, ...]
+    order: tuple[int, ...] | None  # the keys of all tasks, unless they are as before
+    title: str
+    briefs: tuple[Brief, ...] = ()  # of the tasks in hand that still stand, and of those to begin
+    places: tuple[tuple[int, Place], ...] = ()  # by key
+    checks: tuple[str, ...] = ()  # those for all tasks
+    moved_to: tuple[str, str] | None = None  # the file's full path, and its name for people
+    base: int = 0
+    head: str | None = None
+    warnings: tuple[str, ...] = ()
+    # The rest is given once no task is left.
+    tree: str = ""
+    net: NetChanges | None = None
+    broken: tuple[tuple[int, str], ...] = ()  # the keys of done tasks, and what is wrong with their checks
+    failing: CheckResult | None = None  # one of the checks for all tasks
+
+
+@dataclass(frozen=True)
+class TaskEdited(Result):
+    """The plan no longer asks for what was assessed."""
+
+
+@dataclass(frozen=True)
+class Outdated(Result):
+    """Other work has landed since the task began. Its own is in the patch, to be put on top of that."""
+
+    patch: str | None
+    base: str
+
+
+@dataclass(frozen=True)
+class NotLanded(Result):
+    """Either the task's agent can put that right, or only the user can."""
+
+    reason: str
+    needs_user: bool
+
+
+@dataclass(frozen=True)
+class CheckedOut(Result):
+    head: str
+    step: int  # the last in the worktree's checkpoints
+
+
+@dataclass(frozen=True)
+class TaskSetAside(Result):
+    patch: str | None
+    warnings: tuple[str, ...] = ()
+    base: str | None = None  # the commit that the patch is for, if it was made in a worktree
+
+
+@dataclass(frozen=True)
+class TaskRestored(Result):
+    turn: Turn | None  # its last
+    left: tuple[str, ...] = ()  # files that could not be put back, or in a worktree, that conflict
