@@ -1,10 +1,10 @@
-"""One host serves every test. Each test has a folder and a Goalward of its own."""
+"""One host serves every test of a module. Each test has a folder and a Goalward of its own."""
 
 import pytest
 
 from tests.e2e.host.shell import Shell
 from tests.e2e.sandbox import clean_env
-from tests.e2e.vscode import agent_host, code_server, releases
+from tests.e2e.vscode import agent_host, code_server
 from tests.support.scripted_model import Script, ScriptedModel, verdict
 
 
@@ -22,11 +22,18 @@ def model(shared_model):
     shared_model.judge.release_all()
 
 
-@pytest.fixture(scope="package")
-def host(shared_model, tmp_path_factory):
-    env = clean_env(tmp_path_factory.mktemp("editor")) | releases.harnesses()
+@pytest.fixture(scope="module")
+def other_harnesses():
+    return False
+
+
+@pytest.fixture(scope="module")
+def host(shared_model, tmp_path_factory, other_harnesses):
+    env = clean_env(tmp_path_factory.mktemp("editor"))
     env["VSCODE_AGENT_HOST_CONNECTION_TOKEN"] = agent_host.TOKEN
-    with code_server.CodeServer(env, shared_model, extension=False) as editor:
+    with code_server.CodeServer(
+        env, shared_model, extension=False, other_harnesses=other_harnesses
+    ) as editor:
         yield editor.host
 
 

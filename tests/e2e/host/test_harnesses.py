@@ -14,6 +14,11 @@ install = code_server.install_host
 pytestmark = pytest.mark.skipif(code_server.VERSION != releases.CURRENT, reason="it needs the current host")
 
 
+@pytest.fixture(scope="module")
+def other_harnesses():
+    return True
+
+
 class CopilotHarness:
     options = ("--agent", "vscode", "--model", copilot_service.MODEL)
     mode_key = "mode"

@@ -75,7 +75,7 @@ class CodeServer:
     remote window.
     """
 
-    def __init__(self, env, model, extension=True, host_socket=True):
+    def __init__(self, env, model, extension=True, host_socket=True, other_harnesses=False):
         self._extension, self._host_socket = extension, host_socket
         self.home = Path(env["HOME"])
         self.host = agent_host.AgentHost(self)
@@ -86,7 +86,8 @@ class CodeServer:
         self._env = {
             **env,
             "PATH": env["PATH"].replace(str(Path(sys.executable).parent), str(plain_python)),
-            **copilot_service.serve_copilot(model),
+            **copilot_service.serve_copilot(model, other_harnesses),
+            **(releases.harnesses() if other_harnesses else {}),
             "EXTENSIONS_GALLERY": "{}",
             "VSCODE_CLI": "1",  # or it would take its environment from a login shell
         }

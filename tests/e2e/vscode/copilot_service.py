@@ -8,17 +8,15 @@ CLAUDE_MODEL, CODEX_MODEL = "claude-sonnet-4.6", "gpt-5.3-codex"
 TOKEN = "dummy"
 
 
-def serve_copilot(model):
+def serve_copilot(model, other_harnesses=False):
     """Adds the routes to a `ScriptedModel`. Returns the environment that points the runtime at it."""
     root = model.url.removesuffix("/v1")
     user = {"login": "scripted", "copilot_plan": "individual", "chat_enabled": True}
     session = {"available_models": [MODEL], "selected_model": MODEL, "session_token": TOKEN}
-    models = [
-        _listed(MODEL, "Scripted model"),
-        _listed(OTHER_MODEL, "Other scripted model"),
-        _listed(CLAUDE_MODEL, "Scripted Claude", "Anthropic", "/v1/messages"),
-        _listed(CODEX_MODEL, "Scripted Codex", endpoint="/responses"),
-    ]
+    models = [_listed(MODEL, "Scripted model"), _listed(OTHER_MODEL, "Other scripted model")]
+    if other_harnesses:  # Copilot then takes Claude's model by default, which has other tools
+        models.append(_listed(CLAUDE_MODEL, "Scripted Claude", "Anthropic", "/v1/messages"))
+        models.append(_listed(CODEX_MODEL, "Scripted Codex", endpoint="/responses"))
     model.routes |= {
         "/copilot_internal/user": {**user, "endpoints": {"api": root}},
         "/models": {"data": models},
