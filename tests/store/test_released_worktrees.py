@@ -62,8 +62,9 @@ def test_a_half_run_plan_in_a_worktree_is_resumed_rolled_back_and_merged(project
     assert "2 turns, 200 tokens" in project.shell("report").out
 
     worktree = Path(status["folder"])
-    project.shell("rollback", "1", "--yes")
-    assert [file.name for file in worktree.glob("*.txt")] == ["a.txt"]
+    # Nobody saw who wrote second.txt, in the turn that was cut short, so no rollback deletes it.
+    assert "Left alone: second.txt" in project.shell("rollback", "1", "--yes").out
+    assert {file.name for file in worktree.glob("*.txt")} == {"a.txt", "second.txt"}
     assert project.shell("rollback", "undo", "--json").status["status"] == "done"
     assert project.shell("merge").code == 0 and ticks(project) == [True] * 3
     assert [files for _, files in history(project.folder)] == [
