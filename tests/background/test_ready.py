@@ -8,6 +8,7 @@ import pytest
 
 from goalward.commands.request import RunOptions
 from goalward.worktrees.implied_setup import implied_setup
+from tests.support.plans import left_over, making, ready_to_commit
 from tests.support.project import CHECK, FIXED, finish
 from tests.support.scripted_agent import shell, write
 from tests.support.workspaces import git
@@ -55,6 +56,20 @@ def test_the_lock_files_setup_is_taken_with_yes_and_is_no_part_of_the_work(proje
     assert project.shell("attach", named).code == 0
     assert (project.root / "npm.log").read_text() == "ci\n"
     assert "Merged 1 changed file" in project.shell("merge", named).out
+
+
+def test_tasks_that_run_at_once_are_set_up_too_and_the_users_own_packages_are_left_alone(
+    project, with_packages
+):
+    tasks = (f"- [ ] Write {name}.txt\n  check: test -d node_modules -a -f {name}.txt\n" for name in "ab")
+    project.write("PLAN.md", "".join(tasks))
+    ready_to_commit(project)
+    project.agent.play_by_goal({f"Write {name}.txt": [making(name)] for name in "ab"})
+    words = ("run", "--plan", "PLAN.md", "--jobs", "2")
+    assert "has no node_modules. Add --yes to set it up with `npm ci`" in refusal(project, *words)
+    assert project.shell(*words, "--yes").code == 0 and not left_over(project)
+    assert (project.root / "npm.log").read_text() == "ci\nci\n"
+    assert not (project.folder / "made.txt").exists()
 
 
 def test_a_terminal_is_asked_first_and_a_no_does_not_detach_a_check_that_cannot_start(project, with_packages):

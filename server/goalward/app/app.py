@@ -85,6 +85,8 @@ class App(AdapterFactory):
     async def _execute(self, request: Request, on_step: Callable[[str], None]) -> Reply:
         if request.options.worktree:
             return await self._in_new_worktree(request, on_step)
+        if request.options.jobs > 1 and request.name == "set":
+            request = await self._asked_for_tasks(request)
         if self._goes_to_background(request):
             return await self._detach(request)
         if reading.needs_recovery(self.store, request):
@@ -274,6 +276,13 @@ class App(AdapterFactory):
             worktrees.introduction, worktree, reply.status["checks"], start.specified.spec.setup
         )
         return reply.saying(*(() if reply.text == reply.status["line"] else reply.lines), introduction)
+
+    async def _asked_for_tasks(self, request: Request) -> Request:
+        """Tasks that run at once need in their worktrees what a goal needs in its own."""
+        from goalward.commands.readying import with_all_asked
+
+        max_turns = self.settings(request.folder).goals.max_turns
+        return (await with_all_asked(request, self.store.state, max_turns, self._editor))[0]
 
     async def _doctor(self, request: Request, on_step: Callable[[str], None]) -> Reply:
         from goalward.commands.doctor import Doctor

@@ -27,7 +27,7 @@ def with_answers(home: Home, request: Request) -> Request:
         start = plan_start(request, home.state, max_turns, can_ask=True)
         if start.asks_trust:
             answer = start.team.content, ask(start.team.question(), _FOR_TRUST)
-        elif start.setup_offer and request.options.worktree:
+        elif start.setup_offer and request.options.makes_worktrees:
             answer = start.setup_offer.subject, ask(start.setup_offer.question(), _FOR_SETUP)
         elif offers := start.specified.checks:
             answer = offers[0], ask(f"Run `{offers[0]}` as a check after each turn?", _FOR_A_CHECK)

@@ -15,6 +15,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message
 from goalward.goal.state import Goal, Question
 from goalward.ownership.owner import Owner
+from goalward.plans.run import plan_of
 from goalward.worktrees.records import workspace_of, worktree_at
 
 
@@ -60,7 +61,9 @@ async def follow_setup(owner: Owner) -> None:
         return
     with suppress(GoalwardError):  # a file that no longer reads changes nothing
         now = await asyncio.to_thread(team.team_of, state, _workspace(owner), goal.max_turns)
-        implied = not now.in_force.setup and worktree_at(state, owner.folder)  # it came from a lock file
+        plan = plan_of(goal)
+        apart = (plan and plan.in_worktrees) or worktree_at(state, owner.folder)
+        implied = apart and not now.in_force.setup  # it came from a lock file
         if now.content and not (now.needs_trust or implied) and now.in_force.setup != goal.spec.setup:
             runner.post(events.Specified(replace(runner.goal.spec, setup=now.in_force.setup)))
 

@@ -34,6 +34,7 @@ async def with_all_asked(
     request: Request, state: Path, max_turns: int, editor: Editor | None
 ) -> tuple[Request, Start]:
     """An editor asks here, and a terminal has asked already. Raises GoalwardError if an answer is lacking."""
+    must_be_sure = request.options.detach or request.options.jobs > 1
     while True:
         start = await asyncio.to_thread(plan_start, request, state, max_turns, can_ask=True)
         written, offer = start.team.written, start.setup_offer
@@ -43,7 +44,7 @@ async def with_all_asked(
                 f"{_NOT_STARTED} The worktree needs the commands of {TEAM_FILE}, which is not trusted.",
                 Remedy("trust", detail="Read it, then"),
             )
-        elif offer and (editor or (request.options.detach and _needs_packages(start, request.folder))):
+        elif offer and (editor or (must_be_sure and _needs_packages(start, request.folder))):
             subject, question, yes = offer.subject, offer.question(), "Set It Up"
             lack = GoalwardError(
                 f"{_NOT_STARTED} A new worktree has no {listed(offer.lacking)}. Add --yes to set it up with "

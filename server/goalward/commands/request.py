@@ -32,6 +32,10 @@ class RunOptions:
     typed_in_chat: bool = False  # no flag: such words replace an unfinished goal only after a yes
     unasked: bool = False  # no flag: it marks the resume that follows a window reload
 
+    @property
+    def makes_worktrees(self) -> bool:
+        return self.worktree or self.jobs > 1
+
 
 @dataclass(frozen=True)
 class Request:

@@ -81,6 +81,8 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
     implied = implied_setup(folder) if _runs_apart(request, folder) and not spec.setup else None
     if implied and (implied.subject in agreed or request.options.yes):
         spec, implied = replace(spec, setup=implied.commands), None
+        if planned and request.folder == folder:
+            planned = replace(planned, run=replace(planned.run, setup_is_for_tasks=True))
     spec = replace(spec, checks=spec.checks or read_notes(state, folder).checks)
     named = [offer for offer in specified.checks if not any(_same(check, offer) for check in spec.checks)]
     checked = spec.checks or (planned and planned.every_task_has_a_check)
@@ -116,7 +118,7 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
 
 def _runs_apart(request: Request, workspace: Path) -> bool:
     """Whether the work is done in a worktree, which lacks the workspace's packages."""
-    return request.options.worktree or request.folder != workspace
+    return request.options.makes_worktrees or request.folder != workspace
 
 
 def keep_answers(state: Path, folder: Path, team: Team, answers: Mapping[str, str]) -> None:

@@ -90,6 +90,7 @@ class PlanRun:
     tasks: tuple[TaskState, ...]  # in the file's order
     only: tuple[int, ...] = ()  # the tasks that the user picked
     at_once: int = 1  # above 1, each task has a worktree
+    setup_is_for_tasks: bool = False  # it was offered for their worktrees, so the user's folder is spared it
     jobs: tuple[Job, ...] = ()
     landing: int | None = None  # the job whose turn it is to hand over its work
     file_checks: tuple[str, ...] = ()  # those of the whole's checks that come from the file

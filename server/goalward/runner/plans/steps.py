@@ -145,7 +145,8 @@ class PlanSteps:
         inquiry, broken = inquiry_of(goal, self.resources, self.checkpoints), {}
         await self.checkpoints.begin_checks(goal, tuple(checks))
         try:
-            await set_up(self.resources.state, Path(goal.folder), goal.spec.setup, inquiry.check)
+            setup = () if run.setup_is_for_tasks else goal.spec.setup
+            await set_up(self.resources.state, Path(goal.folder), setup, inquiry.check)
             for command, key in checks.items():
                 terms = Terms(replace(goal.spec, checks=(command,)), baseline=run.proven)
                 found = await stages.checks(replace(inquiry, terms=terms), Assessment())
