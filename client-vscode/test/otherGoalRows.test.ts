@@ -10,9 +10,9 @@ function other(changes: Partial<OtherGoal> = {}): OtherGoal {
 }
 
 test("a goal is offered only what works from afar", () => {
-  assert.deepEqual(actionsOf(other({ status: "done" })), ["merge", "diff", "show", "openFolder", "clear"]);
+  assert.deepEqual(actionsOf(other({ status: "done" })), ["merge", "diff", "show", "log", "openFolder", "clear"]);
   assert.ok(!actionsOf(other()).includes("clear"));
-  assert.deepEqual(actionsOf(other({ status: "paused", worktree: null })), ["diff", "show", "clear"]);
+  assert.deepEqual(actionsOf(other({ status: "paused", worktree: null })), ["diff", "show", "log", "clear"]);
   const merged = stepsFor(other({ status: "done", spare: true })).map(({ title }) => title);
   assert.deepEqual([merged.includes("Merge"), merged.at(-1)], [false, "Remove Worktree"]);
 });

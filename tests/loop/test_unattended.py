@@ -5,7 +5,7 @@ import pytest
 from goalward.commands.request import RunOptions
 from goalward.goal.state import Consent
 from tests.support.driver import Driver
-from tests.support.plans import making, plan_of, run_plan, statuses
+from tests.support.plans import making, plan_of, ready_to_commit, run_plan, statuses
 from tests.support.project import CHECK, FIXED
 from tests.support.scripted_agent import shell, write
 from tests.support.scripted_model import verdict
@@ -67,6 +67,28 @@ async def test_a_task_that_cannot_go_on_is_set_aside_and_the_report_says_what_wo
     project.agent.play(stuck[:1])
     await alone.do("resume", options=RunOptions(consent=Consent(commands=("truncate",))))
     assert statuses(await alone.stopped()) == ["done", "done"]
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+async def test_the_report_has_the_denials_of_every_task(project, alone, jobs):
+    project.write("PLAN.md", plan_of("a", "b", "c"))
+    ready_to_commit(project)
+    project.agent.play_by_goal(
+        {
+            "Write a.txt": [asking("truncate -s0 a.txt")],
+            "Write b.txt": [[*asking("git push"), *making("b")]],
+            "Write c.txt": [[*asking("git push", "npm install"), *making("c")]],
+        }
+    )
+    assert statuses(await run_plan(alone, jobs=jobs)) == ["blocked", "done", "done"]
+    denied = (await alone.do("report")).text.partition("## What was denied\n\n")[2].partition("\n\n")[0]
+    assert sorted(
+        denied.replace("3, 2", "2, 3").replace("Nobody approved the request to ", "").split("\n")
+    ) == [
+        "- Task 1: run `truncate -s0 a.txt`. `--allow truncate` would pass it.",
+        "- Task 3: run `npm install`. `--allow 'npm install'` would pass it.",
+        "- Tasks 2, 3: run `git push`. `--allow 'git push'` would pass it.",
+    ]
 
 
 async def test_somebody_who_is_silent_is_waited_for_once_in_a_turn(project, loop):

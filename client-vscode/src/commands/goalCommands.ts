@@ -16,8 +16,9 @@ import { pickWayToRun, savedPlan } from "./planChoice";
 import { confirmRollback, type PlannedFile } from "./rollbackPreview";
 import { takeStep } from "./steps";
 
+const DOCUMENTS = ["show", "diff", "report", "log"];
 /** The status bar and the view already show what these have done. */
-const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "subgoal", "show", "report"];
+const QUIET = ["set", "resume", "pause", "stop", "clear", "wait", "unwait", "subgoal", ...DOCUMENTS];
 const SETTING = ["set", "draft", "plan", "replace"];
 const STARTS_TURNS = [...SETTING, "resume", "unwait", "subgoal", "say", "answer", "apply", "goal"];
 
@@ -140,7 +141,7 @@ export class GoalCommands {
       await showChat(this.server, folder);
     } else if (name === "answer" && argument.text?.startsWith("revert")) {
       await this.answers.show(name, message.split("\n", 1).join(), [], argument.folder);
-    } else if (name !== "diff" && !QUIET.includes(name) && !(name === "answer" && message === line)) {
+    } else if (!QUIET.includes(name) && !(name === "answer" && message === line)) {
       await this.answers.show(name, message, buttons, argument.folder);
     }
   }
@@ -163,13 +164,14 @@ export class GoalCommands {
   }
 
   private async answeredInChat({ name, text, folder, message, buttons = [] }: ChatAnswer): Promise<void> {
-    const quiet = [...SETTING, "resume", "show", "diff"].includes(name);
+    const quiet = [...SETTING, "resume", ...DOCUMENTS].includes(name);
     if (!quiet || (SETTING.includes(name) && buttons.length > 0)) {
       await this.answers.show(name, message, buttons, folder);
     }
-    if (name === "show" || name === "draft" || name === "diff") {
-      const argument = name === "diff" ? { folder, text } : { folder };
-      await vscode.commands.executeCommand(name === "diff" ? "goalward.diff" : "goalward.show", argument);
+    if (name === "draft") {
+      await vscode.commands.executeCommand("goalward.show", { folder });
+    } else if (DOCUMENTS.includes(name)) {
+      await vscode.commands.executeCommand(`goalward.${name}`, { folder, text });
     }
   }
 }

@@ -19,6 +19,7 @@ const TITLES = {
   diff: "Show Diff",
   show: "Show Goal Page",
   report: "Report",
+  log: "Show Log",
   openFolder: "Open in a New Window",
   clear: "Clear",
 };
@@ -49,6 +50,7 @@ export function actionsOf(goal: OtherGoal): Action[] {
     "diff",
     "show",
     ...(isPlan ? (["report"] as const) : []),
+    "log",
     ...(onAnotherBranch ? [] : (["openFolder"] as const)),
     ...(running ? [] : (["clear"] as const)),
   ];

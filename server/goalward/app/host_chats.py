@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from goalward.app.app import App
 from goalward.commands.chat import Command, read_message
 from goalward.commands.request import Reply, Request, RunOptions
+from goalward.commands.table import DOCUMENTS
 from goalward.goal.capabilities import AGENT_HOST
 from goalward.goal.chats import conversations_of, works_in
 from goalward.goal.errors import GoalwardError
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
 # VS Code's own server can show an answer beside the chat, so any other gives it this long to take a command.
 DEFERENCE_SECONDS = 1.0
 CLAIM_SECONDS = 7 * 86_400
-DOCUMENTS = ("show", "diff", "report")  # these answers are too large for a chat
 
 log = logging.getLogger(__name__)
 

@@ -50,7 +50,7 @@ class StoreAt:
         with self.locked():
             for file in journals:
                 if file.exists() and file.stat().st_mtime < as_of:
-                    for each in (file, file.with_suffix(".alive"), Path(f"{file}-journal")):
+                    for each in (log_of(file), file, file.with_suffix(".alive"), Path(f"{file}-journal")):
                         each.unlink(missing_ok=True)
             self._compact()
 
@@ -88,6 +88,10 @@ class Store(StoreAt):
 
 def journal_name(goal_id: str) -> str:
     return f"{quote(goal_id, safe='')}.journal"
+
+
+def log_of(journal: Path) -> Path:
+    return journal.with_suffix(".jsonl")
 
 
 @contextmanager

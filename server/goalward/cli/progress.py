@@ -9,6 +9,7 @@ from goalward.cli.task_progress import list_tasks, tell_tasks
 from goalward.commands.request import Reply
 from goalward.goal.assessment import describe_failure
 from goalward.goal.attention import calls_for_attention
+from goalward.goal.closing import split_reply
 from goalward.goal.prompts import restate
 from goalward.goal.state import Active, Done, Goal, Turn, Waiting
 from goalward.goal.text import counted, listed, one_line
@@ -147,8 +148,8 @@ class Progress:
         told, self._told[turn.number] = self._told.get(turn.number), turn
         self._told.pop(turn.number - REMEMBERED_TURNS, None)
         same = told is not None or turn.number <= self._turns_before
-        if not same and turn.reply.strip():
-            ending = " ".join(turn.reply.split())
+        if not same and (said := split_reply(turn.reply)[0]):
+            ending = " ".join(said.split())
             cut = "…" if len(ending) > REPLY_CHARS else ""
             self._output.line(f"  agent: {cut}{ending[-REPLY_CHARS:]}")
         if turn.files and not (same and told and told.files):

@@ -139,6 +139,16 @@ def diff(text: str) -> DiffArguments:
     return DiffArguments(number, next(iter(tasks), None), "--all" in words)
 
 
+def log(text: str) -> tuple[int | None, str | None]:
+    """The turn or the task. A bare id needs a digit, so that "/goal log errors" stays a goal."""
+    named = [*_TASK.findall(text), *_TASK.sub("", text).split()]
+    if not named or _NUMBER.fullmatch(text.strip()):
+        return turn(text), None
+    if len(named) > 1 or not (_TASK.search(text) or re.fullmatch(r"(?!-)\S*\d\S*", named[0])):
+        raise UsageError
+    return None, named[0]
+
+
 def rollback(text: str) -> RollbackArguments:
     try:
         words = iter(shlex.split(text))

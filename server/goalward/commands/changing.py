@@ -73,6 +73,7 @@ async def set_goal(owner: Owner, request: Request) -> Said:
         warnings=start.warnings,
         pending=Pending(draft=request.name == "draft"),
         consent=options.consent,
+        is_to_merge=worktree_at(host.store.state, folder) is not None,
     )
     replacing.require_yes(owner, request, start.begun(goal))
     goal = await lineup.with_fallbacks(host, goal, options.fallbacks, settings.agent.fallback)

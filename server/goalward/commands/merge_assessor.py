@@ -19,13 +19,13 @@ from goalward.ownership.owner import Owner
 from goalward.ownership.proven_tree import ProvenTree
 from goalward.plans.run import plan_of, tasks_of
 from goalward.runner.resources import environment_of
-from goalward.views.commit_message import message_of_uncommitted, proof_paragraph
+from goalward.views.commit_message import message_of_uncommitted
 from goalward.views.findings import finding_line
 from goalward.workspace.git.checkout import head
 from goalward.worktrees.own_commits import Ahead
 from goalward.worktrees.records import Worktree
 from goalward.worktrees.setup import forget_set_up, set_up
-from goalward.worktrees.work import add_to_message, commit_work
+from goalward.worktrees.work import add_proof, commit_work
 
 _MOST_FINDINGS = 10
 
@@ -93,7 +93,7 @@ class MergeAssessor:
                 Remedy("merge_anyway", goal=goal.id, detail="leaves that behind"),
             )
         if delivery.proof:
-            await asyncio.to_thread(add_to_message, worktree, proof_paragraph(delivery.proof))
+            await asyncio.to_thread(add_proof, worktree, delivery.proof)
 
     async def assess_merged(self, ahead: Ahead, merged: str) -> Assessment:
         """The worktree holds the commit `merged`. Work that is as it was when done needs only checks."""

@@ -17,7 +17,7 @@ from goalward.store.goals import GoalStore
 from goalward.views.status import NO_GOAL, status_message, status_object
 from goalward.worktrees.records import worktree_at
 
-READING = ("status", "show", "report", "history", "list", "help", "diff", "subgoal")
+READING = ("status", "show", "report", "log", "history", "list", "help", "diff", "subgoal")
 
 
 def only_reads(request: Request) -> bool:
@@ -57,6 +57,10 @@ def read(store: GoalStore, request: Request) -> Reply:
         raise no_goal(store, request.folder)
     if request.name == "report":
         return Reply(status, _report(store, goal))
+    if request.name == "log":
+        from goalward.commands.log import log
+
+        return Reply(status, *log(store, goal, *arguments.log(request.text)))
     if request.name == "diff":
         return Reply(status, _diff(store, goal, arguments.diff(request.text)))
     return Reply(status, _page(store, goal) if request.name == "show" else subgoal_list(goal))
@@ -86,18 +90,20 @@ def _help() -> str:
 
 
 def _page(store: GoalStore, goal: Goal) -> str:
+    from goalward.checkpoints.log_file import LogFile
     from goalward.views.page import goal_page
 
-    return goal_page(goal, store.turns(goal.id)).text
+    return goal_page(goal, LogFile(store.state, goal).with_whole_replies(store.turns(goal.id))).text
 
 
 def _report(store: GoalStore, goal: Goal) -> str:
+    from goalward.checkpoints.log_file import LogFile
     from goalward.checkpoints.view import LedgerView
     from goalward.views.report import report
 
     view = LedgerView(store.state, Path(goal.folder), goal.id)
     files = view.files(as_shown=True) if view.started() else None if goal.turn_count else ()
-    return report(goal, store.turns(goal.id), files)
+    return report(goal, LogFile(store.state, goal).with_whole_replies(store.turns(goal.id)), files)
 
 
 def _diff(store: GoalStore, goal: Goal, asked: arguments.DiffArguments) -> str:

@@ -13,6 +13,8 @@ OPEN = UNFINISHED | {"done"}
 WITH_GOAL = OPEN | {"cleared"}
 ALWAYS = WITH_GOAL | {"none"}
 
+DOCUMENTS = ("show", "diff", "report", "log")  # their answers are too large for a chat or a message
+
 
 @dataclass(frozen=True)
 class Command:
@@ -75,6 +77,14 @@ COMMANDS = _commands(
     Command("show", "Show Goal Page", "", "Show the goal page: contract, turns, proof and spend.", WITH_GOAL),
     Command(
         "report", "Report", "", "Write Markdown for a pull request: changes, proof and spend.", WITH_GOAL
+    ),
+    Command(
+        "log",
+        "Show Log",
+        "[TURN | TASK | --task ID]",
+        "Show every prompt, reply, tool call and verdict, whole.",
+        WITH_GOAL,
+        arguments.log,
     ),
     Command("history", "History", "", "List this folder's goals.", ALWAYS),
     Command(

@@ -3,6 +3,7 @@
 import re
 
 from goalward.goal.assessment import describe_failure
+from goalward.goal.closing import closing_rule
 from goalward.goal.evidence import ALTERED_EXPECTATIONS
 from goalward.goal.progress import setback
 from goalward.goal.spec import GoalSpec
@@ -122,7 +123,11 @@ def _in_brief(text: str) -> str:
 
 
 def _rules(goal: Goal) -> str:
-    more = (PROOF_RULE * goal.must_prove, COMMIT_RULE * goal.commit)
+    more = (
+        PROOF_RULE * goal.must_prove,
+        COMMIT_RULE * goal.commit,
+        closing_rule(commits=goal.gets_committed),
+    )
     return " ".join(filter(None, (f"Work only in the folder {goal.folder}.", GROUND_RULES, *more)))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from goalward.goal.capabilities import DEFAULT_MODEL, Capabilities, capabilities_of
+from goalward.goal.closing import Offer
 from goalward.goal.denials import Denial
 from goalward.goal.evidence import (
     CheckResult,
@@ -169,7 +170,7 @@ class Turn:
     origin: Origin
     started_at: float
     ended_at: float
-    reply: str = ""
+    reply: str = ""  # the log has it whole
     tool_calls: tuple[ToolCall, ...] = ()  # the latest, in brief
     usage: Usage = Usage()  # the agent's and the judge's
     files: tuple[FileChange, ...] = ()
@@ -185,6 +186,7 @@ class Turn:
     proof: Proof | None = None  # once the work looks finished
     accepted: bool = False  # by the user, where nothing else could prove it
     denied: str | None = None  # a request that was denied because nobody could be asked
+    offer: Offer = Offer()  # for the commit, from this turn or an earlier one
 
 
 @dataclass(frozen=True)
@@ -381,6 +383,7 @@ class Goal:
     before_rollback: BeforeRollback | None = None  # until the next turn ends
     part: Part = Part()
     commit: bool = False  # work that is done is committed
+    is_to_merge: bool = False  # it has a worktree, whose work `merge` commits
     base_commit: str | None = None
     commits: tuple[Commit, ...] = ()
 
@@ -395,6 +398,10 @@ class Goal:
     @property
     def must_prove(self) -> bool:
         return self.policy.prove if self.spec.prove is None else self.spec.prove
+
+    @property
+    def gets_committed(self) -> bool:
+        return self.commit or self.is_to_merge
 
     @property
     def turn_count(self) -> int:

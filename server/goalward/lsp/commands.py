@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 from goalward.app import App
 from goalward.commands.chat import read_chat
 from goalward.commands.request import Reply, Request, RunOptions
-from goalward.commands.table import COMMANDS
+from goalward.commands.table import COMMANDS, DOCUMENTS
 from goalward.goal.capabilities import AGENT_HOST
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Remedy
@@ -84,7 +84,7 @@ class Commands:
                 show_message(self._client, str(error), types.MessageType.Error)
             raise
         files = {"files": reply.records} if params.command == "goalward.rollback" else {}
-        in_words = self._client.is_vscode and request.name not in ("diff", "show", "report")
+        in_words = self._client.is_vscode and request.name not in DOCUMENTS
         return {**reply.status, **(worded(*reply.lines) if in_words else {"message": reply.text}), **files}
 
     async def _is_meant(self, request: Request) -> bool:
@@ -181,8 +181,8 @@ class Commands:
             # An editor's tab shows only the file's name, and several goals' diffs may be open.
             words = re.findall(r"\w+", one_line(reply.status["objective"], 40).lower())
             self._open_report(request.folder, f"{'-'.join(words) or 'changes'}.diff", reply.text, "The diff")
-        elif request.name == "report":
-            self._open_report(request.folder, "report.md", reply.text, "The report")
+        elif request.name in ("report", "log"):
+            self._open_report(request.folder, f"{request.name}.md", reply.text, f"The {request.name}")
         elif listing and self._shows_documents and not own_prompts:
             self._open_report(request.folder, f"{request.name}.txt", terminal(reply.text), "The answer")
         elif not own_prompts and not self._progress_says_it(request, reply):

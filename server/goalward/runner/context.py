@@ -9,6 +9,7 @@ from goalward.ports import Activity
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.editor_edits import EditorEdits
 from goalward.runner.host import Host
+from goalward.runner.logbook import Logbook
 from goalward.runner.resources import RunResources
 
 
@@ -26,6 +27,9 @@ class RunContext(Protocol):
 
     @property
     def secrets(self) -> tuple[str, ...]: ...
+
+    @property
+    def logbook(self) -> Logbook: ...
 
     def post(self, event: Event) -> None:
         """Applies the event, stores the goal and starts the effects."""

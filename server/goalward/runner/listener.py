@@ -34,6 +34,8 @@ class Listener:
         self._interruptions.heard()
         self._runner.post(events.TurnStarted(origin))
         if self._runner.goal.in_turn:
+            if text:
+                self._runner.logbook.prompt(text, origin)
             await self._runner.begin_attempt(announced=False)
             await self._runner.until(lambda goal: goal.pending.preparing is None or not goal.in_turn)
 
@@ -111,7 +113,11 @@ class Listener:
         self._ended = attempt
         self._interruptions.heard()
         self._interruptions.follow_branch()
+        before, is_the_goals = self._runner.logbook, self._runner.own_goal.in_turn
         self._runner.post(events.TurnEnded(attempt))
+        if is_the_goals:
+            count = self._runner.logbook.goal.turn_count
+            before.attempt(attempt, count if count > before.goal.turn_count else None)
 
     def stopped_by_user(self) -> None:
         goal = self._runner.goal

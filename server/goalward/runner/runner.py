@@ -33,6 +33,7 @@ from goalward.runner.elsewhere import changed_elsewhere
 from goalward.runner.host import Host
 from goalward.runner.interruptions import Interruptions
 from goalward.runner.listener import Listener
+from goalward.runner.logbook import Logbook
 from goalward.runner.resources import RunResources, policy_from
 from goalward.runner.steps import StepInputs, perform
 from goalward.runner.tools import call_tool
@@ -90,6 +91,16 @@ class Runner:
     @property
     def own_goal(self) -> Goal:
         """The one that this runner's agent works on, which for a plan is one of several."""
+        return self.goal
+
+    @property
+    def logbook(self) -> Logbook:
+        own = self.own_goal
+        return Logbook(self.host.store.state, self._whole, own.part.key, self.secrets)
+
+    @property
+    def _whole(self) -> Goal:
+        """The goal that numbers the turns."""
         return self.goal
 
     def asking(self, question: Question) -> "Runner":
@@ -337,6 +348,7 @@ class Runner:
             result = replace(result, member=judge)
         await self.not_being_replaced.wait()
         self.interruptions.follow_branch()
+        self.logbook.result(result)
         self.post(result)
 
     async def _prompt(self, prompt: effects.Prompt) -> None:
@@ -352,6 +364,7 @@ class Runner:
                 return
             if isinstance(self.goal.status, Active) and not work.cancelling:
                 self.interruptions.heard()
+                self.logbook.prompt(prompt.text)
                 await self.resources.agent.prompt(scrubbed(prompt.text, self.secrets))
             else:
                 self.post(events.TurnEnded(Attempt("cancelled")))
@@ -360,7 +373,9 @@ class Runner:
 
     def _could_not_prompt(self, error: Exception) -> None:
         said = _explain(error)
-        self.post(events.TurnEnded(Attempt("unusable", error=said.text, remedies=said.remedies)))
+        attempt = Attempt("unusable", error=said.text, remedies=said.remedies)
+        self.logbook.attempt(attempt, None)
+        self.post(events.TurnEnded(attempt))
 
     async def _sleep(self, wait: Wait) -> None:
         try:

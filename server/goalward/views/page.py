@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from goalward.goal.closing import split_reply
 from goalward.goal.evidence import FileChange, Undone, Usage
 from goalward.goal.progress import failures_text
 from goalward.goal.quantities import format_duration
@@ -16,6 +17,7 @@ from goalward.goal.rules.findings import place_of
 from goalward.goal.state import Goal, Paused, Turn, why
 from goalward.goal.text import counted, cut, listed, on_one_line, one_line
 from goalward.plans.run import plan_of
+from goalward.views.account import account_of, accounts_of_tasks
 from goalward.views.agents import absence_lines, shift_lines
 from goalward.views.escape import code_block, code_span, with_code
 from goalward.views.findings import WEAKENS, by_file
@@ -78,6 +80,7 @@ def goal_page(goal: Goal, turns: Sequence[Turn]) -> Page:
     _summary(page, goal, turns)
     _questions(page, goal)
     _tasks(page, goal)
+    _accounts(page, goal, turns)
     if not ((plan := plan_of(goal)) and plan.ended):  # they would be only its last task's
         _request(page, goal)
         _proof(page, goal, last_results(goal, turns))
@@ -126,6 +129,18 @@ def _tasks(page: Page, goal: Goal) -> None:
         page.add(f"- {_prose(task_line(goal, task))}")
     if len(shown) < len(tasks):
         page.add(f"- and {len(tasks) - len(shown):,} more, which `report` lists")
+
+
+def _accounts(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
+    if goal.running:
+        return
+    if plan_of(goal) is None and (account := account_of(goal, turns)):
+        page.section(account.title)
+        page.add(code_block(account.text))
+    for task, account in accounts_of_tasks(goal, turns):
+        if account.is_the_work:  # the report has the others
+            page.section(f"Answer to task {_inline(task.id)}: {_inline(task.title, TITLE_CHARS)}")
+            page.add(code_block(account.text))
 
 
 def _request(page: Page, goal: Goal) -> None:
@@ -241,8 +256,9 @@ def _detailed_turn(
         label = "cleared" if finding.cleared else "accepted" if finding.key in accepted else finding.severity
         text = _inline(f"{finding.message} {finding.cleared}", 2000)
         page.add(f"- **Finding** ({label}): {_place(finding.path, finding.line)}{text}")
-    if turn.reply.strip():
-        page.add(f"- **The agent said:** {_inline(cut(turn.reply, REPLY_CHARS))}")
+    if said := split_reply(turn.reply)[0]:
+        rest = f" (`goalward log {turn.number}` has it whole)" * (len(said) > REPLY_CHARS)
+        page.add(f"- **The agent said:** {_inline(cut(said, REPLY_CHARS))}{rest}")
     page.add(f"- **Spent:** {_tokens(turn.usage)}, {format_duration(turn.ended_at - turn.started_at)}")
     return tuple(page.lines)
 

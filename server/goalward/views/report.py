@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+from goalward.goal.denials import MOST_DENIALS
 from goalward.goal.evidence import FileChange, Usage
 from goalward.goal.quantities import format_duration
 from goalward.goal.state import Done, Goal, Turn
 from goalward.goal.text import counted, listed, one_line
 from goalward.plans.run import PlanRun, TaskState, plan_of, tasks_of
+from goalward.views.account import account_of, accounts_of_tasks
 from goalward.views.agents import shift_lines
 from goalward.views.escape import code_span, with_code
 from goalward.views.headline import meaning, result
+from goalward.views.quoted import quoted
 from goalward.views.standing import check_outcome
 from goalward.views.tasks import MARKS, task_status
 
@@ -21,7 +24,9 @@ REASON_CHARS = 600
 def report(goal: Goal, turns: Sequence[Turn], files: Sequence[FileChange] | None) -> str:
     """`files` are the changes since the start, or None if the checkpoints are gone."""
     by_number, plan = {turn.number: turn for turn in turns}, plan_of(goal)
+    account = None if plan else account_of(goal, turns)
     sections = {
+        **({account.title: [quoted(account.text)]} if account else {}),
         "What changed": _changes(files and [file for file in files if _belongs(goal, file)]),
         "Commits": (f"- {commit.id[:10]} {_text(commit.subject, TITLE_CHARS)}" for commit in goal.commits),
         "Tasks": _tasks(goal, plan, by_number) if plan else (),
@@ -29,6 +34,7 @@ def report(goal: Goal, turns: Sequence[Turn], files: Sequence[FileChange] | None
         "What was accepted": _accepted(goal, turns),
         "What is left": _left(goal),
         "What was denied": _denied(goal),
+        "The agent's summaries": _accounts(goal, turns),
         "Notes": (f"- {_text(text)}" for text in _warnings(goal)),
         "Agents": (f"- {_text(line)}" for line in shift_lines(goal)),
         "Spend": [_spend(goal.turn_count, goal.usage, goal.time_used) + "."],
@@ -40,6 +46,11 @@ def report(goal: Goal, turns: Sequence[Turn], files: Sequence[FileChange] | None
         if body := "\n".join(lines):
             parts += [f"## {heading}", body]
     return "\n\n".join(part.rstrip() for part in parts) + "\n"
+
+
+def _accounts(goal: Goal, turns: Sequence[Turn]) -> Iterator[str]:
+    for task, account in accounts_of_tasks(goal, turns):
+        yield f"{_name(task)}\n\n{quoted(account.text)}\n"
 
 
 def _belongs(goal: Goal, file: FileChange) -> bool:
@@ -130,6 +141,8 @@ def _denied(goal: Goal) -> Iterator[str]:
         where = f"Task{'s' * (len(tasks) > 1)} {_text(listed(tasks))}: " if tasks else ""
         way = f"{code_span(denial.flags)} would pass it."
         yield f"- {where}Nobody approved the request to {_text(denial.request)}. {way}"
+    if len(goal.denials) == MOST_DENIALS:
+        yield f"- These are the latest {MOST_DENIALS}. `goalward log` has every call."
 
 
 def _warnings(goal: Goal) -> Iterator[str]:

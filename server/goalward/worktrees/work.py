@@ -8,7 +8,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from goalward.goal.errors import GoalwardError
+from goalward.goal.proof import Proof
 from goalward.goal.text import listed
+from goalward.views.commit_message import with_proof
 from goalward.workspace.git.as_user import as_user, names
 from goalward.workspace.git.checkout import changed, untracked
 from goalward.workspace.git.command import GitError
@@ -117,11 +119,11 @@ def commit_work(
         ) from None
 
 
-def add_to_message(worktree: Worktree, paragraph: str) -> None:
-    """Of the last commit, whose hooks have had their say."""
+def add_proof(worktree: Worktree, proof: Proof) -> None:
+    """To the message of the last commit, whose hooks have had their say."""
     message = as_user(worktree.top, "log", "-1", "--no-show-signature", "--format=%B")
     amend = ("commit", "-q", "--amend", "--only", "--cleanup=whitespace", "--file=-")
-    text = f"{message}\n\n{paragraph}\n".encode(errors="surrogateescape")
+    text = with_proof(message, proof).encode(errors="surrogateescape")
     as_user(worktree.top, "-c", f"core.hooksPath={os.devnull}", *amend, stdin=text)
 
 

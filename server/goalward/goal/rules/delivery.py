@@ -32,8 +32,8 @@ def commit_refused(goal: Goal, event: events.CommitRefused) -> Goal:
     reason = f"A hook of the repository refused the commit: {one_line(event.output, 300)}"
     note = (
         "The work looked finished, but a hook of the repository refused to commit it. Fix the cause, and "
-        "leave the hook as it is. If it objects to the message, end your reply with a line "
-        f"`Commit message: …`. It said:\n{fenced(cut(event.output, MAX_REFUSAL_CHARS))}"
+        "leave the hook as it is. If it objects to the message, end your reply with a new "
+        f"`Commit message:`. It said:\n{fenced(cut(event.output, MAX_REFUSAL_CHARS))}"
     )
     goal = recorded(with_turn(replace(goal, work=None), proof=None), Conclusion("continue", reason))
     return going_on(add_note(goal, note), reason)

@@ -25,6 +25,7 @@ from goalward.goal.rules.edits import (
 )
 from goalward.goal.rules.fallbacks import present
 from goalward.goal.rules.next_step import begin
+from goalward.goal.rules.offers import offer_after
 from goalward.goal.rules.retries import agent_failed
 from goalward.goal.state import Active, Blocked, Goal, Paused, Turn, Waiting, Work
 from goalward.goal.text import cut, one_line
@@ -137,6 +138,7 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
         claim=work.claim,
         low_activity=not calls or fingerprint in goal.seen or (terse and not acted),
         denied=work.denied,
+        offer=offer_after(goal, attempt.reply),
     )
     goal = replace(
         goal,

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from goalward.app import App
+from goalward.checkpoints.log_file import LogFile
+from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Turn
 from goalward.lsp.client import Client
 from goalward.lsp.documents import Document, Documents
@@ -91,7 +94,11 @@ class Pages:
         return self._app.turns(goal.id)
 
     def _write(self, folder: Path, goal: Goal, turns: list[Turn]) -> KeptPage:
-        page, file = goal_page(goal, turns), page_file(self._state, folder, goal.id)
+        whole = turns
+        if not goal.running:  # only then does the page show a reply whole
+            with suppress(GoalwardError):
+                whole = list(LogFile(self._state, goal).with_whole_replies(turns))
+        page, file = goal_page(goal, whole), page_file(self._state, folder, goal.id)
         text = page.text
         try:
             write_page(file, text)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from goalward.goal.closing import split_reply
 from goalward.goal.evidence import CheckResult
 from goalward.goal.messages import Message
 from goalward.goal.rules.edits import add_note, reassessed
@@ -55,7 +56,7 @@ def _ending(whole: Goal, goal: Goal) -> Ending | None:
 def _done(plan: PlanRun, job: Job) -> PlanRun:
     turn, assessment = job.goal.last_turn, job.goal.assessment
     assert turn and assessment, "only an assessed turn finishes a task"
-    said = " ".join(turn.reply.split())
+    said = " ".join(split_reply(turn.reply)[0].split())
     latest = (replace(each, output=each.output * each.failed, excused=False) for each in assessment.checks)
     plan = replace(
         plan,

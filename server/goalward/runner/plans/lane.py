@@ -41,6 +41,10 @@ class Lane(Runner):
         self.key, self._job, self._parent = job.key, job, parent
         self._starting = asyncio.Lock()
 
+    @property
+    def _whole(self) -> Goal:
+        return self._parent.plan.whole
+
     def follow(self, todo: Sequence[Any]) -> None:
         """The plan has changed, and is stored."""
         job = self._parent.plan.job(self.key)

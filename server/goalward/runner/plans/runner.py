@@ -47,6 +47,10 @@ class PlanRunner(Runner):
     def own_goal(self) -> Goal:
         return self.plan.in_folder.goal if self.plan.in_folder else self.plan.whole
 
+    @property
+    def _whole(self) -> Goal:
+        return self.plan.whole
+
     def asking(self, question: Question) -> Runner:
         return next((lane for lane in self._lanes.values() if question in lane.goal.questions), self)
 
