@@ -47,6 +47,20 @@ async def test_a_plan_runs_in_a_worktree_from_its_lens(window, project):
     assert (file.read_text(), (project.folder / "a.txt").exists()) == (plan_of("a"), False)
 
 
+async def test_prose_is_split_by_the_judges_model_and_runs_after_one_yes(window, project):
+    project.agent.play(making("a"))
+    project.judge.play('{"tasks": [{"title": "Write a.txt"}]}', verdict("done"))
+    (file := project.folder / "PLAN.md").write_text(
+        prose := "We need a file a.txt.\n\ncheck: test -f a.txt\n"
+    )
+    window.picks += ["Not Now", "Run Them"]
+    assert "Nothing was started. Edit PLAN.tasks.md" in str(await window.refusal("plan", "PLAN.md"))
+    assert not project.agent.prompts
+    await window.command("plan", "PLAN.md")
+    await window.reaches("done")
+    assert "- [x] T1 Write a.txt" in file.with_name("PLAN.tasks.md").read_text() and file.read_text() == prose
+
+
 async def test_only_a_file_that_is_named_like_a_plan_and_has_tasks_gets_lenses(window, project):
     for name, text in (("README.md", plan_of("a")), ("planet.md", plan_of("a")), ("plan.md", "Ideas")):
         assert await window.lenses(window.open(project.folder / name, text)) == []

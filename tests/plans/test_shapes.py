@@ -121,6 +121,16 @@ SHAPES = {
         "## 1. Shoppers\n" + "x\n" * 30 + "## 2. Building it\n### Phase 1: Cart\n### Phase 2: Tax\n",
         ["1 Cart", "2 Tax"],
     ),
+    "parts that are numbered after their phase's letter": (
+        "## Phase A: Shop\n### A.1 Cart [COMPLETE]\nx\n### A.2 Tax\n**Dependencies:** A.1\n"
+        "## Phase B: After\n### B.1 Mail\nz\n",
+        ["A.1 Cart ✓", "A.2 Tax <A.1", "B.1 Mail"],
+    ),
+    "later phases that were added at the top": (
+        "## Reopened scope\n### Phase 3 - Verification\n- [ ] Mail\n### Phase 4 - Gifts\n- [ ] Wrap\n"
+        "## Phase 1: A\n- [x] Cart\n## Phase 2: B\n- [x] Tax\n",
+        ["1 Mail", "2 Wrap", "3 Cart ✓", "4 Tax ✓"],
+    ),
     "nothing but criteria": ("## Acceptance criteria\n- [ ] Cart\n- [ ] Tax\n", ["1 Cart", "2 Tax"]),
     "a phase that depends on another": (
         "## Phase 1: A\n### 1.1 Cart\n### 1.2 Tax\n## Phase 2: Mail\nDepends on: Phase 1\n",
@@ -267,6 +277,14 @@ def test_all_that_a_record_says_reaches_the_task():
 def test_prose_has_no_tasks(text):
     with pytest.raises(NoTasksError):
         read(text)
+
+
+def test_a_few_statuses_make_no_tasks_and_a_list_that_lies_deep_is_named():
+    packages = [{"name": "core", "status": "implemented"}, {"name": "cli"}, {"name": "web"}]
+    with pytest.raises(NoTasksError):
+        read(json.dumps({"design": {"packages": packages}}), "prd.json")
+    plan = read(json.dumps({"tasks": TASK_MASTER, "a": {"b": {"later": ["Gifts"]}}}), "prd.json")
+    assert [part.title for part in plan.left_out] == ["later"]
 
 
 @pytest.mark.parametrize(

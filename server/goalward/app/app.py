@@ -83,6 +83,10 @@ class App(AdapterFactory):
             raise
 
     async def _execute(self, request: Request, on_step: Callable[[str], None]) -> Reply:
+        if self._editor and request.options.plan and request.name == "set":
+            from goalward.app.splitting import with_tasks_agreed
+
+            request = await with_tasks_agreed(self, self._editor, request)
         if request.options.worktree:
             return await self._in_new_worktree(request, on_step)
         if request.options.jobs > 1 and request.name == "set":

@@ -8,7 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 from goalward.plans.file.model import Item, Task
 
 _REFERENCE = (
-    r"(?:tasks?\s+)?[#*`]{0,3}(?:[A-Z]{1,6}-?)?[0-9]{1,5}(?:\.[0-9]{1,4}){0,4}[a-z]?(?![^\W_])[*`]{0,2}"
+    r"(?:tasks?\s+)?[#*`]{0,3}(?:[A-Z]{1,6}-?|[A-Z]\.)?"
+    r"[0-9]{1,5}(?:\.[0-9]{1,4}){0,4}[a-z]?(?![^\W_])[*`]{0,2}"
 )
 _JOINT = r"\s{0,3}(?:,\s{0,3}and|,|and|&|\+|[-–]|through|to)\s{0,3}"
 _REFERENCES = rf"{_REFERENCE}(?:{_JOINT}{_REFERENCE}){{0,100}}"

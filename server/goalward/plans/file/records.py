@@ -118,7 +118,9 @@ def _is_lone_task(value: Any) -> bool:
 def _has_states(value: Any, depth: int) -> bool:
     if depth > _DEEPEST or not isinstance(value, list | Record):
         return False
-    if isinstance(value, list) and any(_state(each) is not None for _, each in _members(value)):
+    # A status on a few of its records does not make tasks of a list of packages or risks.
+    stated = [_state(each) is not None for _, each in _members(value)] if isinstance(value, list) else []
+    if any(stated) and sum(stated) * 2 >= len(stated):
         return True
     inside = value.values() if isinstance(value, Record) else value
     return any(_has_states(each, depth + 1) for each in inside) or (
@@ -305,7 +307,7 @@ def _left_out(record: Record, taken: set[int], starts: list[int], depth: int) ->
         count = len(value) if members or isinstance(value, list) else 0
         if count := count - len(members) * any(id(each) in taken for each in members):
             yield LeftOut(line, _text(key), counted(count, "list item"))
-        elif isinstance(value, Record) and not members and key != "metadata" and depth < 1:
+        elif isinstance(value, Record) and not members and key != "metadata" and depth < _DEEPEST:
             yield from _left_out(value, taken, starts, depth + 1)
 
 

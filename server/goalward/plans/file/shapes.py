@@ -264,9 +264,14 @@ def _take_steps_with_boxes(steps: list[Node], sections: list[_Section]) -> None:
             section.node.line.number < steps[0].line.number
             and _own_boxes(section)
             and _explains(section.path)
+            and not any(map(_is_phase, section.path))
         ):
             section.node.aside = section.node.aside or steps[0] not in section.node.below()
     _set_aside_boxes_before_the_tasks(sections)
+
+
+def _is_phase(node: Node) -> bool:
+    return bool((found := numbering(node.title)) and ORDER.fullmatch(found.label))
 
 
 def _holders(node: Node, path: tuple[Node, ...]) -> Iterator[tuple[Node, ...]]:
