@@ -69,7 +69,7 @@ class _Extras:
 async def assess_commit(inquiry: Inquiry, candidate: Candidate) -> Delivery:
     """`inquiry` gives the folder, the terms and the means. Its subject is not used."""
     proof, folder = candidate.proof, await asyncio.to_thread(inquiry.folder.resolve)
-    if not inquiry.terms.checks:
+    if not inquiry.terms.spec.commands:
         return Delivery(proof)
     extras = await asyncio.to_thread(_extras, folder, candidate, inquiry.terms.outputs)
     left_out = [path for path in extras.uncommitted if path in candidate.left_out]
@@ -81,7 +81,7 @@ async def assess_commit(inquiry: Inquiry, candidate: Candidate) -> Delivery:
     in_clone = replace(
         inquiry,
         reading=reading_of(GitSubject(folder, base, candidate.tree)),
-        terms=replace(inquiry.terms, judged=False, baseline=()),
+        terms=replace(inquiry.terms, judged=False, baseline=(), start=None, best=None),
         takes=lambda file: _is_installed(file.relative_to(folder), folder),
     )
     results = await _in_a_copy(in_clone, {})
@@ -89,6 +89,8 @@ async def assess_commit(inquiry: Inquiry, candidate: Candidate) -> Delivery:
         if not (proven and extras.uncommitted):
             return Delivery(proof)  # ignored files were the same on both sides of the proof
         again = await assess(replace(in_clone, run_checks=lambda _: asyncio.sleep(0, results)))
+        if again.measurement and not again.measurement.met:
+            return Delivery(Proof("checked", (f"The commit alone misses the target. {again.measurement}",)))
         return Delivery(again.proof and again.proof.in_view_of(in_clone.terms.open(again.findings)))
 
     if lacking:

@@ -12,7 +12,9 @@ from goalward.goal.evidence import CheckResult, Finding
 MAX_READ_BYTES = 2 * 1024 * 1024
 
 
-def inspect(subject: Subject, checks: Sequence[str], baseline: Sequence[CheckResult]) -> tuple[Finding, ...]:
+def inspect(
+    subject: Subject, checks: Sequence[str], baseline: Sequence[CheckResult], measure: str | None = None
+) -> tuple[Finding, ...]:
     """The user's and pulled changes raise a finding only in a test that failed at the start."""
 
     def read(path: str) -> bytes | None:
@@ -23,7 +25,9 @@ def inspect(subject: Subject, checks: Sequence[str], baseline: Sequence[CheckRes
         return guards.concerns(path, checks)
 
     own, earlier = subject.versions("suspect", concerns), subject.since_turns(may_hold_tests, concerns)
-    findings = guards.inspect_changes(own, checks, read, subject.paths, earlier) if own or earlier else ()
+    findings = (
+        guards.inspect_changes(own, checks, read, subject.paths, earlier, measure) if own or earlier else ()
+    )
     failing = [check for check in baseline if check.failed or check.outcome == "skipped"]
     if not failing or (whole := subject.versions("all", concerns)) == own:
         return findings

@@ -13,10 +13,11 @@ from goalward.assess import clearing, guards
 from goalward.assess.checks import run_check
 from goalward.assess.copy.bench import Original
 from goalward.assess.inspection import inspect, tests_changed
+from goalward.assess.measuring import Meter
 from goalward.assess.proof import prove
 from goalward.assess.subject import Reading, Subject
 from goalward.config.settings import GoalSettings
-from goalward.goal.assessment import Terms, evident_proof, stages_left
+from goalward.goal.assessment import Terms, evident_proof, falls_short, stages_left, with_measure
 from goalward.goal.evidence import CheckResult, Usage
 from goalward.goal.part import adds_no_failure
 from goalward.goal.state import Assessment, Stage
@@ -54,6 +55,12 @@ class Inquiry:
 
         return Original(self.folder, export, self.settings.check_timeout, self.env, self.secrets, self.takes)
 
+    @property
+    def meter(self) -> Meter:
+        spec = self.terms.spec
+        assert spec.measure and spec.target, "only a goal with a measure is measured"
+        return Meter(spec.measure, spec.target, self.check, self.original, self.reading)
+
     async def check(self, command: str, seconds: float | None = None) -> CheckResult:
         """Runs a command in the folder."""
         limit = seconds or self.settings.check_timeout
@@ -80,7 +87,8 @@ async def checks(inquiry: Inquiry, assessment: Assessment) -> Assessment:
     results = tuple(known.get(command) or CheckResult(command, "skipped") for command in terms.checks)
 
     def inspected(subject: Subject) -> Assessment:
-        findings = inspect(subject, (*terms.spec.checks, *terms.also_guarded), terms.baseline)
+        guarded = (*terms.spec.commands, *terms.also_guarded)
+        findings = inspect(subject, guarded, terms.baseline, terms.spec.measure)
         findings += guards.inspect_counts(terms.baseline, results, findings)
         findings = clearing.as_configured(findings, inquiry.folder, terms)
         matters = not any(check.holds_up for check in results)  # only to the proof
@@ -90,6 +98,13 @@ async def checks(inquiry: Inquiry, assessment: Assessment) -> Assessment:
     return await inquiry.reading(inspected)
 
 
+async def measure(inquiry: Inquiry, assessment: Assessment) -> Assessment:
+    meter, terms = inquiry.meter, inquiry.terms
+    return replace(
+        assessment, measurement=await meter.measure(terms.start or await meter.start(), terms.best)
+    )
+
+
 async def proof(inquiry: Inquiry, assessment: Assessment) -> Assessment:
     terms, least = inquiry.terms, inquiry.settings.slow_check
     checks = [check for check in assessment.checks if not check.excused]
@@ -97,6 +112,7 @@ async def proof(inquiry: Inquiry, assessment: Assessment) -> Assessment:
     original = replace(inquiry.original, patience=patience)
     shown = await prove(original, inquiry.reading, checks, terms.baseline, assessment.findings, terms.outputs)
     found, findings = scrubbed(shown, inquiry.secrets)
+    found = with_measure(found, assessment)
     return replace(assessment, proof=found, findings=clearing.as_configured(findings, inquiry.folder, terms))
 
 
@@ -145,6 +161,7 @@ async def expectations(inquiry: Inquiry, assessment: Assessment) -> Assessment:
 # Each stage that gathers evidence, and what a person who waits for it is told.
 STAGES: dict[Stage, tuple[Callable[[Inquiry, Assessment], Awaitable[Assessment]], str]] = {
     "checks": (checks, "Running the checks"),
+    "measure": (measure, "Running the measure"),
     "proof": (proof, "Running the tests on the old and the new source"),
     "judge": (verdict, "Asking the judge"),
     "expectations": (expectations, "Asking the judge about the changed tests"),
@@ -152,18 +169,23 @@ STAGES: dict[Stage, tuple[Callable[[Inquiry, Assessment], Awaitable[Assessment]]
 
 
 async def assess(inquiry: Inquiry, tell: Callable[[str], None] = lambda _: None) -> Assessment:
-    """All the stages at once. A failing check ends it, since no agent is there to be advised."""
+    """All the stages at once. A failing check or a missed target ends it: no agent is there to be advised."""
     terms, assessment = inquiry.terms, Assessment()
-    while assessment.stages and not any(check.failed for check in assessment.checks):
+    while assessment.stages and not _has_failed(assessment):
         if (stage := assessment.stages[0]) in STAGES:
             perform, doing = STAGES[stage]
             tell(doing)
             assessment = await perform(inquiry, assessment)
         if stage == "checks":
             assessment = replace(assessment, findings=terms.unaccepted(assessment.findings))
+        if stage in ("checks", "measure"):
             assessment = replace(assessment, proof=evident_proof(terms, assessment))
         assessment = replace(assessment, stages=stages_left(terms, assessment))
     return assessment
+
+
+def _has_failed(assessment: Assessment) -> bool:
+    return falls_short(assessment) or any(check.failed for check in assessment.checks)
 
 
 def _reader(inquiry: Inquiry, *, old: bool) -> Reader:

@@ -60,6 +60,7 @@ Fact = Literal[
     "began",  # by turn: the last step of the rollbacks that it started from
     "plan",
     "set_aside",
+    "undone_since",  # for a measure: the step that work was undone back to, and the last before that
     "kept_from_checks",  # the protected files whose rewriting by a check the user has reverted
     "taken",  # the user's uncommitted work that a command threw away or committed, until they answer
     "committing",  # from before a commit's hooks start until what they left is dealt with

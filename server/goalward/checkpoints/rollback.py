@@ -81,6 +81,10 @@ class Restorer:
         """Undoes these steps of the log's end, as part of that turn. `undo` does not reach it."""
         return self._perform(self._plan(log, steps), turn, undoable=False)
 
+    def roll_back(self, log: list[Step], steps: Collection[int]) -> Report:
+        """Undoes these steps as a rollback does: `undo`, or going to their turn, takes that back."""
+        return self._perform(self._plan(log, steps), None)
+
     def put(self, plan: Plan, spare: Path) -> Report:
         """As part of the last turn. A version that it cannot reach is written under the folder `spare`."""
         self._set_aside(plan, spare)

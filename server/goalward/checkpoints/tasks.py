@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from goalward.checkpoints.authorship.giving_back import GivingLedger
 from goalward.checkpoints.authorship.own_work import folders_of
 from goalward.checkpoints.entry import Change, blob_id
 from goalward.checkpoints.labels import Step
 from goalward.checkpoints.merge import Merge3, merge_all
 from goalward.checkpoints.patch_file import write_patch
 from goalward.checkpoints.rollback import Report, Restorer
+from goalward.checkpoints.setbacks import SetbackLedger
 from goalward.checkpoints.view import LedgerView
 from goalward.goal.evidence import NetChanges
 from goalward.workspace.paths.names import shown
@@ -27,7 +27,7 @@ class OpenCommit(NamedTuple):
     spare: Path  # a folder for copies
 
 
-class TaskLedger(GivingLedger):
+class TaskLedger(SetbackLedger):
     def last_step(self) -> int:
         with self._open(write=False) as journal:
             return journal.last_step()

@@ -51,6 +51,7 @@ def _rows(goal: Goal) -> list[tuple[str, str]]:
     rows += [("enforced", ", ".join(spec.enforced))]
     rows += [("setup", command) for command in spec.setup]
     rows += [("check", command + "  (for all tasks)" * bool(plan)) for command in spec.checks]
+    rows += [("measure", spec.measure or ""), ("target", spec.target or "")]
     rows += [("prove", "yes" if goal.must_prove else ""), ("may change", ", ".join(spec.tests_may_change))]
     rows += [(f"subgoal {number}", text) for number, text in enumerate(spec.subgoals, 1)]
     rows += [
@@ -80,6 +81,8 @@ def _tasks(planned: Planned, shared_checks: set[str]) -> Iterator[dict[str, Any]
             "criteria": list(tasks[state.key].criteria),
             "checks": [check for check in brief.checks if check not in shared_checks] if brief else [],
             "limits": {name: value for name, value in vars(brief.limits).items() if value} if brief else {},
+            "measure": brief.measure if brief else None,
+            "target": brief.target if brief else None,
             "model": brief.model if brief else None,
         }
 
@@ -90,6 +93,6 @@ def _described(task: dict[str, Any]) -> str:
     lines = [f"after: {listed(task['needs'], 12)}"] if task["needs"] else []
     lines += [f"check: {command}" for command in task["checks"]]
     lines += [f"{name.replace('_', ' ')}: {value:,g}" for name, value in task["limits"].items()]
-    lines += [f"model: {task['model']}"] if task["model"] else []
+    lines += [f"{name}: {task[name]}" for name in ("measure", "target", "model") if task[name]]
     lines += [f"- {one_line(text)}" for text in task["criteria"]]
     return "\n  ".join([task["title"], *lines])

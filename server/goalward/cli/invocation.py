@@ -141,6 +141,8 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         _limits(flags),
         consent,
         prove=flags.get("prove", False),
+        measure=flags.get("measure"),
+        target=flags.get("target"),
         commit=flags.get("commit", False),
         plan=plan is not None,
         tasks=flags.get("task", ()),

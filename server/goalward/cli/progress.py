@@ -18,6 +18,7 @@ from goalward.ports import FAILED_CALL, Activity
 from goalward.views.agents import absence_lines, shift_lines
 from goalward.views.findings import finding_line
 from goalward.views.headline import final_proof
+from goalward.views.measure import measure_trend, target_text
 from goalward.views.remedies import for_a_shell
 from goalward.views.status import (
     progress_text,
@@ -82,6 +83,9 @@ class Progress:
                 self._output.line(f"  {one_line(line, 300)}", fg="yellow")
         elif before and before.conversation not in (None, goal.conversation) and goal.last_turn:
             self._output.line("  A new conversation begins, with a hand-over.", dim=True)
+        if goal.climb.start.samples and not (before and before.climb.start == goal.climb.start):
+            start = f"{goal.climb.start.in_full} at the start, with a target of {target_text(goal)}"
+            self._output.line(f"  measure: {start}", dim=True)
         self.tell_turn(goal)
         tell_tasks(self._output, before, goal)
         if isinstance(goal.status, Waiting) and (before is None or before.status != goal.status):
@@ -162,6 +166,8 @@ class Progress:
             self._output.line(turn_line(goal, turn))
             if len(failure_trend(goal)) > 2 and (trend := trend_text(goal)):
                 self._output.line(f"  failures: {trend}", dim=True)
+            if trend := measure_trend(goal):
+                self._output.line(f"  measure: {trend}", dim=True)
             self._output.record({"type": "turn", **turn_object(goal, turn)})
 
     def _tell_status(self, status: dict[str, Any], goal: Goal) -> None:

@@ -41,6 +41,10 @@ LIMITS_AND_APPROVALS = [
         ["--allow"], metavar="COMMAND", multiple=True, help="Let commands that start so run unasked."
     ),
 ]
+MEASURE = [
+    click.Option(["--measure"], metavar="COMMAND", help="A command whose last printed number is the result."),
+    click.Option(["--target"], metavar="TARGET", help='What that must reach: "<= 50", ">= 90" or -20%.'),
+]
 NEW_GOAL = [
     click.Option(
         ["--file"], type=click.Path(allow_dash=True), help="Read the goal from a file, or - for the input."
@@ -69,8 +73,8 @@ JOBS = click.Option(
 TASK = click.Option(["--task"], metavar="ID", multiple=True, help="Run only this task of the plan. Repeats.")
 FLAGS = {
     "plan": [TASK, JOBS, *NEW_GOAL[1:], DRY_RUN],
-    "set": [PLAN, TASK, JOBS, *NEW_GOAL, DRY_RUN],
-    "draft": NEW_GOAL,
+    "set": [PLAN, TASK, JOBS, *NEW_GOAL, *MEASURE, DRY_RUN],
+    "draft": [*NEW_GOAL, *MEASURE],
     "resume": [DETACH, FRESH, AGENT, MODEL, FALLBACK, *LIMITS_AND_APPROVALS],
     "doctor": [AGENT],
 }
@@ -116,7 +120,7 @@ def demo(as_json: bool) -> None:
 
 
 @shell.command(
-    params=[JSON],
+    params=[*MEASURE, JSON],
     short_help="Assess work that is already there, with no agent.",
     help="Assess the work since a commit: run the checks, the guards and the new tests on the old source. "
     "Nothing is stored. Exits with 0 if all is well, 1 if it is not done, and 5 for review.",

@@ -19,8 +19,10 @@ from goalward.config.settings import Settings
 from goalward.goal.errors import GoalwardError
 from goalward.goal.spec import GoalSpec
 from goalward.goal.syntax import failing_with_any_line
+from goalward.goal.syntax.measures import with_measure_flags
 from goalward.ports import Model, ModelError
 from goalward.views.findings import finding_line, finding_object
+from goalward.views.measure import measurement_object
 
 EXIT_CODES = {"passed": 0, "failed": 1, "review": 5}
 
@@ -54,8 +56,11 @@ def _spec(text: str, flags: dict[str, Any], folder: Path) -> tuple[GoalSpec, tup
         if not all(map(str.strip, flags["check"])):
             raise GoalwardError("--check needs a command.")
         checks = tuple(dict.fromkeys(map(failing_with_any_line, flags["check"])))
-        return GoalSpec("", checks=checks, prove=flags["prove"] or None), ()
-    options = RunOptions(checks=flags["check"], prove=flags["prove"])
+        spec = GoalSpec("", checks=checks, prove=flags["prove"] or None)
+        return with_measure_flags(spec, flags["measure"], flags["target"]), ()
+    options = RunOptions(
+        checks=flags["check"], prove=flags["prove"], measure=flags["measure"], target=flags["target"]
+    )
     specified, warnings = specify(Request("set", text, folder, options=options))
     return specified.spec, warnings
 
@@ -63,7 +68,7 @@ def _spec(text: str, flags: dict[str, Any], folder: Path) -> tuple[GoalSpec, tup
 async def _verify(
     folder: Path, base: str, spec: GoalSpec, settings: Settings, static: bool, output: Output
 ) -> Report:
-    if spec.prove and (static or not spec.checks):
+    if spec.prove and (static or not spec.commands):
         raise GoalwardError("Proof needs a check that is run: give --check, and leave out --static.")
     if task := asyncio.current_task():
         # Checks and copies must go too. A closing terminal signals twice, which must not cut that short.
@@ -91,7 +96,7 @@ def _print(report: Report, base: str, slips: tuple[str, ...], output: Output) ->
             output.line(check.output, dim=True)
     for found in evidence.findings:
         output.line(finding_line(found), **({"dim": True} if found.cleared else {"fg": "yellow"}))
-    if proof and evidence.checks:
+    if proof and (evidence.checks or evidence.measurement):
         output.line("\n  ".join([proof.summary, *proof.facts[1:]]))
     elif not evidence.checks:
         output.line("No check ran.", dim=True)
@@ -108,6 +113,7 @@ def _print(report: Report, base: str, slips: tuple[str, ...], output: Output) ->
             "warnings": [*slips, *report.warnings],
             "proof": proof and proof.level,
             "proof_facts": proof.facts if proof else [],
+            "measurement": measurement_object(evidence.measurement),
             "findings": [finding_object(found) for found in evidence.findings],
             "checks": [
                 {

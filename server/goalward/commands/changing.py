@@ -24,6 +24,7 @@ from goalward.goal.rules.answers import select
 from goalward.goal.rules.conversations import model_for
 from goalward.goal.state import Goal, Paused, Pending, Review
 from goalward.goal.syntax import MAX_GOAL_BYTES
+from goalward.goal.syntax.measures import with_measure_flags
 from goalward.goal.text import listed, one_line
 from goalward.ownership.owner import Owner
 from goalward.ownership.pruning import prune_checkpoints
@@ -89,7 +90,7 @@ async def set_goal(owner: Owner, request: Request) -> Said:
 
 async def replace_goal(owner: Owner, _: Request) -> Said:
     request = replacing.confirmed(owner)
-    owner.require_runner().post(events.Stop())
+    owner.require_runner().post(events.Stop(keeps_files=True))
     return await set_goal(owner, request)
 
 
@@ -111,8 +112,8 @@ async def apply_edits(owner: Owner, request: Request) -> str:
         raise GoalwardError(f"This goal was set from {goal.source}. Run this file to replace it.")
     text = request.text if request.source else await asyncio.to_thread(read_goal_file, Path(goal.source))
     edited, warnings = await asyncio.to_thread(specify, replace(request, text=text, source=goal.source))
-    spec = merged(goal.spec, goal.source_spec, edited.spec)
-    if not goal.policy.judged and not spec.checks:
+    spec = with_measure_flags(merged(goal.spec, goal.source_spec, edited.spec), None, None)
+    if not goal.policy.judged and not spec.commands:
         raise GoalwardError(NEEDS_CHECK)
     await owner.command(replace(edited, spec=spec))
     return " ".join(["The edits are applied." if spec != goal.spec else "Nothing has changed.", *warnings])

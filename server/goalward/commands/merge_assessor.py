@@ -112,19 +112,22 @@ class MergeAssessor:
 
     def require_still_done(self, assessment: Assessment) -> str:
         """For one whose checks pass. Gives what the user should hear of it."""
-        if not (self._assesses_again and assessment.proof):
+        missed = assessment.measurement is not None and not assessment.measurement.met
+        if not (self._assesses_again and (assessment.proof or missed)):
             return ""
         terms, lead = (
             self.inquiry.terms,
             "The worktree has changed since the goal was done, so it was assessed again",
         )
-        if conclude(terms, assessment).outcome == "review":
+        if assessment.proof is None:
+            problem = str(assessment.measurement)
+        elif conclude(terms, assessment).outcome == "review":
             findings = terms.open(assessment.findings)[:_MOST_FINDINGS]
             problem = "\n".join(["It needs a review:", *map(finding_line, findings)])
         elif self.was_proven and assessment.proof.level != "proven":
             problem = f"It is no longer proven. {assessment.proof.facts[0]}"
         else:
-            shown = f" {assessment.proof.summary}" if assessment.checks else ""
+            shown = f" {assessment.proof.summary}" if terms.spec.commands else ""
             return f"{lead}, without the judge.{shown}"
         raise GoalwardError(
             f"Nothing was merged. {lead}. {problem}",

@@ -41,10 +41,10 @@ class Planned:
 
     @property
     def every_task_has_a_check(self) -> bool:
-        return all(brief.checks for brief in self.briefs)
+        return all(brief.checks or brief.measure for brief in self.briefs)
 
     def lack_of_checks(self) -> str:
-        keys = {brief.key for brief in self.briefs if not brief.checks}
+        keys = {brief.key for brief in self.briefs if not (brief.checks or brief.measure)}
         ids = listed([task.id for task in self.run.tasks if task.key in keys])
         return f"There is no check for task {ids}, which can only be judged, and not proven."
 
@@ -90,6 +90,8 @@ def read_planned(request: Request) -> Planned:
     given = set(request.options.checks)
     run = replace(run, file_checks=tuple(check for check in written.checks if check not in given))
     spec = with_options(written, request)
+    if spec.measure:
+        raise GoalwardError(f"A measure is for one task, not for a plan. In {name}, put it under its task.")
     offer = suggested_paths(replace(spec, objective=""), exists) if spec.contract.boundaries else ()
     return Planned(Specified(spec, paths=offer), run, followed, briefs, tuple(warnings))
 

@@ -76,7 +76,7 @@ async def back(owner: Owner, _: Request) -> str:
     replaced = (goal for goal in history if goal.was_replaced and goal.id != current.goal.id)
     if not (old := next((goal for goal in replaced if goal.branch == current.goal.branch), None)):
         raise GoalwardError("No unfinished goal was replaced here, so there is none to go back to.")
-    current.post(events.Stop())
+    current.post(events.Stop(keeps_files=True))
     await owner.between_turns()
     changed: list[str] = []
     with suppress(GoalwardError):  # it has no checkpoints yet

@@ -18,6 +18,8 @@ class RunOptions:
     limits: Limits = Limits()
     consent: Consent = Consent()
     prove: bool = False
+    measure: str | None = None
+    target: str | None = None
     commit: bool = False
     plan: bool = False  # the request's source is a plan, which is read where it runs
     tasks: tuple[str, ...] = ()  # the ids of those to run; none is all

@@ -45,7 +45,7 @@ async def rollback(owner: Owner, request: Request) -> Reply:
 
     earlier = await _earlier_ledger(owner, runner) if target == "undo" else None
     if not asked.dry_run:
-        runner.post(events.Stop("user", "Stopped for a rollback."))
+        runner.post(events.Stop("user", "Stopped for a rollback.", keeps_files=True))
         await runner.until(lambda goal: not goal.running)
     await runner.checkpoints.look(runner.goal)
     if target != "undo" and await runner.checkpoints.use(lambda ledger: ledger.has_unsettled_checks()):

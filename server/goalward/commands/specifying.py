@@ -20,6 +20,8 @@ from goalward.goal.syntax import (
     read_goal,
     write_goal,
 )
+from goalward.goal.syntax.fields import PAIRED
+from goalward.goal.syntax.measures import with_measure_flags
 from goalward.workspace.paths.boundary import check_boundary
 from goalward.workspace.prose_commands import is_command_here
 
@@ -46,11 +48,12 @@ def specify(request: Request) -> tuple[Specified, tuple[str, ...]]:
         return os.path.lexists(request.folder / path)
 
     text = literal_goal(request.text) if request.literal else request.text
-    written = parse_goal(text, exists)
+    given = [name for name in PAIRED if getattr(request.options, name) is not None]
+    written = parse_goal(text, exists, given)
     spec = with_options(written, request)
     if request.literal:
         return Specified(spec), ()
-    doubts = (slip for slip in read_goal(text, exists).mistakes if slip.severity == "warning")
+    doubts = (slip for slip in read_goal(text, exists, given).mistakes if slip.severity == "warning")
     warnings = tuple(
         f"Line {slip.span.line + 1}: {slip.message}" for slip in doubts if slip.code != "not-enforced"
     )[:MAX_WARNINGS]
@@ -71,7 +74,7 @@ def with_options(written: GoalSpec, request: Request) -> GoalSpec:
     check_boundary(request.folder, written.paths)
     check_boundary(request.folder, written.tests_may_change)
     return replace(
-        written,
+        with_measure_flags(written, options.measure, options.target),
         checks=tuple(dict.fromkeys((*written.checks, *map(failing_with_any_line, options.checks)))),
         limits=written.limits.overridden_by(options.limits),
         prove=options.prove or written.prove,
@@ -101,6 +104,8 @@ def merged(current: GoalSpec, before: GoalSpec, after: GoalSpec) -> GoalSpec:
         protected=current.protected,
         setup=current.setup,
         prove=current.prove if before.prove == after.prove else after.prove,
+        measure=current.measure if before.measure == after.measure else after.measure,
+        target=current.target if before.target == after.target else after.target,
     )
 
 

@@ -24,6 +24,7 @@ from goalward.worktrees.implied_setup import ImpliedSetup, implied_setup
 from goalward.worktrees.records import workspace_of
 
 NO_CHECK = "This goal has no check, so it can only be judged, and not proven."
+ONLY_MEASURED = "This goal has no check, so a better number counts even if the code is broken."
 _ABOUT_TESTS = re.compile(r"\btest|тест", re.I)
 
 
@@ -44,7 +45,7 @@ class Start:
 
     @property
     def has_checks(self) -> bool:
-        return bool(self.specified.spec.checks or (self.planned and self.planned.every_task_has_a_check))
+        return bool(self.specified.spec.commands or (self.planned and self.planned.every_task_has_a_check))
 
     def begun(self, goal: Goal) -> Goal:
         """A new goal with all that is not in its spec."""
@@ -96,7 +97,7 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
     if team.needs_trust and team.written.checks:
         other_ways = (Remedy("trust", detail=f"To use the checks of {TEAM_FILE},"),)
     advice = f"Add --yes to use `{offers[0]}`, or give" if offers else "Give"
-    no_check = planned.lack_of_checks() if planned else NO_CHECK
+    no_check = planned.lack_of_checks() if planned else ONLY_MEASURED if spec.measure else NO_CHECK
     # A plan's warning names tasks, which a check that is added for one of them does not settle.
     warning = Message(f"{no_check} {advice} one with --check.", topic=None if planned else "no_check")
     lack = None if checked or taken or can_ask else warning

@@ -1,10 +1,11 @@
 """Which stages an assessment needs and what its evidence means, apart from what is then done about it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from goalward.goal.evidence import CheckResult, Finding
+from goalward.goal.measure.figures import Figure
 from goalward.goal.part import has_improved
 from goalward.goal.progress import failures_text
 from goalward.goal.proof import Proof, from_checks
@@ -35,6 +36,8 @@ class Terms:
     strict: bool = False  # no finding is cleared
     runs_checks: bool = True
     baseline: tuple[CheckResult, ...] = ()
+    start: Figure | None = None  # the measure's, if it is known
+    best: Figure | None = None
     also_guarded: tuple[str, ...] = ()  # checks that are not run, and must not be weakened either
     shared: tuple[str, ...] = ()  # checks that may go on failing as they did at the start
     outputs: tuple[str, ...] = ()  # files that the checks rewrite on every run
@@ -52,6 +55,8 @@ class Terms:
             goal.policy.judged,
             goal.policy.review == "strict",
             baseline=goal.baseline or (),
+            start=goal.climb.start if goal.climb.command == goal.spec.measure else None,
+            best=goal.climb.best.figure if goal.climb.best else None,
             also_guarded=goal.part.guarded,
             shared=goal.part.shared,
             outputs=goal.outputs,
@@ -66,6 +71,11 @@ class Terms:
     def checks(self) -> tuple[str, ...]:
         """Those that are run."""
         return self.spec.checks if self.runs_checks else ()
+
+    @property
+    def measure(self) -> str | None:
+        """If it is run."""
+        return self.spec.measure if self.runs_checks else None
 
     def unaccepted(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
         accepted = set(self.accepted)
@@ -95,6 +105,8 @@ def stages_left(terms: Terms, assessment: Assessment) -> tuple[Stage, ...]:
 
 
 def _is_needed(terms: Terms, assessment: Assessment, stage: Stage) -> bool:
+    if stage == "measure":
+        return terms.measure is not None
     if stage == "judge":
         return terms.judged
     if not looks_finished(assessment) or terms.overtaken:
@@ -117,6 +129,9 @@ def conclude(terms: Terms, assessment: Assessment) -> Conclusion:
         failure = describe_failure(next((check for check in unproven if check.failed), unproven[0]))
         lead = "The judge said done, but the" if verdict else "The"
         return Conclusion("continue", f"{lead} {failure}." + ("" if verdict else _not_judged(terms)))
+    measured = assessment.measurement
+    if terms.measure and not (measured and measured.met):
+        return Conclusion("continue", str(measured or "The measure has not run."))
     if verdict and verdict.unmet:
         return Conclusion("continue", f"Not met yet: {listed(verdict.unmet)}. {verdict.reason}")
     lacking = shown if terms.must_prove and shown and shown.level != "proven" else None
@@ -128,12 +143,19 @@ def conclude(terms: Terms, assessment: Assessment) -> Conclusion:
     left = {check.command for check in excused if not has_improved(check, terms.baseline)}
     failed_before = any(check.failed and check.command in {*terms.checks} - left for check in terms.baseline)
     flaky = shown if shown and shown.flaky else None
+    if measured and measured.turned and not lacking:
+        if measured.worked:
+            return Conclusion("done", grounds)
+        if not terms.result_accepted:
+            return Conclusion("unproven", measured.fact)
     if not lacking and (verdict or terms.must_prove or (failed_before and assessment.changed and not flaky)):
         return Conclusion("done", grounds)
     if terms.result_accepted:
         return Conclusion("done", f"Accepted by you. {grounds}")
     if lacking:
         return Conclusion("unproven", f"Proof is required, and cannot be had. {lacking.facts[0]}")
+    if measured and not failed_before:
+        return Conclusion("unproven", measured.fact)
     if left and not failed_before:
         failure = f"The {describe_failure(excused[0])}, as it did at the start.{_not_judged(terms)}"
         return Conclusion("unproven" if assessment.changed else "continue", failure)
@@ -150,11 +172,36 @@ def looks_finished(assessment: Assessment) -> bool:
     """Whether nothing so far speaks against the goal being met."""
     verdict = assessment.verdict
     said_done = verdict is None or (verdict.verdict == "done" and not verdict.unmet)
-    return said_done and not any(check.holds_up for check in assessment.checks)
+    return said_done and not falls_short(assessment)
+
+
+def falls_short(assessment: Assessment) -> bool:
+    """Whether a check or the measure decides already that the goal is not met."""
+    missed = assessment.measurement is not None and not assessment.measurement.met
+    return missed or any(check.holds_up for check in assessment.checks)
 
 
 def evident_proof(terms: Terms, assessment: Assessment) -> Proof | None:
-    """None until every check has passed, and where running them on other trees may tell more."""
+    """None until the checks pass and the target is met, and where running other trees may tell more."""
+    if terms.measure and not (assessment.measurement and assessment.measurement.met):
+        return None
+    shown = _evident_from_checks(terms, assessment)
+    return shown and with_measure(shown, assessment)
+
+
+def with_measure(shown: Proof, assessment: Assessment) -> Proof:
+    """What the checks show, with what a met target adds."""
+    if (measured := assessment.measurement) is None:
+        return shown
+    facts = shown.facts if assessment.checks else ()
+    if measured.turned and measured.worked:
+        return Proof("proven", (measured.fact, *facts))
+    if shown.level == "proven":
+        return replace(shown, facts=(*facts, measured.fact))
+    return replace(shown, level="checked", facts=(measured.fact, *facts))
+
+
+def _evident_from_checks(terms: Terms, assessment: Assessment) -> Proof | None:
     checks = assessment.checks
     if not all(check.is_settled for check in checks):
         return None
@@ -181,6 +228,8 @@ def open_doubts(goal: Goal) -> str:
 def _grounds(terms: Terms, assessment: Assessment) -> str:
     if assessment.verdict:
         return assessment.verdict.reason
+    if assessment.measurement:
+        return str(assessment.measurement)
     if excused := next((check for check in assessment.checks if check.excused), None):
         return f"{_left_failing(excused, terms.baseline)}{_not_judged(terms)}"
     passing = {0: "No check ran" if terms.spec.checks else "There is no check", 1: "The check passes"}

@@ -37,6 +37,45 @@ class RunChecks:
 
 
 @dataclass(frozen=True)
+class MeasureStart:
+    step_id: int
+
+
+@dataclass(frozen=True)
+class Measure:
+    step_id: int
+
+
+@dataclass(frozen=True)
+class MarkTree:
+    """Measure a tree that is no turn's, and run the `checks` on it, for later turns to be compared with."""
+
+    step_id: int
+    checks: bool = True
+
+
+@dataclass(frozen=True)
+class TakeBack:
+    """Undo the agent's work since that step of the checkpoints."""
+
+    step_id: int
+    since: int
+
+
+@dataclass(frozen=True)
+class SetWorkAside(TakeBack):
+    """For a goal that has stopped, whose agent cannot be asked which changes are its own."""
+
+
+@dataclass(frozen=True)
+class PutBack:
+    """Redo what was undone since that step."""
+
+    step_id: int
+    since: int
+
+
+@dataclass(frozen=True)
 class AskJudge:
     step_id: int
 
@@ -84,5 +123,6 @@ class Release:
     pass
 
 
-Step = Draft | Prepare | RunChecks | Prove | AskJudge | WeighExpectations | Confirm
-Effect = Step | Deliver | Diff | Prompt | Sleep | CancelTurn | Release
+MeasureStep = MeasureStart | Measure | MarkTree
+Step = Draft | Prepare | RunChecks | MeasureStep | Prove | AskJudge | WeighExpectations | Confirm
+Effect = Step | TakeBack | PutBack | Deliver | Diff | Prompt | Sleep | CancelTurn | Release

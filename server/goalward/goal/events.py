@@ -20,6 +20,7 @@ from goalward.goal.evidence import (
     Verdict,
     Watch,
 )
+from goalward.goal.measure.figures import Figure, Measurement
 from goalward.goal.messages import Message
 from goalward.goal.proof import Proof
 from goalward.goal.roster import Member
@@ -56,6 +57,7 @@ class Stop(Event):
     cause: Cause = "user"
     reason: str | Message = "Stopped by you."
     left_for: str | None = None  # the branch that the agent switched to
+    keeps_files: bool = False  # it makes way for another command, so no measured goal goes to its best tree
 
 
 @dataclass(frozen=True)
@@ -211,6 +213,48 @@ class Checked(Result):
     drift: Drift = Drift()
     changed: bool = True  # since a check last failed
     tests_changed: bool = False  # since the start
+
+
+@dataclass(frozen=True)
+class StartMeasured(Result):
+    command: str
+    figure: Figure
+    tree: str = ""
+    step: int = 0  # in the checkpoints
+
+
+@dataclass(frozen=True)
+class Measured(Result):
+    measurement: Measurement
+    drift: Drift = Drift()
+    step: int = 0
+
+
+@dataclass(frozen=True)
+class Marked(Result):
+    figure: Figure
+    checks: tuple[CheckResult, ...] | None = None  # if they were run
+    tree: str = ""
+    step: int = 0
+
+
+@dataclass(frozen=True)
+class TakenBack(Result):
+    """The fields after `left` are how things stand after it."""
+
+    paths: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()  # files that were left alone, each with the reason
+    undone: tuple[Undone, ...] = ()
+    changed: NetChanges | None = None
+    tree: str = ""
+    step: int = 0
+
+
+@dataclass(frozen=True)
+class BroughtForward(Result):
+    left: tuple[str, ...] = ()
+    undone: tuple[Undone, ...] = ()
+    changed: NetChanges | None = None
 
 
 @dataclass(frozen=True)

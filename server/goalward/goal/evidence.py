@@ -15,6 +15,7 @@ DeadEnd = Literal["overflow", "refusal"]
 Severity = Literal["weakens", "changes"]
 
 SOURCE_KNOWS_TESTS = "source-knows-tests"
+MEASURE_CHANGED = "measure-changed"
 # Rules for an exception to a linter or a compiler that takes nothing from what was checked before.
 EXEMPTIONS = frozenset({"warning-silenced", "line-exempted"})
 # Rules for what a goal may ask for: a test expects something else, or went with the code that it tested.

@@ -28,6 +28,21 @@ _ENDING = re.compile(r" (?:pass|passes|succeeds|works|(?:is|are) (?:clean|green)
 _IN_QUOTES = r"\"[^\"]*\"|'[^']*'"
 _PROSE_SIGN = re.compile(r"[`,—]| \(| (?:the|is|are|has|have|still|should|must|and|with|for|in|on|no|not) ")
 _SHELL_SIGN = re.compile(r"[|&<>=$]| -{1,2}\w")
+_PROSE_WORD = re.compile(
+    r" (?:the|an?|is|are|it|its|of|to|in|on|at|by|for|per|and|or|with|from|under|how|that|should|must"
+    r"|faster|slower|smaller|less|more)(?= |$)"
+)
+_PROGRAM = re.compile(
+    r"(?:\w+=\S* )*(?:\.{1,2}/\S|(?:\.venv|venv|bin|scripts|tools|node_modules|/usr|/bin|/opt)/\S"
+    r"|(?:make|just|rake) [\w:./-]+$"
+    r"|(?:npm|pnpm|yarn|bun|deno|uv|poetry) (?:run|task) |(?:cargo|go) (?:bench|run)\b)"
+)
+# These are words too, so they count only with a file, an option or a pipe.
+_COMMON_PROGRAM = re.compile(
+    r"(?:\w+=\S* )*(?:\S*/)?(?:python[\d.]*|py|node|npx|npm|pnpm|yarn|bun|deno|ruby|perl|php|java|Rscript"
+    r"|(?:ba|z)?sh|pwsh|make|cargo|go|dotnet|hyperfine|time|wc|du|stat|cat|grep|rg|git|find|awk|jq|gzip|cd"
+    r"|coverage)(?: .*)? (?:-{1,2}\w|[|<]|&&|\S*\w[./]\w)"
+)
 
 
 def is_sentence(text: str) -> bool:
@@ -56,3 +71,18 @@ def is_plain_command(text: str) -> bool:
 def has_prose_ending(text: str) -> bool:
     """As in "pytest tests/auth passes"."""
     return bool(_ENDING.search(text))
+
+
+def is_prose(text: str) -> bool:
+    """For text that was given as a command. Stricter than `is_sentence`, as in "make it faster"."""
+    bare = re.sub(_IN_QUOTES, "", text)
+    if re.search(r"[\n;|$]", bare) or is_surely_a_command(text):
+        return False
+    return is_sentence(text) or len(_PROSE_WORD.findall(bare)) > bool(_SHELL_SIGN.search(bare))
+
+
+def is_surely_a_command(text: str) -> bool:
+    """For text that nothing marks as one."""
+    starts = KNOWN_COMMAND.match(text) or _PROGRAM.match(text) or _COMMON_PROGRAM.match(text[:500])
+    bare = re.sub(_IN_QUOTES, "", text)
+    return bool(starts) and not (_PROSE_WORD.search(bare) or has_prose_ending(text) or bare.endswith(")"))

@@ -5,6 +5,7 @@ import re
 from goalward.goal.assessment import describe_failure
 from goalward.goal.closing import closing_rule
 from goalward.goal.evidence import ALTERED_EXPECTATIONS
+from goalward.goal.measure_briefing import measure_told
 from goalward.goal.progress import setback
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
@@ -46,6 +47,7 @@ def continuation(goal: Goal) -> str:
     return _join(
         _opening(goal),
         restate(goal.spec),
+        *measure_told(goal),
         *_setting(goal),
         *_handover(goal),
         *_missing(goal),

@@ -42,10 +42,17 @@ class GoalSpec:
     limits: Limits = Limits()
     prove: bool | None = None  # None leaves it to the setting
     tests_may_change: tuple[str, ...] = ()  # patterns, as in `paths`
+    measure: str | None = None  # a command that prints a number. It comes with a target
+    target: str | None = None  # as written; see `parse_target`
     # These two come from the team's file.
     protected: tuple[str, ...] = ()
     setup: tuple[str, ...] = ()
     context: str = ""  # what a plan says around its task; no criterion
+
+    @property
+    def commands(self) -> tuple[str, ...]:
+        """All that runs after a turn."""
+        return (*self.checks, self.measure) if self.measure else self.checks
 
     @property
     def enforced(self) -> tuple[str, ...]:

@@ -21,6 +21,8 @@ from goalward.goal.evidence import (
     Watch,
 )
 from goalward.goal.handover import Handover
+from goalward.goal.measure.climb import Climb
+from goalward.goal.measure.figures import Measurement
 from goalward.goal.messages import Message, Remedy
 from goalward.goal.part import Part
 from goalward.goal.progress import Score
@@ -46,10 +48,19 @@ QuestionKind = Literal["permission", "check", "trust", "paths", "violation", "ta
 # These pause the goal, and keep it from resuming until they are answered.
 OVERSTEPS: tuple[QuestionKind, ...] = ("violation", "taken")
 
-Stage = Literal["checks", "proof", "judge", "slow_checks", "expectations", "confirm", "deliver"]
+Stage = Literal["checks", "measure", "proof", "judge", "slow_checks", "expectations", "confirm", "deliver"]
 # The proof needs every check to have passed, so with slow checks it comes after the judge.
 # `deliver` is added once the work is found done, if it is to be committed or handed over.
-STAGES: tuple[Stage, ...] = ("checks", "proof", "judge", "slow_checks", "proof", "expectations", "confirm")
+STAGES: tuple[Stage, ...] = (
+    "checks",
+    "measure",
+    "proof",
+    "judge",
+    "slow_checks",
+    "proof",
+    "expectations",
+    "confirm",
+)
 
 # The choices for each kind of question, with the labels that menus show.
 CHOICES: dict[QuestionKind, dict[str, str]] = {
@@ -184,6 +195,8 @@ class Turn:
     idle: bool = False
     state: str = ""  # the tree that it left
     proof: Proof | None = None  # once the work looks finished
+    measurement: Measurement | None = None
+    taken_back: bool = False  # by Goalward, because it was a setback for the measure
     accepted: bool = False  # by the user, where nothing else could prove it
     denied: str | None = None  # a request that was denied because nobody could be asked
     offer: Offer = Offer()  # for the commit, from this turn or an earlier one
@@ -279,6 +292,7 @@ class Assessment:
     processes: tuple[ProcessId, ...] = ()  # the agent's, alive after the verdict
     changed: bool = True  # since a check last failed, by anyone but the checks
     tests_changed: bool = False
+    measurement: Measurement | None = None
     proof: Proof | None = None
     thorough: bool = False  # slow checks run with the rest
     restarts: int = 0
@@ -377,6 +391,7 @@ class Goal:
     steps_begun: int = 0
     asked: int = 0
     scores: tuple[Score, ...] = ()  # since the last rollback
+    climb: Climb = Climb()  # for a goal with a measure
     handover: Handover = Handover()
     changed: NetChanges | None = None  # None until a turn is diffed
     undone: tuple[Undone, ...] = ()

@@ -10,6 +10,7 @@ from goalward.goal.state import Goal
 from goalward.plans.run import plan_of, tasks_of
 from goalward.views.findings import question_text
 from goalward.views.headline import WRITE_A_TEST, lacks_a_test, result
+from goalward.views.measure import measure_trend
 from goalward.views.notes import current_notes
 from goalward.views.remedies import Button, with_buttons
 from goalward.views.status import reason
@@ -41,6 +42,7 @@ def worded_status(status: dict[str, Any], goal: Goal | None) -> dict[str, Any]:
             for described, asked in zip(status["questions"], goal.questions if goal else (), strict=True)
         ],
         "trend": trend_text(goal) if goal else "",
+        "measure_trend": measure_trend(goal) if goal else "",
         "position": position(plan) if (plan := plan_of(goal)) else "",
         "tasks": _tasks(goal) if goal else [],
         "applies": [name for name, command in COMMANDS.items() if status["status"] in command.applies],

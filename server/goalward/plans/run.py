@@ -146,6 +146,8 @@ class Brief:
     limits: Limits = Limits()
     own_checks: tuple[str, ...] = ()
     model: str | None = None
+    measure: str | None = None
+    target: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -115,4 +115,6 @@ def brief_of(followed: Followed, key: int, exists: Exists) -> Brief:
         own.limits,
         tuple(check for check in own.checks if check not in shared),
         model or take_model(fields)[0],
+        own.measure,
+        own.target,
     )

@@ -155,7 +155,7 @@ class Checkpoints:
             return self.use(lambda _: self._snapshot(goal, self._at_rest(goal)))
 
         def job(ledger: Ledger) -> None:
-            if goal.spec.checks:
+            if goal.spec.commands:
                 self._fresh = None
             ledger.hand_over(self._at_rest(goal))
 

@@ -26,6 +26,7 @@ from goalward.processes.redaction import scrubbed
 from goalward.processes.tree import sweep
 from goalward.processes.waits import wait_out
 from goalward.runner.approvals import approval_mode
+from goalward.runner.authorship import Authorship
 from goalward.runner.checkpoints import Checkpoints
 from goalward.runner.committing import Commit
 from goalward.runner.editor_edits import EditorEdits
@@ -34,6 +35,7 @@ from goalward.runner.host import Host
 from goalward.runner.interruptions import Interruptions
 from goalward.runner.listener import Listener
 from goalward.runner.logbook import Logbook
+from goalward.runner.measuring import restore
 from goalward.runner.resources import RunResources, policy_from
 from goalward.runner.steps import StepInputs, perform
 from goalward.runner.tools import call_tool
@@ -314,14 +316,26 @@ class Runner:
         await self.outwait_hooks()
         if goal.commit and isinstance(step, effects.Deliver):
             self._committing = asyncio.current_task()
+        if isinstance(step, effects.SetWorkAside | effects.PutBack):  # these need no agent
+            return await restore(step, goal, self.checkpoints, self._unsaved())
         return await self._perform(step, goal)
 
-    async def _perform(self, step: effects.Step | effects.Deliver, goal: Goal) -> events.Result:
+    async def _perform(
+        self, step: effects.Step | effects.Deliver | effects.TakeBack, goal: Goal
+    ) -> events.Result:
         resources, checkpoints = self.resources, self.checkpoints
         if isinstance(step, effects.Deliver):
             return await Commit(step.step_id, goal, resources, checkpoints, self._warn, None).make()
+        if isinstance(step, effects.TakeBack):
+            asking = await Authorship.during(goal, checkpoints, resources).settle_work(
+                step.step_id, goal.part.apart
+            )
+            return asking or await restore(step, goal, checkpoints, self._unsaved())
         given = StepInputs(goal, resources, checkpoints, lambda usage: self.post(events.Spent(usage)))
         return await perform(step, given)
+
+    def _unsaved(self) -> set[str]:
+        return set(map(str, self.host.unsaved_files()))
 
     async def _has_jobs(self) -> bool:
         return bool(await self._resources.agent.processes()) if self._resources else self.checkpoints.jobs

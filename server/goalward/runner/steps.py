@@ -27,6 +27,7 @@ from goalward.processes.copies import sweep_in_background
 from goalward.processes.printed import latest_output
 from goalward.processes.redaction import scrubbed
 from goalward.processes.tree import alive
+from goalward.runner import measuring
 from goalward.runner.authorship import Authorship
 from goalward.runner.checkpoints import Checkpoints, is_work, violations
 from goalward.runner.resources import RunResources
@@ -56,7 +57,7 @@ class StepInputs:
 def inquiry_of(goal: Goal, resources: RunResources, checkpoints: Checkpoints) -> Inquiry:
     # The checks may change the tree, so until they have run the subject is the last snapshot.
     stages_left = goal.assessment.stages if goal.assessment else ()
-    settled = goal.assessment and stages_left and stages_left[0] not in ("checks", "slow_checks")
+    settled = goal.assessment and stages_left and stages_left[0] not in ("checks", "measure", "slow_checks")
     tree = goal.assessment.tree if goal.assessment and settled else ""
     return Inquiry(
         Path(goal.folder),
@@ -77,6 +78,12 @@ async def perform(step: effects.Step, given: StepInputs) -> events.Result:
             return await _prepare(step.step_id, given)
         case effects.RunChecks():
             return await _check(step, given)
+        case effects.MeasureStart():
+            return await measuring.measure_start(step.step_id, given.goal, given.checkpoints, given.inquiry)
+        case effects.Measure():
+            return await _measure(step.step_id, given)
+        case effects.MarkTree():
+            return await measuring.mark(step, given.goal, given.checkpoints, given.inquiry)
         case effects.AskJudge():
             return await _judge(step.step_id, given)
         case effects.Prove():
@@ -153,6 +160,21 @@ async def _check(step: effects.RunChecks, given: StepInputs) -> events.Checked:
     return events.Checked(step.step_id, found.checks, found.findings, drift, changed, found.tests_changed)
 
 
+async def _measure(step_id: int, given: StepInputs) -> events.Measured:
+    goal, assessment, inquiry = given.goal, given.assessment, given.inquiry
+    found, began_with = await measuring.as_a_check(
+        goal, given.checkpoints, (inquiry.meter.command,), lambda: stages.measure(inquiry, assessment)
+    )
+    assert found.measurement
+    # Nobody looked at what failing checks wrote. What the measure is known to write costs no second run.
+    tree = began_with if any(check.failed for check in assessment.checks) else assessment.tree
+    known = replace(goal, assessment=replace(assessment, rewritten=(*assessment.rewritten, *goal.outputs)))
+    drift, step = await given.checkpoints.use(
+        lambda ledger: (_drift(known, ledger, tree), ledger.last_step())
+    )
+    return events.Measured(step_id, found.measurement, drift, step)
+
+
 async def _once(stage: Stage, inquiry: Inquiry, given: StepInputs) -> tuple[Assessment, str]:
     """Runs a slow or paid stage, unless its result is kept. Also gives the key to keep it under."""
     goal, assessment = given.goal, given.assessment
@@ -190,7 +212,7 @@ def _drift(goal: Goal, ledger: TaskLedger, began_with: str, touched: Sequence[st
     """A job may have changed a source file that it `touched`, and put it back before anyone looked."""
 
     def is_source(path: str) -> bool:
-        return guards.concerns(path, goal.spec.checks)
+        return guards.concerns(path, goal.spec.commands)
 
     tree, assessment, outside = ledger.tree(), goal.assessment or Assessment(), violations(goal, ledger)
     if tree == began_with and not touched:

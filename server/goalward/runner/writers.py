@@ -20,7 +20,7 @@ def writers_of(
     goal: Goal, calls: Sequence[ToolCall], others: Sequence[ToolCall], *, all_along: bool, left_jobs: bool
 ) -> Writers:
     """`others` are another chat's. `all_along`, something may have written that no call accounts for."""
-    reads, tests = Allowances(Path(goal.folder)), Allowances(Path(goal.folder), goal.spec.checks)
+    reads, tests = Allowances(Path(goal.folder)), Allowances(Path(goal.folder), goal.spec.commands)
 
     def may_write(call: ToolCall) -> bool:
         if call.kind == "execute":

@@ -17,6 +17,8 @@ _MEANINGS: dict[Level, str] = {
     "checked": "The checks pass, but nothing shows that this work is why.",
     "judged": "No check ran, so nothing shows that it works.",
 }
+_MET_BY_THE_WORK = "The measure missed its target without this work, and meets it now."
+_ONLY_MET = "The target is met, but nothing shows that this work is why."
 
 
 def headline(goal: Goal) -> str:
@@ -65,6 +67,10 @@ def meaning(goal: Goal) -> str:
     proof = final_proof(goal)
     if plan_of(goal):
         return proof.facts[0] if proof else "No task was assessed."
+    if proof and goal.last_turn and goal.last_turn.measurement:
+        turned = proof.level == "proven" and goal.last_turn.measurement.turned
+        if turned or proof.level == "checked":
+            return _MET_BY_THE_WORK if turned else _ONLY_MET
     return _MEANINGS[proof.level if proof else "judged"]
 
 

@@ -17,6 +17,8 @@ def current_notes(goal: Goal) -> list[Message]:
 def _is_stale(goal: Goal, warning: Message) -> bool:
     if warning.topic == "nobody_to_ask":
         return not goal.running
+    if warning.topic == "measure":
+        return goal.finished
     if warning.topic != "baseline":
         return False
     before, now = (

@@ -22,6 +22,7 @@ from goalward.views.agents import absence_lines, shift_lines
 from goalward.views.escape import code_block, code_span, with_code
 from goalward.views.findings import WEAKENS, by_file
 from goalward.views.headline import level_words, mark, meaning, result
+from goalward.views.measure import measure_trend, target_text
 from goalward.views.notes import current_notes
 from goalward.views.standing import (
     Results,
@@ -177,6 +178,12 @@ def _proof(page: Page, goal: Goal, results: Results) -> None:
             page.add(_indented(f"\n{output.rstrip()}"))
     if not goal.spec.checks:
         page.add("- **Checks:** none")
+    if goal.spec.measure:
+        page.add(
+            f"- **Measure:** {code_span(goal.spec.measure)}, with a target of {_inline(target_text(goal))}"
+        )
+    if trend := measure_trend(goal):
+        page.add(f"- **Measured:** {_inline(trend)}")
     if trend := trend_text(goal):
         page.add(f"- **Failures:** {trend}")
     verdict = goal.standing_turn.verdict if goal.standing_turn else None
@@ -252,6 +259,8 @@ def _detailed_turn(
         page.add(f"- **Undone:** {_some([code_span(path) for path in sorted(put_back)])}")
     for check in () if wholly else turn.checks:
         page.add(f"- **Check:** {check_mark(check)} {code_span(check.command)} {check_outcome(check)}")
+    if turn.measurement:
+        page.add(f"- **Measure:** {_inline(str(turn.measurement))}")
     for finding in () if wholly else turn.findings:
         label = "cleared" if finding.cleared else "accepted" if finding.key in accepted else finding.severity
         text = _inline(f"{finding.message} {finding.cleared}", 2000)

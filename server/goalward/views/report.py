@@ -95,6 +95,8 @@ def _evidence(turn: Turn | None) -> Iterator[str]:
         yield f"- **{turn.proof.level.capitalize()}:** {facts}"
     for check in turn.checks:
         yield f"- **Check:** {code_span(check.command)} {check_outcome(check)}"
+    if turn.measurement:
+        yield f"- **Measure:** {code_span(turn.measurement.command)}. {_text(str(turn.measurement))}"
     if turn.verdict:
         yield f"- **Judge:** {turn.verdict.verdict}. {_text(turn.verdict.reason)}"
     else:

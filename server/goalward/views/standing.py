@@ -38,7 +38,9 @@ def last_results(goal: Goal, turns: Sequence[Turn]) -> Results:
         stale.discard(goal.turn_count)
     ended = goal.part.turns_before  # the work of a task that ended undone is set aside
     standing = (turn for turn in reversed(turns) if turn.number > ended or turn.outcome == "done")
-    turn = next((turn for turn in standing if turn.checks and turn.number not in stale), None)
+    turn = next(
+        (turn for turn in standing if turn.checks and not (turn.number in stale or turn.taken_back)), None
+    )
     checks = turn.checks if turn else goal.baseline or ()
     return {
         check.command: LastResult(check, turn.number if turn else 0, _doubt(goal) if turn else "")

@@ -29,6 +29,7 @@ from goalward.plans.run import plan_of
 from goalward.views.agents import agent_objects, stand_in
 from goalward.views.findings import finding_object
 from goalward.views.headline import doing, final_proof, headline, level_words, mark, meaning, result
+from goalward.views.measure import measure_object, measure_trend, measurement_object
 from goalward.views.standing import is_undone, undoing
 from goalward.views.tasks import position, task_objects
 from goalward.views.trend import failure_trend, trend_text
@@ -82,6 +83,7 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "paths": list(goal.spec.enforced),
         "prove": goal.must_prove,
         "tests_may_change": list(goal.spec.tests_may_change),
+        "measure": measure_object(goal),
         "tasks": task_objects(goal),
         "commits": [commit.id for commit in goal.commits],
         "questions": [_question_object(question) for question in goal.questions],
@@ -140,6 +142,7 @@ def turn_object(goal: Goal, turn: Turn) -> dict[str, Any]:
         ],
         "proof": turn.proof.level if turn.proof else None,
         "failures": failure_count(turn.checks),
+        "measurement": measurement_object(turn.measurement),
         "tokens": turn.usage.generated,
         "undone": is_undone(goal, turn),
         "undone_files": list(undone.paths or (file.path for file in turn.files)) if undone else [],
@@ -163,6 +166,7 @@ def status_message(goal: Goal | None) -> Message:
     ]
     parts += [
         _failures(goal),
+        measure_trend(goal, LINE_TREND_TURNS),
         tokens_text(goal),
         stand_in(goal),
         "out of date" if result(goal) == "out of date" else level_words(proof.level) if proof else "",
@@ -230,6 +234,8 @@ def next_steps(goal: Goal) -> list[str]:
 
 def _standing_checks(goal: Goal) -> tuple[CheckResult, ...]:
     """The latest turn's results, unless files have been rolled back since."""
+    if goal.last_turn and goal.last_turn.taken_back:
+        return goal.climb.best.checks if goal.climb.best else ()
     return goal.last_turn.checks if goal.last_turn and goal.scores else ()
 
 

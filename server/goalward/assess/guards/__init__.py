@@ -6,7 +6,7 @@ from dataclasses import replace
 from goalward.assess.guards import paths
 from goalward.assess.guards.change import Change, Versions
 from goalward.assess.guards.counts import inspect_counts
-from goalward.assess.guards.definitions import changed_definitions, may_define_check
+from goalward.assess.guards.definitions import changed_definitions, changed_measure, may_define_check
 from goalward.assess.guards.examples import changed_examples
 from goalward.assess.guards.expected import rewritten_expectations
 from goalward.assess.guards.flag import Flag, gravest_first, to_findings
@@ -28,10 +28,12 @@ def inspect_changes(
     read: Callable[[str], bytes | None],
     listing: Callable[[], Iterable[str]] = tuple,
     since_turns: Mapping[int, Versions] | None = None,
+    measure: str | None = None,
 ) -> tuple[Finding, ...]:
     """Compare files at the start and now. `read` gives any other file, and `listing` all paths. Blocking.
 
     `since_turns` compares the end of earlier turns with now, which guards the tests that those turns wrote.
+    The `measure` is among the `checks` too, and a change to what it runs is reported as its own.
     """
     changes = _changes(versions, checks)
     flags = [
@@ -41,6 +43,9 @@ def inspect_changes(
         *sources_that_know_tests(changes, read, listing),
         *changed_definitions(changes, checks, read),
     ]
+    if measure and (own := list(changed_measure(changes, measure, read))):
+        told = {flag.path for flag in own}
+        flags = [*own, *(flag for flag in flags if flag.rule != "check-changed" or flag.path not in told)]
     for turn, later in sorted((since_turns or {}).items()):
         flags += _since_turn(turn, versions, later, checks, flags)
     return to_findings(flags)

@@ -18,6 +18,7 @@ from goalward.goal.rules.edits import (
     without_questions,
 )
 from goalward.goal.rules.limits import spent_limit
+from goalward.goal.rules.measures import with_climb
 from goalward.goal.state import OVERSTEPS, Active, Blocked, Cleared, Done, Goal, Review, Streaks, Waiting
 from goalward.goal.transitions import can_move, move
 
@@ -43,6 +44,8 @@ def stop(goal: Goal, event: events.Stop) -> Goal:
         goal = fallbacks.given_up(goal, event.reason)
     elif can_move(goal, "halt"):
         goal = move(replace(goal, left_for=event.left_for), "halt", event.reason, cause=event.cause)
+    if goal.spec.measure and event.cause == "user":
+        goal = with_climb(goal, stopped=not event.keeps_files)
     return without_questions(during_turn(goal, cancelling=True), "permission")
 
 

@@ -12,13 +12,20 @@ from goalward.goal.effects import (
     Diff,
     Draft,
     Effect,
+    MarkTree,
+    Measure,
+    MeasureStart,
     Prepare,
     Prompt,
     Prove,
+    PutBack,
     Release,
     RunChecks,
+    SetWorkAside,
+    TakeBack,
     WeighExpectations,
 )
+from goalward.goal.measured import best_of
 from goalward.goal.rules.claims import owed_question
 from goalward.goal.rules.conversations import before_prompt
 from goalward.goal.rules.edits import (
@@ -29,6 +36,7 @@ from goalward.goal.rules.edits import (
     without_preparation,
 )
 from goalward.goal.rules.limits import SpentLimit, spent_limit
+from goalward.goal.rules.measures import has_ended_short, with_climb
 from goalward.goal.rules.stalls import with_way_back
 from goalward.goal.state import Active, Assessment, Goal, Phase, Waiting, Work
 from goalward.goal.transitions import move
@@ -50,7 +58,7 @@ def next_step(goal: Goal) -> Next:
 def without_dead_work(goal: Goal) -> Goal:
     """A goal that has stopped finishes only its turn and the diff."""
     if isinstance(goal.status, Active):
-        return goal
+        return with_climb(goal, stopped=False) if goal.climb.stopped else goal
     return without_preparation(reassessed(goal) if assessing(goal) else goal)
 
 
@@ -63,6 +71,11 @@ def owed_step(goal: Goal) -> Next | None:
         return goal, []
     if (pending.diff or pending.audit) and (active or not pending.put_off) and not _waits_on_agent(goal):
         return begin(goal, "diffing"), [Diff(step_id, pending.diff or goal.turn_count + 1)]
+    if not active and goal.climb.loose and has_ended_short(goal) and (best := best_of(goal)):
+        goal = with_climb(goal, loose=False, setback=None, aside=best.step)
+        return begin(goal, "diffing"), [SetWorkAside(step_id, best.step)]
+    if active and (since := goal.climb.aside) is not None:
+        return begin(goal, "diffing"), [PutBack(step_id, since)]
     if not active:
         return set_pending(goal, reply=False), [Release()] if pending.reply else []
     if pending.preparing:
@@ -73,19 +86,37 @@ def owed_step(goal: Goal) -> Next | None:
 
 
 def baseline_step(goal: Goal) -> Next | None:
-    if goal.baseline is not None:
-        return None
     step_id = goal.steps_begun + 1
+    if goal.baseline is not None:
+        is_owed = goal.spec.measure and goal.spec.measure != goal.climb.command
+        return (begin(goal, "starting"), [MeasureStart(step_id)]) if is_owed else None
     return set_pending(begin(goal, "starting"), preparing=step_id), [Prepare(step_id)]
 
 
 def work_step(goal: Goal, limit: SpentLimit | None) -> Next | None:
     """The next stage of the assessment, or the next turn. None if the spent `limit` allows neither."""
-    if goal.pending.delivery and not (goal.assessment or goal.messages):
+    if undoing := _setback_step(goal):
+        return undoing
+    is_owed = goal.pending.delivery or (goal.spec.measure and goal.climb.unassessed)
+    if is_owed and not (goal.assessment or goal.messages):
         goal = reassessed(goal)
     if goal.last_turn and goal.assessment and goal.assessment.stages:
         return _next_stage(goal, goal.assessment, goal.steps_begun + 1)
+    if goal.spec.measure and not (best_of(goal) or goal.messages or limit):
+        return begin(without_assessment(goal), "starting"), [MarkTree(goal.steps_begun + 1)]
     return _next_turn(without_assessment(goal), limit)
+
+
+def _setback_step(goal: Goal) -> Next | None:
+    """A message from the user waits only for files to be written."""
+    setback, step_id = goal.climb.setback, goal.steps_begun + 1
+    if setback is None or not best_of(goal) or (setback.next == "compare" and goal.messages):
+        return None
+    if setback.next == "undo":
+        return asking_for_claim(goal) or (begin(goal, "checking"), [TakeBack(step_id, setback.since)])
+    if setback.next == "put_back":
+        return begin(goal, "diffing"), [PutBack(step_id, setback.since)]
+    return begin(goal, "checking"), [MarkTree(step_id, checks=setback.others_changed)]
 
 
 def halted(goal: Goal, limit: SpentLimit | None) -> Goal:
@@ -101,6 +132,8 @@ def _next_stage(goal: Goal, assessment: Assessment, step_id: int) -> Next:
             return begin(goal, "checking"), [
                 RunChecks(step_id, () if assessment.thorough else goal.slow_checks)
             ]
+        case "measure":
+            return begin(goal, "checking"), [Measure(step_id)]
         case "judge":
             return begin(goal, "judging"), [AskJudge(step_id)]
         case "slow_checks":

@@ -7,6 +7,7 @@ from goalward.goal.rules.blocking import DOUBTED, doubting, is_doubtful
 from goalward.goal.rules.denied import dead_end, has_yet_to_hear
 from goalward.goal.rules.edits import add_question, set_pending, with_streaks, with_turn, without_assessment
 from goalward.goal.rules.limits import spent_limit
+from goalward.goal.rules.measures import after_assessment
 from goalward.goal.rules.stalls import counted_toward_stall, scored, stall
 from goalward.goal.rules.waits import judges_wait
 from goalward.goal.state import Assessment, Goal, Review, Turn
@@ -78,6 +79,7 @@ def yielding_to_user(goal: Goal) -> Goal:
 def recorded(goal: Goal, conclusion: Conclusion) -> Goal:
     brief = f"turn {goal.turn_count}: {conclusion.outcome}: {one_line(conclusion.reason, 300)}"
     goal = with_turn(without_assessment(goal), outcome=conclusion.outcome, reason=conclusion.reason)
+    goal = after_assessment(goal, _turn(goal))
     goal = set_pending(with_streaks(goal, doubted=0), delivery=False)
     return replace(scored(goal, _turn(goal)), earlier=(*goal.earlier, brief)[-MAX_EARLIER:])
 

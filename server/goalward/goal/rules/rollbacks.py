@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.rules.edits import add_note, set_pending, without_assessment
+from goalward.goal.rules.measures import taken_over
 from goalward.goal.state import OVERSTEPS, BeforeRollback, Cleared, Goal, Paused, Question, why
 from goalward.goal.text import listed
 from goalward.goal.transitions import Move, move
@@ -41,7 +42,7 @@ def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
     earlier = goal.before_rollback
     taken_back, is_undone = _is_taken_back(goal, event), leaves_no_trace(goal, event)
     remembered = None if taken_back else earlier or _remembered(goal)
-    goal = replace(goal, undone=event.undone, changed=event.changed, before_rollback=remembered)
+    goal = replace(taken_over(goal), undone=event.undone, changed=event.changed, before_rollback=remembered)
     if isinstance(goal.status, Cleared):
         return goal
     note = f"The user restored other versions of {listed(event.paths, 20)}. Read them again before you edit."

@@ -1,6 +1,8 @@
 """The stages of an assessment coming back. Each must have seen the same tree."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from goalward.goal import events
@@ -12,10 +14,12 @@ from goalward.goal.assessment import (
     stages_left,
 )
 from goalward.goal.evidence import Drift
+from goalward.goal.measured import best_of
 from goalward.goal.messages import Message
-from goalward.goal.rules.edits import add_note, with_streaks, with_turn
+from goalward.goal.rules.edits import add_note, with_streaks, with_turn, without_assessment
 from goalward.goal.rules.fallbacks import given_up
 from goalward.goal.rules.findings import ask_about_findings, with_standing_proof
+from goalward.goal.rules.measures import after_checks, after_measure
 from goalward.goal.rules.outcomes import assessed, going_on, recorded, yielding_to_user
 from goalward.goal.rules.results import held_to_boundaries
 from goalward.goal.state import Active, Assessment, Goal, Kept, Stage
@@ -36,7 +40,13 @@ def checked(goal: Goal, event: events.Checked) -> Goal:
     results = {"changed": event.changed, "tests_changed": event.tests_changed}
     goal = _with_results(goal, checks=event.checks, findings=findings, **results)
     goal = _with_results(goal, proof=evident_proof(Terms.of(goal), _assessment(goal)))
-    return _after_stage(ask_about_findings(goal), event.drift)
+    return _after_stage(ask_about_findings(goal), event.drift, after_checks)
+
+
+def measured(goal: Goal, event: events.Measured) -> Goal:
+    goal = _with_results(goal, measurement=event.measurement)
+    goal = _with_results(goal, proof=evident_proof(Terms.of(goal), _assessment(goal)))
+    return _after_stage(goal, event.drift, partial(after_measure, step=event.step))
 
 
 def proved(goal: Goal, event: events.Proved) -> Goal:
@@ -81,10 +91,11 @@ def _with_results(goal: Goal, **results: Any) -> Goal:
     accepted = (found for found in raised if found.key in goal.consent.findings and found not in standing)
     findings = (*assessment.findings, *accepted)
     goal = with_turn(goal, checks=assessment.checks, findings=findings, verdict=assessment.verdict)
-    return with_standing_proof(goal)
+    return with_standing_proof(with_turn(goal, measurement=assessment.measurement))
 
 
-def _after_stage(goal: Goal, drift: Drift) -> Goal:
+def _after_stage(goal: Goal, drift: Drift, compare: Callable[[Goal, Assessment], Goal] | None = None) -> Goal:
+    """`compare` holds a tree that has stood still against the best one of a goal with a measure."""
     assessment = _assessment(goal)
     goal = replace(goal, outputs=tuple(dict.fromkeys((*drift.outputs, *goal.outputs)))[:MAX_OUTPUTS])
     goal = replace(goal, changed=drift.changed or goal.changed)
@@ -98,6 +109,9 @@ def _after_stage(goal: Goal, drift: Drift) -> Goal:
     if drift.moved and not failing:
         return _unsettled(goal, drift)
     goal = replace(goal, assessment=replace(assessment, tree=drift.tree, rewritten=drift.rewritten))
+    goal = compare(goal, _assessment(goal)) if compare else goal
+    if goal.climb.setback and best_of(goal):
+        return without_assessment(goal)
     return _next_or_assessed(replace(goal, failed_tree=drift.tree) if failing else goal)
 
 

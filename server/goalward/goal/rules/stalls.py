@@ -5,6 +5,7 @@ from dataclasses import replace
 from goalward.goal import progress
 from goalward.goal.messages import Message, Remedy
 from goalward.goal.rules.edits import add_note, with_streaks
+from goalward.goal.rules.measures import measured_standstill
 from goalward.goal.state import Goal, Turn
 from goalward.goal.text import counted
 
@@ -30,6 +31,7 @@ def counted_toward_stall(goal: Goal, turn: Turn) -> Goal:
     if turn.origin == "user":
         return goal
     still = progress.standstill(goal.streaks.still, goal.scores, turn.files)
+    still = measured_standstill(goal, turn, still)
     goal = with_streaks(goal, idle=goal.streaks.idle + 1 if turn.idle else 0, still=still)
     if goal.policy.stall_turns <= still < _patience(goal):
         return add_note(

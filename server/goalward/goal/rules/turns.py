@@ -24,6 +24,7 @@ from goalward.goal.rules.edits import (
     without_questions,
 )
 from goalward.goal.rules.fallbacks import present
+from goalward.goal.rules.measures import after_work
 from goalward.goal.rules.next_step import begin
 from goalward.goal.rules.offers import offer_after
 from goalward.goal.rules.retries import agent_failed
@@ -107,6 +108,7 @@ def ended(goal: Goal, event: events.TurnEnded) -> Goal:
         goal = claim_ended(goal, attempt)
         if attempt.outcome == "ended":
             return goal
+    goal = after_work(goal, work, attempt)
     if attempt.outcome == "ended":
         return after_attempt(_counted(present(goal), work, attempt), attempt)
     if goal.roster.has_fallback:

@@ -23,7 +23,7 @@ def read_blocks(text: str, mistakes: list[Mistake]) -> list[Block]:
             line = line.part(comments.end())
             if not line.text:
                 continue
-        label = read_label(line)
+        label = read_label(line, paired=True)
         if label and label.field and _FENCE.fullmatch(label.value.text):
             blocks.append(line.part(0, label.value.column - line.column))
             line = label.value

@@ -49,7 +49,13 @@ FIELDS = {
     "tests_may_change": Field(
         "tests may change", "Paths of tests whose expected values the agent may alter."
     ),
+    "measure": Field(
+        "measure", "A shell command that runs after every turn. The last number that it prints is the result."
+    ),
+    "target": Field("target", "What the measure must reach: <= 50, >= 90, or -20% from the start."),
 }
+# Documents use these names for prose, so only the reader of a whole goal can tell whether they are fields.
+PAIRED = ("measure", "target")
 NAMES = {name: key for key, field in FIELDS.items() for name in (field.label, *field.aliases)}
 _BY_LETTERS = {squeezed(name): key for name, key in NAMES.items()}
 _MEANINGFUL = {"preserve", "mustnot", "donotchange"}
@@ -90,7 +96,8 @@ def field_named(name: str) -> str | None:
     return _BY_LETTERS.get(squeezed(name))
 
 
-def read_label(line: Line, underlined: bool = False) -> Label | None:
+def read_label(line: Line, underlined: bool = False, *, paired: bool = False) -> Label | None:
+    """Unless `paired`, the names in `PAIRED` are no field's."""
     if not (underlined or _LABEL_SIGN.search(line.text)):
         return None
     heading = HEADING.match(line.text)
@@ -116,4 +123,6 @@ def read_label(line: Line, underlined: bool = False) -> Label | None:
     field = field_named(name.text)
     if field == "prove" and squeezed(value.without_comment().text) not in SWITCH:
         field = None  # as in "Prove: every even number above 2 …"
+    if field in PAIRED and not paired:
+        field = None
     return Label(field, name, value, line.indent, bulleted, level)

@@ -1,11 +1,12 @@
-"""Limits, `--check` and `--prove`, written as flags."""
+"""Limits, `--check`, `--prove`, `--measure` and `--target`, written as flags."""
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from goalward.goal.errors import GoalwardError
-from goalward.goal.known_commands import KNOWN_COMMAND
+from goalward.goal.known_commands import KNOWN_COMMAND, is_prose, is_surely_a_command
+from goalward.goal.measure.target import is_target, parse_target
 from goalward.goal.quantities import parse_cost, parse_count, parse_duration
 from goalward.goal.spelling import nearest, squeezed
 from goalward.goal.syntax.fields import SWITCH
@@ -49,6 +50,7 @@ _HAS_OWN_CHECK_FLAG = re.compile(r"\b(?:prettier|black|isort|fmt|format|rustfmt|
 _SWITCH = re.compile(rf"(?:{'|'.join(SWITCH)})\b", re.I)
 _ENDS_PHRASE = re.compile(r"[\s,;.)]{0,9}(?:$|--|[—–])")
 _AS_TEXT = "If it is part of the goal's text, put it in backticks."
+MEASURE_IS_PROSE = "A measure is a command that prints a number. This reads like a sentence."
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,10 @@ def read_flags(line: Line) -> Iterator[Flag]:
         typed = f"--{match['name'].lower()}" if match["dashes"] != "-" else match[0]
         if nearest(typed, ["--check"]):
             flag = _read_check(line, name, typed, value_start)
+        elif typed == "--measure":
+            flag = _read_measure(line, name, value_start)
+        elif typed == "--target":
+            flag = _read_target(line, name, value_start)
         elif typed == "--prove":
             flag = _read_prove(line, name, value_start)
         elif TURN_LIMIT.fullmatch(typed) and read_value(line.text, value_start, LIMIT_FLAGS["--max-turns"]):
@@ -200,11 +206,9 @@ def _read_check(line: Line, name: Line, typed: str, value_start: int) -> Flag | 
         return Flag(start, quoted.end(), mistake=_near_miss(name, "--check")) if quoted else None
     following = _next_flag(text, value_start)
     rest = line.part(value_start, following).stripped()
-    if quoted and re.match(r"[\s,;.)]|$", text[quoted.end() : quoted.end() + 1]):
-        command = quoted[0][1:-1] if quoted[1] is None else re.sub(r'\\(["\\])', r"\1", quoted[1])
-        if command.strip():
-            span = line.part(value_start + 1, quoted.end() - 1).span
-            return Flag(start, quoted.end(), Entry("check", command.strip(), span, name.span))
+    if quoted and _unquoted(quoted) and re.match(r"[\s,;.)]|$", text[quoted.end() : quoted.end() + 1]):
+        span = line.part(value_start + 1, quoted.end() - 1).span
+        return Flag(start, quoted.end(), Entry("check", _unquoted(quoted), span, name.span))
     opens_quote = rest.text.startswith(tuple("\"'`“‘«"))
     assigned = "=" in text[start:value_start]
     if not (opens_quote or assigned or KNOWN_COMMAND.match(rest.text) or rest.text.startswith("./")):
@@ -220,8 +224,56 @@ def _read_check(line: Line, name: Line, typed: str, value_start: int) -> Flag | 
     return Flag(start, end, mistake=Mistake("error", "bad-check", message, rest.span, replacement))
 
 
+def _unquoted(quoted: re.Match[str]) -> str:
+    return (quoted[0][1:-1] if quoted[1] is None else re.sub(r'\\(["\\])', r"\1", quoted[1])).strip()
+
+
+def _read_measure(line: Line, name: Line, value_start: int) -> Flag | None:
+    """In "add a --measure option" it is the user's own flag."""
+    start = name.column - line.column
+    if (quoted := _QUOTED.match(line.text, value_start)) and (command := _unquoted(quoted)):
+        span = line.part(value_start + 1, quoted.end() - 1).span
+        if is_prose(command):
+            return Flag(start, quoted.end(), mistake=Mistake("error", "bad-measure", MEASURE_IS_PROSE, span))
+        return Flag(start, quoted.end(), Entry("measure", command, span, name.span))
+    rest = line.part(value_start, _next_flag(line.text, value_start)).stripped()
+    end = value_start + len(rest.text)
+    if not is_surely_a_command(rest.text):
+        return None
+    if " " not in rest.text:
+        return Flag(start, end, Entry("measure", rest.text, rest.span, name.span))
+    message = '--measure takes its whole command in one pair of quotes: --measure "python bench.py".'
+    replacement = None if '"' in rest.text else f'"{rest.text}"'
+    return Flag(start, end, mistake=Mistake("error", "bad-measure", message, rest.span, replacement))
+
+
+def _read_target(line: Line, name: Line, value_start: int) -> Flag | None:
+    """Many tools have a `--target`, as in `cargo build --target wasm32`. Those take no number."""
+    if quoted := _QUOTED.match(line.text, value_start):
+        values = [(quoted[0][1:-1], quoted.end())]
+    else:
+        words = _WORDS.match(line.text, value_start, _next_flag(line.text, value_start))
+        ends = [value_start + word.end() for word in re.finditer(r"\S+", words[0])] if words else []
+        texts = [line.text[value_start:end].rstrip(",;.)") for end in reversed(ends)]
+        values = [(text, value_start + len(text)) for text in texts]
+    start, found = name.column - line.column, [each for each in values if is_target(each[0])]
+    if not (found or (values and "--measure" in line.text)):
+        return None
+    value, end = found[0] if found else values[-1]
+    span = line.part(value_start, end).span
+    try:
+        parse_target(value)
+    except GoalwardError as error:
+        is_theirs = not (quoted or (re.search(r"\d%?$", value) and not value[0].isalpha()))
+        return (
+            None if is_theirs else Flag(start, end, mistake=Mistake("error", "bad-target", str(error), span))
+        )
+    return Flag(start, end, Entry("target", value, span, name.span))
+
+
 _OWN_FLAG = re.compile(
-    rf"(?<!\S)(?:--|[—–]-?)(?:check|prove|max-iterations|{'|'.join(name[2:] for name in LIMIT_FLAGS)})\b",
+    rf"(?<!\S)(?:--|[—–]-?)(?:check|prove|measure|target|max-iterations"
+    rf"|{'|'.join(name[2:] for name in LIMIT_FLAGS)})\b",
     re.I,
 )
 

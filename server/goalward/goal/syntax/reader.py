@@ -1,7 +1,7 @@
 """From a goal's text to what it asks for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from goalward.goal.errors import GoalwardError
@@ -11,9 +11,10 @@ from goalward.goal.syntax.blocks import read_blocks
 from goalward.goal.syntax.boundaries import read_paths
 from goalward.goal.syntax.changeable import read_changeable
 from goalward.goal.syntax.checks import read_checks
-from goalward.goal.syntax.fields import SWITCH
+from goalward.goal.syntax.fields import PAIRED, SWITCH
 from goalward.goal.syntax.flags import LIMIT_FLAGS, read_flags, without_flags
 from goalward.goal.syntax.markdown import LINE_END, Line, joined, span_of, trimmed
+from goalward.goal.syntax.measures import read_measures
 from goalward.goal.syntax.objective import read_objective
 from goalward.goal.syntax.phrases import read_phrases
 from goalward.goal.syntax.preamble import read_preamble
@@ -28,17 +29,23 @@ NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _START = Span(0, 0, 0, 0)
 
 
-def read_goal(text: str, exists: Exists) -> Reading:
-    """Never raises: whatever is wrong is among the mistakes."""
+def read_goal(text: str, exists: Exists, given: Collection[str] = ()) -> Reading:
+    """Never raises: whatever is wrong is among the mistakes. `given` are fields that come from elsewhere."""
     if refusal := _refusal(text):
         return Reading(GoalSpec(""), mistakes=(refusal,))
     mistakes: list[Mistake] = []
     flags = _Flags()
     preamble = read_preamble(read_blocks(text, mistakes), mistakes)
     blocks = preamble.blocks
-    loose, sections = read_sections(blocks, flags.take, mistakes)
-    entries = [*preamble.limits, *flags.entries]
-    for section in sections:
+    slips: list[Mistake] = []
+    loose, sections = read_sections(blocks, flags.take, slips)
+    measures = read_measures(sections, flags.entries, guarded(exists), given)
+    if measures.as_text:
+        flags, slips = _Flags(), []
+        loose, sections = read_sections(blocks, flags.take, slips, measures.as_text)
+    mistakes += [*slips, *(measures.mistakes if not flags.refuses_a_measure else ())]
+    entries = [*preamble.limits, *flags.entries, *measures.entries]
+    for section in (section for section in sections if section.label.field not in PAIRED):
         entries += _read_section(section, guarded(exists), mistakes)
     entries.sort(key=lambda entry: (entry.span.line, entry.span.column))
     objective, outside_fields = read_objective(loose, preamble.front_matter_end, sections, entries)
@@ -58,8 +65,8 @@ def read_goal(text: str, exists: Exists) -> Reading:
     return Reading(spec, tuple(entries), tuple(mistakes))
 
 
-def parse_goal(text: str, exists: Exists) -> GoalSpec:
-    reading = read_goal(text, exists)
+def parse_goal(text: str, exists: Exists, given: Collection[str] = ()) -> GoalSpec:
+    reading = read_goal(text, exists, given)
     for mistake in reading.mistakes:
         if mistake.severity == "error":
             place = f"Line {mistake.span.line + 1}: " if mistake.span.line else ""
@@ -115,6 +122,11 @@ class _Flags:
         self.lines: set[int] = set()
         self._limits: set[str] = set()
 
+    @property
+    def refuses_a_measure(self) -> bool:
+        """Or a target. That it is then missing need not be said too."""
+        return any(mistake.code in ("bad-measure", "bad-target") for mistake in self.mistakes)
+
     def take(self, line: Line, first: bool) -> Line | None:
         flags = list(read_flags(line))
         taken = [flag for flag in flags if not flag.mistake or flag.mistake.severity == "error"]
@@ -129,7 +141,7 @@ class _Flags:
                 if entry.field in self._limits:
                     message = "This limit is set twice. The later value counts."
                     self.mistakes.append(Mistake("warning", "repeated-limit", message, entry.span))
-                self._limits |= {entry.field} - {"check", "prove"}
+                self._limits |= {entry.field} - {"check", "prove", *PAIRED}
                 self.entries.append(entry)
         return rest if rest.text else None
 
@@ -184,6 +196,8 @@ def _spec(objective: str, entries: Sequence[Entry]) -> GoalSpec:
         limits=_limits(entries),
         prove=next((SWITCH[squeezed(value)] for value in reversed(values("prove"))), None),
         tests_may_change=tuple(values("tests_may_change")),
+        measure=next(iter(values("measure")), None),
+        target=next(iter(values("target")), None),
     )
 
 

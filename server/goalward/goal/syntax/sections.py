@@ -1,11 +1,11 @@
 """Deciding which field each line belongs to."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from goalward.goal.known_commands import KNOWN_COMMAND
-from goalward.goal.syntax.fields import Label, read_label
+from goalward.goal.syntax.fields import PAIRED, Label, read_label
 from goalward.goal.syntax.markdown import BULLET, CHECKBOX, HEADING, RULE, Block, Fence, Line
 from goalward.goal.syntax.reading import Mistake
 from goalward.goal.syntax.shell import is_unfinished
@@ -38,13 +38,16 @@ class Section:
     def continues_command(self, line: Line) -> bool:
         last = self.last or self.label.value
         unfinished = isinstance(last, Line) and is_unfinished(last.text) and last.number == line.number - 1
-        return self.label.field == "check" and (unfinished or line.indent > self.label.indent)
+        is_indented = self.label.field == "check" and line.indent > self.label.indent
+        return is_indented or (unfinished and self.label.field in ("check", "measure"))
 
     def takes(self, block: Block, label: Label | None) -> bool:
         """`label` is the block's own, if it starts another field: that one is then nested in this."""
         own = self.label
         if own.field == "prove":
             return False
+        if own.field in PAIRED and (label or self.first or own.value.text):  # it has one value
+            return isinstance(block, Line) and self.continues_command(block)
         indented = block.indent > own.indent
         if isinstance(block, Line):
             if RULE.fullmatch(block.text):
@@ -84,14 +87,17 @@ class Section:
 
 
 def read_sections(
-    blocks: Sequence[Block], take_flags: Callable[[Line, bool], Line | None], mistakes: list[Mistake]
+    blocks: Sequence[Block],
+    take_flags: Callable[[Line, bool], Line | None],
+    mistakes: list[Mistake],
+    as_text: Collection[int] = (),
 ) -> tuple[list[Block], list[Section]]:
     """The blocks outside any field, and the fields in order.
 
     `take_flags` is given each line that may hold limits, and whether it is the first. It returns what is
-    left of the line.
+    left of the line. On the lines `as_text`, no name is a field's.
     """
-    of_tasks = lines_of_tasks(blocks)
+    of_tasks = lines_of_tasks(blocks).union(as_text)
     outside, tagged = split_tags(blocks)
     loose, sections = _read_lines(outside, of_tasks, take_flags, mistakes)
     for label, inner in tagged:
@@ -107,7 +113,7 @@ def _read_lines(
     mistakes: list[Mistake],
 ) -> tuple[list[Block], list[Section]]:
     def field_label(line: Line, underlined: bool) -> Label | None:
-        label = None if line.number in of_tasks else read_label(line, underlined)
+        label = None if line.number in of_tasks else read_label(line, underlined, paired=True)
         return label if label and label.field else None
 
     loose: list[Block] = []
@@ -122,7 +128,11 @@ def _read_lines(
             following = blocks[index + 1] if index + 1 < len(blocks) else None
             underlined = isinstance(following, Line) and bool(_UNDERLINE.fullmatch(following.text))
             label = field_label(block, underlined)
-            in_command = label.field == "check" if label else nested and nested[-1].continues_command(block)
+            in_command = (
+                label.field in ("check", "measure")
+                if label
+                else nested and nested[-1].continues_command(block)
+            )
             if not in_command:
                 rest = take_flags(block, first)
                 if rest is None:
@@ -130,7 +140,7 @@ def _read_lines(
                 if rest is not block:
                     block, label = rest, field_label(rest, underlined)
             if label and _is_commented_out(label):
-                message = "After a single #, a check is only text. Remove the # to have it run."
+                message = f"After a single #, a {label.field} is only text. Remove the # to have it run."
                 mistakes.append(Mistake("warning", "not-a-field", message, label.name.span))
                 label = None
             if label and underlined and not label.value.text:
@@ -162,7 +172,7 @@ def _list_kind(item: Block) -> tuple[bool, bool]:
 
 
 def _is_commented_out(label: Label) -> bool:
-    return label.field == "check" and label.level == 1 and bool(label.value.text)
+    return label.field in ("check", "measure") and label.level == 1 and bool(label.value.text)
 
 
 def _is_item(block: Block) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from goalward.goal.spelling import nearest, squeezed
-from goalward.goal.syntax.fields import FIELDS, NAMES, Label, read_label
+from goalward.goal.syntax.fields import FIELDS, NAMES, PAIRED, Label, read_label
 from goalward.goal.syntax.flags import LIMIT_FLAGS, meant_flag, read_flags, read_value
 from goalward.goal.syntax.markdown import BULLET, HEADING, Line, without_code
 from goalward.goal.syntax.reading import Mistake
@@ -16,19 +16,23 @@ _OFTEN_MISSPELT = [
 _OFTEN_MISSPELT += ["subgoal", "границы"]
 _GUESSES = {"stopif": "stop when", "stop": "stop when", "acceptance": "acceptance criteria", "paths": "scope"}
 _MID_LINE = re.compile(
-    r"(?:(?<=[.,;|])\s|\\n\s?|\s(?=(?:check|verify|boundaries|constraints|subgoal|stop when):))"
+    r"(?:(?<=[.,;|])\s|\\n\s?"
+    r"|\s(?=(?:check|verify|boundaries|constraints|subgoal|stop when|measure|target):))"
     rf"(?P<name>(?i:{'|'.join(sorted(NAMES, key=len, reverse=True))}))[:：]\s"
 )
 _NO_COLON = re.compile(
-    rf"\**(?P<name>{'|'.join(NAMES)})(?:(?P<sign>\s?=|\s[-–—](?=\s))|\s?\([^()]{{1,60}}\)(?P<colon>\**:)?)",
+    rf"\**(?P<name>{'|'.join(name for name in NAMES if name not in PAIRED)})"
+    r"(?:(?P<sign>\s?=|\s[-–—](?=\s))|\s?\([^()]{1,60}\)(?P<colon>\**:)?)",
     re.I,
 )
+_TARGET_FOLLOWS = re.compile(r"target[:：]\s[<>≤≥+-]=? ?\d", re.I)
 
 
 def mid_line_fields(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     """Each field name that follows other text on its line, as in a goal typed on one line."""
     for match in _MID_LINE.finditer(without_code(text)):
-        if field := NAMES.get(match["name"].lower()):
+        field = NAMES.get(match["name"].lower())
+        if field and (field not in PAIRED or _TARGET_FOLLOWS.search(text, match.start())):
             yield field, match
 
 
@@ -45,6 +49,7 @@ def find_slips(line: Line, may_hold_limits: bool) -> Iterator[Mistake]:
         ):
             message = f'"{match["name"]}:" counts only at the start of a line, so here it is read as text.'
             message += ' On one line, write --check "COMMAND".' if field == "check" else ""
+            message += ' On one line, write --measure "COMMAND" --target "<= 50".' * (field in PAIRED)
             span = line.part(match.start(), match.end("name")).span
             yield Mistake("warning", "field-in-mid-line", message, span, f"\n{match['name']}")
     if not may_hold_limits:

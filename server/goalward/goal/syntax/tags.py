@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from goalward.goal.spelling import squeezed
-from goalward.goal.syntax.fields import Label, field_named
+from goalward.goal.syntax.fields import PAIRED, Label, field_named
 from goalward.goal.syntax.markdown import Block, Line
 
 _OPENING = re.compile(r"\s*<(?P<name>[^\W\d][\w-]{0,40})(?:\s[^<>]{0,200})?(?<!/)>")
@@ -36,7 +36,7 @@ def _split(blocks: Sequence[Block], unwrap: bool) -> tuple[list[Block], list[Tag
             continue
         name = line.part(*opening.span("name"))
         field = "objective" if name.text.lower() in ("task", "prompt") else field_named(name.text)
-        if field in (None, "prove"):
+        if field in (None, "prove", *PAIRED):
             outside += region
             continue
         inner = _inside(region, opening.end())

@@ -44,6 +44,12 @@ def _written(spec: GoalSpec, plainly: bool) -> str:
         parts.append(_plain("prove", "yes" if spec.prove else "no"))
     if spec.tests_may_change:
         parts.append(_plain("tests_may_change", ", ".join(map(_written_path, spec.tests_may_change))))
+    if spec.measure and spec.target:
+        target = _plain("target", spec.target)
+        alone = replace(blank, measure=spec.measure, target=spec.target)
+        plain = (f"{_plain('measure', text)}\n{target}" for text in (spec.measure, f"`{spec.measure}`"))
+        fitting = (text for text in plain if plainly and _reads_as(f"{_NEIGHBOUR}\n{text}", alone))
+        parts.append(next(fitting, f"{_verbatim_field('measure', spec.measure)}\n{target}"))
     objective = literal_goal(spec.objective) if plainly else _verbatim(spec.objective)
     paragraphs = (objective, "\n".join(parts), write_limits(spec.limits))
     return "\n\n".join(filter(None, paragraphs)) + "\n"

@@ -35,7 +35,7 @@ def file_notices(file: GoalFile) -> list[Notice]:
     notices = [_mistake(file, mistake) for mistake in mistakes[:MOST_MISTAKES]]
     if file.folder:
         notices += _path_notices(file, file.folder)
-    if file.reading.spec.objective and not file.reading.spec.checks:
+    if file.reading.spec.objective and not file.reading.spec.commands:
         notices.append(_no_check(file))
     return notices
 

@@ -36,7 +36,7 @@ def hover(file: GoalFile, position: types.Position, in_markdown: bool) -> types.
             return answer(LIMITS[entry.field], entry.span)
         if entry.field in FIELDS and entry.name_span and under(entry.name_span):
             return answer(FIELDS[entry.field].summary, entry.name_span)
-        if entry.field == "check" and under(entry.span):
+        if entry.field in ("check", "measure") and under(entry.span):
             return answer(f"Runs after every turn: {_name(entry.value, in_markdown)}", entry.span)
     return None
 

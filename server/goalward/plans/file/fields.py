@@ -10,7 +10,7 @@ from goalward.goal.syntax.fields import NAMES
 from goalward.goal.syntax.markdown import LINE_END
 from goalward.goal.syntax.reading import Exists, Mistake
 
-_TOLD = ("misspelt-field", "misplaced-limit", "no-command", "typography", "sentence-as-check")
+_TOLD = ("misspelt-field", "misplaced-limit", "no-command", "no-measure", "typography", "sentence-as-check")
 _READ_AS_TEXT = ("subgoal", "outcome", "verification")
 
 
@@ -36,6 +36,8 @@ def read_fields(text: str, exists: Exists) -> GoalSpec:
         limits=spec.limits,
         prove=spec.prove,
         tests_may_change=spec.tests_may_change,
+        measure=spec.measure,
+        target=spec.target,
     )
 
 

@@ -106,6 +106,8 @@ def spec_for(plan: PlanRun, brief: Brief, subgoals: tuple[str, ...]) -> GoalSpec
         subgoals=tuple(dict.fromkeys(subgoals)),
         checks=(*(check for check in brief.checks if check not in given), *given),
         limits=limits_for(spec.limits, brief.limits),
+        measure=brief.measure,
+        target=brief.target,
     )
 
 

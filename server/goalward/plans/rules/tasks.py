@@ -7,6 +7,7 @@ from typing import cast
 from goalward.goal.assessment import describe_failure
 from goalward.goal.messages import Message
 from goalward.goal.rules.edits import add_note, during_turn, reassessed, without_assessment
+from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Active, Assessment, Cause, Goal
 from goalward.goal.text import counted, one_line
 from goalward.goal.transitions import move
@@ -48,7 +49,7 @@ def _revised(plan: PlanRun, job: Job, brief: Brief) -> PlanRun:
     added = (text for text in goal.spec.subgoals if text not in job.criteria)
     taken_out = set(job.criteria) - set(goal.spec.subgoals)
     spec = spec_for(plan, brief, (*(text for text in brief.criteria if text not in taken_out), *added))
-    is_edited = (spec.criteria(), spec.checks) != (goal.spec.criteria(), goal.spec.checks)
+    is_edited = _asked(spec) != _asked(goal.spec)
     goal = replace(goal, spec=spec)
     if is_edited and not (goal.last_turn or goal.work):
         goal = replace(goal, baseline=None)
@@ -59,6 +60,10 @@ def _revised(plan: PlanRun, job: Job, brief: Brief) -> PlanRun:
     goal = replace(goal, part=replace(part_for(plan, job), model=brief.model))
     changes = {"limits": brief.limits, "criteria": brief.criteria, "own_checks": brief.own_checks}
     return plan.with_job(job.key, id=task.id, goal=goal, **changes)
+
+
+def _asked(spec: GoalSpec) -> object:
+    return spec.criteria(), spec.commands, spec.target
 
 
 def _left(plan: PlanRun, job: Job) -> PlanRun:

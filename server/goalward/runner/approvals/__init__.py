@@ -77,7 +77,7 @@ def what_passes(goal: Goal, settings: AgentSettings) -> str:
     way_on = "Find another way, and do not ask for it again. If there is none, say exactly what you need."
     if approval_mode(goal, settings) == "ask":
         return f"Every request needs a person's approval here. {way_on}"
-    checks = listed([f"`{one_line(check, 200)}`" for check in goal.spec.checks], 10)
+    checks = listed([f"`{one_line(check, 200)}`" for check in goal.spec.commands], 10)
     allowed = listed([f"`{one_line(each, 200)}`" for each in settings.allow + goal.consent.commands], 20)
     kinds = (
         "read and edit the workspace's files with your own tools",
@@ -122,7 +122,7 @@ def _allowances(goal: Goal, settings: AgentSettings, scope: Scope | None) -> All
         return Allowances(folder, granted=granted, reads=False)
     editable = Editable(boundary_of(goal), scope) if scope else None
     allowed = settings.allow + goal.consent.commands
-    return Allowances(folder, goal.spec.checks, allowed, granted, editable=editable)
+    return Allowances(folder, goal.spec.commands, allowed, granted, editable=editable)
 
 
 def _in_git_folder(path: str) -> bool:

@@ -76,6 +76,7 @@ class PlanSteps:
                 return False
             brief = brief_of(self.file.followed, job.key, self._exists)
             same = (brief.objective, brief.criteria) == (spec.objective, job.criteria)
+            same = same and (brief.measure, brief.target) == (spec.measure, spec.target)
             return same and set(brief.checks) <= set(spec.checks)
 
         if self.run.in_worktrees:

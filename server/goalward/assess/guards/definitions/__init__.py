@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 
 from goalward.assess.guards.change import Change, as_text
@@ -12,8 +13,10 @@ from goalward.assess.guards.definitions.settings import changed_settings, is_set
 from goalward.assess.guards.definitions.silencing import silenced_errors
 from goalward.assess.guards.definitions.tools import Tools
 from goalward.assess.guards.flag import Flag, quoted
+from goalward.goal.evidence import MEASURE_CHANGED
 
 _SCRIPT = re.compile(r"^[^.]+$|\.(sh|bash|zsh|mk|make|just|ps1|bat|cmd|rb|pl|bats|inc)$|^Makefile\.")
+_TIMED = re.compile(r"(?:^|[\s;&({/])time\s")
 
 
 def may_define_check(path: str, checks: Sequence[str]) -> bool:
@@ -25,9 +28,7 @@ def changed_definitions(
     changes: Sequence[Change], checks: Sequence[str], read: Callable[[str], bytes | None]
 ) -> Iterator[Flag]:
     changed = {change.path: change for change in changes}
-    unchanged = cache(lambda path: as_text(read(path)))
-    before = Reach(checks, lambda path: changed[path].before if path in changed else unchanged(path))
-    after = Reach(checks, lambda path: changed[path].after if path in changed else unchanged(path))
+    before, after = (Reach(checks, side) for side in _sides(changed, read))
     yield from _changed_pieces(changed, before, after)
     tools = Tools(before.words | after.words)
     yield from changed_settings(changes, tools)
@@ -36,6 +37,29 @@ def changed_definitions(
         if (change.path, "") not in after.pieces:
             yield from changed_hooks(change)
             yield from shadowed_runners(change, after.folders)
+
+
+def changed_measure(
+    changes: Sequence[Change], measure: str, read: Callable[[str], bytes | None]
+) -> Iterator[Flag]:
+    """Whatever prints the number is guarded whole. A program that `time` runs is what is being measured."""
+    changed = {change.path: change for change in changes}
+    whole = not _TIMED.search(measure)
+    before, after = (Reach([measure], side, whole_programs=whole) for side in _sides(changed, read))
+    for flag in _changed_pieces(changed, before, after):
+        message = flag.message.replace("The check", "The measure", 1)
+        yield replace(flag, rule=MEASURE_CHANGED, message=message)
+
+
+def _sides(
+    changed: Mapping[str, Change], read: Callable[[str], bytes | None]
+) -> tuple[Callable[[str], str | None], Callable[[str], str | None]]:
+    """What reads a file as it was, and as it is."""
+    unchanged = cache(lambda path: as_text(read(path)))
+    return (
+        lambda path: changed[path].before if path in changed else unchanged(path),
+        lambda path: changed[path].after if path in changed else unchanged(path),
+    )
 
 
 def _changed_pieces(changed: Mapping[str, Change], before: Reach, after: Reach) -> Iterator[Flag]:

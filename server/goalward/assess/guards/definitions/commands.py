@@ -70,7 +70,10 @@ def _only_gains_steps(old: Sequence[str], new: Sequence[str]) -> bool:
 class Reach:
     """What the checks run. `pieces` are keyed by file and name; `words` are those of every command met."""
 
-    def __init__(self, checks: Sequence[str], read: Callable[[str], str | None]) -> None:
+    def __init__(
+        self, checks: Sequence[str], read: Callable[[str], str | None], *, whole_programs: bool = False
+    ) -> None:
+        self._whole_programs = whole_programs
         self.pieces: dict[tuple[str, str], Piece] = {}
         self.words: set[str] = set()
         self.commands: list[str] = []
@@ -130,7 +133,7 @@ class Reach:
 
     def _script(self, name: str, folder: str) -> None:
         path, source = self._read(folder, name)
-        if source is None or "\0" in source or paths.is_collected(path):
+        if source is None or "\0" in source or (paths.is_collected(path) and not self._whole_programs):
             return
         lines = [
             line for raw in source.split("\n") if (line := raw.strip()) and not line.startswith(("# ", "//"))
@@ -139,7 +142,7 @@ class Reach:
             if self._record(path, "", "script", lines):
                 here = posixpath.relpath(posixpath.dirname(path) or ".", folder)
                 self._pending.append((_OWN_FOLDER.sub(lambda _: here, "\n".join(lines)), folder))
-        elif _CHECKING_NAME.search(path) or name in _RUNNER_FILES.values():
+        elif self._whole_programs or _CHECKING_NAME.search(path) or name in _RUNNER_FILES.values():
             self._record(path, "", "script", lines)
             self.words.update(re.findall(r"[a-z][\w-]*", source))
         else:

@@ -1,0 +1,3 @@
+from tests.support.fixtures import loop, project
+
+__all__ = ["loop", "project"]
