@@ -22,8 +22,11 @@ class Bodies:
         if (tasks := plan.tasks) is not self._tasks:
             self._texts = {id(task): self._texts.get(id(task)) or _encoded(task) for task in tasks}
             self._tasks, self._joined = tasks, f'"tasks":[{",".join(self._texts.values())}]'
-        run = vars(plan) | {"tasks": ()}
-        return encode(vars(run.pop("whole")) | {"plan": run}).replace(_NO_TASKS, self._joined, 1)
+        # The plan's tasks come first in the text, since other records have a field of that name too.
+        run = {"tasks": ()} | {
+            name: each for name, each in vars(plan).items() if name not in ("tasks", "whole")
+        }
+        return encode({"plan": run} | vars(plan.whole)).replace(_NO_TASKS, self._joined, 1)
 
 
 def goal_from(body: str) -> Goal:
