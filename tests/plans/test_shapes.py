@@ -131,6 +131,14 @@ SHAPES = {
         "## Phase 1: A\n- [x] Cart\n## Phase 2: B\n- [x] Tax\n",
         ["1 Mail", "2 Wrap", "3 Cart ✓", "4 Tax ✓"],
     ),
+    "a box after a label in another language": (
+        "## Tasks\n### 1. Cart\n- **状态**：[x] 已完成\n### 2. Tax\n- **Stand:** [ ] offen\n",
+        ["1 Cart ✓", "2 Tax"],
+    ),
+    "sprints in a file about one phase": (
+        "## Phase 3 Overview\nx\n## Sprint 1: Cart\nx\ny\n## Sprint 2: Tax\nx\ny\n## Phase 4 Readiness\nx\n",
+        ["1 Cart", "2 Tax"],
+    ),
     "nothing but criteria": ("## Acceptance criteria\n- [ ] Cart\n- [ ] Tax\n", ["1 Cart", "2 Tax"]),
     "a phase that depends on another": (
         "## Phase 1: A\n### 1.1 Cart\n### 1.2 Tax\n## Phase 2: Mail\nDepends on: Phase 1\n",
@@ -177,6 +185,10 @@ RECORDS = {
         json.dumps(
             {"next": {"tasks": TASK_MASTER[::2]}, "master": {"tasks": TASK_MASTER[:1], "metadata": {}}}
         ),
+        ["next.1 Cart ✓", "next.3 Tax - <next.1", "1 Cart ✓"],
+    ),
+    "wrapped-tags.json": (
+        json.dumps({"tags": {"next": {"tasks": TASK_MASTER[::2]}, "master": {"tasks": TASK_MASTER[:1]}}}),
         ["next.1 Cart ✓", "next.3 Tax - <next.1", "1 Cart ✓"],
     ),
     "features.json": (

@@ -23,7 +23,9 @@ _IN_TITLE = re.compile(
     rf"|(?: [-–—] (?i:done|completed?)|{_DASH} (?:DONE|COMPLETED?))(?=\W{{0,9}}$| \()"
 )
 STATUS_LINE = re.compile(
-    rf"\s*(?:[-*+>]\s+)?[*_]{{0,2}}(?i:status)[*_]{{0,2}}:[*_`\s]{{0,6}}"
+    # Before a box, the word may be of any language.
+    r"\s*(?:[-*+>]\s+)?[*_]{0,2}(?:(?i:status)|[^\W\d_]{2,10}(?=[*_:： ]{1,6}\[[ xX]\](?![(\[])))"
+    r"[*_]{0,2}[:：][*_`\s]{0,6}"
     rf"(?P<value>(?:[^\w\s*`\[]{{1,2}} ?)?(?i:{STATE_WORD})\b|{_SIGN}|\[[ xX]\])"
     r"(?![*_`]{0,2}\s?(?:[|/]|,? or |, \w+,))"  # a list of values describes a field, and no task
 )

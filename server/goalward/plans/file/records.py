@@ -158,7 +158,8 @@ def _entries(value: Any, groups: tuple[Record, ...], depth: int) -> Iterator[_En
         keys = _lists_in(value, depth + 1)
         tags = [key for key in keys if isinstance(value[key], Record) and _members(value[key].get("tasks"))]
         # Task-master keeps a list for each branch of work, and works on `master` unless it is told otherwise.
-        others = set(tags) - {"master" if "master" in tags else tags[0]} if tags and not depth else set()
+        main = "master" if "master" in tags else tags[0] if tags and not depth else None
+        others = set(tags) - {main} if main else set()
         for key in keys:
             for entry in _entries(value[key], groups, depth + 1):
                 yield replace(entry, tag=key) if key in others else entry

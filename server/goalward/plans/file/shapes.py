@@ -173,12 +173,18 @@ def _best_series(sections: list[_Section], root: Node) -> list[Node]:
     best = max(ranked, key=lambda key: _weight(key[0], ranked[key]) * sizes[key])
     chosen = {each.node: each for each in ranked[best]}
     for key, members in ranked.items():  # such as `Fix 1` and `Fix 2` beside `Feature 1` and `Feature 2`
-        if key[1] and key[0] == best[0] and members[0].above == ranked[best][0].above:
+        is_beside = key[1] and key[0] == best[0] and members[0].above == ranked[best][0].above
+        if is_beside and not any(_is_introduction(each.node) for each in members):
             chosen |= {each.node: each for each in members}
     if best[0] == 1 and sizes[best] * 3 < root.size:
         return []
     outermost = [node for node, each in chosen.items() if not any(above in chosen for above in each.above)]
     return sorted(outermost, key=lambda node: node.line.number)
+
+
+def _is_introduction(node: Node) -> bool:
+    """Such as `Phase 3 overview`, in a file that is all about that phase."""
+    return bool((found := numbering(node.title)) and NO_WORK.match(found.title))
 
 
 def _weight(rank: int, members: list[_Section]) -> float:
