@@ -7,7 +7,7 @@
         chat.ends()
 
 As the real one does, it echoes a client's actions, starts a queued message when the chat is idle, and leaves
-the queue standing after a stop or an error. It ends a bare `/rename` at once, which makes that a note.
+the queue standing after a stop or a resumable error. It ends a bare `/rename` at once: that is a note.
 """
 
 import contextlib
@@ -213,8 +213,8 @@ class ScriptedChat:
     def ends(self, how="chat/turnComplete", origin=None, **fields):
         self.emit(how, origin, **fields)
 
-    def fails(self, kind, message):
-        part = {"kind": "error", "error": {"errorType": kind, "message": message}}
+    def fails(self, kind, message, resumable=True):
+        part = {"kind": "error", "error": {"errorType": kind, "message": message}, "resumable": resumable}
         self.turn["responseParts"].append(part)
         self.ends("chat/error", part=part)
 
@@ -279,6 +279,7 @@ class ScriptedChat:
             self.starts(self.steering["message"], queuedMessageId=self.steering["id"])
         elif kind.startswith(("chat/turnComplete", "chat/pendingMessage", "chat/queued")):
             failed = self.turns and self.turns[-1]["state"] == "error"
+            failed = failed and self.turns[-1]["responseParts"][-1]["resumable"]
             if self.queue and not (self.turn or self.steering or failed):
                 self.starts(self.queue[0]["message"], queuedMessageId=self.queue[0]["id"])
 

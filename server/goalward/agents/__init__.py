@@ -1,4 +1,4 @@
 """The agents that Goalward drives: ACP programs and the editor's chat."""
 
-# Why a turn stands still. The extension knows this reason by its words.
+# Why a turn stands still, when the chat does not say what it asks.
 WAITS_IN_CHAT = "The agent waits for you in the chat."

@@ -49,7 +49,7 @@ class Listener:
 
     def needs_user(self, reason: str | None) -> None:
         self._interruptions.heard()
-        work = self._runner.goal.work
+        work, reason = self._runner.goal.work, scrubbed(reason, self._runner.secrets)
         if work and work.needs_user != reason:
             self._runner.post(events.NeedsUser(reason))
 

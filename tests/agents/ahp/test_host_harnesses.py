@@ -91,6 +91,41 @@ async def test_a_command_that_only_looks_like_json_is_asked_about_whole(
     assert request.command == command and not passes(request, folder)
 
 
+@pytest.mark.parametrize(
+    ("tool", "given", "meta"),
+    [
+        ("bash", arguments(CHECK, directory="/elsewhere"), COPILOT),
+        ("bash", arguments(CHECK, env={"PATH": "/elsewhere"}), COPILOT),
+        ("bash", arguments(CHECK, args=["--basetemp", "/"]), COPILOT),
+        ("bash", arguments(CHECK, cwd={"uri": "file:///elsewhere"}), COPILOT),
+        ("bash", json.dumps({"command": CHECK.split()}), COPILOT),
+        ("bash", json.dumps({"script": CHECK}), COPILOT),
+        ("a_shell_to_come", arguments(CHECK, shell="/elsewhere/sh"), TERMINAL),
+        ("a_shell_to_come", arguments(CHECK), {"toolKind": "a_kind_to_come"}),
+        ("an_editor_to_come", json.dumps({"path": "a.py"}), {}),
+    ],
+)
+async def test_a_shape_that_is_not_known_is_asked_about_whole(chat, listener, folder, tool, given, meta):
+    call(chat, tool, given, meta, asking={"toolInput": given})
+    request = await asked(chat, listener)
+    assert request.kind in ("execute", "other") and not passes(request, folder)
+    assert given.split() == (request.command or request.title.removeprefix(tool)).split()
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        ("ask_user", {"question": "Which\nport?", "choices": ["80", "8080"]}),
+        ("ask_user", {"message": "Which port?", "requestedSchema": {"properties": {}}}),
+        ("AskUserQuestion", {"questions": [{"header": "Port", "question": "Which port?", "options": []}]}),
+    ],
+)
+async def test_a_tool_that_asks_the_user_is_titled_by_its_question(chat, listener, tool, given):
+    call(chat, tool, json.dumps(given))
+    chat.ends()
+    assert [each.title for each in (await listener.attempt(1)).tool_calls] == [f"{tool} Which port?"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "base64"])
 async def test_an_input_that_is_given_by_reference(host, chat, listener, encoding):
     data = arguments(CHECK) if encoding == "utf-8" else base64.b64encode(arguments(CHECK).encode()).decode()

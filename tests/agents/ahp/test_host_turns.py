@@ -103,6 +103,18 @@ async def test_a_message_that_was_left_standing_goes_first(host, chat, agent, li
     assert texts(chat) == ["Turn 1.", "Mine", "Turn 2."]
 
 
+@pytest.mark.parametrize("resumable", [True, False])
+async def test_the_prompt_after_an_error_starts_once(host, chat, agent, listener, resumable):
+    chat.fails("query", "Broken", resumable)
+    await listener.attempt(1)
+    await agent.prompt(NEXT)
+    await host.prompted(2)
+    assert await agent.user_is_next(), "the turn is running, and the host has been heard out"
+    chat.ends()
+    assert (await listener.attempt(2)).outcome == "ended"
+    assert texts(chat) == ["Turn 1.", "Turn 2."]
+
+
 async def test_the_chats_model_and_agent_are_kept(host, chat, agent, listener):
     chosen = {"model": {"id": "big"}, "agent": {"uri": "file:///reviewer.md"}}
     chat.types("Mine", **chosen)
@@ -218,6 +230,17 @@ async def test_a_question_from_the_agent_waits_in_the_chat(chat, listener):
     await eventually(lambda: listener.needs == [WAITS_IN_CHAT])
     chat.emit("chat/inputCompleted", WINDOW, requestId="q")
     await eventually(lambda: listener.needs == [WAITS_IN_CHAT, None])
+
+
+async def test_the_agents_questions_are_told_one_at_a_time(chat, listener):
+    port = {"id": "port", "message": "Which port?", "questions": [{"message": "Which port?"}]}
+    both = {"id": "both", "questions": [{"title": "Tax", "message": "Round\nup?"}, {"message": "Or down?"}]}
+    for request in (port, both):
+        chat.emit("chat/inputRequested", request=request)
+    chat.emit("chat/inputCompleted", WINDOW, requestId="port")
+    chat.ends()
+    await listener.attempt(1)
+    assert listener.needs == ["The agent asks: Which port?", "The agent asks: Round up? Or down?", None]
 
 
 async def test_the_goal_tools_have_the_names_that_the_prompt_uses(host, make_agent, listener):

@@ -7,11 +7,14 @@ import pytest
 from tests.e2e.host.shell import standing, turns
 from tests.e2e.vscode import code_server, copilot_service, releases
 from tests.e2e.vscode.pricing_project import CHECK, COUPON, FIXED, OBJECTIVE, ROUNDING, Copilot
+from tests.support.project import finish
 from tests.support.scripted_model import Answer, Call, Held, call, verdict
 from tests.support.waiting import until
 
 install = code_server.install_host
 pytestmark = pytest.mark.skipif(code_server.VERSION != releases.CURRENT, reason="it needs the current host")
+
+CHOICE = {"header": "Port", "options": [{"label": port, "description": port} for port in ("80", "8080")]}
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +35,9 @@ class CopilotHarness:
     def background(self, command):
         return Copilot.shell(command, mode="async", detach=True)
 
+    def ask(self, question):
+        return call("ask_user", question=question)
+
 
 class ClaudeHarness:
     options = ("--agent", "vscode:claude")
@@ -50,6 +56,9 @@ class ClaudeHarness:
     def background(self, command):
         return call("Bash", command=command, run_in_background=True)
 
+    def ask(self, question):
+        return call("AskUserQuestion", questions=[{"question": question, "multiSelect": False, **CHOICE}])
+
 
 class CodexHarness:
     options = ("--agent", "vscode:codex")
@@ -66,6 +75,9 @@ class CodexHarness:
 
     def background(self, command):
         return call("exec_command", cmd=command, yield_time_ms=250)
+
+    def ask(self, question):
+        return call("request_user_input", questions=[{"id": "port", "question": question, **CHOICE}])
 
 
 NOT_AS_ROOT = pytest.mark.skipif(os.geteuid() == 0, reason="the Claude harness refuses to run as root")
@@ -88,12 +100,13 @@ def goal_tool(name, **arguments):
 
 
 @every_harness
-def test_a_false_claim_and_then_done_and_proven(shell, model, harness):
+def test_a_false_claim_and_then_done_and_proven(shell, user, model, harness):
     claim = goal_tool("update_goal", status="complete", evidence="I ran nothing.")
-    model.agent.play(
+    steps = [
         *(*harness.fix(shell.project, ROUNDING), claim, "All tests pass."),
         *(*harness.fix(shell.project, COUPON), harness.shell(CHECK), "Both are fixed."),
-    )
+    ]
+    model.agent.play(*steps)
     ended = shell.run("run", *harness.options, OBJECTIVE, "--check", CHECK)
 
     assert (ended.code, ended.status["status"], ended.status["proof"]) == (0, "done", "proven")
@@ -104,6 +117,11 @@ def test_a_false_claim_and_then_done_and_proven(shell, model, harness):
     assert [[(file["path"], file["author"]) for file in turn["files"]] for turn in turns(ended)] == [
         [("pricing.py", "agent")]
     ] * 2
+    assert "Refused" not in model.judge.requests[-1].text
+
+    (note,) = until(user.chat_in(shell.folder).notes, "the outcome in the chat")
+    assert "done, proven" in note.lower()
+    assert len(model.agent.requests) == len(steps), "the note costs no model call"
     spent = model.agent.output_tokens + model.judge.output_tokens
     assert (ended.status["tokens_used"], ended.status["tokens_estimated"]) == (spent, False)
 
@@ -125,7 +143,33 @@ def test_a_background_job_is_seen_and_plan_mode_is_refused(shell, user, model, h
         (shell.folder / "go").touch()
     status = shell.run("status").status
     assert status["status"] == "paused" and "Plan mode" in status["reason"]
-    print(model.judge.requests[0].text)
+    jobs = model.judge.requests[0].text.partition("background processes")[2]
+    assert "command: sh build.sh\n" in jobs and "bwrap" not in jobs
+
+
+@every_harness
+def test_the_agents_question_is_the_reason(shell, user, model, harness):
+    model.agent.play(harness.ask("Which port?"), "Port 80, then.")
+    owner = shell.start("run", *harness.options, "Serve it")
+    until(lambda: model.agent.requests, "the turn")
+    until(lambda: shell.run("status").status["reason"] == "The agent asks: Which port?", "the question")
+    chat = user.chat_in(shell.folder)
+    (asked,) = (part["request"] for part in chat.state["activeTurn"]["responseParts"] if "request" in part)
+    answer = {"state": "submitted", "value": {"kind": "text", "value": "Port eighty"}}
+    answers = {question["id"]: answer for question in asked["questions"]}
+    chat.act("chat/inputCompleted", requestId=asked["id"], response="accept", answers=answers)
+
+    assert standing(finish(owner)) == ("done", None)
+    assert "Port eighty" in model.agent.requests[-1].last("tool")
+    assert '"Which port?"' not in model.judge.requests[0].text, "the call is not shown as JSON"
+
+
+@every_harness
+def test_a_command_that_nobody_allowed_is_denied(shell, model, harness):
+    model.agent.play(harness.shell("truncate -s0 denied"), "I could not.")
+    shell.run("run", *harness.options, "Make a file")
+    assert "Refused: truncate -s0 denied" in model.judge.requests[0].text
+    assert not (shell.folder / "denied").exists()
 
 
 def test_codex_is_not_let_to_read_from_a_folder_outside(shell, model, tmp_path):

@@ -120,8 +120,12 @@ class HostChat:
     def title(self):
         return self._client.state(self.session)["title"]
 
+    def turns(self):
+        """Without Goalward's notes."""
+        return [turn for turn in self.state["turns"] if not is_note(turn["message"])]
+
     def messages(self):
-        return [turn["message"]["text"] for turn in self.state["turns"] if not is_note(turn["message"])]
+        return [turn["message"]["text"] for turn in self.turns()]
 
     def notes(self):
         return [turn["message"]["_meta"][NOTE] for turn in self.state["turns"] if is_note(turn["message"])]

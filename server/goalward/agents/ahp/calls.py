@@ -8,7 +8,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from goalward.agents.ahp.inputs import arguments_of, named_paths, patched_paths, shell_arguments_of
+from goalward.agents.ahp.inputs import (
+    FOLDER_KEYS,
+    arguments_of,
+    named_paths,
+    patched_paths,
+    question_in,
+    shell_arguments_of,
+)
 from goalward.agents.call_times import CallTimes, asks_for_background
 from goalward.agents.fields import field, items, text
 from goalward.goal.evidence import ToolCall, ToolKind
@@ -18,7 +25,7 @@ _KINDS: dict[str, ToolKind] = {"terminal": "execute", "read": "read", "search": 
 # The host marks no tool as one that edits. These are the Copilot, Claude and Codex harnesses' own.
 _EDITORS = {"apply_patch", "create", "edit", "insert", "str_replace", "git_apply_patch"}
 _EDITORS |= {"write", "multiedit", "notebookedit", "file_edit"}
-_FOLDER_KEYS = ("cwd", "workdir")
+_ASKERS = {"ask_user", "askuserquestion", "request_user_input"}
 _RECORDED_COMMAND_CHARS = 2000
 
 
@@ -56,7 +63,8 @@ class Call:
         if self._own:
             self._kind = _KINDS.get(text(action, "_meta", "toolKind"), self._kind)
         written, unread = text(action, "toolInput"), text(action, "toolInput", "uri")
-        self._subject = one_line(written or unread, 2000) or self._subject
+        asked = question_in(arguments_of(action)) if self._own and self.name.lower() in _ASKERS else ""
+        self._subject = one_line(asked or written or unread, 2000) or self._subject
         # Only the first counts: a permission request restates the input in other terms.
         self._digest = self._digest or ((written or unread) and _hash(f"{self.name} {written or unread}"))
         if self._kind == "execute":
@@ -92,7 +100,7 @@ class Call:
         self._leaves_job = self._leaves_job or asks_for_background(given)
         self._machine = text(action, "_meta", "vscode.terminalEnvironment") or self._machine
         told = text(action, "_meta", "vscode.terminalWorkingDirectory")
-        for place in filter(None, (*(text(given, key) for key in _FOLDER_KEYS), told)):
+        for place in filter(None, (*(text(given, key) for key in FOLDER_KEYS), told)):
             folder = path_of(place) or place
             is_goals = os.path.realpath(self._folder / folder) == os.path.realpath(self._folder)
             self._elsewhere = "" if is_goals else folder.removeprefix(f"{self._folder}{os.sep}")

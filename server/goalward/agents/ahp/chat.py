@@ -39,6 +39,16 @@ def is_from_user(message: object) -> bool:
     return text(message, "origin", "kind") == "user" and not field(message, "_meta", MARK)
 
 
+def queued_in(state: object) -> list[object]:
+    """VS Code 1.151 lists steering messages among them."""
+    return [each for each in items(state, "queuedMessages") if text(each, "kind") != "steering"]
+
+
+def _can_be_tried_again(error: object) -> bool:
+    """After any other error the host starts a queued message itself, and must not be made to twice."""
+    return field(error, "resumable") is True
+
+
 class Chat:
     def __init__(self, connection: Connection, uri: str) -> None:
         self.uri = uri
@@ -46,7 +56,7 @@ class Chat:
         self.queued: dict[str, object] = {}
         self.steering: str | None = None  # the id of a message that is about to break into the turn
         self.choices: Json = {}  # the model and the custom agent that the user last chose here
-        self.failed = False  # its last turn did
+        self.failed = False  # its last turn did, and can be tried again, which holds the queue up
         self._steering_message: object = None
         self._started = time.monotonic()
         self._connection = connection
@@ -62,7 +72,7 @@ class Chat:
                 self._forget(text(action, "queuedMessageId"))
                 self._note_choices(field(action, "message"))
             case kind if kind in ENDINGS.values() and text(action, "turnId") == self.turn:
-                self.turn, self.failed = None, kind == "chat/error"
+                self.turn, self.failed = None, _can_be_tried_again(field(action, "part"))
             case "chat/truncated":
                 self.turn, self.failed = None, False
             case "chat/pendingMessageSet" if steers:
@@ -132,10 +142,13 @@ class Chat:
     def _begin_with(self, state: object) -> None:
         turns, active = items(state, "turns"), field(state, "activeTurn")
         self.turn = text(active, "id") or None
-        self.queued = {text(each, "id"): field(each, "message") for each in items(state, "queuedMessages")}
+        self.queued = {text(each, "id"): field(each, "message") for each in queued_in(state)}
         self.steering = text(state, "steeringMessage", "id") or None
         self._steering_message = field(state, "steeringMessage", "message")
-        self.failed = not active and bool(turns) and text(turns[-1], "state") == "error"
+        last = turns[-1] if turns and not active else None
+        self.failed = text(last, "state") == "error" and any(
+            map(_can_be_tried_again, items(last, "responseParts")[-1:])
+        )
         for message in (*(field(turn, "message") for turn in (*turns, active)), field(state, "draft")):
             self._note_choices(message)
 

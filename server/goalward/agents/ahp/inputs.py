@@ -9,10 +9,15 @@ from contextlib import suppress
 from goalward.agents.ahp.connection import ROOT, SNAPSHOT, Connection
 from goalward.agents.fields import Json, field, items, text
 from goalward.goal.errors import GoalwardError
+from goalward.goal.text import one_line
 
 _SURELY_JSON = "goalward.json"  # a made-up field, beside `toolInput`
 # A flat JSON object that would run nothing even if it were given to a shell as it stands.
 _INERT = re.compile(r'\{\s*+(?:"\w+": ?(?:"(?:[^"\\`$]|\\.|\$(?![({\[]))*+"|[\w.-]++),?\s*+)*+\}')
+FOLDER_KEYS = ("cwd", "workdir")
+# The other words among a shell's arguments, which change neither what runs nor where.
+_LABEL = re.compile(r"description|explanation|justification|goal|mode|(shell|session)_?id|\w*reason", re.I)
+_QUESTION_CHARS = 2000
 _PATH_KEYS = ("path", "file_path", "filePath", "notebook_path")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$", re.MULTILINE)
 # Codex's edits are listed, one to a line.
@@ -44,11 +49,21 @@ def arguments_of(action: object) -> object:
 
 
 def shell_arguments_of(action: object) -> object:
-    """A shell's input is the command, or JSON that holds it. A command can be made to look like such JSON."""
+    """A shell's input is the command, or JSON that holds it. A command can be made to look like such JSON.
+
+    JSON that is not understood in full is taken as the command too, so the user is asked, and sees all of it.
+    """
     written, given = text(action, "toolInput"), arguments_of(action)
-    if isinstance(given, dict) and (field(action, _SURELY_JSON) or _INERT.fullmatch(written)):
+    if _is_understood(given) and (field(action, _SURELY_JSON) or _INERT.fullmatch(written)):
         return given
     return {"command": written}
+
+
+def question_in(asking: object) -> str:
+    """From the host's request for input, or from the arguments of a harness's tool that asks the user."""
+    parts = (asking, *items(asking, "questions"))
+    found = (text(part, "question") or text(part, "message") for part in parts)
+    return one_line(" ".join(dict.fromkeys(filter(None, found))), _QUESTION_CHARS)
 
 
 def named_paths(given: object) -> list[str]:
@@ -60,6 +75,15 @@ def patched_paths(given: object) -> list[str]:
     return _PATCHED_FILE.findall(patch) or [
         path for line in _LISTED_FILE.findall(text(given)) for path in line
     ]
+
+
+def _is_understood(given: object) -> bool:
+    """Switches and numbers, such as a timeout, cannot name another program or place."""
+    return isinstance(given, dict) and all(
+        isinstance(value, int | float | None)
+        or (isinstance(value, str) and (key in ("command", *FOLDER_KEYS) or _LABEL.fullmatch(key)))
+        for key, value in given.items()
+    )
 
 
 def _calls_in(action: object) -> Iterator[Json]:

@@ -16,7 +16,7 @@ from goalward.processes.tree import carrying, descendants, describe, marked, wor
 
 _COPILOT_MARKER = "COPILOT_AGENT_SESSION_ID"
 _MARKERS = (_COPILOT_MARKER, "CLAUDECODE", "CODEX_THREAD_ID")
-_SUPERVISORS = ("__copilot_", "codex-linux-sandbox", "--sandbox-policy-cwd")
+_SUPERVISORS = ("__copilot_", "codex-linux-sandbox", "bwrap --as-pid-1", "--sandbox-policy-cwd")
 _SLACK_SECONDS = 2.0  # a start time is that inexact, and Goalward hears of a call a little late
 _MOST_COMMANDS = 2000
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from goalward.agents import WAITS_IN_CHAT
 from goalward.agents.ahp.calls import Call
 from goalward.agents.ahp.connection import Connection
+from goalward.agents.ahp.inputs import question_in
 from goalward.agents.fields import field, text
 from goalward.agents.goal_tools import PREFIX
 from goalward.goal.errors import GoalwardError
@@ -26,7 +27,7 @@ class Requests:
         self._listener = listener
         self._approvals: dict[str, asyncio.Task[None]] = {}
         self._tool_runs: dict[str, asyncio.Task[None]] = {}
-        self._only_in_chat: set[str] = set()
+        self._only_in_chat: dict[str, str] = {}  # what only the chat can answer, each with its reason
 
     def apply(
         self, connection: Connection, chat: str, action: object, call: Call | None, *, cancelled: bool
@@ -43,21 +44,24 @@ class Requests:
                     self._ready(action, call, answer, ours=call.client == connection.client_id)
             case "chat/toolCallConfirmed" | "chat/toolCallComplete":
                 self._withdraw(key)
-                self._waits_in_chat(key, bool(field(action, "requiresResultConfirmation")))
+                self._waits_in_chat(key, WAITS_IN_CHAT if field(action, "requiresResultConfirmation") else "")
             case "chat/inputRequested":
-                self._waits_in_chat(text(action, "request", "id"), True)
+                asked = question_in(field(action, "request"))
+                reason = f"The agent asks: {asked}" if asked else WAITS_IN_CHAT
+                self._waits_in_chat(text(action, "request", "id"), reason)
             case "chat/toolCallAuthRequired":
-                self._waits_in_chat(key, True)
+                self._waits_in_chat(key, WAITS_IN_CHAT)
             case "chat/inputCompleted" | "chat/toolCallAuthResolved" | "chat/toolCallResultConfirmed":
-                self._waits_in_chat(key or text(action, "requestId"), False)
+                self._waits_in_chat(key or text(action, "requestId"), "")
 
     def clear(self) -> None:
         for task in (*self._approvals.values(), *self._tool_runs.values()):
             task.cancel()
         self._approvals.clear()
         self._tool_runs.clear()
-        for key in list(self._only_in_chat):
-            self._waits_in_chat(key, False)
+        if self._only_in_chat:
+            self._only_in_chat.clear()
+            self._listener.needs_user(None)
 
     def _ready(self, action: object, call: Call, answer: Answer, *, ours: bool) -> None:
         key = text(action, "toolCallId")
@@ -101,11 +105,15 @@ class Requests:
         if approval := self._approvals.pop(key, None):
             approval.cancel()
 
-    def _waits_in_chat(self, key: str, waits: bool) -> None:
-        waited = bool(self._only_in_chat)
-        (self._only_in_chat.add if waits else self._only_in_chat.discard)(key)
-        if waited != bool(self._only_in_chat):
-            self._listener.needs_user(None if waited else WAITS_IN_CHAT)
+    def _waits_in_chat(self, key: str, reason: str) -> None:
+        """With no reason, it waits no longer. The user is told of the oldest."""
+        told = next(iter(self._only_in_chat.values()), None)
+        if reason:
+            self._only_in_chat[key] = reason
+        else:
+            self._only_in_chat.pop(key, None)
+        if (oldest := next(iter(self._only_in_chat.values()), None)) != told:
+            self._listener.needs_user(oldest)
 
 
 def _confirm(answer: Answer, *, approved: bool) -> None:

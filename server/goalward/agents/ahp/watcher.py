@@ -16,7 +16,15 @@ from pathlib import Path
 from typing import Literal
 
 from goalward.agents.ahp.calls import path_of
-from goalward.agents.ahp.chat import COMMAND, Chat, is_from_user, is_note, replay, times_tried_again
+from goalward.agents.ahp.chat import (
+    COMMAND,
+    Chat,
+    is_from_user,
+    is_note,
+    queued_in,
+    replay,
+    times_tried_again,
+)
 from goalward.agents.ahp.connection import ROOT, SNAPSHOT, Connection
 from goalward.agents.ahp.discovery import HostFinder
 from goalward.agents.ahp.session import conversation_of, folders_of, is_archived, is_busy
@@ -199,7 +207,7 @@ class ChatWatcher:
                         self._hear(conversation, earlier)
                 if steering := field(state, "steeringMessage"):
                     sight("steering", text(steering, "id"), steering)
-                for queued in items(state, "queuedMessages") if chat.turn else ():
+                for queued in queued_in(state) if chat.turn else ():
                     sight("queued", text(queued, "id"), queued)
             elif kind in ("chat/turnStarted", "chat/turnResume"):
                 key = text(action, "turnId")
