@@ -24,7 +24,9 @@ async def test_a_new_goal_offers_the_agents_that_are_installed(
     }
     window = await new_window("vscode", vscode=facts | {"hasLocalChat": has_local_chat}, settings={})
 
-    buttons = (await window.refusal("set", GOAL)).data["buttons"]
+    refusal = await window.refusal("set", GOAL)
+    assert ("found no Agent Host" in refusal.message) == has_local_chat
+    buttons = refusal.data["buttons"]
     choosing = {"command": "goalward.chooseAgent", "then_retry": True}
     assert buttons[0] == {"title": "Use codex", "text": "use codex", **choosing}
     assert buttons[-1] == {"title": "Choose Agent", **choosing}

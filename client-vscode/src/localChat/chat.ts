@@ -83,7 +83,11 @@ async function obstacle(): Promise<{ text: string; remedies: string[] } | null> 
     }
   }
   if ((await chatModels()).length === 0) {
-    return { text: "VS Code's chat has no model.", remedies: ["sign_in", "choose_agent"] };
+    // The chat on screen may have models all the same, on a host that an older server does not publish.
+    const text = vscode.env.remoteName
+      ? "VS Code's Local agent has no model. In a remote window, Goalward reaches the other agents from VS Code 1.151 on."
+      : "VS Code's chat has no model.";
+    return { text, remedies: ["sign_in", "choose_agent"] };
   }
   return null;
 }
