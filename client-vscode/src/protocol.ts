@@ -48,8 +48,10 @@ export interface Status {
   waiting_until: number | null;
   failures: number | null;
   best_turn: number | null;
+  measure: { command: string; target: string } | null;
   /** The rest is for the extension alone. */
   trend: string;
+  measure_trend: string;
   position: string;
   tasks: { id: string; title: string; status: string; note: string; proof: Proof | null; begun: boolean }[];
   buttons: Step[];

@@ -219,3 +219,13 @@ test("nothing of an undone turn is green", () => {
   assert.deepEqual(lines(rows), ["Turn 1 | undone", "  a.py | undone"]);
   assert.doesNotMatch(JSON.stringify(rows), /Passed/);
 });
+
+test("a measure shows its trend and its target", () => {
+  const measured = status({
+    measure: { command: "./bench", target: "-20%" },
+    measure_trend: "120 → (140) → 95 ms",
+  });
+  const shown = lines(outline({ status: measured, turns: [] })).map((line) => line.trim());
+  assert.ok(shown.includes("Measure | 120 → (140) → 95 ms"));
+  assert.ok(shown.includes("Target -20% | ./bench"));
+});

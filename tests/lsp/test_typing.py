@@ -25,6 +25,8 @@ def tree(project):
         ("bad-limit", "走 😀 --max-time soon\n", "Change", "走 😀 --max-time 45m\n"),
         ("no-match", "Go\nscope: app.py, !servces/auht\n", "Change", "Go\nscope: app.py, !services/auth\n"),
         ("not-enforced", "Go\nscope: only services/auth please\n", "Change", "Go\nscope: services/auth\n"),
+        ("bad-target", "Go\nmeasure: ./b\ntarget: 50\n", "Change", "Go\nmeasure: ./b\ntarget: <= 50\n"),
+        ("no-measure", "Go\nmeasure: bench\ntarget: -5%\n", "Change", "Go\nmeasure: `bench`\ntarget: -5%\n"),
         ("no-check", "Go\nverify: pytest passes", "Add", "Go\nverify: pytest passes\ncheck: pytest\n"),
     ],
     ids=lambda value: value.partition("\n")[0][:14],
@@ -139,3 +141,12 @@ async def test_a_half_typed_goal_file_breaks_nothing_and_runs_nothing(window, pr
     assert (await window.command("status"))["status"] == "none"
     assert not (project.folder / "ran").exists()
     assert project.agent.pids == []
+
+
+async def test_a_measure_and_its_target_are_completed_and_explained(window, project, tree, kind):
+    file = window.open(project.goal_file, "Go --mea\nmeasure: ./services/a\ntarget: <\n- tar\n")
+    assert list(await window.complete(file, "--mea")) == ["--measure"]
+    assert list(await window.complete(file, "./services/a")) == ["auth/"]
+    assert list(await window.complete(file, "target: <")) == ["<= 50"]
+    assert list(await window.complete(file, "- tar")) == ["target"]
+    assert "last number" in (await window.hover(file, "\nmeas")).contents.value

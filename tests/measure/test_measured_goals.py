@@ -65,6 +65,7 @@ async def test_a_turn_that_breaks_a_check_or_the_measure_is_undone(project, loop
     status = await loop.run(f"{GOAL}\ncheck: {CHECK}\n--max-turns 2")
     assert (status["cause"], status["failures"], status["measure"]["best_turn"]) == ("turns", 0, 1)
     assert (project.read("score.txt"), project.read("calc.py")) == ("80\n", FIXED)
+    assert "best tree, that of turn 1 (80)" in (await loop.do("report")).text.partition("## Proof")[2]
     await loop.do("rollback", "undo")
     assert status["measure"]["best"] == 80 and loop.status["measure"]["best"] is None
 
@@ -115,6 +116,29 @@ async def test_a_turn_is_not_blamed_for_what_the_user_made_worse(project, loop):
     status = await loop.stopped()
     assert (trend(status), project.read("score.txt")) == ([(190, False)], "90\n")
     assert not loop.runner or not loop.runner.goal.notes
+
+
+async def test_a_target_that_the_users_edit_meets_is_not_proven(project, loop):
+    project.agent.play([do.write("other.txt", "x\n"), do.hold()])
+    await loop.do("set", GOAL)
+    async with loop.while_thinking(project.agent):
+        loop.save("score.txt", "10\n")
+    status = await loop.stopped()
+    assert (status["status"], status["proof"]) == ("review", "checked")
+    await loop.do("answer", "accept")
+    assert (await loop.stopped())["result"] == "not proven"
+
+
+def test_a_stop_after_the_owner_has_gone_leaves_the_best_tree(project):
+    project.agent.play(score(80), [score(120), do.hold()])
+    owner = project.start("run", GOAL)
+    until(project.agent.holding, "the turn")
+    project.shell("pause")
+    project.agent.release()
+    owner.communicate()
+    assert project.read("score.txt") == "120\n"
+    assert "set aside" in (finished := project.shell("stop")).out + finished.err
+    assert project.read("score.txt") == "80\n"
 
 
 async def test_what_a_command_wrote_is_undone_once_the_agent_has_claimed_it(project, loop):

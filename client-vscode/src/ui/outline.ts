@@ -86,11 +86,15 @@ function taskRows({ tasks, result }: Status): Row[] {
   return group("Tasks", "checklist", children).map((row) => ({ ...row, description }));
 }
 
-function trendRows({ trend }: Status): Row[] {
-  return trend ? [{ key: "trend", label: "Failures", description: trend, icon: "graph-line" }] : [];
+function trendRows({ trend, measure_trend }: Status): Row[] {
+  const rows = [
+    { key: "measure trend", label: "Measure", description: measure_trend, icon: "graph-line" },
+    { key: "trend", label: "Failures", description: trend, icon: "graph-line" },
+  ];
+  return rows.filter(({ description }) => description);
 }
 
-function contractRows({ contract, checks, paths }: Status): Row[] {
+function contractRows({ contract, checks, paths, measure }: Status): Row[] {
   const fields = Object.entries(contract).flatMap(([key, text]) => {
     const note = key === "boundaries" && paths.length === 0 ? " (not enforced)" : "";
     return text ? [{ key, label: (FIELDS[key] ?? key) + note, description: text, icon: "circle-small" }] : [];
@@ -101,7 +105,10 @@ function contractRows({ contract, checks, paths }: Status): Row[] {
     description: text,
     icon: "terminal",
   }));
-  return [...fields, ...commands];
+  const target = measure
+    ? [{ key: "measure", label: `Target ${measure.target}`, description: measure.command, icon: "target" }]
+    : [];
+  return [...fields, ...commands, ...target];
 }
 
 function subgoalRow(text: string, index: number): Row {

@@ -60,9 +60,16 @@ class Meter:
 
         async with self._where(start) as run:
             found = replace(found, now=await _sampled(run, start, enough))
+        if found.turned and found.worked and await self.reading(_has_others_changes):
+            found = replace(found, worked=not await self._is_met_without_work(found))
         if found.met and found.worked and found.varies and found.wanted.relative:
             return replace(found, side_by_side=await self._side_by_side(start, direction))
         return found
+
+    async def _is_met_without_work(self, found: Measurement) -> bool:
+        async with bench_for(self.original) as bench:
+            figure = await _sampled(self._in_copy(bench, await self._without_work()), found.start, _thrice)
+        return bool(figure.samples) and not replace(found, now=figure).misses
 
     async def _side_by_side(self, start: Figure, direction: int) -> tuple[float, ...]:
         """Nothing, if the measure cannot be run in a copy."""
@@ -102,6 +109,10 @@ class Meter:
 
 def _has_work(subject: Subject) -> bool:
     return any(file.author in ("agent", "unknown") for file in subject.files())
+
+
+def _has_others_changes(subject: Subject) -> bool:
+    return subject.versions("all", lambda _: True) != subject.versions("work", lambda _: True)
 
 
 def _thrice(figure: Figure) -> bool:

@@ -259,7 +259,7 @@ def _detailed_turn(
         page.add(f"- **Undone:** {_some([code_span(path) for path in sorted(put_back)])}")
     for check in () if wholly else turn.checks:
         page.add(f"- **Check:** {check_mark(check)} {code_span(check.command)} {check_outcome(check)}")
-    if turn.measurement:
+    if turn.measurement and not wholly and str(turn.measurement) not in turn.reason:
         page.add(f"- **Measure:** {_inline(str(turn.measurement))}")
     for finding in () if wholly else turn.findings:
         label = "cleared" if finding.cleared else "accepted" if finding.key in accepted else finding.severity

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from goalward.goal.denials import MOST_DENIALS
 from goalward.goal.evidence import FileChange, Usage
+from goalward.goal.measured import best_of
 from goalward.goal.quantities import format_duration
 from goalward.goal.state import Done, Goal, Turn
 from goalward.goal.text import counted, listed, one_line
@@ -12,6 +13,7 @@ from goalward.views.account import account_of, accounts_of_tasks
 from goalward.views.agents import shift_lines
 from goalward.views.escape import code_span, with_code
 from goalward.views.headline import meaning, result
+from goalward.views.measure import measure_trend
 from goalward.views.quoted import quoted
 from goalward.views.standing import check_outcome
 from goalward.views.tasks import MARKS, task_status
@@ -30,7 +32,7 @@ def report(goal: Goal, turns: Sequence[Turn], files: Sequence[FileChange] | None
         "What changed": _changes(files and [file for file in files if _belongs(goal, file)]),
         "Commits": (f"- {commit.id[:10]} {_text(commit.subject, TITLE_CHARS)}" for commit in goal.commits),
         "Tasks": _tasks(goal, plan, by_number) if plan else (),
-        "Proof": () if plan else _evidence(goal.last_turn),
+        "Proof": () if plan else _standing_evidence(goal, by_number),
         "What was accepted": _accepted(goal, turns),
         "What is left": _left(goal),
         "What was denied": _denied(goal),
@@ -84,6 +86,19 @@ def _tasks(goal: Goal, plan: PlanRun, turns: dict[int, Turn]) -> Iterator[str]:
             yield from (f"  {line}" for line in _evidence(last))
         if task.turns:
             yield f"  - **Spend:** {_spend(len(task.turns), task.usage, task.seconds)}"
+
+
+def _standing_evidence(goal: Goal, turns: dict[int, Turn]) -> Iterator[str]:
+    """A goal with a measure may have gone back to an earlier turn's tree."""
+    turn, best = goal.last_turn, best_of(goal)
+    if best and turn and (turn.taken_back or goal.climb.aside is not None):
+        yield f"- The work is at the best tree, {best}."
+        turn = turns.get(best.turn)
+        yield from _evidence(turn) if turn else ()
+    else:
+        yield from _evidence(turn)
+    if trend := measure_trend(goal):
+        yield f"- **Measured:** {_text(trend)}"
 
 
 def _evidence(turn: Turn | None) -> Iterator[str]:

@@ -18,6 +18,10 @@ class Mark:
     checks: tuple[CheckResult, ...] = ()
     disputed: bool = False  # it was sent back, so a worse number may be the price of mending it
 
+    def __str__(self) -> str:
+        name = f"that of turn {self.turn}" if self.turn else "the start"
+        return f"{name} ({self.figure.number})" if self.figure.samples else name
+
 
 @dataclass(frozen=True)
 class Setback:

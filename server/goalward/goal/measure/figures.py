@@ -63,7 +63,7 @@ class Measurement:
     target: str
     start: Figure
     now: Figure
-    worked: bool = True  # the work has changed a file
+    worked: bool = True  # false if the work has changed no file, or the target is met without it
     # The best runs of the old source and the new, taken in turns. The machine may be faster than it was.
     side_by_side: tuple[float, ...] = ()
 
@@ -126,7 +126,7 @@ class Measurement:
             return f"{name} meets the target {target}, as it did at the start."
         went = f"{name} went from {self.start.number} to {self.now.number}"
         if not self.worked:
-            return f"{went}, but the work changed no file."
+            return f"{went}, but no change of the agent's explains that."
         runs = len(self.now.samples)
         return f"{went}, and met the target {target} in {runs - self.misses} of {runs} runs."
 

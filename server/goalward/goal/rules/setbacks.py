@@ -55,7 +55,7 @@ def taken_back(goal: Goal, event: events.TakenBack) -> Goal:
     goal, best, setback = _as_restored(goal, event), goal.climb.best, goal.climb.setback
     if goal.climb.aside is not None and best:
         fact = (
-            f"The workspace is back at the best tree, {name_of(best)}. Later changes to "
+            f"The workspace is back at the best tree, {best}. Later changes to "
             f"{listed(event.paths)} may be worse, so they are set aside until the goal goes on."
         )
         return add_warning(goal, Message(fact, topic="set_aside")) if event.paths else goal
@@ -95,11 +95,6 @@ def put_back(goal: Goal, event: events.BroughtForward) -> Goal:
     return with_climb(goal, setback=None, loose=False)  # it is assessed again, and is then no setback
 
 
-def name_of(mark: Mark) -> str:
-    name = f"that of turn {mark.turn}" if mark.turn else "the start"
-    return f"{name} ({mark.figure.number})" if mark.figure.samples else name
-
-
 def _as_restored(goal: Goal, event: events.TakenBack | events.BroughtForward) -> Goal:
     goal = replace(goal, work=None, undone=event.undone, changed=event.changed or goal.changed)
     if not event.left:
@@ -110,7 +105,7 @@ def _as_restored(goal: Goal, event: events.TakenBack | events.BroughtForward) ->
 
 def _undone(goal: Goal, setback: Setback, best: Mark) -> Goal:
     number = goal.turn_count
-    reason = f"{setback.reason} Turn {number} is undone, back to the best tree, {name_of(best)}."
+    reason = f"{setback.reason} Turn {number} is undone, back to the best tree, {best}."
     goal = with_point(with_turn(goal, proof=None, taken_back=True), setback.figure, undone=True)
     questions = (
         asked for asked in goal.questions if asked.kind != "finding" or asked.path not in setback.paths
