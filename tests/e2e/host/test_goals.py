@@ -20,8 +20,7 @@ from tests.support.workspaces import commit, repository
 
 install = code_server.install_host
 
-UNPINNED = ("run", "--agent", "vscode")
-RUN = (*UNPINNED, "--model", copilot_service.MODEL)  # with no model named, Copilot has no `apply_patch`
+RUN = ("run", "--agent", "vscode")
 REFUSED = 2
 
 
@@ -57,7 +56,7 @@ def test_the_agent_is_its_own_judge_in_a_chat_that_the_user_never_sees(shell, us
     shell.configure(judge={})
     before = len(user.sessions())
     model.agent.play(Copilot.create("a.txt"), "It is there.")
-    ended = shell.run(*UNPINNED, "Make a.txt", "--model", "Other scripted")
+    ended = shell.run(*RUN, "Make a.txt", "--model", "Other scripted")
     assert standing(ended) == ("done", None)
     assert "a.txt" in model.judge.requests[0].text
     assert {request.model for request in model.agent.requests} == {copilot_service.OTHER_MODEL}
@@ -173,7 +172,7 @@ def test_a_new_chat_takes_over_with_a_handover_and_the_chosen_model(shell, model
     model.agent.play("The coupon is the cause.", "So is the rounding. Go on?", "Both are known.")
     model.judge.play(verdict("continue"), verdict("blocked"), verdict("done"))
     other = copilot_service.MODEL  # the runtime would take the other
-    assert shell.run(*UNPINNED, "Find the causes", "--fresh-every", "1").status["status"] == "blocked"
+    assert shell.run(*RUN, "Find the causes", "--fresh-every", "1").status["status"] == "blocked"
     assert standing(shell.run("resume", "--fresh", "--model", other)) == ("done", None)
 
     _, second, third = model.agent.requests

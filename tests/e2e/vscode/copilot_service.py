@@ -14,7 +14,7 @@ def serve_copilot(model, other_harnesses=False):
     user = {"login": "scripted", "copilot_plan": "individual", "chat_enabled": True}
     session = {"available_models": [MODEL], "selected_model": MODEL, "session_token": TOKEN}
     models = [_listed(MODEL, "Scripted model"), _listed(OTHER_MODEL, "Other scripted model")]
-    if other_harnesses:  # Copilot then takes Claude's model by default, which has other tools
+    if other_harnesses:
         models.append(_listed(CLAUDE_MODEL, "Scripted Claude", "Anthropic", "/v1/messages"))
         models.append(_listed(CODEX_MODEL, "Scripted Codex", endpoint="/responses"))
     model.routes |= {
@@ -24,7 +24,8 @@ def serve_copilot(model, other_harnesses=False):
         "/models/session": {**session, "expires_at": int(time.time()) + 86_400},
     }
     addresses = ("COPILOT_API_URL", "COPILOT_DEBUG_GITHUB_API_URL", "VSCODE_AGENT_HOST_CAPI_URL_OVERRIDE")
-    return {**dict.fromkeys(addresses, root), "GITHUB_COPILOT_API_TOKEN": TOKEN}
+    # With no model named, the runtime would take one that is not listed, and that has no `apply_patch`.
+    return {**dict.fromkeys(addresses, root), "GITHUB_COPILOT_API_TOKEN": TOKEN, "COPILOT_MODEL": OTHER_MODEL}
 
 
 def _listed(name, label, vendor="OpenAI", endpoint="/chat/completions"):
