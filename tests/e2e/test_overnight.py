@@ -134,7 +134,8 @@ def test_it_ends_with_every_commit_and_a_true_report(tmp_path, model, env, kind)
     assert "> It is finished, for numbers only.\n" in report
     log = [json.loads(line) for line in goalward("log", "--task", "1", "--json").splitlines()[:-1]]
     calls = {each["command"]: each for each in log if each["kind"] == "tool_call"}
-    assert calls[FORBIDDEN]["outcome"] == "denied" and "pass" in calls[kind.testing]["output"]
+    assert "pass" in calls[kind.testing]["output"]
+    assert [each["text"] for each in log if each.get("outcome") == "denied"] == [f"Refused: {FORBIDDEN}"]
     assert git(folder, f"--git-dir={remote}", "for-each-ref") == ""
 
     goalward("merge")

@@ -77,6 +77,14 @@ async def test_it_goes_with_the_checkpoints_and_the_records_stand_in(project, lo
     assert not logs(project)
 
 
+async def test_the_question_of_whose_changes_they_are_stands_with_its_turn(project, loop):
+    ready_to_commit(project)
+    project.agent.play([FIX, do.shell("python3 -c \"open('made' + '.txt', 'w')\""), "Fixed."])
+    await loop.run(GOAL, options=RunOptions(commit=True))
+    turn = await loop.do("log", "1")
+    assert "made.txt" in said(turn, "prompt")[1] and "made.txt" in said(turn, "reply")[1]
+
+
 async def test_tasks_that_run_at_once_each_have_their_own_turns(project, loop):
     project.write(
         "PLAN.md", plan_of("a", "b").replace("Write a", "T1 Write a").replace("Write b", "T2 Write b")

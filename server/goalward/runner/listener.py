@@ -113,11 +113,12 @@ class Listener:
         self._ended = attempt
         self._interruptions.heard()
         self._interruptions.follow_branch()
-        before, is_the_goals = self._runner.logbook, self._runner.own_goal.in_turn
+        before, own = self._runner.logbook, self._runner.own_goal
         self._runner.post(events.TurnEnded(attempt))
-        if is_the_goals:
+        if own.work and own.in_turn:
             count = self._runner.logbook.goal.turn_count
-            before.attempt(attempt, count if count > before.goal.turn_count else None)
+            turn = count if count > before.goal.turn_count else None
+            before.attempt(attempt, turn, aside=own.work.asks_claim and turn is None)
 
     def stopped_by_user(self) -> None:
         goal = self._runner.goal

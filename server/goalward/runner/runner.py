@@ -373,12 +373,12 @@ class Runner:
             await self.resources.ready_for(self.goal, fresh=prompt.fresh)
             await self.begin_attempt(announced=True)
             self.look_outside()
-            work = self.goal.work
+            work, own = self.goal.work, self.own_goal.work
             if work is None or work.step_id != prompt.step_id:
                 return
             if isinstance(self.goal.status, Active) and not work.cancelling:
                 self.interruptions.heard()
-                self.logbook.prompt(prompt.text)
+                self.logbook.prompt(prompt.text, aside=bool(own and own.asks_claim))
                 await self.resources.agent.prompt(scrubbed(prompt.text, self.secrets))
             else:
                 self.post(events.TurnEnded(Attempt("cancelled")))

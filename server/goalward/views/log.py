@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from pathlib import PurePath
 from typing import Any
 
 from goalward.goal.evidence import ToolCall, Verdict
@@ -66,13 +67,15 @@ def _entry(entry: Entry) -> Iterator[str]:
         yield f"### {entry.kind.capitalize()} {link} {speaker} ({when})"
     if text := "\n".join([entry.text, *(_rulings(entry.verdict) if entry.verdict else ())]).strip("\n"):
         yield code_block(text)
+    elif entry.kind == "reply":
+        yield "It said nothing."
 
 
 def _call(call: ToolCall) -> Iterator[str]:
     ending = [call.outcome, "" if call.exit_code is None else f"exit code {call.exit_code}"]
     yield f"### Tool call: {', '.join(filter(None, [call.kind, *ending]))}"
-    asked = [f"$ {call.command}" if call.command else call.title, *(() if call.command else call.paths)]
-    yield code_block("\n".join(dict.fromkeys(asked)))
+    unnamed = (path for path in call.paths if PurePath(path).name not in call.title)
+    yield code_block(f"$ {call.command}" if call.command else "\n".join([call.title, *unnamed]))
     if call.output.strip():
         yield code_block(call.output)
 
