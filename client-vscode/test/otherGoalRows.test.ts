@@ -10,7 +10,14 @@ function other(changes: Partial<OtherGoal> = {}): OtherGoal {
 }
 
 test("a goal is offered only what works from afar", () => {
-  assert.deepEqual(actionsOf(other({ status: "done" })), ["merge", "diff", "show", "log", "openFolder", "clear"]);
+  assert.deepEqual(actionsOf(other({ status: "done" })), [
+    "merge",
+    "diff",
+    "show",
+    "log",
+    "openFolder",
+    "clear",
+  ]);
   assert.ok(!actionsOf(other()).includes("clear"));
   assert.deepEqual(actionsOf(other({ status: "paused", worktree: null })), ["diff", "show", "log", "clear"]);
   const merged = stepsFor(other({ status: "done", spare: true })).map(({ title }) => title);

@@ -137,3 +137,12 @@ async def test_without_a_folder_a_goal_is_refused_and_help_works(window, project
     window.change_folders(removed=[project.folder])
     assert "Open one" in (await window.refusal("set", "Fix it")).message
     assert "rollback" in (await window.command("help"))["message"]
+
+
+async def test_the_log_opens_as_a_document(window, project):
+    project.agent.play([*FIX, "The sum is right now."])
+    await window.command("set", GOAL)
+    await window.reaches("done")
+    await window.command("log", "1")
+    document = await window.shown()
+    assert document.suffix == ".md" and "The sum is right now." in document.read_text(encoding="utf-8")
