@@ -45,6 +45,7 @@ class ScriptedHost:
         self.subscribed = []  # every channel that was ever subscribed to
         self.resources = {}  # what `resourceRead` gives, by URI
         self.refusal = None  # why a queued message is rejected
+        self.picker = {}  # what a window's input box has chosen. With None, a new chat is not shown at once
         self.port = 0
 
     async def __aenter__(self):
@@ -113,6 +114,7 @@ class ScriptedHost:
         if method == "createSession":
             created = self.new_chat(None, channel, params["provider"], **params["config"])
             created.folders, created.hidden = params["workingDirectories"], "_meta" in params
+            created.draft = None if self.picker is None else user_message("", **self.picker)
         elif method == "disposeSession":
             chat.delete()
         elif method == "subscribe":
@@ -144,7 +146,7 @@ class ScriptedChat:
         self.notes = []
         self.own = {}  # more of the chat's state, such as a mode or folders that are not its session's
         self.archived = False
-        self.turn = self.steering = None
+        self.turn = self.steering = self.draft = None
         self._host = host
 
     # The user
@@ -236,7 +238,7 @@ class ScriptedChat:
         if channel == self.session:
             return self.summary() | {"defaultChat": self.uri, "config": {"values": self.config}}
         pending = {"queuedMessages": self.queue, "steeringMessage": self.steering}
-        return {"turns": self.turns, "activeTurn": self.turn, **pending, **self.own}
+        return {"turns": self.turns, "activeTurn": self.turn, "draft": self.draft, **pending, **self.own}
 
     def apply(self, action, origin=None):
         kind = action["type"]

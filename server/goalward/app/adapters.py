@@ -89,7 +89,8 @@ class AdapterFactory:
             from goalward.agents.ahp.agent import HostAgent
 
             missed = self.missed_turns.get(setup.conversation or "", "")
-            return HostAgent(self.host_finder(), agent.partition(":")[2], setup, listener, missed)
+            harness, for_window = agent.partition(":")[2], bool(self._editor and self.vscode_data)
+            return HostAgent(self.host_finder(), harness, setup, listener, missed, for_window=for_window)
         if adapter == "acp":
             from goalward.agents.acp.agent import AcpAgent
 

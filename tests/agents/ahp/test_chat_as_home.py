@@ -5,6 +5,7 @@ import pytest
 from tests.agents.ahp.test_host_chats import works
 from tests.hooks.extension import verdict
 from tests.support.plans import plan_of, statuses
+from tests.support.scripted_host import WINDOW, user_message
 from tests.support.waiting import eventually
 
 PROVABLE = "Write it\ncheck: test -e a.txt"
@@ -37,6 +38,16 @@ async def test_the_outcome_and_each_answer_stand_in_the_chat(vscode, host, folde
     await host.prompted(2)
     await eventually(lambda: "Add" in "".join(chat.notes) or vscode.answers, "the subgoal's answer")
     assert "[Add](" not in "".join(chat.notes)
+
+
+async def test_the_first_turn_runs_on_the_model_in_the_picker(vscode, host):
+    host.picker = None
+    await vscode.command("set", "Tidy up")
+    await vscode.reaches("active", phase="working")
+    (chat,) = (chat for chat in host.chats.values() if not chat.hidden)
+    chat.apply({"type": "chat/draftChanged", "draft": user_message("", model={"id": "auto"})}, WINDOW)
+    await host.prompted(1)
+    assert chat.messages[0]["model"] == {"id": "auto"}
 
 
 async def test_a_note_does_not_set_a_standing_queue_moving(vscode, host, folder):
@@ -154,3 +165,15 @@ async def test_try_again_is_a_turn_of_the_goal(vscode, host, folder, over_at_onc
         await vscode.reaches("active", phase="working")
     works(chat, folder, "a.txt")
     await vscode.reaches("done", proof="proven", turn_number=1)
+
+
+async def test_a_pause_after_a_failure_outlasts_the_users_next_turn(vscode, host, folder):
+    await vscode.command("set", PROVABLE)
+    chat = await host.prompted(1)
+    chat.fails("authorization", "Your credentials may be expired.")
+    await vscode.reaches("paused", cause="agent", phase=None)
+    await vscode.command("pause")
+    await eventually(lambda: not host.subscribers[chat.uri], "the idle chat to be let go of")
+    chat.tries_again()
+    works(chat, folder, "a.txt")
+    await vscode.reaches("paused", cause="user", turn_number=1, phase=None)

@@ -30,14 +30,26 @@ log = logging.getLogger(__name__)
 
 
 class HostAgent:
-    """`missed` names a turn of the chat that is the goal's, although it may have ended already."""
+    """`missed` names a turn of the chat that is the goal's, although it may have ended already.
+
+    `for_window` says that the goal was set in a window, which opens the goal's first chat in its panel.
+    """
 
     def __init__(
-        self, finder: HostFinder, harness: str, setup: AgentSetup, listener: AgentListener, missed: str = ""
+        self,
+        finder: HostFinder,
+        harness: str,
+        setup: AgentSetup,
+        listener: AgentListener,
+        missed: str = "",
+        *,
+        for_window: bool = False,
     ) -> None:
         self._feed = Feed(finder, harness, setup, listener, self._take_safely)
         self._setup, self._listener = setup, listener
         self._missed = missed
+        chosen = setup.model or setup.conversation or setup.follows
+        self._awaits_picker = for_window and bool(setup.tools_command) and not chosen
         self._requests = Requests(setup, listener)
         self._others = OtherChats(finder, setup.folder)
         self._sender: asyncio.Task[None] | None = None
@@ -104,6 +116,10 @@ class HostAgent:
         try:
             conversation = await self._feed.connected(RESTART_SECONDS if self._feed.setup.conversation else 0)
             await conversation.require_working()
+            if self._awaits_picker:
+                # The host learns which model is in the picker only once a window shows the chat.
+                self._awaits_picker = False
+                await self._feed.until(lambda: conversation.chat.in_window)
             self._queued = conversation.send(prompt)
         except GoalwardError as error:
             self._end_turn(

@@ -57,6 +57,7 @@ class Chat:
         self.steering: str | None = None  # the id of a message that is about to break into the turn
         self.choices: Json = {}  # the model and the custom agent that the user last chose here
         self.failed = False  # its last turn did, and can be tried again, which holds the queue up
+        self.in_window = False  # a window has shown it, and has said what its input box holds
         self._steering_message: object = None
         self._started = time.monotonic()
         self._connection = connection
@@ -85,6 +86,7 @@ class Chat:
                 order = (key for key in map(text, items(action, "order")) if key in self.queued)
                 self.queued = {key: self.queued[key] for key in order} | self.queued
             case "chat/draftChanged":
+                self.in_window = True
                 self._note_choices(field(action, "draft"))
 
     def queue(self, message: object) -> str:
@@ -145,6 +147,7 @@ class Chat:
         self.queued = {text(each, "id"): field(each, "message") for each in queued_in(state)}
         self.steering = text(state, "steeringMessage", "id") or None
         self._steering_message = field(state, "steeringMessage", "message")
+        self.in_window = field(state, "draft") is not None
         last = turns[-1] if turns and not active else None
         self.failed = text(last, "state") == "error" and any(
             map(_can_be_tried_again, items(last, "responseParts")[-1:])

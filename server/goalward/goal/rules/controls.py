@@ -19,7 +19,18 @@ from goalward.goal.rules.edits import (
 )
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.rules.measures import with_climb
-from goalward.goal.state import OVERSTEPS, Active, Blocked, Cleared, Done, Goal, Review, Streaks, Waiting
+from goalward.goal.state import (
+    OVERSTEPS,
+    Active,
+    Blocked,
+    Cleared,
+    Done,
+    Goal,
+    Paused,
+    Review,
+    Streaks,
+    Waiting,
+)
 from goalward.goal.transitions import can_move, move
 
 INTERRUPTED = "The process that ran this goal ended."
@@ -33,8 +44,9 @@ def require_goal(goal: Goal) -> None:
 def pause(goal: Goal, _: events.Pause) -> Goal:
     if goal.finished:
         raise GoalwardError(f"There is nothing to pause: the goal is {goal.status.kind}.")
-    # Answering a boundary's question would start the loop again.
-    looping = isinstance(goal.status, Active | Waiting) or getattr(goal.status, "cause", None) == "boundary"
+    # The loop would start again at the answer to a boundary's question, or at a message after a failure.
+    held = isinstance(goal.status, Paused) and goal.status.cause in ("boundary", "agent")
+    looping = held or isinstance(goal.status, Active | Waiting)
     return move(goal, "pause", "Paused by you.") if looping else goal
 
 
