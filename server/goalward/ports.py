@@ -45,6 +45,9 @@ class AgentSetup:
     cost: float = 0.0  # what the agent has reported for `conversation` so far
     model: str | None = None  # as the user named it
     follows: str | None = None  # the conversation that a new one takes over from
+    # Only an agent that is a child process heeds these two.
+    unset: Sequence[str] = ()  # variables that it must not inherit
+    writes_only_in: Sequence[Path] | None = None  # which needs Landlock
 
 
 class AgentListener(Protocol):

@@ -78,7 +78,7 @@ def test_nothing_set_gives_the_defaults(load, content):
         ("goals:\nmax_turns: 3", 2, "indented under goals"),
         ("goals:\n  agent:\n    approve: all", 2, "not indented"),
         ("judge:\n  model: m", 1, '"goal_judge", indented under auxiliary'),
-        ("agent:\n  colour: red", 2, "command, fallback, approve, allow"),
+        ("agent:\n  colour: red", 2, "command, fallback, reviewer, approve, allow"),
         ("goals:\n  max_turns: 0", 2, "1 or more"),
         ("goals:\n  max_turns: true", 2, "whole number"),
         ("goals:\n  max_turns: [3]", 2, "not a list"),

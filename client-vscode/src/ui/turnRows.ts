@@ -60,7 +60,7 @@ function outcomeOf(turn: Turn, result: Result | undefined, phase: string | null)
   if (result) {
     return { words: `done, ${result}`, ...RESULT_LOOKS[result] };
   }
-  const unassessed = ["diffing", "checking", "judging"].includes(phase ?? "")
+  const unassessed = ["diffing", "checking", "judging", "reviewing"].includes(phase ?? "")
     ? { words: "being assessed", icon: "loading~spin" }
     : { words: "not assessed", icon: "circle-slash" };
   return OUTCOMES[turn.outcome] ?? unassessed;

@@ -20,16 +20,10 @@ from goalward.goal.evidence import CheckResult
 from goalward.goal.proof import Proof
 from goalward.goal.text import listed
 from goalward.workspace.git.command import git
-from goalward.workspace.git.left_out import is_remade
+from goalward.workspace.git.left_out import is_installed, is_remade
 from goalward.workspace.paths.caches import is_cache
 from goalward.workspace.paths.names import shown
 
-# A clone gets these folders from the package manager whose file lies beside them.
-_PACKAGES = {
-    "vendor": ("go.mod", "composer.json", "Gemfile", "Cargo.toml"),
-    "deps": ("mix.exs",),
-    "Pods": ("Podfile",),
-}
 _MOST_VISITED = 2000
 
 
@@ -81,8 +75,8 @@ async def assess_commit(inquiry: Inquiry, candidate: Candidate) -> Delivery:
     in_clone = replace(
         inquiry,
         reading=reading_of(GitSubject(folder, base, candidate.tree)),
-        terms=replace(inquiry.terms, judged=False, baseline=(), start=None, best=None),
-        takes=lambda file: _is_installed(file.relative_to(folder), folder),
+        terms=replace(inquiry.terms, judged=False, has_reviewer=False, baseline=(), start=None, best=None),
+        takes=lambda file: is_installed(file.relative_to(folder), folder),
     )
     results = await _in_a_copy(in_clone, {})
     if not any(check.failed for check in results):
@@ -129,7 +123,7 @@ def _extras(folder: Path, candidate: Candidate, outputs: Collection[str]) -> _Ex
     ignored = [
         path
         for path in os.fsdecode(listing).split("\0")[:-1]
-        if not _is_installed(Path(path, "_" * path.endswith("/")), folder) and path not in candidate.apart
+        if not is_installed(Path(path, "_" * path.endswith("/")), folder) and path not in candidate.apart
     ]
     # An ignore rule that has been taken out since the start leaves its files unwatched.
     unwatched = [
@@ -140,15 +134,6 @@ def _extras(folder: Path, candidate: Candidate, outputs: Collection[str]) -> _Ex
     written += [path for path in candidate.named if path.startswith(built)]
     new = [each for path in (*written, *unwatched) for each in _written_since(folder, path, candidate.began)]
     return _Extras(uncommitted, ignored, new)
-
-
-def _is_installed(path: Path, folder: Path) -> bool:
-    """Whether a clone has the file too, once its packages and submodules are there."""
-    in_submodule = any((folder / parent / ".git").is_file() for parent in path.parents[:-1])
-    manifests = (
-        folder / parent.parent / name for parent in path.parents for name in _PACKAGES.get(parent.name, ())
-    )
-    return in_submodule or is_cache(folder, path.as_posix()) or any(map(Path.is_file, manifests))
 
 
 def _written_since(folder: Path, path: str, moment: float) -> list[str]:

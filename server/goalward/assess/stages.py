@@ -15,10 +15,19 @@ from goalward.assess.copy.bench import Original
 from goalward.assess.inspection import inspect, tests_changed
 from goalward.assess.measuring import Meter
 from goalward.assess.proof import prove
+from goalward.assess.review import Reviewer, briefing, key_of, review, trial
 from goalward.assess.subject import Reading, Subject
 from goalward.config.settings import GoalSettings
-from goalward.goal.assessment import Terms, evident_proof, falls_short, stages_left, with_measure
+from goalward.goal.assessment import (
+    Terms,
+    evident_proof,
+    falls_short,
+    is_to_be_tried,
+    stages_left,
+    with_measure,
+)
 from goalward.goal.evidence import CheckResult, Usage
+from goalward.goal.objections import MOST_ROUNDS, Round
 from goalward.goal.part import adds_no_failure
 from goalward.goal.state import Assessment, Stage
 from goalward.judge.ask import judge
@@ -42,6 +51,7 @@ class Inquiry:
     secrets: Sequence[str] = ()
     judge: Model | None = None
     spend: Callable[[Usage], None] = lambda _: None
+    reviewer: Reviewer | None = None
     turn: Case | None = None  # what the judge is told of the agent's last turn
     skip: Sequence[str] = ()  # checks whose results stand, or that are slow and can wait
     takes: Callable[[Path], bool] = lambda _: True  # the ignored files that a copy gets
@@ -90,6 +100,7 @@ async def checks(inquiry: Inquiry, assessment: Assessment) -> Assessment:
         guarded = (*terms.spec.commands, *terms.also_guarded)
         findings = inspect(subject, guarded, terms.baseline, terms.spec.measure)
         findings += guards.inspect_counts(terms.baseline, results, findings)
+        findings = trial.without_settled(findings, subject, terms.reviews, terms.accepted)
         findings = clearing.as_configured(findings, inquiry.folder, terms)
         matters = not any(check.holds_up for check in results)  # only to the proof
         changed = matters and tests_changed(subject)
@@ -106,10 +117,8 @@ async def measure(inquiry: Inquiry, assessment: Assessment) -> Assessment:
 
 
 async def proof(inquiry: Inquiry, assessment: Assessment) -> Assessment:
-    terms, least = inquiry.terms, inquiry.settings.slow_check
-    checks = [check for check in assessment.checks if not check.excused]
-    patience = {check.command: max(least, 5 * (check.seconds + 1)) for check in checks}
-    original = replace(inquiry.original, patience=patience)
+    terms, checks = inquiry.terms, [check for check in assessment.checks if not check.excused]
+    original = _with_patience(inquiry, checks)
     shown = await prove(original, inquiry.reading, checks, terms.baseline, assessment.findings, terms.outputs)
     found, findings = scrubbed(shown, inquiry.secrets)
     found = with_measure(found, assessment)
@@ -158,6 +167,33 @@ async def expectations(inquiry: Inquiry, assessment: Assessment) -> Assessment:
     return replace(assessment, findings=clearing.called_for_by_goal(assessment.findings, quotes))
 
 
+async def second_opinion(inquiry: Inquiry, assessment: Assessment) -> Assessment:
+    """Asks the reviewer, unless it has seen this very work or has had its rounds. Raises ReviewError."""
+    assert inquiry.reviewer, "this stage is needed only with a reviewer"
+    terms, rounds = inquiry.terms, inquiry.terms.rounds(assessment)
+    key = await inquiry.reading(lambda subject: key_of(subject, terms.spec, terms.outputs))
+    if key and len(rounds) < MOST_ROUNDS and all(each.key != key for each in rounds):
+        diff = await inquiry.reading(lambda subject: subject.diff(inquiry.settings.evidence_chars))
+        question = scrubbed(briefing.question(terms.spec, diff, rounds, terms.accepted), inquiry.secrets)
+        found = await review(inquiry.reviewer, inquiry.original, inquiry.reading, terms.spec, question)
+        rounds = (*rounds, Round(key, scrubbed(found, inquiry.secrets)))
+    return replace(assessment, reviews=rounds, reviewed=any(each.key == key for each in rounds))
+
+
+async def objections(inquiry: Inquiry, assessment: Assessment) -> Assessment:
+    """Runs the reviewer's tests. Raises ReviewError."""
+    terms, stage = inquiry.terms, assessment.stages[0]
+    rounds = await trial.tried(
+        _with_patience(inquiry, assessment.checks),
+        inquiry.reading,
+        terms.checks,
+        terms.rounds(assessment),
+        lambda each: is_to_be_tried(terms, each, stage),
+    )
+    after = replace(assessment, reviews=rounds)
+    return replace(after, findings=trial.with_evasions(after.findings, terms.standing(after)))
+
+
 # Each stage that gathers evidence, and what a person who waits for it is told.
 STAGES: dict[Stage, tuple[Callable[[Inquiry, Assessment], Awaitable[Assessment]], str]] = {
     "checks": (checks, "Running the checks"),
@@ -165,6 +201,9 @@ STAGES: dict[Stage, tuple[Callable[[Inquiry, Assessment], Awaitable[Assessment]]
     "proof": (proof, "Running the tests on the old and the new source"),
     "judge": (verdict, "Asking the judge"),
     "expectations": (expectations, "Asking the judge about the changed tests"),
+    "retest": (objections, "Running the reviewer's tests again"),
+    "review": (second_opinion, "Asking the reviewer"),
+    "objections": (objections, "Running the reviewer's tests"),
 }
 
 
@@ -186,6 +225,12 @@ async def assess(inquiry: Inquiry, tell: Callable[[str], None] = lambda _: None)
 
 def _has_failed(assessment: Assessment) -> bool:
     return falls_short(assessment) or any(check.failed for check in assessment.checks)
+
+
+def _with_patience(inquiry: Inquiry, checks: Sequence[CheckResult]) -> Original:
+    least = inquiry.settings.slow_check
+    patience = {check.command: max(least, 5 * (check.seconds + 1)) for check in checks}
+    return replace(inquiry.original, patience=patience)
 
 
 def _reader(inquiry: Inquiry, *, old: bool) -> Reader:

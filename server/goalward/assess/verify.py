@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from goalward.assess.git_subject import GitSubject
+from goalward.assess.review import Reviewer
 from goalward.assess.stages import Inquiry, assess, reading_of
 from goalward.config.settings import GoalSettings
 from goalward.goal.assessment import Terms, conclude
@@ -38,12 +39,18 @@ async def verify(
     secrets: Sequence[str],
     *,
     static: bool,
+    reviewer: Reviewer | None = None,
     tell: Callable[[str], None],
 ) -> Report:
     """`tell` is given what is being done."""
     must_prove = settings.prove and not static if spec.prove is None else spec.prove
     terms = Terms(
-        spec, must_prove, judge is not None, strict=settings.review == "strict", runs_checks=not static
+        spec,
+        must_prove,
+        judge is not None,
+        strict=settings.review == "strict",
+        runs_checks=not static,
+        has_reviewer=reviewer is not None,
     )
     sweep_in_background()
     subject = GitSubject(folder, base)
@@ -56,7 +63,17 @@ async def verify(
             results.append(await inquiry.check(command))
         return results
 
-    inquiry = Inquiry(folder, reading_of(subject), terms, settings, {}, secrets, judge, run_checks=run_checks)
+    inquiry = Inquiry(
+        folder,
+        reading_of(subject),
+        terms,
+        settings,
+        {},
+        secrets,
+        judge,
+        reviewer=reviewer,
+        run_checks=run_checks,
+    )
     assessment = await assess(inquiry, tell)
     outside, warnings = await asyncio.to_thread(lambda: (_outside(folder, spec, subject), _left_out(subject)))
     proof = assessment.proof and assessment.proof.in_view_of(terms.open(assessment.findings))

@@ -1,9 +1,11 @@
 """`run --dry-run`: how a goal is read. It needs no agent and stores nothing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from goalward.cli.output import Output
+from goalward.commands.lineup import NO_AGENT
 from goalward.commands.planning import Planned
 from goalward.commands.request import Request
 from goalward.commands.starting import plan_start
@@ -18,13 +20,15 @@ from goalward.views.status import status_object
 
 
 def dry_run(home: Home, request: Request, output: Output) -> None:
-    settings = load_settings(home, {}).goals
-    policy = Policy(max_turns=settings.max_turns, prove=settings.prove)
+    settings = load_settings(home, {})
+    policy = Policy(max_turns=settings.goals.max_turns, prove=settings.goals.prove)
+    reviewer = request.options.reviewer or settings.agent.reviewer or NO_AGENT
     start = plan_start(request, home.state, policy.max_turns, can_ask=True)
     specified, warnings = start.specified, start.warnings
     unset = Goal(
         "", str(request.folder), specified.spec, 0.0, "", policy, status=Paused("user", ""), warnings=warnings
     )
+    unset = replace(unset, reviewer=None if reviewer.strip().lower() == NO_AGENT else reviewer)
     goal, _ = apply(start.begun(unset), specified, 0.0)
     nothing_set = status_object(None, request.folder)
     unchanged = {
@@ -63,6 +67,7 @@ def _rows(goal: Goal) -> list[tuple[str, str]]:
         ("jobs", str(plan.at_once) if plan and plan.in_worktrees else ""),
         ("commit", "yes" if goal.commit else ""),
         ("model", goal.model or ""),
+        ("reviewer", goal.reviewer or ""),
     ]
     rows += [("would ask", question.text) for question in goal.questions]
     rows += [("warning", str(warning)) for warning in goal.warnings]

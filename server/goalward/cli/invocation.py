@@ -150,6 +150,7 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         yes=flags.get("yes", False),
         model=flags.get("model"),
         fallbacks=flags.get("fallback", ()),
+        reviewer=flags.get("reviewer"),
         fresh=flags.get("fresh", False),
         detach=flags.get("detach", False),
         worktree=flags.get("worktree", False),

@@ -10,6 +10,7 @@ from goalward.commands.request import Reply
 from goalward.goal.assessment import describe_failure
 from goalward.goal.attention import calls_for_attention
 from goalward.goal.closing import split_reply
+from goalward.goal.objections import every
 from goalward.goal.prompts import restate
 from goalward.goal.state import Active, Done, Goal, Turn, Waiting
 from goalward.goal.text import counted, listed, one_line
@@ -19,6 +20,7 @@ from goalward.views.agents import absence_lines, shift_lines
 from goalward.views.findings import finding_line
 from goalward.views.headline import final_proof
 from goalward.views.measure import measure_trend, target_text
+from goalward.views.objections import objection_line
 from goalward.views.remedies import for_a_shell
 from goalward.views.status import (
     progress_text,
@@ -163,6 +165,11 @@ class Progress:
             for check in turn.checks:
                 if check.failed and describe_failure(check) not in turn.reason:
                     self._output.line(f"  {describe_failure(check)}", fg="red")
+            for each in every(turn.reviews):
+                if each.state == "open" or (each.state == "opinion" and turn.outcome != "continue"):
+                    self._output.line(
+                        f"  reviewer: {one_line(objection_line(each, goal.consent.findings), 400)}"
+                    )
             self._output.line(turn_line(goal, turn))
             if len(failure_trend(goal)) > 2 and (trend := trend_text(goal)):
                 self._output.line(f"  failures: {trend}", dim=True)

@@ -27,6 +27,11 @@ FALLBACK = click.Option(
     multiple=True,
     help="An agent that takes over at a usage limit or a lasting failure. Repeats.",
 )
+REVIEWER = click.Option(
+    ["--reviewer"],
+    metavar="NAME_OR_COMMAND",
+    help="A second agent that tries to break finished work, in a copy. Or `none`.",
+)
 FRESH = click.Option(["--fresh"], is_flag=True, help="Go on in a new conversation, with a short hand-over.")
 LIMITS_AND_APPROVALS = [
     click.Option(["--tokens"], metavar="COUNT", help="Limit on generated tokens, such as 100k."),
@@ -60,6 +65,7 @@ NEW_GOAL = [
     AGENT,
     MODEL,
     FALLBACK,
+    REVIEWER,
     *LIMITS_AND_APPROVALS,
 ]
 DRY_RUN = click.Option(["--dry-run"], is_flag=True, help="Print how the goal is read, and run nothing.")
@@ -75,7 +81,7 @@ FLAGS = {
     "plan": [TASK, JOBS, *NEW_GOAL[1:], DRY_RUN],
     "set": [PLAN, TASK, JOBS, *NEW_GOAL, *MEASURE, DRY_RUN],
     "draft": [*NEW_GOAL, *MEASURE],
-    "resume": [DETACH, FRESH, AGENT, MODEL, FALLBACK, *LIMITS_AND_APPROVALS],
+    "resume": [DETACH, FRESH, AGENT, MODEL, FALLBACK, REVIEWER, *LIMITS_AND_APPROVALS],
     "doctor": [AGENT],
 }
 
@@ -120,8 +126,8 @@ def demo(as_json: bool) -> None:
 
 
 @shell.command(
-    params=[*MEASURE, JSON],
-    short_help="Assess work that is already there, with no agent.",
+    params=[*MEASURE, REVIEWER, JSON],
+    short_help="Assess work that is already there.",
     help="Assess the work since a commit: run the checks, the guards and the new tests on the old source. "
     "Nothing is stored. Exits with 0 if all is well, 1 if it is not done, and 5 for review.",
 )

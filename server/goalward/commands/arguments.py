@@ -14,7 +14,9 @@ _NUMBER = re.compile(r"[0-9]{1,9}")
 _GOAL = re.compile(r"(?<!\S)--goal[=\s]\s*([^\s-]\S*)\s*")
 _JOBS = re.compile(r"(?<!\S)--jobs[=\s]\s*(\d{1,9})(?!\S)")
 _TASK = re.compile(r"(?<!\S)--task[=\s]\s*([^\s-]\S*)")
-_NAMED = re.compile(r"""(?<!\S)--(agent|model|fallback)[=\s]\s*(?:"([^"]+)"|'([^']+)'|([^\s"'-]\S*))""")
+_NAMED = re.compile(
+    r"""(?<!\S)--(agent|model|fallback|reviewer)[=\s]\s*(?:"([^"]+)"|'([^']+)'|([^\s"'-]\S*))"""
+)
 
 
 class UsageError(GoalwardError):
@@ -52,6 +54,7 @@ class ResumeArguments:
     agent: str | None
     model: str | None
     fallbacks: tuple[str, ...] = ()
+    reviewer: str | None = None
 
 
 @dataclass(frozen=True)
@@ -87,9 +90,16 @@ def resume(text: str) -> ResumeArguments:
     given = [(found[1], found[2] or found[3] or found[4]) for found in _NAMED.finditer(text)]
     named, fallbacks = dict(given), tuple(value for flag, value in given if flag == "fallback")
     rest, fresh = re.subn(r"(?<!\S)--fresh(?!\S)", "", _NAMED.sub("", text))
-    if re.search(r"--(agent|model|fallback)\b", rest):
+    if re.search(r"--(agent|model|fallback|reviewer)\b", rest):
         raise UsageError
-    return ResumeArguments(parse_limits(rest), fresh > 0, named.get("agent"), named.get("model"), fallbacks)
+    return ResumeArguments(
+        parse_limits(rest),
+        fresh > 0,
+        named.get("agent"),
+        named.get("model"),
+        fallbacks,
+        named.get("reviewer"),
+    )
 
 
 def named_goal(text: str, *, anywhere: bool) -> tuple[str | None, str]:

@@ -78,6 +78,7 @@ async def set_goal(owner: Owner, request: Request) -> Said:
     )
     replacing.require_yes(owner, request, start.begun(goal))
     goal = await lineup.with_fallbacks(host, goal, options.fallbacks, settings.agent.fallback)
+    goal = replace(goal, reviewer=await lineup.reviewer_for(host, folder, options.reviewer, settings))
     if start.planned:
         await lineup.require_models(host, goal, (brief.model for brief in start.planned.briefs))
     await asyncio.to_thread(keep_answers, state, folder, start.team, dict(options.answers))
@@ -131,6 +132,8 @@ async def resume(owner: Owner, request: Request) -> None:
         unasked=options.unasked,
     )
     event = await lineup.with_lineup(owner.host, runner.goal, event, options.fallbacks or typed.fallbacks)
+    if (named := typed.reviewer if options.reviewer is None else options.reviewer) is not None:
+        event = replace(event, reviewer=await lineup.ready_reviewer(owner.host, owner.folder, named) or "")
     if runner.goal.can_follow_to(branch := current_branch(owner.folder)):
         runner.post(events.BranchChanged(branch))
     await project.follow_setup(owner)

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable
 from pathlib import Path
 
+from goalward.commands.lineup import NO_AGENT
 from goalward.config.settings import Settings
 from goalward.goal.capabilities import capabilities_of
 from goalward.goal.errors import GoalwardError
@@ -53,6 +54,8 @@ class Doctor:
             agent = await self._try_agent(agent_choice or settings.agent.command)
             for fallback in settings.agent.fallback:
                 await self._try_agent(fallback, "Fallback")
+            if (reviewer := settings.agent.reviewer) and reviewer.lower() != NO_AGENT:
+                await self._try_agent(reviewer, "Reviewer")
             await self._try_judge(agent, settings)
         finally:
             await asyncio.to_thread(sweep, self._id)

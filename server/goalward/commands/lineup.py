@@ -5,9 +5,11 @@ import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
-from goalward.agents.acp.known import short_name
+from goalward.agents.acp.known import resolve_agent, short_name
 from goalward.agents.failures import AgentFailure
+from goalward.config.settings import Settings
 from goalward.goal import events
 from goalward.goal.capabilities import DEFAULT_MODEL, capabilities_of
 from goalward.goal.errors import GoalwardError
@@ -17,12 +19,41 @@ from goalward.goal.rules.conversations import model_for
 from goalward.goal.rules.edits import add_warning
 from goalward.goal.state import Goal
 from goalward.goal.text import one_line
-from goalward.ports import AgentSetup, SilentListener
+from goalward.ports import Agent, AgentListener, AgentSetup, SilentListener
 from goalward.processes.tree import MARKER, sweep
 from goalward.runner.host import Host
 
-NO_FALLBACK = "none"
+NO_AGENT = "none"
 NOT_FROM_LOCAL_CHAT = "Goalward cannot open a Local chat, so a goal cannot leave one and come back."
+
+
+class AgentMaker(Protocol):
+    def make_agent(self, agent: str, setup: AgentSetup, listener: AgentListener) -> Agent: ...
+
+
+async def reviewer_for(host: AgentMaker, folder: Path, flag: str | None, settings: Settings) -> str | None:
+    """Unlike a fallback, one from the setting is not left out if it cannot start: the user relies on it."""
+    if flag is not None:
+        return await ready_reviewer(host, folder, flag)
+    try:
+        return await ready_reviewer(host, folder, settings.agent.reviewer or NO_AGENT)
+    except GoalwardError as error:
+        raise GoalwardError(f"{error} It is set as agent.reviewer: --reviewer none goes without.") from None
+
+
+async def ready_reviewer(host: AgentMaker, folder: Path, name: str) -> str | None:
+    """Its command, once it has been seen to start. None for `none`."""
+    if name.strip().lower() == NO_AGENT:
+        return None
+    try:
+        if not name.strip() or capabilities_of(name.strip().lower()).adapter != "acp":
+            raise GoalwardError("Give the name or the command of an ACP agent, which can run in a copy.")
+        await _start(host, folder, agent := resolve_agent(name), None)
+    except GoalwardError as error:
+        raise GoalwardError(
+            f'The reviewer "{one_line(name, 200)}" cannot be used. {error.message.text}'
+        ) from None
+    return agent
 
 
 async def with_fallbacks(host: Host, goal: Goal, flags: Sequence[str], setting: Sequence[str]) -> Goal:
@@ -72,7 +103,7 @@ async def _tried(
     host: Host, folder: Path, first: str, names: Sequence[str]
 ) -> tuple[list[str], list[Message]]:
     """The commands of those that start, and what is wrong with the others."""
-    if [name.strip().lower() for name in names] == [NO_FALLBACK]:
+    if [name.strip().lower() for name in names] == [NO_AGENT]:
         return [], []
 
     async def tried(name: str) -> str | Message:
@@ -95,7 +126,7 @@ async def _tried(
     ]
 
 
-async def _start(host: Host, folder: Path, agent: str, model: str | None) -> None:
+async def _start(host: AgentMaker, folder: Path, agent: str, model: str | None) -> None:
     """It opens a conversation and takes no turn, so nothing is spent."""
     marker = f"trial-{secrets.token_hex(4)}"
     setup = AgentSetup(folder, marker, env={MARKER: marker}, model=model)

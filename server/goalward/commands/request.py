@@ -28,6 +28,7 @@ class RunOptions:
     answers: tuple[tuple[str, str], ...] = ()  # given at a terminal: what was on offer, and the choice
     model: str | None = None
     fallbacks: tuple[str, ...] = ()
+    reviewer: str | None = None
     fresh: bool = False
     detach: bool = False
     worktree: bool = False

@@ -95,7 +95,7 @@ COMMANDS = _commands(
     Command(
         "resume",
         "Resume",
-        "[--fresh] [--agent NAME] [--model NAME] [LIMITS]",
+        "[--fresh] [--agent NAME] [--model NAME] [--reviewer NAME] [LIMITS]",
         "Start a turn now, with fresh turn counters and any new limits.",
         OPEN - {"active"},
         arguments.resume,

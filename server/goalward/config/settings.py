@@ -28,6 +28,7 @@ class GoalSettings:
 class AgentSettings:
     command: str | None = None  # None: the editor's chat, else the first known agent on PATH
     fallback: tuple[str, ...] = ()
+    reviewer: str | None = None
     approve: Literal["ask", "edits", "all"] = "edits"
     allow: tuple[str, ...] = ()
     host: str | None = None  # the address of VS Code's Agent Host. None: as the editor publishes it

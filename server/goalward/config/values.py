@@ -129,6 +129,7 @@ READERS: dict[str, Reader] = {
     "goals.checkpoint_megabytes": _count(1),
     "agent.command": _text,
     "agent.fallback": lambda value: _commands(value, "codex, gemini"),
+    "agent.reviewer": _text,
     "agent.approve": _choice(("ask", "edits", "all")),
     "agent.allow": _commands,
     "agent.host": _agent_host,

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from goalward.goal import objections
 from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.measure.figures import Figure
+from goalward.goal.objections import Objection, Round
 from goalward.goal.part import has_improved
 from goalward.goal.progress import failures_text
 from goalward.goal.proof import Proof, from_checks
@@ -46,6 +48,8 @@ class Terms:
     result_accepted: bool = False
     changed_nothing: bool = False
     overtaken: bool = False  # a message of the user's is waiting, so nothing can end the goal
+    has_reviewer: bool = False
+    reviews: tuple[Round, ...] = ()  # before this assessment's next stage
 
     @classmethod
     def of(cls, goal: Goal) -> "Terms":
@@ -65,6 +69,8 @@ class Terms:
             result_accepted=bool(goal.last_turn and goal.last_turn.accepted),
             changed_nothing=goal.changed is not None and not goal.changed.files,
             overtaken=bool(goal.messages),
+            has_reviewer=goal.reviewer is not None,
+            reviews=goal.reviews if goal.reviewer else (),
         )
 
     @property
@@ -84,6 +90,12 @@ class Terms:
     def open(self, findings: Sequence[Finding]) -> list[Finding]:
         """All that need the user, whether or not they have been asked about yet."""
         return [found for found in self.unaccepted(findings) if not found.cleared]
+
+    def rounds(self, assessment: Assessment) -> tuple[Round, ...]:
+        return assessment.reviews or self.reviews
+
+    def standing(self, assessment: Assessment) -> list[Objection]:
+        return objections.standing(self.rounds(assessment), self.accepted)
 
     def doubts(self, findings: Sequence[Finding]) -> str:
         """What stands between the work and `done` until the user has answered, or an empty text."""
@@ -117,12 +129,34 @@ def _is_needed(terms: Terms, assessment: Assessment, stage: Stage) -> bool:
     if stage == "expectations":
         changes = any(found.severity == "changes" for found in terms.open(assessment.findings))
         return changes and terms.judged and not terms.strict
+    if stage in ("retest", "review", "objections", "place"):
+        return terms.has_reviewer and _is_needed_for_review(terms, assessment, stage)
     return stage != "slow_checks" or skipped
+
+
+def _is_needed_for_review(terms: Terms, assessment: Assessment, stage: Stage) -> bool:
+    standing = terms.standing(assessment)
+    if stage == "review":  # the user's answer can end a goal that is in review, with no further stage
+        would_end = conclude(terms, assessment).outcome in ("done", "review", "unproven")
+        return would_end and bool(terms.checks) and not standing
+    if stage == "place":
+        return not all(each.placed for each in standing)
+    return any(is_to_be_tried(terms, each, stage) for each in objections.every(terms.rounds(assessment)))
+
+
+def is_to_be_tried(terms: Terms, objection: Objection, stage: Stage) -> bool:
+    """A test that has passed once is run again too, since the workspace may not hold it."""
+    again = stage == "retest" and objection.was_shown and objection.key not in terms.accepted
+    return again or objection.state == "untried"
 
 
 def conclude(terms: Terms, assessment: Assessment) -> Conclusion:
     """For one that has no stage left."""
-    verdict, shown, grounds = assessment.verdict, assessment.proof, _grounds(terms, assessment)
+    verdict, shown, grounds = (
+        assessment.verdict,
+        assessment.proof,
+        _grounds(terms, assessment) + _about_review(terms, assessment),
+    )
     if verdict and verdict.verdict != "done":
         return Conclusion(verdict.verdict, verdict.reason)
     if unproven := [check for check in assessment.checks if not check.is_settled]:
@@ -137,6 +171,9 @@ def conclude(terms: Terms, assessment: Assessment) -> Conclusion:
     lacking = shown if terms.must_prove and shown and shown.level != "proven" else None
     if lacking and not lacking.obstructed:
         return Conclusion("continue", f"{NOT_PROVEN} {lacking.facts[0]}")
+    put_to_the_user = {found.key for found in assessment.findings}
+    if failing := [each.path for each in terms.standing(assessment) if each.key not in put_to_the_user]:
+        return Conclusion("continue", f"The reviewer has written a test that fails, in {listed(failing)}.")
     if doubts := terms.doubts(assessment.findings):
         return Conclusion("review", f"It would be done, but {doubts} you. {grounds}")
     excused = [check for check in assessment.checks if check.excused]
@@ -234,6 +271,13 @@ def _grounds(terms: Terms, assessment: Assessment) -> str:
         return f"{_left_failing(excused, terms.baseline)}{_not_judged(terms)}"
     passing = {0: "No check ran" if terms.spec.checks else "There is no check", 1: "The check passes"}
     return f"{passing.get(len(assessment.checks), 'All checks pass')}.{_not_judged(terms)}"
+
+
+def _about_review(terms: Terms, assessment: Assessment) -> str:
+    if rounds := terms.rounds(assessment):
+        return f" {objections.summary(rounds, terms.accepted, current=assessment.reviewed)}"
+    why = "nothing has changed" if terms.checks else "no check could run a reviewer's test"
+    return f" It was not reviewed: {why}." if terms.has_reviewer else ""
 
 
 def _left_failing(check: CheckResult, baseline: Sequence[CheckResult]) -> str:

@@ -95,6 +95,25 @@ class WeighExpectations:
 
 
 @dataclass(frozen=True)
+class AskReviewer:
+    step_id: int
+
+
+@dataclass(frozen=True)
+class TryObjections:
+    """Run the reviewer's tests in a copy."""
+
+    step_id: int
+
+
+@dataclass(frozen=True)
+class PlaceTests:
+    """Put the reviewer's failing tests into the workspace."""
+
+    step_id: int
+
+
+@dataclass(frozen=True)
 class Confirm:
     """Is the workspace still the tree that was assessed, with no message of the user's on its way?"""
 
@@ -125,4 +144,5 @@ class Release:
 
 MeasureStep = MeasureStart | Measure | MarkTree
 Step = Draft | Prepare | RunChecks | MeasureStep | Prove | AskJudge | WeighExpectations | Confirm
-Effect = Step | TakeBack | PutBack | Deliver | Diff | Prompt | Sleep | CancelTurn | Release
+ReviewStep = AskReviewer | TryObjections | PlaceTests
+Effect = Step | ReviewStep | TakeBack | PutBack | Deliver | Diff | Prompt | Sleep | CancelTurn | Release

@@ -22,6 +22,7 @@ from goalward.goal.evidence import (
 )
 from goalward.goal.measure.figures import Figure, Measurement
 from goalward.goal.messages import Message
+from goalward.goal.objections import Round
 from goalward.goal.proof import Proof
 from goalward.goal.roster import Member
 from goalward.goal.spec import GoalSpec, Limits
@@ -79,6 +80,7 @@ class Resume(Event):
     model: str | None = None
     unasked: bool = False  # after a window reload: nobody has granted more turns
     members: tuple[Member, ...] | None = None  # the first agent and its fallbacks, if those change
+    reviewer: str | None = None  # if that changes. An empty text is none
 
     @property
     def switches(self) -> bool:
@@ -275,6 +277,31 @@ class Judged(Result):
     verdict: Verdict
     processes: tuple[ProcessId, ...] = ()  # the agent's, and alive after the answer
     key: str = ""
+
+
+@dataclass(frozen=True)
+class Reviewed(Result):
+    reviews: tuple[Round, ...]
+    current: bool  # the last is of the work as it is
+
+
+@dataclass(frozen=True)
+class ObjectionsTried(Result):
+    reviews: tuple[Round, ...]
+    findings: tuple[Finding, ...] = ()  # the assessment's, with those about these tests
+
+
+@dataclass(frozen=True)
+class TestsPlaced(Result):
+    keys: tuple[str, ...]  # of the objections
+    changed: NetChanges | None = None
+
+
+@dataclass(frozen=True)
+class ReviewFailed(Result):
+    error: str
+    limited: bool = False
+    retry_after: float | None = None
 
 
 @dataclass(frozen=True)

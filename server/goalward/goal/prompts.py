@@ -7,6 +7,7 @@ from goalward.goal.closing import closing_rule
 from goalward.goal.evidence import ALTERED_EXPECTATIONS
 from goalward.goal.measure_briefing import measure_told
 from goalward.goal.progress import setback
+from goalward.goal.review_prompt import objections_told
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, fenced, one_line
@@ -51,6 +52,7 @@ def continuation(goal: Goal) -> str:
         *_setting(goal),
         *_handover(goal),
         *_missing(goal),
+        *objections_told(goal),
         *_news(goal),
         _rules(goal),
     )

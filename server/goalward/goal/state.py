@@ -24,6 +24,7 @@ from goalward.goal.handover import Handover
 from goalward.goal.measure.climb import Climb
 from goalward.goal.measure.figures import Measurement
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.objections import Round
 from goalward.goal.part import Part
 from goalward.goal.progress import Score
 from goalward.goal.proof import Proof
@@ -39,17 +40,32 @@ Cause = Literal[
     "stalled",
     "boundary",
     "judge",
+    "reviewer",
     "agent",
     "branch",
     "interrupted",
 ]
-Phase = Literal["starting", "working", "diffing", "checking", "judging"]
+Phase = Literal["starting", "working", "diffing", "checking", "judging", "reviewing"]
 QuestionKind = Literal["permission", "check", "trust", "paths", "violation", "taken", "finding", "result"]
 # These pause the goal, and keep it from resuming until they are answered.
 OVERSTEPS: tuple[QuestionKind, ...] = ("violation", "taken")
 
-Stage = Literal["checks", "measure", "proof", "judge", "slow_checks", "expectations", "confirm", "deliver"]
+Stage = Literal[
+    "checks",
+    "measure",
+    "proof",
+    "judge",
+    "slow_checks",
+    "expectations",
+    "retest",
+    "review",
+    "objections",
+    "confirm",
+    "place",
+    "deliver",
+]
 # The proof needs every check to have passed, so with slow checks it comes after the judge.
+# `retest` runs the tests of earlier reviews, `objections` those of a new one, and `place` hands them over.
 # `deliver` is added once the work is found done, if it is to be committed or handed over.
 STAGES: tuple[Stage, ...] = (
     "checks",
@@ -59,7 +75,11 @@ STAGES: tuple[Stage, ...] = (
     "slow_checks",
     "proof",
     "expectations",
+    "retest",
+    "review",
+    "objections",
     "confirm",
+    "place",
 )
 
 # The choices for each kind of question, with the labels that menus show.
@@ -198,6 +218,7 @@ class Turn:
     measurement: Measurement | None = None
     taken_back: bool = False  # by Goalward, because it was a setback for the measure
     accepted: bool = False  # by the user, where nothing else could prove it
+    reviews: tuple[Round, ...] = ()  # all of the goal's, as they stood after this turn
     denied: str | None = None  # a request that was denied because nobody could be asked
     offer: Offer = Offer()  # for the commit, from this turn or an earlier one
 
@@ -297,6 +318,8 @@ class Assessment:
     thorough: bool = False  # slow checks run with the rest
     restarts: int = 0
     rewritten: tuple[str, ...] = ()  # by the last run; written again, they are its output
+    reviews: tuple[Round, ...] = ()  # as a stage leaves them. The loop moves them to the goal
+    reviewed: bool = False  # the last of them was of this work
     met: str = ""  # why the work is done, while it is being delivered
 
 
@@ -358,6 +381,8 @@ class Goal:
     source_spec: GoalSpec | None = None  # how that file read when it was last applied
     model: str | None = None  # as the user named it
     roster: Roster = Roster()  # with fallbacks, `agent` and `model` are those of the member that has the work
+    reviewer: str | None = None  # an ACP agent's command line
+    reviews: tuple[Round, ...] = ()
     conversation: str | None = None
     chats: tuple[Chat, ...] = ()  # the latest last
     conversation_turns: int = 0
@@ -460,6 +485,11 @@ class Goal:
     @property
     def in_turn(self) -> bool:
         return self.work is not None and self.work.phase == "working"
+
+    @property
+    def with_reviewer(self) -> bool:
+        """Whether the reviewer is at work."""
+        return self.work is not None and self.work.phase == "reviewing"
 
     @property
     def waits_for_user(self) -> bool:

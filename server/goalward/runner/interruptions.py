@@ -80,7 +80,7 @@ class Interruptions:
             return
         # A turn that has ended is assessed in full, because `done` beats a limit.
         assessing = isinstance(goal.status, Active) and goal.assessment is not None and not goal.in_turn
-        assessing = assessing or bool(goal.work and goal.work.asks_claim)
+        assessing = (assessing and not goal.with_reviewer) or bool(goal.work and goal.work.asks_claim)
         if (longest := _time_spent(runner.goal) or _time_spent(goal)) and not assessing:
             runner.post(events.Stop("time", time_limit(longest).reason))
         elif goal.waits_for_user:

@@ -37,6 +37,7 @@ from goalward.runner.listener import Listener
 from goalward.runner.logbook import Logbook
 from goalward.runner.measuring import restore
 from goalward.runner.resources import RunResources, policy_from
+from goalward.runner.review_steps import perform_review
 from goalward.runner.steps import StepInputs, perform
 from goalward.runner.tools import call_tool
 from goalward.views.notes import NOBODY_TO_ASK
@@ -321,7 +322,7 @@ class Runner:
         return await self._perform(step, goal)
 
     async def _perform(
-        self, step: effects.Step | effects.Deliver | effects.TakeBack, goal: Goal
+        self, step: effects.Step | effects.ReviewStep | effects.Deliver | effects.TakeBack, goal: Goal
     ) -> events.Result:
         resources, checkpoints = self.resources, self.checkpoints
         if isinstance(step, effects.Deliver):
@@ -331,6 +332,8 @@ class Runner:
                 step.step_id, goal.part.apart
             )
             return asking or await restore(step, goal, checkpoints, self._unsaved())
+        if isinstance(step, effects.ReviewStep):
+            return await perform_review(step, goal, self)
         given = StepInputs(goal, resources, checkpoints, lambda usage: self.post(events.Spent(usage)))
         return await perform(step, given)
 

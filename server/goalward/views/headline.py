@@ -44,6 +44,8 @@ def doing(goal: Goal) -> str:
         return "waiting for you"
     if isinstance(goal.status, Active):
         return "checking" if goal.work.phase == "diffing" else goal.work.phase
+    if goal.with_reviewer:
+        return "stopping" if goal.work.cancelling else "finishing the review"
     if not goal.in_turn:
         return "recording the changes"
     return "stopping" if goal.work.cancelling else "finishing the turn"

@@ -24,6 +24,7 @@ from goalward.views.findings import WEAKENS, by_file
 from goalward.views.headline import level_words, mark, meaning, result
 from goalward.views.measure import measure_trend, target_text
 from goalward.views.notes import current_notes
+from goalward.views.objections import review_items
 from goalward.views.standing import (
     Results,
     check_mark,
@@ -85,6 +86,7 @@ def goal_page(goal: Goal, turns: Sequence[Turn]) -> Page:
     if not ((plan := plan_of(goal)) and plan.ended):  # they would be only its last task's
         _request(page, goal)
         _proof(page, goal, last_results(goal, turns))
+    _review(page, goal, turns)
     _changes(page, goal)
     _decisions(page, goal, turns)
     _turns(page, goal, turns)
@@ -193,6 +195,12 @@ def _proof(page: Page, goal: Goal, results: Results) -> None:
         page.add(f"- **Judge:** {'no verdict yet' if goal.policy.judged else 'none, so this was not judged'}")
     for words in other_unmet(goal):
         page.add(f"- ✗ **Missing:** {_inline(words)}")
+
+
+def _review(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
+    if lines := list(review_items(goal, () if goal.running else turns)):
+        page.section("Review")
+        page.lines += lines
 
 
 def _changes(page: Page, goal: Goal) -> None:

@@ -53,6 +53,9 @@ _IN_EDITOR: dict[RemedyKind, _InEditor] = {
     "write_team_file": _only(Button("Write Team Defaults", "goalward.init")),
     "resume_with_agent": _InEditor("Or go on with another agent.", (_ANOTHER_AGENT,)),
     "resume_with_model": _InEditor("Or choose an agent with {detail} model.", (_ANOTHER_AGENT,)),
+    "without_reviewer": _InEditor(
+        "Resume to try again.", (Button("Go On Without a Review", "goalward.resume", "--reviewer none"),)
+    ),
     "use_agent": _only(Button("Use {argument}", "goalward.chooseAgent", "use {argument}", then_retry=True)),
     "use_any_agent": _only(replace(_CHOOSE_AGENT, then_retry=True)),
     "give_agent_command": _only(_CHOOSE_AGENT),

@@ -14,6 +14,7 @@ from goalward.views.agents import shift_lines
 from goalward.views.escape import code_span, with_code
 from goalward.views.headline import meaning, result
 from goalward.views.measure import measure_trend
+from goalward.views.objections import review_items
 from goalward.views.quoted import quoted
 from goalward.views.standing import check_outcome
 from goalward.views.tasks import MARKS, task_status
@@ -33,6 +34,7 @@ def report(goal: Goal, turns: Sequence[Turn], files: Sequence[FileChange] | None
         "Commits": (f"- {commit.id[:10]} {_text(commit.subject, TITLE_CHARS)}" for commit in goal.commits),
         "Tasks": _tasks(goal, plan, by_number) if plan else (),
         "Proof": () if plan else _standing_evidence(goal, by_number),
+        "Review": review_items(goal, turns),
         "What was accepted": _accepted(goal, turns),
         "What is left": _left(goal),
         "What was denied": _denied(goal),

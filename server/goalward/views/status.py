@@ -30,6 +30,7 @@ from goalward.views.agents import agent_objects, stand_in
 from goalward.views.findings import finding_object
 from goalward.views.headline import doing, final_proof, headline, level_words, mark, meaning, result
 from goalward.views.measure import measure_object, measure_trend, measurement_object
+from goalward.views.objections import objection_objects
 from goalward.views.standing import is_undone, undoing
 from goalward.views.tasks import position, task_objects
 from goalward.views.trend import failure_trend, trend_text
@@ -103,6 +104,8 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "agent": goal.agent,
         "model": goal.working_model,
         "agents": agent_objects(goal),
+        "reviewer": goal.reviewer,
+        "objections": objection_objects(goal.reviews, goal.consent.findings),
         "fresh_every": limits.fresh_every,
         "failures": failure_count(_standing_checks(goal)),
         "failure_trend": failure_trend(goal),

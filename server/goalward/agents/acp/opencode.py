@@ -8,10 +8,11 @@ import asyncio
 import contextlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
+from typing import Any
 
 from goalward.agents.fields import Json, field
 
@@ -29,10 +30,13 @@ def provider_error(log_line: str, conversation: str) -> str | None:
     return found["error"].replace('\\"', '"') if found and found["conversation"] == conversation else None
 
 
-async def asking_env(words: Sequence[str], folder: Path, env: Mapping[str, str]) -> dict[str, str]:
+async def asking_env(
+    words: Sequence[str], folder: Path, env: Mapping[str, str], confine: Callable[[], None] | None = None
+) -> dict[str, str]:
     """What to add to the environment of the command `words`."""
     launcher = words[: words.index("acp")] if "acp" in words else words
-    return {"OPENCODE_PERMISSION": json.dumps(asking_rules(await _own_rules(launcher, folder, env)))}
+    own = await _own_rules(launcher, folder, env, confine)
+    return {"OPENCODE_PERMISSION": json.dumps(asking_rules(own))}
 
 
 def asking_rules(own: Json) -> Json:
@@ -51,9 +55,12 @@ def asking_rules(own: Json) -> Json:
     return {**own, **added, "tas?": "deny", "goalward_goalward_*": "allow"}
 
 
-async def _own_rules(launcher: Sequence[str], folder: Path, env: Mapping[str, str]) -> Json:
+async def _own_rules(
+    launcher: Sequence[str], folder: Path, env: Mapping[str, str], confine: Callable[[], None] | None
+) -> Json:
+    pipes: dict[str, Any] = {"stdin": DEVNULL, "stdout": PIPE, "stderr": DEVNULL}
     process = await asyncio.create_subprocess_exec(
-        *launcher, "debug", "config", cwd=folder, env=env, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
+        *launcher, "debug", "config", cwd=folder, env=env, preexec_fn=confine, **pipes
     )
     try:
         output, _ = await process.communicate()

@@ -85,10 +85,15 @@ class AgentProcess:
 
     @classmethod
     async def start(
-        cls, words: Sequence[str], folder: Path, env: Mapping[str, str], on_log: Callable[[str], None]
+        cls,
+        words: Sequence[str],
+        folder: Path,
+        env: Mapping[str, str],
+        on_log: Callable[[str], None],
+        confine: Callable[[], None] | None = None,
     ) -> "AgentProcess":
         transport, pipes = await asyncio.get_running_loop().subprocess_exec(
-            lambda: _Pipes(on_log), *words, cwd=folder, env=env, **DETACHED
+            lambda: _Pipes(on_log), *words, cwd=folder, env=env, preexec_fn=confine, **DETACHED
         )
         sessions.remember(env.get(MARKER, ""), ProcessId(transport.get_pid(), time.time()))
         return cls(transport, pipes)

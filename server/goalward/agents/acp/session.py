@@ -16,6 +16,7 @@ from goalward.agents.fields import Json, count, field, items, text
 from goalward.agents.model_choice import choose_model
 from goalward.goal.errors import GoalwardError
 from goalward.ports import AgentSetup
+from goalward.processes import landlock
 
 if TYPE_CHECKING:
     from acp.connection import Connection
@@ -104,20 +105,25 @@ class Session:
         # The library takes about a second to import, which the agent spends starting.
         importing = asyncio.get_running_loop().run_in_executor(None, importlib.import_module, "acp")
         folder, env = self._setup.folder, {**os.environ, **self._setup.env}
+        env = {name: value for name, value in env.items() if name not in self._setup.unset}
+        places, rules = self._setup.writes_only_in, contextlib.ExitStack()
         try:
+            confine = None if places is None else rules.enter_context(landlock.writing_only_in(places))
             words = split_command(self._command)
             self.profile = recognise(words)
             words[0] = find_program(words)
             if self.profile is OPENCODE:
-                env |= await opencode.asking_env(words, folder, env)
+                env |= await opencode.asking_env(words, folder, env, confine)
                 words += opencode.LOG_FLAGS if words[-1] == "acp" else ()
-            self.process = await AgentProcess.start(words, folder, env, self._logged)
+            self.process = await AgentProcess.start(words, folder, env, self._logged, confine)
         except GoalwardError as error:
             raise AgentFailure(error.message, "unusable") from None
         except OSError as error:
             raise AgentFailure(
                 f"The agent `{self._command}` cannot be started: {error}", "unusable"
             ) from None
+        finally:
+            rules.close()
         await importing
         from acp.connection import Connection
 

@@ -47,6 +47,7 @@ class Original:
     takes: Callable[[Path], bool] = lambda _: True  # which other files of the workspace come along
     # For each check that has passed, how long it may take on another tree before that seems to hang.
     patience: Mapping[str, float] = field(default_factory=dict)
+    takes_around: Callable[[Path], bool] | None = None  # which of the rest of the repository; None is all
 
     def reach(self, *commands: str) -> Reach:
         """Blocking."""
@@ -77,6 +78,20 @@ class Run:
     @property
     def green(self) -> bool:
         return self.passed if self.whole or not self.tests else not self.red
+
+
+@dataclass(frozen=True)
+class Loan:
+    """A copy for another program to work in. With Landlock, that must be kept out of what is `protected`."""
+
+    folder: Path
+    env: Mapping[str, str]
+    unset: tuple[str, ...]
+    protected: frozenset[Path]
+    top: Path  # of the repository that it is a copy of
+
+    def names_original(self, text: str) -> bool:
+        return setting.moved(text, self.top, self.folder) != text
 
 
 class Bench:
@@ -123,6 +138,13 @@ class Bench:
                 await asyncio.to_thread(after_each)
             if not (any(run.denied for run in runs) and self._unlink()):
                 return runs
+
+    async def lend(self, checks: Sequence[str]) -> Loan:
+        """Nothing may be run on this bench afterwards. Raises ObstructedError."""
+        await self._lay(checks, {}, None)
+        await to_the_end(asyncio.to_thread(self._empty_scratch))
+        env = setting.relocated(self._top, self._copy, self._scratch) | self._redirects()
+        return Loan(self.folder, env, setting.LOCATING_GIT, frozenset(self._protected()), self._top)
 
     async def _patiently(self, command: str, overlay: Overlay, only: Selection | None) -> Run:
         """Old source may hang. But a copy's first run may also be slow only because it builds everything."""
@@ -223,15 +245,21 @@ class Bench:
         """The environment, what a selection adds to it, and where a confined run may write."""
         words = self._original.reach(command).words
         env = setting.environment(self._top, self._copy, self._reports, words)
-        env |= {"PWD": str(self.folder), **redirecting(self._original.env, self._top, self._copy)}
-        env["PYTHONPATH"] = setting.moved(env["PYTHONPATH"] or "", self._top, self._copy)
+        env |= self._redirects()
         selecting = only.environment(env, self.folder, self._reports, words) if only else {}
         if not (landlock.available() and self._filling):
             return env, selecting, []
-        protected = {self._top, *self._filling.led_to}
+        return env, selecting, writable(self._scratch, self._protected())
+
+    def _redirects(self) -> dict[str, str]:
+        env = {"PWD": str(self.folder), **redirecting(self._original.env, self._top, self._copy)}
+        return env | {"PYTHONPATH": setting.moved(env["PYTHONPATH"], self._top, self._copy)}
+
+    def _protected(self) -> set[Path]:
+        protected = {self._top, *(self._filling.led_to if self._filling else ())}
         if self._repository:  # of a worktree, the user's own checkout too
             protected.add(self._repository.common_dir.resolve().parent)
-        return env, selecting, writable(self._scratch, protected)
+        return protected
 
     def _empty_scratch(self) -> None:
         for folder in (self._reports, self._scratch / "tmp"):
@@ -246,7 +274,8 @@ class Bench:
             self.folder.mkdir(parents=True)
 
     def _complete(self) -> None:
-        self._filling = Filling(self._copy, self._top, self._workspace, self._linking, self._original.takes)
+        takes = self._original.takes, self._original.takes_around
+        self._filling = Filling(self._copy, self._top, self._workspace, self._linking, *takes)
         self._filling.fill()
         make_repository(self._copy, self._repository)
         self._clean = CleanCopy(self._copy)

@@ -1,4 +1,4 @@
-"""Where a check that runs in a copy may write."""
+"""Where a check or a reviewer that runs in a copy may write."""
 
 import os
 import tempfile
@@ -20,6 +20,11 @@ def writable(scratch: Path, protected: Collection[Path]) -> list[Path]:
     caches = [*(home / name for name in _IN_THE_HOME), *map(Path, filter(None, map(os.getenv, _NAMED_BY)))]
     places = [*map(Path, {"/dev", "/tmp", "/var/tmp", tempfile.gettempdir()}), *caches]
     return [scratch, *(part for place in places for part in _around(place.resolve(), {home, *protected}))]
+
+
+def all_but(protected: Collection[Path]) -> list[Path]:
+    """For an agent, which keeps its own state in places that cannot be known."""
+    return list(_around(Path("/"), {place.resolve() for place in protected}))
 
 
 def _around(place: Path, protected: Collection[Path]) -> Iterator[Path]:

@@ -46,7 +46,8 @@ class Filling:
 
     With `linking`, packages, large files and the folders around the workspace are links to the real ones,
     which is safe only for a run that cannot write through them. Otherwise nothing leads out of the copy but
-    an environment's interpreter. `takes` says which of the workspace's unexported files come along.
+    an environment's interpreter. `takes` says which of the workspace's unexported files come along, and
+    `takes_around`, if given, which of the files around the workspace.
     """
 
     copy: Path
@@ -54,6 +55,7 @@ class Filling:
     workspace: Path
     linking: bool
     takes: Callable[[Path], bool]
+    takes_around: Callable[[Path], bool] | None = None
     led_to: set[Path] = field(default_factory=set)  # places outside `top` that links lead to
     has_links: bool = False
 
@@ -95,21 +97,28 @@ class Filling:
             if copy.is_dir() and not real.is_symlink():
                 self._enter(real, copy, region)
         elif real.is_symlink():
-            if exported or region != "workspace" or self.takes(real):
+            if exported or self._takes(real, region):
                 self._link(real, copy, region)
         elif exported:
             return
         elif real.is_dir():
             self._subfolder(real, copy, region)
-        elif real.is_file() and (region != "workspace" or self.takes(real)):
+        elif real.is_file() and self._takes(real, region):
             self._file(real, copy, region)
 
+    def _sieve(self, region: _Region) -> Callable[[Path], bool] | None:
+        return {"workspace": self.takes, "around": self.takes_around}.get(region)
+
+    def _takes(self, real: Path, region: _Region) -> bool:
+        return (sieve := self._sieve(region)) is None or sieve(real)
+
     def _subfolder(self, real: Path, copy: Path, region: _Region) -> None:
-        if self.linking and region != "workspace" and not _groups_packages(real.name):
+        is_whole = self._sieve(region) is None
+        if self.linking and is_whole and not _groups_packages(real.name):
             self._lead_out(real, copy)
         elif region == "packages" or self._room.files > 0:
             # Python would import an empty folder, so the workspace's are made only for what they hold.
-            if region != "workspace" or (not _entries(real) and self.takes(real)):
+            if is_whole or (not _entries(real) and self._takes(real, region)):
                 copy.mkdir(parents=True)
             self._pending.append((real, copy, region))
 

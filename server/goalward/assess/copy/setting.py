@@ -18,7 +18,7 @@ _INSTALLER = re.compile(
 )
 _OWN_ENVIRONMENTS = frozenset({"tox", "nox", "hatch"})  # which they make anew, in the copy or beside it
 # A hook that started Goalward has these, and they would point git at the user's repository.
-_LOCATING_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+LOCATING_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
 def installer(commands: Iterable[str]) -> str | None:
@@ -41,23 +41,30 @@ def _every_cargo_test(match: re.Match[str]) -> str:
     return re.sub(r"^(cargo( \+\S+)? test)\b", r"\1 --no-fail-fast", command)
 
 
+def relocated(top: Path, copy: Path, scratch: Path) -> dict[str, str]:
+    """What any program in the copy needs, so that it works there and not in the user's folder."""
+    own = {name: value for name, value in os.environ.items() if not name.startswith("GOALWARD_")}
+    return {
+        # PATH and VIRTUAL_ENV may name the project's environment, and a build may be told where to write.
+        **{name: moved(value, top, copy) for name, value in own.items() if str(top) in value},
+        "TMPDIR": str(scratch / "tmp"),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "CARGO_TARGET_DIR": str(scratch / "cargo"),  # a shared one could be stale, for us or for the user
+        "UV_NO_SYNC": "1",
+    }
+
+
 def environment(top: Path, copy: Path, reports: Path, words: Set[str]) -> dict[str, str | None]:
     """`words` are those of the commands that the check reaches. Blocking."""
     scratch = reports.parent
-    own = {name: value for name, value in os.environ.items() if not name.startswith("GOALWARD_")}
     added: dict[str, str | None] = {
-        # PATH and VIRTUAL_ENV may name the project's environment, and a build may be told where to write.
-        **{name: moved(value, top, copy) for name, value in own.items() if str(top) in value},
-        **dict.fromkeys(_LOCATING_GIT),
+        **relocated(top, copy, scratch),
+        **dict.fromkeys(LOCATING_GIT),
         "GOALWARD_REPORTS": str(reports),
-        "TMPDIR": str(scratch / "tmp"),
-        "PYTHONDONTWRITEBYTECODE": "1",
         "PYTEST_ADDOPTS": _with("PYTEST_ADDOPTS", "-rfEp --continue-on-collection-errors"),
         "NODE_OPTIONS": _with("NODE_OPTIONS", f'--require "{(HOOKS / "report.cjs").as_posix()}"'),
         "GOFLAGS": f"{_go_flags(copy) if 'go' in words else os.getenv('GOFLAGS', '')} -v -count=1".strip(),
-        "CARGO_TARGET_DIR": str(scratch / "cargo"),  # a shared one could be stale, for us or for the user
         "MAVEN_OPTS": _with("MAVEN_OPTS", "-Dmaven.install.skip=true -Dmaven.deploy.skip=true"),
-        "UV_NO_SYNC": "1",
         "npm_config_dry_run": "true",
         "pnpm_config_verify_deps_before_run": "false",
         "POETRY_VIRTUALENVS_CREATE": "false",

@@ -19,6 +19,7 @@ from goalward.goal.rules import (
     delivery,
     results,
     retries,
+    reviews,
     rollbacks,
     setbacks,
     stages,
@@ -65,6 +66,10 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.Weighed: stages.weighed,
     events.Judged: stages.judged,
     events.JudgeFailed: stages.judge_failed,
+    events.Reviewed: stages.reviewed,
+    events.ObjectionsTried: stages.objections_tried,
+    events.TestsPlaced: stages.tests_placed,
+    events.ReviewFailed: reviews.review_failed,
     events.Confirmed: stages.confirmed,
     events.ClaimNeeded: claims.claim_needed,
     events.Delivered: delivery.delivered,
@@ -98,7 +103,12 @@ def timed(goal: Goal, event: events.Event, now: float) -> Goal:
 def alarms(before: Goal, after: Goal, event: events.Event) -> list[Effect]:
     """The effects that are no step: cancelling a turn, and sleeping through a wait."""
     effects: list[Effect] = []
-    if after.work and after.work.cancelling and not (before.work and before.work.cancelling):
+    if (
+        after.in_turn
+        and after.work
+        and after.work.cancelling
+        and not (before.work and before.work.cancelling)
+    ):
         effects.append(CancelTurn())
     if isinstance(after.status, Waiting) and (
         after.status != before.status or isinstance(event, events.Recovered)

@@ -13,6 +13,7 @@ from goalward.goal.rules.edits import (
     assessing,
     during_turn,
     set_pending,
+    with_review_called_off,
     without_assessment,
     without_preparation,
     without_questions,
@@ -58,7 +59,7 @@ def stop(goal: Goal, event: events.Stop) -> Goal:
         goal = move(replace(goal, left_for=event.left_for), "halt", event.reason, cause=event.cause)
     if goal.spec.measure and event.cause == "user":
         goal = with_climb(goal, stopped=not event.keeps_files)
-    return without_questions(during_turn(goal, cancelling=True), "permission")
+    return without_questions(with_review_called_off(during_turn(goal, cancelling=True)), "permission")
 
 
 def clear(goal: Goal, event: events.Clear) -> Goal:
@@ -89,6 +90,8 @@ def resume(goal: Goal, event: events.Resume) -> Goal:
         commands=tuple(dict.fromkeys((*goal.consent.commands, *event.consent.commands))),
     )
     spec = replace(goal.spec, limits=goal.spec.limits.overridden_by(event.limits))
+    if event.reviewer is not None and (event.reviewer or None) != goal.reviewer:
+        goal = replace(without_assessment(goal), reviewer=event.reviewer or None)
     resumed = reopened(replace(fallbacks.resumed(switched(goal, event), event), spec=spec, consent=consent))
     return replace(resumed, turns_used=goal.turns_used, streaks=goal.streaks) if event.unasked else resumed
 

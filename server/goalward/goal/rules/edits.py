@@ -63,7 +63,14 @@ def without_questions(goal: Goal, *kinds: QuestionKind) -> Goal:
 
 
 def assessing(goal: Goal) -> bool:
-    return goal.work is not None and goal.work.phase in ("checking", "judging")
+    return goal.work is not None and goal.work.phase in ("checking", "judging", "reviewing")
+
+
+def with_review_called_off(goal: Goal) -> Goal:
+    """The step stays in flight until the reviewer has said what it spent."""
+    return (
+        replace(goal, work=replace(goal.work, cancelling=True)) if goal.work and goal.with_reviewer else goal
+    )
 
 
 def without_assessment(goal: Goal) -> Goal:

@@ -7,6 +7,7 @@ from typing import Any
 from goalward.goal import prompts
 from goalward.goal.effects import (
     AskJudge,
+    AskReviewer,
     Confirm,
     Deliver,
     Diff,
@@ -15,6 +16,7 @@ from goalward.goal.effects import (
     MarkTree,
     Measure,
     MeasureStart,
+    PlaceTests,
     Prepare,
     Prompt,
     Prove,
@@ -23,22 +25,25 @@ from goalward.goal.effects import (
     RunChecks,
     SetWorkAside,
     TakeBack,
+    TryObjections,
     WeighExpectations,
 )
 from goalward.goal.measured import best_of
+from goalward.goal.objections import MOST_ROUNDS
 from goalward.goal.rules.claims import owed_question
 from goalward.goal.rules.conversations import before_prompt
 from goalward.goal.rules.edits import (
     assessing,
     reassessed,
     set_pending,
+    with_review_called_off,
     without_assessment,
     without_preparation,
 )
 from goalward.goal.rules.limits import SpentLimit, spent_limit
 from goalward.goal.rules.measures import has_ended_short, with_climb
 from goalward.goal.rules.stalls import with_way_back
-from goalward.goal.state import Active, Assessment, Goal, Phase, Waiting, Work
+from goalward.goal.state import Active, Assessment, Goal, Paused, Phase, Waiting, Work
 from goalward.goal.transitions import move
 
 Next = tuple[Goal, list[Effect]]
@@ -56,9 +61,12 @@ def next_step(goal: Goal) -> Next:
 
 
 def without_dead_work(goal: Goal) -> Goal:
-    """A goal that has stopped finishes only its turn and the diff."""
+    """A goal that has stopped finishes only its turn and the diff, and at the user's pause, a review."""
     if isinstance(goal.status, Active):
         return with_climb(goal, stopped=False) if goal.climb.stopped else goal
+    if goal.with_reviewer:
+        by_user = isinstance(goal.status, Paused) and goal.status.cause == "user"
+        return goal if by_user else with_review_called_off(goal)
     return without_preparation(reassessed(goal) if assessing(goal) else goal)
 
 
@@ -101,6 +109,9 @@ def work_step(goal: Goal, limit: SpentLimit | None) -> Next | None:
     if is_owed and not (goal.assessment or goal.messages):
         goal = reassessed(goal)
     if goal.last_turn and goal.assessment and goal.assessment.stages:
+        is_paid = goal.assessment.stages[0] == "review" and len(goal.reviews) < MOST_ROUNDS
+        if is_paid and limit and limit.cause != "turns":
+            return None
         return _next_stage(goal, goal.assessment, goal.steps_begun + 1)
     if goal.spec.measure and not (best_of(goal) or goal.messages or limit):
         return begin(without_assessment(goal), "starting"), [MarkTree(goal.steps_begun + 1)]
@@ -143,6 +154,12 @@ def _next_stage(goal: Goal, assessment: Assessment, step_id: int) -> Next:
             return begin(goal, "checking"), [Prove(step_id)]
         case "expectations":
             return begin(goal, "judging"), [WeighExpectations(step_id)]
+        case "review":
+            return begin(goal, "reviewing"), [AskReviewer(step_id)]
+        case "retest" | "objections":
+            return begin(goal, "checking"), [TryObjections(step_id)]
+        case "place":
+            return begin(goal, "checking"), [PlaceTests(step_id)]
         case "confirm":
             return begin(goal, "checking"), [Confirm(step_id)]
         case "deliver":

@@ -21,6 +21,8 @@ def assessed(goal: Goal, assessment: Assessment) -> Goal:
     conclusion = conclude(Terms.of(goal), assessment)
     outcome, reason, verdict = conclusion.outcome, conclusion.reason, assessment.verdict
     wait = judges_wait(goal, verdict, assessment.processes) if verdict and outcome == "wait" else None
+    if outcome == "continue" and Terms.of(goal).standing(assessment):
+        goal = with_turn(goal, proof=None)
     if goal.messages:
         return move(recorded(goal, Conclusion("continue", reason)), "go_on", reason)
     if outcome == "done" and _is_delivered(goal):

@@ -28,7 +28,7 @@ def agent_failed(goal: Goal, attempt: Attempt) -> Goal:
         return fallbacks.given_up(goal, Message(error, attempt.remedies))
     if attempt.outcome == "rate_limited":
         goal = fallbacks.present(with_streaks(goal, limits=0)) if attempt.tool_calls else goal
-        return _limited(goal, "agent", error, attempt.retry_after, goal.working_member)
+        return limited(goal, "agent", error, attempt.retry_after, goal.working_member)
     failures = goal.streaks.agent_failures + 1
     goal = with_streaks(goal, agent_failures=failures)
     if attempt.dead_end == "overflow" and failures >= MAX_AGENT_FAILURES:
@@ -46,11 +46,15 @@ def agent_failed(goal: Goal, attempt: Attempt) -> Goal:
 def judge_limited(goal: Goal, event: events.JudgeLimited) -> Goal:
     """Whatever step asked the judge is still owed, and so is taken again when the wait ends."""
     error = one_line(event.error, 1000)
-    return _limited(replace(goal, work=None), "judge", error, event.retry_after, event.member)
+    return limited(replace(goal, work=None), "judge", error, event.retry_after, event.member)
 
 
-def _limited(
-    goal: Goal, who: Literal["agent", "judge"], error: str, reset: float | None, member: Member | None
+def limited(
+    goal: Goal,
+    who: Literal["agent", "judge", "reviewer"],
+    error: str,
+    reset: float | None,
+    member: Member | None,
 ) -> Goal:
     member = member if goal.roster.has_fallback else None
     limits = fallbacks.times_absent(member) if member else goal.streaks.limits + 1

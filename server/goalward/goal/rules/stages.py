@@ -16,12 +16,21 @@ from goalward.goal.assessment import (
 from goalward.goal.evidence import Drift
 from goalward.goal.measured import best_of
 from goalward.goal.messages import Message
-from goalward.goal.rules.edits import add_note, with_streaks, with_turn, without_assessment
+from goalward.goal.objections import with_each
+from goalward.goal.rules.edits import (
+    add_note,
+    reassessed,
+    set_pending,
+    with_streaks,
+    with_turn,
+    without_assessment,
+)
 from goalward.goal.rules.fallbacks import given_up
 from goalward.goal.rules.findings import ask_about_findings, with_standing_proof
-from goalward.goal.rules.measures import after_checks, after_measure
+from goalward.goal.rules.measures import after_checks, after_measure, taken_over
 from goalward.goal.rules.outcomes import assessed, going_on, recorded, yielding_to_user
 from goalward.goal.rules.results import held_to_boundaries
+from goalward.goal.rules.reviews import was_stopped
 from goalward.goal.state import Active, Assessment, Goal, Kept, Stage
 from goalward.goal.text import listed
 from goalward.goal.transitions import move
@@ -64,6 +73,29 @@ def judged(goal: Goal, event: events.Judged) -> Goal:
     return _next_or_assessed(with_streaks(goal, judge_failures=0, limits=0))
 
 
+def reviewed(goal: Goal, event: events.Reviewed) -> Goal:
+    """A pause lets a review finish, as it does a turn, since it is being paid for."""
+    stopped = was_stopped(goal)
+    goal = with_streaks(_with_results(replace(goal, reviews=event.reviews), reviewed=event.current), limits=0)
+    return reassessed(goal) if stopped else _next_or_assessed(goal)
+
+
+def objections_tried(goal: Goal, event: events.ObjectionsTried) -> Goal:
+    goal = _with_results(replace(goal, reviews=event.reviews), findings=event.findings)
+    return _next_or_assessed(ask_about_findings(goal))
+
+
+def tests_placed(goal: Goal, event: events.TestsPlaced) -> Goal:
+    if goal.spec.measure and event.keys:  # going back to a best tree from before would take the tests out
+        goal = taken_over(goal)
+    reviews = with_each(
+        goal.reviews, lambda each: replace(each, placed=each.placed or each.key in event.keys)
+    )
+    return _next_or_assessed(
+        _with_results(replace(goal, reviews=reviews, changed=event.changed or goal.changed))
+    )
+
+
 def confirmed(goal: Goal, event: events.Confirmed) -> Goal:
     return _after_stage(_with_results(goal), event.drift)
 
@@ -91,7 +123,7 @@ def _with_results(goal: Goal, **results: Any) -> Goal:
     accepted = (found for found in raised if found.key in goal.consent.findings and found not in standing)
     findings = (*assessment.findings, *accepted)
     goal = with_turn(goal, checks=assessment.checks, findings=findings, verdict=assessment.verdict)
-    return with_standing_proof(with_turn(goal, measurement=assessment.measurement))
+    return with_standing_proof(with_turn(goal, measurement=assessment.measurement, reviews=goal.reviews))
 
 
 def _after_stage(goal: Goal, drift: Drift, compare: Callable[[Goal, Assessment], Goal] | None = None) -> Goal:
@@ -127,6 +159,8 @@ def _next_or_assessed(goal: Goal) -> Goal:
     assessment = _assessment(goal)
     left = stages_left(Terms.of(goal), assessment)
     goal = replace(goal, assessment=replace(assessment, stages=left))
+    if left and left[0] in ("retest", "review"):  # whatever stops it from here on, a resume needs no turn
+        goal = set_pending(goal, delivery=True)
     return goal if left else assessed(ask_about_findings(goal), _assessment(goal))
 
 

@@ -121,6 +121,7 @@ def restored(plan: PlanRun, job: Job, event: events.TaskRestored) -> PlanRun:
     task = plan.task(job.key)
     accepted = bool(task and task.accepted and not event.left)
     goal = replace(job.goal, work=None, last_turn=event.turn and replace(event.turn, accepted=accepted))
+    goal = replace(goal, reviews=event.turn.reviews) if event.turn else goal
     if event.left and task and not plan.in_worktrees:
         fact = f"Other work has changed {listed(event.left)} since, so those changes could not be put back."
         plan = warned(plan, f"Task {task.id}: {fact} They are in {task.patch}.")

@@ -25,6 +25,7 @@ MAX_MESSAGES = 20
 SHARED = (
     "policy",
     "roster",
+    "reviewer",
     "chats",
     "consent",
     "warnings",

@@ -68,10 +68,14 @@ def _conflicting(goal: Goal, paths: tuple[str, ...], is_moved: bool) -> Goal:
 
 
 def _to_be_checked_again(goal: Goal) -> Goal:
-    """The judge has read these same changes, so its verdict stands. All else is run on the merged tree."""
+    """The judge has read these same changes, so its verdict stands, as does a review.
+
+    All else is run on the merged tree.
+    """
     if goal.assessment and _is_at_the_last_stage(goal):
-        stages = tuple(stage for stage in STAGES if stage != "judge")
-        goal = replace(goal, assessment=Assessment(stages, verdict=goal.assessment.verdict, thorough=True))
+        stages = tuple(stage for stage in STAGES if stage not in ("judge", "review"))
+        verdict, reviewed = goal.assessment.verdict, goal.assessment.reviewed
+        goal = replace(goal, assessment=Assessment(stages, verdict=verdict, reviewed=reviewed, thorough=True))
     return add_note(goal, NEW_BASE)
 
 

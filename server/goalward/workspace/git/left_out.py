@@ -12,6 +12,12 @@ from goalward.workspace.paths.caches import holds_cache, is_cache, is_cache_name
 
 # Unlike caches, these names stand for installed or built files only where git ignores them.
 _REMADE = {".cache", "Pods", "_build", "build", "coverage", "deps", "dist", "htmlcov", "obj", "vendor"}
+# A clone gets these folders from the package manager whose file lies beside them.
+_PACKAGES = {
+    "vendor": ("go.mod", "composer.json", "Gemfile", "Cargo.toml"),
+    "deps": ("mix.exs",),
+    "Pods": ("Podfile",),
+}
 
 
 def ignored(top: Path) -> list[str]:
@@ -31,6 +37,15 @@ def is_remade(top: Path, path: str) -> bool:
         elif not all(is_cache_name(name, False) for name in files):
             return False
     return True
+
+
+def is_installed(path: Path, folder: Path) -> bool:
+    """Whether a clone has the file too, once its packages and submodules are there."""
+    in_submodule = any((folder / parent / ".git").is_file() for parent in path.parents[:-1])
+    manifests = (
+        folder / parent.parent / name for parent in path.parents for name in _PACKAGES.get(parent.name, ())
+    )
+    return in_submodule or is_cache(folder, path.as_posix()) or any(map(Path.is_file, manifests))
 
 
 def built_files(top: Path) -> Iterator[str]:

@@ -1,0 +1,92 @@
+"""What a reviewer found. Only a test that Goalward has seen fail holds a goal up."""
+
+import hashlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from goalward.goal.evidence import Finding
+from goalward.goal.text import counted
+
+MOST_ROUNDS = 2
+EVADED = "review-test-evaded"  # the rule of a finding
+
+
+@dataclass(frozen=True)
+class Objection:
+    """`open` and `mended` ones were seen to fail. An `opinion` was not, or had no test."""
+
+    claim: str
+    state: Literal["untried", "open", "mended", "opinion"] = "opinion"
+    why: str = ""  # it is only an opinion
+    quote: str = ""  # the goal's words that call for it. With none, its test passed on the old source
+    path: str = ""
+    content: str = ""  # of that file, with the test
+    added: str = ""  # the reviewer's lines in it
+    replaces: str = ""  # the digest of the file without them, or empty if the file is new
+    command: str = ""  # the check that failed
+    failing: tuple[str, ...] = ()  # the tests that did, where the runner names them
+    output: str = ""
+    placed: bool = False  # the test has been put into the workspace
+
+    @property
+    def key(self) -> str:
+        """Among the findings that the user has accepted, it means that the test is overruled."""
+        return f"{EVADED}:{digest(f'{self.path} {self.added}'.encode())}"
+
+    @property
+    def was_shown(self) -> bool:
+        return self.state in ("open", "mended")
+
+    @property
+    def grounds(self) -> str:
+        return f'The goal says: "{self.quote}".' if self.quote else "It passes on the old source."
+
+    def as_opinion(self, why: str) -> "Objection":
+        return Objection(self.claim, "opinion", why)
+
+    def concerns(self, found: Finding) -> bool:
+        """Whether a guard's finding is about this test, which was not there at the start."""
+        names_it = not found.test or found.test[-1] in self.added
+        return found.path == self.path and bool(found.since) and names_it
+
+
+@dataclass(frozen=True)
+class Round:
+    """One finished review. `key` stands for the work and the goal that it was of."""
+
+    key: str
+    objections: tuple[Objection, ...] = ()
+
+
+def digest(content: bytes | None) -> str:
+    return "" if content is None else hashlib.sha256(content).hexdigest()[:16]
+
+
+def every(rounds: Sequence[Round]) -> Iterator[Objection]:
+    return (objection for each in rounds for objection in each.objections)
+
+
+def standing(rounds: Sequence[Round], accepted: Collection[str]) -> list[Objection]:
+    """Those whose tests failed when they were last run, and that the user has not overruled."""
+    return [each for each in every(rounds) if each.state == "open" and each.key not in accepted]
+
+
+def with_each(rounds: Sequence[Round], change: Callable[[Objection], Objection]) -> tuple[Round, ...]:
+    return tuple(replace(each, objections=tuple(map(change, each.objections))) for each in rounds)
+
+
+def summary(rounds: Sequence[Round], accepted: Collection[str], *, current: bool) -> str:
+    """For work that no objection holds up. `current` is whether the last round was of the work as it is."""
+    found = list(every(rounds))
+    overruled = [each for each in found if each.was_shown and each.key in accepted]
+    mended = [each for each in found if each.state == "mended" and each not in overruled]
+    counts = {
+        "{} that the work now passes": (len(mended), "test"),
+        "{} that you overruled": (len(overruled), "failing test"),
+        "{} that nothing shows": (sum(each.state == "opinion" for each in found), "opinion"),
+    }
+    parts = [words.format(counted(count, noun)) for words, (count, noun) in counts.items() if count]
+    parts += ["a test that still fails"] * bool(standing(rounds, accepted))
+    said = f"The reviewer gave {', and '.join(parts)}." if parts else "The reviewer showed no fault."
+    return said if current else f"{said} The latest changes were not reviewed."
