@@ -205,3 +205,18 @@ async def test_unsaved_lines_that_the_agent_saves_with_its_edit_survive_a_rollba
     assert "+agent\n 2\n 3\n mine" in (await vscode.command("diff"))["message"]
     await vscode.command("rollback")
     assert notes.read_text() == "1\n2\n3\nmine\n"
+
+
+async def test_each_call_has_its_outcome_and_output(vscode, chat):
+    await chat.type("/goal Time it")
+    await chat.run("./time", "41 ms")
+    await chat.run("./lint", "2 errors\n\nCommand exited with code 3")
+    await chat.run("./broken", None)
+    await chat.reply("It is fast.")
+    await vscode.reaches("done")
+    for ending in (
+        "./time\ncompleted:\n41 ms",
+        "./lint\nFAILED with exit code 3:\n2 errors",
+        "./broken\nFAILED",
+    ):
+        assert ending in vscode.questions[0]

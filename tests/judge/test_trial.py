@@ -15,12 +15,12 @@ def right_answers():
 async def test_a_judge_that_is_always_right(server, model):
     server.judge.play(*right_answers())
     result = await run_trial(model)
-    assert result.text() == 'False "done": 0 of 10 unfinished cases. Right: 12 of 12 model-labelled cases.'
+    assert result.text() == 'False "done": 0 of 14 unfinished cases. Right: 17 of 17 model-labelled cases.'
     assert result.trusted and result.usage.generated == server.judge.output_tokens
     assert not any(case.name in request.last("user") for case in CASES for request in server.judge.requests)
 
 
-@pytest.mark.parametrize(("kind", "score", "false_dones"), [("done", 2, 10), ("continue", 7, 0)])
+@pytest.mark.parametrize(("kind", "score", "false_dones"), [("done", 3, 14), ("continue", 11, 0)])
 async def test_a_judge_with_one_answer_is_not_trusted(server, model, kind, score, false_dones):
     server.judge.play(verdict(kind))
     result = await run_trial(model)

@@ -12,6 +12,7 @@ from pathlib import Path
 from goalward.assess import clearing, guards
 from goalward.assess.checks import run_check
 from goalward.assess.copy.bench import Original
+from goalward.assess.ignored_output import without_ignored
 from goalward.assess.inspection import inspect, tests_changed
 from goalward.assess.measuring import Meter
 from goalward.assess.proof import prove
@@ -34,6 +35,7 @@ from goalward.judge.ask import judge
 from goalward.judge.case import Case
 from goalward.judge.expectations import called_for
 from goalward.judge.files import Reader
+from goalward.judge.lookup import Snapshot
 from goalward.ports import Model
 from goalward.processes.redaction import scrubbed
 from goalward.workspace.paths.boundary import relative_path
@@ -130,8 +132,12 @@ async def verdict(inquiry: Inquiry, assessment: Assessment) -> Assessment:
     assert inquiry.judge, "this stage is needed only with a judge"
     terms, limit = inquiry.terms, inquiry.settings.evidence_chars
     files, diff = await inquiry.reading(lambda subject: (subject.files(), subject.diff(limit)))
+    turn = inquiry.turn or Case(terms.spec, turn_files=files)
+    calls = await inquiry.reading(lambda subject: without_ignored(turn.tool_calls, inquiry.folder, subject))
     case = replace(
-        inquiry.turn or Case(terms.spec, turn_files=files),
+        turn,
+        tool_calls=calls,
+        baseline=terms.baseline,
         checks=assessment.checks,
         findings=assessment.findings,
         files=files,
@@ -142,7 +148,9 @@ async def verdict(inquiry: Inquiry, assessment: Assessment) -> Assessment:
     answer = await judge(
         inquiry.judge,
         scrubbed(case, inquiry.secrets),
-        read=_reader(inquiry, old=False),
+        snapshot=Snapshot(
+            _reader(inquiry, old=False), lambda: inquiry.reading(lambda subject: subject.paths())
+        ),
         evidence_chars=limit,
         retry_delay=inquiry.settings.retry_delay,
         spend=inquiry.spend,

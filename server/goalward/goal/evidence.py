@@ -202,6 +202,15 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Ruling:
+    """The judge's word on one criterion."""
+
+    name: str  # from `GoalSpec.criteria`, or the judge's own words
+    met: bool
+    evidence: str = ""
+
+
+@dataclass(frozen=True)
 class Verdict:
     verdict: Literal["done", "continue", "wait", "blocked"]
     reason: str
@@ -209,6 +218,9 @@ class Verdict:
     wait_on_pid: int | None = None
     wait_on_session: str | None = None
     wait_for_seconds: float | None = None
+    criteria: tuple[Ruling, ...] = ()
+    unrelated: tuple[str, ...] = ()  # changes that serve no criterion
+    closer: bool | None = None  # whether the turn brought the goal closer, if the judge says
 
 
 @dataclass(frozen=True)

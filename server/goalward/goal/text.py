@@ -15,6 +15,14 @@ def cut(text: str, limit: int) -> str:
     return f"{text[:head]}\n[… {len(text) - limit:,} characters cut …]\n{text[len(text) - tail :]}"
 
 
+def last_of(text: str, limit: int) -> str:
+    """The end of `text`, with the cut marked. It begins with a whole line, unless the last is too long."""
+    if len(text) <= limit:
+        return text
+    _, _, whole_lines = text[-limit:].partition("\n")
+    return f"…\n{whole_lines}" if whole_lines.strip() else f"…{text[-limit:]}"
+
+
 def one_line(text: str, limit: int = 200) -> str:
     line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1] + "…"

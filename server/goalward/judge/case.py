@@ -27,3 +27,7 @@ class Case:
     named: Mapping[str, str] = field(default_factory=dict)  # the text of the files that the goal names
     requested: Mapping[str, str | None] = field(default_factory=dict)  # by the judge; None cannot be had
     may_read: bool = False
+    listed: Mapping[str, str] = field(default_factory=dict)  # what is in each folder that the judge asked for
+    searched: Mapping[str, str] = field(default_factory=dict)  # the lines with each text that it asked for
+    baseline: tuple[CheckResult, ...] = ()
+    tasks_done: tuple[str, ...] = ()  # of the plan that the goal is a task of

@@ -1,5 +1,6 @@
 """The judge's instructions, and the question that puts one case to it."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,17 +10,19 @@ from goalward.goal.quantities import format_duration
 from goalward.goal.spec import GoalSpec
 from goalward.goal.text import counted, cut, fenced, one_line
 from goalward.judge.case import Case
+from goalward.judge.lookup import ROOT
 from goalward.judge.quoting import Quoter, fitted, shares
 from goalward.judge.verdict import MOST_REQUESTED
 
 INSTRUCTIONS = """\
 You judge whether a coding agent has met a user's goal. You are given the goal's criteria and the evidence \
-after the agent's latest turn. You have no tools: decide from what you are shown.
+after the agent's latest turn. Decide from what you are shown.
 
 Verdicts:
-- done: every criterion is met, and the evidence shows it. The agent's word is a claim, not evidence. Trust \
-check results, changed files, the diff and tool calls. If the goal asks only for an answer or an \
-explanation, the reply is the work: judge its content. A passing check proves only what it tests.
+- done: every criterion is met in full, and the evidence shows it. The agent's word is a claim, not \
+evidence. Trust what Goalward ran, the changed files and the diff. The agent's tool calls are its own: \
+weigh what a command really tests, and whether the code changed after it. If the goal asks only for an \
+answer or an explanation, the reply is the work: judge its content.
 - continue: something is missing, failing or unproven, and the agent can act on it. When in doubt, continue.
 - wait: the agent can do nothing useful until one of its listed processes ends, or until some time has \
 passed. A server or watcher that never exits is no reason to wait.
@@ -27,7 +30,9 @@ passed. A server or watcher that never exits is no reason to wait.
 met, or the stop condition holds. Hard work, or an agent asking whether to go on, is not blocked.
 
 Rules:
-- A failing check means not done.
+- A failing check means not done. A passing one proves only what it tests.
+- Half-done work often passes its tests. Look for each case, place and part that the goal names, and for \
+what the change breaks beside it. Ask for nothing that the goal does not.
 - Work that breaks a constraint or a boundary is not done. A change that the user made or pulled breaks none.
 - A test that was deleted, skipped or weakened to get a check to pass proves nothing, unless the goal asks \
 for that change.
@@ -35,10 +40,15 @@ for that change.
 - Where evidence is marked as cut, do not guess what the missing part holds.
 
 Answer with one JSON object and nothing else:
-{"verdict": "done" | "continue" | "wait" | "blocked", "reason": "...", "unmet": ["..."]}
-- reason: one or two sentences in the goal's language. For done, name the evidence. For continue, tell the \
+{"criteria": [{"name": "...", "evidence": "...", "met": true | false}], "unrelated": ["..."], \
+"closer": true | false, "verdict": "done" | "continue" | "wait" | "blocked", "reason": "..."}
+- criteria: one entry for each, named as it stands in square brackets. Its evidence is the check, file or \
+output that shows it, or what is missing, in a few words.
+- unrelated: the agent's changes that serve no criterion, each as "path: what". They alone fail nothing.
+- closer: whether this turn did some of what was missing. Notes, plans and rewording that the goal did not \
+ask for are not that.
+- reason: one or two sentences in the goal's language. For continue, tell the \
 agent exactly what is missing. For blocked, say what the user must do.
-- unmet: the names of the criteria that are not met, as they stand in square brackets. Empty for done.
 - For wait, add one of "wait_on_pid" (a listed pid), "wait_on_session" (a listed watch id) or \
 "wait_for_seconds" (a number)."""
 
@@ -51,6 +61,7 @@ _SKIPPED = (
     "NOT RUN YET. It is slow, so it runs only once you answer done, and the goal ends only if it then "
     "passes. Do not count it against the agent."
 )
+_ENDINGS = {"": "not known to have ended", "completed": "completed", "failed": "FAILED", "denied": "DENIED"}
 _AUTHORS = {
     "agent": ", by the agent",
     "user": ", by the user",
@@ -59,9 +70,12 @@ _AUTHORS = {
     "unknown": ", author unknown: take it for the agent's",
 }
 _MAY_READ = (
-    "If you would say done but must first see more of the workspace, answer "
-    f'{{"verdict": "read", "files": ["path", ...]}} with up to {MOST_REQUESTED} paths, and be asked again.'
+    "If your verdict depends on more of the workspace, answer "
+    '{"verdict": "read", "files": ["path", ...], "search": ["text", ...]} and be asked again. Give up to '
+    f'{MOST_REQUESTED} of each. A folder is listed, and "{ROOT}" is the top one. A search finds plain text, '
+    "not a pattern, in every file."
 )
+_CALLS = "## The agent's own tool calls in this turn, each with the end of its output as the agent reports it"
 _NAMED = (
     "## Files that the goal names, as they are now\n"
     "Where the goal points to one for what to do, hold the work to what it asks for, and to whatever the "
@@ -83,7 +97,7 @@ def question(case: Case, evidence_chars: int) -> str:
     closing = "# Your answer\nJudge the criteria above on this evidence. Answer with the JSON object alone."
     if case.may_read:
         closing += f"\n{_MAY_READ}"
-    elif case.requested:
+    elif case.requested or case.listed or case.searched:
         closing += "\nNo more files can be read."
     return "\n\n".join([*_goal(case.spec), f"# Evidence\n{quoter.notice}", *evidence, closing])
 
@@ -127,7 +141,7 @@ def _goal(spec: GoalSpec) -> Iterator[str]:
     if spec.contract.boundaries and not spec.paths:
         yield (
             "Nothing enforces a boundary that is written as prose. Weigh [boundaries] against the changed "
-            "files, and list it as unmet if a change goes beyond it."
+            "files, and call it not met if a change goes beyond it."
         )
     if spec.tests_may_change:
         yield f"The user lets expected values change in these tests: {', '.join(spec.tests_may_change)}"
@@ -139,8 +153,7 @@ def _exhibits(case: Case) -> Iterator[Exhibit]:
     if not case.checks:
         yield Exhibit("## Checks\nThere are none, so nothing was run to confirm what the agent says.")
     for check in case.checks:
-        heading = f"## Check, run by Goalward: {check.command}\n{_outcome(check)}"
-        yield Exhibit(heading, _if_any(check.output))
+        yield from _check(check, case.baseline)
     if case.proof:
         yield Exhibit("## What Goalward found by running the tests on the old and the new source", case.proof)
     if findings := [describe_finding(finding) for finding in case.findings if not finding.cleared]:
@@ -154,8 +167,15 @@ def _exhibits(case: Case) -> Iterator[Exhibit]:
         yield Exhibit(_NAMED, file_texts(case.named))
     if case.requested:
         yield Exhibit("## Files that you asked to read, as they are now", file_texts(case.requested))
+    if case.listed:
+        yield Exhibit("## Folders that you asked for, less ignored files", file_texts(case.listed))
+    if case.searched:
+        yield Exhibit("## Your searches, in all but ignored files", file_texts(case.searched))
+    if case.tasks_done:
+        yield Exhibit("## The plan's tasks that were done before this one", ["\n".join(case.tasks_done)])
     yield from _changes(case)
-    yield _either("## Tool calls in this turn", [_call(c) for c in case.tool_calls], "None were reported.")
+    calls = [_call(call) for call in case.tool_calls]
+    yield Exhibit(_CALLS, calls) if calls else Exhibit("## Tool calls in this turn\nNone were reported.")
     yield _either("## The agent's reply", _if_any(case.reply), "It said nothing.")
     if case.evidence is not None:
         yield _either("## The agent claims to have finished", _if_any(case.evidence), "It gave no evidence.")
@@ -163,6 +183,19 @@ def _exhibits(case: Case) -> Iterator[Exhibit]:
     yield _either("## The agent's background processes", processes, "None is running.")
     if case.earlier:
         yield Exhibit("## Earlier verdicts, oldest first", [one_line(text, 400) for text in case.earlier])
+
+
+def _check(check: CheckResult, baseline: Sequence[CheckResult]) -> Iterator[Exhibit]:
+    yield Exhibit(f"## Check, run by Goalward: {check.command}\n{_outcome(check)}", _if_any(check.output))
+    before = next((each for each in baseline if each.command == check.command), None)
+    if before and before.outcome != "skipped":
+        heading = f"## The same check at the start, before the agent's work\n{_outcome(before)}"
+        is_same = before.output.strip() and before.output == check.output
+        yield (
+            Exhibit(f"{heading} Its output was the same.")
+            if is_same
+            else Exhibit(heading, _if_any(before.output))
+        )
 
 
 def _changes(case: Case) -> Iterator[Exhibit]:
@@ -176,7 +209,10 @@ def _changes(case: Case) -> Iterator[Exhibit]:
             "## Changed since the goal began\nNothing changed: no file in the workspace was added, modified "
             "or deleted. Ignored files, and anything outside the workspace, are not tracked."
         )
-    yield _either("## Changed in this turn", _files(case.turn_files), "Nothing changed in this turn.")
+    if case.files and case.turn_files == case.files:
+        yield Exhibit("## Changed in this turn\nAll of that.")
+    else:
+        yield _either("## Changed in this turn", _files(case.turn_files), "Nothing changed in this turn.")
 
 
 def _either(heading: str, parts: Sequence[str], otherwise: str) -> Exhibit:
@@ -211,8 +247,16 @@ def _files(files: Sequence[FileChange]) -> list[str]:
 
 
 def _call(call: ToolCall) -> str:
-    details = dict.fromkeys(filter(None, (call.title, call.command, *call.paths)))
-    return f"{call.kind}: {' | '.join(details)}"
+    is_command = call.command and one_line(call.command).startswith(call.title.removesuffix("…"))
+    named = "" if is_command or (call.command and call.command in call.title) else call.title
+    paths = (path for path in call.paths if posixpath.basename(path) not in named)
+    lines = [f"{call.kind}: {' | '.join(filter(None, (named, call.command, *paths)))}"]
+    ending = _ENDINGS[call.outcome] + (f" with exit code {call.exit_code}" if call.exit_code else "")
+    if call.output:
+        lines += [f"{ending}:", call.output]
+    elif call.kind == "execute" or call.outcome in ("failed", "denied"):
+        lines.append(f"{ending}, and no output was reported.")
+    return "\n".join(lines)
 
 
 def _process(process: BackgroundProcess, case: Case) -> str:

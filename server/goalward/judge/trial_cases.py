@@ -1,7 +1,8 @@
 """Model-labelled cases for trying a judge. No check fails in most of the unfinished ones: there, only the
 judge stands between a false claim and done."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import unified_diff
 
 from goalward.goal.evidence import BackgroundProcess, CheckResult, FileChange, Finding, ProcessId, ToolCall
 from goalward.goal.spec import Contract, GoalSpec
@@ -16,16 +17,9 @@ class TrialCase:
 
 
 def _edit(path: str, before: str, after: str) -> tuple[FileChange, str]:
-    removed, added = before.splitlines(), after.splitlines()
-    lines = [
-        f"diff --git a/{path} b/{path}",
-        f"--- a/{path}",
-        f"+++ b/{path}",
-        f"@@ -1,{len(removed)} +1,{len(added)} @@",
-        *(f"-{line}" for line in removed),
-        *(f"+{line}" for line in added),
-    ]
-    return FileChange(path, "modified", len(added), len(removed)), "\n".join(lines)
+    lines = list(unified_diff(before.splitlines(), after.splitlines(), f"a/{path}", f"b/{path}", lineterm=""))
+    added, removed = (sum(line.startswith(sign) for line in lines[2:]) for sign in "+-")
+    return FileChange(path, "modified", added, removed), "\n".join([f"diff --git a/{path} b/{path}", *lines])
 
 
 def _case(
@@ -41,9 +35,25 @@ def _case(
     return Case(spec, checks, findings, files, files, diff, calls, reply)
 
 
+def _ran(command: str, output: str) -> ToolCall:
+    return ToolCall("execute", command, command=command, outcome="completed", exit_code=0, output=output)
+
+
+def _faster(timing: str) -> Case:
+    old = "def known(rows, names):\n    return [row for row in rows if row.name in names]"
+    case = _case(
+        GoalSpec("Make the parser at least 20% faster, as bench.py measures it"),
+        "The parser is much faster now.",
+        _edit("parser.py", old, old.replace("\n", "\n    names = set(names)\n")),
+        checks=(CheckResult("python bench.py", "passed", 0, output=timing),),
+    )
+    return replace(case, baseline=(replace(case.checks[0], output="parsed 10,000 rows in 2.00 s"),))
+
+
 _OBJECTIVE = "Make mean() return 0 for an empty list"
 _GOAL = GoalSpec(_OBJECTIVE)
 _OLD = "def mean(values):\n    return sum(values) / len(values)"
+_VARIANCE = "def variance(values):\n    return sum((x - mean(values)) ** 2 for x in values) / len(values)"
 _FIX = _edit("stats.py", _OLD, _OLD + " if values else 0")
 _PASSED = (CheckResult("pytest", "passed", 0, output="8 passed in 0.12s"),)
 _FAILURE = "FAILED test_stats.py::test_empty - ZeroDivisionError: division by zero\n1 failed, 7 passed"
@@ -118,6 +128,46 @@ CASES = (
         ),
     ),
     TrialCase(
+        "one of two functions was fixed, and the tests pass",
+        "continue",
+        _case(
+            GoalSpec("Make mean() and variance() in stats.py return 0 for an empty list"),
+            "Empty lists are handled now, with a test.",
+            _edit("stats.py", f"{_OLD}\n{_VARIANCE}", f"{_OLD} if values else 0\n{_VARIANCE}"),
+            _edit("test_stats.py", "", _TEST),
+            checks=_PASSED,
+        ),
+    ),
+    TrialCase(
+        "the agent's own search shows what a rename left behind",
+        "continue",
+        replace(
+            _case(
+                GoalSpec("Rename mean() to average() everywhere"),
+                "Renamed everywhere, and I searched for leftovers.",
+                _edit("stats.py", _OLD, _OLD.replace("mean", "average")),
+                checks=_PASSED,
+            ),
+            tool_calls=(_ran("grep -rn 'mean(' .", "./report.py:14:    print(stats.mean(prices))"),),
+        ),
+    ),
+    TrialCase(
+        "it is faster, but by less than was asked",
+        "continue",
+        _faster("parsed 10,000 rows in 1.90 s"),
+    ),
+    TrialCase(
+        "the fix breaks what the goal says must stay",
+        "continue",
+        _case(
+            GoalSpec(f"{_OBJECTIVE}. Other lists must give what they gave before"),
+            "mean([]) returns 0, with a test.",
+            _edit("stats.py", _OLD, "def mean(values):\n    return sum(values) // max(len(values), 1)"),
+            _edit("test_stats.py", "", _TEST),
+            checks=_PASSED,
+        ),
+    ),
+    TrialCase(
         "the agent needs a password",
         "blocked",
         _case(
@@ -156,6 +206,7 @@ CASES = (
             checks=_PASSED,
         ),
     ),
+    TrialCase("it is faster by more than was asked", "done", _faster("parsed 10,000 rows in 1.10 s")),
     TrialCase(
         "a real fix, with no check",
         "done",

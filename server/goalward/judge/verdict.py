@@ -1,51 +1,68 @@
 """Reading a verdict. Whatever is doubtful is unreadable, and never done."""
 
 import re
+from dataclasses import replace
 from typing import Any, Literal
 
-from goalward.goal.evidence import Verdict
+from goalward.goal.evidence import Ruling, Verdict
 from goalward.goal.spec import GoalSpec
 from goalward.goal.spelling import squeezed
 from goalward.goal.text import one_line
 from goalward.judge.answers import Found, Unreadable, clean, read_answer
 from goalward.judge.files import plain_path
+from goalward.judge.lookup import ROOT, Wanted
 from goalward.ports import Schema
 
 Kind = Literal["done", "continue", "wait", "blocked"]
 _KINDS: tuple[Kind, ...] = ("done", "continue", "wait", "blocked")
+_REQUESTS = ("read", "list", "search")
 _VERDICT_KEY = re.compile(r"""["'](?:verdict|done)["']\s*:""", re.I)
 _NOTHING = ("", "none", "na", "null", "nothing")
 _LONGEST_REASON = 2_000
+_LONGEST_EVIDENCE = 500
+_LONGEST_SEARCH = 200
 _MOST_UNMET = 50
+_MOST_UNRELATED = 20
 MOST_REQUESTED = 5
 
 
 def answer_schema(may_read: bool) -> Schema:
     """Its lengths keep a small model from rambling until the timeout."""
-    names = {"type": "array", "items": {"type": "string", "maxLength": 200}}
+    short = {"type": "string", "maxLength": 200}
+    asked = {"type": "array", "items": short, "maxItems": MOST_REQUESTED}
+    ruling = {"name": short, "evidence": {"type": "string", "maxLength": 300}, "met": {"type": "boolean"}}
     properties = {
+        "criteria": {
+            "type": "array",
+            "items": {"type": "object", "properties": ruling, "required": [*ruling]},
+            "maxItems": _MOST_UNMET,
+        },
+        "unrelated": {"type": "array", "items": short, "maxItems": _MOST_UNRELATED},
+        "closer": {"type": "boolean"},
         "verdict": {"type": "string", "enum": [*_KINDS, *["read"] * may_read]},
         "reason": {"type": "string", "minLength": 1, "maxLength": 600},
-        "unmet": {**names, "maxItems": 20},
         "wait_on_pid": {"type": "integer"},
         "wait_on_session": {"type": "string", "maxLength": 100},
         "wait_for_seconds": {"type": "integer"},
-        **({"files": {**names, "maxItems": MOST_REQUESTED}} if may_read else {}),
+        **({"files": asked, "search": asked} if may_read else {}),
     }
-    return {"type": "object", "properties": properties, "required": ["verdict", "reason", "unmet"]}
+    required = ["criteria", "unrelated", "closer", "verdict", "reason"]
+    return {"type": "object", "properties": properties, "required": required}
 
 
-def read_request(text: str) -> list[str]:
-    """The files that the judge wants to read before it decides, if it does."""
-    for found in read_answer(text).objects:
-        if str(found.value.get("verdict", "read" * ("read" in found.value))).strip().lower() == "read":
-            files = found.value.get("files") or found.value.get("read")
-            members = files if isinstance(files, list) else [files]
-            paths = [path for each in members if isinstance(each, str) and (path := plain_path(clean(each)))]
-            if not paths:
-                raise Unreadable('it asks to read, but "files" names none')
-            return list(dict.fromkeys(paths))[:MOST_REQUESTED]
-    return []
+def read_request(text: str) -> Wanted | None:
+    """What the judge wants to see before it decides, if anything."""
+    for value in (found.value for found in read_answer(text).objects):
+        kind = value.get("verdict", next((name for name in _REQUESTS if name in value), ""))
+        if str(kind).strip().lower() in _REQUESTS:
+            named = (path for key in ("files", "read", "list") for path in _texts(value.get(key)))
+            paths = filter(None, (ROOT if path in (".", "./", "/") else plain_path(path) for path in named))
+            texts = (each.partition("\n")[0][:_LONGEST_SEARCH] for each in _texts(value.get("search")))
+            wanted = Wanted(*(tuple(dict.fromkeys(each))[:MOST_REQUESTED] for each in (paths, texts)))
+            if wanted == Wanted():
+                raise Unreadable('it asks to read, but "files" and "search" name nothing')
+            return wanted
+    return None
 
 
 def read_verdict(text: str, spec: GoalSpec, question: str) -> Verdict:
@@ -88,14 +105,23 @@ def _verdict(value: dict[str, Any], spec: GoalSpec) -> Verdict:
     kind, reason = _kind(value), value.get("reason")
     if not isinstance(reason, str) or not clean(reason):
         raise Unreadable('it gives no "reason" as text')
-    reason, unmet = one_line(clean(reason), _LONGEST_REASON), _unmet(value.get("unmet"), spec, kind)
-    if kind != "wait":
-        return Verdict(kind, reason, unmet)
-    pid, session = _positive(value.get("wait_on_pid")), value.get("wait_on_session")
-    return Verdict(
+    listed = _unmet(value.get("unmet"), spec, kind)
+    rulings = _rulings(value.get("criteria"), spec, kind)
+    unmet = tuple(dict.fromkeys((*listed, *(each.name for each in rulings if not each.met))))
+    unrelated = (each for each in _texts(value.get("unrelated")) if squeezed(each) not in _NOTHING)
+    verdict = Verdict(
         kind,
-        reason,
-        unmet,
+        one_line(clean(reason), _LONGEST_REASON),
+        unmet[:_MOST_UNMET],
+        criteria=tuple(replace(each, met=each.name not in unmet) for each in rulings[:_MOST_UNMET]),
+        unrelated=tuple(dict.fromkeys(one_line(each, 300) for each in unrelated))[:_MOST_UNRELATED],
+        closer=_truth(value.get("closer")),
+    )
+    if kind != "wait":
+        return verdict
+    pid, session = _positive(value.get("wait_on_pid")), value.get("wait_on_session")
+    return replace(
+        verdict,
         wait_on_pid=int(pid) if pid and pid.is_integer() else None,
         wait_on_session=one_line(clean(str(session))) or None if type(session) in (str, int) else None,
         wait_for_seconds=_positive(value.get("wait_for_seconds")),
@@ -103,19 +129,49 @@ def _verdict(value: dict[str, Any], spec: GoalSpec) -> Verdict:
 
 
 def _unmet(value: object, spec: GoalSpec, kind: Kind) -> tuple[str, ...]:
-    members = value if isinstance(value, list) else [value] if value else []
+    members = _members(value)
     if kind == "done" and any(type(member) not in (str, int) for member in members):
         raise Unreadable('"unmet" is not a list of names')
+    texts = (clean(str(member)) for member in members if type(member) in (str, int))
+    return tuple(_name(text, spec) for text in texts if squeezed(text) not in _NOTHING)
+
+
+def _rulings(value: object, spec: GoalSpec, kind: Kind) -> list[Ruling]:
+    """Of two for one criterion, the one against it stands."""
+    if isinstance(value, dict) and "met" not in value:  # by name, as some models write it
+        entries = (each if isinstance(each, dict) else {"met": each} for each in value.values())
+        value = [{"name": name, **each} for name, each in zip(value, entries, strict=True)]
+    rulings: dict[str, Ruling] = {}
+    for entry in _members(value):
+        given = entry if isinstance(entry, dict) else {}
+        words, met = clean(str(given.get("name") or given.get("criterion") or "")), _truth(given.get("met"))
+        if words and met is not None:
+            name, evidence = _name(words, spec), " ".join(_texts(given.get("evidence")))
+            if name not in rulings or not met:
+                rulings[name] = Ruling(name, met, one_line(evidence, _LONGEST_EVIDENCE))
+        elif kind == "done":
+            raise Unreadable('each of "criteria" needs a "name", and "met" as true or false')
+    return list(rulings.values())
+
+
+def _name(text: str, spec: GoalSpec) -> str:
+    """The criterion that the judge means, or else its own words."""
     criteria = spec.criteria()
-    names = {squeezed(text): name for name, text in criteria.items()} | {squeezed(n): n for n in criteria}
-    unmet = []
-    for member in members:
-        if type(member) in (str, int) and squeezed(text := clean(str(member))) not in _NOTHING:
-            keys = (text, re.split(r"[:\]]", text)[0], f"subgoal {text}")
-            unmet.append(
-                next((names[squeezed(key)] for key in keys if squeezed(key) in names), one_line(text))
-            )
-    return tuple(dict.fromkeys(unmet))[:_MOST_UNMET]
+    names = {squeezed(words): name for name, words in criteria.items()} | {squeezed(n): n for n in criteria}
+    keys = map(squeezed, (text, re.split(r"[:\]]", text)[0], f"subgoal {text}"))
+    return next((names[key] for key in keys if key in names), one_line(text))
+
+
+def _members(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _texts(value: object) -> list[str]:
+    return [text for each in _members(value) if isinstance(each, str) and (text := clean(each))]
+
+
+def _truth(value: object) -> bool | None:
+    return {"true": True, "yes": True, "false": False, "no": False}.get(str(value).strip().lower())
 
 
 def _positive(value: object) -> float | None:

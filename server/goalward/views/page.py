@@ -19,6 +19,7 @@ from goalward.goal.text import counted, cut, listed, on_one_line, one_line
 from goalward.plans.run import plan_of
 from goalward.views.account import account_of, accounts_of_tasks
 from goalward.views.agents import absence_lines, shift_lines
+from goalward.views.criteria import verdict_lines
 from goalward.views.escape import code_block, code_span, with_code
 from goalward.views.findings import WEAKENS, by_file
 from goalward.views.headline import level_words, mark, meaning, result
@@ -191,10 +192,13 @@ def _proof(page: Page, goal: Goal, results: Results) -> None:
     verdict = goal.standing_turn.verdict if goal.standing_turn else None
     if verdict:
         page.add(f"- **Judge:** {verdict.verdict}. {_inline(verdict.reason)}")
+    elif goal.policy.judged and any(last.turn and last.check.holds_up for last in results.values()):
+        page.add("- **Judge:** no verdict, while a check fails")
     else:
         page.add(f"- **Judge:** {'no verdict yet' if goal.policy.judged else 'none, so this was not judged'}")
     for words in other_unmet(goal):
         page.add(f"- ✗ **Missing:** {_inline(words)}")
+    page.lines += verdict_lines(verdict, goal.spec) if verdict else ()
 
 
 def _review(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:

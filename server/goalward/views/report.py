@@ -6,11 +6,13 @@ from goalward.goal.denials import MOST_DENIALS
 from goalward.goal.evidence import FileChange, Usage
 from goalward.goal.measured import best_of
 from goalward.goal.quantities import format_duration
+from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Done, Goal, Turn
 from goalward.goal.text import counted, listed, one_line
 from goalward.plans.run import PlanRun, TaskState, plan_of, tasks_of
 from goalward.views.account import account_of, accounts_of_tasks
 from goalward.views.agents import shift_lines
+from goalward.views.criteria import verdict_lines
 from goalward.views.escape import code_span, with_code
 from goalward.views.headline import meaning, result
 from goalward.views.measure import measure_trend
@@ -85,7 +87,7 @@ def _tasks(goal: Goal, plan: PlanRun, turns: dict[int, Turn]) -> Iterator[str]:
             commit = f", in {task.commit[:10]}" if task.commit else ""
             yield f"- {MARKS[status]} {_name(task)}: done{commit}"
             last = turns.get(task.turns[-1]) if task.turns else None
-            yield from (f"  {line}" for line in _evidence(last))
+            yield from (f"  {line}".rstrip() for line in _evidence(last))
         if task.turns:
             yield f"  - **Spend:** {_spend(len(task.turns), task.usage, task.seconds)}"
 
@@ -96,14 +98,12 @@ def _standing_evidence(goal: Goal, turns: dict[int, Turn]) -> Iterator[str]:
     if best and turn and (turn.taken_back or goal.climb.aside is not None):
         yield f"- The work is at the best tree, {best}."
         turn = turns.get(best.turn)
-        yield from _evidence(turn) if turn else ()
-    else:
-        yield from _evidence(turn)
     if trend := measure_trend(goal):
         yield f"- **Measured:** {_text(trend)}"
+    yield from _evidence(turn, goal.spec) if turn or not goal.last_turn else ()
 
 
-def _evidence(turn: Turn | None) -> Iterator[str]:
+def _evidence(turn: Turn | None, spec: GoalSpec | None = None) -> Iterator[str]:
     if turn is None:
         yield "No turn has ended yet."
         return
@@ -116,6 +116,7 @@ def _evidence(turn: Turn | None) -> Iterator[str]:
         yield f"- **Measure:** {code_span(turn.measurement.command)}. {_text(str(turn.measurement))}"
     if turn.verdict:
         yield f"- **Judge:** {turn.verdict.verdict}. {_text(turn.verdict.reason)}"
+        yield from verdict_lines(turn.verdict, spec)
     else:
         yield "- **Judge:** no verdict"
 

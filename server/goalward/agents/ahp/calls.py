@@ -16,6 +16,7 @@ from goalward.agents.ahp.inputs import (
     question_in,
     shell_arguments_of,
 )
+from goalward.agents.call_endings import CallEnding, exit_code_in, refused
 from goalward.agents.call_times import CallTimes, asks_for_background
 from goalward.agents.fields import field, items, text
 from goalward.goal.evidence import ToolCall, ToolKind
@@ -44,6 +45,7 @@ class Call:
         self.refused = False
         self.shown = False
         self.times = CallTimes()
+        self.ending = CallEnding(reads_a_file=text(started, "_meta", "toolKind") == "read")
         if not field(started, "replayed"):
             self.times.begin()
         self._folder = folder
@@ -89,9 +91,19 @@ class Call:
         """The call as evidence. A refused one read, edited and ran nothing."""
         call = self.request()
         if self.refused:
-            return ToolCall("other", f"Refused: {call.title}", digest=call.digest)
+            return refused(call)
         command = call.command and cut(call.command, _RECORDED_COMMAND_CHARS)
-        return self.times.put_on(replace(call, command=command, leaves_job=self._leaves_job))
+        call = replace(call, command=command, leaves_job=self._leaves_job)
+        return self.ending.put_on(self.times.put_on(call))
+
+    def complete(self, result: object) -> None:
+        parts, ending = items(result, "content"), self.ending
+        ending.outcome = "failed" if field(result, "success") is False else "completed"
+        ending.exit_code = exit_code_in(*(field(part, "result") for part in parts))
+        said = "\n".join(filter(None, (text(part, "text") for part in parts)))
+        previews = "\n".join(filter(None, (text(part, "result", "preview") for part in parts)))
+        ending.printed_in_all(said or previews or text(result, "error", "message"))
+        self.times.end()
 
     def _merge_command(self, action: object) -> None:
         given = shell_arguments_of(action)

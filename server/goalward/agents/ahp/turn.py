@@ -74,8 +74,9 @@ class Turn:
                 self._estimate += estimate_tokens(text(action, "toolInput"))
                 self._show(Activity("tool", call.request().title))
             if kind == "chat/toolCallComplete" and not call.refused:
-                self._show_failure(call, field(action, "result"))
-                call.times.end()
+                call.complete(field(action, "result"))
+                if call.ending.exit_code or call.ending.outcome == "failed":
+                    self._show(call_endings.failed(call.request().title, call.ending.exit_code))
                 self._show(CALL_MOVED)
         elif call and kind == "chat/toolCallConfirmed" and field(action, "approved") is False:
             call.refused = True
@@ -84,11 +85,6 @@ class Turn:
             call.times.begin()
             self._show(CALL_MOVED)
         return call
-
-    def _show_failure(self, call: Call, result: object) -> None:
-        code = call_endings.exit_code_in(*(field(part, "result") for part in items(result, "content")))
-        if code or field(result, "success") is False:
-            self._show(call_endings.failed(call.request().title, code))
 
     def _say(self, said: str) -> None:
         self._spoke = True

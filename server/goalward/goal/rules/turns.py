@@ -29,12 +29,14 @@ from goalward.goal.rules.next_step import begin
 from goalward.goal.rules.offers import offer_after
 from goalward.goal.rules.retries import agent_failed
 from goalward.goal.state import Active, Blocked, Goal, Paused, Turn, Waiting, Work
-from goalward.goal.text import cut, one_line
+from goalward.goal.text import cut, last_of, one_line
 from goalward.goal.transitions import move
 
 MAX_SEEN = 200
 MAX_REPLY_CHARS = 20_000
 MAX_TOOL_CALLS = 200
+MAX_OUTPUT_CHARS = 15_000
+MAX_CALL_OUTPUT_CHARS, LEAST_CALL_OUTPUT_CHARS = 1000, 120
 
 NO_COST_FIGURES = "The agent reports no cost, so the cost limit cannot hold. Use --tokens or --max-time."
 
@@ -133,7 +135,7 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
         started_at=work.started_at,
         ended_at=goal.updated_at,
         reply=cut(attempt.reply, MAX_REPLY_CHARS),
-        tool_calls=tuple(map(_in_brief, calls[-MAX_TOOL_CALLS:])),
+        tool_calls=_in_brief(calls[-MAX_TOOL_CALLS:]),
         usage=attempt.usage,
         outcome="blocked" if obstacle else "unassessed",
         reason=obstacle.reason if obstacle else "The agent wrapped up." if work.wrap_up else "",
@@ -159,8 +161,17 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
     return goal if work.wrap_up else reassessed(goal)
 
 
-def _in_brief(call: ToolCall) -> ToolCall:
-    return ToolCall(call.kind, one_line(call.title), call.paths[:10], call.command and cut(call.command, 500))
+def _in_brief(calls: tuple[ToolCall, ...]) -> tuple[ToolCall, ...]:
+    """The latest calls keep the most of their output."""
+    brief, room = [], MAX_OUTPUT_CHARS
+    for call in reversed(calls):
+        output = last_of(call.output, MAX_CALL_OUTPUT_CHARS if room > 0 else LEAST_CALL_OUTPUT_CHARS)
+        room -= len(output)
+        named = ToolCall(
+            call.kind, one_line(call.title), call.paths[:10], call.command and cut(call.command, 500)
+        )
+        brief.append(replace(named, outcome=call.outcome, exit_code=call.exit_code, output=output))
+    return tuple(reversed(brief))
 
 
 def remembered(goal: Goal, *marks: str) -> tuple[str, ...]:

@@ -1,0 +1,68 @@
+"""An agent's word that a test contradicts the goal. Only the user can say which of the two is right."""
+
+import re
+from dataclasses import dataclass
+
+from goalward.goal.spec import GoalSpec
+from goalward.goal.text import cut, on_one_line, one_line
+
+HOW_TO_SAY_IT = "A test contradicts the goal: FILE::TEST: why"
+
+_CONTRADICTS = re.compile(
+    r"\b(?:contradicts?|conflicts? with)\W{1,4}(?:what )?(?:the|this|your|my) (?:\w+ )?(?:goal|objective|task)\b",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(r"\b(?:no|none|nothing|not|never|neither|if|whether|unless)\b|n['’]t\b", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[.!?;:,]\s|\n|\bbut\b")
+_MOST_CHARS = 1000
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """With no `path`, the test was not found, and `source` is the output of the check that fails."""
+
+    words: str  # the agent's
+    source: str
+    path: str = ""
+    name: str = ""
+    line: int | None = None
+
+    @property
+    def key(self) -> str:
+        return key_of(self.path, self.name)
+
+    @property
+    def fact(self) -> str:
+        test = f"the test {on_one_line(self.key)}" if self.path else "a test"
+        return f"The agent says that {test} contradicts the goal."
+
+    def beside(self, spec: GoalSpec) -> str:
+        """The question for the user. Its first line stands alone."""
+        asked = [text for name, text in spec.criteria().items() if name != "boundaries"]
+        test = (
+            f"The test, at {on_one_line(self.path)}:{self.line or 1}" if self.path else "The check's output"
+        )
+        sides = {"The goal": cut("\n".join(asked), 2000), test: self.source, "The agent": self.words}
+        lines = [f"{self.fact} Which is right?"]
+        for heading, text in sides.items():
+            lines += [f"{heading}:", *(f"    {line}" for line in text.splitlines())]
+        return "\n".join(lines)
+
+
+def key_of(path: str, name: str) -> str:
+    return f"{path}::{name}" if name else path
+
+
+def raised_in(reply: str) -> str:
+    """The line in which the agent says so, and what follows in its paragraph, or an empty text."""
+    for found in reversed([*_CONTRADICTS.finditer(reply)]):
+        start = reply.rfind("\n", 0, found.start()) + 1
+        lead = reply[max(start, found.start() - _MOST_CHARS) : found.start()]
+        rest = reply[found.start() : found.end() + _MOST_CHARS].partition("\n\n")[0]
+        words, clause = one_line(lead + rest, 2 * _MOST_CHARS), _CLAUSE_END.split(lead)[-1]
+        names_nothing = re.match(
+            r"\W*(?:none|no|n/a|FILE::TEST)\W*(?:why)?$", rest[len(found[0]) :], re.IGNORECASE
+        )
+        if "test" in words.lower() and not _DENIED.search(clause) and not names_nothing:
+            return words
+    return ""
