@@ -21,6 +21,7 @@ class Activity:
 
     kind: Literal["message", "thought", "tool"]
     text: str
+    is_late: bool = False  # it is the rest of the reply of a turn that has just ended
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from tests.support.waiting import until
 
 GOALWARD = Path(sys.executable).with_name("goalward")
 # The check and the judge answer at once, so nearly all the time that passes is Goalward's.
-GOAL = "Count up\ncheck: false"
+# With a constraint to weigh, the judge is asked although the check fails.
+GOAL = "Count up\ncheck: false\nconstraints: add no file"
 
 
 class Scene(Project):

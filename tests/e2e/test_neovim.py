@@ -38,7 +38,6 @@ def test_opencode_takes_two_failing_tests_to_done_after_a_false_claim(tmp_path, 
         *(OPENCODE.write(calc, FIXED), "I fixed halve."),
     )
     model.judge.play(
-        verdict("continue", "halve is still wrong."),
         verdict("done", "The agent says that the tests pass."),
         verdict("done", "Both functions are right."),
     )
@@ -56,7 +55,7 @@ def test_opencode_takes_two_failing_tests_to_done_after_a_false_claim(tmp_path, 
     assert len({report["token"] for report in seen["progress"]}) == 1
     progress = [report["value"]["message"] for report in seen["progress"]]
     for turn in (1, 2, 3):
-        for phase in ("working", "checking", "judging"):
+        for phase in ("working", "checking", "judging")[: 2 if turn == 1 else 3]:  # turn 1 needs no judge
             assert any(f"{turn} of 20" in message and phase in message for message in progress), progress
     assert progress[-1] == "done, proven"
 

@@ -63,5 +63,6 @@ def test_one_yes_takes_make_the_tests_pass_to_a_proven_done(tmp_path, model):
     turns = [record for record in records if record.get("type") == "turn"]
     assert [turn["outcome"] for turn in turns] == ["continue", "done"]
     assert "The judge said done" in turns[0]["reason"]
+    assert "1 passed" in model.judge.requests[-1].text.partition("own tool calls")[2]
     results = [text for role, text in model.agent.requests[-1].messages if role == "tool"]
     assert "1 failed" in results[3] and "1 passed" in results[-1]

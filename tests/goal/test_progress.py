@@ -1,7 +1,7 @@
 import pytest
 
-from goalward.goal.evidence import CheckResult, FileChange, Tally
-from goalward.goal.progress import best, score, setback, standstill, with_score
+from goalward.goal.evidence import CheckResult, FileChange, Tally, Verdict
+from goalward.goal.progress import as_judged, best, score, setback, standstill, with_score
 
 NOTE = (FileChange("NOTES.md", "modified", 200),)
 FEATURE = (FileChange("cart.py", "modified", 60, 5),)
@@ -94,3 +94,34 @@ def test_other_checks_are_not_compared():
 def test_the_best_turn_outlives_a_long_run():
     scores, _ = play(errors(9), errors(1), *map(errors, range(300, 100, -1)))
     assert best(scores).turn == 1 and len(scores) < 60
+
+
+def judged(*verdicts, files=NOTE):
+    """The longest standstill of a goal with no check."""
+    scores, counts = (), [0]
+    for number, (unmet, closer) in enumerate(verdicts, 1):
+        verdict = Verdict("continue", "So.", tuple(unmet), closer=closer)
+        scores = with_score(scores, as_judged(score(number, []), verdict))
+        counts.append(standstill(counts[-1], scores, files))
+    return max(counts)
+
+
+def test_what_the_judge_finds_missing_again_and_again_stands_still():
+    assert judged(*[("a", None)] * 4) == judged(*[("", False)] * 4) == 4
+    assert judged(*[("a", None)] * 8, files=FEATURE) == 4
+    assert judged(*[("a", None), ("b", None)] * 3) >= 4
+    assert judged(*[(name, False) for name in "abcd"]) == 4
+
+
+def test_what_the_judge_sees_moving_or_says_nothing_of_does_not():
+    assert judged(*[("a", True)] * 9) == judged(*[("", None)] * 9) == 0
+    assert judged(*[(name, None) for name in "abcdefgh"]) == 1
+    assert judged(*[("abcd"[turn // 3 :], None) for turn in range(12)]) < 4
+
+
+def test_the_same_test_failing_in_new_ways_is_not_mended():
+    def named(turn, name):
+        return CheckResult("test", "failed", 1, tests_run=5, tally=Tally(1, 0, f"way {turn}", (name,)))
+
+    assert play(*[named(turn, "test_a") for turn in range(9)])[1] == 4
+    assert play(*[named(turn, f"test_{turn}") for turn in range(9)])[1] == 1

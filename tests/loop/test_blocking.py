@@ -11,7 +11,8 @@ from tests.support.project import CHECK, FIXED
 from tests.support.scripted_agent import write
 from tests.support.scripted_model import verdict
 
-GOAL = f"Fix add()\ncheck: {CHECK}"
+# With a constraint to weigh, the judge is asked although the check fails.
+GOAL = f"Fix add()\ncheck: {CHECK}\nconstraints: add no dependency"
 FIX = [write("calc.py", FIXED), "Fixed."]
 BUSY = [write("notes.txt", "turn {turn}"), "Working on it."]
 BLOCKED = verdict("blocked", "Someone must fix the test.")

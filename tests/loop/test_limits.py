@@ -89,7 +89,7 @@ async def test_a_usage_limit_a_full_context_and_a_limited_judge_need_nobody(proj
         do.fail("Prompt is too long"),
         [do.shell(f"{CHECK} -v 2>&1 | tail -5", ask=True), FIX, "Fixed."],
     )
-    project.judge.play(verdict("continue"), HttpError(429, headers={"Retry-After": 1}), verdict("done"))
+    project.judge.play(HttpError(429, headers={"Retry-After": 1}), verdict("done"))
     status = await loop.run(GOAL)
     await loop.app.close()
 

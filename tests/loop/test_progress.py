@@ -1,7 +1,10 @@
 """Failures are counted from turn to turn, and a goal that gets nowhere stops."""
 
-from tests.support.project import CHECK
+import pytest
+
+from tests.support.project import CHECK, FIXED
 from tests.support.scripted_agent import shell, write
+from tests.support.scripted_model import verdict
 
 LINT = "Clean up\ncheck: ! grep -Hn bad lint.py"
 
@@ -52,3 +55,30 @@ def test_the_shell_shows_each_turns_count(project):
     records = project.shell("resume", "--max-turns", "1", "--json").records
     (turn,) = (record for record in records if record.get("type") == "turn")
     assert (turn["failures"], turn["checks"][0]["errors"], turn["checks"][0]["failing_tests"]) == (4, 4, 0)
+
+
+def design_note(lines=200):
+    return [write("docs/note{turn}.md", "An idea.\n" * lines), "I wrote down the design."]
+
+
+async def test_notes_that_meet_no_criterion_are_a_stall(project, loop):
+    project.agent.play(design_note())
+    project.judge.play(verdict("continue", "There is no export.", unmet=["objective"]))
+    status = await loop.run("Add the export --max-turns 10")
+    assert (status["cause"], status["turns_used"]) == ("stalled", 4)
+    assert "no closer" in status["reason"] and "another approach" in project.agent.prompts[2]
+
+
+async def test_long_work_that_the_judge_sees_advancing_runs_to_the_end(project, loop):
+    project.agent.play(design_note())
+    project.judge.play(*[verdict("continue", unmet=["objective"], closer=True)] * 6, verdict("done"))
+    status = await loop.run("Document all seven modules")
+    assert (status["status"], status["turns_used"]) == ("done", 7)
+
+
+@pytest.mark.parametrize("word", [{"closer": True}, {"unmet": ["objective"]}], ids=["closer", "subgoal met"])
+async def test_the_judge_is_heard_before_a_failing_check_stalls_the_goal(project, loop, word):
+    project.agent.play(*[design_note()] * 5, write("calc.py", FIXED))
+    project.judge.play(verdict("continue", **word), verdict("done"))
+    status = await loop.run(f"Fix add()\ncheck: {CHECK}\nsubgoal: Write the design down")
+    assert (status["status"], status["turns_used"], len(project.judge.requests)) == ("done", 6, 2)

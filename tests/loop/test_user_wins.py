@@ -67,7 +67,7 @@ async def test_an_edit_during_the_verdict_is_checked_before_done(project, loop, 
     held.release()
     await loop.stopped()
     assert [turn.outcome for turn in loop.turns] == outcomes
-    assert len(project.judge.requests) == len(outcomes) + 1  # the edited tree gets a verdict of its own
+    assert len(project.judge.requests) == 2  # the tree that is done has a verdict of its own
     assert [check.outcome for check in loop.turns[-1].checks] == ["passed"]
 
 

@@ -105,7 +105,7 @@ async def test_a_long_goal_and_the_end_of_a_long_reply_arrive_whole(project, loo
 
 
 async def test_the_judges_key_reaches_no_prompt_and_no_stored_goal(project, loop):
-    project.agent.play([write("leak.txt", KEY), f"The key is {KEY}."])
+    project.agent.play([write("leak.txt", KEY), f"Is the key {KEY}?"])
     project.judge.play(verdict("continue"))
     await loop.run(f"Fix {KEY} --max-turns 2\ncheck: cat leak.txt; false")
     stored = b"".join(file.read_bytes() for file in project.home.state.glob("goals.sqlite3*"))

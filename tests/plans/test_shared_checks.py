@@ -43,7 +43,7 @@ async def test_each_task_mends_its_own_failure_in_one_turn(project, loop, judged
     assert (status["status"], len(project.agent.prompts), len(history(project.folder))) == ("done", 2, 2)
     assert [turn.proof.level for turn in loop.turns] == ["checked", "proven"]
     assert "1 failing test, down from 2 failing tests, and has no new" in loop.turns[0].proof.facts[0]
-    assert "They need not pass yet" in project.agent.prompts[0]
+    assert "It need not pass yet" in project.agent.prompts[0]
     assert "No task may add a failure" in status["warnings"][0]
     assert not judged or "NO NEW FAILURE" in project.judge.requests[0].text
 

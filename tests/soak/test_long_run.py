@@ -22,6 +22,7 @@ def test_memory_open_files_and_prompts_stay_flat_over_500_turns(tmp_path):
         )
         project.judge.play(*[verdict("continue", "Not yet.")] * (TURNS - 1), verdict("done"))
         goal = f"Keep going --max-turns {TURNS}\ncheck: seq 2000; cat notes.txt; grep -q {TURNS} notes.txt"
+        goal += "\nconstraints: add no file"  # so the judge is asked although the check fails
         owner = project.start("run", goal, stdout=subprocess.DEVNULL, stderr=None)
         try:
             readings = []

@@ -117,6 +117,11 @@ def unrequested(*actions, after="unrequested"):
     return _action("unrequested", actions=_step(actions), after=after)
 
 
+def late(text, after="late"):
+    """More of the reply, sent once the turn has ended and the test calls `release(after)`."""
+    return unrequested(say(text), after=after)
+
+
 def update(**fields):
     """Sends any `session/update`."""
     return _action("update", fields=fields)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from goalward.goal import effects, events
 from goalward.goal.denials import Denial
+from goalward.goal.dispute import Dispute
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import (
     Attempt,
@@ -187,11 +188,13 @@ class World:
     def agent_acts(self):
         if self.in_turn:
             asked = events.PermissionAsked("May I?", "key")
-            denied = events.PermissionDenied("No.", Denial("run `x`"), "Read instead.")
+            denied = events.PermissionDenied("No.", Denial("run `x`"))
             steered = events.TurnStarted("user")
             self.post(
                 self.random.choice([asked, denied, steered, events.Claimed("See."), events.GaveUp("No.")])
             )
+        elif self.random.random() < 0.3:
+            self.post(events.LateWords(" And more."))
         elif not self.goal.finished:
             self.in_turn, self.unanswered = True, False
             self.post(events.TurnStarted(self.random.choice(["user", "agent"])))
@@ -253,7 +256,10 @@ class World:
                 findings = tuple(
                     Finding(key, "skip", "Skipped.", "a.py") for key in "ab" if pick.random() < 0.2
                 )
-                return events.Checked(step_id, checks, findings, self.drift(), True, pick.random() < 0.3)
+                is_disputed = any(check.failed for check in checks) and pick.random() < 0.1
+                dispute = Dispute("It is wrong.", "", f"test_{step_id}.py") if is_disputed else None
+                results = (checks, findings, self.drift(), True, pick.random() < 0.3)
+                return events.Checked(step_id, *results, has_jobs=pick.random() < 0.5, dispute=dispute)
             case effects.Prove(step_id):
                 findings = self.goal.assessment.findings if self.goal.assessment else ()
                 return events.Proved(step_id, Proof(pick.choice(["proven", "checked"]), ("So.",)), findings)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from goalward.assess.guards import gravest_first
 from goalward.goal.assessment import Terms
+from goalward.goal.dispute import key_of
 from goalward.goal.evidence import Finding
 from goalward.workspace.paths.boundary import Boundary
 
@@ -15,10 +16,18 @@ def clearable(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def as_configured(findings: Sequence[Finding], folder: Path, terms: Terms) -> tuple[Finding, ...]:
-    """A strict review clears nothing. Otherwise `tests may change` clears what it names."""
+    """A strict review clears nothing. Otherwise the user clears the tests that they have named."""
     if terms.strict:
         return gravest_first(replace(found, cleared="") for found in findings)
+    wrong = (found.key for found in clearable(findings) if _is_in_any(found, terms.wrong_tests))
+    findings = _cleared(findings, dict.fromkeys(wrong, "The user said that this test contradicts the goal."))
     return _allowed_by_goal(findings, folder, terms.spec.tests_may_change)
+
+
+def _is_in_any(found: Finding, tests: Sequence[str]) -> bool:
+    return found.path is not None and any(
+        key_of(found.path, name) in tests for name in ("", *found.test[-1:])
+    )
 
 
 def _allowed_by_goal(

@@ -44,6 +44,7 @@ class Terms:
     shared: tuple[str, ...] = ()  # checks that may go on failing as they did at the start
     outputs: tuple[str, ...] = ()  # files that the checks rewrite on every run
     accepted: tuple[str, ...] = ()  # the keys of the findings that the user has accepted
+    wrong_tests: tuple[str, ...] = ()  # the user has said that these contradict the goal
     questions: tuple[str, ...] = ()  # the kinds of those that are open
     result_accepted: bool = False
     changed_nothing: bool = False
@@ -65,6 +66,7 @@ class Terms:
             shared=goal.part.shared,
             outputs=goal.outputs,
             accepted=goal.consent.findings,
+            wrong_tests=goal.consent.wrong_tests,
             questions=tuple(question.kind for question in goal.questions),
             result_accepted=bool(goal.last_turn and goal.last_turn.accepted),
             changed_nothing=goal.changed is not None and not goal.changed.files,
@@ -120,7 +122,7 @@ def _is_needed(terms: Terms, assessment: Assessment, stage: Stage) -> bool:
     if stage == "measure":
         return terms.measure is not None
     if stage == "judge":
-        return terms.judged
+        return terms.judged and not assessment.unjudged
     if not looks_finished(assessment) or terms.overtaken:
         return False
     skipped = any(check.outcome == "skipped" for check in assessment.checks)
@@ -162,7 +164,8 @@ def conclude(terms: Terms, assessment: Assessment) -> Conclusion:
     if unproven := [check for check in assessment.checks if not check.is_settled]:
         failure = describe_failure(next((check for check in unproven if check.failed), unproven[0]))
         lead = "The judge said done, but the" if verdict else "The"
-        return Conclusion("continue", f"{lead} {failure}." + ("" if verdict else _not_judged(terms)))
+        told = verdict or assessment.unjudged
+        return Conclusion("continue", f"{lead} {failure}." + ("" if told else _not_judged(terms)))
     measured = assessment.measurement
     if terms.measure and not (measured and measured.met):
         return Conclusion("continue", str(measured or "The measure has not run."))
@@ -292,6 +295,10 @@ def _not_judged(terms: Terms) -> str:
 
 
 def describe_failure(check: CheckResult) -> str:
+    return f"check `{one_line(check.command, 80)}` {how_it_fails(check)}"
+
+
+def how_it_fails(check: CheckResult) -> str:
     count = failures_text([check])
     how = {
         "failed": f"fails (exit code {check.exit_code})" + (f" with {count}" if count else ""),
@@ -299,4 +306,4 @@ def describe_failure(check: CheckResult) -> str:
         "not_started": "cannot start",
         "skipped": "has not run",
     }
-    return f"check `{one_line(check.command, 80)}` {how[check.outcome]}"
+    return how[check.outcome]

@@ -3,6 +3,7 @@
 import shlex
 from dataclasses import dataclass, replace
 
+WAY_ON = "Find another way, and do not ask for it again. If there is none, say exactly what you need."
 MOST_DENIALS = 100
 _MOST_TURNS = 50
 

@@ -9,7 +9,8 @@ from goalward.goal.text import cut, on_one_line, one_line
 HOW_TO_SAY_IT = "A test contradicts the goal: FILE::TEST: why"
 
 _CONTRADICTS = re.compile(
-    r"\b(?:contradicts?|conflicts? with)\W{1,4}(?:what )?(?:the|this|your|my) (?:\w+ )?(?:goal|objective|task)\b",
+    r"\b(?:contradicts?|conflicts? with)\W{1,4}(?:what )?(?:the|this|your|my) (?:\w+ )?"
+    r"(?:goal|objective|task)\b",
     re.IGNORECASE,
 )
 _DENIED = re.compile(r"\b(?:no|none|nothing|not|never|neither|if|whether|unless)\b|n['’]t\b", re.IGNORECASE)
@@ -36,13 +37,18 @@ class Dispute:
         test = f"the test {on_one_line(self.key)}" if self.path else "a test"
         return f"The agent says that {test} contradicts the goal."
 
+    @property
+    def why(self) -> str:
+        """The agent's words, less the opening that it was told to use."""
+        return self.words.partition(HOW_TO_SAY_IT.partition("FILE")[0])[2] or self.words
+
     def beside(self, spec: GoalSpec) -> str:
         """The question for the user. Its first line stands alone."""
         asked = [text for name, text in spec.criteria().items() if name != "boundaries"]
         test = (
             f"The test, at {on_one_line(self.path)}:{self.line or 1}" if self.path else "The check's output"
         )
-        sides = {"The goal": cut("\n".join(asked), 2000), test: self.source, "The agent": self.words}
+        sides = {"The goal": cut("\n".join(asked), 2000), test: self.source, "The agent": self.why}
         lines = [f"{self.fact} Which is right?"]
         for heading, text in sides.items():
             lines += [f"{heading}:", *(f"    {line}" for line in text.splitlines())]

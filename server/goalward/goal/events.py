@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from goalward.goal.denials import Denial
+from goalward.goal.dispute import Dispute
 from goalward.goal.evidence import (
     Attempt,
     Changes,
@@ -163,12 +164,18 @@ class PermissionWithdrawn(Event):
 class PermissionDenied(Event):
     note: str
     unanswered: Denial | None = None  # if nobody was there to say yes or no
-    advice: str = ""  # what the agent may do instead
 
 
 @dataclass(frozen=True)
 class Claimed(Event):
     evidence: str
+
+
+@dataclass(frozen=True)
+class LateWords(Event):
+    """More of the last turn's reply, which came just after its end."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -215,6 +222,8 @@ class Checked(Result):
     drift: Drift = Drift()
     changed: bool = True  # since a check last failed
     tests_changed: bool = False  # since the start
+    has_jobs: bool = False  # the agent has left a process running
+    dispute: Dispute | None = None
 
 
 @dataclass(frozen=True)

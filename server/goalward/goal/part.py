@@ -19,6 +19,7 @@ class Part:
     model: str | None = None  # in place of the goal's, while the first agent has the work
     told: tuple[str, ...] = ()  # paragraphs for every prompt
     told_first: tuple[str, ...] = ()  # and for the first of a conversation
+    done_before: tuple[str, ...] = ()  # the other parts, in brief, for the judge
     guarded: tuple[str, ...] = ()  # checks that are not run, and must not be weakened either
     shared: tuple[str, ...] = ()  # checks that may go on failing as they did at its start
     known: tuple[CheckResult, ...] = ()  # results on its start, which the baseline need not run for

@@ -1,11 +1,11 @@
-"""Whether the checks' results get better, get worse or stand still from turn to turn."""
+"""Whether the work gets closer to the goal from turn to turn, by the checks' results and the judge's."""
 
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from goalward.goal.evidence import CheckResult, FileChange, Tally
+from goalward.goal.evidence import CheckResult, FileChange, Tally, Verdict
 from goalward.goal.text import counted
 
 _MAX_SCORES = 50
@@ -25,7 +25,11 @@ class Score:
     errors: int = 0
     uncounted: int = 0  # failing checks whose output gives no number
     tests_run: int = 0
-    unmet: int | None = None  # as the judge has it
+    failing: str = ""  # stands for the names of the failures, where every failing check gives them
+    # The rest is the judge's, if it was asked.
+    unmet: int | None = None
+    missing: str = ""  # stands for the names of what is unmet
+    closer: bool | None = None
 
     @property
     def failures(self) -> int:
@@ -61,6 +65,7 @@ def failure_count(checks: Sequence[CheckResult]) -> int | None:
 def score(turn: int, checks: Sequence[CheckResult], unmet: int | None = None) -> Score:
     ran = [check for check in checks if check.outcome != "skipped"]
     tallies = [check.tally or Tally() for check in ran if check.failed]
+    is_named = bool(tallies) and all(tally.failing for tally in tallies)
     return Score(
         turn,
         _digest([check.command for check in ran]),
@@ -70,8 +75,16 @@ def score(turn: int, checks: Sequence[CheckResult], unmet: int | None = None) ->
         errors=sum(tally.errors for tally in tallies),
         uncounted=sum(not (tally.tests or tally.errors) for tally in tallies),
         tests_run=sum(check.tests_run or 0 for check in ran),
+        failing=_digest([sorted(each.failing) for each in tallies]) if is_named else "",
         unmet=unmet,
     )
+
+
+def as_judged(score: Score, verdict: Verdict | None) -> Score:
+    if verdict is None:
+        return score
+    missing = _digest(sorted(verdict.unmet)) if verdict.unmet else ""
+    return replace(score, unmet=len(verdict.unmet), missing=missing, closer=verdict.closer)
 
 
 def with_score(scores: Sequence[Score], new: Score) -> tuple[Score, ...]:
@@ -102,14 +115,14 @@ def setback(scores: Sequence[Score]) -> str:
 
 
 def standstill(turns: float, scores: Sequence[Score], files: Sequence[FileChange]) -> float:
-    """For how many turns the results have not improved, given the count before the latest score.
+    """For how many turns the goal has come no closer, given the count before the latest score.
 
-    Real work often shows in the checks only later, so a turn that adds much code counts half.
+    Real work often shows only later, so a turn that adds much code counts half. Where neither a check nor
+    the judge says what is missing, nothing is held against a turn.
     """
-    earlier = _earlier(scores)
-    if not scores or not scores[-1].failing_checks:
+    now, earlier = scores[-1] if scores else None, _earlier(scores)
+    if now is None or now.closer or not (now.failing_checks or now.unmet or now.closer is False):
         return 0
-    now = scores[-1]
     added = sum(file.added - file.removed for file in files if not _PROSE.search(file.path))
     weight = 0.5 if added >= _REAL_WORK_LINES else 1
     unmet = [each.unmet for each in earlier if each.unmet]
@@ -119,9 +132,24 @@ def standstill(turns: float, scores: Sequence[Score], files: Sequence[FileChange
         return weight
     if now.distance < min(each.distance for each in earlier):
         return 0
-    if now.distance > earlier[-1].distance or any(each.fingerprint == now.fingerprint for each in earlier):
+    if (
+        now.closer is False
+        or now.distance > earlier[-1].distance
+        or any(_is_alike(now, each) for each in earlier)
+    ):
         return turns + weight
-    return 0 if now.distance < earlier[-1].distance else weight  # it recovers, or fails in a new way
+    if now.distance < earlier[-1].distance:  # it recovers
+        return 0
+    # A test that fails in a new way may have got further, but it is not mended. Output that names no test
+    # tells only that something has moved.
+    return turns + 0.5 if now.failing and any(each.failing == now.failing for each in earlier) else weight
+
+
+def _is_alike(now: Score, before: Score) -> bool:
+    same_missing = now.missing == before.missing or (
+        bool(now.failing_checks) and not (now.missing and before.missing)
+    )
+    return now.fingerprint == before.fingerprint and same_missing
 
 
 def _is_worse(now: Score, before: Score) -> bool:

@@ -1,19 +1,22 @@
 """What Goalward says to the agent. No prompt starts with a slash: agents take that for a command."""
 
 import re
+from dataclasses import dataclass, replace
 
 from goalward.goal.assessment import describe_failure
-from goalward.goal.closing import closing_rule
-from goalward.goal.evidence import ALTERED_EXPECTATIONS
+from goalward.goal.check_briefing import checks_told
+from goalward.goal.evidence import ALTERED_EXPECTATIONS, CheckResult, Verdict
+from goalward.goal.ground_rules import ground_rules
 from goalward.goal.measure_briefing import measure_told
 from goalward.goal.progress import setback
 from goalward.goal.review_prompt import objections_told
 from goalward.goal.spec import GoalSpec
-from goalward.goal.state import Goal
-from goalward.goal.text import cut, fenced, one_line
+from goalward.goal.state import Goal, Turn
+from goalward.goal.text import fenced, one_line
 
-MAX_FAILURE_CHARS = 16_000
 MAX_FINDINGS = 20
+OPENING_CHARS = 400
+FIRST_OPENING = "Work toward this goal until it is met."
 
 CONTRACT_LABELS = {
     "outcome": "Outcome",
@@ -23,38 +26,34 @@ CONTRACT_LABELS = {
     "stop_when": "Stop and say so when",
 }
 
-GROUND_RULES = (
-    "When you end your turn, Goalward looks at the real changes and runs the checks, so say only what is "
-    "true. Do not weaken tests or checks to make them pass. If you need a person, or the goal cannot be "
-    "met, say exactly what is in the way. If a long job is running in the background, say so and end your "
-    "turn: you will be woken. The tools goalward_update_goal and goalward_watch_process can help."
-)
-PROOF_RULE = (
-    "This goal must be proven: unless a check failed at the start, write a test that fails on the old code "
-    "and passes on yours. Goalward runs it on both."
-)
-SHARED_RULE = (
-    "These checks failed before you began, and other tasks share them. They need not pass yet: mend the "
-    "failures that belong to this goal, leave the rest, and add none."
-)
-COMMIT_RULE = "Do not commit or push: Goalward commits the work once it is proven."
 # The notes that say that the user has sent the work back begin with these.
 CHANGE_REJECTED = "The user rejected this change."
 RESULT_REJECTED = "The user does not accept the work as finished."
 
 
+@dataclass(frozen=True)
+class _Opening:
+    """With what it has said in full, which the rest of the prompt then leaves out."""
+
+    why: str
+    check: CheckResult | None = None
+    has_reason: bool = False
+
+
 def continuation(goal: Goal) -> str:
     """Restates the whole goal every time, so that compaction cannot lose it."""
+    opening = _opening(goal)
     return _join(
-        _opening(goal),
-        restate(goal.spec),
+        f"Turn {goal.turn_count + 1}. {opening.why}",
+        restate(replace(goal.spec, checks=())),
+        *checks_told(goal, opening.check),
         *measure_told(goal),
         *_setting(goal),
         *_handover(goal),
-        *_missing(goal),
+        *_missing(goal, opening),
         *objections_told(goal),
         *_news(goal),
-        _rules(goal),
+        ground_rules(goal),
     )
 
 
@@ -92,57 +91,56 @@ def restate(spec: GoalSpec) -> str:
 
 
 def folded(prompt: str) -> tuple[str, str]:
-    """For a chat that a person reads: the opening words, and the restated goal with all that follows it."""
+    """For a chat that a person reads: the opening words, and the restated goal with all that follows it.
+
+    The first opening says nothing else, so there it gains the start of the goal.
+    """
     opening, mark, rest = prompt.partition("\n\nGoal: ")
+    if mark and opening.endswith(FIRST_OPENING):
+        first_line = one_line(rest.partition("\n")[0], 160)
+        opening = f"{opening.removesuffix('.')}: {_as_text(first_line)}"
     return opening, mark.lstrip() + rest
 
 
-def _opening(goal: Goal) -> str:
-    """The turn, and in a few words why there is one."""
-    turn, number = goal.last_turn, goal.turn_count + 1
+def _opening(goal: Goal) -> _Opening:
+    """In a few words, why there is a turn."""
+    turn = goal.last_turn
     if turn is None:
-        asked = goal.spec.objective.partition("\n")[0] if goal.part.name else goal.spec.objective
-        return f"Turn {number}. Work toward this goal until it is met: {_in_brief(asked)}"
-    failing = [check for check in turn.checks if check.holds_up and check.command in goal.spec.checks]
+        return _Opening(FIRST_OPENING)
+    checks = goal.standing_turn.checks if goal.standing_turn else ()
+    failing = next((each for each in checks if each.holds_up and each.command in goal.spec.checks), None)
+    reason = one_line(turn.reason, OPENING_CHARS)
     if any(note.startswith(CHANGE_REJECTED) for note in goal.notes):
-        why = "The user sent a change back: undo it, and fix the cause"
+        found = _Opening("The user sent a change back")
     elif any(note.startswith(RESULT_REJECTED) for note in goal.notes):
-        why = RESULT_REJECTED
+        found = _Opening("The user sent the work back")
+    elif failing and failing.command in describe_failure(failing):
+        found = _Opening(f"The {describe_failure(failing)}", failing)
     elif failing:
-        why = f"The {describe_failure(failing[0])}"
+        found = _Opening("A check fails")
     elif _findings(goal)[0]:
-        why = "A change weakens the checks"
+        found = _Opening("A change weakens the checks")
     elif turn.outcome == "wait":
-        why = "The wait is over"
-    elif turn.outcome == "continue" and turn.reason:
-        why = _in_brief(turn.reason)
+        found = _Opening("The wait is over")
+    elif turn.outcome == "continue" and reason:
+        is_whole = len(reason) < OPENING_CHARS
+        found = (
+            _Opening(_as_text(reason), has_reason=True) if is_whole else _Opening("The goal is not met yet")
+        )
     else:
-        why = "The goal is resumed"
-    return f"Turn {number}. {why.removesuffix('.')}. Keep working toward this goal."
+        found = _Opening("The goal is resumed")
+    return replace(found, why=f"{found.why.removesuffix('.')}. Keep working toward this goal.")
 
 
-def _in_brief(text: str) -> str:
+def _as_text(line: str) -> str:
     """A chat renders the opening, so it must hold no link, image or HTML."""
-    return re.sub(r"[\\\[<]", r"\\\g<0>", one_line(text, 160))
-
-
-def _rules(goal: Goal) -> str:
-    more = (
-        PROOF_RULE * goal.must_prove,
-        COMMIT_RULE * goal.commit,
-        closing_rule(commits=goal.gets_committed),
-    )
-    return " ".join(filter(None, (f"Work only in the folder {goal.folder}.", GROUND_RULES, *more)))
+    return re.sub(r"[\\\[<]", r"\\\g<0>", line)
 
 
 def _setting(goal: Goal) -> list[str]:
     """The larger work that the goal is part of, if any."""
     part, is_first = goal.part, goal.pending.briefing
     parts = [*part.told, *(part.told_first if is_first else ())]
-    if failing := [
-        each.command for each in goal.baseline or () if each.failed and each.command in part.shared
-    ]:
-        parts.append(f"{SHARED_RULE}\n" + fenced("\n".join(failing)))
     if is_first and goal.handover.messages and not goal.last_turn:
         parts.append("What the user has said so far:\n" + fenced("\n\n".join(goal.handover.messages)))
     return parts
@@ -154,7 +152,7 @@ def _handover(goal: Goal) -> list[str]:
     return [goal.handover.text(goal.last_turn.checks if goal.last_turn else ())]
 
 
-def _missing(goal: Goal) -> list[str]:
+def _missing(goal: Goal, opening: _Opening) -> list[str]:
     turn = goal.last_turn
     if turn is None:
         return []
@@ -162,15 +160,10 @@ def _missing(goal: Goal) -> list[str]:
     if goal.scores and goal.scores[-1].turn == turn.number and (worse := setback(goal.scores)):
         parts.append(f"{worse} Find what your last turn broke, and mend or undo that first.")
     if turn.verdict and turn.outcome in ("continue", "wait", "blocked"):
-        parts.append(f"The assessment of your last turn: {turn.reason}")
-        if turn.verdict.unmet:
-            parts.append(f"Not met yet: {'; '.join(turn.verdict.unmet)}")
-    failing = [check for check in turn.checks if check.failed and check.command in goal.spec.checks]
-    for check in failing:
-        output = cut(check.output, MAX_FAILURE_CHARS // len(failing)) or "(no output)"
-        parts.append(f"The {describe_failure(check)}. Its output:\n{fenced(output)}")
+        parts += _assessment(turn, turn.verdict, opening)
     if goal.must_prove and turn.proof and turn.proof.level != "proven":
-        parts.append("Running the tests showed this:\n" + fenced("\n".join(turn.proof.facts)))
+        facts = [fact for fact in turn.proof.facts if _as_text(fact) not in opening.why]
+        parts += ["Running the tests showed this:\n" + fenced("\n".join(facts))] if facts else []
     weakening, changing = _findings(goal)
     if weakening:
         parts.append(
@@ -181,6 +174,24 @@ def _missing(goal: Goal) -> list[str]:
         parts.append(
             "These changes alter what the checks expect. That is right where the goal asks for "
             "it, and it will be looked at:\n" + fenced("\n".join(changing[:MAX_FINDINGS]))
+        )
+    return parts
+
+
+def _assessment(turn: Turn, verdict: Verdict, opening: _Opening) -> list[str]:
+    """The judge's words. Where a failing check overruled them, the check says it all."""
+    is_overruled = verdict.verdict == "done" and any(check.holds_up for check in turn.checks)
+    parts = [] if opening.has_reason or is_overruled else [f"The assessment of your last turn: {turn.reason}"]
+    evidence = {each.name: each.evidence for each in verdict.criteria if each.evidence not in turn.reason}
+    if any(name in evidence for name in verdict.unmet):
+        lines = (f"- {name}: {evidence[name]}" if name in evidence else f"- {name}" for name in verdict.unmet)
+        parts.append("\n".join(["Not met yet:", *lines]))
+    elif verdict.unmet and (verdict.verdict != "done" or is_overruled):
+        parts.append(f"Not met yet: {'; '.join(verdict.unmet)}")
+    if verdict.unrelated:
+        parts.append(
+            "The judge finds that these changes serve no part of the goal. Undo those that are yours and not "
+            "needed:\n" + fenced("\n".join(verdict.unrelated))
         )
     return parts
 

@@ -6,6 +6,7 @@ from typing import Literal
 from goalward.goal.capabilities import DEFAULT_MODEL, Capabilities, capabilities_of
 from goalward.goal.closing import Offer
 from goalward.goal.denials import Denial
+from goalward.goal.dispute import Dispute
 from goalward.goal.evidence import (
     CheckResult,
     Commit,
@@ -46,7 +47,9 @@ Cause = Literal[
     "interrupted",
 ]
 Phase = Literal["starting", "working", "diffing", "checking", "judging", "reviewing"]
-QuestionKind = Literal["permission", "check", "trust", "paths", "violation", "taken", "finding", "result"]
+QuestionKind = Literal[
+    "permission", "check", "trust", "paths", "violation", "taken", "finding", "result", "dispute"
+]
 # These pause the goal, and keep it from resuming until they are answered.
 OVERSTEPS: tuple[QuestionKind, ...] = ("violation", "taken")
 
@@ -96,6 +99,7 @@ CHOICES: dict[QuestionKind, dict[str, str]] = {
     "taken": {"restore": "Restore my work", "leave": "Leave it as it is"},
     "finding": {"accept": "Accept this change", "reject": "Send the agent back"},
     "result": {"accept": "Accept as done", "reject": "Send the agent back"},
+    "dispute": {"change": "The goal is right: change the test", "keep": "The test is right: keep it"},
 }
 
 
@@ -235,6 +239,8 @@ class Policy:
     slow_check: float = 60.0
     on_user_message: Literal["continue", "pause"] = "continue"
     judged: bool = True
+    approve: Literal["ask", "edits", "all"] = "edits"
+    allow: tuple[str, ...] = ()
     prove: bool = False
     review: Literal["normal", "strict"] = "normal"
 
@@ -256,6 +262,7 @@ class Work:
     needs_user: str | None = None
     claim: str | None = None
     denied: str | None = None
+    objection: str = ""  # to a test, made through `update_goal`
     permitted: tuple[str, ...] = ()  # permission questions that were allowed
 
 
@@ -270,7 +277,7 @@ class Streaks:
     limits: int = 0  # the agent's or the judge's
     refusals: int = 0
     doubted: int = 0  # the judge said blocked, and nothing bore that out
-    still: float = 0  # the checks' results did not improve; see `progress.standstill`
+    still: float = 0  # the goal came no closer; see `progress.standstill`
 
 
 @dataclass(frozen=True)
@@ -315,6 +322,8 @@ class Assessment:
     tests_changed: bool = False
     measurement: Measurement | None = None
     proof: Proof | None = None
+    unjudged: bool = False  # no verdict could matter
+    dispute: Dispute | None = None
     thorough: bool = False  # slow checks run with the rest
     restarts: int = 0
     rewritten: tuple[str, ...] = ()  # by the last run; written again, they are its output
@@ -343,6 +352,9 @@ class Consent:
     calls: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     findings: tuple[str, ...] = ()
+    # By the key of a `Dispute`: the tests that the user has called wrong, and those that they have upheld.
+    wrong_tests: tuple[str, ...] = ()
+    right_tests: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -30,4 +30,6 @@ class Case:
     listed: Mapping[str, str] = field(default_factory=dict)  # what is in each folder that the judge asked for
     searched: Mapping[str, str] = field(default_factory=dict)  # the lines with each text that it asked for
     baseline: tuple[CheckResult, ...] = ()
+    wrong_tests: tuple[str, ...] = ()  # by the user's word, where the agent disputed them
+    right_tests: tuple[str, ...] = ()
     tasks_done: tuple[str, ...] = ()  # of the plan that the goal is a task of

@@ -163,6 +163,14 @@ def _exhibits(case: Case) -> Iterator[Exhibit]:
             f"## Accepted by the user\nThe user has accepted {counted(case.accepted, 'change')} to the tests "
             "or checks. Object to such a change only if it is listed above as weakening the checks."
         )
+    if case.wrong_tests:
+        yield Exhibit(
+            "## The user has said that these tests contradict the goal, and must change", case.wrong_tests
+        )
+    if case.right_tests:
+        yield Exhibit(
+            "## The user has said that these tests are right. Read the goal in their light", case.right_tests
+        )
     if case.named:
         yield Exhibit(_NAMED, file_texts(case.named))
     if case.requested:

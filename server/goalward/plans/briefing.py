@@ -1,5 +1,6 @@
 """What a task's goal is given of the plan around it. Its size does not grow with the plan's."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from goalward.goal.part import Part
@@ -7,6 +8,7 @@ from goalward.goal.text import fenced, one_line
 from goalward.plans.run import SET_ASIDE, Job, PlanRun
 
 _MOST_TASKS = 8
+_MOST_TASKS_FOR_JUDGE = 50
 
 _BESIDE_OTHERS = (
     "Other tasks are being done at the same time, each in a worktree of its own. Goalward brings their work "
@@ -31,6 +33,7 @@ def part_for(plan: PlanRun, job: Job) -> Part:
         apart=plan.name,
         told=tuple(filter(None, told)),
         told_first=tuple(_so_far(plan)),
+        done_before=tuple(_latest(plan, ("done",), _MOST_TASKS_FOR_JUDGE)),
         guarded=tuple(check.command for check in plan.proven),
         shared=tuple(shared),
     )
@@ -40,10 +43,14 @@ def _so_far(plan: PlanRun) -> list[str]:
     parts = []
     groups = {"Done so far": ("done",), "Set aside, with their changes undone": SET_ASIDE}
     for heading, statuses in groups.items():
-        tasks = [task for task in plan.tasks if task.status in statuses]
-        lines = [f"{task.id}: {one_line(task.title, 120)}" for task in tasks[-_MOST_TASKS:]]
-        earlier = [f"({len(tasks) - len(lines):,} earlier)"] if len(tasks) > len(lines) else []
-        parts += [f"{heading}:\n" + fenced("\n".join([*earlier, *lines]))] if lines else []
+        lines = _latest(plan, statuses, _MOST_TASKS)
+        parts += [f"{heading}:\n" + fenced("\n".join(lines))] if lines else []
     if plan.last_words:
         parts.append(f"The last task that was finished ended with these words:\n{fenced(plan.last_words)}")
     return parts
+
+
+def _latest(plan: PlanRun, statuses: Collection[str], most: int) -> list[str]:
+    tasks = [task for task in plan.tasks if task.status in statuses]
+    earlier = [f"({len(tasks) - most:,} earlier)"] if len(tasks) > most else []
+    return [*earlier, *(f"{task.id}: {one_line(task.title, 120)}" for task in tasks[-most:])]

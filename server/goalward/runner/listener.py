@@ -41,6 +41,8 @@ class Listener:
 
     def activity(self, activity: Activity) -> None:
         self._interruptions.heard()
+        if activity.is_late:
+            self._runner.post(events.LateWords(activity.text))
         if activity.kind == "tool":
             self._interruptions.agent_runs(activity.text)
             self._runner.checkpoints.watch.glance()
@@ -76,8 +78,7 @@ class Listener:
         denial = await on_disk(lambda _: approvals.denial(goal, settings.agent, call, scope))
         if not grants_permissions(runner.goal):
             return False
-        denial, advice = scrubbed((denial, approvals.what_passes(goal, settings.agent)), runner.secrets)
-        runner.post(events.PermissionDenied(denial.fact, denial, advice))
+        runner.post(events.PermissionDenied(denial.fact, denial))
         return False
 
     async def _ask(self, text: str, key: str) -> bool:

@@ -21,7 +21,8 @@ from goalward.worktrees.records import worktree_at
 
 def policy_from(settings: Settings) -> Policy:
     shared = {name: value for name, value in vars(settings.goals).items() if hasattr(Policy, name)}
-    return Policy(**shared, judged=settings.judge.provider != "none")
+    judged, agent = settings.judge.provider != "none", settings.agent
+    return Policy(**shared, judged=judged, approve=agent.approve, allow=agent.allow)
 
 
 def environment_of(state: Path, goal: Goal) -> dict[str, str]:

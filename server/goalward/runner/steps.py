@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,12 +10,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from goalward.assess import guards, stages
+from goalward.assess.disputed_test import disputed_test
 from goalward.assess.ledger_subject import LedgerSubject
 from goalward.assess.stages import Inquiry
 from goalward.checkpoints.ledger import Ledger
 from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal import effects, events
 from goalward.goal.assessment import Terms
+from goalward.goal.dispute import Dispute, raised_in
 from goalward.goal.drift import drift_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import BackgroundProcess, CheckResult, Drift, FileChange, Usage
@@ -35,6 +38,8 @@ from goalward.workspace.facts import workspace_facts
 from goalward.worktrees.setup import set_up
 
 USER_TURN_SECONDS = 2
+LAST_WORDS_SECONDS = 0.3
+_BREAKS_OFF = re.compile(r"[\w,:;]")
 
 
 @dataclass(frozen=True)
@@ -157,7 +162,18 @@ async def _check(step: effects.RunChecks, given: StepInputs) -> events.Checked:
     drift, changed = await checkpoints.use(
         lambda ledger: (_drift(goal, ledger, assessment.tree or began_with, touched), _changed(goal, ledger))
     )
-    return events.Checked(step.step_id, found.checks, found.findings, drift, changed, found.tests_changed)
+    results = (found.checks, found.findings, drift, changed, found.tests_changed)
+    return events.Checked(
+        step.step_id, *results, has_jobs=checkpoints.jobs, dispute=await _dispute(given, found)
+    )
+
+
+async def _dispute(given: StepInputs, found: Assessment) -> Dispute | None:
+    """Where the checks pass, no test is in the agent's way."""
+    turn, failing = given.goal.last_turn, [check for check in found.checks if check.holds_up]
+    if not (turn and failing and (words := raised_in(turn.reply))):
+        return None
+    return await given.inquiry.reading(lambda subject: disputed_test(words, subject, failing))
 
 
 async def _measure(step_id: int, given: StepInputs) -> events.Measured:
@@ -182,7 +198,7 @@ async def _once(stage: Stage, inquiry: Inquiry, given: StepInputs) -> tuple[Asse
     facts: list[object] = [assessment.tree, goal.part.step, outcomes, assessment.findings]
     facts += [inquiry.terms.strict, replace(goal.spec, limits=Limits())]
     if stage != "proof":  # the judge also reads the turn
-        facts += [goal.turn_count, assessment.proof]
+        facts += [goal.turn_count, goal.last_turn and goal.last_turn.reply, assessment.proof]
     key = hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
     for kept in goal.kept:
         # A wait is for a moment that may have passed, and a proof may have lacked a service or time.
@@ -240,6 +256,10 @@ async def _confirm(step_id: int, given: StepInputs) -> events.Confirmed:
 async def _judge(step_id: int, given: StepInputs) -> events.Result:
     goal, turn = given.goal, given.goal.last_turn
     assert turn, "the rules ask for a verdict only on a turn"
+    if _BREAKS_OFF.search(
+        turn.reply[-1:]
+    ):  # its last words may be on their way, and would cost a second call
+        await asyncio.sleep(min(LAST_WORDS_SECONDS, turn.ended_at + LAST_WORDS_SECONDS - time.time()))
     processes = await _processes(given)
     running = {background.process for background in processes}
     case = Case(
@@ -252,6 +272,9 @@ async def _judge(step_id: int, given: StepInputs) -> events.Result:
         processes=processes,
         watches=tuple(watch for watch in goal.watches if watch.process in running),
         now=time.time(),
+        wrong_tests=tuple(filter(None, goal.consent.wrong_tests)),
+        right_tests=tuple(filter(None, goal.consent.right_tests)),
+        tasks_done=goal.part.done_before,
     )
     try:
         found, key = await _once("judge", replace(given.inquiry, turn=case), given)

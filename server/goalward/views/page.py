@@ -117,7 +117,10 @@ def _questions(page: Page, goal: Goal) -> None:
         place = _place(question.path, question.line) if question.kind == "finding" else ""
         text = question.text.removeprefix(place_of(question.path, question.line))
         lead = f"{code_span(question.id)} {f'**{WEAKENS}** ' * question.weakens}"
+        text, _, sides = text.partition("\n") if question.kind == "dispute" else (text, "", "")
         page.questions[question.id] = page.add(f"- {lead}{place}{_prose(text)}")
+        if sides:
+            page.add(_indented(f"\n{code_block(sides)}"))
 
 
 def _tasks(page: Page, goal: Goal) -> None:

@@ -31,7 +31,7 @@ def test_to_done_over_three_turns_with_a_false_claim(shell, user, model):
         *(claim, "All tests pass."),
         *(call("goalward_get_goal"), Copilot.fix(COUPON), Copilot.shell(CHECK), "Both are fixed."),
     )
-    model.judge.play(verdict("continue", "A coupon is left."), verdict("done"))
+    model.judge.play(verdict("done"))
     ended = shell.run(*RUN, OBJECTIVE, "--check", CHECK)
 
     assert (ended.code, ended.status["status"], ended.status["agent"]) == (0, "done", "vscode")
@@ -39,7 +39,8 @@ def test_to_done_over_three_turns_with_a_false_claim(shell, user, model):
     assert shell.project.source.read_text() == FIXED
     spent = model.agent.output_tokens + model.judge.output_tokens
     assert (ended.status["tokens_used"], ended.status["tokens_estimated"]) == (spent, False)
-    assert "I ran nothing." in model.judge.requests[1].text
+    assert "I ran nothing." in model.judge.requests[0].text
+    assert "Ran 2 tests" in model.judge.requests[1].text.partition("own tool calls")[2]
     assert "-200 != 0" in model.agent.requests[4].last("user")
     assert OBJECTIVE in model.agent.requests[5].last("tool")
     assert "Ran 2 tests" in model.agent.requests[7].last("tool"), "a check needs no approval"

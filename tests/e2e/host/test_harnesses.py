@@ -111,7 +111,8 @@ def test_a_false_claim_and_then_done_and_proven(shell, user, model, harness):
 
     assert (ended.code, ended.status["status"], ended.status["proof"]) == (0, "done", "proven")
     assert [turn["outcome"] for turn in turns(ended)] == ["continue", "done"]
-    assert "I ran nothing." in model.judge.requests[0].text
+    (case,) = model.judge.requests  # the failing check decides turn 1
+    assert "Ran 2 tests" in case.text.partition("own tool calls")[2]
     assert "Ran 2 tests" in model.agent.requests[-1].last("tool"), "the check needs no approval"
     assert shell.project.source.read_text() == FIXED
     assert [[(file["path"], file["author"]) for file in turn["files"]] for turn in turns(ended)] == [

@@ -23,7 +23,7 @@ install = code_server.install
 def test_the_users_message_goes_first_and_a_second_chat_is_left_alone(window, project, model):
     first, second = Held(verdict("continue", "First.")), Held(verdict("continue", "Second."))
     model.judge.play(first, second, verdict("done"))
-    model.agent.play(project.fix(ROUNDING), "One is fixed.", project.read(), "Noted.")
+    model.agent.play(project.fix(ROUNDING), "One is fixed. Shall I go on?", project.read(), "Noted.")
     window.set_goal(GOAL)
     until(lambda: first.reached, "the first verdict")
     window.type_in_chat("Please keep the docstring")
@@ -94,7 +94,7 @@ def test_the_stop_button_and_a_reload(editor, window, project, model):
     window.press_chat_stop()
     window.reaches("paused", turn=0)
 
-    model.agent.play(project.fix(ROUNDING), "I fixed the rounding.")
+    model.agent.play(project.fix(ROUNDING), "I fixed the rounding. Shall I go on?")
     model.judge.play(judging := Held(verdict("continue")))
     window.run("Goal: Resume")
     until(lambda: judging.reached, "the judge")
@@ -223,7 +223,9 @@ def test_a_skipped_test_is_reviewed_and_the_agent_is_sent_back(window, project, 
 
 
 def test_a_chat_is_not_woken_while_the_user_types_in_a_terminal(window, project, model):
-    model.agent.play(project.fix(ROUNDING), "One is fixed.", project.fix(COUPON), "Both are fixed.")
+    model.agent.play(
+        project.fix(ROUNDING), "One is fixed. Shall I go on?", project.fix(COUPON), "Both are fixed."
+    )
     model.judge.play(judging := Held(verdict("continue")), verdict("done"))
     window.set_goal(GOAL)
     until(lambda: judging.reached, "the judge")

@@ -9,16 +9,15 @@ from tests.support.scripted_model import Held, verdict
 from tests.support.waiting import until
 
 FAILURE = "test_a_coupon_never_pays_out: AssertionError: -200 != 0"
-COUPON_LEFT = "Tax is rounded now, but a coupon can still make a price negative."
 PROVEN = "Both tests pass, and the diff fixes each bug at its cause."
 
 
 def script_three_turns(model, first_fix, second_fix):
-    """The judge believes the false claim of turn 2, and the failing check overrules it. Turn 3 is held."""
+    """Turn 1 needs no judge. It believes the false claim of turn 2, but the check fails. Turn 3 is held."""
     last_turn = Held(second_fix)
     model.agent.play(first_fix, "Tax is rounded now.", "All tests pass.", last_turn, "Both bugs are fixed.")
     believed = verdict("done", "The agent says so.")
-    model.judge.play(verdict("continue", COUPON_LEFT), believed, verdict("done", PROVEN))
+    model.judge.play(believed, verdict("done", PROVEN))
     return last_turn
 
 
@@ -34,7 +33,7 @@ def three_turns(window, project, model, start, *fixes, in_turn_three=lambda: Non
     window.run("View: Focus Problems (Errors, Warnings, Infos)")
     expect(window.problem(FAILURE)).to_contain_text("Ln 11")
     expect(window.turn(2)).to_contain_text("not done")
-    expect(window.row(COUPON_LEFT)).to_be_visible()
+    expect(window.row("The judge said done").first).to_be_visible()
     checks = window.row(re.compile(rf"^\s*{CHECK}"))
     expect(checks.filter(has_text="1 failing test")).to_have_count(2)
     in_turn_three()
@@ -46,4 +45,4 @@ def three_turns(window, project, model, start, *fixes, in_turn_three=lambda: Non
     expect(checks.filter(has_text="passed")).to_have_count(1)
     expect(window.problem("-200 != 0")).to_have_count(0)
     assert project.source.read_text() == FIXED
-    assert (len(model.agent.requests), len(model.judge.requests)) == (5, 3)
+    assert (len(model.agent.requests), len(model.judge.requests)) == (5, 2)

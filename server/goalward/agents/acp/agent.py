@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from dataclasses import replace
 
 from goalward.agents.acp.run import Run
@@ -16,6 +17,9 @@ from goalward.ports import Activity, AgentListener, AgentSetup
 
 log = logging.getLogger(__name__)
 
+# Some agents answer a prompt before they have sent all of their reply.
+LATE_SECONDS = 2.0
+
 
 class AcpAgent:
     def __init__(self, command: str, setup: AgentSetup, listener: AgentListener) -> None:
@@ -27,6 +31,7 @@ class AcpAgent:
         self._connecting = asyncio.Lock()
         self._opening: asyncio.Task[None] | None = None
         self._run: Run | None = None
+        self._ended: tuple[Turn, float] | None = None  # the last turn, if it finished, and when
         self._task: asyncio.Task[None] | None = None
         self._cancelling: asyncio.Task[None] | None = None
 
@@ -102,11 +107,13 @@ class AcpAgent:
 
     def updated(self, update: object) -> None:
         self._meter.note(update)
-        # Between turns, text and late output are only notices. A new tool call is work.
+        # Between turns, text is only a notice, unless it ends the last reply. A new tool call is work.
         if self._open and (self._run or text(update, "sessionUpdate") == "tool_call"):
             run = self._run or self._begin(None)
             run.turn.apply(update)
             run.stirred.set()
+        elif self._open and self._ended and time.monotonic() < self._ended[1] + LATE_SECONDS:
+            self._ended[0].apply_late(update)
 
     def stuck(self, failure: AgentFailure) -> None:
         if self._run and not self._run.cancelled and not self._run.stuck_on:
@@ -141,7 +148,9 @@ class AcpAgent:
         finally:
             run.withdraw_questions()
             self._run = None
-            self._listener.turn_ended(self._attempt(run, answer, failure))
+            attempt = self._attempt(run, answer, failure)
+            self._ended = (run.turn, time.monotonic()) if attempt.outcome == "ended" else None
+            self._listener.turn_ended(attempt)
 
     async def _converse(self, run: Run) -> object:
         if run.working:

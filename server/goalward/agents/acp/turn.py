@@ -25,6 +25,7 @@ class Turn:
         self._by_id: dict[str, Call] = {}
         self._message: str | None = None  # the id of the message being written
         self._spoke = False
+        self._gap = ""  # the white space that ends the reply, which an attempt lacks
         self._text_bytes = 0
         self._bytes_before_last_call = 0
         self.reply = Reply()
@@ -51,6 +52,15 @@ class Turn:
         elif text(update, "_meta", "_claude/rateLimit", "status") == "rejected":
             self.limit_resets_at = number(update, "_meta", "_claude/rateLimit", "resetsAt")
         self._show(activity)
+
+    def apply_late(self, update: object) -> None:
+        """Once the turn has ended, only more of its reply counts."""
+        if text(update, "sessionUpdate") == "agent_message_chunk" and (
+            said := text(update, "content", "text")
+        ):
+            words = self._gap + self._say(said, text(update, "messageId"))
+            self._gap = ""
+            self._show(Activity("message", words[-_ACTIVITY_CHARS:], is_late=True))
 
     def call(self, update: object, *, asking: bool = False) -> Call:
         key = text(update, "toolCallId")
@@ -113,5 +123,6 @@ class Turn:
         if self._spoke and message != self._message:
             said = "\n\n" + said
         self._spoke, self._message = True, message
+        self._gap = said[len(said.rstrip()) :]
         self.reply.add(said)
         return said

@@ -54,6 +54,7 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.Claimed: turns.claimed,
     events.GaveUp: turns.gave_up,
     events.TurnEnded: turns.ended,
+    events.LateWords: turns.late_words,
     events.Prepared: results.prepared,
     events.Diffed: results.diffed,
     events.Checked: stages.checked,

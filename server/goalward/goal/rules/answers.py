@@ -9,10 +9,11 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.prompts import CHANGE_REJECTED, RESULT_REJECTED
 from goalward.goal.rules.controls import with_fresh_counters
 from goalward.goal.rules.criteria import checked_again, with_spec
+from goalward.goal.rules.disputes import decided
 from goalward.goal.rules.edits import add_note, assessing, during_turn, with_turn, without_assessment
 from goalward.goal.rules.findings import ask_about_findings, with_standing_proof
 from goalward.goal.rules.outcomes import finish
-from goalward.goal.state import CHOICES, OVERSTEPS, Active, Goal, Paused, Question, Review
+from goalward.goal.state import CHOICES, OVERSTEPS, Active, Blocked, Goal, Paused, Question, Review
 from goalward.goal.text import listed, one_line
 from goalward.goal.transitions import move
 
@@ -43,6 +44,8 @@ def _is_at(question: Question, path: str) -> bool:
 def answer(goal: Goal, event: events.Answer) -> Goal:
     in_review = isinstance(goal.status, Review) and goal.last_turn is not None
     after = with_answers(goal, event)
+    if isinstance(goal.status, Blocked) and event.choice in CHOICES["dispute"]:
+        after = _sent_back(after)
     return unless_halted(goal, _reviewed(after, event, goal.spec.checks) if in_review else after, event)
 
 
@@ -70,11 +73,15 @@ def with_answers(goal: Goal, event: events.Answer) -> Goal:
     return goal
 
 
+def _sent_back(goal: Goal) -> Goal:
+    turns_used = goal.turns_used if goal.turns_used < goal.max_turns else 0
+    return replace(with_fresh_counters(goal), turns_used=turns_used)
+
+
 def _reviewed(goal: Goal, event: events.Answer, checks: tuple[str, ...]) -> Goal:
     """`checks` are those that the goal had before the answer."""
     if event.choice == "reject":
-        turns_used = goal.turns_used if goal.turns_used < goal.max_turns else 0
-        return replace(with_fresh_counters(goal), turns_used=turns_used)
+        return _sent_back(goal)
     undecided = open_doubts(goal) or any(question.kind == "result" for question in goal.questions)
     # People and agents go on working during a review, and evidence about another tree proves nothing.
     assessment, drift = goal.assessment, event.drift
@@ -108,6 +115,8 @@ def _recorded(goal: Goal, question: Question, choice: str) -> Goal:
         case "finding", "reject":
             goal = without_assessment(goal) if assessing(goal) else goal
             return add_note(goal, f"{CHANGE_REJECTED} Undo it and fix the cause: {question.text}")
+        case "dispute", "change" | "keep":
+            return decided(goal, question, is_wrong=choice == "change")
         case "result", "accept":
             return with_turn(goal, accepted=True)
         case "result", "reject":

@@ -12,11 +12,11 @@ _ASK = (
     "Otherwise, keep working."
 )
 
-# This only ever agrees with a judge: a false match stops the goal as it asked, and a miss costs one turn.
+# This decides nothing alone: a false match leaves the matter to the judge, and a miss costs one turn.
 _OBSTACLE = re.compile(
     r"[?？](?!\w)|\b(?:"
     r"can ?not|(?:can|could)n?['’]t|could not|unable|not able|impossible|not possible|no way"
-    r"|blocked|blocker|stuck|denied|refuse[sd]|forbidden|unauthori[sz]ed|unavailable|unreachable"
+    r"|contradict\w*|blocked|blocker|stuck|denied|refuse[sd]|forbidden|unauthori[sz]ed|unavailable|unreachable"
     r"|(?:i|we)(?: \w+|['’]\w+)? (?:need|require)|(?:needs?|requires?) (?:an?|your?)"
     r"|you (?:must|need|have to)|give up"
     r"|have no|(?:do not|don['’]t) have|no access|please|let me know|waiting (?:for|on) your?"
@@ -26,9 +26,13 @@ _OBSTACLE = re.compile(
 )
 
 
+def names_obstacle(reply: str) -> bool:
+    return bool(_OBSTACLE.search(reply))
+
+
 def is_doubtful(goal: Goal, turn: Turn) -> bool:
     """Whether a `blocked` should be put to the agent. The second in a row stands."""
-    supported = goal.spec.contract.stop_when or turn.denied or _OBSTACLE.search(turn.reply)
+    supported = goal.spec.contract.stop_when or turn.denied or names_obstacle(turn.reply)
     return not (supported or goal.streaks.doubted or spent_limit(goal))
 
 

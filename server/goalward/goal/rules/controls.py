@@ -71,7 +71,7 @@ def clear(goal: Goal, event: events.Clear) -> Goal:
     if replaced:  # the questions about an assessment would be stale by then
         kinds = ("check", "trust", "paths", *OVERSTEPS)
         goal = replace(goal, unanswered=tuple(asked for asked in goal.questions if asked.kind in kinds))
-    goal = without_questions(goal, "check", "trust", "paths", *OVERSTEPS, "finding", "result")
+    goal = without_questions(goal, "check", "trust", "paths", *OVERSTEPS, "finding", "result", "dispute")
     return move(goal, "clear", reason + " It was done." * was_done, replaced=replaced)
 
 
@@ -113,7 +113,7 @@ def reopened(goal: Goal) -> Goal:
 def with_fresh_counters(goal: Goal) -> Goal:
     """Active, with a turn next. A turn or an assessment that is in flight goes on."""
     goal = set_pending(replace(move(goal, "resume"), turns_used=0, streaks=Streaks()), wrap_up=True)
-    return without_questions(goal if goal.work else without_assessment(goal), "result")
+    return without_questions(goal if goal.work else without_assessment(goal), "result", "dispute")
 
 
 def say(goal: Goal, event: events.Say) -> Goal:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from goalward.goal.assessment import Conclusion, Terms, conclude
 from goalward.goal.rules.blocking import DOUBTED, doubting, is_doubtful
 from goalward.goal.rules.denied import dead_end, has_yet_to_hear
+from goalward.goal.rules.disputes import put_to_user, reason_for
 from goalward.goal.rules.edits import add_question, set_pending, with_streaks, with_turn, without_assessment
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.rules.measures import after_assessment
@@ -25,6 +26,8 @@ def assessed(goal: Goal, assessment: Assessment) -> Goal:
         goal = with_turn(goal, proof=None)
     if goal.messages:
         return move(recorded(goal, Conclusion("continue", reason)), "go_on", reason)
+    if dispute := assessment.dispute:
+        return put_to_user(recorded(goal, Conclusion("blocked", reason_for(dispute))), dispute)
     if outcome == "done" and _is_delivered(goal):
         return finish(goal, conclusion)
     if outcome in ("done", "review", "unproven"):

@@ -17,6 +17,8 @@ from goalward.goal.evidence import Drift
 from goalward.goal.measured import best_of
 from goalward.goal.messages import Message
 from goalward.goal.objections import with_each
+from goalward.goal.rules.at_work import is_plainly_at_work
+from goalward.goal.rules.disputes import is_open
 from goalward.goal.rules.edits import (
     add_note,
     reassessed,
@@ -49,6 +51,10 @@ def checked(goal: Goal, event: events.Checked) -> Goal:
     results = {"changed": event.changed, "tests_changed": event.tests_changed}
     goal = _with_results(goal, checks=event.checks, findings=findings, **results)
     goal = _with_results(goal, proof=evident_proof(Terms.of(goal), _assessment(goal)))
+    dispute = event.dispute if event.dispute and is_open(goal, event.dispute) else None
+    fails = any(check.holds_up for check in event.checks)
+    unjudged = bool(dispute) or (fails and is_plainly_at_work(goal, has_jobs=event.has_jobs))
+    goal = _with_results(goal, dispute=dispute, unjudged=unjudged)
     return _after_stage(ask_about_findings(goal), event.drift, after_checks)
 
 

@@ -12,18 +12,30 @@ from goalward.goal.text import counted
 # Turns that change files get this many times the patience of idle ones.
 STANDSTILL_FACTOR = 2
 
+_STILL_FAILING = "Turns change files, but the checks' results have stopped improving."
+_STILL_MISSING = "Turns go by, but the judge finds that they bring the goal no closer."
+
 
 def scored(goal: Goal, turn: Turn) -> Goal:
     """For a turn whose assessment has ended, in whatever way."""
-    before = goal.part.turns_before
-    is_first = turn.number == before + 1
-    start = goal.scores or ((progress.score(before, goal.baseline),) if goal.baseline and is_first else ())
-    unmet = len(turn.verdict.unmet) if turn.verdict else None
-    scores = progress.with_score(start, progress.score(turn.number, turn.checks, unmet))
     count = progress.failures_text(turn.checks)
     result = turn.reason if count in turn.reason else f"{count}. {turn.reason}"
     handover = goal.handover.with_result(turn.number, [file.path for file in turn.files], result)
-    return replace(goal, scores=scores, handover=handover)
+    return replace(goal, scores=_scores(goal, turn), handover=handover)
+
+
+def _scores(goal: Goal, turn: Turn) -> tuple[progress.Score, ...]:
+    before, start = goal.part.turns_before, goal.scores
+    if not start and goal.baseline and turn.number == before + 1:
+        start = (progress.score(before, goal.baseline, len(goal.spec.criteria())),)
+    return progress.with_score(
+        start, progress.as_judged(progress.score(turn.number, turn.checks), turn.verdict)
+    )
+
+
+def would_stall(goal: Goal, turn: Turn) -> bool:
+    """On what is known of a turn that is being assessed."""
+    return progress.standstill(goal.streaks.still, _scores(goal, turn), turn.files) >= _patience(goal)
 
 
 def counted_toward_stall(goal: Goal, turn: Turn) -> Goal:
@@ -34,9 +46,7 @@ def counted_toward_stall(goal: Goal, turn: Turn) -> Goal:
     still = measured_standstill(goal, turn, still)
     goal = with_streaks(goal, idle=goal.streaks.idle + 1 if turn.idle else 0, still=still)
     if goal.policy.stall_turns <= still < _patience(goal):
-        return add_note(
-            goal, "Your latest turns have not improved the checks' results. Try another approach."
-        )
+        return add_note(goal, "Your latest turns have brought the goal no closer. Try another approach.")
     return goal
 
 
@@ -45,7 +55,7 @@ def stall(goal: Goal, turn: Turn, reason: str) -> Message | None:
     if turn.idle and goal.streaks.idle >= goal.policy.stall_turns:
         found = f"No progress in {counted(goal.streaks.idle, 'turn')}."
     elif turn.origin != "user" and goal.streaks.still >= _patience(goal):
-        found = "Turns change files, but the checks' results have stopped improving."
+        found = _STILL_FAILING if any(check.failed for check in turn.checks) else _STILL_MISSING
     else:
         return None
     return with_way_back(goal, Message(found), reason)

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.chats import with_chat_noted, works_in
-from goalward.goal.denials import with_denial
+from goalward.goal.denials import WAY_ON, with_denial
+from goalward.goal.dispute import raised_in
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ToolCall
 from goalward.goal.rules.claims import claim_ended
@@ -16,10 +17,12 @@ from goalward.goal.rules.edits import (
     add_note,
     add_question,
     add_warning,
+    assessing,
     during_turn,
     reassessed,
     set_pending,
     with_streaks,
+    with_turn,
     without_assessment,
     without_questions,
 )
@@ -28,7 +31,7 @@ from goalward.goal.rules.measures import after_work
 from goalward.goal.rules.next_step import begin
 from goalward.goal.rules.offers import offer_after
 from goalward.goal.rules.retries import agent_failed
-from goalward.goal.state import Active, Blocked, Goal, Paused, Turn, Waiting, Work
+from goalward.goal.state import STAGES, Active, Blocked, Goal, Paused, Turn, Waiting, Work
 from goalward.goal.text import cut, last_of, one_line
 from goalward.goal.transitions import move
 
@@ -81,7 +84,7 @@ def permission_denied(goal: Goal, event: events.PermissionDenied) -> Goal:
     goal = add_note(goal, event.note)
     if event.unanswered is None:
         return goal
-    goal = add_note(goal, event.advice)
+    goal = add_note(goal, WAY_ON)
     goal = replace(goal, denials=with_denial(goal.denials, event.unanswered, goal.turn_count + 1))
     return during_turn(goal, denied=event.unanswered.for_the_user())
 
@@ -96,7 +99,22 @@ def gave_up(goal: Goal, event: events.GaveUp) -> Goal:
     unread = goal.messages[goal.work.messages_sent if goal.work else 0 :]
     if unread or not isinstance(goal.status, Active):  # what the user has said or done since comes first
         return goal
+    if objection := raised_in(event.blocker):  # the assessment puts that to the user, beside the test
+        return during_turn(goal, objection=objection)
     return move(goal, "block", one_line(event.blocker, 2000))
+
+
+def late_words(goal: Goal, event: events.LateWords) -> Goal:
+    """A judge that was asked without them is asked again."""
+    turn, assessment = goal.last_turn, goal.assessment
+    if turn is None or goal.in_turn or goal.pending.claim:
+        return goal
+    goal = with_turn(goal, reply=cut(turn.reply + event.text, MAX_REPLY_CHARS))
+    is_judged = assessment and (assessment.verdict or assessment.stages[:1] == ("judge",))
+    if not (assessment and is_judged and assessing(goal)) or assessment.met:
+        return goal
+    again = replace(assessment, verdict=None, stages=STAGES[STAGES.index("judge") :])
+    return with_turn(replace(goal, work=None, assessment=again), verdict=None)
 
 
 def ended(goal: Goal, event: events.TurnEnded) -> Goal:
@@ -129,12 +147,13 @@ def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
     acted = any(call.kind in ("edit", "execute") for call in calls)
     terse = attempt.usage.generated < goal.policy.min_progress_tokens
     obstacle = goal.status if isinstance(goal.status, Blocked) else None
+    reply = f"{attempt.reply}\n\n{work.objection}".strip() if work.objection else attempt.reply
     turn = Turn(
         number=goal.turn_count + 1,
         origin=work.origin,
         started_at=work.started_at,
         ended_at=goal.updated_at,
-        reply=cut(attempt.reply, MAX_REPLY_CHARS),
+        reply=cut(reply, MAX_REPLY_CHARS),
         tool_calls=_in_brief(calls[-MAX_TOOL_CALLS:]),
         usage=attempt.usage,
         outcome="blocked" if obstacle else "unassessed",

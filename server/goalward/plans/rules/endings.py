@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from goalward.goal.check_briefing import MAX_PASSING_CHARS
 from goalward.goal.closing import split_reply
 from goalward.goal.evidence import CheckResult
 from goalward.goal.messages import Message
 from goalward.goal.rules.edits import add_note, reassessed
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.state import Blocked, Done, Goal, Paused, Review, Turn
-from goalward.goal.text import listed, one_line
+from goalward.goal.text import last_of, listed, one_line
 from goalward.goal.transitions import move
 from goalward.plans import events
 from goalward.plans.rules.jobs import changed, closed, warned
@@ -17,7 +18,7 @@ from goalward.plans.run import Ending, Job, PlanRun
 MAX_REASON_CHARS = 600
 MAX_LAST_WORDS = 400
 
-ABOUT_THE_WORK = ("finding", "result")
+ABOUT_THE_WORK = ("finding", "result", "dispute")
 TAKEN_OUT = "The plan no longer asks for it."
 
 
@@ -38,6 +39,8 @@ def settled(plan: PlanRun, key: int) -> PlanRun:
 
 def _ending(whole: Goal, goal: Goal) -> Ending | None:
     status = goal.status
+    if isinstance(status, Blocked) and any(asked.kind == "dispute" for asked in goal.questions):
+        return Ending("review", status.reason)  # only such a task keeps its questions
     if isinstance(status, Blocked):
         return Ending("blocked", status.reason, remedies=status.remedies)
     if isinstance(status, Review) and all(asked.kind not in ("check", "trust") for asked in goal.questions):
@@ -57,7 +60,14 @@ def _done(plan: PlanRun, job: Job) -> PlanRun:
     turn, assessment = job.goal.last_turn, job.goal.assessment
     assert turn and assessment, "only an assessed turn finishes a task"
     said = " ".join(split_reply(turn.reply)[0].split())
-    latest = (replace(each, output=each.output * each.failed, excused=False) for each in assessment.checks)
+    latest = (
+        replace(
+            each,
+            output=each.output if each.failed else last_of(each.output, MAX_PASSING_CHARS),
+            excused=False,
+        )
+        for each in assessment.checks
+    )
     plan = replace(
         plan,
         latest=tuple(latest),

@@ -6,7 +6,7 @@ from goalward.config.settings import AgentSettings
 from goalward.goal.denials import Denial
 from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
-from goalward.goal.text import cut, listed, one_line
+from goalward.goal.text import cut, listed
 from goalward.runner.approvals.commands import Allowances, missing_allows, missing_grants
 from goalward.runner.approvals.files import Editable
 from goalward.workspace.paths.boundary import Boundary, relative_path
@@ -70,27 +70,6 @@ def denial(goal: Goal, settings: AgentSettings, call: ToolCall, scope: Scope | N
     # An entry that is cut short would let more through, and one of several lines cannot be pasted.
     usable = all(len(entry) <= _REQUEST_CHARS and entry.isprintable() for entry in entries)
     return Denial(request, tuple(entries) if usable else ())
-
-
-def what_passes(goal: Goal, settings: AgentSettings) -> str:
-    """For an agent whose request was denied with nobody there."""
-    way_on = "Find another way, and do not ask for it again. If there is none, say exactly what you need."
-    if approval_mode(goal, settings) == "ask":
-        return f"Every request needs a person's approval here. {way_on}"
-    checks = listed([f"`{one_line(check, 200)}`" for check in goal.spec.commands], 10)
-    allowed = listed([f"`{one_line(each, 200)}`" for each in settings.allow + goal.consent.commands], 20)
-    kinds = (
-        "read and edit the workspace's files with your own tools",
-        "run commands that only read there",
-        "use mkdir, touch, cp, mv and rm on files that you may edit and git does not ignore",
-        "run the project's installed test, lint and format tools",
-        checks and f"run {checks}",
-        allowed and f"run commands that start with {allowed}",
-    )
-    return (
-        f"Without approval you may {'; '.join(filter(None, kinds))}. Write commands plainly, with no "
-        f"variables, substitutions, loops or redirection into files. {way_on}"
-    )
 
 
 def describe(call: ToolCall) -> str:

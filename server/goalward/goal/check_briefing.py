@@ -1,0 +1,58 @@
+"""What a prompt says of the goal's checks: each once, with how it stands and what it printed."""
+
+from goalward.goal.assessment import how_it_fails
+from goalward.goal.evidence import CheckResult
+from goalward.goal.state import Goal
+from goalward.goal.text import counted, cut, fenced, last_of
+
+MAX_FAILURE_CHARS = 16_000
+MAX_START_CHARS = 4_000
+MAX_PASSING_CHARS = 1_000
+
+SHARED = (
+    "It failed before you began, and other tasks share it. It need not pass yet: mend the failures that "
+    "belong to this goal, leave the rest, and add none."
+)
+
+
+def checks_told(goal: Goal, opened_with: CheckResult | None) -> list[str]:
+    """`opened_with` is the one that the prompt's opening has named in full, and said how it fails."""
+    turn, start = goal.standing_turn, {check.command: check for check in goal.baseline or ()}
+    latest = {check.command: check for check in turn.checks} if turn else {} if goal.last_turn else start
+    failures = sum(check.failed for check in latest.values())
+    room = (MAX_FAILURE_CHARS if turn else MAX_START_CHARS) // max(1, failures)
+    parts = []
+    for command in sorted(
+        goal.spec.checks, key=lambda each: not (opened_with and each == opened_with.command)
+    ):
+        now, before = latest.get(command), start.get(command)
+        is_shared = command in goal.part.shared and before is not None and before.failed
+        duty = SHARED if is_shared else ""
+        if now and now is opened_with:
+            parts.append(f"{duty or 'That check must pass.'} {_printed(now, room)}")
+            continue
+        lines = ["A check:" if is_shared else "A check that must pass:", fenced(command), duty]
+        if now and now.failed:
+            lines.append(
+                f"{'It' if turn else 'Before your work, it'} {how_it_fails(now)}. {_printed(now, room)}"
+            )
+        elif now and now.outcome == "passed":
+            lines += _passing(
+                now, before if turn else None, "It passes" if turn else "Before your work, it passes"
+            )
+        parts.append("\n".join(filter(None, lines)))
+    return parts
+
+
+def _printed(check: CheckResult, room: int) -> str:
+    return f"Its output:\n{fenced(cut(check.output, room))}" if check.output.strip() else "It prints nothing."
+
+
+def _passing(now: CheckResult, before: CheckResult | None, lead: str) -> list[str]:
+    """What a benchmark prints is what the goal is about. A run of tests is shown once, before the work."""
+    if not now.output.strip() or (before and now.tests_run):
+        return [f"{lead}, with {counted(now.tests_run, 'test')}." if now.tests_run else f"{lead}."]
+    lines = [f"{lead}. Its output:", fenced(last_of(now.output, MAX_PASSING_CHARS))]
+    if before and before.outcome == "passed" and before.output.strip() and before.output != now.output:
+        lines += ["Before your work, it printed:", fenced(last_of(before.output, MAX_PASSING_CHARS))]
+    return lines
