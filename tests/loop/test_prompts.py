@@ -24,9 +24,16 @@ async def test_a_docs_task(project, loop, reason):
     criteria = [{"name": "subgoal 1", "met": False, "evidence": "usage.md has no example"}]
     project.agent.play([write("usage.md", "Draft {turn}"), "Wrote it."])
     project.judge.play(verdict("continue", reason, criteria=criteria, unrelated=["x.py: y"]), verdict("done"))
-    await loop.run("Document the options\nsubgoal: Show one in use")
+    await loop.run("Document the options\nsubgoal: Show one in use\nboundaries: usage.md, more/")
     prompt = project.agent.prompts[1]
-    once = ("Document the options", "Show one in use", "The page is empty", "has no example", "x.py: y")
+    once = (
+        "Document the options",
+        "Show one in use",
+        "The page is empty",
+        "has no example",
+        "x.py: y",
+        "more/",
+    )
     assert [prompt.count(text) for text in once] == [1] * len(once)
     assert "approved without a question" in prompt and "runs the checks" not in prompt
 
@@ -35,3 +42,15 @@ async def test_a_check_that_already_passes_is_said_to_prove_nothing(project, loo
     project.write("calc.py", FIXED)
     await loop.run(f"Add sub()\ncheck: {CHECK}")
     assert "write a test that fails on the old code" in project.agent.prompts[0]
+
+
+async def test_a_numeric_goal(project, loop):
+    project.write("calc.py", FIXED)
+    project.write("ms.txt", "100")
+    project.agent.play(write("ms.txt", "90"), write("calc.py", BROKEN + "#"), write("ms.txt", "7"))
+    await loop.run(f"Make it faster\ncheck: {CHECK}\nmeasure: cat ms.txt\ntarget: <= 50")
+    first, second, third = project.agent.prompts
+    for prompt, news in ((first, "it gives 100"), (second, "is 90, from 100"), (third, "1 failing test")):
+        once = ("Make it faster", CHECK, "cat ms.txt", news)
+        assert [prompt.count(text) for text in once] == [1] * len(once)
+    assert "is undone" in third.partition("\n")[0] and "AssertionError" in third

@@ -119,3 +119,9 @@ async def test_a_task_is_set_aside_until_the_answer(project, loop):
 )
 def test_other_talk_of_contradiction_is_no_dispute(reply):
     assert raised_in(reply) == ""
+
+
+async def test_a_numeric_goal_hears_the_dispute_and_does_not_just_undo_the_turn(project, loop):
+    project.agent.play([WORK, SAID])
+    status = await loop.run(f"{GOAL}\nmeasure: head -1 calc.py\ntarget: >= 12")
+    assert (status["status"], [asked["kind"] for asked in status["questions"]]) == ("blocked", ["dispute"])

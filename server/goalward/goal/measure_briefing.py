@@ -10,8 +10,8 @@ RULE = (
 )
 
 
-def measure_told(goal: Goal) -> list[str]:
-    """The last turn's result is left out where it is that turn's reason, which the prompt has already."""
+def measure_told(goal: Goal, said: str) -> list[str]:
+    """The last turn's result is left out where it is in what the prompt has `said` already."""
     if (start := at_the_start(goal)) is None:
         return []
     lead = f"The last number that this measure prints must meet the target of {start.target_text}:"
@@ -19,12 +19,11 @@ def measure_told(goal: Goal) -> list[str]:
     turn, best = goal.standing_turn, best_of(goal)
     found = turn.measurement if turn else None
     if turn and found and not turn.taken_back:
-        is_told = turn.reason == str(found) and turn.outcome == "continue" and not turn.verdict
-        parts += [] if is_told and not any(check.holds_up for check in turn.checks) else [str(found)]
+        parts += [] if str(found) in said else [str(found)]
     elif best and best.figure.samples:
         parts.append(f"On the files as they are, it gives {best.figure.in_full}.")
     figure = found.now if found else start.start if turn is None and not goal.last_turn else None
     if figure and figure.output.strip() and (figure.problem or len(figure.output.split()) > 2):
-        when = "after your last turn" if found else "at the start"
+        when = "before the undoing" if turn and turn.taken_back else "now" if found else "at the start"
         parts.append(f"The end of its output {when}:\n{fenced(figure.output)}")
     return parts

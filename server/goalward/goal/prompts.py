@@ -37,20 +37,21 @@ class _Opening:
 
     why: str
     check: CheckResult | None = None
-    has_reason: bool = False
+    reason: str = ""
 
 
 def continuation(goal: Goal) -> str:
     """Restates the whole goal every time, so that compaction cannot lose it."""
     opening = _opening(goal)
+    missing = _missing(goal, opening)
     return _join(
         f"Turn {goal.turn_count + 1}. {opening.why}",
         restate(replace(goal.spec, checks=())),
         *checks_told(goal, opening.check),
-        *measure_told(goal),
+        *measure_told(goal, _join(opening.reason, *missing)),
         *_setting(goal),
         *_handover(goal),
-        *_missing(goal, opening),
+        *missing,
         *objections_told(goal),
         *_news(goal),
         ground_rules(goal),
@@ -75,7 +76,8 @@ def wrap_up(goal: Goal, limit: str) -> str:
 
 def restate(spec: GoalSpec) -> str:
     parts = [f"Goal: {spec.objective}"]
-    parts += [f"{CONTRACT_LABELS[name]}: {text}" for name, text in vars(spec.contract).items() if text]
+    contract = replace(spec.contract, boundaries=None) if spec.boundaries_are_paths else spec.contract
+    parts += [f"{CONTRACT_LABELS[name]}: {text}" for name, text in vars(contract).items() if text]
     if spec.paths:
         parts.append(f"Change only these paths (`!` excludes; this is enforced): {', '.join(spec.paths)}")
     if spec.tests_may_change:
@@ -114,6 +116,9 @@ def _opening(goal: Goal) -> _Opening:
         found = _Opening("The user sent a change back")
     elif any(note.startswith(RESULT_REJECTED) for note in goal.notes):
         found = _Opening("The user sent the work back")
+    elif turn.taken_back and len(reason) < OPENING_CHARS:
+        named = failing if failing and f"`{failing.command}`" in reason else None
+        found = _Opening(_as_text(reason), named, turn.reason)
     elif failing and failing.command in describe_failure(failing):
         found = _Opening(f"The {describe_failure(failing)}", failing)
     elif failing:
@@ -125,7 +130,9 @@ def _opening(goal: Goal) -> _Opening:
     elif turn.outcome == "continue" and reason:
         is_whole = len(reason) < OPENING_CHARS
         found = (
-            _Opening(_as_text(reason), has_reason=True) if is_whole else _Opening("The goal is not met yet")
+            _Opening(_as_text(reason), reason=turn.reason)
+            if is_whole
+            else _Opening("The goal is not met yet")
         )
     else:
         found = _Opening("The goal is resumed")
@@ -181,7 +188,7 @@ def _missing(goal: Goal, opening: _Opening) -> list[str]:
 def _assessment(turn: Turn, verdict: Verdict, opening: _Opening) -> list[str]:
     """The judge's words. Where a failing check overruled them, the check says it all."""
     is_overruled = verdict.verdict == "done" and any(check.holds_up for check in turn.checks)
-    parts = [] if opening.has_reason or is_overruled else [f"The assessment of your last turn: {turn.reason}"]
+    parts = [] if opening.reason or is_overruled else [f"The assessment of your last turn: {turn.reason}"]
     evidence = {each.name: each.evidence for each in verdict.criteria if each.evidence not in turn.reason}
     if any(name in evidence for name in verdict.unmet):
         lines = (f"- {name}: {evidence[name]}" if name in evidence else f"- {name}" for name in verdict.unmet)

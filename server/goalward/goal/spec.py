@@ -1,5 +1,6 @@
 """What the user asked for."""
 
+import re
 from dataclasses import dataclass
 
 
@@ -58,6 +59,11 @@ class GoalSpec:
     def enforced(self) -> tuple[str, ...]:
         """The boundary, less what the team protects."""
         return (*self.paths, *(f"!{path}" for path in self.protected))
+
+    @property
+    def boundaries_are_paths(self) -> bool:
+        """Whether the boundaries say no more than `paths` do."""
+        return set(re.findall(r"[^\s,`]+", self.contract.boundaries or "")) - {"-"} == set(self.paths)
 
     def criteria(self) -> dict[str, str]:
         """What the judge rules on, by the name that it uses in `unmet`."""

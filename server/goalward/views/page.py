@@ -5,7 +5,6 @@ An editor has it made again at every step of a run, so the parts that do not cha
 """
 
 import functools
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -154,7 +153,7 @@ def _request(page: Page, goal: Goal) -> None:
     spec, met, tick = goal.spec, criteria_met(goal), mark(goal)
     page.section("What was asked")
     paths = ", ".join(code_span(path) for path in spec.paths)
-    only_paths = set(re.findall(r"[^\s,`]+", spec.contract.boundaries or "")) - {"-"} == set(spec.paths)
+    only_paths = spec.boundaries_are_paths
     for name, text in {**spec.criteria(), "stop_when": spec.contract.stop_when}.items():
         if text:
             sign = {True: f"{tick} ", False: "✗ ", None: ""}[met.get(name)]

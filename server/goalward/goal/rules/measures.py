@@ -48,8 +48,9 @@ def has_ended_short(goal: Goal) -> bool:
 
 
 def after_checks(goal: Goal, assessment: Assessment) -> Goal:
+    """Where the agent disputes the test that broke, the user hears of it before the turn is put aside."""
     best = _to_go_back_to(goal, assessment)
-    if best and (check := broken(assessment.checks, best.checks)):
+    if best and not assessment.dispute and (check := broken(assessment.checks, best.checks)):
         return with_climb(goal, setback=Setback(f"The {describe_failure(check)}.", None, best.step))
     return goal
 
