@@ -91,7 +91,7 @@ async def test_independent_tasks_run_at_once_and_land_as_one_commit_each(project
 async def test_a_conflict_goes_back_to_its_agent_until_the_markers_are_gone(project, loop):
     mended = [do.shell("cat shared.txt"), "Done."], [do.write("shared.txt", "a and b\n"), "Mended."]
     a, b = (held(name, do.write("shared.txt", f"{name}\n")) for name in "ab")
-    prepare(project, plan_of("a", "b"), a=[a], b=[b, *mended])
+    prepare(project, "check: test -f a.txt\n\n" + plan_of("a", "b"), a=[a], b=[b, *mended])
     await start_plan(loop, jobs=2)
     await all_holding(project, "ab")
     await land(project, loop, "a")
@@ -100,7 +100,7 @@ async def test_a_conflict_goes_back_to_its_agent_until_the_markers_are_gone(proj
     _, conflict, markers = project.agent.prompts_for("Write b.txt")
     assert "conflicts with work that has landed since, in shared.txt" in conflict
     assert "<<<<<<< HEAD\na\n=======\nb\n" in project.agent.shell_results[0][1]
-    assert "Conflicts are still marked in shared.txt" in markers
+    assert "Conflicts are still marked in shared.txt" in markers and "fails" not in conflict
     assert history(project.folder)[1] == ("Write b.txt", ["PLAN.md", "b.txt", "shared.txt"])
     assert not left_over(project) and not list(project.home.state.rglob("*.patch"))
 
@@ -146,6 +146,8 @@ def test_a_killed_plan_with_a_conflict_and_a_blocked_task_leaves_nothing_behind(
     assert project.read("shared.txt") == "a and b\n" and git(project.folder, "status", "--short") == ""
     assert not left_over(project) and not with_marker(MARKER, status["id"])
     assert not any(map(running, project.agent.pids + project.agent.background_pids))
+    assert "agent (task 2): Mended." in run.out and "(task 2): It conflicts" in run.out
+    assert "+half\n" in project.shell("diff", "--task", "3").out
 
     play(project, c=[making("c")])
     assert project.shell("say", "The key is in the vault.").code == 0
@@ -164,12 +166,27 @@ async def test_a_limit_holds_for_all_tasks_together_and_clear_leaves_their_patch
     status = await loop.stopped()
     assert (status["cause"], statuses(status)) == ("tokens", ["paused", "paused", "pending"])
     assert "The token budget of 250 is spent" in status["reason"] and len(project.agent.prompts) == 4
+    assert "+half\n" in (diff := (await loop.do("diff", "--task 1")).text) and "b.half" not in diff
+    assert "task 1, 2 has not landed, and stays" in (await loop.do("rollback", "0 --yes")).text
 
     await loop.do("clear")
     patches = [text.rpartition(" ")[2][:-1] for text in (await loop.stopped())["warnings"] if "patch" in text]
     assert not left_over(project)
     project.git("apply", *patches)
     assert (project.read("a.half"), project.read("b.half")) == ("half\n", "half\n")
+
+
+def test_removing_a_plans_worktree_removes_those_of_its_tasks(project):
+    prepare(project, plan_of("a", "b"), **{name: [held(name, do.write("half.txt", name))] for name in "ab"})
+    owner = project.start("run", "--plan", "PLAN.md", "--jobs", "2", "--worktree", "--json")
+    until(lambda: all(map(project.agent.holding, "ab")), "the turns")
+    owner.terminate()
+    cleared = project.shell("clear", "--goal", finish(owner).status["id"], "--remove-worktree")
+    assert (
+        cleared.code == 0 and [each for each in left_over(project) if not str(each).endswith(".json")] == []
+    )
+    patches = list(project.home.state.rglob("*.patch"))
+    assert len(patches) == 2 and all(str(patch) in cleared.out + cleared.err for patch in patches)
 
 
 async def test_the_users_work_and_their_edits_to_the_plan_win(project, loop):

@@ -23,6 +23,7 @@ from goalward.views.measure import measure_trend, target_text
 from goalward.views.objections import objection_line
 from goalward.views.remedies import for_a_shell
 from goalward.views.status import (
+    of_task,
     progress_text,
     status_message,
     status_object,
@@ -157,10 +158,11 @@ class Progress:
         if not same and (said := split_reply(turn.reply)[0]):
             ending = " ".join(said.split())
             cut = "…" if len(ending) > REPLY_CHARS else ""
-            self._output.line(f"  agent: {cut}{ending[-REPLY_CHARS:]}")
+            self._output.line(f"  agent{of_task(goal, turn)}: {cut}{ending[-REPLY_CHARS:]}")
         if turn.files and not (same and told and told.files):
             names = [file.path for file in turn.files]
-            self._output.line(f"  changed {counted(len(names), 'file')}: {listed(names)}", dim=True)
+            changed = f"changed {counted(len(names), 'file')}{of_task(goal, turn)}"
+            self._output.line(f"  {changed}: {listed(names)}", dim=True)
         if turn.reason and not (same and told and (told.outcome, told.reason) == (turn.outcome, turn.reason)):
             for check in turn.checks:
                 if check.failed and describe_failure(check) not in turn.reason:

@@ -167,6 +167,9 @@ async def clear(owner: Owner, request: Request) -> Said:
     removed = ""
     if worktree:
         calls, keys = leftovers.tool_calls(store, worktree), owner.runner.secrets if owner.runner else ()
+        if runner and (plan := plan_of(runner.goal)) and plan.in_worktrees:
+            await owner.drop_runner()  # the tasks' worktrees were made from this one, so they go first
+            goals = store.history(owner.folder)
         removed = await asyncio.to_thread(
             removing.remove, store.state, worktree, goals, calls, keys, purging=purges
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from goalward.checkpoints.view import LedgerView
-from goalward.commands.task_work import Work, work_of
+from goalward.commands.task_work import Work, work_of, working_apart
 from goalward.goal.state import Goal
 from goalward.worktrees.preview import MergePreview
 from goalward.worktrees.records import worktree_at
@@ -43,6 +43,9 @@ def changes_of(
 
     All of a worktree's latest goal is what its merge will bring, for as long as there is something to merge.
     """
+    if task and (away := working_apart(goal, task)):
+        view = LedgerView(state, Path(away.folder), away.id)
+        return Recorded(view, None, everyone) if view.started() else None
     work, folder = work_of(goal, turn, task), Path(goal.folder)
     if goal.baseline is None and not goal.turn_count:
         return None

@@ -108,7 +108,10 @@ def _report(store: GoalStore, goal: Goal) -> str:
 
 def _diff(store: GoalStore, goal: Goal, asked: arguments.DiffArguments) -> str:
     from goalward.commands.goal_changes import changes_of
+    from goalward.commands.task_work import patch_of
 
+    if asked.task and (patch := patch_of(goal, asked.task)):
+        return patch
     if asked.turn != goal.turn_count + 1:  # that one holds what a cancelled or failed attempt changed
         require_turn(goal, asked.turn or 0)
     history = store.history(Path(goal.folder))

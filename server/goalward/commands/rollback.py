@@ -60,6 +60,9 @@ async def rollback(owner: Owner, request: Request) -> Reply:
             await runner.checkpoints.look(runner.goal)
         await _record(runner, events.RolledBack, report)
     lines = _told(report, dry_run=asked.dry_run, undoable=target != "undo")
+    if (plan := plan_of(runner.goal)) and plan.in_worktrees and plan.jobs:
+        tasks = listed([job.id for job in plan.jobs])
+        lines += (Message(f"The work on task {tasks} has not landed, and stays. `clear` sets it aside."),)
     if (worktree := worktree_at(owner.host.store.state, owner.folder)) and worktree.merged_at:
         merged = f"A rollback acts only on the worktree. What was merged stays in {worktree.repository}."
         lines += (Message(merged),)

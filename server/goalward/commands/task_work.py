@@ -1,5 +1,6 @@
 """Where the work on one of a plan's tasks is found: its changes and its chat."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from goalward.goal.errors import GoalwardError
@@ -30,10 +31,26 @@ def work_of(goal: Goal, turn: int | None = None, task: str | None = None) -> Wor
     if task is None:
         return Work(goal.id, (turn,) if turn else None)
     state, job = named_task(goal, task), _job_of(goal, task)
-    # The turn after the last holds what a cancelled or failed attempt changed. A task in a worktree has
-    # changed nothing here until it lands.
-    latest = (*job.turns, goal.turn_count + 1) if job and job.goal.id == goal.id else ()
+    # The turn after the last holds what a cancelled or failed attempt changed.
+    latest = (*job.turns, goal.turn_count + 1) if job else ()
     return Work(goal.id, (*state.turns, *latest))
+
+
+def working_apart(goal: Goal, task: str) -> Goal | None:
+    """The task's goal while it has a worktree. It has changed nothing in the plan's folder until it lands."""
+    job = _job_of(goal, task)
+    return job.goal if job and job.goal.id != goal.id else None
+
+
+def patch_of(goal: Goal, task: str) -> str | None:
+    """All that is kept of a task that was set aside in a worktree. Blocking."""
+    state = named_task(goal, task)
+    if not (state.patch and state.patch_base):
+        return None
+    try:
+        return Path(state.patch).read_text(encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise GoalwardError(f"Cannot read its changes, in {state.patch}: {error.strerror}.") from None
 
 
 def chat_of(goal: Goal, task: str | None = None) -> str | None:

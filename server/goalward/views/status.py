@@ -208,7 +208,16 @@ def turn_text(goal: Goal, *, brief: bool = False) -> str:
 def turn_line(goal: Goal, turn: Turn) -> str:
     sign = MARKS[OUTCOME_STATUS.get(turn.outcome, turn.outcome)]
     limit = f"/{goal.turn_limit}" if goal.turn_limit == goal.max_turns else ""
-    return f"{sign} {turn.number}{limit}: {one_line(turn.reason, 500)}"
+    return f"{sign} {turn.number}{limit}{of_task(goal, turn)}: {one_line(turn.reason, 500)}"
+
+
+def of_task(goal: Goal, turn: Turn) -> str:
+    """Where tasks run at once, nothing else tells whose turn it was."""
+    if not ((plan := plan_of(goal)) and plan.in_worktrees):
+        return ""
+    ids = [job.id for job in plan.jobs if turn.number in job.turns]
+    ids += [task.id for task in plan.tasks if turn.number in task.turns]
+    return f" (task {ids[0]})" if ids else ""
 
 
 def tokens_text(goal: Goal) -> str:

@@ -64,7 +64,10 @@ def _conflicting(goal: Goal, paths: tuple[str, ...], is_moved: bool) -> Goal:
     reason = f"It conflicts with work that has landed since, in {listed(paths, 20)}."
     advice = "Resolve that so that both sides' work stays, and take out the conflict markers."
     goal = add_note(set_pending(without_assessment(goal), delivery=False), f"{NEW_BASE} {reason} {advice}")
-    return recorded(with_turn(goal, proof=None), Conclusion("continue", reason)) if is_moved else goal
+    if not is_moved:
+        return goal
+    # Its checks ran on the old base, where a failure may stand that other work has mended since.
+    return recorded(with_turn(goal, proof=None, checks=()), Conclusion("continue", reason))
 
 
 def _to_be_checked_again(goal: Goal) -> Goal:
