@@ -4,12 +4,17 @@ import * as vscode from "vscode";
 import type { CommandArguments } from "../protocol";
 import { type Problems, validation } from "./inputs";
 
+/** The hints are comments: as a placeholder, that of a field which is skipped would be run as a check. */
 const FIELDS = `
 
-outcome: \${2:what is true once it is done}
-check: \${3:a command that must pass}
-constraints: \${4:what must not change}
-boundaries: \${5:the paths that the agent may edit}
+<!-- What is true once it is done -->
+outcome: $2
+<!-- A command that must pass. Without one, nothing can be proven -->
+check: $3
+<!-- What must not change -->
+constraints: $4
+<!-- The paths that the agent may edit -->
+boundaries: $5
 `;
 
 const IN_A_CHAT = {

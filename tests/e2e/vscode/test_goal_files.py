@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from goalward.goal.spec import Contract, GoalSpec
+from goalward.goal.syntax import parse_goal
 from tests.e2e.vscode import code_server
 from tests.support.waiting import until
 
@@ -23,9 +25,12 @@ def test_the_template_keeps_what_is_typed(window, project):
         keyboard.type(text)
         expect(window.page.locator(".suggest-widget.visible")).to_contain_text(path)
 
-    def saved(name):
+    def saved(name, holding):
+        """The editor also saves by itself, in mid-word."""
+        file = project.folder / name
         keyboard.press("Control+S")
-        return until(lambda: (project.folder / name).read_text(), f"{name} to be saved")
+        until(lambda: holding in file.read_text(), f"{name} to be saved")
+        return parse_goal(file.read_text(), lambda path: (project.folder / path).exists())
 
     keyboard = window.page.keyboard
     (project.folder / "docs").mkdir()
@@ -41,9 +46,11 @@ def test_the_template_keeps_what_is_typed(window, project):
     type_until_offered("pri", "pricing.py")
     keyboard.press("ArrowDown")
     keyboard.press("Enter")
-    fields = "outcome: as in docs/\ncheck: npm test\nconstraints: none\nboundaries: pricing.py\n"
-    assert saved("GOAL.md") == (first := f"Charge $1 {{less}}\n\n{fields}")
+    typed = saved("GOAL.md", "boundaries: pricing.py")
+    assert (typed.objective, typed.checks) == ("Charge $1 {less}", ("npm test",))
+    assert typed.contract == Contract(outcome="as in docs/", constraints="none", boundaries="pricing.py")
+    first = (project.folder / "GOAL.md").read_text()
 
     write_a_goal_file("Another goal", "2.goal.md")
-    assert saved("2.goal.md").startswith("Another goal\n")
+    assert saved("2.goal.md", "boundaries:") == GoalSpec("Another goal")  # no hint is taken for a value
     assert (project.folder / "GOAL.md").read_text() == first
