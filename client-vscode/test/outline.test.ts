@@ -195,6 +195,13 @@ test("a skip looks unlike a harmless change in the same file, and no Accept take
   );
 });
 
+test("a finding's row says what happened to a test before it names the test", () => {
+  const brief = "Test “test_a_long_name” is now skipped.";
+  const questions = [{ ...question("q1", "finding"), path: "a.py", line: 7, weakens: true, brief }];
+  const file = outline({ status: status({ status: "review", questions }), turns: [] })[2];
+  assert.deepEqual(lines(file?.children ?? []), ["Test is now skipped | line 7 · test_a_long_name"]);
+});
+
 test("a blocked goal offers Reply although a finding is open", () => {
   const blocked = status({
     status: "blocked",

@@ -34,7 +34,7 @@ def status(of):
 @pytest.mark.parametrize(
     ("level", "moved_on", "result", "meaning"),
     [
-        ("proven", False, "proven", "What failed without this work passes with it."),
+        ("proven", False, "proven", "A check that fails without this work now passes."),
         ("checked", False, "not proven", "The checks pass, but nothing shows that this work is why."),
         ("judged", False, "not proven", "No check ran, so nothing shows that it works."),
         (None, False, "not proven", "No check ran, so nothing shows that it works."),

@@ -57,7 +57,7 @@ def test_a_finished_goal_reads_as_a_record():
     assert text == (
         "# Goal: Move auth to JWT\n\n"
         "**Done** after 2 turns: Tokens expire.\n\n"
-        "> **Proven.** What failed without this work passes with it.\n\n"
+        "> **Proven.** A check that fails without this work now passes.\n\n"
         "## What was asked\n\n"
         "- ✓ **Objective:** Move auth to JWT\n"
         "- ✓ **Outcome:** routes take a token\n"

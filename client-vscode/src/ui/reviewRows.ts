@@ -60,12 +60,19 @@ export function questionRow({ id, kind, text, brief, path, line, weakens }: Ques
   return {
     ...row,
     ...(kind === "finding" ? { color: undefined, ...(weakens ? WEAKENS : ALTERS) } : {}),
-    description: shows && line ? `line ${line}` : undefined,
+    ...(kind === "finding" ? findingWords(brief, shows && line ? `line ${line}` : "") : {}),
     menu: decides ? { kind: "decision", text: id } : undefined,
     click: shows
       ? { command: "goalward.openChange", path, line: line ?? undefined }
       : { command: "goalward.answer", text: id },
   };
+}
+
+/** What happened to a test comes before its name, since a narrow side bar cuts off the rest. */
+export function findingWords(message: string, note: string): Pick<Row, "label" | "description"> {
+  const [, noun, name, happened] = /^(Test|Helper) “([^”]+)” (.+?)\.?$/.exec(message) ?? [];
+  const description = [note, name].filter(Boolean).join(" · ");
+  return { label: name ? `${noun} ${happened}` : message, description: description || undefined };
 }
 
 /** While the agent works, the turns tell it. */

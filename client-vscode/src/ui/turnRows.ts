@@ -1,7 +1,7 @@
 // The Goal view's rows for the turns, the latest first.
 
 import type { CheckResult, Finding, GoalRecord, Result, Status, Turn } from "../protocol";
-import { ALTERS, fileRows, WEAKENS } from "./reviewRows";
+import { ALTERS, fileRows, findingWords, WEAKENS } from "./reviewRows";
 import { ATTENTION, FAILED, type Look, PASSED, type Row, UNDONE } from "./row";
 import { failuresOf, RESULT_LOOKS, resultOf } from "./summary";
 
@@ -81,14 +81,11 @@ function checkRow(check: CheckResult, index: number, trusted: boolean): Row {
 
 function findingRow({ message, cleared, accepted, severity, path, line }: Finding, index: number): Row {
   const settled = accepted ? "accepted by you" : cleared;
-  const open =
-    severity === "weakens"
-      ? { description: "weakens the checks", ...WEAKENS }
-      : { description: "changed expectation", ...ALTERS };
+  const weakens = severity === "weakens";
   return {
     key: `finding ${index}`,
-    label: message,
-    ...(settled ? { description: settled, icon: "check" } : open),
+    ...findingWords(message, settled || (weakens ? "weakens the checks" : "changed expectation")),
+    ...(settled ? { icon: "check" } : weakens ? WEAKENS : ALTERS),
     click: path ? { command: "goalward.openChange", path, line: line ?? undefined } : undefined,
   };
 }

@@ -13,7 +13,7 @@ Result = Literal["proven", "not proven", "out of date"]
 WRITE_A_TEST = "Add a test that fails without this work and passes with it. If none can, say why."
 
 _MEANINGS: dict[Level, str] = {
-    "proven": "What failed without this work passes with it.",
+    "proven": "A check that fails without this work now passes.",
     "checked": "The checks pass, but nothing shows that this work is why.",
     "judged": "No check ran, so nothing shows that it works.",
 }

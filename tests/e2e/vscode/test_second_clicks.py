@@ -24,7 +24,7 @@ def test_the_toolbar_a_long_request_and_rollbacks(window, project, model):
     def notes():
         return sorted(file.stem for file in project.folder.glob("*.txt"))
 
-    long_command = f"echo {'x' * 700} > /dev/null; rm test_pricing.py"
+    long_command = f"echo {'x' * 700} > /dev/null; echo test_pricing.py | xargs rm"
     first, second = (OPENCODE.write(project.folder / f"{name}.txt", name) for name in ("one", "two"))
     model.agent.play(first, "One.", second, "Two.", OPENCODE.shell(long_command), held := Held("Too late."))
     model.judge.play(verdict("continue", "More is needed."))
@@ -37,7 +37,7 @@ def test_the_toolbar_a_long_request_and_rollbacks(window, project, model):
     window.reaches("waiting for you", turn=3)
     expect(window.notification("The agent asks").get_by_role("button", name="Allow once")).to_have_count(0)
     window.row("The agent asks").click()
-    expect(window.editor).to_contain_text(re.compile(r"rm\stest_pricing\.py"))
+    expect(window.editor).to_contain_text(re.compile(r"xargs\srm"))
     window.screenshot("long-request")
     window.answer("Read all of question", "Allow once")
     window.answer("The agent asks", "Read It All…")
