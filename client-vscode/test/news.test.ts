@@ -24,8 +24,10 @@ test("a goal that is done is announced once, with its next steps", () => {
 
 test("work that is not proven is a warning, and leads with the way to prove it", () => {
   const buttons = [{ title: "Ask for a Test", command: "goalward.subgoal" }];
-  const [news] = newsOf(status(), status({ status: "done", result: "not proven", buttons, next: ["diff"] }));
-  assert.match(news?.text ?? "", /^Goal done, not proven: /);
+  const words = { meaning: "Nothing shows it.", reason: "All is met." };
+  const done = status({ status: "done", result: "not proven", buttons, next: ["diff"], ...words });
+  const [news] = newsOf(status(), done);
+  assert.equal(news?.text, "Goal done, not proven: Nothing shows it.");
   assert.deepEqual([news?.level, news?.steps[0]?.title], ["warning", "Ask for a Test"]);
 });
 

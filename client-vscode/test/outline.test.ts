@@ -181,6 +181,15 @@ test("nothing is green unless it is proven, and still so", () => {
   );
 });
 
+test("an earlier turn that was not proven still says so when the result is out of date", () => {
+  const turns = [turn(1, { outcome: "done", proof: "checked" }), turn(2, { outcome: "done", proof: "proven" })];
+  const rows = outline({ status: status({ status: "done", result: "out of date" }), turns });
+  assert.deepEqual(
+    lines(rows).filter((line) => line.startsWith("Turn")),
+    ["Turn 2 | done, out of date", "Turn 1 | done, not proven"],
+  );
+});
+
 test("a skip looks unlike a harmless change in the same file, and no Accept takes both", () => {
   const at = (id: string, weakens: boolean) => ({ ...question(id, "finding"), path: "a.py", weakens });
   const review = status({ status: "review", questions: [at("q1", true), at("q2", false)] });

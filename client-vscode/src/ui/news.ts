@@ -61,8 +61,10 @@ function ending(now: Status): News[] {
   // A notification outlives "pausing".
   const heading = `Goal ${now.status === "paused" ? now.status : now.headline}`;
   if (now.result) {
-    const level = now.result === "proven" ? "info" : "warning";
-    return [{ level, text: `${heading}: ${now.meaning} ${now.reason}`, steps: stepsOf(now).slice(0, 2) }];
+    const proven = now.result === "proven";
+    // After "not proven", the judge's praise would read as if it took that back.
+    const text = `${heading}: ${now.meaning}${proven ? ` ${now.reason}` : ""}`;
+    return [{ level: proven ? "info" : "warning", text, steps: stepsOf(now).slice(0, 2) }];
   }
   if (question && (now.status === "review" || now.cause === "boundary")) {
     // Findings are decided beside their diffs.

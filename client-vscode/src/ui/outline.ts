@@ -3,7 +3,7 @@
 import type { GoalRecord, Status } from "../protocol";
 import { changesRows, proofRows, questionRows } from "./reviewRows";
 import { ATTENTION, FAILED, type Look, type Row } from "./row";
-import { figuresOf, ICONS, isStuck, lookOf, RESULT_LOOKS, resultOf, stepsOf } from "./summary";
+import { figuresOf, ICONS, isStuck, lookOf, RESULT_LOOKS, resultOf, stepsOf, waitsForUser } from "./summary";
 import { capitalized } from "./text";
 import { turnRows } from "./turnRows";
 
@@ -33,7 +33,7 @@ export function outline(goal: GoalRecord, activity?: string): Row[] {
     ...lookOf(status),
     click: { command: "goalward.nextSteps" },
   };
-  const doing = (status.phase === "working" && activity) || undefined;
+  const doing = status.phase === "working" && !waitsForUser(status) ? activity : undefined;
   const repeated = [
     ...turns.slice(-2).map(({ reason }) => reason),
     ...status.questions.map(({ text }) => text),

@@ -96,7 +96,7 @@ export function isStuck(status: Status): boolean {
   return stopped && status.questions.every(({ kind }) => kind === "finding");
 }
 
-function waitsForUser({ headline }: Status): boolean {
+export function waitsForUser({ headline }: Status): boolean {
   return headline === "waiting for you";
 }
 

@@ -50,7 +50,8 @@ function turnRow(turn: Turn, status: Status, latest: boolean): Row {
 /** A rollback takes away the last verdict, since that was about other files. */
 function isOutOfDate(turn: Turn, status: Status): boolean {
   const rolledBack = status.status === "paused" && turn.number === status.turn_number && !status.last_verdict;
-  return rolledBack || status.result === "out of date";
+  const stood = turn.number === status.turn_number || turn.proof === "proven";
+  return rolledBack || (stood && status.result === "out of date");
 }
 
 function outcomeOf(turn: Turn, result: Result | undefined, phase: string | null): Look & { words: string } {
