@@ -182,7 +182,10 @@ test("nothing is green unless it is proven, and still so", () => {
 });
 
 test("an earlier turn that was not proven still says so when the result is out of date", () => {
-  const turns = [turn(1, { outcome: "done", proof: "checked" }), turn(2, { outcome: "done", proof: "proven" })];
+  const turns = [
+    turn(1, { outcome: "done", proof: "checked" }),
+    turn(2, { outcome: "done", proof: "proven" }),
+  ];
   const rows = outline({ status: status({ status: "done", result: "out of date" }), turns });
   assert.deepEqual(
     lines(rows).filter((line) => line.startsWith("Turn")),

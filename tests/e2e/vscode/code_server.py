@@ -125,18 +125,29 @@ class CodeServer:
         files = self._user.glob("workspaceStorage/*/chatSessions/*.jsonl")
         return any(text.encode() in file.read_bytes() for file in files)
 
+    def runs_the_chat_extension(self):
+        logs = self.user_data.glob("logs/*/exthost*/remoteexthost.log")
+        return any(b"ActivateExtension GitHub.copilot-chat" in log.read_bytes() for log in logs)
+
+    def _program(self):
+        package = releases.code_server(VERSION)
+        return [toolchain.node24() / "bin" / "node", package / "out" / "node" / "entry.js"]
+
+    def _options(self):
+        options = ["--vscode-option", "enable-smoke-test-driver"]  # without it, the test token is ignored
+        if self._host_socket:
+            options += ["--vscode-option", f"agent-host-path={self.host.socket}"]
+        return options
+
     def __enter__(self):
         program = [
-            toolchain.node24() / "bin" / "node",
-            releases.code_server(VERSION) / "out" / "node" / "entry.js",
+            *self._program(),
             *("--user-data-dir", self._user.parent, "--extensions-dir", self.home / "extensions"),
         ]
         if self._extension:
             self._env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(_wheelhouse())}
             subprocess.run([*program, "--install-extension", VSIX], env=self._env, check=True)
-        program += ["--vscode-option", "enable-smoke-test-driver"]  # without it, the test token is ignored
-        if self._host_socket:
-            program += ["--vscode-option", f"agent-host-path={self.host.socket}"]
+        program += self._options()
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         quiet = ("--disable-telemetry", "--disable-update-check")

@@ -12,6 +12,7 @@ from tests.e2e.vscode.pricing_project import (
 )
 from tests.e2e.vscode.window import Window
 from tests.support.scripted_model import Script, ScriptedModel, verdict
+from tests.support.waiting import until
 
 
 @pytest.fixture(scope="package")
@@ -36,14 +37,26 @@ def editor(shared_model, tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def shared_window(editor):
+def playwright():
     with sync_playwright() as playwright:
-        page = editor.launch_browser(playwright).new_page(viewport={"width": 1440, "height": 860})
+        yield playwright
+
+
+@pytest.fixture(scope="package")
+def shared_window(editor, playwright):
+    with editor.launch_browser(playwright) as browser:
+        page = browser.new_page(viewport={"width": 1440, "height": 860})
         page.on("dialog", lambda dialog: dialog.accept())
         window = Window(page, editor)
         window.open(Project(editor.home / "first").folder)
-        window.run("Chat: Manage Language Models")  # until this is done once, chat has no model
-        expect(page.get_by_text("Scripted model").first).to_be_visible()
+
+        def chat_is_on():
+            """A new profile turns the chat's extension off, which may come after this has turned it on."""
+            window.run("Chat: Manage Language Models")
+            expect(page.get_by_text("Scripted model").first).to_be_visible()
+            return editor.runs_the_chat_extension()
+
+        until(chat_is_on, "the chat's extension to start")
         yield window
 
 
@@ -65,7 +78,8 @@ def harness():
 
 @pytest.fixture
 def window(editor, shared_window, project, model, settings, harness, request):
-    editor.use_settings({"chat.defaultToCopilotHarness": harness == "copilot", **settings})
+    defaults = ("chat.defaultToCopilotHarness", "chat.editor.preferCopilotHarness")
+    editor.use_settings(dict.fromkeys(defaults, harness == "copilot") | settings)
     entry = editor.host.publish(editor.user_data)
     if harness == "local":
         entry.unlink()
