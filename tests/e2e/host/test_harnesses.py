@@ -36,7 +36,8 @@ class CopilotHarness:
         return Copilot.shell(command, mode="async", detach=True)
 
     def ask(self, question):
-        return call("ask_user", question=question)
+        form = {"type": "object", "properties": {"port": {"type": "string", "title": "Port"}}}
+        return call("ask_user", message=question, requestedSchema=form)
 
 
 class ClaudeHarness:

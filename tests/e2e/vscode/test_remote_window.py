@@ -18,12 +18,11 @@ pytestmark = [
 install = code_server.install
 
 
-def test_its_host_is_found(model, project, tmp_path, shared_window):
-    browser = shared_window.page.context.browser
+def test_its_host_is_found(model, project, tmp_path, playwright):
     with code_server.CodeServer(clean_env(tmp_path / "home"), model, host_socket=False) as editor:
         editor.use_settings({"goalward.server.path": str(Path(sys.executable).with_name("goalward"))})
-        with browser.new_page(viewport={"width": 1440, "height": 860}) as page:
-            window = Window(page, editor)
+        with editor.launch_browser(playwright) as browser:
+            window = Window(browser.new_page(viewport={"width": 1440, "height": 860}), editor)
             window.open(project.folder)
             model.agent.play(Copilot.fix(ROUNDING), Copilot.fix(COUPON), "Both bugs are fixed.")
             window.set_goal(GOAL)

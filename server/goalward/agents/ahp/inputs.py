@@ -61,9 +61,10 @@ def shell_arguments_of(action: object) -> object:
 
 def question_in(asking: object) -> str:
     """From the host's request for input, or from the arguments of a harness's tool that asks the user."""
-    parts = (asking, *items(asking, "questions"))
-    found = (text(part, "question") or text(part, "message") for part in parts)
-    return one_line(" ".join(dict.fromkeys(filter(None, found))), _QUESTION_CHARS)
+    whole, *parts = (
+        text(each, "question") or text(each, "message") for each in (asking, *items(asking, "questions"))
+    )
+    return one_line(whole or " ".join(parts), _QUESTION_CHARS)
 
 
 def named_paths(given: object) -> list[str]:
