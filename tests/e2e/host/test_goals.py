@@ -205,8 +205,7 @@ def test_a_wait_on_a_background_job(shell, user, model):
     finally:
         (shell.folder / "go").touch()
     assert standing(finish(owner)) == ("done", None)
-    # Copilot notices the job's end some time later, and would ask the next test's model about it.
-    user.request("disposeSession", user.chat_in(shell.folder).session)
+    user.chat_in(shell.folder).close()
 
 
 def test_plan_mode_is_refused_and_autopilot_works(shell, user, model):

@@ -140,7 +140,7 @@ def test_a_background_job_is_seen_and_plan_mode_is_refused(shell, user, model, h
         chat.configure(**{harness.mode_key: "plan"})
         judging.release()
         until(lambda: owner.poll() is not None, "the goal to stop")
-        user.request("disposeSession", chat.session)  # or the job's end would reach the next test's model
+        chat.close()
     finally:
         (shell.folder / "go").touch()
     status = shell.run("status").status

@@ -67,10 +67,13 @@ class HostClient:
     def close(self):
         self._socket.close()
 
-    def request(self, method, channel, **params):
+    def ask(self, method, channel, **params):
         number = next(self._numbers)
         self._send(id=number, method=method, params={"channel": channel, **params})
-        answer = until(lambda: self._answers.pop(number, None), f"the answer to {method}")
+        return until(lambda: self._answers.pop(number, None), f"the answer to {method}")
+
+    def request(self, method, channel, **params):
+        answer = self.ask(method, channel, **params)
         assert "error" not in answer, answer
         return answer["result"]
 
@@ -156,6 +159,13 @@ class HostChat:
     def configure(self, **config):
         self._client.act(self.session, "session/configChanged", config=config)
         until(lambda: config.items() <= self._client.state(self.session)["config"]["values"].items())
+
+    def close(self):
+        """Copilot notices a job's end some time later, and would ask the next test's model about it.
+
+        The host may answer that it could not delete the session's files, which does not matter here.
+        """
+        self._client.ask("disposeSession", self.session)
 
     def is_idle(self):
         until(lambda: "activeTurn" not in self.state, "the chat to be idle")
