@@ -52,9 +52,11 @@ async def test_a_worse_turn_is_undone_and_a_met_target_is_proven(project, loop):
 
 async def test_the_judges_word_does_not_meet_a_target(project, loop):
     project.configure()
-    project.agent.play(score(60), score(55))
+    project.agent.play(score(60), [score(55), "I cannot get it lower."])
     status = await loop.run(f"{GOAL}\n--max-turns 2")
     assert (status["status"], status["cause"], status["measure"]["best"]) == ("paused", "turns", 55)
+    [question] = project.judge.requests  # none while the agent was plainly at work
+    assert "The measure is 55, from 100 at the start" in question.text
 
 
 @pytest.mark.parametrize(
@@ -89,6 +91,7 @@ async def test_turns_that_gain_nothing_stall_on_the_best_tree_and_small_gains_go
     project.agent.play(*map(score, (99, 98, 97, 96, 95, 94)), score("1{turn}0"))
     status = await loop.run(GOAL)
     assert (status["cause"], status["turns_used"], project.read("score.txt")) == ("stalled", 10, "94\n")
+    assert "the measure has stopped improving" in status["reason"]
 
 
 async def test_the_users_edits_outlast_an_undone_turn(project, loop):

@@ -138,6 +138,7 @@ async def verdict(inquiry: Inquiry, assessment: Assessment) -> Assessment:
         turn,
         tool_calls=calls,
         baseline=terms.baseline,
+        measurement=assessment.measurement,
         checks=assessment.checks,
         findings=assessment.findings,
         files=files,

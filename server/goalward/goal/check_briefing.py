@@ -33,9 +33,14 @@ def checks_told(goal: Goal, opened_with: CheckResult | None) -> list[str]:
             continue
         lines = ["A check:" if is_shared else "A check that must pass:", fenced(command), duty]
         if now and now.failed:
-            lines.append(
-                f"{'It' if turn else 'Before your work, it'} {how_it_fails(now)}. {_printed(now, room)}"
+            lead = (
+                "With the undone turn, it"
+                if turn and turn.taken_back
+                else "It"
+                if turn
+                else "Before your work, it"
             )
+            lines.append(f"{lead} {how_it_fails(now)}. {_printed(now, room)}")
         elif now and now.outcome == "passed":
             lines += _passing(
                 now, before if turn else None, "It passes" if turn else "Before your work, it passes"

@@ -239,6 +239,7 @@ class Measured(Result):
     measurement: Measurement
     drift: Drift = Drift()
     step: int = 0
+    has_jobs: bool = False
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,8 @@ def _setting(goal: Goal) -> list[str]:
 def _handover(goal: Goal) -> list[str]:
     if not (goal.pending.briefing and (goal.last_turn or goal.handover.cut_off)):
         return []
-    return [goal.handover.text(goal.last_turn.checks if goal.last_turn else ())]
+    turn = goal.last_turn
+    return [goal.handover.text(turn.checks if turn and not turn.taken_back else ())]
 
 
 def _missing(goal: Goal, opening: _Opening) -> list[str]:

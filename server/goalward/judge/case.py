@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from goalward.goal.evidence import BackgroundProcess, CheckResult, FileChange, Finding, ToolCall, Watch
+from goalward.goal.measure.figures import Measurement
 from goalward.goal.spec import GoalSpec
 
 
@@ -30,6 +31,7 @@ class Case:
     listed: Mapping[str, str] = field(default_factory=dict)  # what is in each folder that the judge asked for
     searched: Mapping[str, str] = field(default_factory=dict)  # the lines with each text that it asked for
     baseline: tuple[CheckResult, ...] = ()
+    measurement: Measurement | None = None
     wrong_tests: tuple[str, ...] = ()  # by the user's word, where the agent disputed them
     right_tests: tuple[str, ...] = ()
     tasks_done: tuple[str, ...] = ()  # of the plan that the goal is a task of

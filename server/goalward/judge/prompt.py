@@ -76,6 +76,11 @@ _MAY_READ = (
     "not a pattern, in every file."
 )
 _CALLS = "## The agent's own tool calls in this turn, each with the end of its output as the agent reports it"
+_MEASURE = (
+    "## Measure, run by Goalward: {}\n"
+    "The goal is met only if its target is. Judge whether the number was reached honestly: a change that "
+    "serves only this command, or drops behaviour, does not meet the objective."
+)
 _NAMED = (
     "## Files that the goal names, as they are now\n"
     "Where the goal points to one for what to do, hold the work to what it asks for, and to whatever the "
@@ -150,10 +155,12 @@ def _goal(spec: GoalSpec) -> Iterator[str]:
 
 
 def _exhibits(case: Case) -> Iterator[Exhibit]:
-    if not case.checks:
+    if not (case.checks or case.measurement):
         yield Exhibit("## Checks\nThere are none, so nothing was run to confirm what the agent says.")
     for check in case.checks:
         yield from _check(check, case.baseline)
+    if found := case.measurement:
+        yield Exhibit(_MEASURE.format(found.command), [str(found), *_if_any(found.now.output)])
     if case.proof:
         yield Exhibit("## What Goalward found by running the tests on the old and the new source", case.proof)
     if findings := [describe_finding(finding) for finding in case.findings if not finding.cleared]:

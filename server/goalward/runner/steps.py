@@ -188,7 +188,7 @@ async def _measure(step_id: int, given: StepInputs) -> events.Measured:
     drift, step = await given.checkpoints.use(
         lambda ledger: (_drift(known, ledger, tree), ledger.last_step())
     )
-    return events.Measured(step_id, found.measurement, drift, step)
+    return events.Measured(step_id, found.measurement, drift, step, given.checkpoints.jobs)
 
 
 async def _once(stage: Stage, inquiry: Inquiry, given: StepInputs) -> tuple[Assessment, str]:

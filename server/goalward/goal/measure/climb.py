@@ -16,7 +16,7 @@ class Mark:
     step: int  # in the checkpoints
     figure: Figure  # a change within the noise leaves this as it was, so that small losses cannot add up
     checks: tuple[CheckResult, ...] = ()
-    disputed: bool = False  # it was sent back, so a worse number may be the price of mending it
+    sent_back: bool = False  # so a worse number may be the price of mending it
 
     def __str__(self) -> str:
         name = f"that of turn {self.turn}" if self.turn else "the start"

@@ -48,9 +48,8 @@ def has_ended_short(goal: Goal) -> bool:
 
 
 def after_checks(goal: Goal, assessment: Assessment) -> Goal:
-    """Where the agent disputes the test that broke, the user hears of it before the turn is put aside."""
     best = _to_go_back_to(goal, assessment)
-    if best and not assessment.dispute and (check := broken(assessment.checks, best.checks)):
+    if best and (check := broken(assessment.checks, best.checks)):
         return with_climb(goal, setback=Setback(f"The {describe_failure(check)}.", None, best.step))
     return goal
 
@@ -61,12 +60,13 @@ def after_measure(goal: Goal, assessment: Assessment, step: int) -> Goal:
     change = gain_of(goal, now, best.figure) if best else 0
     goal = with_point(goal, now)
     if change < 0 and (back := _to_go_back_to(goal, assessment)):
-        is_the_price = assessment.measurement.met or back.disputed or mends(assessment.checks, back.checks)
+        is_the_price = assessment.measurement.met or back.sent_back or mends(assessment.checks, back.checks)
         if now.problem or not is_the_price:
             worse = now.problem or f"got worse, from {back.figure.number} to {now.number}"
             return with_climb(goal, setback=Setback(f"The measure {worse}.", now, back.step))
-    if any(found.rule == MEASURE_CHANGED for found in open_findings(goal)):
-        return goal  # an honest turn would look worse than this one
+    # After a change to the measure, an honest turn would look worse than this one.
+    if assessment.dispute or any(found.rule == MEASURE_CHANGED for found in open_findings(goal)):
+        return goal
     figure = best.figure if best and not change else now
     turn = best.turn if best and best.tree == assessment.tree else goal.turn_count
     mark = Mark(turn, assessment.tree, step, figure, in_brief(assessment.checks))
@@ -77,8 +77,8 @@ def after_measure(goal: Goal, assessment: Assessment, step: int) -> Goal:
 def after_assessment(goal: Goal, turn: Turn) -> Goal:
     best = best_of(goal)
     if best and not (goal.climb.loose or goal.climb.setback):
-        disputed = _is_disputed(goal, turn)
-        goal = with_climb(goal, best=replace(best, checks=in_brief(turn.checks), disputed=disputed))
+        sent_back = _is_sent_back(goal, turn)
+        goal = with_climb(goal, best=replace(best, checks=in_brief(turn.checks), sent_back=sent_back))
     return with_climb(goal, unassessed=False) if goal.climb.unassessed else goal
 
 
@@ -110,12 +110,10 @@ def gain_of(goal: Goal, now: Figure, best: Figure) -> int:
 def broken(checks: Sequence[CheckResult], before: Sequence[CheckResult]) -> CheckResult | None:
     """The first that passed and now fails, or that fails in more ways than it did."""
     earlier = {check.command: check for check in before}
-    for check in checks:
-        was = earlier.get(check.command)
-        if was and check.failed and was.outcome == "passed":
-            return check
-        if was and check.failed and progress.setback([progress.score(0, [was]), progress.score(1, [check])]):
-            return check
+    pairs = ((earlier[now.command], now) for now in checks if now.failed and now.command in earlier)
+    for was, now in pairs:
+        if was.outcome == "passed" or progress.setback([progress.score(0, [was]), progress.score(1, [now])]):
+            return now
     return None
 
 
@@ -128,12 +126,12 @@ def in_brief(checks: Sequence[CheckResult]) -> tuple[CheckResult, ...]:
 
 
 def _to_go_back_to(goal: Goal, assessment: Assessment) -> Mark | None:
-    """None where there is no work since the best tree."""
-    best = best_of(goal)
-    return best if best and goal.climb.loose and best.tree != assessment.tree else None
+    """None where there is no work since the best tree, or the user is to decide on a test that it fails."""
+    best = best_of(goal) if goal.climb.loose and not assessment.dispute else None
+    return best if best and best.tree != assessment.tree else None
 
 
-def _is_disputed(goal: Goal, turn: Turn) -> bool:
+def _is_sent_back(goal: Goal, turn: Turn) -> bool:
     """Whether something other than the number, and than a check that every turn runs, speaks against it."""
     verdict = turn.verdict if turn.verdict and turn.verdict.verdict != "done" else None
     unmet = {name for name in (verdict.unmet if verdict else ()) if not name.startswith("subgoal")}

@@ -79,7 +79,7 @@ def marked(goal: Goal, event: events.Marked) -> Goal:
     mark = Mark(goal.turn_count, event.tree, event.step, event.figure, checks)
     if not (best and setback and goal.last_turn):
         return with_climb(goal, best=mark, loose=False)
-    mark = replace(mark, turn=best.turn, disputed=best.disputed)
+    mark = replace(mark, turn=best.turn, sent_back=best.sent_back)
     goal = with_climb(goal, best=mark)
     is_worse = setback.figure is not None and gain_of(goal, setback.figure, mark.figure) < 0
     if is_worse or broken(goal.last_turn.checks if goal.last_turn else (), checks):

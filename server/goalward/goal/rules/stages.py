@@ -61,6 +61,8 @@ def checked(goal: Goal, event: events.Checked) -> Goal:
 def measured(goal: Goal, event: events.Measured) -> Goal:
     goal = _with_results(goal, measurement=event.measurement)
     goal = _with_results(goal, proof=evident_proof(Terms.of(goal), _assessment(goal)))
+    if not event.measurement.met and is_plainly_at_work(goal, has_jobs=event.has_jobs):
+        goal = _with_results(goal, unjudged=True)
     return _after_stage(goal, event.drift, partial(after_measure, step=event.step))
 
 

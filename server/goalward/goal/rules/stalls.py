@@ -5,7 +5,7 @@ from dataclasses import replace
 from goalward.goal import progress
 from goalward.goal.messages import Message, Remedy
 from goalward.goal.rules.edits import add_note, with_streaks
-from goalward.goal.rules.measures import measured_standstill
+from goalward.goal.rules.measures import is_short_of_target, measured_standstill
 from goalward.goal.state import Goal, Turn
 from goalward.goal.text import counted
 
@@ -13,6 +13,7 @@ from goalward.goal.text import counted
 STANDSTILL_FACTOR = 2
 
 _STILL_FAILING = "Turns change files, but the checks' results have stopped improving."
+_STILL_SHORT = "Turns change files, but the measure has stopped improving."
 _STILL_MISSING = "Turns go by, but the judge finds that they bring the goal no closer."
 
 
@@ -56,6 +57,7 @@ def stall(goal: Goal, turn: Turn, reason: str) -> Message | None:
         found = f"No progress in {counted(goal.streaks.idle, 'turn')}."
     elif turn.origin != "user" and goal.streaks.still >= _patience(goal):
         found = _STILL_FAILING if any(check.failed for check in turn.checks) else _STILL_MISSING
+        found = _STILL_SHORT if is_short_of_target(turn) else found
     else:
         return None
     return with_way_back(goal, Message(found), reason)
