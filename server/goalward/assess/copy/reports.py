@@ -24,6 +24,7 @@ _GO = re.compile(r"\s*--- (PASS|FAIL): (\S+) \(")
 _GO_PACKAGE = re.compile(r"(?:ok  |FAIL)\t(\S+)")
 _CARGO = re.compile(r"test (.+?)(?: \(line \d+\))?(?: - should panic)? \.\.\. (ok|FAILED)$")
 _CARGO_FAILURE = re.compile(r"---- (\S+) stdout ----$")
+_NEXTEST = re.compile(r" ++(PASS|FAIL) \[ *+[\d.]++s\] (?:\([ \d/]++\) )?\S++ (\S++)$")
 _CARGO_TARGET = re.compile(r"\s+Running (?:unittests )?(\S+) \(")
 _NODE = re.compile(r"( *)(?:(ok|not ok) \d+ - (.*?)|([✔✖▶]) (.*?) \([\d.]+ms\))( # (?:SKIP|TODO).*)?$")
 _NODE_FILE = re.compile(r"^\S+\.[cm]?[jt]sx?$")
@@ -163,6 +164,9 @@ def _cargo(lines: Iterable[str]) -> Results:
         elif match := _CARGO.match(line) or _CARGO_FAILURE.match(line):
             *groups, name = match[1].split("::")
             yield Test(place, tuple(groups), name), "passed" if line.endswith(" ok") else "failed"
+        elif match := _NEXTEST.match(line):
+            *groups, name = match[2].split("::")
+            yield Test("", tuple(groups), name), "passed" if match[1] == "PASS" else "failed"
 
 
 def _node(lines: Sequence[str]) -> Results:

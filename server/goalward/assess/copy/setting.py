@@ -29,6 +29,7 @@ def installer(commands: Iterable[str]) -> str | None:
 
 def command_for(command: str, top: Path, copy: Path) -> str:
     """The user's check, with the copy for the repository, and every test reported."""
+    command = re.sub(r"\bnextest run\b(?![^;&|\n]*fail)", r"\g<0> --no-fail-fast", command)
     return re.sub(r"\bcargo\b[^;&|\n]*?\btest\b[^;&|\n]*", _every_cargo_test, moved(command, top, copy))
 
 

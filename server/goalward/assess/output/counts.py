@@ -36,6 +36,7 @@ _JEST = r"Tests: .*\d total$|No tests found, exiting"
 _VITEST = r" ++Tests  (?:no tests|\d.*\(\d++\))$|No test files found, exiting"
 _MOCHA = r"  (\d{1,9}) passing \(\d++\w++\)$"
 _CARGO = r"test result: \w++\. \d++ passed; \d++ failed;"
+_NEXTEST = r" ++Summary \[ *+[\d.]++s\] [\d/]++ tests? run: .*"
 _MAVEN = (
     r"(?:\[\w++\] )?Tests run: (\d{1,9}), Failures: \d++, Errors: \d++, Skipped: (\d{1,9})"
     r"(?:, Flakes: \d++)?$"
@@ -56,6 +57,7 @@ _RUN_COUNTS = (
     # Without -v, `go test` lists only the failures, and so gives no count.
     _count(r"=== RUN ", (r"\s*+--- (?:PASS|FAIL): ", lambda _: 1), scattered=True),
     _count(_CARGO, (_CARGO, _executed), scattered=True),
+    _count(_NEXTEST, (_NEXTEST, _executed)),
     _count(_MAVEN, (_MAVEN, lambda match: int(match[1]) - int(match[2])), scattered=True),
 )
 
@@ -80,6 +82,7 @@ _FAILURE_COUNTS = (
     _count(r"[#ℹ] duration_ms [\d.]++$", (r"[#ℹ] fail (\d{1,9})$", _number)),
     _count(r"--- FAIL: ", (r"--- FAIL: ", lambda _: 1), scattered=True),
     _count(_CARGO, (_CARGO, _failed), scattered=True),
+    _count(_NEXTEST, (_NEXTEST, _failed)),
     _count(_MAVEN, (_MAVEN, _failures_and_errors), scattered=True),
 )
 
