@@ -142,7 +142,7 @@ def test_bad_usage_names_its_cause(project, words, cause):
 
 
 def test_a_folder_without_a_repository_is_refused(project):
-    done = verify(project)
+    done = verify(project, "--static")
     assert done.code == 2 and "not in a git repository" in done.err
 
 

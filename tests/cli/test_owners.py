@@ -7,6 +7,8 @@ import sqlite3
 import sys
 from contextlib import closing
 
+import pytest
+
 from tests.support.processes import running
 from tests.support.project import CHECK, FIXED, finish
 from tests.support.scripted_agent import background, hang, hold, shell, write
@@ -92,12 +94,13 @@ def test_resume_with_no_headroom_spends_nothing_and_says_how_to_raise_the_limit(
     assert (run.code, "--tokens" in run.err, len(project.agent.prompts)) == (3, True, prompts)
 
 
-def test_a_person_at_the_terminal_answers_a_permission_request(project):
+@pytest.mark.parametrize("typed", [b"allow\n", b"y\n"])
+def test_a_person_at_the_terminal_answers_a_permission_request(project, typed):
     keyboard, terminal = pty.openpty()
     project.agent.play([shell("truncate -s0 built", ask=True), "Built."])
     owner = project.start("run", "Build it", "--check", "test -e built", stdin=terminal)
     until(lambda: project.status()["questions"])
-    os.write(keyboard, b"allow\n")
+    os.write(keyboard, typed)
     run = finish(owner)
     assert (run.code, "The agent asks to run `truncate -s0 built`." in run.out) == (0, True)
     os.close(keyboard)

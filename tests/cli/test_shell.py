@@ -1,5 +1,7 @@
 """`goalward` as a process: what it prints, and how it exits."""
 
+import os
+import pty
 import shutil
 import subprocess
 import sys
@@ -8,7 +10,8 @@ import pytest
 
 from goalward import __version__
 from goalward.judge.trial_cases import CASES
-from tests.support.project import CHECK, FIXED, TESTS
+from tests.support.plans import plan_of
+from tests.support.project import CHECK, FIXED, TESTS, finish
 from tests.support.scripted_agent import fail, shell, update, write
 from tests.support.scripted_model import HttpError, verdict
 
@@ -251,3 +254,29 @@ def test_a_call_that_was_denied_or_failed_is_marked(project):
         *("· make", "✗ exit code 2: make"),
         *("· true", "· read calc.py"),
     ]
+
+
+def test_help_groups_the_commands_with_the_everyday_ones_first(project):
+    groups = project.shell("--help").out.split("Every day:\n")[1].split("\n\n")
+    assert groups[0].split()[0] == "run" and len(groups) == 6 and "doctor" in groups[-1]
+
+
+def test_diff_takes_a_tasks_id_and_stat(project):
+    project.write("PLAN.md", plan_of("a", "b").replace("- [ ] ", "- [ ] T1 ", 1))
+    project.agent.play(
+        [write("a.txt", "é\n"), write("c d.bin", "\0"), "Done."], [write("b.txt", "b\n"), "Done."]
+    )
+    assert project.shell("plan", "PLAN.md").code == 0
+    stat = project.shell("diff", "T1", "--stat").out
+    assert "a.txt   |    1 +" in stat and "c d.bin" in stat and "b.txt" not in stat
+
+
+def test_at_a_terminal_the_page_has_no_escapes(project):
+    project.agent.play([write("calc.py", FIXED), "Fixed."])
+    project.shell("run", r"Make a*b [x] <y> work, as `\* in code` does", "--check", CHECK)
+    assert r"a\*b" in project.shell("show").out
+    screen, terminal = pty.openpty()
+    finish(project.start("show", stdout=terminal))
+    assert r"Make a*b [x] <y> work, as `\* in code` does" in os.read(screen, 4000).decode()
+    os.close(screen)
+    os.close(terminal)

@@ -114,4 +114,4 @@ async def test_the_loop_and_verify_agree(project, loop, seed):
         (each.outcome, each.tests_run) for each in turn.checks
     ]
     assert report["proof"] == (turn.proof and turn.proof.level)
-    assert report["findings"] == [finding_object(found) for found in turn.findings]
+    assert report["findings"] == [finding_object(found) | {"accepted": False} for found in turn.findings]

@@ -21,42 +21,53 @@ from goalward.checkpoints.unified import comparable, unified_diff
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Author, FileChange
 from goalward.goal.text import listed
-from goalward.workspace.git.command import GitError, git, lines
+from goalward.workspace.git.command import MAY_FETCH, GitError, git, lines
 from goalward.workspace.git.repository import Repository
 from goalward.workspace.links import LinkTarget
 from goalward.workspace.paths.caches import is_cache
 
 _TOO_LARGE = b"\0A file of "
-_MAY_FETCH = {
-    "GIT_NO_LAZY_FETCH": "0",
-    "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
-    "GIT_TERMINAL_PROMPT": "0",
-}
 _SUBMODULE, _LINK = "160000", "120000"
 
 _Versions = dict[str, tuple[bytes | None, bytes | None]]
 
 
-def branch_point(folder: Path, revision: str) -> str:
-    """Where HEAD left `revision`: what has been added to that since is no part of this work."""
-    if Repository.around(folder) is None:
-        raise GoalwardError(f"{folder} is not in a git repository, so there is no base to compare it with.")
+def commit_named(folder: Path, revision: str) -> str:
+    shallow = is_shallow(folder)
     try:
         named = git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-    except GitError as error:
-        raise GoalwardError(
-            f"--base: `{revision}` is not a commit here. In a shallow clone, fetch it first. ({error})"
-        ) from None
-    commit = named.decode().strip()
+    except GitError:
+        advice = " This is a shallow clone, so fetch it first." if shallow else ""
+        if not revision or revision.endswith("/"):
+            advice = " Is a variable empty? In GitHub Actions, leave --base out and give --format github."
+        raise GoalwardError(f"--base: `{revision}` is not a commit here.{advice}") from None
+    return named.decode().strip()
+
+
+def is_shallow(folder: Path) -> bool:
+    """Raises with git's own words if it refuses the repository, as it does one that another user owns."""
+    if Repository.around(folder) is None:
+        raise GoalwardError(f"{folder} is not in a git repository, so there is no base to compare it with.")
+    return git(folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def branch_point(folder: Path, commit: str) -> str:
+    """Where HEAD left `commit`: what has been added to that since is no part of this work."""
     try:
         return git(folder, "merge-base", commit, "HEAD").decode().strip()
     except GitError:
-        if git(folder, "rev-parse", "--is-shallow-repository").strip() == b"true":
+        if is_shallow(folder):
             raise GoalwardError(
-                f"--base: this shallow clone does not show where HEAD left `{revision}`. "
+                "--base: this shallow clone does not show where HEAD left the base. "
                 "Run `git fetch --unshallow`, or in GitHub Actions set `fetch-depth: 0`."
             ) from None
         return commit  # the two share no history
+
+
+def file_at(folder: Path, commit: str, path: str) -> bytes | None:
+    if not git(folder, "ls-tree", commit, "--", path):
+        return None
+    return git(folder, "cat-file", "blob", f"{commit}:./{path}", env=MAY_FETCH)
 
 
 class GitSubject:
@@ -285,9 +296,7 @@ class GitSubject:
         asked = ("cat-file", "--batch-check=%(objectsize)")
         advice = "If this is a partial clone, its remote must be reachable."
         try:
-            sizes = (
-                git(self._folder, *asked, stdin=lines(paths), env=_MAY_FETCH).splitlines() if paths else []
-            )
+            sizes = git(self._folder, *asked, stdin=lines(paths), env=MAY_FETCH).splitlines() if paths else []
         except GitError as error:
             raise GoalwardError(f"The old versions of the files cannot be read. {advice} {error}") from None
         if lacking := [path for path, size in zip(paths.values(), sizes, strict=True) if not size.isdigit()]:

@@ -27,7 +27,7 @@ from goalward.goal.assessment import (
     stages_left,
     with_measure,
 )
-from goalward.goal.evidence import CheckResult, Usage
+from goalward.goal.evidence import CheckResult, Finding, Usage
 from goalward.goal.objections import MOST_ROUNDS, Round
 from goalward.goal.part import adds_no_failure
 from goalward.goal.state import Assessment, Stage
@@ -218,18 +218,21 @@ STAGES: dict[Stage, tuple[Callable[[Inquiry, Assessment], Awaitable[Assessment]]
 
 async def assess(inquiry: Inquiry, tell: Callable[[str], None] = lambda _: None) -> Assessment:
     """All the stages at once. A failing check or a missed target ends it: no agent is there to be advised."""
-    terms, assessment = inquiry.terms, Assessment()
+    terms, assessment, accepted = inquiry.terms, Assessment(), dict[str, Finding]()
     while assessment.stages and not _has_failed(assessment):
         if (stage := assessment.stages[0]) in STAGES:
             perform, doing = STAGES[stage]
             tell(doing)
             assessment = await perform(inquiry, assessment)
         if stage == "checks":
-            assessment = replace(assessment, findings=terms.unaccepted(assessment.findings))
+            raised = assessment.findings  # the later stages, and the judge, see only those not accepted
+            assessment = replace(assessment, findings=terms.unaccepted(raised))
+            accepted = {found.key: found for found in raised if not terms.unaccepted([found])}
         if stage in ("checks", "measure"):
             assessment = replace(assessment, proof=evident_proof(terms, assessment))
         assessment = replace(assessment, stages=stages_left(terms, assessment))
-    return assessment
+    later = {found.key: found for found in assessment.findings}
+    return replace(assessment, findings=guards.gravest_first((accepted | later).values()))
 
 
 def _has_failed(assessment: Assessment) -> bool:

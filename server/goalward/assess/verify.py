@@ -2,16 +2,19 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from goalward.assess.git_subject import GitSubject
+from goalward.assess.guards.flag import Flag, gravest_first, to_findings
 from goalward.assess.review import Reviewer
 from goalward.assess.stages import Inquiry, assess, reading_of
 from goalward.config.settings import GoalSettings
+from goalward.goal.accepting import means
 from goalward.goal.assessment import Terms, conclude
-from goalward.goal.evidence import CheckResult
+from goalward.goal.errors import GoalwardError
+from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.proof import Proof
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Assessment
@@ -20,14 +23,30 @@ from goalward.ports import Model
 from goalward.processes.copies import sweep_in_background
 from goalward.workspace.paths.boundary import Boundary
 
+Outcome = Literal["passed", "failed", "review"]
+
+OUTSIDE = "outside-boundaries"
+_OUTSIDE_MESSAGES = {True: "This file is outside the goal's boundaries.", False: "This file is protected."}
+_NO_CHANGE = "No file differs from the base. Is --base the commit that the work began from?"
+_NOTHING_TO_RUN = (
+    "There is nothing to verify: no check, no measure and no judge. Give --check, list checks in a trusted "
+    ".goalward.yaml, or give --static to read only the changed tests."
+)
+
 
 @dataclass(frozen=True)
 class Report:
-    outcome: Literal["passed", "failed", "review"]
+    outcome: Outcome
     reason: str
     assessment: Assessment
     proof: Proof | None  # in view of the open findings. None while a check fails
-    warnings: tuple[str, ...]  # about changes that were not assessed
+    warnings: tuple[str, ...]  # about changes that were not assessed, and about `accepts` that fit nothing
+    findings: tuple[Finding, ...]  # the guards', and one for each file outside the boundaries
+    accepted: frozenset[str]  # the keys of those that a person has accepted
+
+    @property
+    def open(self) -> list[Finding]:
+        return [found for found in self.findings if not found.cleared and found.key not in self.accepted]
 
 
 async def verify(
@@ -39,6 +58,7 @@ async def verify(
     secrets: Sequence[str],
     *,
     static: bool,
+    accepts: Sequence[str] = (),
     reviewer: Reviewer | None = None,
     tell: Callable[[str], None],
 ) -> Report:
@@ -50,8 +70,12 @@ async def verify(
         judge is not None,
         strict=settings.review == "strict",
         runs_checks=not static,
+        accepts=tuple(accepts),
         has_reviewer=reviewer is not None,
     )
+    gathers_evidence = bool(terms.checks or terms.measure or judge)
+    if not (gathers_evidence or static):
+        raise GoalwardError(_NOTHING_TO_RUN)
     sweep_in_background()
     subject = GitSubject(folder, base)
     await asyncio.to_thread(subject.note_before_checks)
@@ -76,31 +100,40 @@ async def verify(
     )
     assessment = await assess(inquiry, tell)
     outside, warnings = await asyncio.to_thread(lambda: (_outside(folder, spec, subject), _left_out(subject)))
+    if not (subject.changes or warnings):
+        if not gathers_evidence:
+            raise GoalwardError(f"There is nothing to verify. {_NO_CHANGE}")
+        warnings = (_NO_CHANGE,)
+    findings = gravest_first((*assessment.findings, *outside))
+    if unused := [word for word in accepts if word != "all" and not any(means(word, f) for f in findings)]:
+        warnings += (f"No finding fits --accept {listed(unused)}.",)
+    accepted = frozenset(found.key for found in findings if not terms.unaccepted([found]))
     proof = assessment.proof and assessment.proof.in_view_of(terms.open(assessment.findings))
-    report = Report("passed", "All is well.", assessment, proof, warnings)
+    outcome, reason = _decide(terms, assessment, terms.open(outside))
+    return Report(outcome, reason, assessment, proof, warnings, findings, accepted)
+
+
+def _decide(terms: Terms, assessment: Assessment, outside: Sequence[Finding]) -> tuple[Outcome, str]:
     conclusion = conclude(terms, assessment)
     # Nobody is there to accept work that nothing proves, so that passes unless proof is required.
-    if conclusion.outcome not in ("done", "review", "unproven") or (
-        conclusion.outcome == "unproven" and must_prove
-    ):
-        return replace(report, outcome="failed", reason=conclusion.reason)
+    passable = ("done", "review") if terms.must_prove else ("done", "review", "unproven")
+    if conclusion.outcome not in passable:
+        return "failed", conclusion.reason
     if outside:
-        return replace(
-            report, outcome="review", reason=f"Changed outside the goal's boundaries: {listed(outside, 20)}."
-        )
-    return (
-        replace(report, outcome="review", reason=conclusion.reason)
-        if conclusion.outcome == "review"
-        else report
-    )
+        paths = [found.path for found in outside if found.path]
+        return "review", f"Changed outside the goal's boundaries: {listed(paths, 20)}."
+    return ("review", conclusion.reason) if conclusion.outcome == "review" else ("passed", "All is well.")
 
 
-def _outside(folder: Path, spec: GoalSpec, subject: GitSubject) -> list[str]:
-    """What a check writes is held only to the exclusions."""
+def _outside(folder: Path, spec: GoalSpec, subject: GitSubject) -> tuple[Finding, ...]:
+    """What a check writes is held only to the exclusions. An id holds for one content of the file."""
     whole = Boundary(folder, spec.enforced)
     excluded = Boundary(folder, [pattern for pattern in spec.enforced if pattern.startswith("!")])
-    authors = subject.authors
-    return [path for path in authors if not (excluded if authors[path] == "check" else whole).permits(path)]
+    return to_findings(
+        Flag(OUTSIDE, _OUTSIDE_MESSAGES[excluded.permits(path)], path, None, (subject.changes[path][1],))
+        for path, author in subject.authors.items()
+        if not (excluded if author == "check" else whole).permits(path)
+    )
 
 
 def _left_out(subject: GitSubject) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from goalward.cli.printer import emit
 from goalward.commands.request import Reply
 from goalward.goal.messages import Message
 from goalward.goal.state import Goal
-from goalward.views.escape import terminal
+from goalward.views.escape import for_reading, terminal
 from goalward.views.remedies import for_a_shell
 
 BAD_USAGE = 2
@@ -91,6 +91,8 @@ class Output:
             emit(reply.text.encode(errors="replace"), nl=False)  # unescaped, for `git apply`
         else:
             text = for_a_shell(reply.lines, self.naming(reply.status))
+            if name in ("show", "log") and sys.stdout.isatty():
+                text = for_reading(text)
             self.line(text.rstrip("\n") or "The agent changed nothing.")
         if name == "diff" and reply.status["phase"] == "working":
             emit("goalward: A turn is running, and its changes are not included yet.", err=True)

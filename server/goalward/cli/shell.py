@@ -86,7 +86,26 @@ FLAGS = {
 }
 
 
+# The everyday commands come first. One that is not named here is listed last.
+GROUPS = {
+    "Every day": ("run", "status", "show", "diff", "say", "answer", "stop", "resume"),
+    "Plans and the morning after": ("plan", "list", "attach", "report", "log", "merge"),
+    "Steering": ("pause", "subgoal", "wait", "unwait", "draft", "apply"),
+    "Undoing": ("rollback", "back", "clear", "history"),
+    "Without an agent": ("verify", "demo"),
+}
+
+
 class Shell(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        grouped = {name for names in GROUPS.values() for name in names}
+        rest = [name for name, each in self.commands.items() if not (each.hidden or name in grouped)]
+        for title, names in {**GROUPS, "Setting up": rest}.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{name:10}", self.commands[name].get_short_help_str(200)) for name in names]
+                )
+
     def invoke(self, ctx: click.Context) -> Any:
         """A script gets its error record and status object for bad usage too."""
         try:
@@ -129,13 +148,22 @@ def demo(as_json: bool) -> None:
     params=[*MEASURE, REVIEWER, JSON],
     short_help="Assess work that is already there.",
     help="Assess the work since a commit: run the checks, the guards and the new tests on the old source. "
-    "Nothing is stored. Exits with 0 if all is well, 1 if it is not done, and 5 for review.",
+    "Nothing is stored. Exits with 0 if all is well, 1 if it is not done, 2 if there is nothing to "
+    "verify, and 5 for review.",
 )
-@click.option("--base", metavar="REV", required=True, help="The commit or branch that the work began from.")
+@click.option("--base", metavar="REV", help="The commit or branch that the work began from.")
 @click.option("--check", metavar="COMMAND", multiple=True, help="A command that must pass. Repeats.")
 @click.option("--file", type=click.Path(allow_dash=True), help="Read the goal from a file.")
 @click.option("--prove", is_flag=True, help="Require a check or a test that failed before to pass.")
 @click.option("--static", is_flag=True, help="Only read the changes: run no command.")
+@click.option("--trust", is_flag=True, help="Run the checks in .goalward.yaml as it is at the base.")
+@click.option("--accept", metavar="ID|PATH|all", multiple=True, help="Findings that are right. Repeats.")
+@click.option(
+    "--format",
+    type=click.Choice(["text", "github"]),
+    default="text",
+    help="github also writes annotations and a step summary, and finds and fetches the base.",
+)
 @click.argument("words", nargs=-1, metavar="[GOAL]")
 def verify(words: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     from goalward.cli.verify import run_verify
@@ -199,4 +227,4 @@ def _add(command: Command, name: str, *, hidden: bool = False) -> None:
 
 _add(COMMANDS["set"], "run")
 for _command in COMMANDS.values():
-    _add(_command, _command.name, hidden=_command.name == "set")
+    _add(_command, _command.name, hidden=_command.name in ("set", "replace"))

@@ -36,6 +36,7 @@ class DiffArguments:
     turn: int | None
     task: str | None
     everyone: bool  # the user's and pulled changes too
+    stat: bool
 
 
 @dataclass(frozen=True)
@@ -142,15 +143,13 @@ def turn(text: str) -> int | None:
 
 
 def diff(text: str) -> DiffArguments:
-    tasks, words = _TASK.findall(text), _TASK.sub("", text).split()
-    number = turn(" ".join(word for word in words if word != "--all"))
-    if len(tasks) + (number is not None) > 1:
-        raise UsageError
-    return DiffArguments(number, next(iter(tasks), None), "--all" in words)
+    words = text.split()
+    number, task = turn_or_task(" ".join(word for word in words if word not in ("--all", "--stat")))
+    return DiffArguments(number, task, "--all" in words, "--stat" in words)
 
 
-def log(text: str) -> tuple[int | None, str | None]:
-    """The turn or the task. A bare id needs a digit, so that "/goal log errors" stays a goal."""
+def turn_or_task(text: str) -> tuple[int | None, str | None]:
+    """A bare id needs a digit, so that "/goal log errors" stays a goal."""
     named = [*_TASK.findall(text), *_TASK.sub("", text).split()]
     if not named or _NUMBER.fullmatch(text.strip()):
         return turn(text), None
@@ -193,6 +192,7 @@ def answer(text: str) -> tuple[str, str | None]:
     words = text.lower().split()
     if len(words) > 2:
         raise UsageError
+    words[0] = {"y": "yes", "n": "no"}.get(words[0], words[0])
     if words[0] not in (known := dict.fromkeys(name for choices in CHOICES.values() for name in choices)):
         raise GoalwardError(f"`{words[0]}` is not a choice. Each question takes some of: {', '.join(known)}.")
     if len(words) == 2 and not re.fullmatch(r"q?[0-9]+|all", words[1]):

@@ -20,7 +20,7 @@ from goalward.goal import events
 from goalward.goal.capabilities import capabilities_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.quantities import format_duration
-from goalward.goal.rules.answers import select
+from goalward.goal.rules.answers import as_meant, select
 from goalward.goal.rules.conversations import model_for
 from goalward.goal.state import Goal, Paused, Pending, Review
 from goalward.goal.syntax import MAX_GOAL_BYTES
@@ -267,6 +267,7 @@ async def answer(owner: Owner, request: Request) -> Said:
         and any(task.questions for task in plan.tasks)
     ):
         raise GoalwardError("That task is set aside. Its questions come back once no other task can run.")
+    choice = as_meant(runner.goal, choice, named)
     questions = select(runner.goal, choice, named)
     asking = runner.asking(questions[0])
     await project.keep_answer(owner, questions, choice)

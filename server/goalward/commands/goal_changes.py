@@ -1,5 +1,6 @@
 """The changes that a person is shown for a goal, as a patch or file by file. Blocking."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from goalward.checkpoints.view import LedgerView
 from goalward.commands.task_work import Work, work_of, working_apart
 from goalward.goal.state import Goal
+from goalward.workspace.git.command import git
 from goalward.worktrees.preview import MergePreview
 from goalward.worktrees.records import worktree_at
 
@@ -55,3 +57,10 @@ def changes_of(
         if not worktree.merged_at or preview.paths():
             return preview
     return Recorded(LedgerView(state, folder, work.goal_id), work.turns, everyone)
+
+
+def summary_of(patch: str, anywhere: Path) -> str:
+    """A line for each file. Inside a repository, git would leave out the files beyond its current folder."""
+    options = ("-c", "core.quotePath=false", "apply", "--stat")
+    stat = git(anywhere, *options, stdin=patch.encode(errors="replace"), env={"GIT_DIR": os.devnull})
+    return stat.decode(errors="replace")

@@ -60,7 +60,7 @@ def read(store: GoalStore, request: Request) -> Reply:
     if request.name == "log":
         from goalward.commands.log import log
 
-        return Reply(status, *log(store, goal, *arguments.log(request.text)))
+        return Reply(status, *log(store, goal, *arguments.turn_or_task(request.text)))
     if request.name == "diff":
         return Reply(status, _diff(store, goal, arguments.diff(request.text)))
     return Reply(status, _page(store, goal) if request.name == "show" else subgoal_list(goal))
@@ -107,6 +107,13 @@ def _report(store: GoalStore, goal: Goal) -> str:
 
 
 def _diff(store: GoalStore, goal: Goal, asked: arguments.DiffArguments) -> str:
+    from goalward.commands.goal_changes import summary_of
+
+    patch = _patch(store, goal, asked)
+    return summary_of(patch, store.state) if patch and asked.stat else patch
+
+
+def _patch(store: GoalStore, goal: Goal, asked: arguments.DiffArguments) -> str:
     from goalward.commands.goal_changes import changes_of
     from goalward.commands.task_work import patch_of
 

@@ -84,7 +84,7 @@ COMMANDS = _commands(
         "[TURN | TASK | --task ID]",
         "Show every prompt, reply, tool call and verdict, whole.",
         WITH_GOAL,
-        arguments.log,
+        arguments.turn_or_task,
     ),
     Command("history", "History", "", "List this folder's goals.", ALWAYS),
     Command(
@@ -153,7 +153,7 @@ COMMANDS = _commands(
     Command(
         "diff",
         "Show Diff",
-        "[TURN | --task ID] [--all]",
+        "[TURN | TASK | --task ID] [--all] [--stat]",
         "Show the changes in one turn or task, or since the start. --all adds yours and pulled ones.",
         WITH_GOAL,
         arguments.diff,

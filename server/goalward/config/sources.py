@@ -1,5 +1,6 @@
 """The configuration file and the editor's settings, as one kind of tree that remembers places."""
 
+import io
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -35,16 +36,21 @@ def read_file(path: Path) -> Item:
 def read_text(path: Path) -> str | None:
     """None if there is no such file."""
     try:
-        # No-break spaces come with text copied from a web page, and YAML does not take them for spaces.
-        return path.read_text(encoding="utf-8-sig").replace("\xa0", " ")
-    except UnicodeDecodeError:
-        raise GoalwardError(f"{path} {_NOT_TEXT}") from None
+        return decoded(path.read_bytes(), path)
     except FileNotFoundError:
         if (misnamed := path.with_suffix(".yml")).exists():
             raise GoalwardError(f"{misnamed} is not read. Rename it to {path.name}.") from None
         return None
     except OSError as error:
         raise GoalwardError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def decoded(content: bytes, path: Path) -> str:
+    try:
+        # No-break spaces come with text copied from a web page, and YAML does not take them for spaces.
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read().replace("\xa0", " ")
+    except UnicodeDecodeError:
+        raise GoalwardError(f"{path} {_NOT_TEXT}") from None
 
 
 def parse_yaml(content: str, path: Path) -> Item:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from goalward.goal import objections
+from goalward.goal.accepting import means
 from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.measure.figures import Figure
 from goalward.goal.objections import Objection, Round
@@ -44,6 +45,7 @@ class Terms:
     shared: tuple[str, ...] = ()  # checks that may go on failing as they did at the start
     outputs: tuple[str, ...] = ()  # files that the checks rewrite on every run
     accepted: tuple[str, ...] = ()  # the keys of the findings that the user has accepted
+    accepts: tuple[str, ...] = ()  # and the ids and paths that they gave before any was found
     wrong_tests: tuple[str, ...] = ()  # the user has said that these contradict the goal
     questions: tuple[str, ...] = ()  # the kinds of those that are open
     result_accepted: bool = False
@@ -87,7 +89,11 @@ class Terms:
 
     def unaccepted(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
         accepted = set(self.accepted)
-        return tuple(found for found in findings if found.key not in accepted)
+        return tuple(
+            found
+            for found in findings
+            if found.key not in accepted and not any(means(word, found) for word in self.accepts)
+        )
 
     def open(self, findings: Sequence[Finding]) -> list[Finding]:
         """All that need the user, whether or not they have been asked about yet."""

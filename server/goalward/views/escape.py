@@ -7,6 +7,11 @@ from goalward.goal.text import fenced
 # Control characters, direction overrides and lone surrogates. Tabs and line feeds are left.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
+_CODE_OR_ESCAPE = re.compile(
+    r"^ *(?P<fence>`{3,})[^`\n]*\n(?s:.*?)^ *(?P=fence)$"
+    r"|\\(?P<escaped>[^\w\s]|_)|(?P<ticks>`++).+?(?P=ticks)(?!`)",
+    re.MULTILINE,
+)
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~$&@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)"
 )
@@ -42,6 +47,11 @@ def with_code(line: str) -> str:
 
 def code_block(text: str, language: str = "") -> str:
     return fenced(terminal(text), language)
+
+
+def for_reading(page: str) -> str:
+    """Our own Markdown without its escapes, for a person at a terminal. Code is left as it is."""
+    return _CODE_OR_ESCAPE.sub(lambda found: found["escaped"] or found[0], page)
 
 
 def _escaped(found: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from goalward.goal.accepting import finding_id
 from goalward.goal.evidence import Finding
 from goalward.goal.state import Question
 from goalward.goal.text import one_line
@@ -18,6 +19,7 @@ def finding_line(found: Finding) -> str:
 
 def finding_object(found: Finding) -> dict[str, Any]:
     return {
+        "id": finding_id(found),
         "message": found.message,
         "path": found.path,
         "line": found.line,

@@ -1,9 +1,9 @@
 """What the user's answers to open questions do."""
 
-import posixpath
 from dataclasses import replace
 
 from goalward.goal import events
+from goalward.goal.accepting import is_under
 from goalward.goal.assessment import Terms, conclude, open_doubts
 from goalward.goal.errors import GoalwardError
 from goalward.goal.prompts import CHANGE_REJECTED, RESULT_REJECTED
@@ -18,6 +18,15 @@ from goalward.goal.text import listed, one_line
 from goalward.goal.transitions import move
 
 
+def as_meant(goal: Goal, choice: str, named: str | None) -> str:
+    """A plain yes or no to one question, in that question's own word."""
+    meant = [asked for asked in goal.questions if named in (None, asked.id)]
+    own = CHOICES[meant[0].kind] if len(meant) == 1 else {}
+    words = {"yes": ("allow", "accept"), "no": ("deny", "reject")}.get(choice, ())
+    has_both = not {"deny", "reject"}.isdisjoint(own)  # a boundary's "allow" is not the answer to a yes or no
+    return next((word for word in words if word in own and has_both), choice)
+
+
 def select(goal: Goal, choice: str, named: str | None) -> tuple[Question, ...]:
     """The questions that `answer CHOICE [ID | PATH]` means. `all` is every one that takes the choice."""
     if not goal.questions:
@@ -26,19 +35,15 @@ def select(goal: Goal, choice: str, named: str | None) -> tuple[Question, ...]:
         options = "; ".join(f"{asked.id}: {one_line(asked.text, 70)}" for asked in goal.questions[:10])
         raise GoalwardError(f"Several questions are open, so add an id, or `all`. {options}")
     meant = [asked for asked in goal.questions if named in (None, "all", asked.id)]
-    meant = meant or [asked for asked in goal.questions if named and _is_at(asked, named)]
+    meant = meant or [
+        asked for asked in goal.questions if asked.kind == "finding" and is_under(asked.path, named or "")
+    ]
     if not meant:
         raise GoalwardError(f"No open question is {named}. Open: {listed([q.id for q in goal.questions])}.")
     if fitting := tuple(asked for asked in meant if choice in CHOICES[asked.kind]):
         return fitting
     choices = dict.fromkeys(name for asked in meant for name in CHOICES[asked.kind])
     raise GoalwardError(f"`{choice}` is not a choice here. Answer {' or '.join(choices)}.")
-
-
-def _is_at(question: Question, path: str) -> bool:
-    """Whether it is a finding in that file or folder."""
-    place = posixpath.normpath(path.replace("\\", "/"))
-    return question.kind == "finding" and f"{question.path or ''}/".startswith(f"{place}/")
 
 
 def answer(goal: Goal, event: events.Answer) -> Goal:

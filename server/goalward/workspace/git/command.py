@@ -21,6 +21,12 @@ _READ_ONLY = {
     "GIT_ALLOW_PROTOCOL": "none",
     "GIT_NO_REPLACE_OBJECTS": "1",
 }
+# For the few commands that need what a partial or shallow clone lacks.
+MAY_FETCH = {
+    "GIT_NO_LAZY_FETCH": "0",
+    "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
+    "GIT_TERMINAL_PROMPT": "0",
+}
 # These say where the user keeps their settings.
 _SETTINGS = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 

@@ -1,17 +1,19 @@
-"""`goalward verify`: its flags, its report and its exit code."""
+"""`goalward verify`: its flags and its exit code."""
 
 import asyncio
 import os
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from goalward.app.adapters import AdapterFactory
-from goalward.assess.git_subject import branch_point
+from goalward.assess.gate import with_gate
+from goalward.assess.git_subject import branch_point, commit_named
 from goalward.assess.review import ReviewError
 from goalward.assess.verify import Report, verify
 from goalward.cli.output import BAD_USAGE, PAUSED, Output
 from goalward.cli.signals import on_signals
+from goalward.cli.verify import github
+from goalward.cli.verify.report import print_report
 from goalward.commands.lineup import reviewer_for
 from goalward.commands.request import Request, RunOptions
 from goalward.commands.specifying import read_goal_file, specify
@@ -21,37 +23,53 @@ from goalward.config.providers import PROVIDERS, endpoint_for, secrets_of
 from goalward.config.settings import Settings
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Usage
-from goalward.goal.objections import every
 from goalward.goal.spec import GoalSpec
 from goalward.goal.syntax import failing_with_any_line
 from goalward.goal.syntax.measures import with_measure_flags
 from goalward.ports import Model, ModelError
 from goalward.runner.reviewer import AgentReviewer
-from goalward.views.findings import finding_line, finding_object
-from goalward.views.measure import measurement_object
-from goalward.views.objections import objection_line, objection_objects
 
 EXIT_CODES = {"passed": 0, "failed": 1, "review": 5}
 
 
 def run_verify(text: str, flags: dict[str, Any], as_json: bool) -> int:
     output, spent = Output(as_json), list[Usage]()
+    for_github = flags["format"] == "github"
     try:
-        folder = Path.cwd().resolve()
-        settings = load_settings(Home.find(), {})  # first, so that not even git inherits the judge's key
-        base = branch_point(folder, flags["base"])
+        if for_github and as_json:
+            raise GoalwardError("Give --json or --format github, not both.")
+        folder, home = Path.cwd().resolve(), Home.find()
+        settings = load_settings(home, {})  # first, so that not even git inherits the judge's key
+        named = _base(folder, flags["base"], for_github)
+        base = branch_point(folder, named)
         spec, slips = _spec(text, flags, folder)
-        output.warn(slips)
-        report = asyncio.run(_verify(folder, base, spec, settings, flags, output, spent))
+        spec, untrusted = with_gate(spec, folder, named, home.state, trusted=flags["trust"])
+        with github.as_plain_text(output, for_github):
+            output.warn((*slips, *untrusted))
+            report = asyncio.run(_verify(folder, base, spec, settings, flags, output, spent))
+            print_report(report, base, (*slips, *untrusted), sum(spent, Usage()), output)
+        if for_github:
+            github.publish(report, (*slips, *untrusted), folder, output)
     except (GoalwardError, ModelError, OSError) as error:
         who = "judge" if isinstance(error, ModelError) else "reviewer" * isinstance(error, ReviewError)
-        output.error(f"The {who} failed: {error}" if who else str(error))
+        said = f"The {who} failed: {error}" if who else str(error)
+        if for_github and not as_json:
+            output.line(github.annotation("error", said))
+        else:
+            output.error(said)
         return BAD_USAGE
     except (KeyboardInterrupt, asyncio.CancelledError):
         output.error("Interrupted.")
         return PAUSED
-    _print(report, base, slips, sum(spent, Usage()), output)
     return EXIT_CODES[report.outcome]
+
+
+def _base(folder: Path, revision: str | None, for_github: bool) -> str:
+    if for_github:
+        return github.fetch_base(folder, revision)
+    if revision is None:
+        raise GoalwardError("Give --base: the commit or branch that the work began from.")
+    return commit_named(folder, revision)
 
 
 def _spec(text: str, flags: dict[str, Any], folder: Path) -> tuple[GoalSpec, tuple[str, ...]]:
@@ -94,7 +112,16 @@ async def _verify(
         output.line("The goal is not judged: that needs a provider with an address, not an agent.", dim=True)
     reviewer = await _reviewer(folder, spec, settings, flags, spent)
     return await verify(
-        folder, base, spec, settings.goals, judge, secrets, static=static, reviewer=reviewer, tell=output.tick
+        folder,
+        base,
+        spec,
+        settings.goals,
+        judge,
+        secrets,
+        static=static,
+        accepts=flags["accept"],
+        reviewer=reviewer,
+        tell=output.tick,
     )
 
 
@@ -129,59 +156,3 @@ def _judge(settings: Settings) -> Model | None:
 
     endpoint = endpoint_for(settings.judge, os.environ, None)
     return EndpointModel(endpoint.base_url, endpoint.model, endpoint.key, endpoint.timeout)
-
-
-def _print(report: Report, base: str, slips: tuple[str, ...], spent: Usage, output: Output) -> None:
-    outcome, reason, proof, evidence = report.outcome, report.reason, report.proof, report.assessment
-    for check in evidence.checks:
-        output.line(f"{'✗' if check.failed else '✓'} {check.command}", fg="red" if check.failed else "green")
-        if check.failed:
-            output.line(check.output, dim=True)
-    for found in evidence.findings:
-        output.line(finding_line(found), **({"dim": True} if found.cleared else {"fg": "yellow"}))
-    if proof and (evidence.checks or evidence.measurement):
-        output.line("\n  ".join([proof.summary, *proof.facts[1:]]))
-    elif not evidence.checks:
-        output.line("No check ran.", dim=True)
-    if evidence.verdict and outcome != "failed":
-        output.line(f"The judge says done: {evidence.verdict.reason}")
-    if evidence.reviews:
-        cost = f", {spent.cost:.2f} USD" if spent.cost else ""
-        found_nothing = "" if any(every(evidence.reviews)) else ", and showed no fault"
-        output.line(
-            f"The reviewer spent {'~' * spent.estimated}{spent.generated:,} tokens{cost}{found_nothing}."
-        )
-    for each in every(evidence.reviews):
-        output.line(objection_line(each), **({"fg": "red"} if each.was_shown else {}))
-        if each.was_shown:
-            output.line(f"{each.added.strip()}\n\n{each.output}", dim=True)
-    output.warn(report.warnings)
-    output.line(reason, bold=True)
-    output.record(
-        {
-            "type": "verify",
-            "outcome": outcome,
-            "reason": reason,
-            "base": base,
-            "warnings": [*slips, *report.warnings],
-            "proof": proof and proof.level,
-            "proof_facts": proof.facts if proof else [],
-            "measurement": measurement_object(evidence.measurement),
-            "findings": [finding_object(found) for found in evidence.findings],
-            "checks": [
-                {
-                    key: getattr(check, key)
-                    for key in ("command", "outcome", "exit_code", "tests_run", "output")
-                }
-                for check in evidence.checks
-            ],
-            "objections": [
-                described | {"test": each.added or None}
-                for each, described in zip(
-                    every(evidence.reviews), objection_objects(evidence.reviews, ()), strict=True
-                )
-            ],
-            "reviewer_tokens": spent.generated if evidence.reviews else None,
-            "verdict": evidence.verdict and asdict(evidence.verdict),
-        }
-    )
