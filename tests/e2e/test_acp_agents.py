@@ -119,6 +119,23 @@ def test_the_agent_is_its_own_judge_and_reaches_the_goal_tools_unasked(terminal,
     assert len(model.judge.requests) == 2 and not (terminal.folder / "judge.txt").exists()
 
 
+@pytest.mark.parametrize("agent", [OPENCODE, CODEX], ids=lambda agent: agent.name)
+def test_the_judge_sees_how_a_command_ended_and_no_ignored_file(terminal, agent, model):
+    for name, text in {
+        ".gitignore": ".env",
+        ".env": "TOKEN=hidden",
+        "time.sh": "echo took 41 ms; exit 3",
+    }.items():
+        (terminal.folder / name).write_text(text + "\n")
+    model.agent.play(agent.shell("sh time.sh"), agent.shell("cat .env"), "It is fast.")
+    model.judge.play(verdict("done"))
+    terminal.goalward("run", "Time it", "--approve", "all")
+
+    assert "hidden" in model.agent.requests[-1].last("tool")
+    (case,) = model.judge.requests
+    assert "FAILED with exit code 3:\ntook 41 ms" in case.text and "hidden" not in case.text
+
+
 @pytest.mark.parametrize("agent", [OPENCODE, QWEN], ids=lambda agent: agent.name)
 def test_a_goal_waits_on_a_real_background_process_and_wakes_once(terminal, agent, model):
     """Qwen Code would also start a turn of its own when its job ends."""

@@ -194,6 +194,9 @@ def test_a_wait_on_a_background_terminal_wakes_once(window, project, model):
     window.chat_is_idle()
     assert "watch_id" in model.agent.requests[2].last("tool")
     assert "sh build.sh" in model.judge.requests[0].text
+    assert "watch_id" in model.judge.requests[0].text.partition("own tool calls")[2], (
+        "a hook gives the output"
+    )
     assert len(model.agent.requests) == 3
 
     (project.folder / "go").touch()
