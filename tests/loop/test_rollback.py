@@ -49,7 +49,7 @@ async def test_work_while_the_judge_answers_is_left_alone(project, loop):
     project.write("notes.txt", "0")
     project.agent.play(FIX)
     project.judge.play(held := Held(verdict("blocked")))
-    await loop.do("set", "Fix add()\ncheck: false")
+    await loop.do("set", "Fix add()\ncheck: false\nconstraints: add no file")
     await eventually(lambda: held.reached)
     await works_by_hand_and_rolls_back(project, loop)
     held.release()
