@@ -202,7 +202,7 @@ async def test_the_judge_can_block_a_task_and_the_first_left_gives_the_status(pr
     project.judge.play(verdict("blocked", "No access."), *[verdict("continue")] * 2, verdict("done"))
     status = await run_plan(loop)
     assert (status["status"], statuses(status)) == ("blocked", ["blocked", "paused", "done"])
-    left = (await loop.do("report")).text.partition("## What is left")[2]
+    left = (await loop.do("report")).text.partition("## What is left")[2].partition("\n## ")[0]
     assert "No access." in left and "No progress" in left and "c.txt" not in left
 
 
