@@ -86,6 +86,21 @@ def test_a_missed_sibling_is_sent_back_and_a_pause_in_mid_review_pays_once(termi
     assert not marked(status["id"])
 
 
+def test_opencode_can_review_too(terminal, model):
+    calc = terminal.folder / "calc.py"
+    work = (call("read", filePath=str(calc)), OPENCODE.write(calc, FIXED), "Fixed.")
+    model.agent.play(*work, OPENCODE.write(FILE, SIBLING), OPENCODE.shell(CHECK), answer(objection()))
+
+    status = terminal.goalward(*RUN[:-1], "opencode")
+
+    assert "Ran 3 tests" in model.agent.requests[-1].last("tool")
+    assert (status["status"], status["objections"][0]["why"]) == (
+        "done",
+        "Its test passes, or no check runs it.",
+    )
+    assert not (terminal.folder / FILE).exists()
+
+
 def test_an_objection_whose_test_passes_or_that_has_none_costs_no_turn(terminal, model, reviewer):
     calc = terminal.folder / "calc.py"
     reviewer.play(

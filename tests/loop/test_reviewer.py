@@ -1,5 +1,6 @@
 """A second agent tries to break finished work, in a copy, and only its failing tests count."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -72,7 +73,7 @@ async def test_a_missed_sibling_is_sent_back_with_its_test_and_ends_proven(
     first, second = reviewer.prompts
     assert GOAL in first and "+    return a + abs(b)" in first and str(project.folder) not in first
     assert f"Mended: {CLAIM}" in second and len({*reviewer.sessions[-2:]}) == 2
-    assert all([CLAIM in (await loop.do(name)).text for name in ("show", "report")])
+    assert all([CLAIM in (await loop.do(name)).text for name in ("show", "report", "log")])
 
 
 async def test_objections_that_show_nothing_are_opinions_and_cost_no_turn(project, loop, reviewer, run):
@@ -270,6 +271,14 @@ async def test_it_may_do_in_the_copy_what_needs_no_question(project, loop, revie
     assert "refused" in reviewer.prompts[1] and not any(seen["questions"] for seen in loop.seen)
 
 
+async def test_a_check_that_names_the_workspace_leads_it_to_the_copy(project, reviewer, run):
+    check = f"cd {project.folder} && {CHECK}"
+    reviewer.play([do.shell(check, ask=True), *OBJECT], answer())
+    assert states(await run(check=check)) == ["mended"]
+    assert reviewer.permissions == [(check, False)] and str(project.folder) not in reviewer.prompts[0]
+    assert "goalward-copy" not in project.agent.prompts[1]
+
+
 @pytest.mark.parametrize("obstacle", ["edit", "unsaved", "boundary"])
 async def test_a_test_that_cannot_be_put_in_place_still_counts(project, loop, reviewer, start, obstacle):
     reviewer.play([do.hold(), *OBJECT], answer())
@@ -299,6 +308,37 @@ async def test_removing_the_test_puts_it_to_the_user(project, loop, reviewer, ru
     await loop.do("answer", choice)
     status = await loop.stopped()
     assert (status["status"], states(status)) == ("done", ["overruled" if choice == "accept" else "mended"])
+
+
+@pytest.mark.parametrize("choice", ["change", "keep", "accept"])
+async def test_the_user_decides_a_dispute(project, loop, run, choice):
+    dispute = f"A test contradicts the goal: {FILE}::test_negative: the goal means their sizes."
+    after = {"change": [do.write(FILE, SIBLING.replace("-1", "5")), "Changed."], "keep": FIX}
+    project.agent.play(HALF_FIX, dispute, after.get(choice, "Never asked."))
+    status = await run(GOAL + "\nboundaries: calc.py" * (choice == "accept"))
+    (question,) = status["questions"]
+    assert all(part in question["text"] for part in (WORDS, "their sizes", "-3"))
+    await loop.do("answer", choice)
+    status = await loop.stopped()
+    assert (status["status"], states(status)) == ("done", ["mended" if choice == "keep" else "overruled"])
+    assert not any("last turn broke" in prompt for prompt in project.agent.prompts)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+async def test_it_works_with_another_runner(project, reviewer, run):
+    def test(name, call, expected):
+        head = 'const { test } = require("node:test");\nconst add = require("./add");\n'
+        return f'{head}test("{name}", () => require("node:assert").equal(add({call}), {expected}));\n'
+
+    project.write("add.js", "module.exports = (a, b) => a - b;\n")
+    project.write("add.test.js", test("sum", "2, 3", 5))
+    sums = (f"module.exports = (a, b) => a + {b};\n" for b in ("Math.abs(b)", "b"))
+    project.agent.play(*([do.write("add.js", text), "Done."] for text in sums))
+    files = {"negative.test.js": test("negative", "2, -3", -1), "broken.test.js": "require('./none');\n"}
+    written = (do.write(path, text) for path, text in files.items())
+    reviewer.play([*written, answer(*map(objection, files))], answer())
+    status = await run(check="node --test")
+    assert (status["status"], status["proof"], states(status)) == ("done", "proven", ["mended", "opinion"])
 
 
 async def test_a_test_that_passes_by_now_must_stay(project, run):

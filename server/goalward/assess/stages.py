@@ -27,8 +27,9 @@ from goalward.goal.assessment import (
     stages_left,
     with_measure,
 )
+from goalward.goal.dispute import raised_in
 from goalward.goal.evidence import CheckResult, Finding, Usage
-from goalward.goal.objections import MOST_ROUNDS, Round
+from goalward.goal.objections import MOST_ROUNDS, Objection, Round
 from goalward.goal.part import adds_no_failure
 from goalward.goal.state import Assessment, Stage
 from goalward.judge.ask import judge
@@ -102,7 +103,7 @@ async def checks(inquiry: Inquiry, assessment: Assessment) -> Assessment:
         guarded = (*terms.spec.commands, *terms.also_guarded)
         findings = inspect(subject, guarded, terms.baseline, terms.spec.measure)
         findings += guards.inspect_counts(terms.baseline, results, findings)
-        findings = trial.without_settled(findings, subject, terms.reviews, terms.accepted)
+        findings = trial.without_settled(findings, subject, terms.reviews, terms.overruling)
         findings = clearing.as_configured(findings, inquiry.folder, terms)
         matters = not any(check.holds_up for check in results)  # only to the proof
         changed = matters and tests_changed(subject)
@@ -183,9 +184,9 @@ async def second_opinion(inquiry: Inquiry, assessment: Assessment) -> Assessment
     key = await inquiry.reading(lambda subject: key_of(subject, terms.spec, terms.outputs))
     if key and len(rounds) < MOST_ROUNDS and all(each.key != key for each in rounds):
         diff = await inquiry.reading(lambda subject: subject.diff(inquiry.settings.evidence_chars))
-        question = scrubbed(briefing.question(terms.spec, diff, rounds, terms.accepted), inquiry.secrets)
+        question = scrubbed(briefing.question(terms.spec, diff, rounds, terms.overruling), inquiry.secrets)
         found = await review(inquiry.reviewer, inquiry.original, inquiry.reading, terms.spec, question)
-        rounds = (*rounds, Round(key, scrubbed(found, inquiry.secrets)))
+        rounds = (*rounds, Round(key, tuple(_without_keys(each, inquiry.secrets) for each in found)))
     return replace(assessment, reviews=rounds, reviewed=any(each.key == key for each in rounds))
 
 
@@ -200,7 +201,9 @@ async def objections(inquiry: Inquiry, assessment: Assessment) -> Assessment:
         lambda each: is_to_be_tried(terms, each, stage),
     )
     after = replace(assessment, reviews=rounds)
-    return replace(after, findings=trial.with_evasions(after.findings, terms.standing(after)))
+    known = stage == "retest"  # the agent cannot have disputed a test that it has not seen
+    disputing = raised_in(terms.last_reply) if known else ""
+    return replace(after, findings=trial.with_doubts(after.findings, terms.standing(after), disputing))
 
 
 # Each stage that gathers evidence, and what a person who waits for it is told.
@@ -237,6 +240,12 @@ async def assess(inquiry: Inquiry, tell: Callable[[str], None] = lambda _: None)
 
 def _has_failed(assessment: Assessment) -> bool:
     return falls_short(assessment) or any(check.failed for check in assessment.checks)
+
+
+def _without_keys(objection: Objection, secrets: Sequence[str]) -> Objection:
+    """A file from which a key was removed is no longer the user's file with a test added."""
+    safe = scrubbed(objection, secrets)
+    return safe if safe.content == objection.content else safe.as_opinion("Its file holds a key of yours.")
 
 
 def _with_patience(inquiry: Inquiry, checks: Sequence[CheckResult]) -> Original:

@@ -170,7 +170,7 @@ class Progress:
             for each in every(turn.reviews):
                 if each.state == "open" or (each.state == "opinion" and turn.outcome != "continue"):
                     self._output.line(
-                        f"  reviewer: {one_line(objection_line(each, goal.consent.findings), 400)}"
+                        f"  reviewer: {one_line(objection_line(each, goal.consent.overruling), 400)}"
                     )
             self._output.line(turn_line(goal, turn))
             if len(failure_trend(goal)) > 2 and (trend := trend_text(goal)):

@@ -52,6 +52,7 @@ class Terms:
     changed_nothing: bool = False
     overtaken: bool = False  # a message of the user's is waiting, so nothing can end the goal
     has_reviewer: bool = False
+    last_reply: str = ""  # the agent's, which may dispute a reviewer's test
     reviews: tuple[Round, ...] = ()  # before this assessment's next stage
 
     @classmethod
@@ -73,6 +74,7 @@ class Terms:
             result_accepted=bool(goal.last_turn and goal.last_turn.accepted),
             changed_nothing=goal.changed is not None and not goal.changed.files,
             overtaken=bool(goal.messages),
+            last_reply=goal.last_turn.reply if goal.last_turn else "",
             has_reviewer=goal.reviewer is not None,
             reviews=goal.reviews if goal.reviewer else (),
         )
@@ -99,11 +101,15 @@ class Terms:
         """All that need the user, whether or not they have been asked about yet."""
         return [found for found in self.unaccepted(findings) if not found.cleared]
 
+    @property
+    def overruling(self) -> tuple[str, ...]:
+        return (*self.accepted, *self.wrong_tests)
+
     def rounds(self, assessment: Assessment) -> tuple[Round, ...]:
         return assessment.reviews or self.reviews
 
     def standing(self, assessment: Assessment) -> list[Objection]:
-        return objections.standing(self.rounds(assessment), self.accepted)
+        return objections.standing(self.rounds(assessment), self.overruling)
 
     def doubts(self, findings: Sequence[Finding]) -> str:
         """What stands between the work and `done` until the user has answered, or an empty text."""
@@ -154,7 +160,7 @@ def _is_needed_for_review(terms: Terms, assessment: Assessment, stage: Stage) ->
 
 def is_to_be_tried(terms: Terms, objection: Objection, stage: Stage) -> bool:
     """A test that has passed once is run again too, since the workspace may not hold it."""
-    again = stage == "retest" and objection.was_shown and objection.key not in terms.accepted
+    again = stage == "retest" and objection.was_shown and not objection.is_among(terms.overruling)
     return again or objection.state == "untried"
 
 
@@ -284,7 +290,7 @@ def _grounds(terms: Terms, assessment: Assessment) -> str:
 
 def _about_review(terms: Terms, assessment: Assessment) -> str:
     if rounds := terms.rounds(assessment):
-        return f" {objections.summary(rounds, terms.accepted, current=assessment.reviewed)}"
+        return f" {objections.summary(rounds, terms.overruling, current=assessment.reviewed)}"
     why = "nothing has changed" if terms.checks else "no check could run a reviewer's test"
     return f" It was not reviewed: {why}." if terms.has_reviewer else ""
 

@@ -31,7 +31,7 @@ class Objection:
 
     @property
     def key(self) -> str:
-        """Among the findings that the user has accepted, it means that the test is overruled."""
+        """Of the finding that puts its test to the user."""
         return f"{EVADED}:{digest(f'{self.path} {self.added}'.encode())}"
 
     @property
@@ -41,6 +41,11 @@ class Objection:
     @property
     def grounds(self) -> str:
         return f'The goal says: "{self.quote}".' if self.quote else "It passes on the old source."
+
+    def is_among(self, wrong: Collection[str]) -> bool:
+        """`wrong` has the keys of accepted findings, and of disputes that the test has lost."""
+        tests = (key.partition("::") for key in wrong)
+        return self.key in wrong or any(path == self.path and name in self.added for path, _, name in tests)
 
     def as_opinion(self, why: str) -> "Objection":
         return Objection(self.claim, "opinion", why)
@@ -67,26 +72,26 @@ def every(rounds: Sequence[Round]) -> Iterator[Objection]:
     return (objection for each in rounds for objection in each.objections)
 
 
-def standing(rounds: Sequence[Round], accepted: Collection[str]) -> list[Objection]:
+def standing(rounds: Sequence[Round], wrong: Collection[str]) -> list[Objection]:
     """Those whose tests failed when they were last run, and that the user has not overruled."""
-    return [each for each in every(rounds) if each.state == "open" and each.key not in accepted]
+    return [each for each in every(rounds) if each.state == "open" and not each.is_among(wrong)]
 
 
 def with_each(rounds: Sequence[Round], change: Callable[[Objection], Objection]) -> tuple[Round, ...]:
     return tuple(replace(each, objections=tuple(map(change, each.objections))) for each in rounds)
 
 
-def summary(rounds: Sequence[Round], accepted: Collection[str], *, current: bool) -> str:
+def summary(rounds: Sequence[Round], wrong: Collection[str], *, current: bool) -> str:
     """For work that no objection holds up. `current` is whether the last round was of the work as it is."""
     found = list(every(rounds))
-    overruled = [each for each in found if each.was_shown and each.key in accepted]
+    overruled = [each for each in found if each.was_shown and each.is_among(wrong)]
     mended = [each for each in found if each.state == "mended" and each not in overruled]
     counts = {
         "{} that the work now passes": (len(mended), "test"),
         "{} that you overruled": (len(overruled), "failing test"),
-        "{} that nothing shows": (sum(each.state == "opinion" for each in found), "opinion"),
+        "{} that no test bears out": (sum(each.state == "opinion" for each in found), "opinion"),
     }
     parts = [words.format(counted(count, noun)) for words, (count, noun) in counts.items() if count]
-    parts += ["a test that still fails"] * bool(standing(rounds, accepted))
+    parts += ["a test that still fails"] * bool(standing(rounds, wrong))
     said = f"The reviewer gave {', and '.join(parts)}." if parts else "The reviewer showed no fault."
     return said if current else f"{said} The latest changes were not reviewed."

@@ -9,7 +9,7 @@ def objections_told(goal: Goal) -> list[str]:
     """A check that has failed since then shows its own output, so the reviewer's run is left out."""
     turn = goal.last_turn
     failing = {check.command for check in turn.checks if check.holds_up} if turn else set()
-    found = standing(goal.reviews, goal.consent.findings) if goal.reviewer else []
+    found = standing(goal.reviews, goal.consent.overruling) if goal.reviewer else []
     return [_told(each, with_output=not (each.placed and each.command in failing)) for each in found]
 
 

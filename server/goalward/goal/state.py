@@ -356,6 +356,11 @@ class Consent:
     wrong_tests: tuple[str, ...] = ()
     right_tests: tuple[str, ...] = ()
 
+    @property
+    def overruling(self) -> tuple[str, ...]:
+        """The keys by which the user may have called a reviewer's test wrong."""
+        return (*self.findings, *self.wrong_tests)
+
 
 @dataclass(frozen=True)
 class Chat:

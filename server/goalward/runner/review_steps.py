@@ -41,8 +41,7 @@ def _with_reviewer(inquiry: Inquiry, goal: Goal, runner: RunContext) -> Inquiry:
     assert goal.reviewer, "these stages are needed only with a reviewer"
     resources, settings = runner.resources, runner.resources.settings
 
-    def record(prompt: str, attempt: Attempt) -> None:
-        runner.logbook.prompt(prompt, aside=True)
+    def answered(attempt: Attempt) -> None:
         runner.logbook.attempt(attempt, None, "reviewer", aside=True)
         runner.post(events.Spent(attempt.usage))
 
@@ -60,7 +59,8 @@ def _with_reviewer(inquiry: Inquiry, goal: Goal, runner: RunContext) -> Inquiry:
         private=(resources.state,),
         env=resources.env,
         show=runner.show,
-        record=record,
+        asked=lambda prompt: runner.logbook.prompt(prompt, aside=True),
+        answered=answered,
         called_off=lambda: runner.until(is_called_off),
     )
     return replace(inquiry, reviewer=reviewer)
@@ -70,7 +70,7 @@ async def _place(step_id: int, goal: Goal, runner: RunContext) -> events.TestsPl
     """A placed test becomes the agent's work, so that it is guarded, committed and undone with that."""
     checkpoints, unsaved = runner.checkpoints, runner.host.unsaved_files()
     folder, boundary = await asyncio.to_thread(Path(goal.folder).resolve), boundary_of(goal)
-    owed = [each for each in standing(goal.reviews, goal.consent.findings) if not each.placed]
+    owed = [each for each in standing(goal.reviews, goal.consent.overruling) if not each.placed]
     allowed = await checkpoints.use(
         lambda ledger: [
             each

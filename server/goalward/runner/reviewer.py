@@ -42,7 +42,8 @@ class AgentReviewer:
     private: Sequence[Path] = ()  # Goalward's own files, which it must not change either
     env: Mapping[str, str] = field(default_factory=dict)
     show: Callable[[Activity], None] = lambda _: None
-    record: Callable[[str, Attempt], None] = lambda *_: None  # each prompt, with its reply and its spend
+    asked: Callable[[str], None] = lambda _: None
+    answered: Callable[[Attempt], None] = lambda _: None  # however it ends, with its spend
     called_off: Callable[[], Awaitable[None]] = _never
 
     async def __call__(self, loan: Loan, question: str) -> Reply:
@@ -54,7 +55,7 @@ class AgentReviewer:
         agent = self.make_agent(self.command, setup, listener)
         ending = asyncio.create_task(self._end_in_time(agent, listener))
         try:
-            return await _converse(agent, listener, question)
+            return await _converse(agent, listener, question, self.asked)
         finally:
             ending.cancel()
             await to_the_end(_close(agent, mark))
@@ -69,10 +70,13 @@ class AgentReviewer:
         await agent.cancel()
 
 
-async def _converse(agent: Agent, listener: "_Listener", question: str) -> Reply:
+async def _converse(
+    agent: Agent, listener: "_Listener", question: str, asked: Callable[[str], None]
+) -> Reply:
     prompt, failures, slips, refusals = question, 0, 0, 0
     while not listener.ended_by:
-        listener.prompt, listener.refused = prompt, False
+        listener.refused = False
+        asked(prompt)
         await agent.prompt(prompt)
         attempt = await listener.attempts.get()
         error = one_line(attempt.error, 1000)
@@ -106,7 +110,7 @@ class _Listener(SilentListener):
     def __init__(self, reviewer: AgentReviewer, loan: Loan) -> None:
         self._reviewer, self._loan = reviewer, loan
         self.attempts: asyncio.Queue[Attempt] = asyncio.Queue()
-        self.prompt = self.ended_by = ""
+        self.ended_by = ""
         self.refused = False
 
     def activity(self, activity: Activity) -> None:
@@ -119,7 +123,7 @@ class _Listener(SilentListener):
         return allowed
 
     def turn_ended(self, attempt: Attempt) -> None:
-        self._reviewer.record(self.prompt, attempt)
+        self._reviewer.answered(attempt)
         self.attempts.put_nowait(attempt)
 
     def _permits(self, call: ToolCall) -> bool:
@@ -129,6 +133,8 @@ class _Listener(SilentListener):
             return bool(call.paths) and all(relative_path(folder, path) is not None for path in call.paths)
         if call.kind != "execute" or not call.command:
             return False
-        if reviewer.allowed is not None:
-            return missing_grants(call.command, Allowances(folder, reviewer.checks, reviewer.allowed)) == []
-        return call.command.strip() in reviewer.checks or not self._loan.names_original(call.command)
+        if self._loan.moved(call.command) != call.command:
+            return False
+        checks = [*map(self._loan.moved, reviewer.checks)]
+        allowances = Allowances(folder, checks, reviewer.allowed or ())
+        return reviewer.allowed is None or missing_grants(call.command, allowances) == []

@@ -18,17 +18,17 @@ _LABELS = {
 }
 
 
-def objection_objects(rounds: Sequence[Round], accepted: Collection[str]) -> list[dict[str, Any]]:
+def objection_objects(rounds: Sequence[Round], wrong: Collection[str]) -> list[dict[str, Any]]:
     return [
-        {"state": _state(each, accepted), "claim": each.claim}
+        {"state": _state(each, wrong), "claim": each.claim}
         | {"path": each.path or None, "quote": each.quote or None, "why": each.why}
         for each in every(rounds)
     ]
 
 
-def objection_line(objection: Objection, accepted: Collection[str] = ()) -> str:
+def objection_line(objection: Objection, wrong: Collection[str] = ()) -> str:
     place = f" ({objection.path})" if objection.path else ""
-    return f"{_LABELS[_state(objection, accepted)]}{place}: {_account(objection)}"
+    return f"{_LABELS[_state(objection, wrong)]}{place}: {_account(objection)}"
 
 
 def review_items(goal: Goal, turns: Sequence[Turn]) -> Iterator[str]:
@@ -41,12 +41,12 @@ def review_items(goal: Goal, turns: Sequence[Turn]) -> Iterator[str]:
             yield f"- {lead}The reviewer showed no fault."
         for each in every(rounds):
             place = f" ({code_span(each.path)})" if each.path else ""
-            label = _LABELS[_state(each, goal.consent.findings)]
+            label = _LABELS[_state(each, goal.consent.overruling)]
             yield f"- {lead}**{label}**{place}: {_text(_account(each))}"
 
 
-def _state(objection: Objection, accepted: Collection[str]) -> str:
-    return "overruled" if objection.was_shown and objection.key in accepted else objection.state
+def _state(objection: Objection, wrong: Collection[str]) -> str:
+    return "overruled" if objection.was_shown and objection.is_among(wrong) else objection.state
 
 
 def _account(objection: Objection) -> str:

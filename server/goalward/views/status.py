@@ -105,7 +105,7 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "model": goal.working_model,
         "agents": agent_objects(goal),
         "reviewer": goal.reviewer,
-        "objections": objection_objects(goal.reviews, goal.consent.findings),
+        "objections": objection_objects(goal.reviews, goal.consent.overruling),
         "fresh_every": limits.fresh_every,
         "failures": failure_count(_standing_checks(goal)),
         "failure_trend": failure_trend(goal),

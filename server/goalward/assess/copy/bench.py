@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from goalward.assess.checks import exit_code_of, result_of
@@ -88,10 +88,7 @@ class Loan:
     env: Mapping[str, str]
     unset: tuple[str, ...]
     protected: frozenset[Path]
-    top: Path  # of the repository that it is a copy of
-
-    def names_original(self, text: str) -> bool:
-        return setting.moved(text, self.top, self.folder) != text
+    moved: Callable[[str], str]  # puts the copy's path into a text, where it has the original's
 
 
 class Bench:
@@ -144,7 +141,8 @@ class Bench:
         await self._lay(checks, {}, None)
         await to_the_end(asyncio.to_thread(self._empty_scratch))
         env = setting.relocated(self._top, self._copy, self._scratch) | self._redirects()
-        return Loan(self.folder, env, setting.LOCATING_GIT, frozenset(self._protected()), self._top)
+        moved = partial(setting.moved, top=self._top, copy=self._copy)
+        return Loan(self.folder, env, setting.LOCATING_GIT, frozenset(self._protected()), moved)
 
     async def _patiently(self, command: str, overlay: Overlay, only: Selection | None) -> Run:
         """Old source may hang. But a copy's first run may also be slow only because it builds everything."""

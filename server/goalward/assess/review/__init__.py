@@ -64,7 +64,7 @@ async def review(
             loan = await bench.lend(spec.checks)
         except ObstructedError as why:
             raise ReviewError(f"No copy could be made for it: {why}.") from None
-        reply = await reviewer(loan, question)
+        reply = await reviewer(loan, loan.moved(question))
         return await reading(lambda subject: collected(reply, loan.folder, subject, spec))
 
 

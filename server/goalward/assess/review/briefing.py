@@ -42,7 +42,7 @@ the user reads them, and they hold nothing up. Either list may be empty.
 {FORM}"""
 
 
-def question(spec: GoalSpec, diff: str, earlier: Sequence[Round], accepted: Collection[str]) -> str:
+def question(spec: GoalSpec, diff: str, earlier: Sequence[Round], wrong: Collection[str]) -> str:
     quoter = Quoter()
     goal = [f"[{name}]\n{text}" for name, text in spec.criteria().items()]
     parts = [_TASK, "# The goal", *(goal or ["None was given, so look only for what used to work."])]
@@ -52,12 +52,12 @@ def question(spec: GoalSpec, diff: str, earlier: Sequence[Round], accepted: Coll
         )
     parts += ["# The checks\n" + fenced("\n".join(spec.checks)), f"# The work\n{quoter.notice}"]
     parts.append(quoter.quote(diff.strip("\n")))
-    if points := [_settled(each, accepted) for each in every(earlier)]:
+    if points := [_settled(each, wrong) for each in every(earlier)]:
         parts.append("# An earlier review\nDo not raise these again.\n" + quoter.quote("\n".join(points)))
     return "\n\n".join([*parts, _METHOD, _ANSWER])
 
 
-def _settled(objection: Objection, accepted: Collection[str]) -> str:
+def _settled(objection: Objection, wrong: Collection[str]) -> str:
     if not objection.was_shown:
         return f"- Noted as an opinion: {objection.claim}"
-    return f"- {'Overruled by the user' if objection.key in accepted else 'Mended'}: {objection.claim}"
+    return f"- {'Overruled by the user' if objection.is_among(wrong) else 'Mended'}: {objection.claim}"

@@ -1,6 +1,7 @@
 """Running the reviewer's tests, each in a clean copy of the work that it has never been in."""
 
 import asyncio
+import os
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -44,30 +45,33 @@ async def tried(
 
 
 def without_settled(
-    findings: Sequence[Finding], subject: Subject, rounds: Sequence[Round], accepted: Collection[str]
+    findings: Sequence[Finding], subject: Subject, rounds: Sequence[Round], wrong: Collection[str]
 ) -> tuple[Finding, ...]:
     """Less those about a test that the user has overruled, or that is as the reviewer wrote it. Blocking."""
     shown = [each for each in every(rounds) if each.was_shown and any(map(each.concerns, findings))]
     now = subject.read([each.path for each in shown]) if shown else {}
-    settled = [each for each in shown if each.key in accepted or now.get(each.path) == each.content.encode()]
+    settled = [each for each in shown if each.is_among(wrong) or now.get(each.path) == each.content.encode()]
     return tuple(found for found in findings if not any(each.concerns(found) for each in settled))
 
 
-def with_evasions(findings: Sequence[Finding], standing: Sequence[Objection]) -> tuple[Finding, ...]:
-    """A test that was handed over still fails, although the checks pass. So the user decides about it."""
-    evaded = [each for each in standing if each.placed]
-    others = (found for found in findings if not any(each.concerns(found) for each in evaded))
-    own = (
-        Finding(
-            each.key,
-            EVADED,
-            "The reviewer's test still fails, but has been removed or changed. "
-            f"The reviewer says: {one_line(each.claim, 400)} {each.grounds}",
-            each.path,
-        )
-        for each in evaded
-    )
-    return (*own, *others)
+def with_doubts(
+    findings: Sequence[Finding], standing: Sequence[Objection], dispute: str
+) -> tuple[Finding, ...]:
+    """The checks pass, and these tests fail. If the agent has taken one out or disputes it, the user decides.
+
+    A test that the workspace holds fails the checks, so a dispute about that one takes the ordinary way.
+    """
+    doubted = [each for each in standing if each.placed or dispute]
+    others = (found for found in findings if not any(each.concerns(found) for each in doubted))
+    return (*(_doubt(each, dispute) for each in doubted), *others)
+
+
+def _doubt(objection: Objection, dispute: str) -> Finding:
+    fate = "has been removed or changed" if objection.placed else "the agent disputes it"
+    parts = [f"The reviewer's test still fails, but {fate}."]
+    parts += [f"The reviewer says: {one_line(objection.claim, 400)}", objection.grounds]
+    parts += [f"The agent says: {one_line(dispute, 400)}"] if dispute else []
+    return Finding(objection.key, EVADED, " ".join(parts), objection.path)
 
 
 async def _first(bench: Bench, reading: Reading, checks: Sequence[str], objection: Objection) -> Objection:
@@ -108,7 +112,8 @@ async def _failing(bench: Bench, command: str, objection: Objection) -> Objectio
     if not red and (before.tests or own.tests or not before.passed or _did_not_load(whole)):
         return "Its file does not load, or fails in something other than a test."
     failing = tuple(dict.fromkeys(map(_name, red)))
-    output = cut((own if own.red else whole).result.output, _OUTPUT_CHARS)
+    printed = (own if own.red else whole).result.output.replace(f"{bench.folder}{os.sep}", "")
+    output = cut(printed, _OUTPUT_CHARS)
     return replace(objection, state="open", command=command, failing=failing, output=output)
 
 

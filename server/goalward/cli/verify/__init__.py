@@ -5,16 +5,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from goalward.app.adapters import AdapterFactory
 from goalward.assess.gate import with_gate
 from goalward.assess.git_subject import branch_point, commit_named
-from goalward.assess.review import ReviewError
+from goalward.assess.review import Reviewer, ReviewError
 from goalward.assess.verify import Report, verify
 from goalward.cli.output import BAD_USAGE, PAUSED, Output
 from goalward.cli.signals import on_signals
 from goalward.cli.verify import github
 from goalward.cli.verify.report import print_report
-from goalward.commands.lineup import reviewer_for
 from goalward.commands.request import Request, RunOptions
 from goalward.commands.specifying import read_goal_file, specify
 from goalward.config.home import Home
@@ -27,7 +25,6 @@ from goalward.goal.spec import GoalSpec
 from goalward.goal.syntax import failing_with_any_line
 from goalward.goal.syntax.measures import with_measure_flags
 from goalward.ports import Model, ModelError
-from goalward.runner.reviewer import AgentReviewer
 
 EXIT_CODES = {"passed": 0, "failed": 1, "review": 5}
 
@@ -127,11 +124,15 @@ async def _verify(
 
 async def _reviewer(
     folder: Path, spec: GoalSpec, settings: Settings, flags: dict[str, Any], spent: list[Usage]
-) -> AgentReviewer | None:
+) -> Reviewer | None:
     """The setting alone does not make a plain run of the checks cost a conversation."""
     flag, runs_checks = flags["reviewer"], bool(spec.checks) and not flags["static"]
     if flag is None and not (spec.objective and runs_checks):
         return None
+    from goalward.app.adapters import AdapterFactory
+    from goalward.commands.lineup import reviewer_for
+    from goalward.runner.reviewer import AgentReviewer
+
     home = Home.find()
     agents = AdapterFactory(home, None)
     if (command := await reviewer_for(agents, folder, flag, settings)) is None:
@@ -145,7 +146,7 @@ async def _reviewer(
         None if settings.agent.approve == "all" else settings.agent.allow,
         settings.goals.turn_timeout,
         private=(home.state,),
-        record=lambda _, attempt: spent.append(attempt.usage),
+        answered=lambda attempt: spent.append(attempt.usage),
     )
 
 

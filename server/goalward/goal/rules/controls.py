@@ -12,6 +12,7 @@ from goalward.goal.rules.edits import (
     add_note,
     assessing,
     during_turn,
+    reassessed,
     set_pending,
     with_review_called_off,
     without_assessment,
@@ -91,7 +92,7 @@ def resume(goal: Goal, event: events.Resume) -> Goal:
     )
     spec = replace(goal.spec, limits=goal.spec.limits.overridden_by(event.limits))
     if event.reviewer is not None and (event.reviewer or None) != goal.reviewer:
-        goal = replace(without_assessment(goal), reviewer=event.reviewer or None)
+        goal = replace(reassessed(goal) if assessing(goal) else goal, reviewer=event.reviewer or None)
     resumed = reopened(replace(fallbacks.resumed(switched(goal, event), event), spec=spec, consent=consent))
     return replace(resumed, turns_used=goal.turns_used, streaks=goal.streaks) if event.unasked else resumed
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from goalward.goal.assessment import Conclusion, Terms, conclude
+from goalward.goal.assessment import Conclusion, Terms, conclude, looks_finished
 from goalward.goal.rules.blocking import DOUBTED, doubting, is_doubtful
 from goalward.goal.rules.denied import dead_end, has_yet_to_hear
 from goalward.goal.rules.disputes import put_to_user, reason_for
@@ -22,8 +22,8 @@ def assessed(goal: Goal, assessment: Assessment) -> Goal:
     conclusion = conclude(Terms.of(goal), assessment)
     outcome, reason, verdict = conclusion.outcome, conclusion.reason, assessment.verdict
     wait = judges_wait(goal, verdict, assessment.processes) if verdict and outcome == "wait" else None
-    if outcome == "continue" and Terms.of(goal).standing(assessment):
-        goal = with_turn(goal, proof=None)
+    objections = Terms.of(goal).standing(assessment) if outcome == "continue" else ()
+    goal = with_turn(goal, proof=None) if objections else goal
     if goal.messages:
         return move(recorded(goal, Conclusion("continue", reason)), "go_on", reason)
     if dispute := assessment.dispute:
@@ -42,7 +42,10 @@ def assessed(goal: Goal, assessment: Assessment) -> Goal:
     if wait and not spent_limit(goal):
         goal = set_pending(recorded(goal, conclusion), diff=goal.turn_count + 1 if wait.on_agent else None)
         return yielding_to_user(move(goal, "wait", reason, wait=wait))
-    return going_on(recorded(goal, Conclusion("continue", reason)), reason)
+    goal = going_on(recorded(goal, Conclusion("continue", reason)), reason)
+    # With the reviewer's tests the checks fail again, which is no setback of the agent's.
+    has_new_tests = looks_finished(assessment) and any(each.placed for each in objections)
+    return replace(goal, scores=()) if has_new_tests else goal
 
 
 def finish(goal: Goal, conclusion: Conclusion) -> Goal:
