@@ -71,18 +71,21 @@ class Window:
         self.server_is_up()
 
     def run(self, command):
-        """The palette does not list a command that comes to apply while it is open, so it is opened anew."""
+        """The palette is opened anew if need be.
 
-        def listed():
+        It does not list a command that comes to apply while it is open, and an editor that opens closes it.
+        """
+
+        def picked():
             self.offered(command)
             with contextlib.suppress(TimedOut):
                 self._choice(command).wait_for(timeout=10_000)
+                self._choice(command).click(timeout=30_000)
                 return True
             self.page.keyboard.press("Escape")
             return False
 
-        until(listed, f"{command} in the palette")
-        self.pick(command)
+        until(picked, f"{command} in the palette")
 
     def offered(self, words):
         """The palette's rows for these words."""
