@@ -10,7 +10,7 @@ from goalward.store.codec import encode
 from tests.support import scripted_agent as do
 from tests.support.plans import making, plan_of, ready_to_commit, run_plan, start_plan
 from tests.support.project import CHECK, FIXED, KEY
-from tests.support.scripted_model import verdict
+from tests.support.scripted_model import Held, verdict
 from tests.support.waiting import eventually
 from tests.support.workspaces import git
 
@@ -32,7 +32,8 @@ async def test_it_has_every_prompt_reply_call_and_verdict_whole(project, loop):
     project.agent.play(
         do.fail("The provider hiccuped."), [FIX, LONG], [*map(do.shell, commands), "```\n\x1b[2J"]
     )
-    project.judge.play(verdict("continue", "Show it."), verdict("done", "Shown."))
+    ruling = {"name": "objective", "met": True, "evidence": "It was echoed."}
+    project.judge.play(verdict("continue", "Show it."), verdict("done", "Shown.", criteria=[ruling]))
     await loop.run(GOAL)
     whole = await loop.do("log")
     assert said(whole, "prompt") == project.agent.prompts
@@ -44,6 +45,7 @@ async def test_it_has_every_prompt_reply_call_and_verdict_whole(project, loop):
     ]
     second = await loop.do("log", "2")
     assert f"$ {commands[0]}" in second.text and "````\n```\n\\x1b[2J\n````" in second.text
+    assert "Met: objective. It was echoed." in second.text and second.records[-2]["criteria"] == [ruling]
     assert {each["turn"] for each in second.records} == {2}
     (file,) = logs(project)
     assert KEY not in file.read_text() and "Finding 1000" not in encode(loop.app.current(project.folder))
@@ -83,6 +85,21 @@ async def test_the_question_of_whose_changes_they_are_stands_with_its_turn(proje
     await loop.run(GOAL, options=RunOptions(commit=True))
     turn = await loop.do("log", "1")
     assert "made.txt" in said(turn, "prompt")[1] and "made.txt" in said(turn, "reply")[1]
+
+
+async def test_words_that_come_late_reach_the_log_and_the_commit(project, loop):
+    ready_to_commit(project)
+    rest = "ger subtracts.\n\nCommit message: fix: add"
+    project.agent.play([FIX, "BREAKING: It no lon", do.late(rest)])
+    held = Held(verdict("done"))
+    project.judge.play(lambda request: verdict("done") if "fix: add" in request.text else held)
+    await loop.do("set", GOAL, options=RunOptions(commit=True))
+    await eventually(lambda: held.reached, "the judge")
+    project.agent.release("late")
+    await loop.stopped()
+    assert said(await loop.do("log"), "reply") == [f"BREAKING: It no lon{rest}"]
+    message = git(project.folder, "log", "-1", "--format=%B")
+    assert message.startswith("fix: add\n\nFix add()\n\nBREAKING: It no longer subtracts.\n")
 
 
 async def test_tasks_that_run_at_once_each_have_their_own_turns(project, loop):
@@ -129,7 +146,8 @@ async def test_so_does_a_tasks_answer(project, loop):
 async def test_the_agent_writes_the_commit_and_the_summary_in_its_last_turn(project, loop):
     ready_to_commit(project)
     closing = (
-        "Let me look.\n\nFinal report: It adds now.\n\nBREAKING: It no longer subtracts.\n\n"
+        f"Let me look.\n\nFinal report: {project.folder}/calc.py adds now.\n\n"
+        "BREAKING: It no longer subtracts.\n\n"
         "Commit message:\n```\nfix(calc)!: add\n\nIt subtracted.\n```"
     )
     project.agent.play([FIX, closing])
@@ -141,7 +159,5 @@ async def test_the_agent_writes_the_commit_and_the_summary_in_its_last_turn(proj
     )
     proof = git(project.folder, "log", "-1", "--format=%(trailers:key=Goalward-Proof,valueonly,unfold)")
     assert proof.startswith("Proven: ") and proof.endswith(".")
-    summary = (
-        "## The agent's summary\n\n> It adds now.\n>\n> BREAKING: It no longer subtracts.\n\n## What changed"
-    )
-    assert summary in (await loop.do("report")).text
+    summary = "> calc.py adds now.\n>\n> BREAKING: It no longer subtracts."
+    assert f"## The agent's summary\n\n{summary}\n\n## What changed" in (await loop.do("report")).text

@@ -19,7 +19,7 @@ MORE_TESTS = TESTS + "\n    def test_more(self):\n        self.assertEqual(add(1
 
 
 def message(project):
-    return git(project.folder, "log", "-1", "--format=%B")
+    return git(project.folder, "log", "-1", "--format=%(trailers:key=Goalward-Proof,unfold)")
 
 
 def passes_in_a_clone(project):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.store import Store, explained, log_of
-from goalward.goal.log import Entry
+from goalward.goal.log import Entry, joined
 from goalward.goal.rules.turns import MAX_REPLY_CHARS
 from goalward.goal.state import Goal, Turn
 from goalward.store.codec import decode, encode
@@ -31,7 +31,10 @@ class LogFile:
         except OSError as error:
             log.warning("The goal's log was not written: %s", error)
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> list[Entry]:
+        return joined(self._as_written())
+
+    def _as_written(self) -> Iterator[Entry]:
         with explained(self._store), suppress(FileNotFoundError), self._file.open("rb") as file:
             for line in file:
                 with suppress(ValueError, TypeError, KeyError):

@@ -44,7 +44,9 @@ class Offer:
         caveats = tuple(each for each in _caveats(said) if len(each) <= MAX_MESSAGE_CHARS // MAX_CAVEATS)
         if len(message) > MAX_MESSAGE_CHARS:
             message = message[:MAX_MESSAGE_CHARS].rpartition("\n")[0]
-        kept = tuple(dict.fromkeys((*self.caveats, *caveats)))[-MAX_CAVEATS:]
+        # A reply is read again when more of it arrives, which may finish a caveat.
+        earlier = (old for old in self.caveats if not any(new.startswith(old) for new in caveats))
+        kept = tuple(dict.fromkeys((*earlier, *caveats)))[-MAX_CAVEATS:]
         if message or not self.turn:
             return Offer(turn, message, kept) if message or kept else self
         return Offer(self.turn, self.message, kept)

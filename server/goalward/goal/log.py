@@ -25,7 +25,25 @@ class Entry:
     check: CheckResult | None = None
     verdict: Verdict | None = None
     in_brief: bool = False  # it is from the turn's record, and not from the log
+    is_late: bool = False  # its text is the rest of the last turn's reply
     aside: bool = False  # it is about the turn before it, as a verdict is, and leads to no new one
+
+
+def joined(entries: Iterable[Entry]) -> list[Entry]:
+    """With the words that came late put at the end of their replies."""
+    whole: list[Entry] = []
+    replies: dict[int | None, int] = {}  # the place of each task's latest
+    late: dict[int, list[str]] = {}
+    for entry in entries:
+        if entry.is_late and entry.task in replies:
+            late.setdefault(replies[entry.task], []).append(entry.text)
+            continue
+        if entry.turn:
+            replies[entry.task] = len(whole)
+        whole.append(entry)
+    for at, words in late.items():
+        whole[at] = replace(whole[at], text="".join([whole[at].text, *words]))
+    return whole
 
 
 def by_turn(entries: Iterable[Entry], turns: Sequence[Turn], tasks: dict[int, int]) -> list[Entry]:

@@ -42,6 +42,7 @@ class Listener:
     def activity(self, activity: Activity) -> None:
         self._interruptions.heard()
         if activity.is_late:
+            self._runner.logbook.late_words(activity.text)
             self._runner.post(events.LateWords(activity.text))
         if activity.kind == "tool":
             self._interruptions.agent_runs(activity.text)

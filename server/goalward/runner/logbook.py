@@ -36,6 +36,9 @@ class Logbook:
             entries.append(Entry("failure", by, f"{how}. {attempt.error}".strip()))
         self._add(*(replace(entry, aside=aside) for entry in entries))
 
+    def late_words(self, text: str) -> None:
+        self._add(Entry("reply", "agent", text, is_late=True))
+
     def result(self, event: events.Event) -> None:
         """Of a step. Only the judge's have words of their own."""
         if isinstance(event, events.Judged):

@@ -1,5 +1,6 @@
 """The agent's own account of its work: the answer, where that is the work, or else its summary."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -45,6 +46,7 @@ def account_of(goal: Goal, turns: Sequence[Turn]) -> Account | None:
     said = _words("".join(told))
     caveats = [each for each in last.offer.caveats if _words(each) not in said]
     text = "\n\n".join(filter(None, dict.fromkeys([*told, *caveats])))
+    text = re.sub(rf"(?<![\w./-]){re.escape(goal.folder)}[/\\](?=[\w.])", "", text)  # it may be published
     return Account(text, is_the_work) if text else None
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from itertools import groupby
 from pathlib import PurePath
 from typing import Any
@@ -46,7 +47,8 @@ def _details(entry: Entry) -> dict[str, Any]:
     if check := entry.check:
         return {"command": check.command, "outcome": check.outcome, "exit_code": check.exit_code}
     if verdict := entry.verdict:
-        return {"verdict": verdict.verdict, "unmet": list(verdict.unmet)}
+        lists = {"unmet": list(verdict.unmet), "unrelated": list(verdict.unrelated)}
+        return {"verdict": verdict.verdict, "criteria": list(map(asdict, verdict.criteria)), **lists}
     return {}
 
 
@@ -81,7 +83,11 @@ def _call(call: ToolCall) -> Iterator[str]:
 
 
 def _rulings(verdict: Verdict) -> Iterator[str]:
-    yield from (f"Not met: {name}" for name in verdict.unmet)
+    for each in verdict.criteria:
+        yield f"{'Met' if each.met else 'Not met'}: {each.name}. {each.evidence}".rstrip()
+    ruled = {each.name for each in verdict.criteria}
+    yield from (f"Not met: {name}" for name in verdict.unmet if name not in ruled)
+    yield from (f"Serves no criterion: {change}" for change in verdict.unrelated)
 
 
 def _title(text: str) -> str:

@@ -109,7 +109,8 @@ def late_words(goal: Goal, event: events.LateWords) -> Goal:
     turn, assessment = goal.last_turn, goal.assessment
     if turn is None or goal.in_turn or goal.pending.claim:
         return goal
-    goal = with_turn(goal, reply=cut(turn.reply + event.text, MAX_REPLY_CHARS))
+    reply = turn.reply + event.text
+    goal = with_turn(goal, reply=cut(reply, MAX_REPLY_CHARS), offer=turn.offer.after(turn.number, reply))
     is_judged = assessment and (assessment.verdict or assessment.stages[:1] == ("judge",))
     if not (assessment and is_judged and assessing(goal)) or assessment.met:
         return goal
