@@ -1,6 +1,7 @@
 """Goalward as a stranger installs it: into a new environment, and used away from the checkout."""
 
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 from goalward import __version__
 from tests.e2e import toolchain
 from tests.e2e.sandbox import clean_env
+from tests.support.manual import INSTALL
 
 ROOT = Path(__file__).resolve().parents[2]
 INSTALLS = toolchain.CACHE / "installs"
@@ -20,12 +22,17 @@ def install():
     """Afresh on every run. The git URL gives what is committed."""
     shutil.rmtree(INSTALLS, ignore_errors=True)
     toolchain.run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", INSTALLS, cwd=ROOT)
-    for name, source in {"wheel": next(INSTALLS.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}.items():
-        toolchain.run(sys.executable, "-m", "venv", INSTALLS / name)
-        toolchain.run(INSTALLS / name / "bin" / "pip", "install", "-c", ROOT / "requirements.txt", source)
+    pins = ROOT / "requirements.txt"
+    toolchain.run(sys.executable, "-m", "venv", INSTALLS / "wheel")
+    toolchain.run(INSTALLS / "wheel" / "bin" / "pip", "install", "-c", pins, next(INSTALLS.glob("*.whl")))
+    *installer, clone = shlex.split(INSTALL)
+    for name, source in {"clone": clone, "git": f"git+{ROOT.as_uri()}"}.items():
+        env = {"UV_TOOL_DIR": INSTALLS / name, "UV_TOOL_BIN_DIR": INSTALLS / name / "bin"}
+        env |= {"UV_CONSTRAINT": pins, "UV_PYTHON": sys.executable}
+        toolchain.run(sys.executable, "-m", *installer, source, cwd=ROOT, env=env)
 
 
-@pytest.fixture(params=["wheel", "git"])
+@pytest.fixture(params=["wheel", "clone", "git"])
 def goalward(request, tmp_path):
     env = clean_env(tmp_path / "home") | {"PATH": f"{INSTALLS / request.param / 'bin'}:/usr/bin:/bin"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
