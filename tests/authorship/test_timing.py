@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from goalward.checkpoints.timing.windows import Writers
+from goalward.checkpoints.labelling.windows import Writers
 from goalward.goal.evidence import ToolCall
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal

@@ -6,8 +6,8 @@ import signal
 import time
 from contextlib import closing, contextmanager
 
+from goalward.checkpoints.labelling.period import Period
 from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.period import Period
 from goalward.store.goals import GoalStore
 from tests.benchmarks.figures import Figure, Target, alternately, medians, milliseconds
 from tests.benchmarks.repositories import git_status, repository_of, source_path

@@ -1,8 +1,8 @@
 import pytest
 
-from goalward.checkpoints.labels import LABELS
-from goalward.checkpoints.period import Period
-from goalward.checkpoints.timing.windows import Writers
+from goalward.checkpoints.labelling.period import Period
+from goalward.checkpoints.labelling.windows import Writers
+from goalward.checkpoints.records.labels import LABELS
 from goalward.goal.evidence import ToolCall
 from tests.support.workspaces import kinds, let_the_clock_tick, write
 

@@ -2,8 +2,8 @@
 
 import random
 
-from goalward.checkpoints.objects import Objects
-from goalward.checkpoints.patches import line_counts
+from goalward.checkpoints.contents.objects import Objects
+from goalward.checkpoints.contents.patches import line_counts
 
 
 def test_texts_at_hand_are_counted_as_git_counts_them(tmp_path):

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from goalward.checkpoints.quiet import QuietFolders
+from goalward.checkpoints.disk.quiet import QuietFolders
 from tests.support.waiting import until
 from tests.support.workspaces import write
 

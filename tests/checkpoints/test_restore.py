@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from goalward.checkpoints.entry import MAX_STORED
-from goalward.checkpoints.labels import LABELS
-from goalward.checkpoints.undoing import ENTANGLED, LEFT_OUT, UNSAVED
-from goalward.checkpoints.writing import IN_THE_WAY, NO_COPY, NOT_EMPTY
+from goalward.checkpoints.contents.entry import MAX_STORED
+from goalward.checkpoints.disk.writing import IN_THE_WAY, NO_COPY, NOT_EMPTY
+from goalward.checkpoints.records.labels import LABELS
+from goalward.checkpoints.restoring.undoing import ENTANGLED, LEFT_OUT, UNSAVED
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.paths.boundary import Boundary
 from tests.support.workspaces import outcome, tree, write

@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pytest
 
+from goalward.checkpoints.labelling.period import Period
 from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.period import Period
-from goalward.checkpoints.pruning import prune, purge
+from goalward.checkpoints.records.pruning import prune, purge
 from goalward.goal.errors import GoalwardError
 from tests.support.workspaces import commit, git, repository, tree, write
 
@@ -17,8 +17,8 @@ DOOMED = """
 import os, sys
 from pathlib import Path
 from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.pruning import prune
-from goalward.checkpoints.period import Period
+from goalward.checkpoints.records.pruning import prune
+from goalward.checkpoints.labelling.period import Period
 
 state, folder, stage, left = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4])
 

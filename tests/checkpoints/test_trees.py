@@ -2,8 +2,8 @@
 
 import pytest
 
-from goalward.checkpoints.entry import MAX_STORED
-from goalward.checkpoints.tracker import START
+from goalward.checkpoints.contents.entry import MAX_STORED
+from goalward.checkpoints.records.tracker import START
 from goalward.goal.errors import GoalwardError
 from tests.support.workspaces import tree, write
 

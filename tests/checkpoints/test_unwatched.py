@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from goalward.checkpoints.entry import MAX_STORED
-from goalward.checkpoints.undoing import STRANDED
+from goalward.checkpoints.contents.entry import MAX_STORED
+from goalward.checkpoints.restoring.undoing import STRANDED
 from tests.support.workspaces import let_the_clock_tick, repository, tree, write
 
 FILES = {

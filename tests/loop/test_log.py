@@ -2,7 +2,7 @@
 
 import pytest
 
-from goalward.checkpoints.pruning import prune
+from goalward.checkpoints.records.pruning import prune
 from goalward.commands.chat import read_chat
 from goalward.commands.request import RunOptions
 from goalward.goal.errors import GoalwardError

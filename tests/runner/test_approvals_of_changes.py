@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from goalward.checkpoints.entry import MAX_STORED
+from goalward.checkpoints.contents.entry import MAX_STORED
+from goalward.checkpoints.labelling.period import Period
 from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.period import Period
 from goalward.runner.approvals.commands import Allowances, missing_allows, missing_grants
 from goalward.runner.approvals.files import Editable
 from goalward.workspace.paths.boundary import Boundary

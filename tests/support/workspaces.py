@@ -7,9 +7,9 @@ import sys
 import sysconfig
 from contextlib import contextmanager
 
+from goalward.checkpoints.labelling.period import Period
+from goalward.checkpoints.labelling.windows import Writers
 from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.period import Period
-from goalward.checkpoints.timing.windows import Writers
 from goalward.goal.evidence import ToolCall
 from tests.support.waiting import until
 

@@ -14,10 +14,10 @@ from goalward.assess.copy.tree import write_over
 from goalward.assess.guards.change import Versions
 from goalward.assess.guards.paths import language_of
 from goalward.assess.subject import Whose
-from goalward.checkpoints.entry import LINK_MODE, MAX_STORED, Change, Entry
-from goalward.checkpoints.objects import Objects, split_blobs
-from goalward.checkpoints.patches import line_counts
-from goalward.checkpoints.unified import comparable, unified_diff
+from goalward.checkpoints.contents.entry import LINK_MODE, MAX_STORED, Change, Entry
+from goalward.checkpoints.contents.objects import Objects, split_blobs
+from goalward.checkpoints.contents.patches import line_counts
+from goalward.checkpoints.contents.unified import comparable, unified_diff
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Author, FileChange
 from goalward.goal.text import listed

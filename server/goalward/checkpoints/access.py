@@ -5,10 +5,10 @@ from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 
-from goalward.checkpoints.journal import FORMAT, Journal
-from goalward.checkpoints.rollback import Restorer
-from goalward.checkpoints.store import Store, explained
-from goalward.checkpoints.tracker import Tracker
+from goalward.checkpoints.records.journal import FORMAT, Journal
+from goalward.checkpoints.records.store import Store, explained
+from goalward.checkpoints.records.tracker import Tracker
+from goalward.checkpoints.restoring.rollback import Restorer
 from goalward.checkpoints.upgrade import upgrade
 from goalward.goal.errors import GoalwardError
 

@@ -7,17 +7,17 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from goalward.checkpoints.entry import MAX_STORED, Entry
-from goalward.checkpoints.history import known_commits
-from goalward.checkpoints.journal import Journal
-from goalward.checkpoints.labels import Step, is_foreign
-from goalward.checkpoints.mentions import Mentions, workspace_paths
-from goalward.checkpoints.period import Period
-from goalward.checkpoints.recorder import Recorder
-from goalward.checkpoints.rollback import Report, Restorer
-from goalward.checkpoints.store import explained
-from goalward.checkpoints.timing.windows import Writers
-from goalward.checkpoints.user_edits import EditKind, UserEdit
+from goalward.checkpoints.contents.entry import MAX_STORED, Entry
+from goalward.checkpoints.git.history import known_commits
+from goalward.checkpoints.labelling.mentions import Mentions, workspace_paths
+from goalward.checkpoints.labelling.period import Period
+from goalward.checkpoints.labelling.recorder import Recorder
+from goalward.checkpoints.labelling.windows import Writers
+from goalward.checkpoints.records.journal import Journal
+from goalward.checkpoints.records.labels import Step, is_foreign
+from goalward.checkpoints.records.store import explained
+from goalward.checkpoints.records.user_edits import EditKind, UserEdit
+from goalward.checkpoints.restoring.rollback import Report, Restorer
 from goalward.checkpoints.view import LedgerView
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Changes

@@ -1,11 +1,11 @@
 """Bringing a journal of an earlier format up to date."""
 
-from goalward.checkpoints.entry import Entry
-from goalward.checkpoints.history import known_commits
-from goalward.checkpoints.journal import Journal
-from goalward.checkpoints.labels import Step
-from goalward.checkpoints.period import Period
-from goalward.checkpoints.tracker import START, Tracker
+from goalward.checkpoints.contents.entry import Entry
+from goalward.checkpoints.git.history import known_commits
+from goalward.checkpoints.labelling.period import Period
+from goalward.checkpoints.records.journal import Journal
+from goalward.checkpoints.records.labels import Step
+from goalward.checkpoints.records.tracker import START, Tracker
 
 
 def upgrade(journal: Journal, tracker: Tracker) -> None:

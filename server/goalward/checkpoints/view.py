@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Literal
 
-from goalward.checkpoints import trees
 from goalward.checkpoints.access import JournalAccess
-from goalward.checkpoints.entry import Change, Entry
-from goalward.checkpoints.journal import Journal
-from goalward.checkpoints.labels import DOUBTFUL, MAYBE_THE_USERS, Step, is_foreign, leading
-from goalward.checkpoints.patches import Pair, line_counts
-from goalward.checkpoints.totals import Totals, add_up, changes_in
-from goalward.checkpoints.undone import own_steps, spared_steps, undone_turns
-from goalward.checkpoints.unified import comparable, unified_diff
+from goalward.checkpoints.contents.entry import Change, Entry
+from goalward.checkpoints.contents.patches import Pair, line_counts
+from goalward.checkpoints.contents.unified import comparable, unified_diff
+from goalward.checkpoints.disk import trees
+from goalward.checkpoints.records.journal import Journal
+from goalward.checkpoints.records.labels import DOUBTFUL, MAYBE_THE_USERS, Step, is_foreign, leading
+from goalward.checkpoints.records.totals import Totals, add_up, changes_in
+from goalward.checkpoints.records.undone import own_steps, spared_steps, undone_turns
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import FileChange, NetChanges, Undone
 from goalward.workspace.links import LinkTarget

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 
-from goalward.checkpoints.pruning import purge
+from goalward.checkpoints.records.pruning import purge
 from goalward.commands import arguments, lineup, merging, project, replacing, rollback
 from goalward.commands.reading import subgoal_list
 from goalward.commands.request import Request, Said

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from goalward.checkpoints.log_file import LogFile
+from goalward.checkpoints.records.log_file import LogFile
 from goalward.commands.task_work import named_task
 from goalward.goal.errors import GoalwardError
 from goalward.goal.log import by_turn

@@ -90,14 +90,14 @@ def _help() -> str:
 
 
 def _page(store: GoalStore, goal: Goal) -> str:
-    from goalward.checkpoints.log_file import LogFile
+    from goalward.checkpoints.records.log_file import LogFile
     from goalward.views.page import goal_page
 
     return goal_page(goal, LogFile(store.state, goal).with_whole_replies(store.turns(goal.id))).text
 
 
 def _report(store: GoalStore, goal: Goal) -> str:
-    from goalward.checkpoints.log_file import LogFile
+    from goalward.checkpoints.records.log_file import LogFile
     from goalward.checkpoints.view import LedgerView
     from goalward.views.report import report
 

@@ -3,9 +3,9 @@
 import asyncio
 
 from goalward.checkpoints.access import MISSING
+from goalward.checkpoints.labelling.period import Period
 from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.period import Period
-from goalward.checkpoints.rollback import NOTHING_TO_UNDO, Report
+from goalward.checkpoints.restoring.rollback import NOTHING_TO_UNDO, Report
 from goalward.commands import arguments
 from goalward.commands.reading import require_turn
 from goalward.commands.request import Reply, Request

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 
-from goalward.checkpoints.labels import LABELS
+from goalward.checkpoints.records.labels import LABELS
 from goalward.commands.request import Reply, Request
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError

@@ -5,7 +5,7 @@ import logging
 import time
 from pathlib import Path
 
-from goalward.checkpoints.pruning import prune
+from goalward.checkpoints.records.pruning import prune
 from goalward.goal.errors import GoalwardError
 from goalward.ownership.current import is_merged
 from goalward.plans.run import plan_of

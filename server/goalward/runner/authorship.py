@@ -12,7 +12,7 @@ from goalward.assess.copy.replay import Replay, written_again
 from goalward.checkpoints.authorship.ledger import Picker
 from goalward.checkpoints.authorship.own_work import may_be_generated
 from goalward.checkpoints.authorship.reruns import HOOKS, Rerun
-from goalward.checkpoints.labels import UNSETTLED, Reason, Step
+from goalward.checkpoints.records.labels import UNSETTLED, Reason, Step
 from goalward.goal import events
 from goalward.goal.state import Goal
 from goalward.runner.checkpoints import Checkpoints, is_protected

@@ -10,10 +10,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from goalward.checkpoints.commits.tasks import TaskLedger
+from goalward.checkpoints.labelling.period import Kind, Period
+from goalward.checkpoints.labelling.windows import Writers
 from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.period import Kind, Period
-from goalward.checkpoints.tasks import TaskLedger
-from goalward.checkpoints.timing.windows import Writers
 from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Diffed
 from goalward.goal.evidence import Attempt, Changes, FileChange

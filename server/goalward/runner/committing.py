@@ -9,10 +9,10 @@ from pathlib import Path
 
 from goalward.assess.delivery import Candidate, Delivery, assess_commit
 from goalward.checkpoints.authorship.reruns import HOOKS
-from goalward.checkpoints.hooks import mend_after_hooks
-from goalward.checkpoints.mentions import Mentions, workspace_paths
-from goalward.checkpoints.staging import Staging
-from goalward.checkpoints.tasks import TaskLedger
+from goalward.checkpoints.commits.hooks import mend_after_hooks
+from goalward.checkpoints.commits.staging import Staging
+from goalward.checkpoints.commits.tasks import TaskLedger
+from goalward.checkpoints.labelling.mentions import Mentions, workspace_paths
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal

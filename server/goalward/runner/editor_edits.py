@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
+from goalward.checkpoints.labelling.mentions import workspace_paths
 from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.mentions import workspace_paths
-from goalward.checkpoints.user_edits import EditKind
+from goalward.checkpoints.records.user_edits import EditKind
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from goalward.checkpoints.scan import Scan
+from goalward.checkpoints.disk.scan import Scan
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
 from goalward.workspace.paths.names import shown

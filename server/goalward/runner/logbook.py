@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from goalward.checkpoints.log_file import LogFile
+from goalward.checkpoints.records.log_file import LogFile
 from goalward.goal import events
 from goalward.goal.evidence import Attempt
 from goalward.goal.log import Entry, Speaker

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from goalward.assess.stages import Inquiry
-from goalward.checkpoints.rollback import Report
-from goalward.checkpoints.tasks import TaskLedger
+from goalward.checkpoints.commits.tasks import TaskLedger
+from goalward.checkpoints.restoring.rollback import Report
 from goalward.goal import effects, events
 from goalward.goal.state import Goal
 from goalward.runner.checkpoints import Checkpoints

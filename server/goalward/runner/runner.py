@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from goalward.checkpoints.hooks import mend_after_hooks
+from goalward.checkpoints.commits.hooks import mend_after_hooks
 from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ProcessId, ToolCall

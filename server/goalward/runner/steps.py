@@ -13,8 +13,8 @@ from goalward.assess import guards, stages
 from goalward.assess.disputed_test import disputed_test
 from goalward.assess.ledger_subject import LedgerSubject
 from goalward.assess.stages import Inquiry
+from goalward.checkpoints.commits.tasks import TaskLedger
 from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.tasks import TaskLedger
 from goalward.goal import effects, events
 from goalward.goal.assessment import Terms
 from goalward.goal.dispute import Dispute, raised_in

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from goalward.checkpoints.timing.windows import Writers
+from goalward.checkpoints.labelling.windows import Writers
 from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
 from goalward.runner.approvals.commands import Allowances, missing_grants

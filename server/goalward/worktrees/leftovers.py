@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from goalward.checkpoints.mentions import Mentions
+from goalward.checkpoints.labelling.mentions import Mentions
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal

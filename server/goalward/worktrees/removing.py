@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from goalward.checkpoints.by_products import ByProducts
+from goalward.checkpoints.authorship.by_products import ByProducts
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
 from goalward.goal.messages import Message, Remedy

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from goalward.checkpoints.pruning import purge
+from goalward.checkpoints.records.pruning import purge
 from goalward.config.folder_notes import forget_notes
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.git.as_user import as_user

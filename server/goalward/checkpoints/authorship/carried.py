@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from goalward.checkpoints.entry import Entry
-from goalward.checkpoints.labels import Step
-from goalward.checkpoints.lines import LineReader, Lines
-from goalward.checkpoints.objects import Objects
+from goalward.checkpoints.contents.entry import Entry
+from goalward.checkpoints.contents.lines import LineReader, Lines
+from goalward.checkpoints.contents.objects import Objects
+from goalward.checkpoints.records.labels import Step
 
 _BY_PROGRAMS = ("reproduced", "hooked", "output", "ticked", "pulled")
 _ROOM = 8 * 1024 * 1024  # of the user's untouched files, only this much is compared line by line

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from goalward.checkpoints.authorship.own_work import folders_of
-from goalward.checkpoints.labels import Reason, Step
-from goalward.checkpoints.lines import LineReader
-from goalward.checkpoints.objects import Objects
+from goalward.checkpoints.contents.lines import LineReader
+from goalward.checkpoints.contents.objects import Objects
+from goalward.checkpoints.records.labels import Reason, Step
 from goalward.goal.text import counted, one_line
 from goalward.workspace.paths.names import shown
 

@@ -16,14 +16,14 @@ from goalward.checkpoints.authorship.taken import (
     reset_by_git,
     versions_in,
 )
-from goalward.checkpoints.entry import Change, Entry
-from goalward.checkpoints.journal import Journal, entries_from
-from goalward.checkpoints.labels import Step, is_foreign
-from goalward.checkpoints.lines import LineReader
-from goalward.checkpoints.merge import Merge3, merge_all
-from goalward.checkpoints.rollback import Report
-from goalward.checkpoints.timing.windows import JOB, Window
-from goalward.checkpoints.undoing import UNSAVED, Plan
+from goalward.checkpoints.contents.entry import Change, Entry
+from goalward.checkpoints.contents.lines import LineReader
+from goalward.checkpoints.contents.merge import Merge3, merge_all
+from goalward.checkpoints.labelling.windows import JOB, Window
+from goalward.checkpoints.records.journal import Journal, entries_from
+from goalward.checkpoints.records.labels import Step, is_foreign
+from goalward.checkpoints.restoring.rollback import Report
+from goalward.checkpoints.restoring.undoing import UNSAVED, Plan
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import TakenWork
 from goalward.workspace.git.command import GitError, git

@@ -6,19 +6,27 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from goalward.checkpoints import trees
 from goalward.checkpoints.authorship.claims import CLAIMABLE, question_about, read_answer
 from goalward.checkpoints.authorship.own_work import OwnWork, baseline_of, may_be_generated, own_steps
 from goalward.checkpoints.authorship.reruns import Rerun, next_rerun
-from goalward.checkpoints.entry import Change, Entry
-from goalward.checkpoints.journal import Journal
-from goalward.checkpoints.labels import DOUBTFUL, LABELS, ONLY_COPIES, UNSETTLED, Reason, Step, is_foreign
+from goalward.checkpoints.contents.entry import Change, Entry
+from goalward.checkpoints.contents.lines import LineReader
+from goalward.checkpoints.contents.merge import Merge3, merge_all
+from goalward.checkpoints.contents.objects import Objects
+from goalward.checkpoints.disk import trees
 from goalward.checkpoints.ledger import Ledger
-from goalward.checkpoints.lines import LineReader
-from goalward.checkpoints.merge import Merge3, merge_all
-from goalward.checkpoints.objects import Objects
-from goalward.checkpoints.rollback import Report
-from goalward.checkpoints.totals import Totals, changes_in, rounds
+from goalward.checkpoints.records.journal import Journal
+from goalward.checkpoints.records.labels import (
+    DOUBTFUL,
+    LABELS,
+    ONLY_COPIES,
+    UNSETTLED,
+    Reason,
+    Step,
+    is_foreign,
+)
+from goalward.checkpoints.records.totals import Totals, changes_in, rounds
+from goalward.checkpoints.restoring.rollback import Report
 from goalward.workspace.paths.names import shown
 
 MIXED = "the agent's lines cannot be told from uncommitted ones of yours"

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from goalward.checkpoints.entry import Entry
-from goalward.checkpoints.labels import Step
-from goalward.checkpoints.lines import most_alike
-from goalward.checkpoints.merge import Merge3, merge_all
-from goalward.checkpoints.objects import Objects
+from goalward.checkpoints.contents.entry import Entry
+from goalward.checkpoints.contents.lines import most_alike
+from goalward.checkpoints.contents.merge import Merge3, merge_all
+from goalward.checkpoints.contents.objects import Objects
+from goalward.checkpoints.records.labels import Step
 
 
 @dataclass(frozen=True)

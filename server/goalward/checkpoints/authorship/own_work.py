@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from goalward.checkpoints.entry import Change, Entry
-from goalward.checkpoints.journal import Journal
-from goalward.checkpoints.labels import LABELS, Step, is_foreign
+from goalward.checkpoints.contents.entry import Change, Entry
+from goalward.checkpoints.records.journal import Journal
+from goalward.checkpoints.records.labels import LABELS, Step, is_foreign
 
 _LOCK_FILE = re.compile(
     r"[.-]lock(\.\w+|b|file)?$|(^|/)(go(\.work)?\.sum|npm-shrinkwrap\.json|\w+\.resolved)$"

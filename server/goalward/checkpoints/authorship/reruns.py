@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from goalward.checkpoints.entry import Entry, blob_id
-from goalward.checkpoints.labels import LABELS, Reason, Step
+from goalward.checkpoints.contents.entry import Entry, blob_id
+from goalward.checkpoints.records.labels import LABELS, Reason, Step
 
 HOOKS = ("git commit",)  # stands for the commands of a period in which a commit's hooks ran
 

@@ -8,13 +8,13 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from goalward.checkpoints.authorship.own_work import folders_of
-from goalward.checkpoints.entry import Change, Entry
-from goalward.checkpoints.history import IncomingCommits
-from goalward.checkpoints.incoming import Blob, as_files, delta_of
-from goalward.checkpoints.labels import Step
-from goalward.checkpoints.lines import LineReader, Lines
-from goalward.checkpoints.objects import Objects
-from goalward.checkpoints.timing.windows import SECOND, Window
+from goalward.checkpoints.contents.entry import Change, Entry
+from goalward.checkpoints.contents.lines import LineReader, Lines
+from goalward.checkpoints.contents.objects import Objects
+from goalward.checkpoints.git.history import IncomingCommits
+from goalward.checkpoints.git.incoming import Blob, as_files, delta_of
+from goalward.checkpoints.labelling.windows import SECOND, Window
+from goalward.checkpoints.records.labels import Step
 from goalward.workspace.git.command import git, lines
 from goalward.workspace.git.repository import Repository
 

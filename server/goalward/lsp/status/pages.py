@@ -10,7 +10,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from goalward.app import App
-from goalward.checkpoints.log_file import LogFile
+from goalward.checkpoints.records.log_file import LogFile
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal, Turn
 from goalward.lsp.client import Client

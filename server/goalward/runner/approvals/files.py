@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from goalward.checkpoints.entry import MAX_STORED
+from goalward.checkpoints.contents.entry import MAX_STORED
 from goalward.runner.approvals.options import Options
 from goalward.runner.approvals.place import Place
 from goalward.runner.approvals.shell import NotUnderstood, Word

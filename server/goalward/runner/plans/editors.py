@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from goalward.checkpoints.labels import DOUBTFUL, LABELS, Reason, Step
-from goalward.checkpoints.timing.windows import JOB, leaves_a_job
+from goalward.checkpoints.labelling.windows import JOB, leaves_a_job
+from goalward.checkpoints.records.labels import DOUBTFUL, LABELS, Reason, Step
 from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal
 from goalward.plans.following import Editor

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from goalward.checkpoints.tasks import TaskLedger
+from goalward.checkpoints.commits.tasks import TaskLedger
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
 from goalward.goal.state import Goal

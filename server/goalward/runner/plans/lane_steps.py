@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
-from goalward.checkpoints.tasks import TaskLedger
+from goalward.checkpoints.commits.tasks import TaskLedger
 from goalward.goal import effects, events
 from goalward.goal.evidence import Commit as Made
 from goalward.goal.state import Goal

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from goalward.checkpoints.tasks import TaskLedger
+from goalward.checkpoints.commits.tasks import TaskLedger
 from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from goalward.assess import stages
 from goalward.assess.guards import inspect_counts
-from goalward.checkpoints.tasks import TaskLedger
+from goalward.checkpoints.commits.tasks import TaskLedger
 from goalward.goal import effects
 from goalward.goal.assessment import Terms, describe_failure
 from goalward.goal.errors import GoalwardError

@@ -1,0 +1,1 @@
+"""File contents: storing, comparing and merging them. Nothing here knows who made a change."""

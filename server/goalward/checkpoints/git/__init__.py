@@ -1,0 +1,1 @@
+"""Recognising the changes that a pull, merge, rebase or branch switch brought into the folder."""

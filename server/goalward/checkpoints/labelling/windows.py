@@ -1,0 +1,116 @@
+"""The times at which an agent's tool calls may have written, and the files that each named."""
+
+import math
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+from goalward.checkpoints.labelling.mentions import Mentions
+from goalward.goal.evidence import ToolCall
+
+SECOND = 10**9
+JOB = "a background job"
+
+_PART = re.compile(r"""(?:'[^']*'|"[^"]*"|[^;&|\n])+""")
+_JOINED_STREAMS = re.compile(r"\d?>&\d|&(?=>)")
+_REDIRECTION = re.compile(r""">>?\s*('[^']+'|"[^"]+"|[^\s'"<>]+)""")
+_CHANGE_OF_FOLDER = re.compile(r"""[\s(]*cd\s+['"]?([^'"]+?)['"]?\s*$""")
+# The program that a command runs is not a file that it writes, and nor is what git only records.
+_PROGRAM = re.compile(
+    r"^[\s(]*(?:git (?:add|commit)\b.*|(?:\S*\b(?:python[\d.]*|node|ruby|perl|(?:ba|z)?sh)\s+(?!-))?[^\s>]+)"
+)
+_LEAVES_JOB = re.compile(r"(?<![&|<>])&(?![&>])|\b(?:nohup|setsid|disown|Start-Process|Start-Job)\b")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+
+
+@dataclass(frozen=True)
+class Window:
+    """Times are in nanoseconds, and infinite where they are not known."""
+
+    began: float = -math.inf
+    ended: float = math.inf
+    title: str = ""
+    edited: frozenset[str] = frozenset()  # the only files and folders that it can write, if there are any
+    words: frozenset[str] = frozenset()  # of a command, as paths in the workspace
+
+    def names(self, path: str, *, is_new: bool, moved_folders: Collection[str]) -> bool:
+        """A folder names its files only if it came or went: `lint src` may not have written them."""
+        places = [path, *(parent for parent in _parents(path) if self.edited or parent in moved_folders)]
+        if self.edited:
+            return not self.edited.isdisjoint(places)
+        if any(map(self._spells, places)):
+            return True
+        globs = (word for word in self._globs if word.count("/") == path.count("/"))
+        return not is_new and any(fnmatchcase(path, glob) for glob in globs)
+
+    def _spells(self, path: str) -> bool:
+        """`mv a.py src` spells `src/a.py`."""
+        folder, _, name = path.rpartition("/")
+        return path in self.words or (folder in self.words and name in self._last_names)
+
+    @cached_property
+    def _globs(self) -> list[str]:
+        return [word for word in self.words if "*" in word or "?" in word]
+
+    @cached_property
+    def _last_names(self) -> frozenset[str]:
+        return frozenset(map(posixpath.basename, self.words))
+
+
+@dataclass(frozen=True)
+class Writers:
+    """The calls of a turn that may have written. By default nothing is known, so one window covers it all."""
+
+    calls: Sequence[ToolCall] = ()
+    windows: Sequence[Window] = (Window(),)
+    others: Sequence[Window] = ()  # of another chat's calls
+
+    @classmethod
+    def of(
+        cls, folder: Path, calls: Sequence[ToolCall], only_looks: Callable[[str], bool] = lambda _: False
+    ) -> "Writers":
+        """`only_looks` is whether a simple command reads or tests the files that it names."""
+        return cls(calls, [window for call in calls for window in _windows(folder, call, only_looks)])
+
+    def and_anything_from(self, moment: float | None, *, is_job: bool) -> "Writers":
+        """For a job, or calls that were not heard of: from that time on, in seconds, or all along."""
+        window = Window(moment * SECOND if moment else -math.inf, title=JOB if is_job else "")
+        return replace(self, windows=[*self.windows, window])
+
+
+def _windows(folder: Path, call: ToolCall, only_looks: Callable[[str], bool]) -> Iterator[Window]:
+    began = call.began * SECOND if call.began else -math.inf
+    ended = call.ended * SECOND if call.ended else math.inf
+    command = call.command or ""
+    if call.kind == "edit" and call.paths:
+        if edited := Mentions(folder, [call]).edited:
+            yield Window(began, ended, call.title, edited)
+        return
+    yield Window(began, ended, command or call.title, words=frozenset(_words(folder, command, only_looks)))
+    if call.leaves_job or leaves_a_job(command):
+        yield Window(began, title=command or call.title)
+
+
+def leaves_a_job(command: str) -> bool:
+    return bool(_LEAVES_JOB.search(_QUOTED.sub("", command)))
+
+
+def _words(folder: Path, command: str, only_looks: Callable[[str], bool]) -> Iterator[str]:
+    here = ""
+    for part in _PART.findall(_JOINED_STREAMS.sub("", command)):
+        if entered := _CHANGE_OF_FOLDER.match(part):
+            here = posixpath.join(here, entered[1])
+            continue
+        looks = only_looks(_REDIRECTION.sub("", part))
+        named = " ".join(_REDIRECTION.findall(part)) if looks else _PROGRAM.sub("", part, count=1)
+        for word in Mentions(folder, [ToolCall("execute", "", command=named)]).commanded:
+            yield posixpath.normpath(posixpath.join(here, word)).removeprefix(f"{folder.as_posix()}/")
+
+
+def _parents(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path

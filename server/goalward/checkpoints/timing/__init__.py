@@ -1,1 +1,0 @@
-"""Placing a turn's changes in time. `turn_steps` labels each by the calls' `windows` and the `sightings`."""
