@@ -51,5 +51,7 @@ async def test_a_false_claim_and_then_done_and_proven(host, vscode, folder):
     assert [[(file["path"], file["author"]) for file in turn["files"]] for turn in turns] == [
         [("pricing.py", "agent")]
     ] * 2
-    assert "I ran nothing." in vscode.questions[0] and project.source.read_text() == FIXED
+    assert [turn["outcome"] for turn in turns] == ["continue", "done"]
+    assert len(vscode.questions) == 1, "the failing check answered the false claim"
+    assert project.source.read_text() == FIXED
     assert not any(status["questions"] for status in vscode.statuses)
