@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from goalward.goal.evidence import CheckResult, Usage
+from goalward.goal.measure.figures import Measurement
 from goalward.goal.messages import Remedy
 from goalward.goal.proof import Level
 from goalward.goal.spec import Limits
@@ -29,6 +30,8 @@ class TaskState:
     seconds: float = 0.0
     proof: Level | None = None  # None unless Goalward found it done
     commit: str | None = None
+    measured: Measurement | None = None  # when it was done
+    is_undone: bool = False  # by later work, so its target still counts from the start in `measured`
     reopened: bool = False  # since the last resume, because later work broke its check
     was_set_aside: bool = False  # and has not been brought back
     patch: str | None = None  # the file with the changes that are set aside

@@ -74,6 +74,7 @@ def _done(plan: PlanRun, job: Job) -> PlanRun:
         proven=_proven(plan, job, turn),
         last_words=said if len(said) <= MAX_LAST_WORDS else f"…{said[-MAX_LAST_WORDS:]}",
     )
+    plan = plan.with_task(job.key, measured=assessment.measurement, is_undone=False)
     return closed(plan, job, status="done", reason="", proof=turn.proof.level if turn.proof else "judged")
 
 

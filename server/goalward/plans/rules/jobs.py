@@ -7,6 +7,7 @@ from typing import Any
 from goalward.goal.denials import with_denial
 from goalward.goal.evidence import Usage
 from goalward.goal.handover import Handover
+from goalward.goal.measure.climb import Climb
 from goalward.goal.messages import Message
 from goalward.goal.part import Part
 from goalward.goal.rules.edits import add_warning, set_pending
@@ -75,6 +76,8 @@ def begun(plan: PlanRun, brief: Brief, head: str | None, place: Place | None) ->
         notes=task.notes,
         handover=Handover(messages=whole.handover.messages),
     )
+    if task.is_undone and task.measured:
+        goal = replace(goal, climb=Climb(task.measured.command, task.measured.start))
     results = tuple(known[command] for command in spec.checks if command in known)
     if known and len(results) == len(spec.checks):
         slow = tuple(check.command for check in results if check.seconds > whole.policy.slow_check)

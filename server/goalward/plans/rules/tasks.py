@@ -80,8 +80,9 @@ def _broken(plan: PlanRun, found: tuple[int, str]) -> PlanRun:
     key, wrong = found
     task, fact = plan.task(key), f"It was done, but after later work {wrong}."
     assert task
+    plan = plan.with_task(key, is_undone=True)
     if task.reopened:
-        advice = "If a later task is meant to end that, take the check out of the plan."
+        advice = "If a later task is meant to end that, take the check or the measure out of the plan."
         return plan.with_task(key, status="blocked", reason=f"{fact} {advice}", remedies=(), proof=None)
     note = f"{fact} Mend that, and keep what the later tasks did."
     plan = plan.with_task(key, status="pending", proof=None, reopened=True, notes=(note,))

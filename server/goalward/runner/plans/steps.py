@@ -13,11 +13,12 @@ from goalward.goal import effects
 from goalward.goal.assessment import Terms, describe_failure
 from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Delivered, Result
+from goalward.goal.measure.figures import Measurement, gain
 from goalward.goal.state import Assessment, Goal, Turn
-from goalward.goal.text import listed
+from goalward.goal.text import listed, one_line
 from goalward.plans import events
 from goalward.plans.file.fields import read_fields
-from goalward.plans.run import Job, PlanRun, TaskState, job_id
+from goalward.plans.run import Brief, Job, PlanRun, TaskState, job_id
 from goalward.plans.schedule import brief_of, next_tasks
 from goalward.processes.tree import end_processes
 from goalward.runner.authorship import Authorship
@@ -42,6 +43,17 @@ def last_turn_of(store: GoalStore, run: PlanRun, key: int) -> Turn | None:
         if task and task.turns
         else None
     )
+
+
+async def _lost(inquiry: stages.Inquiry, met: Measurement) -> str:
+    """How a target is now missed: in every run, and by more than noise. Otherwise an empty text."""
+    spec = replace(inquiry.terms.spec, measure=met.command, target=met.target)
+    now = await replace(inquiry, terms=Terms(spec)).meter.again(met.start)
+    is_worse = gain(now, met.now, met.start, met.wanted.direction) < 0
+    if not (is_worse and replace(met, now=now).misses == len(now.samples)):
+        return ""
+    how = now.problem or f"is {now.number}, which misses the target of {met.target_text}"
+    return f"its measure `{one_line(met.command, 80)}` {how}"
 
 
 @dataclass(frozen=True)
@@ -124,27 +136,29 @@ class PlanSteps:
     async def _assessed_whole(
         self, advanced: events.Advanced, states: Collection[TaskState]
     ) -> events.Advanced:
-        """On the tree that the plan leaves: the done tasks' own checks, and the checks for all tasks."""
+        """On the tree that the plan leaves: the done tasks' checks and measures, and the shared checks."""
         goal, run = self._goal, self.run
         # What passed on this very tree is not run again, unless it ran fewer tests than it once did.
         latest = () if run.resumed or run.in_worktrees else run.latest
         passed = {each.command for each in latest if not (each.failed or inspect_counts(run.proven, [each]))}
 
-        def owners(_: TaskLedger) -> dict[str, int | None]:
+        def done(_: TaskLedger) -> list[Brief]:
             followed = self.file.followed
             keys = [state.key for state in states if state.status == "done" and state.proof]
-            briefs = (brief_of(followed, key, self._exists) for key in sorted(followed.tasks().keys() & keys))
-            return {check: each.key for each in briefs for check in each.own_checks}
+            return [brief_of(followed, key, self._exists) for key in sorted(followed.tasks().keys() & keys)]
 
-        checks = await self.checkpoints.use(owners)
+        briefs = await self.checkpoints.use(done)
+        checks: dict[str, int | None] = {check: each.key for each in briefs for check in each.own_checks}
+        targets = {each.key: met for each in briefs if (met := self._to_measure_again(each))}
         # What still fails may be the work of a task that was not picked.
         if all(state.status == "done" or (state.status == "skipped" and not run.only) for state in states):
             given = (check for check in goal.spec.checks if check not in run.file_checks)
             checks = dict.fromkeys((*advanced.checks, *given)) | checks
-        if not (checks := {command: key for command, key in checks.items() if command not in passed}):
+        checks = {command: key for command, key in checks.items() if command not in passed}
+        if not (checks or targets):
             return advanced
         inquiry, broken = inquiry_of(goal, self.resources, self.checkpoints), {}
-        await self.checkpoints.begin_checks(goal, tuple(checks))
+        await self.checkpoints.begin_checks(goal, (*checks, *(met.command for met in targets.values())))
         try:
             setup = () if run.setup_is_for_tasks else goal.spec.setup
             await set_up(self.resources.state, Path(goal.folder), setup, inquiry.check)
@@ -160,9 +174,21 @@ class PlanSteps:
                     broken[key] = f"its {describe_failure(check)}"
                 elif found.findings:
                     broken[key] = f"fewer of its tests run. {found.findings[0].message}".rstrip(".")
+            for key, met in targets.items():
+                if key not in broken and (lost := await _lost(inquiry, met)):
+                    broken[key] = lost
         finally:
             await self.checkpoints.end_checks(goal, look=True)
         return replace(advanced, broken=tuple(broken.items()))
+
+    def _to_measure_again(self, brief: Brief) -> Measurement | None:
+        """What met the task's target, unless the plan no longer asks for that, or this very tree met it."""
+        run, task = self.run, self.run.task(brief.key)
+        met = task.measured if task else None
+        if not (task and met and (met.command, met.target) == (brief.measure, brief.target)):
+            return None
+        is_latest = not (run.resumed or run.in_worktrees) and run.whole.turn_count in task.turns
+        return None if is_latest else met
 
     def _advanced(self, step_id: int, ledger: TaskLedger) -> events.Advanced:
         goal, run, in_hand = self._goal, self.run, {job.key for job in self.run.jobs}
