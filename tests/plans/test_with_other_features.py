@@ -2,8 +2,10 @@
 
 import pytest
 
+from tests.plans.test_jobs import prepare
 from tests.support import scripted_agent as do
 from tests.support.plans import (
+    history,
     making,
     ready_to_commit,
     run_plan,
@@ -29,3 +31,12 @@ async def test_a_target_that_a_later_task_undoes_is_not_done(project, loop, jobs
     status = await run_plan(loop, jobs=jobs)
     assert (status["status"], project.read("score.txt")) == ("done", "50\n")
     assert "after later work its measure `cat score.txt` is 90" in project.agent.prompts[2]
+
+
+async def test_work_in_an_ignored_build_folder_does_not_land_as_done(project, loop):
+    project.write(".gitignore", "dist/\n")
+    hidden = [do.write("dist/a.txt", "a\n"), do.write("a.txt", "dist/a.txt\n"), "Wrote it."]
+    moved = [do.write("kept.txt", "a\n"), do.write("a.txt", "kept.txt\n"), "Moved it."]
+    prepare(project, "- [ ] Write a.txt\n  check: test -f a.txt && xargs cat < a.txt\n", a=[hidden, moved])
+    assert (await run_plan(loop, jobs=2))["status"] == "done"
+    assert history(project.folder) == [("Write a.txt", ["PLAN.md", "a.txt", "kept.txt"])]

@@ -17,6 +17,7 @@ from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, listed
+from goalward.plans.run import stored_id
 from goalward.processes.capture import Capture
 from goalward.processes.redaction import scrubbed
 from goalward.processes.shell import run_in_shell, shell_name
@@ -87,7 +88,7 @@ class Commit:
     async def _assessed(self, staging: Staging, tree: str) -> Delivery:
         goal, turn = self.goal, self.goal.last_turn
         assert turn, "only an assessed turn is committed"
-        turns = self.resources.store.turns(goal.id, goal.part.turns_before + 1)
+        turns = self.resources.store.turns(stored_id(goal.id), goal.part.turns_before + 1)
         calls = [call for each in turns for call in each.tool_calls]
         redirected = (path for call in calls for path in _REDIRECT.findall(call.command or ""))
         named = Mentions(Path(goal.folder), calls).edited | workspace_paths(Path(goal.folder), redirected)
