@@ -2,13 +2,15 @@
 
 import pytest
 
-from tests.plans.test_jobs import prepare
+from tests.plans.test_jobs import all_holding, held, land, prepare
 from tests.support import scripted_agent as do
 from tests.support.plans import (
     history,
     making,
+    plan_of,
     ready_to_commit,
     run_plan,
+    start_plan,
 )
 
 LOWER = "- [ ] T1 Lower the score\n  measure: cat score.txt\n  target: -50%\n"
@@ -40,3 +42,24 @@ async def test_work_in_an_ignored_build_folder_does_not_land_as_done(project, lo
     prepare(project, "- [ ] Write a.txt\n  check: test -f a.txt && xargs cat < a.txt\n", a=[hidden, moved])
     assert (await run_plan(loop, jobs=2))["status"] == "done"
     assert history(project.folder) == [("Write a.txt", ["PLAN.md", "a.txt", "kept.txt"])]
+
+
+async def set_up_with(project, loop, command):
+    project.write(".goalward.yaml", f"setup: {command}\n")
+    await loop.do("trust")
+
+
+async def test_what_the_setup_wrote_is_not_committed_however_often_the_base_moves(project, loop):
+    await set_up_with(project, loop, "echo private > local.cfg")
+    a, c = (held(name, do.write("shared.txt", f"{name}\n")) for name in "ac")
+    mending = [do.hold("mending"), do.write("shared.txt", "a and c\n"), "Mended."]
+    prepare(project, plan_of(*"abc"), a=[a], b=[held("b")], c=[c, mending])
+    await start_plan(loop, jobs=3)
+    await all_holding(project, "abc")
+    await land(project, loop, "a")
+    project.agent.release("c")
+    await all_holding(project, ["mending"])
+    await land(project, loop, "b")
+    project.agent.release("mending")
+    assert (await loop.stopped())["status"] == "done"
+    assert history(project.folder)[-1] == ("Write c.txt", ["PLAN.md", "c.txt", "shared.txt"])

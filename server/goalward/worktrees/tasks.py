@@ -57,13 +57,14 @@ def move(state: Path, worktree: Worktree, commit: str, patch: str | None, base: 
     worktree.update(base=commit)
 
 
-def pack(worktree: Worktree, base: str, left_out: Collection[str], file: Path) -> bool:
-    """Writes all that differs from `base`, committed or not, unless nothing does."""
+def pack(worktree: Worktree, base: str, others: Collection[str], file: Path) -> bool:
+    """Writes all that differs from `base`, committed or not, but for the `others`, unless nothing does."""
     with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
         env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
         as_user(worktree.top, "read-tree", "HEAD", env=env)
         as_user(worktree.top, "add", "--all", env=env)
-        if left_out:
+        differing = as_user(worktree.top, "diff-index", "--cached", "--name-only", "-z", base, env=env)
+        if left_out := [path for path in in_folder(worktree, differing.split("\0")[:-1]) if path in others]:
             reset = ("reset", "-q", base, "--pathspec-from-file=-", "--pathspec-file-nul")
             as_user(worktree.folder, *reset, stdin=literally(left_out), env=env)
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -79,8 +79,9 @@ class LaneSteps:
 
         def pack(ledger: TaskLedger) -> bool:
             work = {change.path for change in ledger.own_work(None).changes}
-            others = {*ledger.changed_paths()} - work | {self.parent.file.path or ""}
-            return task_worktrees.pack(self.worktree, base, others - {""}, file)
+            # What the setup wrote before the last move is no change since the base, and no work either.
+            others = {*ledger.paths(), *ledger.changed_paths()} - work | {self.parent.file.path or ""}
+            return task_worktrees.pack(self.worktree, base, others, file)
 
         return str(file) if await self.checkpoints.use(pack) else None, base
 
