@@ -63,3 +63,14 @@ async def test_what_the_setup_wrote_is_not_committed_however_often_the_base_move
     project.agent.release("mending")
     assert (await loop.stopped())["status"] == "done"
     assert history(project.folder)[-1] == ("Write c.txt", ["PLAN.md", "c.txt", "shared.txt"])
+
+
+@pytest.mark.parametrize("by", ["setup", "hook"])
+async def test_an_ignored_file_that_readies_a_worktree_is_not_the_tasks_work(project, loop, by):
+    project.write(".gitignore", ".env\n")
+    project.write(".env", "KEY=1\n")
+    await set_up_with(project, loop, "echo KEY=1 > .env" if by == "setup" else "echo ready")
+    prepare(project, "- [ ] Write a.txt\n  check: test -f a.txt -a -f .env\n", a=[making("a")])
+    if by == "hook":
+        project.write(".git/hooks/post-checkout", "#!/bin/sh\necho KEY=1 > .env\n").chmod(0o755)
+    assert (await run_plan(loop, jobs=2))["status"] == "done" and len(project.agent.prompts) == 1

@@ -39,6 +39,11 @@ class Candidate:
     watched: Collection[str] | None = None  # the files that the checkpoints hold, if that is known
     named: Collection[str] = ()  # files that the agent wrote by an edit, or by `>` in a command
     apart: Collection[str] = ()  # files that no check depends on, such as a plan
+    set_up_during: Sequence[tuple[float, float]] = ()
+
+    def may_be_work(self, written_at: float) -> bool:
+        by_setup = any(began <= written_at <= ended for began, ended in self.set_up_during)
+        return written_at >= self.began and not by_setup
 
 
 @dataclass(frozen=True)
@@ -132,17 +137,17 @@ def _extras(folder: Path, candidate: Candidate, outputs: Collection[str]) -> _Ex
     written = [path for path in ignored if not is_remade(folder, path)]
     built = tuple(path for path in ignored if path not in written)
     written += [path for path in candidate.named if path.startswith(built)]
-    new = [each for path in (*written, *unwatched) for each in _written_since(folder, path, candidate.began)]
+    new = [each for path in (*written, *unwatched) for each in _written_by_work(folder, path, candidate)]
     return _Extras(uncommitted, ignored, new)
 
 
-def _written_since(folder: Path, path: str, moment: float) -> list[str]:
+def _written_by_work(folder: Path, path: str, candidate: Candidate) -> list[str]:
     """The file, or those in the folder. A folder that is new as a whole stands for its files."""
     walked = (Path(parent, name) for parent, _, names in os.walk(folder / path) for name in names)
     inside = (file.relative_to(folder).as_posix() for file in islice(walked, _MOST_VISITED))
     files = [file for file in inside if not is_cache(folder, file)] if path.endswith("/") else [path]
     with suppress(OSError):
-        new = [file for file in files if (folder / file).lstat().st_mtime >= moment]
+        new = [file for file in files if candidate.may_be_work((folder / file).lstat().st_mtime)]
         return [path] if new and new == files else new
     return []
 

@@ -10,6 +10,7 @@ from goalward.assess.delivery import Candidate, assess_commit
 from goalward.assess.git_subject import GitSubject
 from goalward.assess.stages import Inquiry, reading_of
 from goalward.commands.team import team_of
+from goalward.config.folder_notes import read_notes
 from goalward.goal.assessment import Terms, conclude, describe_failure
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Remedy
@@ -83,7 +84,8 @@ class MergeAssessor:
         # Its hooks may have rewritten the work.
         rewritten = await asyncio.to_thread(ProvenTree(self.state).has_moved_on, goal)
         proof = claims.proof if claims and not rewritten else None
-        candidate = Candidate(worktree.base, tip, proof, goal.created_at)
+        notes = await asyncio.to_thread(read_notes, self.state, self.inquiry.folder)
+        candidate = Candidate(worktree.base, tip, proof, goal.created_at, set_up_during=notes.set_up_during)
         delivery = await assess_commit(self.inquiry, candidate)
         if delivery.failure and not self.anyway:
             raise GoalwardError(

@@ -18,13 +18,15 @@ class FolderNotes:
     team_file: str | None = None  # its content when it was trusted or, until then, first used
     trusted: bool = False
     set_up: str | None = None  # the checkout and the commands that last succeeded
+    set_up_during: tuple[tuple[float, float], ...] = ()  # when the latest setups began and ended
 
 
 def read_notes(state: Path, folder: Path) -> FolderNotes:
     """Notes that cannot be read trust nothing."""
     try:
         stored = json.loads(_file(state, folder).read_text(encoding="utf-8"))
-        return FolderNotes(tuple(stored["checks"]), stored["team_file"], stored["trusted"], stored["set_up"])
+        checks, spans = tuple(stored["checks"]), tuple((a, b) for a, b in stored.get("set_up_during", ()))
+        return FolderNotes(checks, stored["team_file"], stored["trusted"], stored["set_up"], spans)
     except (OSError, ValueError, LookupError, TypeError):
         return FolderNotes()
 

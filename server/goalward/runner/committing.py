@@ -13,6 +13,7 @@ from goalward.checkpoints.commits.hooks import mend_after_hooks
 from goalward.checkpoints.commits.staging import Staging
 from goalward.checkpoints.commits.tasks import TaskLedger
 from goalward.checkpoints.labelling.mentions import Mentions, workspace_paths
+from goalward.config.folder_notes import read_notes
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
@@ -92,6 +93,7 @@ class Commit:
         calls = [call for each in turns for call in each.tool_calls]
         redirected = (path for call in calls for path in _REDIRECT.findall(call.command or ""))
         named = Mentions(Path(goal.folder), calls).edited | workspace_paths(Path(goal.folder), redirected)
+        notes = await asyncio.to_thread(read_notes, self.resources.state, Path(goal.folder))
         candidate = Candidate(
             staging.began_at,
             tree,
@@ -101,6 +103,7 @@ class Commit:
             set(await self.checkpoints.use(lambda ledger: ledger.paths())),
             named,
             apart=self.tick[:1] if self.tick else (),
+            set_up_during=notes.set_up_during,
         )
         excused = {check.command for check in turn.checks if check.excused}
         spec = replace(goal.spec, checks=tuple(each for each in goal.spec.checks if each not in excused))

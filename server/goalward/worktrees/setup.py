@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,9 @@ from goalward.config.team import TEAM_FILE
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import CheckResult
 from goalward.goal.text import cut, one_line
+
+_FILE_CLOCK_LAG = 0.05  # files are stamped by a coarser clock
+_MOST_SPANS = 20
 
 
 async def set_up(
@@ -23,9 +27,14 @@ async def set_up(
     """Raises GoalwardError if one fails: the checks would then fail for a reason that is not the work's."""
     if not commands:
         return
-    if (await asyncio.to_thread(read_notes, state, folder)).set_up != _stamp(folder, commands):
+    notes = await asyncio.to_thread(read_notes, state, folder)
+    if notes.set_up != _stamp(folder, commands):
+        began = time.time() - _FILE_CLOCK_LAG
         await run_setup(commands, run, then)
-        await asyncio.to_thread(note_set_up, state, folder, commands)
+        spans = (*notes.set_up_during, (began, time.time()))[-_MOST_SPANS:]
+        await asyncio.to_thread(
+            update_notes, state, folder, set_up=_stamp(folder, commands), set_up_during=spans
+        )
 
 
 async def run_setup(commands: Sequence[str], run: Callable[[str], Awaitable[CheckResult]], then: str) -> None:

@@ -41,6 +41,8 @@ def outdated(plan: PlanRun, job: Job, event: events.Outdated) -> PlanRun:
 
 def checked_out(plan: PlanRun, job: Job, event: events.CheckedOut) -> PlanRun:
     goal = replace(job.goal, work=None, base_commit=event.head, part=replace(job.goal.part, step=event.step))
+    if job.needs == "worktree" and not goal.last_turn:  # what its hooks have written is not the work's
+        goal = replace(goal, created_at=goal.updated_at)
     if goal.baseline:  # the last task to land has just run the checks for all tasks on this very commit
         latest = {check.command: check for check in plan.latest}
         baseline = tuple(latest.get(check.command, check) for check in goal.baseline)
