@@ -11,7 +11,9 @@ from tests.support.plans import (
     ready_to_commit,
     run_plan,
     start_plan,
+    statuses,
 )
+from tests.support.scripted_agent import ScriptedAgent
 
 LOWER = "- [ ] T1 Lower the score\n  measure: cat score.txt\n  target: -50%\n"
 
@@ -74,3 +76,14 @@ async def test_an_ignored_file_that_readies_a_worktree_is_not_the_tasks_work(pro
     if by == "hook":
         project.write(".git/hooks/post-checkout", "#!/bin/sh\necho KEY=1 > .env\n").chmod(0o755)
     assert (await run_plan(loop, jobs=2))["status"] == "done" and len(project.agent.prompts) == 1
+
+
+async def test_tasks_that_begin_after_the_first_agent_is_logged_out_fall_back(project, loop):
+    plan = plan_of("a", "b").replace("Write b.txt", "Write b.txt (depends on task 1)")
+    prepare(project, plan, a=[held("a")])
+    spare = ScriptedAgent(project.root / "spare", making("b"))
+    await start_plan(loop, jobs=2, fallbacks=(spare.command,))
+    await all_holding(project, "a")
+    project.agent.behave(login_required=True)
+    project.agent.release("a")
+    assert statuses(await loop.stopped()) == ["done", "done"] and len(spare.prompts) == 1

@@ -223,7 +223,7 @@ class Runner:
         self._resources = resources
         try:
             await asyncio.gather(self.guard_processes(), self.interruptions.note_branches())
-            await resources.connect()
+            await self._connect(resources)
         except BaseException:
             self._resources = None
             await resources.close()
@@ -231,6 +231,9 @@ class Runner:
         self._spawn(self.interruptions.keep_watch())
         if self.goal.last_turn and not await self.checkpoints.use(lambda ledger: ledger.started()):
             self.post(events.Warned(PRUNED))
+
+    async def _connect(self, resources: RunResources) -> None:
+        await resources.connect()
 
     def follow_settings(self) -> None:
         self.resources.reload_settings()
