@@ -5,6 +5,7 @@ import pytest
 from tests.plans.test_jobs import all_holding, held, land, prepare
 from tests.support import scripted_agent as do
 from tests.support.plans import (
+    giving_up,
     history,
     making,
     plan_of,
@@ -14,6 +15,7 @@ from tests.support.plans import (
     statuses,
 )
 from tests.support.scripted_agent import ScriptedAgent
+from tests.support.scripted_model import verdict
 
 LOWER = "- [ ] T1 Lower the score\n  measure: cat score.txt\n  target: -50%\n"
 
@@ -87,3 +89,15 @@ async def test_tasks_that_begin_after_the_first_agent_is_logged_out_fall_back(pr
     project.agent.behave(login_required=True)
     project.agent.release("a")
     assert statuses(await loop.stopped()) == ["done", "done"] and len(spare.prompts) == 1
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+async def test_a_task_that_is_brought_back_keeps_its_best_tree(project, loop, jobs):
+    prepare_scores(project, LOWER)
+    project.judge.play(verdict("blocked", "It needs a key."), verdict("continue"))
+    project.agent.play(giving_up(score(70)), score(90), score(50))
+    assert statuses(await run_plan(loop, jobs=jobs)) == ["blocked"]
+    project.judge.play(verdict("done"))
+    await loop.do("resume")
+    assert (await loop.stopped())["status"] == "done"
+    assert "from 70 to 90" in project.agent.prompts[2]

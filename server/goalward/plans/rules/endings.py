@@ -8,6 +8,7 @@ from goalward.goal.evidence import CheckResult
 from goalward.goal.messages import Message
 from goalward.goal.rules.edits import add_note, reassessed
 from goalward.goal.rules.limits import spent_limit
+from goalward.goal.rules.measures import taken_over
 from goalward.goal.state import Blocked, Done, Goal, Paused, Review, Turn
 from goalward.goal.text import last_of, listed, one_line
 from goalward.goal.transitions import move
@@ -133,6 +134,8 @@ def restored(plan: PlanRun, job: Job, event: events.TaskRestored) -> PlanRun:
     accepted = bool(task and task.accepted and not event.left)
     goal = replace(job.goal, work=None, last_turn=event.turn and replace(event.turn, accepted=accepted))
     goal = replace(goal, reviews=event.turn.reviews) if event.turn else goal
+    if goal.spec.measure:  # its start was measured without these changes, and is not the best tree
+        goal = taken_over(goal)
     if event.left and task and not plan.in_worktrees:
         fact = f"Other work has changed {listed(event.left)} since, so those changes could not be put back."
         plan = warned(plan, f"Task {task.id}: {fact} They are in {task.patch}.")
