@@ -14,6 +14,8 @@ from tests.support.plans import (
     start_plan,
     statuses,
 )
+from tests.support.project import CHECK, FIXED
+from tests.support.reviews import FILE, GOAL, HALF, SIBLING, answer, objection
 from tests.support.scripted_agent import ScriptedAgent
 from tests.support.scripted_model import verdict
 
@@ -101,3 +103,13 @@ async def test_a_task_that_is_brought_back_keeps_its_best_tree(project, loop, jo
     await loop.do("resume")
     assert (await loop.stopped())["status"] == "done"
     assert "from 70 to 90" in project.agent.prompts[2]
+
+
+async def test_a_shared_check_that_fails_anyway_holds_no_review_up(project, loop):
+    plan = f"check: test -f b.txt\n\n- [ ] {GOAL}\n  check: {CHECK}\n- [ ] Write b.txt\n"
+    project.write("PLAN.md", plan)
+    project.agent.play(do.write("calc.py", HALF), do.write("calc.py", FIXED), making("b"))
+    objecting = [do.write(FILE, SIBLING), answer(objection())]
+    reviewer = ScriptedAgent(project.root / "reviewer", objecting, answer())
+    status = await run_plan(loop, reviewer=reviewer.command)
+    assert statuses(status) == ["done", "done"] and project.read(FILE) == SIBLING, status["reason"]

@@ -199,6 +199,7 @@ async def objections(inquiry: Inquiry, assessment: Assessment) -> Assessment:
         terms.checks,
         terms.rounds(assessment),
         lambda each: is_to_be_tried(terms, each, stage),
+        [check.command for check in assessment.checks if check.excused],
     )
     after = replace(assessment, reviews=rounds)
     known = stage == "retest"  # the agent cannot have disputed a test that it has not seen

@@ -27,8 +27,9 @@ async def tried(
     checks: Sequence[str],
     rounds: Sequence[Round],
     wanted: Callable[[Objection], bool],
+    excused: Collection[str],
 ) -> tuple[Round, ...]:
-    """The checks must pass without these tests. Raises ReviewError if no new test can be run at all."""
+    """All but the `excused` checks pass without these tests. Raises ReviewError if none can be run."""
     tools = {each: Tools((await asyncio.to_thread(original.reach, each)).words) for each in checks}
     testing = [command for command in checks if not tools[command].only_lint]
     objections, results = [each for each in every(rounds) if wanted(each)], {}
@@ -38,7 +39,7 @@ async def tried(
             if each.was_shown and each.command in checks:
                 after = await _again(bench, each)
             else:
-                after = await _first(bench, reading, testing, each)
+                after = await _first(bench, reading, testing, excused, each)
             is_there = after.was_shown and present.get(each.path) == each.content.encode()
             results[each] = replace(after, placed=True) if is_there else after
     return with_each(rounds, lambda each: results.get(each, each))
@@ -74,11 +75,13 @@ def _doubt(objection: Objection, dispute: str) -> Finding:
     return Finding(objection.key, EVADED, " ".join(parts), objection.path)
 
 
-async def _first(bench: Bench, reading: Reading, checks: Sequence[str], objection: Objection) -> Objection:
+async def _first(
+    bench: Bench, reading: Reading, checks: Sequence[str], excused: Collection[str], objection: Objection
+) -> Objection:
     why = "Its test passes, or no check runs it."
     try:
         for command in checks:
-            found = await _failing(bench, command, objection)
+            found = await _failing(bench, command, objection, is_excused=command in excused)
             if isinstance(found, Objection):
                 return found if found.quote else await _as_regression(bench, reading, found)
             why = found or why
@@ -89,7 +92,9 @@ async def _first(bench: Bench, reading: Reading, checks: Sequence[str], objectio
     return objection.as_opinion(why)
 
 
-async def _failing(bench: Bench, command: str, objection: Objection) -> Objection | str | None:
+async def _failing(
+    bench: Bench, command: str, objection: Objection, *, is_excused: bool
+) -> Objection | str | None:
     """The objection if its own test fails twice, or else why the check's failure does not count."""
     tree = _with_test(objection)
     own = await bench.run(command, tree, Selection(frozenset({objection.path})))
@@ -100,6 +105,8 @@ async def _failing(bench: Bench, command: str, objection: Objection) -> Objectio
         return "Its test fails only some of the time, or only alone." if own.red else None
     before = await bench.run(command, {})
     if not (before.passed or before.red):
+        if is_excused:
+            return f"The check `{one_line(command, 80)}` fails without it too."
         raise ObstructedError(f"the check `{one_line(command, 80)}` fails in a copy even without it")
     if any((was == "passed") != (whole.tests[test] == "passed") for test, was in _shared(before, whole)):
         return "It changes the result of a test that was there before."
