@@ -31,3 +31,10 @@ async def test_each_task_leads_to_its_own_chat_and_its_own_changes(host, folder,
         assert "a.txt" not in await ask("changed", task="2")
     finally:
         await vscode.close()
+
+
+async def test_a_plan_has_a_chat_to_show_as_soon_as_it_is_set(vscode, host, folder):
+    (folder / "PLAN.md").write_text(plan_of("a"))
+    await vscode.command("plan", "PLAN.md")
+    shown = await vscode.ask("chat", folder=folder.as_uri())
+    assert shown == (await host.prompted(1)).session
