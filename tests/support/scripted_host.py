@@ -68,6 +68,9 @@ class ScriptedHost:
         self.chats[chat.session] = chat
         return chat
 
+    def listed(self):
+        return [chat.summary() for chat in self.chats.values()]
+
     async def prompted(self, number):
         def prompts():
             return [
@@ -107,7 +110,7 @@ class ScriptedHost:
                 "result": {"protocolVersion": self.version, "snapshots": [{"state": {"agents": self.agents}}]}
             }
         if method == "listSessions":
-            return {"result": {"items": [chat.summary() for chat in self.chats.values()]}}
+            return {"result": {"items": self.listed()}}
         if method == "resourceRead":
             found = self.resources.get(params["uri"])
             return {"result": found} if found else {"error": {"code": -32008, "message": "Not found."}}

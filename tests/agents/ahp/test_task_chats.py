@@ -33,8 +33,10 @@ async def test_each_task_leads_to_its_own_chat_and_its_own_changes(host, folder,
         await vscode.close()
 
 
-async def test_a_plan_has_a_chat_to_show_as_soon_as_it_is_set(vscode, host, folder):
+async def test_a_new_plans_chat_is_shown_once_the_host_lists_it(vscode, host, folder):
     (folder / "PLAN.md").write_text(plan_of("a"))
     await vscode.command("plan", "PLAN.md")
+    listed, empty_listings = host.listed, [[], [], []]
+    host.listed = lambda: empty_listings.pop() if empty_listings else listed()
     shown = await vscode.ask("chat", folder=folder.as_uri())
-    assert shown == (await host.prompted(1)).session
+    assert not empty_listings and shown == (await host.prompted(1)).session

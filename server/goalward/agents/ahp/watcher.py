@@ -33,6 +33,7 @@ from goalward.goal.errors import GoalwardError
 
 RETRY_SECONDS = 2.0
 LINGER_SECONDS = 3.0  # longer than `cancel_again` takes, which must know if another turn has begun
+LISTED_WITHIN_SECONDS, LISTING_SECONDS = 30.0, 0.25
 MOST_PAGES = 20
 MOST_REMEMBERED = 1000
 
@@ -238,6 +239,18 @@ async def idle_chats(finder: HostFinder, folder: Path) -> list[Json]:
         for each in sessions
         if folder in folders_of(each) and not (is_busy(each) or is_archived(each))
     ]
+
+
+async def until_listed(finder: HostFinder, session: str) -> None:
+    """A window can open only a session that the host lists, and a new one is listed from its first turn."""
+    with contextlib.suppress(TimeoutError, GoalwardError):
+        async with asyncio.timeout(LISTED_WITHIN_SECONDS):
+            connection = await Connection.open(finder)
+            try:
+                while all(text(each, "resource") != session for each in await list_sessions(connection)):
+                    await asyncio.sleep(LISTING_SECONDS)
+            finally:
+                await connection.close()
 
 
 async def list_sessions(connection: Connection) -> list[Json]:

@@ -91,7 +91,17 @@ class VsCodeBridge:
             return
         before, self._chat_shown[folder] = self._chat_shown.get(folder), (goal.id, chat)
         if before and before[0] == goal.id and before[1] != chat:
+            self._client.spawn(self._tell_of_move(folder, chat))
+
+    async def _tell_of_move(self, folder: Path, chat: str) -> None:
+        await self._until_it_opens(chat)
+        if self._chat_shown[folder][1] == chat:
             self._client.notify(PREFIX + "moved", {"chat": chat})
+
+    async def _until_it_opens(self, chat: str) -> None:
+        from goalward.agents.ahp.watcher import until_listed
+
+        await until_listed(self._app.host_finder(), chat)
 
     def _use_options(self, options: Mapping[str, Any]) -> None:
         self._judge_key: str | None = options["judgeKey"]
@@ -120,10 +130,13 @@ class VsCodeBridge:
 
         return await idle_chats(self._app.host_finder(), self._folders.named(params["folder"]))
 
-    def _chat(self, params: dict[str, Any]) -> str | None:
+    async def _chat(self, params: dict[str, Any]) -> str | None:
         """The session on the Agent Host that the folder's goal, or its `task`, works in."""
         goal = self._app.current(self._folders.named(params["folder"]))
-        return chat_of(goal, params.get("task")) if goal else None
+        chat = chat_of(goal, params.get("task")) if goal else None
+        if chat:
+            await self._until_it_opens(chat)
+        return chat
 
     def _chat_agents(self, _: object) -> list[str]:
         """Those of the editor's own agents that this window has."""
