@@ -46,7 +46,7 @@ def test_a_plan_runs_from_its_lens(window, project, model):
 
     window.row(re.compile(r"^\s*1 Write a.txt")).click()
     expect(window.page.locator(".tab.active")).to_contain_text("Task 1")
-    expect(window.chat).to_contain_text("Goal: Write a.txt")
+    expect(window.chat).to_contain_text("until it is met: Write a.txt")
     window.screenshot("plan-task")
     window.open_file("PLAN.md")
 
