@@ -247,7 +247,9 @@ async def until_listed(finder: HostFinder, session: str) -> None:
         async with asyncio.timeout(LISTED_WITHIN_SECONDS):
             connection = await Connection.open(finder)
             try:
-                while all(text(each, "resource") != session for each in await list_sessions(connection)):
+                while True:
+                    if any(text(each, "resource") == session for each in await list_sessions(connection)):
+                        return
                     await asyncio.sleep(LISTING_SECONDS)
             finally:
                 await connection.close()
