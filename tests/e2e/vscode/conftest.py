@@ -1,5 +1,6 @@
 """One editor and one profile serve every test. Each test opens a folder of its own in it."""
 
+import contextlib
 import re
 
 import pytest
@@ -53,10 +54,11 @@ def shared_window(editor, playwright):
         def chat_is_on():
             """A new profile turns the chat's extension off, which may come after this has turned it on."""
             window.run("Chat: Manage Language Models")
-            expect(page.get_by_text("Scripted model").first).to_be_visible()
-            return editor.runs_the_chat_extension()
+            with contextlib.suppress(AssertionError):  # a second try too soon loses the palette to the first
+                return until(editor.runs_the_chat_extension, deadline=40)
 
-        until(chat_is_on, "the chat's extension to start")
+        until(chat_is_on, "the chat's extension to start", deadline=240)
+        expect(page.get_by_text("Scripted model").first).to_be_visible()
         yield window
 
 
