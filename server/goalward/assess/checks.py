@@ -22,7 +22,7 @@ _KEPT_BYTES = 1_000_000
 # What a POSIX shell exits with for a command that it cannot execute, or cannot find.
 _CANNOT_START = (126, 127)
 _CANNOT_START_ON_WINDOWS = "is not recognized as an internal or external command"
-# These put unstaged work aside while they run, and bring it back on Ctrl-C.
+# These tools stash unstaged work while they run. They restore it on Ctrl-C, so they are stopped gently.
 _STASHES = re.compile(r"\b(pre[-_]commit|prek|lint-staged|lefthook|git stash)\b")
 
 
@@ -73,7 +73,7 @@ async def exit_code_of(
     seconds: float,
     confine: Callable[[], None] | None = None,
 ) -> int | None:
-    """A failure inside a pipe counts. None if the time ran out."""
+    """Runs the command and returns its exit code, or None on a timeout. A failure inside a pipe counts."""
     run = partial(run_in_shell, gently=bool(_STASHES.search(command)), confine=confine)
     if (watched := watching_pipes(command, shell_name())) is None:
         return await run(command, folder, env, capture.add, seconds)

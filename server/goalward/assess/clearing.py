@@ -16,7 +16,7 @@ def clearable(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def as_configured(findings: Sequence[Finding], folder: Path, terms: Terms) -> tuple[Finding, ...]:
-    """A strict review clears nothing. Otherwise the user clears the tests that they have named."""
+    """Clears the findings in tests that the user lets change. With `review: strict`, nothing is cleared."""
     if terms.strict:
         return gravest_first(replace(found, cleared="") for found in findings)
     wrong = (found.key for found in clearable(findings) if _is_in_any(found, terms.wrong_tests))

@@ -33,8 +33,8 @@ class Candidate:
 
     base: str | None  # the commit that the work began from
     tree: str
-    proof: Proof | None  # of the workspace
-    began: float  # the goal, in seconds since the epoch
+    proof: Proof | None  # the proof that holds for the workspace
+    began: float  # when the goal began, in seconds since the epoch
     left_out: Collection[str] = ()  # changes that may be the work's, and that the commit does not hold
     watched: Collection[str] | None = None  # the files that the checkpoints hold, if that is known
     named: Collection[str] = ()  # files that the agent wrote by an edit, or by `>` in a command
@@ -48,12 +48,12 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Delivery:
-    """With a `failure`, the commit is broken for want of the files that are `lacking`."""
+    """If there is a `failure`, the commit is broken because it lacks the files in `lacking`."""
 
-    proof: Proof | None  # that the commit may claim
+    proof: Proof | None  # the proof that the commit may claim
     failure: CheckResult | None = None
     lacking: tuple[str, ...] = ()
-    ignored: bool = False  # all of those are
+    ignored: bool = False  # whether git ignores all the lacking files
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class _Extras:
 
     uncommitted: Overlay  # with the content that the commit has
     ignored: list[str]
-    new_ignored: list[str]  # made during the goal, and by no build
+    new_ignored: list[str]  # ignored files that were made during the goal, and not by a build
 
 
 async def assess_commit(inquiry: Inquiry, candidate: Candidate) -> Delivery:
@@ -106,7 +106,7 @@ async def assess_commit(inquiry: Inquiry, candidate: Candidate) -> Delivery:
 
 
 async def _in_a_copy(inquiry: Inquiry, overlay: Overlay) -> Sequence[CheckResult]:
-    """Up to the first check that fails."""
+    """Runs the checks in a copy, up to the first that fails."""
     results: list[CheckResult] = []
     async with bench_for(inquiry.original) as bench:
         for command in inquiry.terms.checks:
@@ -130,7 +130,7 @@ def _extras(folder: Path, candidate: Candidate, outputs: Collection[str]) -> _Ex
         for path in os.fsdecode(listing).split("\0")[:-1]
         if not is_installed(Path(path, "_" * path.endswith("/")), folder) and path not in candidate.apart
     ]
-    # An ignore rule that has been taken out since the start leaves its files unwatched.
+    # If an ignore rule was removed after the start, its files are no longer ignored but are still unwatched.
     unwatched = [
         path for path in uncommitted if candidate.watched is not None and path not in candidate.watched
     ]
@@ -142,7 +142,7 @@ def _extras(folder: Path, candidate: Candidate, outputs: Collection[str]) -> _Ex
 
 
 def _written_by_work(folder: Path, path: str, candidate: Candidate) -> list[str]:
-    """The file, or those in the folder. A folder that is new as a whole stands for its files."""
+    """The files at or below the path that the work wrote. A wholly new folder is returned as one entry."""
     walked = (Path(parent, name) for parent, _, names in os.walk(folder / path) for name in names)
     inside = (file.relative_to(folder).as_posix() for file in islice(walked, _MOST_VISITED))
     files = [file for file in inside if not is_cache(folder, file)] if path.endswith("/") else [path]

@@ -47,7 +47,7 @@ def disputed_test(words: str, subject: Subject, failing: Sequence[CheckResult]) 
 
 
 def _tests_in(path: str, source: str, words: str) -> list[tuple[Dispute, range]]:
-    """Each with its lines."""
+    """The tests in a file, each with the range of its lines."""
     language, lines, found = paths.language_of(path), source.split("\n"), []
     for test in outline_of(path, language, source, collected=True).routines if language else ():
         if test.test:

@@ -1,4 +1,7 @@
-"""What `verify` holds a change to, taken from where the change cannot reach: the base. Blocking."""
+"""The checks and protected paths for `verify`.
+
+They are read at the base, which a change cannot edit. Blocking.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +24,8 @@ def with_gate(
 
     The file protects itself, since it is the gate of every later change.
     """
-    parse_team(read_team_file(folder) or "")  # a broken file would fail all those changes
+    # refuse a change that breaks the file, which would fail every later change
+    parse_team(read_team_file(folder) or "")
     if (stored := file_at(folder, commit, TEAM_FILE)) is None:
         return spec, ()
     try:
@@ -36,7 +40,9 @@ def with_gate(
         return replace(spec, checks=tuple(dict.fromkeys((*spec.checks, *team.checks)))), ()
     if not (left_out := [check for check in team.checks if check not in spec.checks]):
         return spec, ()
-    if notes.trusted:  # or a change could drop its checks by editing the file before CI trusts it
+    # Refuse rather than warn, or a change could drop the base's checks by editing the file before CI trusts
+    # it.
+    if notes.trusted:
         raise GoalwardError(
             f"{TEAM_FILE} at the base is not the one that you trusted. Give --trust to run its checks: "
             + ", ".join(f"`{check}`" for check in left_out)

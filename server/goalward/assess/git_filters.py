@@ -13,7 +13,7 @@ from goalward.workspace.git.command import GitError, git
 _CONVERSIONS = ("filter", "ident", "working-tree-encoding")
 _POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:ext-.*\n)*oid sha256:")
 _PATHS_AT_ONCE = 100
-_UNASKED = {"GIT_TERMINAL_PROMPT": "0"}  # a filter may download
+_UNASKED = {"GIT_TERMINAL_PROMPT": "0"}  # a filter may download, and must not ask for a password
 
 
 def is_pointer(content: bytes | None) -> bool:
@@ -42,7 +42,8 @@ def check_out(folder: Path, commit: str, path: str, stored: bytes, to: IO[bytes]
     if not is_pointer(stored):
         git(folder, "cat-file", "--filters", f"{commit}:./{path}", env=_UNASKED, stdout=to)
         return
-    # Asked directly, since its filter may be off. A test would fail on a pointer, and pass for proof.
+    # Ask Git LFS directly, since its filter may be off. A test would fail on a pointer file, which would look
+    # like proof.
     with suppress(GitError):
         git(folder, "lfs", "smudge", "--", path, stdin=stored, env=_UNASKED, stdout=to)
         to.seek(0)

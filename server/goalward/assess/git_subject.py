@@ -45,14 +45,19 @@ def commit_named(folder: Path, revision: str) -> str:
 
 
 def is_shallow(folder: Path) -> bool:
-    """Raises with git's own words if it refuses the repository, as it does one that another user owns."""
+    """Also raises, with git's own words, if git refuses the repository, as it does one that another user
+    owns.
+    """
     if Repository.around(folder) is None:
         raise GoalwardError(f"{folder} is not in a git repository, so there is no base to compare it with.")
     return git(folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
 
 
 def branch_point(folder: Path, commit: str) -> str:
-    """Where HEAD left `commit`: what has been added to that since is no part of this work."""
+    """The commit where HEAD branched from `commit`.
+
+    What was added to the base since is not part of this work.
+    """
     try:
         return git(folder, "merge-base", commit, "HEAD").decode().strip()
     except GitError:
@@ -81,7 +86,7 @@ class GitSubject:
         self._before_checks: dict[str, int | None] | None = None
 
     def note_before_checks(self) -> None:
-        """So that what the checks go on to write can be told from the work."""
+        """Remembers the files' times, so that what the checks then write can be told from the work."""
         changed = GitSubject(self._folder, self._base).changes
         self._before_checks = {path: self._written_at(path) for path in changed}
 
@@ -145,7 +150,11 @@ class GitSubject:
             return unified_diff(objects, changes, lambda _: False, limit)
 
     def export(self, destination: Path) -> None:
-        """A commit is made from the working tree, which git has already filtered, and which may be sparse."""
+        """Writes the later tree.
+
+        For a commit it starts from the working tree, which git has already filtered and which may be sparse,
+        and then overwrites what differs.
+        """
         on_disk = GitSubject(self._folder, self._head) if self._head else self
         for folder in {path.rpartition("/")[0] for path in on_disk.paths()}:
             (destination / folder).mkdir(parents=True, exist_ok=True)
@@ -178,7 +187,10 @@ class GitSubject:
 
     @cached_property
     def changes(self) -> _Versions:
-        """Each changed file before and after. None is absent, and a very large file stands as its size."""
+        """Each changed file before and after.
+
+        None is no file, and a very large file is replaced by a note of its size.
+        """
         paths = self._names(*self._sides, "--name-only", "--no-renames", "--relative")
         paths = sorted({*paths, *self._untracked})
         before = self._stored(self._base, paths)
@@ -193,7 +205,7 @@ class GitSubject:
         return [path for modes, path in changes if _SUBMODULE in modes[1:].split()[:2]]
 
     def changed_outside(self) -> list[str]:
-        """In the working tree, beyond `folder`. These paths are from the repository's top."""
+        """The working tree's changes outside `folder`, as paths from the repository's top."""
         if not git(self._folder, "rev-parse", "--show-prefix").strip():
             return []
         outside = ("--no-renames", "--", ":/", ":(exclude,literal).")
@@ -260,7 +272,10 @@ class GitSubject:
         return os.fsdecode(git(self._folder, command, "-z", *arguments)).split("\0")[:-1]
 
     def _in_working_tree(self, paths: Sequence[str]) -> list[bytes | None]:
-        """A file that a sparse checkout leaves out is not deleted, but as HEAD has it."""
+        """The files on disk.
+
+        One that a sparse checkout leaves out is read from HEAD, and not taken as deleted.
+        """
         found = {path: self._on_disk(path) for path in paths}
         if absent := {path for path, content in found.items() if content is None}:
             left_out = [
@@ -292,7 +307,10 @@ class GitSubject:
         return [content(*blobs[path]) if path in blobs else None for path in paths]
 
     def _sizes(self, paths: Mapping[str, str]) -> dict[str, int]:
-        """By blob. A partial clone fetches those that it lacks, which must not pass for absent files."""
+        """The size of each blob.
+
+        A partial clone fetches any that it lacks, and a failed fetch must not look like an absent file.
+        """
         asked = ("cat-file", "--batch-check=%(objectsize)")
         advice = "If this is a partial clone, its remote must be reachable."
         try:
@@ -305,7 +323,7 @@ class GitSubject:
 
 
 def _differing(versions: _Versions) -> _Versions:
-    """Git may turn line ends round on checkout."""
+    """Drops files that differ only in line ends, which git may convert on checkout."""
     return {path: (old, new) for path, (old, new) in versions.items() if _unix(old) != _unix(new)}
 
 

@@ -27,7 +27,7 @@ _QUOTED = re.compile(r"""'([^']+)'|"([^"]+)\"""")
 _PRINTS_ENVIRONMENT = re.compile(r"\s*(?:printenv\b.*|env|set|export(?: -p)?)\s*")
 _MATCH = re.compile(r"(?:\./)?([^\s:][^:]{0,300}?)(?::|-\d+-)")  # a line of `grep -r`
 _PROGRAM_FOLDERS = ("bin", ".bin", "Scripts")
-_MOST_MATCHES = 200  # of one wildcard
+_MOST_MATCHES = 200  # for one wildcard
 
 
 def without_ignored(calls: Sequence[ToolCall], folder: Path, subject: Subject) -> tuple[ToolCall, ...]:
@@ -58,7 +58,10 @@ def without_ignored(calls: Sequence[ToolCall], folder: Path, subject: Subject) -
 
 
 def _named_files(call: ToolCall, folder: Path) -> Iterator[str]:
-    """Other than the programs that it runs, which are often ignored, as in `.venv/bin/pytest`."""
+    """The files that a call names, except the programs that it runs.
+
+    Those are often ignored, as `.venv/bin/pytest` is.
+    """
     places, arguments = [str(folder)], [*call.paths]
     for command in _SEPARATOR.split(call.command or ""):
         words = _WORD.findall(command)

@@ -42,7 +42,7 @@ def inspect(
 
 
 def tests_changed(subject: Subject) -> bool:
-    """Or may have, going by the files' names."""
+    """Whether any test may have changed, going by the files' names."""
     return any(
         may_hold_tests(file.path) or (file.change != "added" and may_support_tests(file.path))
         for file in subject.files()
@@ -50,7 +50,10 @@ def tests_changed(subject: Subject) -> bool:
 
 
 def failed_at_start(finding: Finding, failing: Sequence[CheckResult]) -> bool:
-    """If unsure, assume that it did: a check's output may be cut, or name nothing."""
+    """Whether the finding's test failed at the start.
+
+    If unsure, assume that it did: a check's output may be cut, or name nothing.
+    """
     if finding.path is None:
         return True
     name = finding.test[-1] if finding.test else PurePosixPath(finding.path).stem

@@ -14,7 +14,10 @@ _MOST_EARLIER_TURNS = 20
 
 @dataclass(frozen=True)
 class LedgerSubject:
-    """From the ledger's base to its last snapshot. `tree` names that, in case a later one is taken."""
+    """From the ledger's base to its last snapshot.
+
+    Give `tree` to keep reading that snapshot after a later one is taken.
+    """
 
     ledger: LedgerView
     tree: str | None = None

@@ -21,7 +21,7 @@ _COUNTS = re.compile(
 )
 _CUT_MARK = re.compile(r"\[… [^…\n]{1,40} …\]")
 
-Run = Callable[[int], Awaitable[CheckResult]]  # is given how many came before
+Run = Callable[[int], Awaitable[CheckResult]]  # its argument is the number of earlier runs
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Meter:
     reading: Reading
 
     async def start(self) -> Figure:
-        """In the folder while no work has changed it, and after that in a copy without the work."""
+        """Measures the start: in the folder if no work has changed it yet, and otherwise in a copy without
+        the work.
+        """
         if not await self.reading(_has_work):
             return await _sampled(lambda _: self.in_folder(self.command), None, _thrice)
         async with bench_for(self.original) as bench:
@@ -43,7 +45,7 @@ class Meter:
             return replace(await _sampled(run, None, _thrice), in_copy=True)
 
     async def again(self, start: Figure) -> Figure:
-        """The tree as it is, whatever the target."""
+        """Measures the tree as it is now, without regard to the target."""
         async with self._where(start) as run:
             return await _sampled(run, start, _thrice)
 
@@ -72,7 +74,10 @@ class Meter:
         return bool(figure.samples) and not replace(found, now=figure).misses
 
     async def _side_by_side(self, start: Figure, direction: int) -> tuple[float, ...]:
-        """Nothing, if the measure cannot be run in a copy."""
+        """The best of alternating runs on the old and the new source.
+
+        Empty if the measure cannot run in a copy.
+        """
         async with bench_for(self.original) as bench:
             runs = self._in_copy(bench, await self._without_work()), self._in_copy(bench, {})
             sides = [Figure(), Figure()]
@@ -100,7 +105,10 @@ class Meter:
         return run
 
     async def _without_work(self) -> Overlay:
-        """A script of the measure's that the work has added stays, or there would be nothing to run."""
+        """The tree without the work.
+
+        A script that the work added for the measure stays, or there would be nothing to run.
+        """
         reach = await asyncio.to_thread(self.original.reach, self.command)
         scripts = {path for path, _ in reach.pieces}
         work = await self.reading(lambda subject: subject.versions("work", lambda _: True))
@@ -127,7 +135,7 @@ async def _sampled(run: Run, start: Figure | None, enough: Callable[[Figure], bo
 
 
 def _added(figure: Figure, result: CheckResult, start: Figure | None) -> Figure:
-    """With one more run, in the unit of the start's first."""
+    """The figure with one more run, converted to the unit of the start."""
     output, number = result.output[-_OUTPUT_CHARS:], _number_of(result)
     if isinstance(number, str):
         return Figure(problem=number, output=output)
@@ -138,7 +146,10 @@ def _added(figure: Figure, result: CheckResult, start: Figure | None) -> Figure:
 
 
 def _number_of(result: CheckResult) -> Number | str:
-    """Or the problem. The numbers in what a failing program prints are lines and error codes."""
+    """The number that a run printed, or else the problem.
+
+    A failed run has none, since its numbers are line numbers and error codes.
+    """
     if result.outcome in ("timed_out", "not_started"):
         return "ran out of time" if result.outcome == "timed_out" else "could not start"
     if result.failed and not (_COUNTS.search(result.command) and only_number(result.output)):

@@ -18,7 +18,7 @@ CODES_FILE = "GOALWARD_PIPE_CODES"  # the variable that names that file
 
 _POSIX = ("{ ( ", f' ) || echo $? >>"${CODES_FILE}"; }} ')
 _WRAPPERS = {
-    # A block would hold its output back until it ends, so fish gets a process of its own.
+    # In fish a block holds its output back until it ends, so the command gets a process of its own.
     "fish": ("fish -c '", f'; or echo $status >>"${CODES_FILE}"\' '),
     "cmd": ("(", f' || echo 1 >>"%{CODES_FILE}%") '),
     "csh": ("( ( ", f' ) || echo $status >>"${CODES_FILE}" ) '),
@@ -55,7 +55,10 @@ def hidden_failure(file: Path) -> int:
 
 
 def _feeders(root: "Node", source: bytes) -> Iterator[tuple[int, "Node"]]:
-    """Where each command that feeds a pipe starts, and its pipe. Not where a failure is itself the answer."""
+    """Where each command that feeds a pipe starts, and its pipe.
+
+    Conditions and negations are skipped, since a failure is expected there.
+    """
     pending = [root]
     while pending:
         node = pending.pop()

@@ -1,4 +1,4 @@
-"""An editable install leads to the user's folder. In a worktree or a copy, it must lead there instead."""
+"""Pointing an editable install at a worktree or a copy, since by itself it leads to the user's folder."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 HOOKS = Path(__file__).parent / "hooks"
 _REDIRECTS = "GOALWARD_REDIRECTS"
-# Quoted text is matched to be passed over. An argument, as in `grep PYTHONPATH=`, is no assignment.
+# Quoted text is matched only so that it is skipped. An argument, as in `grep PYTHONPATH=`, is no assignment.
 _QUOTED_OR_ASSIGNMENT = re.compile(
     r"""'[^']*'|"[^"]*"|(?P<assignment>(?:^\s*|[;&|(\n] *|\b(?:env|export) +)(?:\w+=\S* +)*PYTHONPATH=)"""
 )
@@ -23,7 +23,7 @@ def redirecting(env: Mapping[str, str], original: Path, stand_in: Path) -> dict[
 
 
 def keeping_redirects(command: str, env: Mapping[str, str | None]) -> str:
-    """A command that sets PYTHONPATH would drop the hook."""
+    """Keeps the redirecting hook on the path of a command that sets its own PYTHONPATH."""
     if _REDIRECTS not in env:
         return command
     hooks = shlex.quote(str(HOOKS)) + os.pathsep

@@ -105,7 +105,8 @@ async def checks(inquiry: Inquiry, assessment: Assessment) -> Assessment:
         findings += guards.inspect_counts(terms.baseline, results, findings)
         findings = trial.without_settled(findings, subject, terms.reviews, terms.overruling)
         findings = clearing.as_configured(findings, inquiry.folder, terms)
-        matters = not any(check.holds_up for check in results)  # only to the proof
+        # only the proof needs to know whether tests changed
+        matters = not any(check.holds_up for check in results)
         changed = matters and tests_changed(subject)
         return replace(assessment, checks=results, findings=findings, tests_changed=changed)
 
@@ -221,7 +222,10 @@ STAGES: dict[Stage, tuple[Callable[[Inquiry, Assessment], Awaitable[Assessment]]
 
 
 async def assess(inquiry: Inquiry, tell: Callable[[str], None] = lambda _: None) -> Assessment:
-    """All the stages at once. A failing check or a missed target ends it: no agent is there to be advised."""
+    """Runs all the stages in one go.
+
+    It stops at a failing check or a missed target, since no agent needs advice.
+    """
     terms, assessment, accepted = inquiry.terms, Assessment(), dict[str, Finding]()
     while assessment.stages and not _has_failed(assessment):
         if (stage := assessment.stages[0]) in STAGES:
@@ -244,7 +248,10 @@ def _has_failed(assessment: Assessment) -> bool:
 
 
 def _without_keys(objection: Objection, secrets: Sequence[str]) -> Objection:
-    """A file from which a key was removed is no longer the user's file with a test added."""
+    """Scrubs API keys.
+
+    If that changes the test's file, it can no longer be written back, so it becomes an opinion.
+    """
     safe = scrubbed(objection, secrets)
     return safe if safe.content == objection.content else safe.as_opinion("Its file holds a key of yours.")
 

@@ -9,8 +9,8 @@ from goalward.goal.evidence import FileChange
 
 T = TypeVar("T")
 
-# `work` is what may prove something. `suspect` adds what only may be the work's, since for evidence doubt
-# counts against it. `all` adds the user's and pulled changes.
+# Whose changes to include. `work` is what may prove something. `suspect` adds changes that only may be the
+# agent's, since for evidence doubt counts against it. `all` adds the user's and pulled changes.
 Whose = Literal["work", "suspect", "all"]
 
 
@@ -26,22 +26,22 @@ class Subject(Protocol):
     def since_turns(
         self, marks: Callable[[str], bool], wanted: Callable[[str], bool]
     ) -> Mapping[int, Versions]:
-        """For each earlier turn that wrote a path that `marks`: what has changed since it."""
+        """For each earlier turn that wrote a path that `marks` picks, what has changed since that turn."""
 
     def paths(self) -> Sequence[str]:
         """The later tree's files."""
 
     def read(self, paths: Collection[str], *, old: bool = False) -> Mapping[str, bytes]:
-        """Those that are ordinary files of the later tree, or of the `old` one."""
+        """The contents of those paths that are ordinary files of the later tree, or of the `old` one."""
 
     def diff(self, limit: int) -> str:
-        """Of all the changes, in at most `limit` characters."""
+        """A diff of all the changes, in at most `limit` characters."""
 
     def export(self, destination: Path) -> None:
         """Writes the later tree into an empty folder."""
 
     def unassessed(self) -> Sequence[str]:
-        """Changed submodules, which `versions` has nothing of."""
+        """The changed submodules, which `versions` leaves out."""
 
 
 class Reading(Protocol):

@@ -126,7 +126,11 @@ def _decide(terms: Terms, assessment: Assessment, outside: Sequence[Finding]) ->
 
 
 def _outside(folder: Path, spec: GoalSpec, subject: GitSubject) -> tuple[Finding, ...]:
-    """What a check writes is held only to the exclusions. An id holds for one content of the file."""
+    """A finding for each file outside the boundaries.
+
+    What a check writes counts only in a `!` path. A finding's id depends on the file's content, so an edit
+    needs a new yes.
+    """
     whole = Boundary(folder, spec.enforced)
     excluded = Boundary(folder, [pattern for pattern in spec.enforced if pattern.startswith("!")])
     return to_findings(

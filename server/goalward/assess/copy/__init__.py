@@ -16,4 +16,4 @@ class NotShownError(Exception):
 
 
 class ObstructedError(NotShownError):
-    """The cause lies in the check or the machine, so no change to the work would help."""
+    """The cause is in the check or the machine, so no change to the work would help."""

@@ -45,9 +45,10 @@ class Original:
     env: Mapping[str, str] = field(default_factory=dict)
     secrets: Sequence[str] = ()
     takes: Callable[[Path], bool] = lambda _: True  # which other files of the workspace come along
-    # For each check that has passed, how long it may take on another tree before that seems to hang.
+    # For each check that has passed, how long it may take on another tree before it is taken to hang.
     patience: Mapping[str, float] = field(default_factory=dict)
-    takes_around: Callable[[Path], bool] | None = None  # which of the rest of the repository; None is all
+    # which files from the rest of the repository come along; None is all
+    takes_around: Callable[[Path], bool] | None = None
 
     def reach(self, *commands: str) -> Reach:
         """Blocking."""
@@ -64,8 +65,8 @@ class Original:
 class Run:
     result: CheckResult
     tests: Mapping[Test, Outcome]  # empty where the runner is not known
-    whole: bool  # it was the check as it is. The exit code of a selection means nothing
-    denied: bool  # it seems to have been refused a write
+    whole: bool  # Whether the whole check ran. The exit code of a narrowed run means nothing.
+    denied: bool  # whether the output suggests that a write was refused
 
     @property
     def passed(self) -> bool:
@@ -82,13 +83,13 @@ class Run:
 
 @dataclass(frozen=True)
 class Loan:
-    """A copy for another program to work in. With Landlock, that must be kept out of what is `protected`."""
+    """A copy for another program to work in. With Landlock, the program must be kept out of `protected`."""
 
     folder: Path
     env: Mapping[str, str]
     unset: tuple[str, ...]
     protected: frozenset[Path]
-    moved: Callable[[str], str]  # puts the copy's path into a text, where it has the original's
+    moved: Callable[[str], str]  # replaces the original's path with the copy's in a text
 
 
 class Bench:
@@ -106,12 +107,16 @@ class Bench:
         self._clean: CleanCopy | None = None
         self._filling: Filling | None = None
         self._linking = self._may_unlink = landlock.available()
-        self.remade = False  # the copy has got packages of its own, so earlier results may not hold
+        # Set when the copy has got its own packages, after which earlier results may not hold.
+        self.remade = False
 
     async def run(
         self, command: str, overlay: Overlay, only: Selection | None = None, *, repeat: int = 0
     ) -> Run:
-        """Once for each tree, selection and `repeat`. Raises NotShownError."""
+        """Runs the check on that tree.
+
+        Results are cached by tree, selection and `repeat`. Raises NotShownError.
+        """
         tree = command, frozenset(overlay.items()), repeat
         if isinstance(whole := self._runs.get((tree, None)), Run) and (whole.passed or whole.red):
             return whole
@@ -126,7 +131,10 @@ class Bench:
         return known
 
     async def run_in_turn(self, commands: Sequence[str], after_each: Callable[[], None]) -> list[Run]:
-        """Each command meets what the one before it left. `after_each` may block. Raises NotShownError."""
+        """Runs the commands one after another, with no clean-up between them.
+
+        `after_each` may block. Raises NotShownError.
+        """
         while True:
             runs = []
             await self._lay(commands, {}, None)
@@ -137,7 +145,7 @@ class Bench:
                 return runs
 
     async def lend(self, checks: Sequence[str]) -> Loan:
-        """Nothing may be run on this bench afterwards. Raises ObstructedError."""
+        """Hands the copy to another program. Run nothing on this bench afterwards. Raises ObstructedError."""
         await self._lay(checks, {}, None)
         await to_the_end(asyncio.to_thread(self._empty_scratch))
         env = setting.relocated(self._top, self._copy, self._scratch) | self._redirects()
@@ -145,7 +153,11 @@ class Bench:
         return Loan(self.folder, env, setting.LOCATING_GIT, frozenset(self._protected()), moved)
 
     async def _patiently(self, command: str, overlay: Overlay, only: Selection | None) -> Run:
-        """Old source may hang. But a copy's first run may also be slow only because it builds everything."""
+        """Runs with a short time limit first, since old source may hang.
+
+        If that runs out, it tries once more, since a copy's first run may be slow only because it builds
+        everything.
+        """
         longest = self._original.timeout
         patience = min(self._original.patience.get(command, longest), longest) if overlay else longest
         if patience < longest:
@@ -158,21 +170,24 @@ class Bench:
     async def _with_packages(
         self, command: str, overlay: Overlay, only: Selection | None, limit: float
     ) -> Run:
-        """A check that writes to its packages, or cannot run on links, is given real ones."""
+        """Runs the check.
+
+        If it writes to its packages or fails on linked ones, runs it again with real copies.
+        """
         run = await self._execute(command, only, limit, narrowed=await self._lay([command], overlay, only))
         fails_as_it_is = not overlay and not run.green and bool(run.whole or run.tests)
         if not ((run.denied or fails_as_it_is) and self._unlink()):
             return run
         try:
             narrowed = await self._lay([command], overlay, only)
-        except ObstructedError:  # they are too large
+        except ObstructedError:  # the packages are too large to copy
             self._linking, self._clean = True, None
             return run
         self._forget_runs()
         return await self._execute(command, only, limit, narrowed=narrowed)
 
     def use_real_packages(self) -> None:
-        """For the runs from now on, if they were linked."""
+        """Copies the packages for all later runs, if they were linked."""
         if self._unlink():
             self._forget_runs()
 
@@ -181,18 +196,22 @@ class Bench:
         self._runs.clear()
 
     def _unlink(self) -> bool:
-        """Has the next run get a copy without links. False if that has been tried, or would be no change."""
+        """Makes the next run use a copy without links.
+
+        False if that has been tried, or there are no links.
+        """
         if not (self._may_unlink and self._filling and self._filling.has_links):
             return False
         self._linking, self._may_unlink, self._clean = False, False, None
         return True
 
     async def _lay(self, commands: Sequence[str], overlay: Overlay, only: Selection | None) -> bool:
-        """Makes the copy that tree. True if test files were left out for the selection."""
+        """Turns the copy into that tree. True if test files were left out for the selection."""
         reach = await asyncio.to_thread(self._original.reach, *commands)
         if installer := setting.installer(reach.commands):
             raise ObstructedError(f"the check runs `{installer}`, which would change your installed packages")
-        if not reach.words.isdisjoint({"chmod", "chown"}):  # Landlock does not keep these from the real files
+        # Landlock does not stop these from changing the real files
+        if not reach.words.isdisjoint({"chmod", "chown"}):
             self._unlink()
             self._linking = False
         try:
@@ -255,7 +274,7 @@ class Bench:
 
     def _protected(self) -> set[Path]:
         protected = {self._top, *(self._filling.led_to if self._filling else ())}
-        if self._repository:  # of a worktree, the user's own checkout too
+        if self._repository:  # for a worktree, protect the user's own checkout too
             protected.add(self._repository.common_dir.resolve().parent)
         return protected
 

@@ -23,7 +23,7 @@ def writable(scratch: Path, protected: Collection[Path]) -> list[Path]:
 
 
 def all_but(protected: Collection[Path]) -> list[Path]:
-    """For an agent, which keeps its own state in places that cannot be known."""
+    """Everywhere except the `protected` places. For an agent, which keeps its state in unknown places."""
     return list(_around(Path("/"), {place.resolve() for place in protected}))
 
 

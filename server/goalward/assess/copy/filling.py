@@ -16,7 +16,7 @@ from goalward.workspace.paths.caches import VERSION_CONTROL, holds_cache
 
 _DEPENDENCIES = frozenset({"node_modules", "bower_components", "__pypackages__", ".pixi", ".venv"})
 _PROGRAMS = frozenset({"bin", "Scripts", ".bin"})
-# Stale in a copy, or written to by a run.
+# These would be stale in a copy, or written to by a run.
 _LEFT_OUT = VERSION_CONTROL | (
     {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".gradle"}
     | {".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".turbo", ".next", ".parcel-cache"}
@@ -45,9 +45,11 @@ class Filling:
     """Fills `copy` from `top`, the repository's top. Blocking.
 
     With `linking`, packages, large files and the folders around the workspace are links to the real ones,
-    which is safe only for a run that cannot write through them. Otherwise nothing leads out of the copy but
-    an environment's interpreter. `takes` says which of the workspace's unexported files come along, and
-    `takes_around`, if given, which of the files around the workspace.
+    which is safe only for a run that cannot write through them. Otherwise the only link out of the copy is to
+    an environment's interpreter.
+
+    `takes` says which of the workspace's unexported files come along. `takes_around`, if given, says the same
+    of the files around the workspace.
     """
 
     copy: Path
@@ -117,7 +119,8 @@ class Filling:
         if self.linking and is_whole and not _groups_packages(real.name):
             self._lead_out(real, copy)
         elif region == "packages" or self._room.files > 0:
-            # Python would import an empty folder, so the workspace's are made only for what they hold.
+            # Python would import an empty folder as a package, so make a folder only if something goes into
+            # it.
             if is_whole or (not _entries(real) and self._takes(real, region)):
                 copy.mkdir(parents=True)
             self._pending.append((real, copy, region))
@@ -140,7 +143,7 @@ class Filling:
             raise ObstructedError(_TOO_MANY_PACKAGES)
 
     def _point_at_copy(self, program: Path) -> None:
-        """An environment's scripts name it by its full path."""
+        """Rewrites a script that names its environment by its full path, so that it names the copy's."""
         text, top = program.read_bytes(), os.fsencode(self.top) + os.sep.encode()
         if top in text and b"\0" not in text:
             program.write_bytes(text.replace(top, os.fsencode(self.copy) + os.sep.encode()))
@@ -174,7 +177,7 @@ class Filling:
 
 
 def _copy_times(real: os.DirEntry[str], exported: os.DirEntry[str]) -> None:
-    """To make, a newer file is a reason to build again, and perhaps to install."""
+    """Keeps the real file's times. `make` would rebuild, and perhaps install, if a file looked newer."""
     if not exported.is_symlink():
         with suppress(OSError):
             os.utime(exported, ns=(real.stat().st_atime_ns, real.stat().st_mtime_ns))

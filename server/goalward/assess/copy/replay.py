@@ -1,4 +1,4 @@
-"""Whether commands make the same changes again in a copy, which tells their writing from anyone else's."""
+"""Running commands again in a copy, to tell the changes that they make from anyone else's."""
 
 import asyncio
 import os
@@ -33,9 +33,8 @@ async def written_again(
 ) -> Replay:
     """Runs all the commands in order, `times` times, in one copy of the tree that `export` writes.
 
-    The copy also takes the workspace's ignored files, which it knows by their not being exported. So
-    `absent` must name the watched files that the workspace has gained since that tree. `paths` need not be
-    among them.
+    The copy also gets the workspace's ignored files, and takes any file that was not exported to be one. So
+    `absent` must name the watched files that the workspace has gained since that tree, other than `paths`.
     """
     folder = await asyncio.to_thread(folder.resolve)
     gained = {folder / path for path in (*paths, *absent)}

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
-# Two kinds of failure may only mean that the test needs something new. `missing` is for want of a module, a
-# member or a parameter. `unbound` is for want of a variable, which may as well be the source's own bug.
+# Two kinds of failure may only mean that the test needs something new. With `missing`, it lacks a module, a
+# member or a parameter. With `unbound`, it lacks a variable, which may just as well be a bug in the source.
 Outcome = Literal["passed", "missing", "unbound", "failed"]
 _GRAVITY = ("passed", "missing", "unbound", "failed")
 
@@ -73,7 +73,10 @@ def _printed(output: str, *, python: bool) -> Results:
 
 
 def _by_test(results: Iterable[tuple[Test, Outcome]]) -> dict[Test, Outcome]:
-    """A test whose cases fail is known by those, or deleting a failing case would turn it green."""
+    """If a test has failing cases, only the cases are listed.
+
+    Otherwise deleting a failing case would turn the test green.
+    """
     outcomes = dict(sorted(results, key=lambda result: _GRAVITY.index(result[1])))
     for test in [test for test, outcome in outcomes.items() if test.case and outcome != "passed"]:
         outcomes.pop(test._replace(case=""), None)
@@ -144,7 +147,7 @@ def _python_summary(lines: Iterable[str]) -> Results:
 
 
 def _go(lines: Iterable[str]) -> Results:
-    """The package is named after its tests."""
+    """Go prints a package's name only after its tests."""
     ended: list[re.Match[str]] = []
     for line in lines:
         if match := _GO.match(line):
@@ -170,7 +173,10 @@ def _cargo(lines: Iterable[str]) -> Results:
 
 
 def _node(lines: Sequence[str]) -> Results:
-    """`node --test`, as TAP or as `spec`. Both name a group after what is in it, and indent that deeper."""
+    """Reads `node --test`, as TAP or as `spec`.
+
+    Both print a group's result after its members', which are indented deeper.
+    """
     ended: list[tuple[int, Test, Outcome]] = []
     listed_again = False
     for row, line in enumerate(lines):

@@ -24,9 +24,9 @@ _CARGO_WITHOUT_FILTER = re.compile(
 
 @dataclass(frozen=True)
 class Selection:
-    """The tests of these `names` in these `files`. Either may be empty, and then stands for all.
+    """The tests with these `names` in these `files`. If either is empty, it stands for all.
 
-    A run of a selection is after the tests' own results, so a linter that comes first does not stop it.
+    Only the tests' own results matter in a selection, so a linter that runs first may not stop it.
     """
 
     files: frozenset[str] = frozenset()
@@ -65,7 +65,11 @@ class Selection:
         return added
 
     def left_out(self, paths: Iterable[str], words: Set[str]) -> Overlay:
-        """For JavaScript's runners, naming a file would add it to those that the check names."""
+        """The test files to delete from the copy.
+
+        JavaScript's runners cannot be narrowed by naming a file, which would only add it to those that the
+        check names.
+        """
         if not self.files or words.isdisjoint(_SCRIPT_RUNNERS):
             return {}
         return {path: None for path in paths if _SCRIPT_TESTS.search(path) and path not in self.files}

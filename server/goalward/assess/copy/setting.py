@@ -9,15 +9,16 @@ from pathlib import Path
 
 from goalward.assess.redirect import HOOKS
 
-# pip, npm and `uv run` are told to change nothing. These cannot be, and may reach packages outside the copy.
+# pip, npm and `uv run` can be told to change nothing. These cannot, and may reach packages outside the copy.
 _INSTALLER = re.compile(
     r"\b(uv (sync|add|pip (install|sync))|(poetry|pdm|pipenv|pixi|conda|mamba) (install|sync|update)"
     r"|(yarn|pnpm|bun) (install|i|add)\b|yarn *($|[;&|]|--)"
     r"|npm rebuild|(maturin|setup\.py) (develop|install))",
     re.MULTILINE,
 )
-_OWN_ENVIRONMENTS = frozenset({"tox", "nox", "hatch"})  # which they make anew, in the copy or beside it
-# A hook that started Goalward has these, and they would point git at the user's repository.
+# these make their own environments, in the copy or beside it
+_OWN_ENVIRONMENTS = frozenset({"tox", "nox", "hatch"})
+# These are set if a git hook started Goalward, and would point git at the user's repository.
 LOCATING_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
@@ -28,7 +29,7 @@ def installer(commands: Iterable[str]) -> str | None:
 
 
 def command_for(command: str, top: Path, copy: Path) -> str:
-    """The user's check, with the copy for the repository, and every test reported."""
+    """The user's check, pointed at the copy and changed so that every test is reported."""
     command = re.sub(r"\bnextest run\b(?![^;&|\n]*fail)", r"\g<0> --no-fail-fast", command)
     return re.sub(r"\bcargo\b[^;&|\n]*?\btest\b[^;&|\n]*", _every_cargo_test, moved(command, top, copy))
 
@@ -78,7 +79,7 @@ def environment(top: Path, copy: Path, reports: Path, words: Set[str]) -> dict[s
 
 
 def _go_flags(folder: Path) -> str:
-    """The variable hides the flags that `go env -w` has stored, so Go is asked for them."""
+    """Setting GOFLAGS hides the flags that `go env -w` has stored, so ask Go for them first."""
     with suppress(OSError):
         return subprocess.run(
             ["go", "env", "GOFLAGS"], cwd=folder, capture_output=True, text=True

@@ -29,19 +29,19 @@ class CleanCopy:
         return any(path.endswith(ending) for path in self._stamps)
 
     def files_in(self, folder: Path) -> Iterator[str]:
-        """Less those of packages."""
+        """The files in that folder, except those in `node_modules`."""
         prefix = f"{folder}{os.sep}"
         inside = (path.removeprefix(prefix) for path in self._stamps if path.startswith(prefix))
         return (path.replace(os.sep, "/") for path in inside if "node_modules" not in path)
 
     def lay(self, folder: Path, overlay: Overlay) -> None:
-        """Makes `folder`, which is in the copy and as good as new, hold another tree."""
+        """Writes another tree over `folder`, which must be a clean part of the copy."""
         for file in (folder / path for path in overlay):
             if (stamp := self._stamps.get(str(file))) and stat.S_ISREG(stamp[0]):
                 self._contents[str(file)] = file.read_bytes()
             self._laid.add(file)
         write_over(folder, overlay)
-        # Cargo's build is kept from run to run, and goes by times.
+        # Cargo's build is kept between runs and goes by times, so touch every file that has ever been laid.
         for file in self._laid:
             with suppress(OSError):
                 if file.resolve() == file:
@@ -98,7 +98,7 @@ def write_over(folder: Path, overlay: Overlay) -> None:
 
 def _write(file: Path, content: bytes | None, copy: Path) -> None:
     if isinstance(content, LinkTarget):
-        # One that leaves the copy would be broken, or lead to the user's files, so what is there stays.
+        # A link out of the copy would be broken or lead to the user's files, so it is not made.
         if (leads_to := (file.parent / os.fsdecode(content)).resolve()).is_relative_to(copy):
             file.unlink(missing_ok=True)
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -110,7 +110,7 @@ def _write(file: Path, content: bytes | None, copy: Path) -> None:
         file.unlink(missing_ok=True)
     if content is None:
         with suppress(OSError):
-            os.removedirs(file.parent)  # Python would import an empty folder
+            os.removedirs(file.parent)  # remove empty parents, which Python would import as packages
         return
     is_new = not file.exists()
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -59,7 +59,10 @@ def _changes(versions: Versions, checks: Sequence[str]) -> list[Change]:
 def _since_turn(
     turn: int, versions: Versions, later: Versions, checks: Sequence[str], known: list[Flag]
 ) -> list[Flag]:
-    """What is lost of a turn's tests, unless it is reported already, or a finding has only been undone."""
+    """What has weakened in the tests that an earlier turn wrote.
+
+    It leaves out what is reported already, and changes that merely undo an earlier finding.
+    """
     raised = {(flag.path, flag.rule, flag.identity) for flag in known}
     places = {(flag.path, flag.line, flag.test, flag.severity) for flag in known}
     flags = [

@@ -42,7 +42,7 @@ def bracket_messages(lines: Sequence[str]) -> Iterator[Failure]:
 
 def gcc_messages(lines: Sequence[str]) -> Iterator[Failure]:
     """`path:line[:column]: message`: gcc, javac, mypy, go, `grep -n` and many more."""
-    folders = [""]  # where make is
+    folders = [""]  # the folders that make has entered
     for row, line in enumerate(lines):
         if ":" not in line:
             continue

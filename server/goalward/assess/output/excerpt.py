@@ -23,7 +23,7 @@ def excerpt(lines: Sequence[str], failures: Sequence[Failure]) -> str:
     selection = _Selection(lines)
     backwards = range(len(lines) - 1, -1, -1)
     alarms = islice((row for row, line in enumerate(lines) if _ALARM.search(line)), _MOST_ALARMS)
-    # A warning may be noise before the real failure of a tool that no reader knows.
+    # Warnings come last, since they may be noise before the real failure of a tool that no reader knows.
     key_rows = [row for failure in failures if not failure.warning for row in failure.rows]
     key_rows += [*alarms, *(row for failure in failures if failure.warning for row in failure.rows)]
 

@@ -13,7 +13,7 @@ class Place:
     line: int
     column: int | None = None
     unit: Unit = "unknown"
-    package: str = ""  # for a bare file name: an import path that ends as the file's folder does
+    package: str = ""  # for a bare file name, an import path that ends with the file's folder
 
 
 @dataclass
@@ -23,4 +23,4 @@ class Failure:
     places: list[Place] = field(default_factory=list)  # one, or the frames of a stack trace
     test: str = ""
     warning: bool = False  # reported only when nothing worse is
-    generic: bool = False  # yields its source line to a reader that knows the tool
+    generic: bool = False  # if a reader that knows the tool reports the same line, that one wins

@@ -29,7 +29,7 @@ def _distinct(failures: Sequence[Failure], sources: Sources) -> Iterator[Problem
             explained.update((path, place.line) for path, place in found)
         said = ": ".join(filter(None, (failure.test, failure.message)))
         message = one_line(said, _LONGEST_MESSAGE) or "The check failed here."
-        # Of a stack trace, the two ends: the test, and where the workspace's code went wrong.
+        # Report both ends of a stack trace: the test, and where the workspace's code went wrong.
         for path, place in found[:1] + found[-1:]:
             problem = Problem(path, place.line, _column(place, sources.line(path, place.line)), message)
             if problem not in seen:

@@ -53,7 +53,10 @@ def tally(lines: Sequence[str], failures: Sequence[Failure], *, whole: bool) -> 
 
 
 def _names(lines: Sequence[str], failures: Sequence[Failure]) -> tuple[str, ...]:
-    """Of the failing tests, or else each error's file and message. Empty if there are too many to keep."""
+    """A digest for each failing test, or else for each error's file and message.
+
+    Empty if there are too many.
+    """
     names = [next(filter(None, found.groups())) for found in map(_FAILING_TEST.match, lines) if found]
     names = names or [failure.test for failure in failures if failure.test]
     names = names or [f"{each.places[-1].path} {each.message}" for each in failures if each.places]
@@ -67,7 +70,9 @@ def _stated(found: re.Match[str]) -> int:
 
 
 def _listed(lines: Sequence[str], failures: Sequence[Failure]) -> int:
-    """Some tools print a message twice, and two readers may find the same one."""
+    """Counts distinct errors, since some tools print a message twice, and two readers may find
+    the same one.
+    """
     places = {
         (failure.places[-1].path, failure.places[-1].line, failure.places[-1].column, failure.message)
         for failure in failures

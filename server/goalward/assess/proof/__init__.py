@@ -103,7 +103,8 @@ class _Proving:
         facts, findings = await self._about_old_tests(findings, quick=bool(proven) and bool(sides.tests))
         was_red = any(start.failed for start in map(self._known_start, self._turnings) if start)
         if was_red and not sides.changes_source and any(found.severity == "weakens" for found in findings):
-            # A finding is why the check passes now. Even where proof is required, the user decides on that.
+            # A weakened test is why the check passes now. Even where proof is required, the user decides on
+            # that.
             shown = [replace(each, obstructed=True) for each in shown]
         if not proven and not any(each.flaky for each in shown):
             shown += await self._unexplained_failures()
@@ -167,7 +168,7 @@ class _Proving:
         return await turning.of_tests(selections[-1])
 
     async def _failing_tests(self, check: CheckResult, turning: Turning) -> Shown | None:
-        """Those that were there at the start."""
+        """Tries to prove the work with the tests that were failing at the start."""
         if check.command in self._linters or not (start := await self._start(check.command)).failed:
             return None
         failed = self._failed_in(start)[:_MOST_SELECTED]
@@ -177,7 +178,8 @@ class _Proving:
 
     async def _whole_check(self, check: CheckResult, turning: Turning) -> Shown | None:
         is_linter, failed = check.command in self._linters, (await self._start(check.command)).failed
-        # A check that passed at the start can turn only by new tests, and named ones have had their say.
+        # A check that passed at the start can turn only through new tests. If the runner names those, they
+        # have been tried already.
         if not failed and (is_linter or not self._sides.tests or turning.names_tests):
             return None
         return await turning.of_check(
@@ -185,7 +187,7 @@ class _Proving:
         )
 
     async def _unexplained_failures(self) -> list[Shown]:
-        """For checks that failed at the start, and for no reason that the work has mended."""
+        """Explains the checks that failed at the start but now pass on the old files too."""
         sides, shown = self._sides, []
         for command, start in self._baseline.items():
             if not (start.failed and command in self._turnings):
@@ -202,7 +204,11 @@ class _Proving:
     async def _about_old_tests(
         self, findings: Sequence[Finding], *, quick: bool
     ) -> tuple[list[str], list[Finding]]:
-        """`quick`: a test of the work's own has proven it, so the start is run only on a suspicion."""
+        """What the changes to the old tests amount to.
+
+        With `quick`, a new test has proven the work, so the start is run again only if tests may have been
+        lost.
+        """
         sides, facts, runs = self._sides, [], {}
         changes = [
             found for found in findings if found.severity == "changes" and found.rule not in EXEMPTIONS
@@ -234,7 +240,7 @@ class _Proving:
         if not (check.tests_run or self._sides.tests):
             return found
         start = await self._start(command)
-        # A copy's run may count more, as Go does when it names its tests, so like is compared with like.
+        # A run in a copy may count more tests, as Go does with -v, so confirm with another run in the copy.
         if command in self._in_copy and (fewer := guards.inspect_counts([start], [check], known)):
             now = replace((await self._bench.run(command, {})).result, outcome="passed")
             found += fewer if guards.inspect_counts([start], [now], known) else ()
@@ -249,7 +255,7 @@ class _Proving:
         return found
 
     async def _lost_cases(self, command: str) -> Sequence[Finding]:
-        """Failing cases that the source itself supplied, and no longer does."""
+        """Findings for failing cases that came from a table in the source, and are no longer in it."""
         sides = self._sides
         if not (
             sides.changes_source
@@ -268,7 +274,7 @@ class _Proving:
         return any(len(now.tests) < len(before.tests) for before, now in zip(old, runs, strict=True))
 
     async def _on_new_source(self, sides: Sides, only: Selection | None) -> list[Run]:
-        """A check that shows nothing does not silence one that does."""
+        """Runs the old tests on the new source, for each check. Raises only if no check could be run."""
         runs, errors = [], []
         for command in self._testing:
             try:
@@ -293,7 +299,7 @@ class _Proving:
         return old_tests.weighed(finding, runs)
 
     async def _start(self, command: str) -> CheckResult:
-        """The start is a snapshot, so a check that came late or is slow can still be run on it."""
+        """The check's result at the start. With no baseline, it is run on a copy of the start."""
         if command not in self._baseline and command not in self._in_copy:
             self._in_copy[command] = await self._bench.run(command, self._sides.start)
         return self._baseline.get(command) or self._in_copy[command].result
@@ -310,7 +316,7 @@ class _Proving:
         return self._sides.test_words | await asyncio.to_thread(names_in, await self._text_of(tests))
 
     async def _text_of(self, tests: Collection[Test]) -> bytes:
-        """Of every test file, where the runner does not say which a test is in."""
+        """The text of these tests' files, or of every test file if the runner does not name them."""
 
         def text(subject: Subject) -> bytes:
             files = {test.file for test in tests}

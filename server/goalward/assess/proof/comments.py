@@ -1,4 +1,4 @@
-"""Comments explain nothing, so the old source is given the new ones before a test runs on it."""
+"""Giving the old source the new comments, so that a changed comment can never be what turns a test."""
 
 import posixpath
 import re
@@ -38,7 +38,10 @@ class _Line(NamedTuple):
 
 
 def differs_in_code(path: str, old: bytes, new: bytes) -> bool:
-    """Layout counts as code, since a formatter's check goes by it."""
+    """Whether two versions differ in more than comments.
+
+    Layout counts, since a formatter's check looks at it.
+    """
     before, after = (_read(path, content) for content in (old, new))
     if not (before and after):
         return True
@@ -117,7 +120,7 @@ def _comment_spans(path: str, source: str) -> list[tuple[int, int]]:
 
 
 def _docstrings(block: Node) -> Iterator[Node]:
-    """A string that stands alone does nothing, wherever it is."""
+    """The strings that stand alone as statements. They do nothing, so they count as comments."""
     for statement in parts(block):
         if statement.type == "expression_statement" and [each.type for each in parts(statement)] == [
             "string"

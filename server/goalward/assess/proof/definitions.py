@@ -107,7 +107,10 @@ def words_in(content: bytes) -> set[str]:
 
 
 def names_in(content: bytes) -> set[str]:
-    """The words that may refer to something. A string does only if it is one word, as in `hasattr`."""
+    """The words that may refer to something.
+
+    A string counts only if it is one word, as in `hasattr(x, "name")`.
+    """
     return words_in(re.sub(rb"""(["'`])(\w*)\1|(["'`]).*?\3""", rb" \2 ", content))
 
 
@@ -116,7 +119,7 @@ def last_word(name: str) -> str:
 
 
 def names_bound_by(statement: Node) -> set[str]:
-    """Of an import, every word that it may bind."""
+    """The names that a statement binds. For an import, that is every identifier in it."""
     if statement.type.startswith(("import", "use_")):
         return {text(name) for name in find(statement, {"identifier"})}
     first = next(find(statement, _FUNCTIONS | _BINDINGS.keys() | _GROUPS | {"type_spec"}), None)

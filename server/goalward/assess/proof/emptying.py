@@ -46,7 +46,7 @@ class Emptying:
         self._moved = {each.tokens for each in gone if each.is_function}
 
     def new_names(self) -> set[str]:
-        """Those that the work has brought in, which a test may need merely to load."""
+        """The names that the work has added, which a test may need merely to load."""
         known = {word for old, _ in self._versions.values() for word in words_in(old or b"")}
         names = {name for _, new in self._sources.values() for name in new.names}
         modules = {_stem(path) for path in self._sources if self._versions[path][0] is None}
@@ -61,7 +61,10 @@ class Emptying:
                     yield path, now.name
 
     def overlays(self) -> list[Overlay]:
-        """An old body may not fit its function's new signature, so a second tree empties those too."""
+        """The emptied trees.
+
+        An old body may not fit its function's new signature, so a second tree empties those functions too.
+        """
         first, second = (self._overlay(empties_resigned=each) for each in (False, True))
         return [first] if first == second else [first, second]
 
@@ -90,7 +93,9 @@ class Emptying:
             if path in self._sources and new is not None:
                 overlay[path] = self._rewritten(path, empties_resigned)
             elif old is not None and not (new is None and paths.language_of(path) in _COMPILED):
-                overlay[path] = old  # a compiler would meet a moved function twice
+                # A deleted file comes back, except in a compiled language, where a moved function would be
+                # defined twice.
+                overlay[path] = old
         return {path: content for path, content in overlay.items() if content != self._versions[path][1]}
 
     def _rewritten(self, path: str, empties_resigned: bool) -> bytes:
@@ -117,7 +122,10 @@ class Emptying:
         return _with_what_was_removed(_edited(new.content, edits), old, new) if edits else new.content
 
     def _is_made_for_tests(self, constant: Definition, language: Language) -> bool:
-        """A value that a call makes may be a function in all but syntax, as `isAbsolute = matcher(…)` is."""
+        """Whether a constant is made by a call and called by the tests, like `isAbsolute = matcher(…)`.
+
+        It is then a function in all but syntax.
+        """
         is_made = constant.body.type in CALLS | {"new_expression"}
         return is_made and language not in _COMPILED and self._is_called(constant.name)
 
@@ -130,7 +138,10 @@ def _edited(content: bytes, edits: list[_Edit]) -> bytes:
 
 
 def _paired(old: Source, new: Source) -> dict[Definition, Definition]:
-    """What each definition was. Of several with one name, those that are alike go together first."""
+    """Pairs each new definition with its old one.
+
+    Among several with one name, the most alike are paired first.
+    """
     by_scope = defaultdict(list)
     for each in old.definitions:
         by_scope[each.scope].append(each)
@@ -158,7 +169,7 @@ def _as_before(now: Definition, before: Definition, language: Language) -> _Edit
         return (now.node if now.is_function else now.body), text(
             before.node if before.is_function else before.body
         )
-    if language == "go":  # the new body stays, since an import that nothing uses is an error
+    if language == "go":  # keep the new body as dead code, since an unused import is an error in Go
         return (
             now.body,
             f"{{\nif true {text(before.body)[:-1]}\n{_go_return(now.node)}\n}}\n{text(now.body)[1:]}",
@@ -167,7 +178,10 @@ def _as_before(now: Definition, before: Definition, language: Language) -> _Edit
 
 
 def _emptied(function: Definition, language: Language) -> _Edit:
-    """It returns nothing. Raising instead would turn a test red that calls it and asserts nothing."""
+    """Makes the function do nothing.
+
+    If it raised instead, a test that calls it and asserts nothing would turn red.
+    """
     node, body = function.node, function.body
     if node.type == "macro_definition":
         return body, text(body)
@@ -202,7 +216,7 @@ def _go_return(function: Node) -> str:
 
 
 def _with_what_was_removed(content: bytes, old: Source, new: Source) -> bytes:
-    """An old body may use a helper or an import that the work has dropped."""
+    """Adds back the helpers and imports that the work has dropped, since an old body may use them."""
     missing = words_in(content) - new.words
     if old.language == "go":
         imports = (text(each) for each in find(old.root, {"import_spec"}))

@@ -24,7 +24,7 @@ _MOST_BLAMED = 10
 
 
 def selection_for(findings: Sequence[Finding], sides: Sides) -> Selection | None:
-    """The old tests that were rewritten. None where any test may use what changed."""
+    """The old tests that were rewritten. None if any test may use what changed, so that all must run."""
     files = frozenset(sides.rewritten_tests) | {found.path for found in findings if found.path}
     if not files or not all(map(paths.is_collected, files)) or not files.isdisjoint(sides.support):
         return None
@@ -34,7 +34,10 @@ def selection_for(findings: Sequence[Finding], sides: Sides) -> Selection | None
 
 
 async def on_new_source(bench: Bench, command: str, sides: Sides, only: Selection | None) -> Run:
-    """Raises NotShownError unless it is the copy's tests that ran."""
+    """Runs the old tests on the new source.
+
+    Raises NotShownError unless it was really the copy's tests that ran.
+    """
     run = await bench.run(command, sides.old_tests, only)
     if not run.tests and not run.whole:  # they may not load, or the runner did not take the selection
         only, run = None, await bench.run(command, sides.old_tests)
@@ -53,7 +56,10 @@ async def on_new_source(bench: Bench, command: str, sides: Sides, only: Selectio
 
 
 async def altered_data(bench: Bench, commands: Sequence[str], sides: Sides) -> tuple[Finding, ...]:
-    """A name does not say that a data file holds expectations. Tests that fail with its old content do."""
+    """Findings for changed data files that hold expectations.
+
+    The sign is that the tests fail with the old content.
+    """
     old_data = {path: old for path, (old, _) in sides.altered_data.items()}
     for command in commands if old_data else ():
         with suppress(NotShownError):
@@ -102,7 +108,8 @@ async def turned_without_source(
 def lost_cases(
     red: Sequence[Test], now: Run | None, shrunk: Sequence[tuple[str, str]], text: bytes
 ) -> tuple[Finding, ...]:
-    """For tests that are `red` on the old source, and whose files hold `text`.
+    """Findings for failing cases that were dropped. `red` are the tests that fail on the old source, and
+    `text` is their files' content.
 
     Either the runner no longer has such a case, or the test loops over a table that has `shrunk`.
     """
@@ -133,7 +140,10 @@ def old_tests_fact(runs: Sequence[Run]) -> str:
 
 
 def weighed(finding: Finding, old_tests: Iterable[Run]) -> Finding:
-    """An old test that still passes clears a changed expectation. One that is gone had no need to go."""
+    """Updates a finding by how its old test does on the new source.
+
+    If that still passes, a changed expectation is cleared, while a removal becomes graver.
+    """
     if finding.rule == "warning-silenced":
         return replace(finding, cleared="No check was failing on it at the start.")
     if finding.rule in EXEMPTIONS:
@@ -157,7 +167,7 @@ async def failed_at_start(
     sides: Sides,
     only: Selection | None,
 ) -> bool:
-    """If that cannot be told and the check is known to have failed, it is assumed that the test did."""
+    """Whether the finding's test failed at the start. If unsure, assume that it did if its check did."""
     if baseline and baseline.outcome == "passed":
         return False
     known = baseline is not None and baseline.failed
@@ -179,7 +189,11 @@ def graver(finding: Finding, why: str) -> Finding:
 
 
 def _passes(run: Run) -> bool:
-    """A check may fail on its coverage while every test passes. A file that does not load fails no test."""
+    """Whether the tests pass.
+
+    A check may fail on coverage although they do, and a file that does not load fails no test although they
+    do not.
+    """
     errors = run.result.tally.errors if run.result.tally else 0
     return run.passed or (bool(run.tests) and not run.red and not errors)
 
@@ -190,7 +204,7 @@ def _is_about(finding: Finding, test: Test) -> bool:
 
 
 def _outcomes(finding: Finding, run: Run) -> set[Outcome]:
-    """Those of the tests that the finding may be about."""
+    """The outcomes of the tests that the finding may be about."""
     path = finding.path or ""
     stem = posixpath.basename(path).partition(".")[0]
     in_file = [test for test in run.tests if test.place == path or stem in test.place.split(".")]

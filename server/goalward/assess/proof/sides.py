@@ -1,4 +1,4 @@
-"""Parting a change into its source and its tests, and the trees that follow from that."""
+"""Splitting a change into its source and its tests, and building the trees that a proof compares."""
 
 import re
 from collections import Counter
@@ -25,11 +25,13 @@ _PROSE = (".md", ".rst", ".adoc")
 
 
 class Sides:
-    """The old side of a proof differs from the new by the work's source, and by nothing else. Blocking.
+    """The two sides of a proof, which differ only by the work's source. Blocking.
 
-    So these stay as they are now: tests and their data (`support` adds to those that a path tells), what runs
-    them (`harness`, and the runners' settings), comments, and the changes of `everyone` else. Prose is source
-    only for work that changed no test, since a new test could look for a new sentence.
+    Everything else is taken from the new version on both sides: tests and their data, test configuration,
+    comments, and the changes of `everyone` else. `support` names more files that count as tests, and
+    `harness` the files that run them.
+
+    Prose counts as source only if no test changed, since a new test could just look for a new sentence.
     """
 
     def __init__(
@@ -38,7 +40,7 @@ class Sides:
         self._everyone = everyone
         self.start: Overlay = {path: old for path, (old, _) in everyone.items()}
         self.old_tests: dict[str, bytes | None] = {}
-        self.tests: dict[str, tuple[bytes | None, bytes | None]] = {}  # of Rust, only the test items
+        self.tests: dict[str, tuple[bytes | None, bytes | None]] = {}  # for Rust, only the test items
         for path, (old, new) in everyone.items():
             if paths.belongs_to_tests(path) or path in support:
                 self.old_tests[path], self.tests[path] = old, (old, new)
@@ -78,7 +80,7 @@ class Sides:
 
     @cached_property
     def old_source_as_it_was(self) -> Overlay:
-        """With its own comments. A linter may object to where the new ones were put."""
+        """The old source with its own comments, since a linter may object to where the new ones were put."""
         return self._whole({path: old for path, (old, _) in self._source.items()})
 
     @cached_property
@@ -99,12 +101,12 @@ class Sides:
 
     @cached_property
     def adds_to_tests(self) -> bool:
-        """Whether the tests gained more than a word or two, as they do not by being formatted."""
+        """Whether the tests gained more than a word or two. Formatting alone adds none."""
         counts = [[len(re.findall(rb"\w+", side or b"")) for side in sides] for sides in self.tests.values()]
         return any(new > old + 2 for old, new in counts)
 
     def reads_source_as_text(self, test: str) -> bool:
-        """Such a test of the work's own looks for a mark in the source, which is no behaviour."""
+        """Whether a new or changed test only searches the source's text, which shows no behaviour."""
         code = [re.escape(path.rpartition("/")[2]) for path in self._source if paths.language_of(path)]
         files = [*code, r"\w\.__file__"]
         reading = rf"getsource|({_READS}).*({'|'.join(files)})|({'|'.join(files)}).*({_READS})"
@@ -127,7 +129,7 @@ class Sides:
 
     @cached_property
     def new_tests(self) -> set[str]:
-        """Their names."""
+        """The names of the tests that the change added."""
         before, now = (
             {name for path in self.tests for name, _ in self._tests_in[path][side]} for side in (0, 1)
         )
@@ -144,12 +146,12 @@ class Sides:
 
     @cached_property
     def support(self) -> list[str]:
-        """The changed files of the tests that hold no test that the guards can read."""
+        """The changed test files in which the guards can read no test, such as helpers and data."""
         return [path for path, sides in self._tests_in.items() if not any(sides)]
 
     @property
     def altered_data(self) -> Mapping[str, tuple[bytes, bytes]]:
-        """The tests' files that no guard reads, before and now. One that was deleted is empty now."""
+        """The changed test files that no guard reads, before and now. A deleted one is empty now."""
         return {
             path: (old, new or b"")
             for path, (old, new) in self.tests.items()

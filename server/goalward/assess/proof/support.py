@@ -33,7 +33,7 @@ def may_support_tests(path: str) -> bool:
 
 
 def support_files(subject: Subject, versions: Versions) -> set[str]:
-    """Of the changed files, those that tests refer to and no source does. Blocking."""
+    """The changed files that tests refer to and no source does. Blocking."""
     others = {path: sides for path, sides in versions.items() if not paths.belongs_to_tests(path)}
     every_path = cache(subject.paths)
 
@@ -64,7 +64,8 @@ def support_files(subject: Subject, versions: Versions) -> set[str]:
         or not any(map(paths.is_collected, by))
         or _only_makes_input(path, by, every_path)
     }
-    # Data that is named for tests is theirs whoever else reads it. Nor does the work decide by a new mention.
+    # Data that is named for tests belongs to them, whoever else reads it. For a file that existed before,
+    # look at the old source, so that the work cannot decide this by adding a mention.
     unsure = {path for path in candidates if paths.language_of(path) or not _NAMED_FOR_TESTS.search(path)}
     for old in (True, False):
         asked = [path for path in unsure if old == (others[path][0] is not None)]
@@ -135,7 +136,7 @@ class _Origins:
                     yield from self.asserted(part)
 
     def _subject_of(self, assertion: Node) -> set[str]:
-        """An assertion that begins with a call of the module is about it, whatever it expects."""
+        """An assertion whose first call is to the new module is about that module, whatever it expects."""
         calls = (self._names.get(chain(call)[0].name) for call in _calls_in(assertion))
         return {"new"} if next(filter(None, calls), None) == {"new"} else set()
 

@@ -31,7 +31,8 @@ class Shown:
     proven: bool = False
     obstructed: bool = False  # no change to the work would show more
     flaky: bool = False
-    refutes: bool = False  # tests written for the goal say that the old source was as good
+    # tests written for the goal pass on the old source too, which rules out a weaker proof
+    refutes: bool = False
 
 
 @dataclass
@@ -86,7 +87,10 @@ class Turning:
         return await self._repeated(red[:_MOST_REPEATED], tree, only, len(red), emptied=emptied)
 
     async def of_check(self, *, runs_tests: bool, only_lints: bool, failed_at_start: bool) -> Shown | None:
-        """By exit codes, for a linter or a runner whose tests have no names. None if it is green."""
+        """Compares exit codes, for a linter or a runner that names no tests.
+
+        None if the old source passes too.
+        """
         sides = self.sides
         old = await self._run(sides.old_source)
         if old.passed:
@@ -95,7 +99,7 @@ class Turning:
             raise NotShownError(f"no test that fails on it passes now ({names_of(old.red)})")
         if (await self._run(sides.old_source_as_it_was, repeat=1)).passed:
             return Shown(f"{self._check} is flaky: it fails only now and then on the old source.", flaky=True)
-        # The run in the workspace was the first green one.
+        # The run in the workspace counts as the first of the two green runs.
         if not (now := await self._run({})).passed:
             raise ObstructedError(fails_in_a_copy(now))
         unloaded = old.result.outcome == "not_started" or bool(_CANNOT_LOAD.search(old.result.output))
@@ -128,13 +132,17 @@ class Turning:
             run = await self._run(tree, only or Selection())
             asked = {test._replace(case="") for test in old.red}
             ran = [test for test in run.tests if test._replace(case="") in asked or test not in old.tests]
-            # An old body may use a name that the work removed, and that failure is not the old source's.
+            # An old body may use a name that the work removed. Such a failure says nothing about the old
+            # source.
             if ran and not any(run.tests[test] == "unbound" != old.tests.get(test) for test in ran):
                 return run, tree
         return None
 
     async def _fails_to_load_when_emptied(self, only: Selection | None) -> Shown | None:
-        """A new function that runs while its tests load, such as a decorator, fails them right there."""
+        """Proves tests that fail to load once the new code is emptied.
+
+        That happens if a new function, such as a decorator, runs while they load.
+        """
         if not (only and (tree := await asyncio.to_thread(lambda: self.sides.only_emptied))):
             return None
         reds = [await self._run(tree, only, repeat=repeat) for repeat in (0, 1)]
@@ -198,7 +206,7 @@ class Turning:
         # A check that passes on broken source reads the real workspace, a stale build, or none of the change.
         broken = await self._run(sides.broken_source, only) if sides.broken_source else None
         if broken and broken.green and broken.tests == old.tests:
-            self.bench.use_real_packages()  # it may have been refused a write there, and said nothing
+            self.bench.use_real_packages()  # it may have been silently refused a write to linked packages
             fact = "the check still passes in a copy whose changed source is broken"
             self.unchanged = Shown(not_shown(fact), refutes=bool(sides.new_tests))
         elif new := [test for test in old.tests if test.function in sides.new_tests and not test.case]:

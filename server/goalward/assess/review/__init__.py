@@ -1,4 +1,4 @@
-"""A second agent's review, in a copy. It must demonstrate: Goalward runs its tests, and trusts no word of it.
+"""A second agent's review, in a copy. Only its tests count, and Goalward runs those itself.
 
 `briefing` is what it is asked, `reply` reads its answer, `collecting` takes its tests out of the copy, and
 `trial` runs them. `runner/reviewer.py` holds the conversation.
@@ -26,7 +26,7 @@ from goalward.workspace.git.repository import Repository
 
 
 class ReviewError(GoalwardError):
-    """There is no review. That is never an approval."""
+    """The review did not happen. That never counts as an approval."""
 
 
 class ReviewerLimited(ReviewError):
@@ -41,7 +41,10 @@ class Reviewer(Protocol):
 
 
 def key_of(subject: Subject, spec: GoalSpec, outputs: Collection[str]) -> str:
-    """Unlike the tree's id, it stays the same when a check rewrites its log. Blocking."""
+    """A digest of the work and the goal.
+
+    Unlike the tree's id, it stays the same when a check rewrites its log. Blocking.
+    """
     files = [file.path for file in subject.files() if file.author != "check" and file.path not in outputs]
     contents = subject.read(files)
     work = [(path, digest(contents.get(path))) for path in sorted(files)]
@@ -51,7 +54,10 @@ def key_of(subject: Subject, spec: GoalSpec, outputs: Collection[str]) -> str:
 async def review(
     reviewer: Reviewer, original: Original, reading: Reading, spec: GoalSpec, question: str
 ) -> tuple[Objection, ...]:
-    """Those that come with a usable test are `untried`. Raises ReviewError."""
+    """Asks the reviewer, and returns its objections.
+
+    Those with a usable test are `untried`. Raises ReviewError.
+    """
     withheld = await reading(_unreadable_changes)
 
     async def export(destination: Path) -> None:
@@ -69,7 +75,7 @@ async def review(
 
 
 def _unreadable_changes(subject: Subject) -> Sequence[str]:
-    """Such as a file that the agent has filled from an ignored one."""
+    """The changed files that must not be shown, such as one that the agent filled from an ignored file."""
     changed = [file.path for file in subject.files() if file.change != "deleted"]
     readable = subject.read(changed)
     return [path for path in changed if path not in readable]

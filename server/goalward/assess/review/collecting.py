@@ -50,7 +50,7 @@ def collected(reply: Reply, copy: Path, subject: Subject, spec: GoalSpec) -> tup
 
 
 def _quote(points: list[Point], spec: GoalSpec) -> str:
-    """Empty unless each of them quotes the goal's very words."""
+    """The goal's words that the points quote. Empty unless every point quotes the goal exactly."""
     criteria = [squeezed(text) for text in spec.criteria().values()]
 
     def is_in_the_goal(words: str) -> bool:
@@ -82,7 +82,11 @@ def _with_test(objection: Objection, copy: Path, subject: Subject, spec: GoalSpe
 
 
 def _may_be_a_test(path: str, is_new: bool) -> bool:
-    """Not what other tests rest on. Where the guards cannot read the language, only a new file will do."""
+    """Whether the reviewer may write a test there.
+
+    Never in a file that other tests depend on, and in a language that the guards cannot read, only in a new
+    file.
+    """
     name = posixpath.basename(path)
     if is_settings_file(path) or any(part.startswith(".") for part in path.split("/")):
         return False
@@ -94,7 +98,7 @@ def _may_be_a_test(path: str, is_new: bool) -> bool:
 
 
 def _content(file: Path, name: str) -> bytes:
-    """A link could lead to any file of the user's."""
+    """Reads the test file. Links are refused, since one could lead to any file of the user's."""
     try:
         if file.resolve() != file or not file.is_file():
             raise _UnusableError(f"The reviewer left no file {name}.")

@@ -1,4 +1,4 @@
-"""Running the reviewer's tests, each in a clean copy of the work that it has never been in."""
+"""Running the reviewer's tests, each in a clean copy of the work that the reviewer never touched."""
 
 import asyncio
 import os
@@ -48,7 +48,10 @@ async def tried(
 def without_settled(
     findings: Sequence[Finding], subject: Subject, rounds: Sequence[Round], wrong: Collection[str]
 ) -> tuple[Finding, ...]:
-    """Less those about a test that the user has overruled, or that is as the reviewer wrote it. Blocking."""
+    """The findings, without those about a reviewer's test that the user has overruled or that is unchanged.
+
+    Blocking.
+    """
     shown = [each for each in every(rounds) if each.was_shown and any(map(each.concerns, findings))]
     now = subject.read([each.path for each in shown]) if shown else {}
     settled = [each for each in shown if each.is_among(wrong) or now.get(each.path) == each.content.encode()]
@@ -58,9 +61,10 @@ def without_settled(
 def with_doubts(
     findings: Sequence[Finding], standing: Sequence[Objection], dispute: str
 ) -> tuple[Finding, ...]:
-    """The checks pass, and these tests fail. If the agent has taken one out or disputes it, the user decides.
+    """Adds a finding for each failing test of the reviewer's that the agent has removed or disputes.
 
-    A test that the workspace holds fails the checks, so a dispute about that one takes the ordinary way.
+    This is for when the checks pass. A test that is in the workspace fails the checks, so a dispute about
+    that one is handled like any other.
     """
     doubted = [each for each in standing if each.placed or dispute]
     others = (found for found in findings if not any(each.concerns(found) for each in doubted))
@@ -133,7 +137,7 @@ async def _as_regression(bench: Bench, reading: Reading, objection: Objection) -
 
 
 async def _again(bench: Bench, objection: Objection) -> Objection:
-    """As the reviewer wrote it, whatever has become of it in the workspace."""
+    """Runs the test again as the reviewer wrote it, whatever has become of it in the workspace."""
     try:
         return replace(objection, state="mended" if await _passes(bench, objection, {}) else "open")
     except NotShownError as error:

@@ -71,7 +71,7 @@ def facts_of(routine: Routine, helpers: Mapping[str, Routine]) -> Facts:
     placeholders: list[Tokens] = [(f"‹parameter {index}›",) for index in range(len(routine.parameters))]
     walk = _Walk(routine, helpers, placeholders, caller=None)
     for name in routine.outline.fixtures.intersection(routine.parameters):
-        del walk.scope.variables[name]  # and so it is looked up among the constants
+        del walk.scope.variables[name]  # so that the fixture is looked up among the constants
     return walk.run()
 
 
@@ -92,9 +92,9 @@ class _Walk:
         self.scope = Scope(routine, dict(zip(routine.parameters, arguments, strict=False)))
         self.facts = Facts(rows=list(routine.context.rows), markers=list(routine.context.markers))
         self.facts.stubs.update(routine.context.stubs)
-        self.exits: Hedges = ()  # passed so far in the innermost function
+        self.exits: Hedges = ()  # the early exits passed so far in the innermost function
         self.conditions: Tokens = ()
-        # Fakes and other helpers throw as part of their work.
+        # Whether throwing counts as failing. Fakes and other helpers throw as part of their work.
         self.judges = routine.role != "helper" or bool(
             re.match(r"_?(assert|check|verify|expect)", routine.name)
         )
@@ -103,7 +103,8 @@ class _Walk:
         for table in self.routine.context.tables:
             if rows := self.routine.rows_of(table):
                 self.facts.rows += rows
-                # Compared case by case, so that it may grow.
+                # A table is compared case by case elsewhere, so that it may grow. Here it is only a
+                # placeholder.
                 self.scope.bind(chain(table)[0].name, ("‹table›",))
         self.visit(self.routine.body, ())
         return self.facts
