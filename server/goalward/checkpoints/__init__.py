@@ -1,1 +1,5 @@
-"""The parts of the ledger: snapshots, whose change is whose, diffs and restores."""
+"""A goal's ledger: snapshots of its folder, who made each change, diffs, and rollback.
+
+`view` reads a ledger and `ledger` writes one. From the bottom up, the folders are `contents`, `disk`,
+`records`, `git`, `labelling`, `restoring`, `authorship` and `commits`.
+"""

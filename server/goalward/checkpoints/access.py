@@ -1,4 +1,4 @@
-"""Opening one goal's checkpoints. Every call blocks, and leaves all that it knows on disk."""
+"""Opening one goal's checkpoints. Every call blocks, and stores what it has learnt before it returns."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -58,7 +58,8 @@ class JournalAccess:
             if not journal.format:
                 raise GoalwardError(MISSING)
             if journal.format < FORMAT:
-                journal.commit()  # takes the lock for writing, which another process may have had first
+                # Take the write lock, then look again: another process may have upgraded it first.
+                journal.commit()
                 if journal.format < FORMAT:
                     upgrade(journal, self._tracker)
             if write:

@@ -30,8 +30,8 @@ from goalward.workspace.scope import Scope
 class Ledger(LedgerView):
     """One goal's checkpoints. Time is cut into periods, and each ends with a snapshot."""
 
-    _watching = False  # this object opened the period, and so can vouch for it
-    _early: Sequence[Step] = ()  # found just as an unannounced turn was reported
+    _watching = False  # whether this object opened the period, and so may touch the pulse
+    _early: Sequence[Step] = ()  # changes found just as an unannounced turn was reported
 
     def start(self, patterns: Sequence[str], first: Period) -> bool:
         """Freezes the ignore rules and takes the first snapshot. True unless that was done before.
@@ -84,7 +84,7 @@ class Ledger(LedgerView):
             self._recorder.glance(journal, stop)
 
     def begin_at_last_snapshot(self, period: Period) -> None:
-        """For when that snapshot was taken a moment ago, and will do."""
+        """Begins a period without a new snapshot, for when the last one was taken a moment ago."""
         with self._open(write=True) as journal:
             self._recorder.restart(journal, period)
         self._watching = True
@@ -104,7 +104,10 @@ class Ledger(LedgerView):
             self._recorder.hand_over(journal, period)
 
     def pulse(self) -> None:
-        """The open period still holds. After a crash, it is known to have lasted until the last call."""
+        """Records that the open period is still watched.
+
+        After a crash, it is known to have lasted until the last pulse.
+        """
         if self._watching:
             with suppress(OSError):
                 self._file.with_suffix(".alive").touch()
@@ -182,7 +185,7 @@ class Ledger(LedgerView):
         return Entry(stat.S_IFREG | 0o644, self._store.objects.write(content), len(content))
 
     def _claim_late(self, journal: Journal, seen: Step, edit: UserEdit) -> None:
-        """A snapshot saw the save before the editor's report of it came."""
+        """Credits the user with a save that a snapshot saw before the editor had reported it."""
         if seen.after is None or edit.base is None or is_foreign(seen.reason) or seen.restore:
             return
         base = edit.base._replace(mode=seen.after.mode)

@@ -15,7 +15,9 @@ def upgrade(journal: Journal, tracker: Tracker) -> None:
 
 
 def _from_format_2(journal: Journal, _: Tracker) -> None:
-    """It kept a list of the steps that the agent's calls could not have made, and no check's commands."""
+    """Format 2 listed the steps that the agent's calls could not have made, and did not record a check's
+    commands.
+    """
     steps, bystanders = journal.steps(), set(journal.get("bystanders") or ())
     journal.relabel(
         (step for step in steps if step.id in bystanders and step.reason != "claimed"), "thinking"
@@ -25,7 +27,9 @@ def _from_format_2(journal: Journal, _: Tracker) -> None:
 
 
 def _from_format_1(journal: Journal, tracker: Tracker) -> None:
-    """It logged only the agent's changes, so each gap in a path's steps becomes a step of the user's."""
+    """Format 1 logged only the agent's changes, so each gap in a path's steps becomes a step
+    of the user's.
+    """
     old, turn, attempt = journal.take_steps(), journal.get("turn") or 0, journal.get("attempt")
     latest: dict[str, Entry | None] = {}
     steps = []

@@ -27,22 +27,23 @@ Turns = int | tuple[int, ...] | None
 
 
 class LedgerView(JournalAccess):
-    """As of the last snapshot.
+    """Reads the ledger as of its last snapshot.
 
-    Changes are those since the start, in one `turn` or several, or `since` a tree. Unless they are of
-    `everyone`, they leave out what is the user's or pulled. With `doubtful`, they include what is only
-    presumed to be the user's. The start is the step `base`: for a plan's runner, that is where the task in
-    hand began.
+    Changes are those since the start, in one `turn` or several, or `since` a tree. The start is the step
+    `base`, which in a plan is where the current task began.
 
-    `as_shown` to a person, they also leave out what a rollback has spared because it may be the user's. As
-    evidence, that still counts against the agent.
+    By default the user's and pulled changes are left out. `everyone` includes them, and `doubtful` includes
+    only those that are merely presumed to be the user's.
+
+    `as_shown` is for people. It also leaves out what a rollback spared because it may be the user's, although
+    as evidence that still counts against the agent.
     """
 
     def __init__(self, state: Path, folder: Path, goal_id: str) -> None:
         super().__init__(state, folder, goal_id)
         self.base = 0
         self._counts: dict[Pair, tuple[int, int]] = {}
-        # With and without the doubtful: the totals, to which step, and under which labels.
+        # A cache, by `doubtful`: the totals, the last step in them, and the labels' revision.
         self._added_up: dict[bool, tuple[Totals, int, str | None]] = {}
 
     def measure_from(self, step: int) -> None:
@@ -107,9 +108,8 @@ class LedgerView(JournalAccess):
     def versions_since_turns(
         self, marks: Callable[[str], bool], wanted: Callable[[str], bool], most: int
     ) -> dict[int, Versions]:
-        """For the latest turns that wrote a path that `marks` and saw it changed again: what followed them.
-
-        A file that a rollback put back is compared with how that left it.
+        """For each recent turn that wrote a path that `marks` picks, and that changed again later: the
+        changes since that turn. A file that a rollback restored is compared with the restored version.
         """
         with self._open(write=False) as journal:
             steps = [step for step in journal.steps(after=self.base) if wanted(shown(step.path))]
@@ -133,7 +133,10 @@ class LedgerView(JournalAccess):
             return sorted(path for path, entry in entries.items() if entry.oid and not is_private(path))
 
     def read(self, paths: Iterable[str], tree: str | None = None) -> dict[str, bytes]:
-        """Those that are stored files of that tree. Never a link, and never ignored content."""
+        """The contents of those paths that are stored files of that tree.
+
+        Links and ignored content are left out.
+        """
         with self._open(write=False) as journal:
             is_private = self._tracker.privacy(journal)
             entries = self._tracker.entries(journal, paths)
@@ -208,7 +211,8 @@ class LedgerView(JournalAccess):
             return self._sum(counted(self._steps_since(journal, since)))
         if as_shown and (spared := spared_steps(journal)):
             return self._sum(_disowning(journal.steps(after=self.base), spared))
-        totals, step, labels = self._added_up.pop(doubtful, ({}, 0, ""))  # a failure starts it afresh
+        # removed first, so that a failure leaves no half-updated totals
+        totals, step, labels = self._added_up.pop(doubtful, ({}, 0, ""))
         if labels != journal.get("relabelled"):
             totals, step = {}, self.base
         add_up(self._store.objects, totals, counted(journal.steps(after=step)))
@@ -228,7 +232,7 @@ class LedgerView(JournalAccess):
         files = []
         for change, pair in zip(changes, pairs, strict=True):
             total = totals[change.path]
-            # What the user has taken out again is no reason to doubt the rest of their change.
+            # If the agent's part of a file's change is gone, label the file by the remaining authors alone.
             stands = total.own is not None and total.own.shown_before != total.own.shown_after
             reasons = total.reasons if stands else frozenset(filter(is_foreign, total.reasons))
             label = leading(reasons or frozenset({"restored"}))
@@ -244,7 +248,7 @@ def _blaming(steps: Iterable[Step]) -> Iterable[Step]:
 
 
 def _disowning(steps: Iterable[Step], spared: Collection[int]) -> Iterable[Step]:
-    """A step that the agent has claimed since has another label."""
+    """Treats the spared steps as the user's, except any that the agent has claimed since."""
     return (
         step._replace(reason="disowned") if step.id in spared and step.reason in MAYBE_THE_USERS else step
         for step in steps

@@ -1,4 +1,4 @@
-"""Telling what only a goal's setup and checks have written in its worktree from everyone's work."""
+"""Telling a worktree's by-products, which only its setup and checks have written, from real work."""
 
 from goalward.checkpoints.authorship.own_work import own_steps
 from goalward.checkpoints.records.labels import is_foreign, leading
@@ -8,7 +8,7 @@ from goalward.workspace.paths.names import shown
 
 class ByProducts(LedgerView):
     def changed(self) -> dict[str, bool]:
-        """Whether each changed file is one, as of the last snapshot. Lock files and code are work."""
+        """For each changed file, whether it is a by-product. Lock files and generated code count as work."""
         with self._open(write=False) as journal:
             totals, steps = self._totalled(journal, None, None), journal.steps()
             own = own_steps(journal, steps, in_worktree=True)

@@ -10,7 +10,7 @@ from goalward.checkpoints.records.labels import Step
 
 _BY_PROGRAMS = ("reproduced", "hooked", "output", "ticked", "pulled")
 _ROOM = 8 * 1024 * 1024  # of the user's untouched files, only this much is compared line by line
-# Two people may write the same short line. These many characters are no coincidence.
+# Two people may write the same short line by chance. A match of this many characters is no coincidence.
 _LONG_LINE, _OWN_FILE, _EDIT = 30, 8, 60
 
 
@@ -21,12 +21,15 @@ class _Theirs:
     path: str
     tracked: bool
     lines: set[bytes] = field(default_factory=set)
-    oids: set[str] = field(default_factory=set)  # of a file that is wholly theirs
+    oids: set[str] = field(default_factory=set)  # its versions, if the whole file is the user's
 
 
 @dataclass
 class Carried:
-    """The user's lines that are in a file or have reached it. With `whole`, it is a file of theirs."""
+    """The user's lines that are in a file or were moved into it.
+
+    `whole` has the ids of whole files of theirs.
+    """
 
     lines: set[bytes] = field(default_factory=set)
     whole: set[str] = field(default_factory=set)
@@ -42,12 +45,14 @@ def carried_over(
     start: Mapping[str, Entry],
     committed: Mapping[str, Entry],
 ) -> dict[str, Carried]:
-    """`start` has the files that held uncommitted work when the steps began, `committed` git's own."""
+    """`start` has the files that held uncommitted work when the steps began, and `committed` their versions
+    in git.
+    """
     now: dict[str, Entry | None] = {**start, **{step.path: step.after for step in steps}}
     compared = [*_smallest(start.values()), *committed.values(), *(e for s in steps for e in s.change[1:])]
     lines = LineReader(objects, compared)
     theirs: dict[str, _Theirs] = {}
-    holders: dict[bytes, set[str]] = {}  # by line and by blob
+    holders: dict[bytes, set[str]] = {}  # which of the user's files hold each line, and each blob id
 
     def note(path: str, before: Entry | None, after: Entry) -> None:
         file = theirs.setdefault(path, _Theirs(path, path in committed))

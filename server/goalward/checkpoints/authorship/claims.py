@@ -13,7 +13,7 @@ from goalward.checkpoints.records.labels import Reason, Step
 from goalward.goal.text import counted, one_line
 from goalward.workspace.paths.names import shown
 
-# What each becomes once the agent has claimed it.
+# The labels that the agent can claim, and the label that each then becomes.
 CLAIMABLE: dict[Reason, Reason] = {
     "in_turn": "vouched",
     "background": "vouched",
@@ -65,7 +65,7 @@ class Answer:
 def question_about(
     objects: Objects, open_steps: Mapping[str, Sequence[Step]], edited: Collection[str]
 ) -> str:
-    """The agent has `edited` some files anyway, so for those the lines in doubt are quoted."""
+    """The question for the agent. In a file that it has also `edited`, the lines in doubt are quoted."""
     quoted = [step for path in open_steps.keys() & edited for step in open_steps[path]]
     lines = LineReader(objects, (entry for step in quoted for entry in (step.before, step.after)))
     rows = []
@@ -136,7 +136,7 @@ def _masked(reply: str, paths: Collection[str]) -> tuple[str, Iterator[list[str]
 
 
 def _grouped(paths: Sequence[str]) -> dict[str, list[str]]:
-    """Too many files to list are given by folder, the deepest first."""
+    """If there are too many files to list, groups them by folder, using the deepest folders that fit."""
     groups = {path: [path] for path in paths}
     depth = max(path.count("/") for path in paths)
     while len(groups) > _MOST_LISTED and depth:

@@ -35,16 +35,20 @@ _BY_COMMANDS = ("commanded", "in_turn", "background")
 
 class GivingLedger(WorkLedger):
     def mark(self) -> tuple[int, list[str] | None]:
-        """The last step, and the commit at the last snapshot. None is no repository."""
+        """The last step, and HEAD at the last snapshot. HEAD is None outside a repository."""
         with self._open(write=False) as journal:
             return journal.last_step(), _heads(journal)
 
     def look_for_taken(
         self, mark: tuple[int, list[str] | None], windows: Sequence[Window]
     ) -> TakenWork | None:
-        """Since the `mark`. It gives all that is taken and not yet answered for, if there is news."""
+        """Looks for work of the user's that was taken since `mark`.
+
+        If any is new, returns all that the user has not answered for yet.
+        """
         since, heads = mark
-        # Only commands count. While a server of the agent's runs, the user goes on using git.
+        # Only commands count, and not background jobs: while the agent's server runs, the user goes on using
+        # git.
         windows = [window for window in windows if window.title not in ("", JOB) and not window.edited]
         if heads is None or self.in_worktree or not windows:
             return None
@@ -68,7 +72,10 @@ class GivingLedger(WorkLedger):
             journal.set("taken", None)
 
     def give_back(self, unsaved: Collection[str]) -> tuple[Report, bool]:
-        """What was thrown away, and whether all of it is back or has a copy. Take a snapshot first."""
+        """Restores the discarded work.
+
+        Also returns whether all of it is back or has a copy. Take a snapshot first.
+        """
         with self._restoring(unsaved) as restorer:
             journal = restorer.journal
             taken = _stored(journal)
@@ -88,7 +95,8 @@ class GivingLedger(WorkLedger):
                         "the agent has changed the same lines",
                         merge.changed,
                     )
-            # The lines come back as part of the agent's work, so their going must count as that too.
+            # The restore counts as the agent's work, so the discarding must too, or the two would not cancel
+            # out.
             log = (step for path in plan.reasons for step in journal.steps_of(path))
             journal.relabel((step for step in log if step.reason in _BY_COMMANDS[1:]), "vouched")
             spare = self._file.with_suffix(".recovered") / f"yours-{journal.last_step()}"
@@ -96,7 +104,10 @@ class GivingLedger(WorkLedger):
         return report, report.left.keys() <= set(map(shown, plan.unreached))
 
     def take_commits_back(self) -> list[str]:
-        """Gives the files whose work is uncommitted again. Raises GoalwardError if history must stay."""
+        """Undoes the agent's commits of the user's work, and returns the files.
+
+        Raises GoalwardError if they were pushed or built on.
+        """
         with self._open(write=False) as journal:
             taken = _stored(journal)
         if taken.commits:
@@ -124,7 +135,8 @@ class GivingLedger(WorkLedger):
         self._clean.update((head, path, entry) for path, entry in in_git.items() if entry == theirs[path])
         if not (lost := discarded(self.objects, steps, theirs, in_git, now, is_reset)):
             return {}
-        # Against the goal's first commit, what the agent has committed since is no change of the user's.
+        # Compare with the goal's first commit, so that what the agent has committed since is not taken for
+        # the user's.
         first = journal.get("known_commits").get("head", head)
         bases = (
             in_git
@@ -182,7 +194,7 @@ class GivingLedger(WorkLedger):
 
     @cached_property
     def _clean(self) -> set[tuple[str, str, Entry | None]]:
-        """The versions that are known to be as a commit has them, so that most turns need not start git."""
+        """A cache of versions that are known to match a commit, so that most turns need not start git."""
         return set()
 
     def _less_the_work(self, journal: Journal, paths: Collection[str]) -> Mapping[str, Entry | None]:

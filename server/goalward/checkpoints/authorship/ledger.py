@@ -44,14 +44,18 @@ Picker = Callable[[Sequence[Step]], Callable[[Step], bool]]
 class WorkLedger(Ledger):
     """The work is what has changed since the base. `skip` is a plan's file, which is dealt with apart."""
 
-    in_worktree = False  # the goal's own
+    in_worktree = False  # whether the folder is the goal's own worktree
 
     @property
     def objects(self) -> Objects:
         return self._store.objects
 
     def own_work(self, skip: str | None, *, to_undo: bool = False) -> OwnWork:
-        """What is to be committed. `to_undo` leaves out only copies, and the user's edits in a worktree."""
+        """The agent's work, for a commit.
+
+        With `to_undo` it is for undoing instead, and leaves out any file that may be an only copy, and the
+        user's edits in a worktree.
+        """
         with self._open(write=False) as journal:
             steps = [step for step in journal.steps(after=self.base) if step.path != skip]
             own = own_steps(journal, steps, in_worktree=self.in_worktree)
@@ -85,7 +89,7 @@ class WorkLedger(Ledger):
         return (question_about(self.objects, open_steps, edited), last) if open_steps else None
 
     def take_claim(self, reply: str, through: int, skip: str | None) -> None:
-        """It can be given the same reply again."""
+        """Relabels the steps in doubt by the agent's reply. Calling it twice with one reply is safe."""
         with self._open(write=True) as journal:
             steps = [step for step in journal.steps(after=self.base) if step.id <= through]
             open_steps = self._unclaimed(journal, steps, skip)
@@ -107,7 +111,7 @@ class WorkLedger(Ledger):
         with self._open(write=False) as journal:
             entries = self._tracker.everything(journal) | self._as_at(journal, rerun.last.id) | rerun.starts
         trees.export(self.objects, {path: e for path, e in entries.items() if e}, self._folder, destination)
-        for path in rerun.starts:  # or `make` would find it up to date
+        for path in rerun.starts:  # make them old, or `make` would find them up to date
             if (file := destination / path).is_file() and not file.is_symlink():
                 os.utime(file, (_LONG_AGO, _LONG_AGO))
 
@@ -139,7 +143,7 @@ class WorkLedger(Ledger):
                 restorer.take_back(log, steps, journal.get("turn") or 0)
 
     def note_staged(self, paths: Collection[str], after: int) -> None:
-        """A commit's hook has staged these files since that step."""
+        """Records that a commit hook staged these files after that step."""
         with self._open(write=True) as journal:
             steps = journal.steps(after=after)
             journal.relabel(
@@ -147,7 +151,7 @@ class WorkLedger(Ledger):
             )
 
     def written_by_checks(self) -> set[str]:
-        """As far as reruns have shown, and less the files in which the user has called that their own."""
+        """The files that reruns have shown a check to write, except those that the user has claimed."""
         with self._open(write=False) as journal:
             steps = journal.steps(after=self.base)
         theirs = {step.path for step in steps if step.reason == "claimed" and step.commands}
@@ -183,7 +187,10 @@ class WorkLedger(Ledger):
         }
 
     def _unclaimed(self, journal: Journal, steps: Sequence[Step], skip: str | None) -> dict[str, list[Step]]:
-        """Less the files that are as they were, unless what was in them has been moved."""
+        """The steps to ask the agent about.
+
+        A file that is back as it was is left out, unless its contents were moved.
+        """
         found: dict[str, list[Step]] = {}
         is_private = self._tracker.privacy(journal)
         for step in [] if self.in_worktree else steps:
@@ -219,7 +226,7 @@ def _paths(steps: Sequence[Step]) -> set[str]:
 
 
 def _left_out(steps: Sequence[Step], own: Collection[int], *, to_undo: bool) -> dict[str, str]:
-    """Why each change that might have been the agent's is left. The user's known edits need no word."""
+    """Why each change that might be the agent's is left out. Edits known to be the user's are not listed."""
     baseline, left = baseline_of(steps), {}
     for step in steps:
         if step.id in own or step.id in baseline or not step.change.concerns_a_file:

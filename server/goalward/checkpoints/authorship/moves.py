@@ -13,7 +13,7 @@ from goalward.checkpoints.records.labels import Step
 @dataclass(frozen=True)
 class Move:
     source: str
-    edits: Sequence[tuple[Entry | None, Entry | None]]  # the agent's, under each of the file's names
+    edits: Sequence[tuple[Entry | None, Entry | None]]  # the agent's edits, under all of the file's names
 
     def applied_to(self, objects: Objects, entry: Entry | None) -> Entry | None:
         """None if an edit collides with someone else's."""
@@ -28,9 +28,9 @@ class Move:
 def moves_in(
     objects: Objects, steps: Sequence[Step], own: Collection[int], is_dirty: Callable[[str, Entry], bool]
 ) -> dict[str, Move]:
-    """By the last name of each file that may have taken someone else's changes along.
+    """The agent's moves that may have taken someone else's changes along, by each file's final path.
 
-    `is_dirty` is whether that version of a file differs from the committed one.
+    `is_dirty` tells whether that version of a file differs from the committed one.
     """
     chains: dict[str, list[Step]] = {}
     for step in steps:

@@ -21,17 +21,22 @@ _REPORT_FOLDER = re.compile(r"(^|/)(coverage|htmlcov|reports?|[\w-]+-(report|res
 
 @dataclass(frozen=True)
 class OwnWork:
-    """Each change leads from the file as it is now less the work, to the file as it is now."""
+    """In each change, `before` is the current file without the agent's work, and `after` is
+    the file with it.
+    """
 
     changes: list[Change]
     left: dict[str, str]  # the files whose changes may be the agent's and are left out, each with the reason
-    steps: list[Step]  # everyone's
-    own: Collection[int]  # the ids of the agent's
+    steps: list[Step]  # all steps, whoever made them
+    own: Collection[int]  # the ids of the agent's steps
     start: Mapping[str, Entry]  # the watched files as the steps began, and the ignored ones beside them
 
 
 def own_steps(journal: Journal, steps: Sequence[Step], *, in_worktree: bool) -> set[int]:
-    """`steps` are all since the work began. In the goal's own worktree, all that a person changes is work."""
+    """The ids of the steps that are the agent's work.
+
+    In the goal's own worktree, a person's edits count too.
+    """
     own = {
         step.id
         for step in steps
@@ -43,7 +48,7 @@ def own_steps(journal: Journal, steps: Sequence[Step], *, in_worktree: bool) -> 
     own |= {step.id for step in steps if step.reason in by_checks and belongs(step)}
     undid, first = journal.get("undid") or {}, steps[0].id if steps else 0
     for step in steps:
-        # Putting a file back is the agent's work as far as what it takes back was.
+        # A restore counts as the agent's work if what it undid was the agent's work.
         undone = undid.get(str(step.restore), {}).get(step.path)
         if step.restore and (not undone or any(each in own or each < first for each in undone)):
             own.add(step.id)

@@ -7,12 +7,14 @@ from itertools import takewhile
 from goalward.checkpoints.contents.entry import Entry, blob_id
 from goalward.checkpoints.records.labels import LABELS, Reason, Step
 
-HOOKS = ("git commit",)  # stands for the commands of a period in which a commit's hooks ran
+HOOKS = ("git commit",)  # stands in for the commands when a commit's hooks ran
 
 
 @dataclass(frozen=True)
 class Rerun:
-    """Run the commands of `last` on the tree after it, with each path as it was before its `steps`."""
+    """What to run again: the commands of `last`, on the tree after it, with each path as
+    before its `steps`.
+    """
 
     last: Step
     steps: Mapping[str, Sequence[Step]]
@@ -25,11 +27,15 @@ class Rerun:
         return {path: steps[0].before for path, steps in self.steps.items()}
 
     def verdict(self, path: str, contents: Sequence[bytes | None], *, passed: bool) -> Reason | None:
-        """By what the file held in the copy at first and after each command. None is for an earlier run."""
+        """The label for a path, from its contents in the copy at first and after each command.
+
+        None if the change belongs to an earlier run.
+        """
         verdict = self._verdict(path, contents, passed=passed)
         if self.steps[path][-1].reason != "staged":
             return verdict
-        # What a hook stages is for the commit, even if it holds the time, or the hook fails in a copy.
+        # A file that a hook stages belongs in the commit, even if it holds a timestamp or the hook fails in a
+        # copy.
         is_alone = verdict in ("output", "rewritten") and path not in self.edited
         is_likely = verdict == "unconfirmed" and path in self.generated
         return "hooked" if verdict == "reproduced" or is_alone or is_likely else verdict
@@ -51,7 +57,7 @@ class Rerun:
 def next_rerun(
     log: Sequence[Step], is_open: Callable[[Step], bool], belongs: Callable[[Step], bool]
 ) -> Rerun | None:
-    """For the latest open step. It also covers the files that earlier runs left as they then were."""
+    """The rerun for the latest unsettled step. It also covers unsettled files from earlier runs."""
     files = [step for step in log if step.change.concerns_a_file]
     last = next(filter(is_open, reversed(files)), None)
     if last is None:

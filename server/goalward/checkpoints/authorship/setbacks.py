@@ -14,7 +14,10 @@ class SetbackLedger(GivingLedger):
     def undo_since(
         self, since: int, skip: str | None, unsaved: Collection[str]
     ) -> tuple[tuple[str, ...], Report]:
-        """Gives the files that it has changed, in this call or an earlier one. It counts as a rollback."""
+        """Undoes the work, as a rollback.
+
+        Returns the files changed, including those of an interrupted earlier call.
+        """
         work = self.own_work(skip, to_undo=True)
         later = {step.path for step in work.steps if step.id > since and step.id not in work.own}
         with self._restoring(unsaved) as restorer:
@@ -28,7 +31,7 @@ class SetbackLedger(GivingLedger):
         return tuple(sorted(paths)), replace(report, left=left | report.left)
 
     def redo_since(self, since: int, unsaved: Collection[str]) -> Report:
-        """Around whatever has changed meanwhile. A version that collides with that is saved aside."""
+        """Puts the undone work back around later changes. A version that collides with one is saved aside."""
         with self._restoring(unsaved) as restorer:
             journal, report = restorer.journal, Report()
             numbers = {step.restore for step in _restores(journal, since) or ()}

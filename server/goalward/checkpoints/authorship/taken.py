@@ -33,7 +33,7 @@ class Taken:
 
     discarded: dict[str, tuple[Entry | None, Entry | None]] = field(default_factory=dict)
     committed: list[str] = field(default_factory=list)
-    commits: tuple[str | None, str] | None = None  # from after the first, to the second
+    commits: tuple[str | None, str] | None = None  # the range of commits, as in `first..second`
 
 
 def versions_in(
@@ -55,7 +55,10 @@ def versions_in(
 
 
 def reset_by_git(windows: Sequence[Window]) -> Callable[[str], bool]:
-    """Whether the commands say that git put a file back. It may have been edited again before any look."""
+    """A test for whether the commands had git reset a file.
+
+    The snapshots may not show that, if the file was edited again before the next one.
+    """
     unstashed = any(_GIT_UNSTASHES.search(window.title) for window in windows)
     places: set[str] = set()
     for window in windows:

@@ -1,4 +1,4 @@
-"""Giving back the uncommitted work that a commit's hook had put aside when it was cut short."""
+"""Restoring the user's uncommitted work when a commit hook had stashed it and was then stopped."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,10 +14,10 @@ from goalward.workspace.paths.names import shown
 
 
 def mend_after_hooks(ledger: TaskLedger, folder: Path, swept_at: int | None = None) -> list[str]:
-    """Gives what the user should hear. Call it before the next snapshot, which then finds nothing amiss.
+    """Restores the work, and returns warnings for the user. Call it before the next snapshot.
 
-    Only a file that is just as it was staged is overwritten, since anything else may be the user's edit.
-    So may whatever has changed since `swept_at`, when a dead owner's hooks were known to be gone.
+    A file is overwritten only if it is exactly as it was staged, since anything else may be the user's edit.
+    The same goes for a change after `swept_at`, when a dead owner's hooks were known to be gone.
     """
     commit = ledger.commit_left_open()
     staged = Staging(Committer(folder), ledger.objects, commit.staged, commit.staged)

@@ -73,11 +73,13 @@ class Staging:
             self.merged.pop(path, None)
             left[path] = why
         for path, move in self._moved.items():
-            if path in left and path not in self.paths:  # or the commit would only delete the file
+            # Leave out the old path too, or the commit would only delete the file.
+            if path in left and path not in self.paths:
                 self.whole.discard(move.source)
                 left[move.source] = left[path]
         for path in gaining_a_key(self.committer.folder, self.paths, self.keys):
-            if path in self.whole or self._holds_key(self.merged[path]):  # or it is on a line of the user's
+            # A key on one of the user's lines is not in the merged version, so it does no harm.
+            if path in self.whole or self._holds_key(self.merged[path]):
                 self.whole.discard(path)
                 self.merged.pop(path, None)
                 left[path] = HOLDS_A_KEY
@@ -124,7 +126,7 @@ class Staging:
             }
 
     def restage(self, commit: str | None) -> None:
-        """The user's index follows the commit, so that what it shows as staged stays the same."""
+        """Updates the user's index for the new commit, so that what they had staged stays staged."""
         index, committed, wanted = self.committer.staged(), self.committer.entries(commit), {}
         for path in self.paths:
             old = self._in_head.get(self._edited_from.get(path, path))
@@ -193,7 +195,7 @@ class Staging:
         return found
 
     def _committed(self, path: str) -> Staged | None:
-        """Not a submodule, which has no content here."""
+        """The committed version of a file. None for a submodule, which has no content here."""
         entry = self._in_head.get(path) or self._at_start.get(path)
         return entry if entry and entry.mode != "160000" else None
 
@@ -219,7 +221,7 @@ class Staging:
         return entry.oid == committed.oid or self._kept(path, committed).oid == entry.oid
 
     def _carried(self, path: str, before: Entry | None, after: Entry, onto: Staged) -> Staged | None:
-        """None where the change collides with how `onto` differs."""
+        """Applies the change to `onto`. None if the two have changed the same lines."""
         old, new = (each and each._replace(mode=git_mode(each.mode)) for each in (before, after))
         merge = Merge3(old, new, self._kept(path, onto))
         entry, clean = merge_all(self.objects, [merge])[merge]

@@ -19,11 +19,11 @@ from goalward.workspace.paths.names import shown
 
 
 class OpenCommit(NamedTuple):
-    """One whose hooks have not been seen to end by themselves."""
+    """A commit whose hooks were started, and were not seen to finish."""
 
     staged: str  # git's tree
     began: int  # in nanoseconds
-    changes: list[Change]  # from then to this moment
+    changes: list[Change]  # what has changed in the workspace since it began
     spare: Path  # a folder for copies
 
 
@@ -33,7 +33,7 @@ class TaskLedger(SetbackLedger):
             return journal.last_step()
 
     def whole_changes(self) -> NetChanges:
-        """Since the goal's start, wherever the base is."""
+        """The net changes since the goal's start, and not only since the current task's."""
         view = LedgerView(self._state, self._given_folder, self._goal_id) if self.base else self
         return view.net_changes()
 
@@ -74,7 +74,7 @@ class TaskLedger(SetbackLedger):
         return {path for path, step in last.items() if step.restore in restores}
 
     def adopt(self, paths: Collection[str], turn: int) -> None:
-        """The last change to each of these files is the agent's, from that turn, although git has made it."""
+        """Labels the last change to each of these files as the agent's in that turn, although git made it."""
         with self._open(write=True) as journal:
             wanted = {*paths, *folders_of(paths)}
             last = {step.path: step for step in journal.steps(after=self.base) if step.path in wanted}
@@ -94,7 +94,7 @@ class TaskLedger(SetbackLedger):
             first, _ = records.get(str(key)) or (0, 0)
             if is_new := first <= self.base:
                 first = journal.last_step()
-            # A name for each time: an earlier patch may hold what could not be brought back.
+            # Use a new name each time, since an earlier patch may hold work that could not be brought back.
             patch = self.patch_file(f"{self._goal_id}-{key}-{first}")
             if is_new:
                 write_patch(patch, self._folder, self.objects, changes, self._tracker.privacy(journal))
@@ -112,7 +112,10 @@ class TaskLedger(SetbackLedger):
             return _brought_back(restorer, key, turn)
 
     def versions_of(self, path: str, after: int) -> tuple[list[tuple[Step, bytes | None]], int]:
-        """What each later step made of the file, and the last step. None is no file that can be read."""
+        """The file's contents after each later step, and the last step.
+
+        Contents are None if missing or not stored.
+        """
         with self._open(write=False) as journal:
             steps, last = (
                 [step for step in journal.steps(after=after) if step.path == path],
@@ -123,7 +126,7 @@ class TaskLedger(SetbackLedger):
         return [(step, blobs.get(oids.get(step.id, ""))) for step in steps], last
 
     def paths_changed(self) -> list[str]:
-        """Since the goal's start, the latest first."""
+        """The paths that have changed since the goal's start, the latest first."""
         with self._open(write=False) as journal:
             return list(dict.fromkeys(step.path for step in reversed(journal.steps()) if step.after))
 
@@ -149,7 +152,10 @@ class TaskLedger(SetbackLedger):
             return record
 
     def keep_plan(self, record: str, written: tuple[str, bytes, bytes, int] | None = None) -> None:
-        """`written` is Goalward's own change to the file: its path, before, after, and the turn."""
+        """Stores the plan's record.
+
+        `written` is Goalward's own edit to the file: path, before, after and turn.
+        """
         with self._open(write=True) as journal:
             journal.set("plan", record)
             if written:

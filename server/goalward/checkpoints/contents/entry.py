@@ -33,7 +33,7 @@ class Change(NamedTuple):
     after: Entry | None
 
     def of_files(self) -> "Change":
-        """As a diff sees it: a folder is nothing."""
+        """The change as a diff sees it, in which a folder counts as no file."""
         return Change(self.path, _file(self.before), _file(self.after))
 
     @property

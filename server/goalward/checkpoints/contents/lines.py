@@ -19,7 +19,7 @@ def lines_in(content: bytes) -> Lines:
 
 
 class LineReader:
-    """Reads the given entries at once. No file, and one that is too large to compare, has no lines."""
+    """Reads the given entries in one batch. A missing file, and one too large to compare, has no lines."""
 
     def __init__(self, objects: Objects, entries: Iterable[Entry | None]) -> None:
         readable = {each.oid for each in entries if each and each.oid and 0 < each.size <= _LARGEST}

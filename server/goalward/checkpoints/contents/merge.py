@@ -105,7 +105,8 @@ def _merged(base: list[bytes], carried: list[_Edit], kept: list[_Edit]) -> tuple
         if not touched:
             accepted.append(edit)
         elif edit.lines or edit.start < touched[0].start or edit.end > touched[0].end:
-            clean = False  # it does more than delete lines that the other side has dropped too
+            # A collision is harmless only if the edit just deletes lines that the other side has dropped too.
+            clean = False
     lines, position = [], 0
     for edit in sorted(kept + accepted, key=lambda edit: edit[:2]):
         lines += base[position : edit.start] + edit.lines

@@ -67,7 +67,10 @@ class Objects:
 
     @contextmanager
     def writing(self) -> Iterator[Callable[[bytes], str]]:
-        """For any number of blobs: past the first few they go into one pack. Readable after the block."""
+        """Yields a function that stores a blob.
+
+        After the first few, blobs go into one pack, and can be read only once the block has ended.
+        """
         count = 0
         packer: subprocess.Popen[bytes] | None = None
 
@@ -96,7 +99,7 @@ class Objects:
         return blobs
 
     def sizes(self, oids: list[str], also: Path | None = None) -> Mapping[str, int]:
-        """Of those that are present."""
+        """The sizes of those objects that are present."""
         output = self.git("cat-file", "--buffer", "--batch-check=%(objectsize)", stdin=lines(oids), also=also)
         return {oid: int(size) for oid, size in zip(oids, output.splitlines(), strict=True) if size.isdigit()}
 

@@ -31,7 +31,9 @@ def line_counts(objects: Objects, pairs: Sequence[Pair]) -> dict[Pair, tuple[int
 
 
 def _plain_counts(objects: Objects, pair: Pair) -> tuple[int, int] | None:
-    """For texts at hand in which one run of lines gave way to wholly other ones. No diff is needed."""
+    """Counts lines without git, if both texts are cached and one run of lines was replaced by
+    different ones.
+    """
     before, after = (objects.recent.get(oid) if oid else b"" for oid in pair)
     if before is None or after is None or b"\0" in before or b"\0" in after:
         return None

@@ -61,7 +61,7 @@ def _header(change: Change, has_hunks: bool) -> str:
 
 
 def diff_mode(entry: Entry) -> str:
-    """As git writes it. Windows has no such bit, and Python makes one up from the file's name."""
+    """The mode as git writes it. On Windows, Python's executable bit is only a guess from the file's name."""
     runs = entry.mode & stat.S_IXUSR and os.name != "nt"
     return "120000" if entry.is_link else "100755" if runs else "100644"
 

@@ -11,7 +11,7 @@ from goalward.workspace.scope import Scope
 
 
 def take_baseline(scope: Scope, objects: Objects) -> Snapshot:
-    """`scope` is learning, and has its `frozen` filled in."""
+    """`scope` must be in learning mode. Its `frozen` rules are filled in during the scan."""
     scan = Scan(scope, {})
     seeds: list[IndexSeed] = []
     with ThreadPoolExecutor(max_workers=4) as pool:

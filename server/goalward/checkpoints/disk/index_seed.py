@@ -34,7 +34,8 @@ class IndexSeed:
             listing = os.fsdecode(git(self._folder, "ls-files", "-z", "--stage", "-v"))
         except GitError:  # a damaged or distrusted repository is read like any other folder
             listing = self._names_alone()
-        # By folder, each tracked name's blob id. Empty for a subfolder, and where the blob will not do.
+        # By folder, each tracked name's blob id. It is empty for a subfolder, and for a blob that cannot be
+        # trusted.
         self.tracked = _by_folder(prefix, listing)
         self._sizes = pool.submit(self._secure)
 
@@ -55,7 +56,10 @@ class IndexSeed:
         return sizes
 
     def _names_alone(self) -> str:
-        """Tracked files count even if they are ignored. Only the index is read: no setting, and no object."""
+        """Lists the tracked names from the index alone, with no settings or objects.
+
+        They are needed because tracked files are watched even if they are ignored.
+        """
         env = {
             "GIT_DIR": str(self._objects.git_dir),
             "GIT_WORK_TREE": str(self._repository.top),
@@ -83,12 +87,12 @@ class IndexSeed:
         return os.fsdecode(filtered + changed).split("\0")
 
     def _secure(self) -> Mapping[str, int]:
-        """Puts the blobs where the user's `git gc` cannot take them."""
+        """Links or copies the blobs into Goalward's store, so that the user's `git gc` cannot delete them."""
         oids = [oid for names in self.tracked.values() for oid in names.values() if oid]
         if not oids:
             return {}
         source = self._repository.common_dir / "objects"
-        # Asking for an object that is absent is slow, and listing a linked history is too.
+        # Asking git for an absent object is slow, and so is listing every object in linked packs.
         sizes = self._objects.sizes(oids) if self._link_packs(source) else self._objects.all_sizes()
         if missing := [oid for oid in oids if oid not in sizes]:
             found = self._objects.sizes(missing, also=source)

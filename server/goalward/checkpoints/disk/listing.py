@@ -15,7 +15,7 @@ UNSURE = 0  # a stamp that matches nothing, so that the path is read again
 class Listing:
     """The watched entries of one folder. Columns are much quicker to store than an object for each file."""
 
-    stamp: int = UNSURE  # of the folder itself and all its names, watched or not
+    stamp: int = UNSURE  # a hash of the folder's own times and of all names in it, watched or not
     names: list[str] = field(default_factory=list)
     stamps: list[int] = field(default_factory=list)  # a hash of each entry's vitals
     modes: list[int] = field(default_factory=list)

@@ -13,7 +13,7 @@ from goalward.checkpoints.disk.listing import split_path
 
 # Elsewhere, as on a network drive, another machine can write with no event here.
 _LOCAL = frozenset({"btrfs", "ext2", "ext3", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs"})
-_SHARE_OF_WATCHES = 4  # the editor needs the user's allowance too
+_SHARE_OF_WATCHES = 4  # Use only a quarter of the user's inotify watches, since the editor needs them too.
 
 
 class QuietFolders:
@@ -33,12 +33,12 @@ class QuietFolders:
 
     @classmethod
     def of(cls, folder: Path) -> "QuietFolders | None":
-        with suppress(OSError):  # the user has no instance left
+        with suppress(OSError):  # the user's inotify instances are used up
             return cls(folder) if sys.platform == "linux" else None
         return None
 
     def before_scan(self) -> Collection[str]:
-        if self._scanning:  # the last scan failed, so their events have no name
+        if self._scanning:  # the last scan failed, so some watches have no recorded folder
             self.forget()
         events = self._events.read(timeout=0)
         inode = self._folder.stat().st_ino if self._folder.exists() else 0
@@ -47,7 +47,7 @@ class QuietFolders:
         self._inode = inode
         if events:
             stirred = {event.wd for event in events}
-            # A folder that moves takes its subfolders along, and they are not told.
+            # When a folder is moved, its subfolders move too, but get no event.
             own = {event.wd for event in events if not event.name}
             moved = tuple(prefix for prefix, watch in self._quiet.items() if watch in own)
             self._quiet = {

@@ -31,7 +31,7 @@ class Scan:
     """One pass over the workspace. It makes one `lstat` for each watched path, and reads only what moved."""
 
     def __init__(self, scope: Scope, known: Snapshot, quiet: Collection[str] = ()) -> None:
-        """The `quiet` folders are taken to be as they are known."""
+        """The `quiet` folders are assumed to be unchanged, and are not listed."""
         self._scope = scope
         self._quiet = quiet
         self._known = known
@@ -55,7 +55,7 @@ class Scan:
                     gone = shown(str(self._scope.folder))
                     raise GoalwardError(f"The workspace {gone} is gone. Put it back to go on.") from None
                 continue
-            except OSError:  # what cannot be listed is not thereby deleted
+            except OSError:  # a folder that cannot be listed is not taken to be deleted
                 visit = None
             if visit is not None:
                 yield visit
@@ -121,7 +121,10 @@ class Scan:
         return f"{path}/" in self._known or not self._scope.is_new_cache(place, name)
 
     def _is_settled(self, changed: int) -> bool:
-        """A second write within one tick of the file system's clock would leave the same times."""
+        """Whether a time is old enough to trust.
+
+        A second write within one clock tick would leave the same time.
+        """
         return changed < (self._began - _SECOND // 50 if changed % _SECOND else self._long_ago)
 
 

@@ -13,7 +13,7 @@ from goalward.checkpoints.disk.writing import on_disk, with_contents
 
 
 def read_files(objects: Objects, entries: Mapping[str, Entry | None]) -> dict[str, bytes]:
-    """Of those that are ordinary, stored files."""
+    """The contents of those entries that are ordinary, stored files."""
     files = {
         path: entry.oid
         for path, entry in entries.items()
@@ -26,7 +26,11 @@ def read_files(objects: Objects, entries: Mapping[str, Entry | None]) -> dict[st
 def export(
     objects: Objects, entries: Mapping[str, Entry], workspace: Path, destination: Path
 ) -> Collection[str]:
-    """Returns what is missing: files too large to store, of which the workspace has another version now."""
+    """Writes a tree to `destination`.
+
+    Returns the files that it could not write: those too large to store that have since changed in the
+    workspace.
+    """
     destination.mkdir(parents=True, exist_ok=True)
     missing, stored = [], []
     for folder in {path if entry.is_folder else split_path(path)[0] for path, entry in entries.items()}:

@@ -19,7 +19,7 @@ NOT_EMPTY = "now a folder that holds other files"
 
 
 def on_disk(folder: Path, path: str) -> Entry | None:
-    """None also if the way to it leads through a link."""
+    """What is at the path now. None if there is nothing, or if the way to it leads through a link."""
     try:
         if not all(map(_is_real_folder, _parents(folder, path))):
             return None
@@ -68,7 +68,10 @@ def carry_out(folder: Path, objects: Objects, moves: Sequence[Change]) -> dict[s
 
 
 def achieved(folder: Path, moves: Iterable[Change]) -> list[Change]:
-    """What a restore did, however far it got. Clears away the file that a kill may have left."""
+    """The moves that a restore completed, however far it got.
+
+    Also deletes a partial file that a kill left.
+    """
     done = []
     for move in moves:
         partial = (folder / move.path).with_name(PARTIAL_FILE)

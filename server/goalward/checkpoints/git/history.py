@@ -105,7 +105,8 @@ def _made_here(
         )
         return {commit: int(date) for date, commit in map(str.split, listing.decode().splitlines())}
 
-    # A pull from an address updates no remote branch, so only the date can speak for its commits.
+    # Pulling from a URL updates no remote branch, so only their dates show that those commits are not the
+    # agent's.
     fetched = _COMMIT_ID.findall(read_text(repository.git_dir / "FETCH_HEAD"))
     older = {commit for commit, date in dates(fetched, old).items() if date < known["time"]}
     # A remote that was added since may be the agent's own clone.
@@ -187,7 +188,7 @@ def _moves_since(repository: Repository, start: Position) -> list[_Move]:
             break
         moves.append((int(entry[3]), _Move(entry[1], entry[2], entry[4])))
     else:
-        if start.last_log_line:  # `git gc` has expired it, so the time must do
+        if start.last_log_line:  # `git gc` has expired that line, so go by the time instead
             moves = [(when, move) for when, move in moves if when >= start.time]
     return [move for _, move in reversed(moves)]
 

@@ -24,7 +24,7 @@ Delta = dict[str, tuple[Blob | None, Blob | None]]
 
 
 def delta_of(folder: Path, prefix: str, incoming: IncomingCommits) -> Delta:
-    """`folder` is the workspace's `prefix`."""
+    """`folder` is the repository's folder, which is at `prefix` in the workspace."""
     old = incoming.old or git(folder, "hash-object", "-t", "tree", "--stdin").decode().strip()
     raw = git(folder, "diff-tree", "-r", "-z", "--no-renames", "--relative", old, incoming.new)
     return {
@@ -36,7 +36,10 @@ def delta_of(folder: Path, prefix: str, incoming: IncomingCommits) -> Delta:
 def as_files(
     folder: Path, prefix: str, objects: Objects, delta: Delta, seen: Mapping[str, Change]
 ) -> dict[str, Change]:
-    """Each side as a checkout writes it, going by the files `seen` at the attempt's start and end."""
+    """The delta with each side as a checkout would write it.
+
+    `seen` has the files at the period's start and end.
+    """
     unknown: dict[str, list[str]] = {}
     for path, blobs in delta.items():
         found = {entry.oid for entry in (seen[path].before, seen[path].after) if entry}

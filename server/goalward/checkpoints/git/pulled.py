@@ -22,7 +22,7 @@ def split_pulled(
     positions: Mapping[str, Position],
     settled: Collection[str],
 ) -> list[Part]:
-    """The changes in parts, which join up for each path. The `settled` paths are dealt with elsewhere."""
+    """Splits each change into consecutive parts, pulled or not. The `settled` paths are handled elsewhere."""
     scope = tracker.scope(journal)
     parts: list[Part] = []
     left = {change.path: change for change in changes}
@@ -55,7 +55,10 @@ def split_pulled(
 def _effects(
     objects: Objects, incoming: IncomingCommits, brought: Mapping[str, Change], seen: Mapping[str, Change]
 ) -> dict[str, tuple[Entry | None, Entry | None]]:
-    """Each file just before and after those commits came in. A conflict is left to whoever settled it."""
+    """Each file just before and after those commits came in.
+
+    A conflict counts as the work of whoever resolved it.
+    """
     if incoming.by_switch:
         return {path: (change.before, change.after) for path, change in brought.items()}
     merges = {path: Merge3(each.before, each.after, seen[path].before) for path, each in brought.items()}
@@ -68,7 +71,7 @@ def _only_files(change: Change) -> bool:
 
 
 def _take_folders(left: dict[str, Change], path: str) -> list[Change]:
-    """Git made and removed the folders on the way to this path."""
+    """Takes this path's parent folders out of `left`, since git made or removed those too."""
     taken = []
     while path := path.rpartition("/")[0]:
         if path in left and not left[path].concerns_a_file:

@@ -20,7 +20,10 @@ def workspace_paths(folder: Path, given: Iterable[str]) -> frozenset[str]:
 
 
 class Mentions:
-    """Reading a file does not make it the agent's."""
+    """The paths that calls edited, and those that commands named.
+
+    Reads are left out, as they change nothing.
+    """
 
     def __init__(self, folder: Path, calls: Iterable[ToolCall]) -> None:
         calls = list(calls)

@@ -33,7 +33,7 @@ class Period:
 
     kind: Kind
     turn: int  # the one that its changes are filed under
-    outlives: bool = False  # the agent, or a job that is waited on, goes on if Goalward ends
+    outlives: bool = False  # whether the agent, or an awaited job, keeps running if Goalward ends
     commands: Sequence[str] = ()  # the checks that run in it
 
 
@@ -42,9 +42,9 @@ class Timeline:
     """What is known about a period that is being closed. Times are the file system's, in nanoseconds."""
 
     period: Period
-    follower: Period | None = None  # began at `handed_over`, without a snapshot
+    follower: Period | None = None  # a second period that began at `handed_over`, without a snapshot
     handed_over: int = 0
-    watched_until: int | None = None  # None if it has been watched all along
+    watched_until: int | None = None  # when the owner was last known to be alive; None if it still is
     swept_at: int | None = None  # when, after that, the goal's processes were known to be gone
 
     def labels(self, folder: Path, changes: Iterable[Change]) -> dict[str, tuple[Reason, int]]:
@@ -53,7 +53,7 @@ class Timeline:
             return {change.path: (_REASONS[self.period.kind], self.period.turn) for change in changes}
         labels: dict[str, tuple[Reason, int]] = {}
         for change in sorted(changes, key=lambda change: change.path, reverse=True):
-            # A folder's time is that of its latest entry, so it takes the label of its earliest.
+            # A folder's own time is that of its latest entry, so label it like its earliest entry instead.
             label = labels[change.path] = labels.get(change.path) or self._label(folder, change)
             if label[0] == _REASONS[self.period.kind]:
                 labels[change.path.rpartition("/")[0]] = label

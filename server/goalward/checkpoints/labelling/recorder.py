@@ -31,7 +31,7 @@ class Recorded(NamedTuple):
 
 
 class Recorder:
-    """A period that another recorder opened was watched until the time of the file `pulse`."""
+    """The time of the file `pulse` says until when an earlier recorder, now dead, watched its period."""
 
     def __init__(self, folder: Path, tracker: Tracker, objects: Objects, pulse: Path) -> None:
         self._folder = folder
@@ -42,7 +42,7 @@ class Recorder:
         self._sightings: tuple[str, Sightings] | None = None  # with the tree that they start from
 
     def now(self) -> int:
-        """By the file system's clock, which lags the system's."""
+        """The time by the file system's clock, which lags the system's."""
         self._pulse.touch()
         return self._pulse.stat().st_mtime_ns
 
@@ -54,7 +54,7 @@ class Recorder:
         self.restart(journal, period)
 
     def restart(self, journal: Journal, period: Period) -> None:
-        """Gives another name to the time since the last snapshot."""
+        """Changes what kind of period the time since the last snapshot counts as."""
         details = {"period": asdict(period), "follower": None, "handed_over": 0, "recorder": self._name}
         journal.set("period", journal.get("period") | details)
         if period.kind == "turn":
@@ -74,7 +74,8 @@ class Recorder:
         sightings, self._sightings = self._sighted(journal), None
         stored, before = journal.get("period"), self._tracker.state(journal)
         timeline = self._timeline(stored, swept_at)
-        # Not by the pulse, which must keep its time until this is stored.
+        # Read the clock through another file, since the pulse must keep its time until this snapshot is
+        # stored.
         clock = self._pulse.with_suffix(".clock")
         clock.touch()
         began = clock.stat().st_mtime_ns

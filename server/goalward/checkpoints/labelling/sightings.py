@@ -24,7 +24,7 @@ class Sighting(NamedTuple):
     entry: Entry | None
     earliest: int
     latest: int
-    written: int | None = None  # when its content was, if that was earlier: it was moved here
+    written: int | None = None  # for a file that was moved here, when its content was written
 
 
 class Sightings:
@@ -52,7 +52,10 @@ class Sightings:
         self._looked = began
 
     def leading_to(self, change: Change) -> list[Sighting]:
-        """The last is the change's end. One whose content was not kept is passed over."""
+        """The versions that the file passed through, ending with its last.
+
+        Any whose content was not kept is skipped.
+        """
         seen = list(self._paths.get(change.path, ()))
         if not seen or seen[-1].entry != change.after:
             seen.append(self._sighting(change._replace(before=seen[-1].entry) if seen else change))

@@ -14,9 +14,9 @@ from goalward.checkpoints.records.labels import LABELS, Reason, Step, is_foreign
 
 # A call is reported a moment after it begins.
 _SLACK = SECOND // 10
-# An edit is certain to have changed its file, so it is given the nearest change even at this distance.
+# An edit call surely changed its file, so it is matched with the nearest change even this far away.
 _EDIT_SLACK = 2 * SECOND
-# If its beginning and its end are reported together, the end may have been reported too early.
+# If a call's start and end are reported this close together, the end may have been reported too early.
 _TOGETHER = SECOND // 500
 _MOST_TITLES = 3
 
@@ -67,12 +67,14 @@ class TurnSteps:
         return [Step(*change, self.reason(change.path), commands=commands)]
 
     def reason(self, path: str) -> Reason:
-        """The one that counts most against the agent."""
+        """Of the path's labels, the one that counts most against the agent."""
         reasons = {step.reason for step in self._chains.get(path, ())}
         return min(reasons or {"in_turn"}, key=_RANK.__getitem__)
 
     def passing(self, others: Iterable[str]) -> Iterator[Step]:
-        """Of the files that ended as they began, those in which the agent undid or moved someone's work."""
+        """The steps of files that ended the turn unchanged, if the agent undid or moved someone's work in
+        them.
+        """
         arrived = {
             change.after.oid for change in self._changes.values() if change.after and not change.before
         }
@@ -84,7 +86,10 @@ class TurnSteps:
                 yield from chain
 
     def in_order(self, steps: Iterable[Step]) -> list[Step]:
-        """As they happened, which tells a file from a copy of it. Each path's steps keep their order."""
+        """Sorts the steps by time, so that a file comes before a copy of it.
+
+        Each path's steps keep their order.
+        """
         reached: dict[str, int] = {}
         timed = []
         for step in steps:
@@ -130,7 +135,7 @@ class TurnSteps:
         return ("in_turn", tuple(filter(None, titles))) if titles else _USERS
 
     def _follow_move(self, path: str) -> None:
-        """The user edited a file and the agent moved it, with no sighting between the two."""
+        """Handles a file that the user edited and the agent then moved, with no sighting between the two."""
         chain = self._chains[path]
         if not (chain and chain[0].reason == "thinking" and chain[0].before is None and chain[0].after):
             return

@@ -13,7 +13,7 @@ from goalward.checkpoints.labelling.mentions import Mentions
 from goalward.workspace.paths.caches import CACHE_FOLDERS
 
 _ARCHIVES = frozenset({".7z", ".bz2", ".gz", ".tar", ".tgz", ".xz", ".zip", ".zst"})
-_MOST_FOLDERS = 2000  # that are looked at inside one ignored folder
+_MOST_FOLDERS = 2000  # how many are looked at inside one ignored folder
 
 
 @dataclass
@@ -77,7 +77,10 @@ def _was_changed(folder: Path, ignored: str, began: int) -> bool:
 
 
 def _copies(folder: Path, added: dict[str, Entry], ignored: Iterable[str], began: int) -> set[str]:
-    """An original must be the older: a build copies new source into ignored places."""
+    """The added files that are copies of ignored ones.
+
+    The ignored file must be the older, since a build also copies new source into ignored places.
+    """
     sizes = {entry.size for entry in added.values() if entry.stored}
     originals = set()
     for path in ignored:

@@ -19,7 +19,7 @@ _PART = re.compile(r"""(?:'[^']*'|"[^"]*"|[^;&|\n])+""")
 _JOINED_STREAMS = re.compile(r"\d?>&\d|&(?=>)")
 _REDIRECTION = re.compile(r""">>?\s*('[^']+'|"[^"]+"|[^\s'"<>]+)""")
 _CHANGE_OF_FOLDER = re.compile(r"""[\s(]*cd\s+['"]?([^'"]+?)['"]?\s*$""")
-# The program that a command runs is not a file that it writes, and nor is what git only records.
+# Matches the words that name no written file: the program that is run, and all of `git add` or `git commit`.
 _PROGRAM = re.compile(
     r"^[\s(]*(?:git (?:add|commit)\b.*|(?:\S*\b(?:python[\d.]*|node|ruby|perl|(?:ba|z)?sh)\s+(?!-))?[^\s>]+)"
 )
@@ -34,11 +34,15 @@ class Window:
     began: float = -math.inf
     ended: float = math.inf
     title: str = ""
-    edited: frozenset[str] = frozenset()  # the only files and folders that it can write, if there are any
-    words: frozenset[str] = frozenset()  # of a command, as paths in the workspace
+    edited: frozenset[str] = frozenset()  # for an edit call, the only files and folders that it can write
+    words: frozenset[str] = frozenset()  # for a command, its words as paths in the workspace
 
     def names(self, path: str, *, is_new: bool, moved_folders: Collection[str]) -> bool:
-        """A folder names its files only if it came or went: `lint src` may not have written them."""
+        """Whether the call names this path.
+
+        A command that names a folder names its files only if the folder came or went, since `lint src` may
+        not have written them.
+        """
         places = [path, *(parent for parent in _parents(path) if self.edited or parent in moved_folders)]
         if self.edited:
             return not self.edited.isdisjoint(places)
@@ -48,7 +52,7 @@ class Window:
         return not is_new and any(fnmatchcase(path, glob) for glob in globs)
 
     def _spells(self, path: str) -> bool:
-        """`mv a.py src` spells `src/a.py`."""
+        """Whether the command's words give this path, as `mv a.py src` gives `src/a.py`."""
         folder, _, name = path.rpartition("/")
         return path in self.words or (folder in self.words and name in self._last_names)
 
@@ -67,7 +71,7 @@ class Writers:
 
     calls: Sequence[ToolCall] = ()
     windows: Sequence[Window] = (Window(),)
-    others: Sequence[Window] = ()  # of another chat's calls
+    others: Sequence[Window] = ()  # the windows of another chat's calls
 
     @classmethod
     def of(
@@ -77,7 +81,10 @@ class Writers:
         return cls(calls, [window for call in calls for window in _windows(folder, call, only_looks)])
 
     def and_anything_from(self, moment: float | None, *, is_job: bool) -> "Writers":
-        """For a job, or calls that were not heard of: from that time on, in seconds, or all along."""
+        """Adds a window in which anything may have been written, for a job or for unreported calls.
+
+        It begins at `moment`, in seconds, or with None covers the whole turn.
+        """
         window = Window(moment * SECOND if moment else -math.inf, title=JOB if is_job else "")
         return replace(self, windows=[*self.windows, window])
 

@@ -60,7 +60,8 @@ Fact = Literal[
     "began",  # by turn: the last step of the rollbacks that it started from
     "plan",
     "set_aside",
-    "undone_since",  # for a measure: the step that work was undone back to, and the last before that
+    # For a measure: the step that work was undone back to, and the last step before the undoing.
+    "undone_since",
     "kept_from_checks",  # the protected files whose rewriting by a check the user has reverted
     "taken",  # the user's uncommitted work that a command threw away or committed, until they answer
     "committing",  # from before a commit's hooks start until what they left is dealt with
@@ -98,7 +99,7 @@ class Journal:
         self._database.execute(f"PRAGMA user_version = {FORMAT}")
 
     def commit(self) -> None:
-        """Makes what was written so far last, and goes on."""
+        """Commits what was written so far, and begins a new write transaction."""
         self._database.execute("COMMIT")
         self._database.execute("BEGIN IMMEDIATE")
 
@@ -148,7 +149,9 @@ class Journal:
         return steps
 
     def adopt_rollbacks(self, turn: int) -> None:
-        """A rollback is part of the state that the next turn starts from."""
+        """Files the rollbacks that belong to no turn yet under this one, as part of the state that it starts
+        from.
+        """
         if self._database.execute("UPDATE steps SET turn = ? WHERE turn IS NULL", (turn,)).rowcount:
             self.set("began", (self.get("began") or {}) | {str(turn): self.last_step()})
 

@@ -40,7 +40,7 @@ Reason = Literal[
 
 class Label(NamedTuple):
     author: Author
-    undone: bool  # by a rollback
+    undone: bool  # whether a rollback undoes it
     text: str
 
 
@@ -82,12 +82,12 @@ LABELS: dict[Reason, Label] = {
 DOUBTFUL: frozenset[Reason] = frozenset({"thinking", "other_chat", "disowned", "beside_check"})
 # These count as the agent's, but could as well be an edit by hand.
 MAYBE_THE_USERS: frozenset[Reason] = frozenset({"background", "shared"})
-UNSETTLED: frozenset[Reason] = frozenset({"check", "staged"})  # until the commands are run again
+UNSETTLED: frozenset[Reason] = frozenset({"check", "staged"})  # in doubt until the commands are run again
 ONLY_COPIES: frozenset[Reason] = frozenset({"only_copy", "own_only_copy"})
 
 
 class Step(NamedTuple):
-    """One entry in the log. A path's steps join up, from how it was at the start to how it is now."""
+    """One entry in the journal. A path's steps join up, from how it was at the start to how it is now."""
 
     path: str
     before: Entry | None
@@ -96,7 +96,7 @@ class Step(NamedTuple):
     turn: int | None = None  # None for a rollback that no turn has followed
     restore: int | None = None
     id: int = 0
-    commands: tuple[str, ...] = ()  # the agent's or the checks' that were running, if nothing named the file
+    commands: tuple[str, ...] = ()  # the commands that were running, if no call named the file
 
     @property
     def change(self) -> Change:
@@ -104,7 +104,7 @@ class Step(NamedTuple):
 
 
 def is_foreign(reason: Reason) -> bool:
-    """Whether it is taken not to be the work of the agent or of a check."""
+    """Whether the change is taken to be the user's or pulled, and not the agent's or a check's."""
     return LABELS[reason].author in ("user", "pulled")
 
 

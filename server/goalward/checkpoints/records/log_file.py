@@ -22,7 +22,7 @@ class LogFile:
         self._file = log_of(self._store.journal_file(goal.id))
 
     def add(self, entries: Iterable[Entry]) -> None:
-        """The goal goes on without its log, and one that was purged does not come back."""
+        """Appends to the log. A failure is only logged, and a purged folder is not made again."""
         # The line feed comes first, so that a line which a crash has cut short spoils no other.
         content = "".join(f"\n{encode(entry)}" for entry in entries).encode()
         try:

@@ -13,7 +13,7 @@ from goalward.goal.errors import GoalwardError
 
 log = logging.getLogger(__name__)
 
-# Goals share contents, so what a goal frees shows only after repacking. This share of them goes at a time.
+# Goals share contents, so the space freed shows only after repacking. Drop an eighth of them at a time.
 _SHARE = 8
 
 
@@ -26,7 +26,7 @@ def prune(state: Path, folder: Path, keep: Collection[str], max_bytes: int, as_o
     home = own.root.parent
     if _size(home) <= max_bytes:
         return
-    # Dropping what nothing refers to, such as the history in a borrowed pack, may be enough.
+    # It may be enough to drop what nothing refers to, such as the history in a linked pack.
     with _or_skipped(own):
         own.drop([], as_of)
     finished = _journals(home, keep)

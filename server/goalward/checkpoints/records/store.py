@@ -79,7 +79,7 @@ class StoreAt:
 
 
 class Store(StoreAt):
-    """That of a workspace folder."""
+    """The store of one workspace folder."""
 
     def __init__(self, state: Path, folder: Path) -> None:
         key = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()[:24]

@@ -12,9 +12,10 @@ T = TypeVar("T", Step, Change)
 
 
 class AgentChange(NamedTuple):
-    """Whatever counts as the agent's or a check's.
+    """The part of a file's change that is the agent's or a check's.
 
-    `before` and `after` stay as they are when others edit, so that undoing such an edit hides nothing.
+    `before` and `after` are not updated when others edit the file, so undoing such an edit hides nothing. The
+    `shown` pair is the same change, set in the file as it is now.
     """
 
     before: Entry | None
@@ -28,7 +29,8 @@ class Total(NamedTuple):
     now: Entry | None
     own: AgentChange | None = None
     reasons: frozenset[Reason] = frozenset()
-    undone: frozenset[Reason] = frozenset()  # of what a rollback took away, which its undo brings back
+    # the labels of what a rollback took away, for its undo to restore
+    undone: frozenset[Reason] = frozenset()
 
 
 Totals = dict[str, Total]
@@ -48,7 +50,7 @@ def add_up(objects: Objects, totals: Totals, steps: Iterable[Step]) -> None:
             base, clean = merged[merges[path]] if own else (before, True)
             if not is_foreign(reason):
                 own = AgentChange(base, after, base, after) if base != after else None
-            elif own:  # shown within the file as it is now, or as it was made where the two collide
+            elif own:  # Show the change within the file as it is now, or as it was made if the two collide.
                 own = AgentChange(own.before, own.after, *((base, after) if clean else own[:2]))
             if reason != "restored" or not (undone or any(not is_foreign(each) for each in reasons)):
                 reasons |= {reason}

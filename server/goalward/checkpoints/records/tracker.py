@@ -42,7 +42,8 @@ class Tracker:
         own = (relative_path(folder, str(path)) for path in (state, objects.git_dir.parent.parent))
         self._hidden = frozenset(filter(None, own))
         self._frozen: Frozen | None = None
-        self._scopes: dict[tuple[str, ...], Scope] = {}  # kept for what they have worked out
+        # cached, because a scope remembers the paths that it has matched
+        self._scopes: dict[tuple[str, ...], Scope] = {}
         self._snapshot: Snapshot = {}
         self._revision = ""
         self._quiet: QuietFolders | None = None
@@ -248,7 +249,10 @@ class Tracker:
         return _between(self._snapshot, listings, gone)
 
     def _count(self, journal: Journal, changes: Iterable[Change]) -> None:
-        """The state is the XOR of a hash of every file, less that of the start: equal for equal files."""
+        """Updates the tree's id.
+
+        That is the XOR of a hash of every file, and of the same for the start, so equal trees have equal ids.
+        """
         state = journal.get("state")
         for path, *entries in map(Change.of_files, changes):
             for entry in filter(None, entries):

@@ -10,7 +10,10 @@ from goalward.workspace.paths.names import shown
 
 
 def undone_turns(journal: Journal, last_turn: int) -> tuple[Undone, ...]:
-    """A turn that changed nothing shares the fate of the one before it, if both came before the restore."""
+    """The turns that are undone, wholly or in part.
+
+    A turn that changed nothing counts as undone if the one before it is, and both came before the restore.
+    """
     log = journal.steps()
     undone_in = _undone_steps(log, journal.get("undid") or {})
     began = journal.get("began") or {}
@@ -33,7 +36,7 @@ def undone_turns(journal: Journal, last_turn: int) -> tuple[Undone, ...]:
 
 
 def own_steps(journal: Journal, turn: int) -> list[Step]:
-    """Less those of a stopped attempt that was rolled back before the turn began again."""
+    """A turn's steps, without those of a stopped attempt that was rolled back before the turn began again."""
     steps, began = journal.steps_in(turn), (journal.get("began") or {}).get(str(turn), 0)
     if not steps or steps[0].id > began:
         return steps
@@ -42,13 +45,13 @@ def own_steps(journal: Journal, turn: int) -> list[Step]:
 
 
 def spared_steps(journal: Journal) -> set[int]:
-    """Those that the rollbacks which still stand have left in place, because they may be the user's."""
+    """The steps that standing rollbacks left in place, because they may be the user's."""
     spared = journal.get("spared") or {}
     return {step for number in journal.get("restores") or () for step in spared.get(str(number), ())}
 
 
 def _undone_steps(log: list[Step], undid: dict[str, dict[str, list[int]]]) -> dict[int, float]:
-    """For each, the turn that its restore counts as part of."""
+    """The steps that are undone, each with the turn that its restore is filed under."""
     restores: dict[int | None, dict[str, Step]] = defaultdict(dict)
     for step in log:
         restores[step.restore][step.path] = step
@@ -58,6 +61,7 @@ def _undone_steps(log: list[Step], undid: dict[str, dict[str, list[int]]]) -> di
         standing = {path: move for path, move in moves.items() if move.id not in undone_in}
         turn = next((move.turn or math.inf for move in standing.values()), None)
         for path, steps in undid[number].items():
-            if turn and (path in standing or path not in moves):  # its changes may have come to nothing
+            # a path has no move if its changes cancelled out
+            if turn and (path in standing or path not in moves):
                 undone_in |= dict.fromkeys(steps, turn)
     return undone_in

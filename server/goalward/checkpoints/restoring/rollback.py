@@ -39,7 +39,7 @@ class Report:
 
 @dataclass(frozen=True)
 class Restorer:
-    """`keep` names files and folders to leave out. With `dry_run`, the report is only a forecast."""
+    """`keep` names files and folders to leave alone. With `dry_run`, nothing is written."""
 
     folder: Path
     journal: Journal
@@ -59,7 +59,8 @@ class Restorer:
         ]
         undone = [step for step in log if not is_foreign(step.reason) and step.reason not in ONLY_COPIES]
         plan = self._plan(log, {step.id for step in undone})
-        # Otherwise a rollback, which leaves those steps and undoes this revert, would bring them back.
+        # Relabel the steps in doubt. Otherwise a later rollback would undo this revert, but not those steps,
+        # and so bring them back.
         doubtful = (s for s in undone if not LABELS[s.reason].undone and s.path in plan.reasons)
         self.journal.relabel(doubtful, "reverted")
         plan.left = left_standing((step for step in log if step.reason in ONLY_COPIES), plan) | plan.left
@@ -85,7 +86,7 @@ class Restorer:
         return report
 
     def take_back(self, log: list[Step], steps: Collection[int], turn: int) -> Report:
-        """Undoes these steps of the log's end, as part of that turn. `undo` does not reach it."""
+        """Undoes these steps, as part of that turn. `rollback undo` cannot take this back."""
         return self._perform(self._plan(log, steps), turn, undoable=False)
 
     def roll_back(self, log: list[Step], steps: Collection[int]) -> Report:
@@ -93,7 +94,10 @@ class Restorer:
         return self._perform(self._plan(log, steps), None)
 
     def put(self, plan: Plan, spare: Path) -> Report:
-        """As part of the last turn. A version that it cannot reach is written under the folder `spare`."""
+        """Carries out a plan as part of the last turn.
+
+        A version that collides is saved under `spare` instead.
+        """
         self._set_aside(plan, spare)
         return self._perform(plan, self.journal.get("turn"), undoable=False)
 
@@ -109,7 +113,8 @@ class Restorer:
         if not self.dry_run:
             self._set_aside(plan, spare / str(restores[-1]))
         report = self._perform(plan, undone[0].turn, undoable=False)
-        # What was left for now can be finished by another undo.
+        # Keep the restore on the list if a file was left for a passing reason, so that another undo can
+        # finish it.
         lasting = (ENTANGLED, NO_COPY, STRANDED)
         if not self.dry_run and all(why.startswith(lasting) for why in report.left.values()):
             self.journal.set("restores", restores[:-1])

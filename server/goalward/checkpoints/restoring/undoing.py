@@ -25,7 +25,8 @@ class Plan:
     moves: list[Change] = field(default_factory=list)  # each from what must be on disk now to what is wanted
     reasons: dict[str, str] = field(default_factory=dict)  # why each is made
     left: dict[str, str] = field(default_factory=dict)  # why each is left alone
-    unreached: dict[str, Entry] = field(default_factory=dict)  # the versions that a collision keeps out
+    # wanted versions that could not be written, because of a collision
+    unreached: dict[str, Entry] = field(default_factory=dict)
     undoes: dict[str, list[int]] = field(default_factory=dict)  # the steps that no longer stand after it
 
 
@@ -107,7 +108,10 @@ def covering(names: Collection[str]) -> Callable[[str], bool]:
 
 
 def _kept_steps(chain: list[Step], undoes: Callable[[Step], bool]) -> list[Step]:
-    """Steps that follow one another are joined, so that one that was taken back collides with nothing."""
+    """The steps to keep.
+
+    Consecutive ones are joined, so that an edit that was later taken back causes no collision.
+    """
     kept: list[Step] = []
     for step in chain:
         if not undoes(step):
