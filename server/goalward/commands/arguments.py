@@ -67,7 +67,7 @@ class PlanArguments:
 
 
 def plan(text: str) -> PlanArguments:
-    """Only a file's name will do, so that "/goal plan the migration" stays a goal."""
+    """The argument must look like a file's name, so that "/goal plan the migration" stays a goal."""
     rest, commit = re.subn(r"(?<!\S)--commit(?!\S)", "", _JOBS.sub("", _TASK.sub("", text)))
     found = re.fullmatch(r"""(?:"([^"]+)"|'([^']+)'|(\S+\.(?:md|markdown|json|txt)))""", rest.strip(), re.I)
     if found is None:
@@ -202,7 +202,7 @@ def answer(text: str) -> tuple[str, str | None]:
 
 
 def _is_path(text: str) -> bool:
-    """Several words are one only if they look it: in a chat they may be a goal."""
+    """Several words count as a path only if they look like one, since in a chat they may be a goal."""
     if re.fullmatch(r"q?[0-9]+|all", text.strip(), re.IGNORECASE):
         return False
     return len(text.split()) == 1 or bool(re.fullmatch(r"\S*/.*\.\w+|([\"'`]).*\1", text.strip()))

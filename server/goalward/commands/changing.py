@@ -96,7 +96,7 @@ async def replace_goal(owner: Owner, _: Request) -> Said:
 
 
 async def _settle_plan(owner: Owner, request: Request) -> None:
-    """Before its boxes are believed: a run that was killed may have left a tick of the agent's."""
+    """Tidies a plan before it is read, since a run that was killed may have left a tick of the agent's."""
     if request.source in (*request.unsaved, *map(str, owner.host.unsaved_files())):
         raise GoalwardError(f"Save {Path(request.source or '').name} first: a plan is run as it is on disk.")
     if runner := await owner.between_turns():
@@ -285,7 +285,7 @@ async def answer(owner: Owner, request: Request) -> Said:
     try:
         await owner.command(event)
     except GoalwardError as error:
-        # The answer stands, although the loop cannot go on from here.
+        # Record the answer anyway, although the loop cannot go on from here.
         runner.post(replace(event, halt=error.message))
     return report
 

@@ -13,7 +13,7 @@ SYNONYMS = {
     ),
     **dict.fromkeys(("cancel", "abort", "halt"), "stop"),
 }
-# These change no files, so polite words around them are enough to tell them from a goal.
+# These commands change no files, so they are recognised even with polite words around them.
 PLAIN = ("stop", "pause", "resume", "status", "show", "diff", "help")
 _POLITE = re.compile(
     r"\b(please|pls|now|right|just|ok|okay|thanks|thank you|it|this|that|the|goal|work|working|for|again|here"
@@ -47,7 +47,8 @@ def read_chat(line: str) -> Command | None:
         try:
             command.read(rest)
         except GoalwardError:
-            # Nothing but flags, or nothing at all, is a slip. Other words make it a goal.
+            # With only flags, or nothing, after the name, it is a mistyped command. Other words make it a
+            # goal.
             if not rest or rest.startswith("--"):
                 raise
         else:
@@ -76,7 +77,8 @@ def read_message(message: str, *, in_goal: bool) -> tuple[list[Command], str]:
         name, text = ("", "") if quoted or line[:1].isspace() else _command_in(line)
         if name and (number == 0 or name not in ("set", "draft")):
             pieces.append([line])
-            if name not in ("set", "draft", "say") and not (name == "subgoal" and text):  # it is whole
+            # this command takes no further lines
+            if name not in ("set", "draft", "say") and not (name == "subgoal" and text):
                 pieces.append([])
         else:
             pieces[-1].append(line)
@@ -90,4 +92,4 @@ def _command_in(line: str) -> Command:
     try:
         return read_chat(line) or ("", "")
     except GoalwardError:
-        return "slip", ""  # it is refused when it is read by itself
+        return "slip", ""  # the error is raised later, when the line is read by itself

@@ -31,7 +31,7 @@ PING_SECONDS = 15
 NUDGE_SECONDS = 1
 RETRY_SECONDS = 0.05
 
-# The Agent Host's, on whatever any of its harnesses starts, and the Local agent's.
+# The variables that the Agent Host and the Local agent set on the processes that they start.
 CHAT_MARKERS = {"AI_AGENT": "github_copilot_vscode_agent", "COPILOT_AGENT": "1"}
 
 NO_ANSWER = "The process that runs this goal does not answer. If it is suspended, continue it or end it."
@@ -80,7 +80,10 @@ class Dispatcher:
                     await owner.runner.checkpoints.look(owner.runner.goal)
 
     async def _stored_at_once(self, owner: Owner, request: Request) -> Reply | None:
-        """A pause or a stop never waits for the owner. None if no goal runs, and the owner answers."""
+        """Stores a pause or a stop without waiting for the owner.
+
+        None if no goal runs and the owner is responsive.
+        """
         store = self._host.store
         goal = stored_goal(store, owner.folder)
         if goal and request.goal not in (None, goal.id):
@@ -146,7 +149,8 @@ class Dispatcher:
     async def _answer(self, request: Request) -> dict[str, Any]:
         try:
             return (await self.execute(request, forwarded=True)).as_json()
-        except OwnedElsewhereError:  # this process may be on its way out, and would take the goal with it
+        # Do not take the lock here: this process may be exiting, and would take the goal with it.
+        except OwnedElsewhereError:
             return {"let_go": True}
         except GoalwardError as error:
             return refusal_of(error)

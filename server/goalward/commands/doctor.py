@@ -75,7 +75,10 @@ class Doctor:
         return name
 
     async def _greet(self, name: str) -> None:
-        """A wrong key shows only in a turn. The Local agent cannot take one unseen."""
+        """Takes one turn, since a wrong key shows only then.
+
+        The Local agent is skipped: its turns are visible.
+        """
         listener = Refuser()
         agent = self._host.make_agent(name, AgentSetup(self._folder, self._id, env=self._env), listener)
         try:

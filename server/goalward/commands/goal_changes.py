@@ -41,9 +41,10 @@ def changes_of(
     *,
     everyone: bool = False,
 ) -> Recorded | MergePreview | None:
-    """`history` has the goals of its folder, newest first. None is for a goal that has not begun.
+    """The changes to show, or None if the goal has not begun. `history` has the folder's goals, newest first.
 
-    All of a worktree's latest goal is what its merge will bring, for as long as there is something to merge.
+    For a worktree's latest goal, the whole diff is what its merge would bring, while there is something to
+    merge.
     """
     if task and (away := working_apart(goal, task)):
         view = LedgerView(state, Path(away.folder), away.id)
@@ -60,7 +61,10 @@ def changes_of(
 
 
 def summary_of(patch: str, anywhere: Path) -> str:
-    """A line for each file. Inside a repository, git would leave out the files beyond its current folder."""
+    """A line for each file.
+
+    Git runs outside any repository, or it would leave out files beyond its folder.
+    """
     options = ("-c", "core.quotePath=false", "apply", "--stat")
     stat = git(anywhere, *options, stdin=patch.encode(errors="replace"), env={"GIT_DIR": os.devnull})
     return stat.decode(errors="replace")

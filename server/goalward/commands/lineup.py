@@ -1,4 +1,4 @@
-"""Choosing a goal's agents, and seeing them start while the user is still there to put one right."""
+"""Choosing a goal's agents, and checking that they start while the user is still there to fix one."""
 
 import asyncio
 import secrets
@@ -32,7 +32,10 @@ class AgentMaker(Protocol):
 
 
 async def reviewer_for(host: AgentMaker, folder: Path, flag: str | None, settings: Settings) -> str | None:
-    """Unlike a fallback, one from the setting is not left out if it cannot start: the user relies on it."""
+    """The goal's reviewer.
+
+    If it cannot start, that is an error even when it comes from the settings, because the user relies on it.
+    """
     if flag is not None:
         return await ready_reviewer(host, folder, flag)
     try:
@@ -42,7 +45,7 @@ async def reviewer_for(host: AgentMaker, folder: Path, flag: str | None, setting
 
 
 async def ready_reviewer(host: AgentMaker, folder: Path, name: str) -> str | None:
-    """Its command, once it has been seen to start. None for `none`."""
+    """The reviewer's command, once it has been seen to start. None for `none`."""
     if name.strip().lower() == NO_AGENT:
         return None
     try:
@@ -57,7 +60,10 @@ async def ready_reviewer(host: AgentMaker, folder: Path, name: str) -> str | Non
 
 
 async def with_fallbacks(host: Host, goal: Goal, flags: Sequence[str], setting: Sequence[str]) -> Goal:
-    """One that cannot start is refused if it was a flag. From the setting, it is left out with a warning."""
+    """Adds the fallbacks.
+
+    One that cannot start is an error if it came from a flag, and only a warning if it came from the settings.
+    """
     folder = Path(goal.folder)
     agents, problems = await _tried(host, folder, goal.agent, flags or setting)
     if flags and problems:
@@ -69,7 +75,10 @@ async def with_fallbacks(host: Host, goal: Goal, flags: Sequence[str], setting: 
 
 
 async def with_lineup(host: Host, goal: Goal, event: events.Resume, flags: Sequence[str]) -> events.Resume:
-    """`--agent` and `--model` are about the first agent, whichever is working."""
+    """Applies a resume's flags to the roster.
+
+    `--agent` and `--model` change the first agent, even while a fallback works.
+    """
     members = goal.roster.members
     if not (flags or (members and (event.agent or event.model))):
         return event
@@ -90,7 +99,7 @@ async def with_lineup(host: Host, goal: Goal, event: events.Resume, flags: Seque
 
 
 async def require_models(host: Host, goal: Goal, models: Iterable[str | None]) -> None:
-    """Those that a plan's tasks name. Each costs a start of the agent."""
+    """Checks the models that a plan's tasks name. Each costs a start of the agent."""
     for named in dict.fromkeys(filter(None, models)):
         try:
             if (model := model_for(goal.agent, named)) not in (None, goal.model):
@@ -116,7 +125,7 @@ async def _tried(
             if agent != first:  # that one is about to be started anyway
                 await _start(host, folder, agent, None)
         except GoalwardError as error:
-            # Its remedies would replace the first agent.
+            # Drop its remedies, which would suggest replacing the first agent.
             return Message(f'The fallback "{one_line(name, 200)}" cannot be used. {error.message.text}')
         return agent
 
@@ -134,7 +143,7 @@ async def _start(host: AgentMaker, folder: Path, agent: str, model: str | None) 
     try:
         await started.connect()
     except AgentFailure as failure:
-        if failure.outcome != "rate_limited":  # that may have passed by the time it is needed
+        if failure.outcome != "rate_limited":  # a rate limit may have passed by the time the agent is needed
             raise
     finally:
         await started.close()

@@ -73,7 +73,10 @@ class MergeAssessor:
         return cls(state, goal, worktree, inquiry, anyway, moved_on, proven)
 
     async def commit_work(self, by_products: Collection[str]) -> None:
-        """The commit gets its proof only once its own tree is assessed, so a kill leaves no false claim."""
+        """Commits the work.
+
+        The proof is added only once the commit's own tree is assessed, so that a kill leaves no false claim.
+        """
         goal, worktree = self.goal, self.worktree
         before = await asyncio.to_thread(head, worktree.top)
         await asyncio.to_thread(commit_work, worktree, message_of_uncommitted(goal), by_products)
@@ -98,7 +101,10 @@ class MergeAssessor:
             await asyncio.to_thread(add_proof, worktree, delivery.proof)
 
     async def assess_merged(self, ahead: Ahead, merged: str) -> Assessment:
-        """The worktree holds the commit `merged`. Work that is as it was when done needs only checks."""
+        """Assesses the commit `merged`, which the worktree holds.
+
+        Work that is unchanged since it was done needs only the checks.
+        """
         folder, updated = self.inquiry.folder, merged != ahead.tip
         inquiry = replace(self.inquiry, reading=reading_of(GitSubject(folder, ahead.target, merged)))
         try:
@@ -113,7 +119,9 @@ class MergeAssessor:
                 forget_set_up(self.state, folder)
 
     def require_still_done(self, assessment: Assessment) -> str:
-        """For one whose checks pass. Gives what the user should hear of it."""
+        """Raises GoalwardError if changed work no longer counts as done, and otherwise returns a note for the
+        user. The checks must have passed.
+        """
         missed = assessment.measurement is not None and not assessment.measurement.met
         if not (self._assesses_again and (assessment.proof or missed)):
             return ""

@@ -181,7 +181,10 @@ def _left_out_refusal(work: list[str], goal: Goal, worktree: Worktree) -> Goalwa
 
 
 def _refusal(goal: Goal, worktree: Worktree, unfit: merging.UnfitError) -> GoalwardError:
-    """Readies the worktree for the ways on, which begin with `git merge` there."""
+    """The error for a merge that does not fit.
+
+    It also prepares the worktree for the `git merge` that the error suggests.
+    """
     commit = merging.ready_for_mending(worktree, unfit.ahead, message_of_uncommitted(goal))
     source, about, problem, task = unfit.into, "", unfit.problem, unfit.task
     if unfit.ahead.dropped:

@@ -32,7 +32,7 @@ async def on_past_goal(owner: Owner, request: Request, goal: Goal, handler: Hand
     try:
         return await handler(owner, request)
     finally:
-        # A rollback reopens a done goal, and a branch has only one that is unfinished.
+        # A rollback reopens a done goal. Clear it again, since a branch may have only one unfinished goal.
         if owner.runner and goal.finished and not owner.runner.goal.finished:
             owner.runner.post(events.Clear(replaced=True))
         owner.host.goal_changed(owner.folder, current_goal(owner.host.store, owner.folder))

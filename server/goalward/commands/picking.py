@@ -14,13 +14,15 @@ from goalward.ownership.current import as_it_reads, current_goal, is_merged, sto
 from goalward.store.goals import GoalStore
 from goalward.worktrees.records import Worktree, all_worktrees, worktree_at
 
-# These are about a folder, and take from a goal only where it ran.
+# These commands act on a folder. If they name a goal, only its folder is used.
 FOR_A_FOLDER = ("set", "draft", "back", "history", "list", "help", "init", "trust", "doctor")
 _MOST_SHOWN = 10
 
 
 def picked(store: GoalStore, request: Request) -> Request:
-    """With the whole id and the folder of the goal that it names, and without that name in its text."""
+    """The request with the full id and the folder of the goal that it names, and without that name in its
+    text.
+    """
     command = None if request.source or request.literal or request.goal else COMMANDS.get(request.name)
     named, text = command.split(request.text) if command else (None, request.text)
     if request.name == "merge":
@@ -38,7 +40,9 @@ def picked(store: GoalStore, request: Request) -> Request:
 
 
 def picked_in_a_shell(store: GoalStore, request: Request) -> Request:
-    """There, a folder with no goal of its own in progress stands for its worktree, if it has just one."""
+    """Like `picked`, but if the folder has no goal in progress and just one worktree, that worktree's goal is
+    meant.
+    """
     request = picked(store, request)
     if (
         request.goal
@@ -50,13 +54,13 @@ def picked_in_a_shell(store: GoalStore, request: Request) -> Request:
 
 
 def goal_for(store: GoalStore, request: Request) -> Goal | None:
-    """For a request that is `picked`."""
+    """The goal that a request is for. The request must have been through `picked`."""
     goal = store.goal(request.goal) if request.goal else None
     return as_it_reads(store, goal) if goal else current_goal(store, request.folder)
 
 
 def find(store: GoalStore, named: str) -> Goal:
-    """By its id, or the start of it."""
+    """Finds a goal by its id, or by the start of its id."""
     start = named.strip().lower()
     goals = store.starting_with(start, _MOST_SHOWN) if re.fullmatch("[0-9a-z-]+", start) else []
     goals = [goal for goal in goals if goal.id == start] or goals

@@ -1,4 +1,4 @@
-"""`plan FILE` and `set --plan FILE`, as the request to set a goal that both are."""
+"""Turning `plan FILE` and `set --plan FILE` into the same `set` request."""
 
 import re
 from dataclasses import replace

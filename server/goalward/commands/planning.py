@@ -34,7 +34,7 @@ MOST_PARTS_NAMED = 8
 @dataclass(frozen=True)
 class Planned:
     specified: Specified  # what the file sets for all tasks
-    run: PlanRun  # whose whole is yet to be set
+    run: PlanRun  # its `whole` is still a placeholder
     followed: Followed
     briefs: tuple[Brief, ...]  # of the tasks that will run
     warnings: tuple[str, ...]
@@ -97,7 +97,7 @@ def read_planned(request: Request) -> Planned:
 
 
 def _not_taken(followed: Followed) -> Iterator[str]:
-    """What looks like work comes first."""
+    """Warnings about the parts that are not tasks, beginning with those that look like work."""
     plan = followed.plan
     if parts := sorted(plan.left_out, key=lambda part: (not part.has_open_boxes, not part.holds)):
         more = " A shell's --dry-run lists them all." * (len(parts) > MOST_PARTS_NAMED)

@@ -41,7 +41,10 @@ async def trust(owner: Owner, request: Request) -> str:
 
 
 async def keep_answer(owner: Owner, questions: Sequence[Question], choice: str) -> None:
-    """A yes trusts the content that was shown, whatever the file holds by now."""
+    """Remembers an answer for later goals.
+
+    A yes trusts the content that was shown, even if the file has changed.
+    """
     state, runner = owner.host.store.state, owner.require_runner()
     for question in questions:
         if (question.kind, choice) == ("check", "always"):
@@ -54,7 +57,7 @@ async def keep_answer(owner: Owner, questions: Sequence[Question], choice: str) 
 
 
 async def follow_setup(owner: Owner) -> None:
-    """A setup that failed may have been corrected in the file. That counts once it is trusted."""
+    """Picks up a corrected `setup` from the team's file on a resume, if the file is trusted."""
     runner = owner.require_runner()
     goal, state = runner.goal, owner.host.store.state
     if not _follows_setup(goal):
@@ -73,5 +76,5 @@ def _follows_setup(goal: Goal) -> bool:
 
 
 def _workspace(owner: Owner) -> Path:
-    """A worktree has no team file, trust or remembered checks of its own."""
+    """The user's own folder. A worktree has no team file, trust or remembered checks of its own."""
     return workspace_of(owner.host.store.state, owner.folder)

@@ -25,7 +25,7 @@ def only_reads(request: Request) -> bool:
 
 
 def needs_recovery(store: GoalStore, request: Request) -> bool:
-    """A diff would miss the turn that the goal's owner died in, or could not diff."""
+    """Whether `diff` must first recover a turn that its owner died in, or could not diff."""
     goal = stored_goal(store, request.folder) if request.name == "diff" else None
     if goal is None or request.goal not in (None, goal.id):
         return False

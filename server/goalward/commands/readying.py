@@ -1,4 +1,4 @@
-"""A worktree that is ready: what it needs is asked and tried before anyone walks away from it."""
+"""Getting a worktree ready. What it needs is asked and tried at once, while the user is still there."""
 
 import asyncio
 import re
@@ -22,7 +22,7 @@ from goalward.worktrees.records import Worktree
 from goalward.worktrees.setup import note_set_up, run_setup
 from goalward.worktrees.work import uncommitted
 
-START_SECONDS = 5  # a check that is still running by then has started
+START_SECONDS = 5  # a check that is still running after this long has started well
 _MOST_PROBES = 5
 _NOT_STARTED = "Nothing was started."
 _MISSING_PROGRAM = re.compile(
@@ -54,7 +54,7 @@ async def with_all_asked(
             return request, start
         if editor is None:
             raise lack
-        # An editor that cannot ask takes the first.
+        # An editor that cannot ask takes the first choice, so that must be the safe one.
         if (choice := await editor.choose(question, ("Go On Without", yes))) is None:
             raise GoalwardError(_NOT_STARTED)
         answers = (*request.options.answers, (subject, "yes" if choice == yes else "no"))
@@ -97,20 +97,26 @@ async def make_ready(
 
 
 def _needs_packages(start: Start, workspace: Path) -> bool:
-    """Missing packages mostly look like failing tests. Checks that use the user's by their path need none."""
+    """Whether the checks need packages that a new worktree lacks, which would look like failing tests.
+
+    Checks that name the user's own by their path need none.
+    """
     checks = start.specified.spec.checks
     borrows = bool(checks) and all(str(workspace) in check for check in checks)
     return bool(start.setup_offer and start.setup_offer.lacking) and not borrows
 
 
 def _note_ready(worktree: Worktree, state: Path, setup: Sequence[str]) -> None:
-    """No checkpoint has seen these files written, so nothing else would tell them from the work."""
+    """Records what the setup wrote. No checkpoint has seen that, so it would otherwise look like work."""
     worktree.update(prepared=tuple(path for path in uncommitted(worktree.top) if path != worktree.copied))
     note_set_up(state, worktree.folder, setup)
 
 
 def _one_for_each_program(start: Start) -> Iterator[str]:
-    """A plan may have a check for each of a hundred tasks, which mostly differ in their last word."""
+    """The checks to try, one for each program.
+
+    A plan may have a hundred that differ only in their last word.
+    """
     yield from start.specified.spec.checks
     of_tasks = (check for brief in (start.planned.briefs if start.planned else ()) for check in brief.checks)
     others = [check for check in of_tasks if check not in start.specified.spec.checks]
@@ -119,7 +125,10 @@ def _one_for_each_program(start: Start) -> Iterator[str]:
 
 
 def _lacks_something(worktree: Worktree, result: CheckResult) -> bool:
-    """A script that the user does not have either may be what the work is to write."""
+    """Whether a check failed because the worktree lacks something.
+
+    A script that the user lacks too does not count, since the work may be to write it.
+    """
     if result.outcome == "failed":
         modules = re.findall(r"python[\d.]* -m (\w+)", result.command)
         missing = [name for name in modules if f"No module named {name}" in result.output]

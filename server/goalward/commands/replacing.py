@@ -24,7 +24,10 @@ class _Offer:
 
 
 def needs_yes(owner: Owner, request: Request) -> bool:
-    """In a chat, "/goalward stop that, it is wrong" reads as a new goal, so no words there are enough."""
+    """In a chat, "/goalward stop that, it is wrong" reads as a new goal.
+
+    So replacing a goal there always needs a yes.
+    """
     return request.options.typed_in_chat and owner.runner is not None and not owner.runner.goal.finished
 
 

@@ -32,8 +32,9 @@ class RunOptions:
     fresh: bool = False
     detach: bool = False
     worktree: bool = False
-    typed_in_chat: bool = False  # no flag: such words replace an unfinished goal only after a yes
-    unasked: bool = False  # no flag: it marks the resume that follows a window reload
+    # Not a flag. A goal typed in a chat replaces an unfinished one only after a yes.
+    typed_in_chat: bool = False
+    unasked: bool = False  # not a flag; marks the resume that follows a window reload
 
     @property
     def makes_worktrees(self) -> bool:
@@ -56,7 +57,7 @@ class Request:
 @dataclass(frozen=True)
 class Reply:
     status: dict[str, Any]
-    said: str | tuple[Message, ...]  # line by line, where it has remedies
+    said: str | tuple[Message, ...]  # plain text, or one message a line if there are remedies
     records: list[dict[str, Any]] = field(default_factory=list)  # what `--json` prints before the status
     ok: bool = True
 

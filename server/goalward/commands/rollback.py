@@ -56,7 +56,7 @@ async def rollback(owner: Owner, request: Request) -> Reply:
         await runner.checkpoints.look(runner.goal)
     report = await runner.checkpoints.use(lambda ledger: restore(earlier or ledger, asked.dry_run))
     if not asked.dry_run:
-        if earlier:  # to this goal, what came back is the user's doing
+        if earlier:  # The current goal must see the restored files as the user's change.
             await runner.checkpoints.look(runner.goal)
         await _record(runner, events.RolledBack, report)
     lines = _told(report, dry_run=asked.dry_run, undoable=target != "undo")

@@ -35,7 +35,9 @@ def confirmed(request: Request, keep: Iterable[str]) -> Request:
 async def previewed(
     editor: Editor, execute: Callable[[Request], Awaitable[Reply]], request: Request
 ) -> Request:
-    """A message can hold only so much, so it asks only where the plan may take something of the user's."""
+    """Asks before a rollback only if it may take something of the user's, since a message cannot list every
+    file.
+    """
     plan = [row for row in (await execute(as_dry_run(request))).records if row["action"] != "leave"]
     doubtful = [row for row in plan if _may_be_the_users(row["action"], row["reason"])]
     if not doubtful:

@@ -36,19 +36,19 @@ class Start:
     warnings: tuple[Message, ...]
     team: Team
     asks_trust: bool
-    other_ways: tuple[Remedy, ...]  # to get a check than writing one
-    lack: Message | None  # for an unattended run with no check
+    other_ways: tuple[Remedy, ...]  # ways to get a check, other than writing one
+    lack: Message | None  # the warning for an unattended run that has no check
     planned: Planned | None
     commit: bool
     base_commit: str | None
-    setup_offer: ImpliedSetup | None  # for a worktree, and not yet answered
+    setup_offer: ImpliedSetup | None  # a setup for the worktree that the user has not answered yet
 
     @property
     def has_checks(self) -> bool:
         return bool(self.specified.spec.commands or (self.planned and self.planned.every_task_has_a_check))
 
     def begun(self, goal: Goal) -> Goal:
-        """A new goal with all that is not in its spec."""
+        """Completes a new goal with all that is not in its spec."""
         goal = self._asking_trust(replace(goal, commit=self.commit, base_commit=self.base_commit))
         if self.planned is None:
             return goal
@@ -98,10 +98,11 @@ def plan_start(request: Request, state: Path, max_turns: int, *, can_ask: bool) 
         other_ways = (Remedy("trust", detail=f"To use the checks of {TEAM_FILE},"),)
     advice = f"Add --yes to use `{offers[0]}`, or give" if offers else "Give"
     no_check = planned.lack_of_checks() if planned else ONLY_MEASURED if spec.measure else NO_CHECK
-    # A plan's warning names tasks, which a check that is added for one of them does not settle.
+    # A plan's warning has no topic, so that adding a check for one task does not withdraw it.
     warning = Message(f"{no_check} {advice} one with --check.", topic=None if planned else "no_check")
     lack = None if checked or taken or can_ask else warning
-    # The goal's own words are still asked about, so that it does not end without them.
+    # A check that the goal's own words name stays a question even with nobody there, so that the goal does
+    # not end without it.
     still_open = tuple(offers) if can_ask or named else ()
     return Start(
         replace(specified, spec=spec, checks=still_open),
@@ -147,7 +148,10 @@ def _same(check: str, named: str) -> bool:
 
 
 def _misplaced_team_file(folder: Path) -> tuple[str, ...]:
-    """Its commands and paths are relative to its own folder, so they cannot apply further down."""
+    """A warning if the team's file is in a folder above.
+
+    Its commands and paths are relative to that folder, so it does not apply here.
+    """
     for above in (folder, *folder.parents):
         if (above / TEAM_FILE).is_file():
             return () if above == folder else (f"{above / TEAM_FILE} applies only to goals set in {above}.",)

@@ -27,7 +27,7 @@ def named_task(goal: Goal, name: str) -> TaskState:
 
 
 def work_of(goal: Goal, turn: int | None = None, task: str | None = None) -> Work:
-    """That of one turn, of one task, or with neither, of the whole goal."""
+    """The work of one turn, of one task, or with neither, of the whole goal."""
     if task is None:
         return Work(goal.id, (turn,) if turn else None)
     state, job = named_task(goal, task), _job_of(goal, task)
@@ -43,7 +43,7 @@ def working_apart(goal: Goal, task: str) -> Goal | None:
 
 
 def patch_of(goal: Goal, task: str) -> str | None:
-    """All that is kept of a task that was set aside in a worktree. Blocking."""
+    """The patch of a task that was set aside in a worktree, which is all that is kept of it. Blocking."""
     state = named_task(goal, task)
     if not (state.patch and state.patch_base):
         return None

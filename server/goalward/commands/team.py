@@ -19,7 +19,7 @@ class Team:
     content: str  # empty with no file
     written: TeamDefaults
     in_force: TeamDefaults
-    dropped: tuple[str, ...] = ()  # trusted commands, where the file has none left
+    dropped: tuple[str, ...] = ()  # commands that were trusted, if the file no longer has any
 
     @property
     def needs_trust(self) -> bool:
@@ -51,7 +51,10 @@ class Team:
 
 
 def team_of(state: Path, folder: Path, max_turns: int, *, just_trusted: frozenset[str] = frozenset()) -> Team:
-    """Until it is trusted, a file can only restrict. So can an edit to it: the agent may have made that."""
+    """The team's file, and the part of it that is in force.
+
+    Until it is trusted, a file or an edit to it can only restrict, because the agent may have written it.
+    """
     content, notes = read_team_file(folder) or "", read_notes(state, folder)
     written = parse_team(content)
     check_boundary(folder, written.protected)
@@ -59,7 +62,8 @@ def team_of(state: Path, folder: Path, max_turns: int, *, just_trusted: frozense
         return Team(content, written, written)
     try:
         earlier = parse_team(notes.team_file or "")
-    except GoalwardError:  # what an older version took must not stand in the way of its correction
+    # An older version may have stored a file that no longer reads. That must not block its correction.
+    except GoalwardError:
         earlier = TeamDefaults()
     limits = {
         name: min(filter(None, (value, getattr(earlier.limits, name))), default=None)
@@ -131,10 +135,10 @@ def revoke(state: Path, folder: Path) -> str:
 
 
 def write_team_file(state: Path, folder: Path) -> Message:
-    """What the user had Goalward write needs no second yes."""
+    """Writes the team's file and trusts it, since the user asked for it."""
     tests = find_own_tests(folder)
     check = next(iter(read_notes(state, folder).checks), tests.command if tests else None)
-    read_team_file(folder)  # names a file that has the wrong extension
+    read_team_file(folder)  # raises if there is such a file with the wrong extension
     try:
         with (folder / TEAM_FILE).open("x", encoding="utf-8") as file:
             file.write(content := template(check))

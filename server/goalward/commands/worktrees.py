@@ -38,7 +38,7 @@ async def made(store: GoalStore, request: Request) -> AsyncIterator[tuple[Worktr
     title = _objective(request) or Path(request.source or "").stem
     worktree, source = await asyncio.to_thread(new_worktree, store.state, workspace, title), request.source
     lock = makers_lock(store.state, worktree)
-    lock.take()  # nobody else knows of it yet
+    lock.take()  # cannot fail, since nobody else knows of it yet
     adding = asyncio.ensure_future(asyncio.to_thread(add_worktree, worktree))
     try:
         await asyncio.shield(adding)
