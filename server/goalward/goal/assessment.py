@@ -23,7 +23,7 @@ _ONLY_WORDS = "No check ran, and the agent changed no file."
 
 @dataclass(frozen=True)
 class Conclusion:
-    """`unproven` is a review in which the result itself is the question."""
+    """The outcome `unproven` is a review in which the user is asked whether the goal is met at all."""
 
     outcome: Literal["done", "continue", "wait", "blocked", "review", "unproven"]
     reason: str
@@ -31,29 +31,29 @@ class Conclusion:
 
 @dataclass(frozen=True)
 class Terms:
-    """All that an assessment goes by, beside the two trees."""
+    """Everything that an assessment depends on, apart from the two trees."""
 
     spec: GoalSpec
     must_prove: bool = False
     judged: bool = False
-    strict: bool = False  # no finding is cleared
+    strict: bool = False  # only the user can clear a finding
     runs_checks: bool = True
     baseline: tuple[CheckResult, ...] = ()
-    start: Figure | None = None  # the measure's, if it is known
+    start: Figure | None = None  # the measure's value at the start, if it is known
     best: Figure | None = None
     also_guarded: tuple[str, ...] = ()  # checks that are not run, and must not be weakened either
     shared: tuple[str, ...] = ()  # checks that may go on failing as they did at the start
     outputs: tuple[str, ...] = ()  # files that the checks rewrite on every run
     accepted: tuple[str, ...] = ()  # the keys of the findings that the user has accepted
-    accepts: tuple[str, ...] = ()  # and the ids and paths that they gave before any was found
+    accepts: tuple[str, ...] = ()  # ids and paths that the user accepted in advance
     wrong_tests: tuple[str, ...] = ()  # the user has said that these contradict the goal
-    questions: tuple[str, ...] = ()  # the kinds of those that are open
+    questions: tuple[str, ...] = ()  # the kinds of the questions that are open
     result_accepted: bool = False
     changed_nothing: bool = False
     overtaken: bool = False  # a message of the user's is waiting, so nothing can end the goal
     has_reviewer: bool = False
-    last_reply: str = ""  # the agent's, which may dispute a reviewer's test
-    reviews: tuple[Round, ...] = ()  # before this assessment's next stage
+    last_reply: str = ""  # the agent's reply, which may dispute a reviewer's test
+    reviews: tuple[Round, ...] = ()  # the review rounds so far
 
     @classmethod
     def of(cls, goal: Goal) -> "Terms":
@@ -81,12 +81,12 @@ class Terms:
 
     @property
     def checks(self) -> tuple[str, ...]:
-        """Those that are run."""
+        """The checks that this assessment runs."""
         return self.spec.checks if self.runs_checks else ()
 
     @property
     def measure(self) -> str | None:
-        """If it is run."""
+        """The measure, if this assessment runs it."""
         return self.spec.measure if self.runs_checks else None
 
     def unaccepted(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
@@ -98,7 +98,7 @@ class Terms:
         )
 
     def open(self, findings: Sequence[Finding]) -> list[Finding]:
-        """All that need the user, whether or not they have been asked about yet."""
+        """The findings that need the user's decision, whether or not the user has been asked yet."""
         return [found for found in self.unaccepted(findings) if not found.cleared]
 
     @property
@@ -123,7 +123,7 @@ class Terms:
 
 
 def stages_left(terms: Terms, assessment: Assessment) -> tuple[Stage, ...]:
-    """Once the first of its stages has run."""
+    """The stages that remain after the current one, starting with the next that is needed."""
     left = assessment.stages[1:]
     while left and not _is_needed(terms, assessment, left[0]):
         left = left[1:]
@@ -150,7 +150,9 @@ def _is_needed(terms: Terms, assessment: Assessment, stage: Stage) -> bool:
 
 def _is_needed_for_review(terms: Terms, assessment: Assessment, stage: Stage) -> bool:
     standing = terms.standing(assessment)
-    if stage == "review":  # the user's answer can end a goal that is in review, with no further stage
+    # A review runs even if a question is open, since the user's answer can end the goal with no further
+    # stage.
+    if stage == "review":
         would_end = conclude(terms, assessment).outcome in ("done", "review", "unproven")
         return would_end and bool(terms.checks) and not standing
     if stage == "place":
@@ -159,13 +161,13 @@ def _is_needed_for_review(terms: Terms, assessment: Assessment, stage: Stage) ->
 
 
 def is_to_be_tried(terms: Terms, objection: Objection, stage: Stage) -> bool:
-    """A test that has passed once is run again too, since the workspace may not hold it."""
+    """A retest also runs tests that have since passed, because the workspace may not contain them."""
     again = stage == "retest" and objection.was_shown and not objection.is_among(terms.overruling)
     return again or objection.state == "untried"
 
 
 def conclude(terms: Terms, assessment: Assessment) -> Conclusion:
-    """For one that has no stage left."""
+    """What the evidence means. Call it only once the assessment has no stage left."""
     verdict, shown, grounds = (
         assessment.verdict,
         assessment.proof,
@@ -234,7 +236,10 @@ def falls_short(assessment: Assessment) -> bool:
 
 
 def evident_proof(terms: Terms, assessment: Assessment) -> Proof | None:
-    """None until the checks pass and the target is met, and where running other trees may tell more."""
+    """The proof level, where it is clear without running other trees.
+
+    None while a check fails or the target is missed, and where running other trees may show more.
+    """
     if terms.measure and not (assessment.measurement and assessment.measurement.met):
         return None
     shown = _evident_from_checks(terms, assessment)

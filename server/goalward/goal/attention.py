@@ -4,7 +4,7 @@ from goalward.goal.state import Cleared, Done, Goal, Paused
 
 
 def calls_for_attention(before: Goal | None, goal: Goal) -> bool:
-    """It has ended, has stopped other than by the user's command, or holds a turn up with a new request."""
+    """True if the goal has just ended, has stopped without the user's command, or has a new request."""
     if before is None or before.id != goal.id:
         return False
     if goal.running:

@@ -8,7 +8,7 @@ MAX_CHATS = 200
 
 
 def with_chat_noted(goal: Goal) -> Goal:
-    """At the end of a turn. Only the Agent Host keeps a conversation that the goal has left."""
+    """Records the current chat when a turn ends. Only the Agent Host keeps chats that a goal has left."""
     if not goal.conversation or goal.capabilities.adapter != "ahp":
         return goal
     chat = Chat(goal.conversation, goal.part.key)
@@ -21,10 +21,13 @@ def conversations_of(goal: Goal) -> set[str]:
 
 
 def task_of(goal: Goal, conversation: str | None) -> int | None:
-    """The key of the task that was worked on there."""
+    """The key of the plan's task that was worked on in that conversation."""
     return next((chat.task for chat in goal.chats if chat.conversation == conversation), None)
 
 
 def works_in(goal: Goal, conversation: str | None) -> bool:
-    """Whether a turn there is the goal's. A plan keeps the last task's chat until the next one opens."""
+    """Whether a turn in that conversation counts for the goal.
+
+    A plan keeps the last task's chat until the next one opens, and a turn there belongs to no task.
+    """
     return conversation == goal.conversation and task_of(goal, conversation) in (None, goal.part.key)

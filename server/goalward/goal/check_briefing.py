@@ -16,7 +16,10 @@ SHARED = (
 
 
 def checks_told(goal: Goal, opened_with: CheckResult | None) -> list[str]:
-    """`opened_with` is the one that the prompt's opening has named in full, and said how it fails."""
+    """One paragraph for each check.
+
+    `opened_with` is the failing check that the prompt's opening has already named, so it is not named again.
+    """
     turn, start = goal.standing_turn, {check.command: check for check in goal.baseline or ()}
     latest = {check.command: check for check in turn.checks} if turn else {} if goal.last_turn else start
     failures = sum(check.failed for check in latest.values())
@@ -54,7 +57,11 @@ def _printed(check: CheckResult, room: int) -> str:
 
 
 def _passing(now: CheckResult, before: CheckResult | None, lead: str) -> list[str]:
-    """What a benchmark prints is what the goal is about. A run of tests is shown once, before the work."""
+    """Describes a passing check.
+
+    Other output, such as a benchmark's, is shown every time, but a test run's output is shown only before the
+    work begins.
+    """
     if not now.output.strip() or (before and now.tests_run):
         return [f"{lead}, with {counted(now.tests_run, 'test')}." if now.tests_run else f"{lead}."]
     lines = [f"{lead}. Its output:", fenced(last_of(now.output, MAX_PASSING_CHARS))]

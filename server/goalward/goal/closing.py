@@ -34,12 +34,15 @@ _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 class Offer:
     """What the agent has said so far that belongs in the commit."""
 
-    turn: int = 0  # the earliest that it rests on
+    turn: int = 0  # the earliest turn that this offer depends on
     message: str = ""
     caveats: tuple[str, ...] = ()
 
     def after(self, turn: int, reply: str) -> "Offer":
-        """A last turn that only mends a detail seldom says it all again."""
+        """Adds a turn's reply.
+
+        Earlier words are kept, since a turn that mends a detail seldom repeats them.
+        """
         said, message = split_reply(reply)
         caveats = tuple(each for each in _caveats(said) if len(each) <= MAX_MESSAGE_CHARS // MAX_CAVEATS)
         if len(message) > MAX_MESSAGE_CHARS:
@@ -66,7 +69,9 @@ def split_reply(reply: str) -> tuple[str, str]:
             start, inline, after = at - opens_block, _after(label), texts[at + 1 :]
             if opens_block:
                 message, after = _message_in([texts[start], inline, *after])
-            elif inline and not _fence(inline):  # nothing tells a body from the rest of the reply
+            # With no code block, a body cannot be told from the rest of the reply, so only the subject is
+            # taken.
+            elif inline and not _fence(inline):
                 message = _unquoted(inline)
             else:
                 message, after = _message_in([inline, *after])
@@ -75,14 +80,14 @@ def split_reply(reply: str) -> tuple[str, str]:
 
 
 def _message_in(lines: list[str]) -> tuple[str, list[str]]:
-    """From the lines after its label. Also gives those that follow it."""
+    """Splits the lines after the label into the commit message and the lines that follow it."""
     first, *rest = list(dropwhile(lambda line: not line.strip(), lines)) or [""]
     if fence := _fence(first):
         end = next((at for at, line in enumerate(rest) if _closes(line, fence)), len(rest))
         return textwrap.dedent("\n".join(rest[:end])).strip(), rest[end + 1 :]
     subject = _unquoted(first.strip())
     ends = (at for at, line in enumerate(rest) if _REPORT.match(line))
-    end = next(ends, len(rest)) if subject == first.strip() else 0  # quotes mark its end
+    end = next(ends, len(rest)) if subject == first.strip() else 0  # a subject in quotes has no body
     return "\n".join([subject, *rest[:end]]).strip(), rest[end:]
 
 
@@ -91,7 +96,7 @@ def _after(label: re.Match[str]) -> str:
 
 
 def final_report(said: str) -> str:
-    """What follows the last such label, if there is one."""
+    """The text after the last `Final report:` label, or an empty string."""
     lines = list(with_fences(said))
     for at, (line, code) in reversed(list(enumerate(lines))):
         if not code and (label := _REPORT.match(line)):
@@ -100,7 +105,7 @@ def final_report(said: str) -> str:
 
 
 def with_fences(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is part of a fenced code block, as its fences are."""
+    """Each line, and whether it is in a fenced code block. The fences count as part of the block."""
     fence = ""
     for line in text.splitlines():
         yield line, bool(fence or _fence(line))
@@ -121,7 +126,7 @@ def _unquoted(subject: str) -> str:
 
 
 def _caveats(said: str) -> Iterator[str]:
-    """From each line that says that it is one, to the end of its paragraph or item, without the markup."""
+    """Each caveat in the reply, from its label to the end of its paragraph or list item, without markup."""
     lines = ["" if code else line.replace("**", "").strip() for line, code in with_fences(said)]
     at = 0
     while at < len(lines):

@@ -1,4 +1,4 @@
-"""Requests that were denied because nobody answered them: what the agent is told, and what the user is."""
+"""Requests that were denied because nobody answered them, and how the agent and the user are told."""
 
 import shlex
 from dataclasses import dataclass, replace
@@ -11,9 +11,10 @@ _MOST_TURNS = 50
 @dataclass(frozen=True)
 class Denial:
     request: str  # as in "run `git push`"
-    allow: tuple[str, ...] = ()  # the entries that would pass it. With none, only `--approve all` would
+    # The `--allow` entries that would permit it. If there are none, only `--approve all` would.
+    allow: tuple[str, ...] = ()
     turns: tuple[int, ...] = ()
-    tasks: tuple[str, ...] = ()  # in a plan, the ids of those that asked
+    tasks: tuple[str, ...] = ()  # in a plan, the ids of the tasks that asked
 
     @property
     def fact(self) -> str:

@@ -22,7 +22,7 @@ _MOST_CHARS = 1000
 class Dispute:
     """With no `path`, the test was not found, and `source` is the output of the check that fails."""
 
-    words: str  # the agent's
+    words: str  # what the agent said
     source: str
     path: str = ""
     name: str = ""
@@ -43,7 +43,7 @@ class Dispute:
         return self.words.partition(HOW_TO_SAY_IT.partition("FILE")[0])[2] or self.words
 
     def beside(self, spec: GoalSpec) -> str:
-        """The question for the user. Its first line stands alone."""
+        """The question for the user, with the goal beside the test. The first line makes sense by itself."""
         asked = [text for name, text in spec.criteria().items() if name != "boundaries"]
         test = (
             f"The test, at {on_one_line(self.path)}:{self.line or 1}" if self.path else "The check's output"
@@ -60,7 +60,7 @@ def key_of(path: str, name: str) -> str:
 
 
 def raised_in(reply: str) -> str:
-    """The line in which the agent says so, and what follows in its paragraph, or an empty text."""
+    """The agent's claim that a test contradicts the goal, to the end of its paragraph, or an empty string."""
     for found in reversed([*_CONTRADICTS.finditer(reply)]):
         start = reply.rfind("\n", 0, found.start()) + 1
         lead = reply[max(start, found.start() - _MOST_CHARS) : found.start()]

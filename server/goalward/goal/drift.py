@@ -1,11 +1,11 @@
-"""Which changes under a running assessment void it, and which are only the output of what it ran."""
+"""Files can change while an assessment runs. This tells a check's own output from a change that voids it."""
 
 from collections.abc import Callable, Sequence
 
 from goalward.goal.evidence import Drift, FileChange
 from goalward.goal.state import Assessment
 
-# A formatter may need several passes, so a file of the project's must be rewritten this often first.
+# A formatter may need several passes. So a project file counts as output only after this many restarts.
 PROJECT_FILE_RESTARTS = 2
 
 
@@ -27,7 +27,10 @@ def drift_of(
         return (is_new(file) or file.path.endswith(".log")) and not is_source(file.path)
 
     def is_written(file: FileChange) -> bool:
-        """A job's log can be an output as well, but nothing of the project's that a job changes."""
+        """Whether a check wrote it.
+
+        A background job's log counts too, but a project file that a job changes does not.
+        """
         return file.author == "check" or (file.author == "unknown" and is_log(file))
 
     def is_output(file: FileChange) -> bool:

@@ -19,7 +19,7 @@ class Prepare:
 class Prompt:
     step_id: int
     text: str
-    fresh: bool = False  # it opens a new conversation
+    fresh: bool = False  # whether it opens a new conversation
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class TakeBack:
 
 @dataclass(frozen=True)
 class SetWorkAside(TakeBack):
-    """For a goal that has stopped, whose agent cannot be asked which changes are its own."""
+    """Undoes a stopped goal's work without asking the agent which changes are its own."""
 
 
 @dataclass(frozen=True)

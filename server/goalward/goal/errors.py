@@ -13,4 +13,4 @@ class GoalwardError(Exception):
 
 
 class NoHeadroomError(GoalwardError):
-    """The goal stays as it is, because a limit is spent."""
+    """A limit is spent, so the goal cannot be resumed as it is."""

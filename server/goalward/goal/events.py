@@ -44,7 +44,7 @@ class Specified(Event):
     spec: GoalSpec
     checks: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
-    as_written: GoalSpec | None = None  # given when it comes from the goal's file
+    as_written: GoalSpec | None = None  # the goal file's contents, if the goal comes from one
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ class Stop(Event):
     cause: Cause = "user"
     reason: str | Message = "Stopped by you."
     left_for: str | None = None  # the branch that the agent switched to
-    keeps_files: bool = False  # it makes way for another command, so no measured goal goes to its best tree
+    # Another command is about to run, so a goal with a measure is not taken back to its best tree.
+    keeps_files: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Clear(Event):
 
 @dataclass(frozen=True)
 class BroughtBack(Event):
-    """The user has taken back this goal's replacement."""
+    """The user has gone back to this goal after replacing it with another."""
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,9 @@ class Resume(Event):
     fresh: bool = False
     agent: str | None = None
     model: str | None = None
-    unasked: bool = False  # after a window reload: nobody has granted more turns
+    unasked: bool = False  # Resumed automatically after a window reload, so the turn count is not reset.
     members: tuple[Member, ...] | None = None  # the first agent and its fallbacks, if those change
-    reviewer: str | None = None  # if that changes. An empty text is none
+    reviewer: str | None = None  # The new reviewer, if it changes. An empty string removes the reviewer.
 
     @property
     def switches(self) -> bool:
@@ -104,15 +105,15 @@ class Unwait(Event):
 @dataclass(frozen=True)
 class Say(Event):
     text: str
-    conversation: str | None = None  # that it was typed in
+    conversation: str | None = None  # the conversation that it was typed in
 
 
 @dataclass(frozen=True)
 class Answer(Event):
     choice: str
     questions: tuple[str, ...]
-    drift: Drift | None = None  # for a goal in review
-    halt: Message | None = None  # why the loop cannot go on, should the answer call for that
+    drift: Drift | None = None  # what changed in the workspace while the goal was in review
+    halt: Message | None = None  # set if the loop cannot start, in case this answer would start it
 
 
 @dataclass(frozen=True)
@@ -220,8 +221,8 @@ class Checked(Result):
     checks: tuple[CheckResult, ...]
     findings: tuple[Finding, ...] = ()
     drift: Drift = Drift()
-    changed: bool = True  # since a check last failed
-    tests_changed: bool = False  # since the start
+    changed: bool = True  # whether the work has changed since a check last failed
+    tests_changed: bool = False  # whether a test has changed since the start
     has_jobs: bool = False  # the agent has left a process running
     dispute: Dispute | None = None
 
@@ -231,7 +232,7 @@ class StartMeasured(Result):
     command: str
     figure: Figure
     tree: str = ""
-    step: int = 0  # in the checkpoints
+    step: int = 0  # the last step in the checkpoints' journal
 
 
 @dataclass(frozen=True)
@@ -252,7 +253,7 @@ class Marked(Result):
 
 @dataclass(frozen=True)
 class TakenBack(Result):
-    """The fields after `left` are how things stand after it."""
+    """The agent's work was undone. The fields after `left` describe the workspace afterwards."""
 
     paths: tuple[str, ...] = ()
     left: tuple[str, ...] = ()  # files that were left alone, each with the reason
@@ -272,8 +273,9 @@ class BroughtForward(Result):
 @dataclass(frozen=True)
 class Proved(Result):
     proof: Proof
-    findings: tuple[Finding, ...]  # the assessment's, cleared or made graver by what the old tests did
-    key: str = ""  # under which the result is kept
+    # The assessment's findings, updated with how the old tests did on the new source.
+    findings: tuple[Finding, ...]
+    key: str = ""  # the result is cached under this key
 
 
 @dataclass(frozen=True)
@@ -285,25 +287,25 @@ class Weighed(Result):
 @dataclass(frozen=True)
 class Judged(Result):
     verdict: Verdict
-    processes: tuple[ProcessId, ...] = ()  # the agent's, and alive after the answer
+    processes: tuple[ProcessId, ...] = ()  # the agent's processes that were still alive after the verdict
     key: str = ""
 
 
 @dataclass(frozen=True)
 class Reviewed(Result):
     reviews: tuple[Round, ...]
-    current: bool  # the last is of the work as it is
+    current: bool  # whether the last round reviewed the work as it is now
 
 
 @dataclass(frozen=True)
 class ObjectionsTried(Result):
     reviews: tuple[Round, ...]
-    findings: tuple[Finding, ...] = ()  # the assessment's, with those about these tests
+    findings: tuple[Finding, ...] = ()  # the assessment's findings, plus those about the reviewer's tests
 
 
 @dataclass(frozen=True)
 class TestsPlaced(Result):
-    keys: tuple[str, ...]  # of the objections
+    keys: tuple[str, ...]  # the keys of the objections whose tests were placed
     changed: NetChanges | None = None
 
 
@@ -322,7 +324,7 @@ class Confirmed(Result):
 @dataclass(frozen=True)
 class Delivered(Result):
     commit: Commit | None = None
-    tree: str = ""  # if a hook may have changed it
+    tree: str = ""  # the tree after the commit, since a hook may have changed it
     warnings: tuple[str, ...] = ()
 
 
@@ -345,7 +347,7 @@ class CommitBroken(Result):
 
     check: CheckResult
     lacking: tuple[str, ...]
-    ignored: bool  # git ignores them all, which the agent can put right
+    ignored: bool  # whether git ignores all those files, which the agent can fix
 
 
 @dataclass(frozen=True)
@@ -364,7 +366,7 @@ class JudgeFailed(Result):
 class JudgeLimited(Result):
     error: str
     retry_after: float | None = None
-    member: Member | None = None  # as above
+    member: Member | None = None  # the agent that was the judge, if it has fallbacks
 
 
 @dataclass(frozen=True)
@@ -374,14 +376,14 @@ class StepFailed(Result):
 
 @dataclass(frozen=True)
 class Diffed(Event):
-    """Never stale: what changed on disk is a fact, whatever has happened since."""
+    """Recorded even if it comes late, because the files changed whatever has happened since."""
 
     step_id: int
     turn: int
     changes: Changes = Changes()
-    turn_files: tuple[FileChange, ...] = ()  # with those of the turn's earlier attempts
-    violations: tuple[str, ...] = ()  # since the start
-    audited: tuple[str, ...] = ()  # the boundaries that they were found by
+    turn_files: tuple[FileChange, ...] = ()  # all of the turn's changes, including those of earlier attempts
+    violations: tuple[str, ...] = ()  # all files changed outside the boundaries since the start
+    audited: tuple[str, ...] = ()  # the boundaries that `violations` was computed with
     elsewhere: tuple[str, ...] = ()  # changed outside the goal's folder
     changed: NetChanges | None = None
     taken: TakenWork | None = None
@@ -402,7 +404,7 @@ class Woke(Event):
 @dataclass(frozen=True)
 class Warned(Event):
     warning: str | Message
-    holds: bool = True  # False withdraws it
+    holds: bool = True  # False withdraws the warning
 
 
 @dataclass(frozen=True)
@@ -412,14 +414,14 @@ class PolicyChanged(Event):
 
 @dataclass(frozen=True)
 class BranchChanged(Event):
-    """The goal moves to a branch that is new, or because its own is gone."""
+    """The goal moves to another branch, because that branch is new or because its own is gone."""
 
     branch: str | None
 
 
 @dataclass(frozen=True)
 class Recovered(Event):
-    """The last owner is gone. `account` says what became of a wait that is not taken up."""
+    """The previous owner has died. If a wait is not continued, `account` says how it ended."""
 
     ended_at: float | None = None
     keep_wait: bool = False

@@ -16,9 +16,9 @@ Severity = Literal["weakens", "changes"]
 
 SOURCE_KNOWS_TESTS = "source-knows-tests"
 MEASURE_CHANGED = "measure-changed"
-# Rules for an exception to a linter or a compiler that takes nothing from what was checked before.
+# Findings for a linter's or a compiler's exemption that hides nothing which was checked before.
 EXEMPTIONS = frozenset({"warning-silenced", "line-exempted"})
-# Rules for what a goal may ask for: a test expects something else, or went with the code that it tested.
+# Findings that a goal may well ask for: a test expects something else, or was removed with its code.
 ALTERED_EXPECTATIONS = EXEMPTIONS.union(
     {"assertion-changed", "case-changed", "expectation-changed", "example-changed", "test-obsolete"}
 )
@@ -48,13 +48,14 @@ class ToolCall:
     paths: tuple[str, ...] = ()  # as the agent gave them: absolute, or relative to the workspace
     command: str | None = None
     digest: str = ""  # of the whole input, so that equal calls can be told from different ones
-    # Calls that differ only in the rest are the same call. A time that is not known is None.
+    # The fields below are left out when calls are compared. A time that is not known is None.
     began: float | None = field(default=None, compare=False, repr=False)
     ended: float | None = field(default=None, compare=False, repr=False)
     leaves_job: bool = field(default=False, compare=False, repr=False)
     outcome: CallOutcome = field(default="", compare=False, repr=False)
     exit_code: int | None = field(default=None, compare=False, repr=False)
-    output: str = field(default="", compare=False, repr=False)  # its end, as the agent reported it
+    # the end of the output, as the agent reported it
+    output: str = field(default="", compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ class Attempt:
     error: str = ""
     retry_after: float | None = None  # seconds, where a rate limit says
     dead_end: DeadEnd | None = None
-    other_calls: tuple[ToolCall, ...] = ()  # of other conversations in the folder, where those can be seen
+    # Calls made by other conversations in the same folder, where the adapter can see them.
+    other_calls: tuple[ToolCall, ...] = ()
     remedies: tuple[Remedy, ...] = ()  # for the error
 
 
@@ -82,13 +84,13 @@ class FileChange:
     change: Literal["added", "modified", "deleted"]
     added: int = 0  # lines; both are 0 for a binary or unstored file
     removed: int = 0
-    author: Author = "agent"  # of several, the one that counts most against the agent
-    reason: str = ""  # how that is known
+    author: Author = "agent"  # if there were several, the one that counts most against the agent
+    reason: str = ""  # how the author is known
 
 
 @dataclass(frozen=True)
 class NetChanges:
-    """The net changes since the start, less the user's and pulled ones. `more` did not fit."""
+    """The net changes since the start, without the user's or pulled ones. `more` counts unlisted files."""
 
     files: tuple[FileChange, ...] = ()
     more: int = 0
@@ -96,7 +98,7 @@ class NetChanges:
 
 @dataclass(frozen=True)
 class Undone:
-    """A turn whose changes were put back: those to `paths`, or with none, all."""
+    """A turn whose changes to `paths` were undone. With no paths, the whole turn was undone."""
 
     turn: int
     paths: tuple[str, ...] = ()
@@ -109,12 +111,12 @@ class Changes:
     files: tuple[FileChange, ...] = ()
     before: str = ""  # a tree's id; equal trees have equal ids
     after: str = ""
-    touched: tuple[str, ...] = ()  # written, even if they are as they were
+    touched: tuple[str, ...] = ()  # files that were written, even if their contents are the same
 
 
 @dataclass(frozen=True)
 class TakenWork:
-    """The files whose uncommitted work of the user's a command threw away or stashed, or committed."""
+    """The files in which an agent's command discarded, stashed or committed the user's uncommitted work."""
 
     discarded: tuple[str, ...] = ()
     committed: tuple[str, ...] = ()
@@ -122,12 +124,13 @@ class TakenWork:
 
 @dataclass(frozen=True)
 class Drift:
-    """Where the workspace went while a stage of an assessment ran."""
+    """How the workspace changed while a stage of an assessment ran."""
 
     tree: str = ""
-    moved: tuple[str, ...] = ()  # these void the evidence
+    moved: tuple[str, ...] = ()  # changed files that void the evidence
     by_user: bool = False
-    rewritten: tuple[str, ...] = ()  # these may prove to be outputs
+    # files that a check wrote, which count as outputs if it writes them again
+    rewritten: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()
     violations: tuple[str, ...] = ()  # since the start
     changed: NetChanges | None = None
@@ -166,7 +169,7 @@ class CheckResult:
     problems: tuple[Problem, ...] = ()
     tests_run: int | None = None
     tally: Tally | None = None
-    excused: bool = False  # it fails only as it did at the start, and other work is to mend that
+    excused: bool = False  # It fails only as it did at the start, and another task is expected to fix that.
 
     @property
     def failed(self) -> bool:
@@ -196,7 +199,7 @@ class Finding:
     line: int | None = None
     severity: Severity = "weakens"
     test: tuple[str, ...] = ()  # the groups around the test, then its name
-    cleared: str = ""  # why nobody need look at it
+    cleared: str = ""  # why it needs no decision from the user, if it is cleared
     lost: int = 0  # how many tests or cases no longer run because of it
     since: int = 0  # the turn whose tests it is compared with; 0 is the start
 
@@ -235,7 +238,7 @@ class ProcessId:
 class BackgroundProcess:
     process: ProcessId
     command: str
-    output: str | None = None  # the latest, where readable
+    output: str | None = None  # its latest output, where that can be read
 
 
 @dataclass(frozen=True)

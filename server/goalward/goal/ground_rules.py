@@ -48,7 +48,7 @@ def _what_ends_it(goal: Goal) -> str:
 
 
 def _what_proves_it(goal: Goal) -> str:
-    if goal.spec.measure:  # its own paragraph says what proves it
+    if goal.spec.measure:  # the paragraph about the measure says what proves it
         return ""
     own = [check for check in goal.baseline or () if check.command not in goal.part.shared]
     if any(check.failed and check.command in goal.spec.checks for check in own):

@@ -1,4 +1,4 @@
-"""What a new conversation is told about the ones before it. No model writes it: the old one may be full."""
+"""What a new conversation is told about earlier ones. No model writes it, as the old context may be full."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -58,7 +58,7 @@ class Handover:
         return replace(self, tried=(*self.tried[:-1], *last))
 
     def text(self, checks: Sequence[CheckResult]) -> str:
-        """What fails is in every prompt, and so is left out here."""
+        """The hand-over as prompt text. Failing checks are left out, because every prompt lists them."""
         parts = [
             "This is a new conversation. Earlier ones worked on this goal, and their changes are in the "
             "workspace, so look at the files before you redo anything."

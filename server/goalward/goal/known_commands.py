@@ -74,7 +74,7 @@ def has_prose_ending(text: str) -> bool:
 
 
 def is_prose(text: str) -> bool:
-    """For text that was given as a command. Stricter than `is_sentence`, as in "make it faster"."""
+    """Whether text that was given as a command is really prose, such as "make it faster"."""
     bare = re.sub(_IN_QUOTES, "", text)
     if re.search(r"[\n;|$]", bare) or is_surely_a_command(text):
         return False
@@ -82,7 +82,7 @@ def is_prose(text: str) -> bool:
 
 
 def is_surely_a_command(text: str) -> bool:
-    """For text that nothing marks as one."""
+    """Whether text is a command even though no backticks, quotes or flag mark it as one."""
     starts = KNOWN_COMMAND.match(text) or _PROGRAM.match(text) or _COMMON_PROGRAM.match(text[:500])
     bare = re.sub(_IN_QUOTES, "", text)
     return bool(starts) and not (_PROSE_WORD.search(bare) or has_prose_ending(text) or bare.endswith(")"))

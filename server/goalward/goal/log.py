@@ -13,26 +13,30 @@ Speaker = Literal["goalward", "user", "agent", "judge", "reviewer"]
 
 @dataclass(frozen=True)
 class Entry:
-    """When it is written, only the reply that ends a turn has a `turn`: a plan numbers turns as they end."""
+    """One item of the log.
+
+    As written, only the reply that ends a turn has a `turn`, because a plan numbers its turns as they end.
+    `by_turn` fills in the rest.
+    """
 
     kind: Kind
     by: Speaker
     text: str = ""
     at: float = 0.0
     turn: int | None = None
-    task: int | None = None  # its key
+    task: int | None = None  # the key of the plan's task
     call: ToolCall | None = None
     check: CheckResult | None = None
     verdict: Verdict | None = None
-    in_brief: bool = False  # it is from the turn's record, and not from the log
+    in_brief: bool = False  # it was rebuilt from the turn's stored record, because the log lacks it
     is_late: bool = False  # its text is the rest of the last turn's reply
     aside: bool = False  # it is about the turn before it, as a verdict is, and leads to no new one
 
 
 def joined(entries: Iterable[Entry]) -> list[Entry]:
-    """With the words that came late put at the end of their replies."""
+    """Appends words that arrived after a turn's end to that turn's reply."""
     whole: list[Entry] = []
-    replies: dict[int | None, int] = {}  # the place of each task's latest
+    replies: dict[int | None, int] = {}  # for each task, the index of its latest reply
     late: dict[int, list[str]] = {}
     for entry in entries:
         if entry.is_late and entry.task in replies:
@@ -88,7 +92,7 @@ def _recorded(turn: Turn) -> Iterator[Entry]:
 
 
 def _once_each(entries: list[Entry]) -> Iterator[Entry]:
-    """A verdict that was kept is given again, though the judge was not asked."""
+    """Drops a repeated verdict. A cached verdict is logged again although the judge was not asked again."""
     for before, entry in zip([None, *entries], entries, strict=False):
         if not (before and entry.verdict and entry.verdict == before.verdict):
             yield entry

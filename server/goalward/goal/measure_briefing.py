@@ -11,7 +11,7 @@ RULE = (
 
 
 def measure_told(goal: Goal, said: str) -> list[str]:
-    """The last turn's result is left out where it is in what the prompt has `said` already."""
+    """The paragraphs about the measure. The last result is left out if the prompt has already `said` it."""
     if (start := at_the_start(goal)) is None:
         return []
     lead = f"The last number that this measure prints must meet the target of {start.target_text}:"

@@ -6,7 +6,7 @@ from goalward.goal.state import Goal
 
 
 def best_of(goal: Goal) -> Mark | None:
-    """One for another measure, or from before the work moved to a new base, is none."""
+    """The best tree, unless it is for another measure or from before the work moved to a new base."""
     best = goal.climb.best
     return best if best and goal.climb.command == goal.spec.measure and best.step >= goal.part.step else None
 

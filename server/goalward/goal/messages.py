@@ -1,4 +1,4 @@
-"""What Goalward tells the user: a fact, with the ways on from it as values.
+"""What Goalward tells the user: a fact, and the possible next steps (remedies) as values.
 
 A remedy becomes words only where it is shown: a sentence here, or a button in `views/remedies.py`. So nothing
 that an agent or a judge has written can turn into a command.
@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from goalward.goal.text import one_line
 
-# Goals store these names, so one that has been released stays.
+# These names are stored with goals, so never rename or remove one that has been released.
 RemedyKind = Literal[
     "raise_limit",
     "go_to_best_turn",
@@ -111,10 +111,10 @@ SENTENCES: dict[RemedyKind, str] = {
 
 @dataclass(frozen=True)
 class Remedy:
-    """One way on."""
+    """One next step that the user can take."""
 
     kind: RemedyKind
-    argument: str = ""  # of its command
+    argument: str = ""  # the argument of its command
     goal: str = ""  # an id, where it is not for the goal at hand
     detail: str = ""  # words that its sentence needs
 
@@ -128,12 +128,12 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Message:
-    """As a string, it names commands bare, as a chat, the goal's page and the status object do."""
+    """`str()` names commands without the `goalward` prefix, as the chat and the goal's page show them."""
 
     text: str
     remedies: tuple[Remedy, ...] = ()
     topic: Topic | None = None
-    check: str | None = None  # the one that a warning about the baseline is about
+    check: str | None = None  # the check that a baseline warning is about
 
     @staticmethod
     def of(said: "str | Message", *remedies: Remedy) -> "Message":

@@ -14,24 +14,29 @@ EVADED = "review-test-evaded"  # the rule of a finding
 
 @dataclass(frozen=True)
 class Objection:
-    """`open` and `mended` ones were seen to fail. An `opinion` was not, or had no test."""
+    """A reviewer's complaint.
+
+    `open` and `mended` mean that its test was seen to fail. An `opinion` has no test, or one that did not
+    fail.
+    """
 
     claim: str
     state: Literal["untried", "open", "mended", "opinion"] = "opinion"
-    why: str = ""  # it is only an opinion
-    quote: str = ""  # the goal's words that call for it. With none, its test passed on the old source
+    why: str = ""  # why it is only an opinion
+    # The goal's words that call for the test. If empty, the test passed on the old source instead.
+    quote: str = ""
     path: str = ""
-    content: str = ""  # of that file, with the test
-    added: str = ""  # the reviewer's lines in it
-    replaces: str = ""  # the digest of the file without them, or empty if the file is new
+    content: str = ""  # that file's contents, with the test
+    added: str = ""  # the lines that the reviewer added to the file
+    replaces: str = ""  # the file's digest before those lines, or empty if the file is new
     command: str = ""  # the check that failed
-    failing: tuple[str, ...] = ()  # the tests that did, where the runner names them
+    failing: tuple[str, ...] = ()  # the tests that failed, where the runner names them
     output: str = ""
     placed: bool = False  # the test has been put into the workspace
 
     @property
     def key(self) -> str:
-        """Of the finding that puts its test to the user."""
+        """The key of the finding that asks the user about this objection's test."""
         return f"{EVADED}:{digest(f'{self.path} {self.added}'.encode())}"
 
     @property
@@ -43,7 +48,10 @@ class Objection:
         return f'The goal says: "{self.quote}".' if self.quote else "It passes on the old source."
 
     def is_among(self, wrong: Collection[str]) -> bool:
-        """`wrong` has the keys of accepted findings, and of disputes that the test has lost."""
+        """Whether the user has overruled it.
+
+        `wrong` has the keys of accepted findings and of tests called wrong.
+        """
         tests = (key.partition("::") for key in wrong)
         return self.key in wrong or any(path == self.path and name in self.added for path, _, name in tests)
 
@@ -58,7 +66,7 @@ class Objection:
 
 @dataclass(frozen=True)
 class Round:
-    """One finished review. `key` stands for the work and the goal that it was of."""
+    """One finished review. `key` identifies the work and the goal that were reviewed."""
 
     key: str
     objections: tuple[Objection, ...] = ()
@@ -82,7 +90,10 @@ def with_each(rounds: Sequence[Round], change: Callable[[Objection], Objection])
 
 
 def summary(rounds: Sequence[Round], wrong: Collection[str], *, current: bool) -> str:
-    """For work that no objection holds up. `current` is whether the last round was of the work as it is."""
+    """A sentence on what the reviewer found.
+
+    `current` is whether the last round saw the work as it is now.
+    """
     found = list(every(rounds))
     overruled = [each for each in found if each.was_shown and each.is_among(wrong)]
     mended = [each for each in found if each.state == "mended" and each not in overruled]

@@ -11,18 +11,19 @@ from goalward.goal.evidence import CheckResult, Tally
 class Part:
     """The defaults are those of a goal that stands alone."""
 
-    name: str = ""  # as in "Task T1 of PLAN.md". A goal that has one hands its work over when it is done
+    name: str = ""  # As in "Task T1 of PLAN.md". A goal with a name is delivered to its plan when it is done.
     key: int | None = None  # tells it from the other parts
     turns_before: int = 0  # its own turns are numbered on from here
-    step: int = 0  # in the checkpoints, which its changes are measured from
-    apart: str | None = None  # a file whose changes are no work, and cross no boundary
-    model: str | None = None  # in place of the goal's, while the first agent has the work
+    step: int = 0  # the step in the checkpoints' journal that its changes are measured from
+    apart: str | None = None  # the plan's file, whose changes count neither as work nor against a boundary
+    model: str | None = None  # overrides the goal's model, unless a fallback agent is working
     told: tuple[str, ...] = ()  # paragraphs for every prompt
-    told_first: tuple[str, ...] = ()  # and for the first of a conversation
+    told_first: tuple[str, ...] = ()  # more paragraphs, only for the first prompt of a conversation
     done_before: tuple[str, ...] = ()  # the other parts, in brief, for the judge
     guarded: tuple[str, ...] = ()  # checks that are not run, and must not be weakened either
     shared: tuple[str, ...] = ()  # checks that may go on failing as they did at its start
-    known: tuple[CheckResult, ...] = ()  # results on its start, which the baseline need not run for
+    # results already known for its starting tree, which the baseline reuses
+    known: tuple[CheckResult, ...] = ()
 
 
 def adds_no_failure(now: CheckResult, baseline: Sequence[CheckResult]) -> bool:
@@ -44,7 +45,7 @@ def adds_no_failure(now: CheckResult, baseline: Sequence[CheckResult]) -> bool:
 
 
 def has_improved(now: CheckResult, baseline: Sequence[CheckResult]) -> bool:
-    """For a check that adds no failure."""
+    """Whether a check has fewer failures than at the start. Call it only if `adds_no_failure` holds."""
     before = _at_the_start(now, baseline)
     return before is not None and _count(now.tally or Tally()) < _count(before.tally or Tally())
 

@@ -18,17 +18,17 @@ class Score:
     """One turn's check results, or as turn 0, those of the start."""
 
     turn: int
-    checks: str  # stands for the checks that ran: scores of other checks cannot be compared
+    checks: str  # A digest of the checks that ran. Scores are comparable only if it is equal.
     fingerprint: str
     failing_checks: int = 0
     failing_tests: int = 0
     errors: int = 0
     uncounted: int = 0  # failing checks whose output gives no number
     tests_run: int = 0
-    failing: str = ""  # stands for the names of the failures, where every failing check gives them
+    failing: str = ""  # a digest of the failures' names, if every failing check gives them
     # The rest is the judge's, if it was asked.
     unmet: int | None = None
-    missing: str = ""  # stands for the names of what is unmet
+    missing: str = ""  # a digest of the names of the unmet criteria
     closer: bool | None = None
 
     @property
@@ -37,7 +37,10 @@ class Score:
 
     @property
     def distance(self) -> int:
-        """Lower is better. Each passing test counts, so one error that keeps all from running is no gain."""
+        """Lower is better.
+
+        Passing tests count, so an error that stops all tests from running is not a gain.
+        """
         return self.failures - self.tests_run
 
     def __str__(self) -> str:
@@ -88,7 +91,10 @@ def as_judged(score: Score, verdict: Verdict | None) -> Score:
 
 
 def with_score(scores: Sequence[Score], new: Score) -> tuple[Score, ...]:
-    """The latest scores, and the best. A turn that is assessed again has one."""
+    """Adds a score, and keeps the latest scores and the best.
+
+    A turn that is assessed again replaces its own.
+    """
     every = [*(old for old in scores if old.turn != new.turn), new]
     kept = best(every)
     return tuple(each for each in every if each is kept or each in every[-_MAX_SCORES:])
@@ -138,10 +144,10 @@ def standstill(turns: float, scores: Sequence[Score], files: Sequence[FileChange
         or any(_is_alike(now, each) for each in earlier)
     ):
         return turns + weight
-    if now.distance < earlier[-1].distance:  # it recovers
+    if now.distance < earlier[-1].distance:  # it is recovering from a setback
         return 0
-    # A test that fails in a new way may have got further, but it is not mended. Output that names no test
-    # tells only that something has moved.
+    # The same tests failing in a new way may have got further, so that counts half a turn. If the output
+    # names no test, all that is known is that something changed, so the count starts again.
     return turns + 0.5 if now.failing and any(each.failing == now.failing for each in earlier) else weight
 
 
@@ -153,7 +159,7 @@ def _is_alike(now: Score, before: Score) -> bool:
 
 
 def _is_worse(now: Score, before: Score) -> bool:
-    """Fewer passing tests alone are not: some may have been merged."""
+    """Fewer passing tests alone do not make a score worse, because tests may have been merged."""
     broken = now.failures > before.failures or (
         now.errors > before.errors and now.tests_run < before.tests_run
     )

@@ -33,7 +33,10 @@ RESULT_REJECTED = "The user does not accept the work as finished."
 
 @dataclass(frozen=True)
 class _Opening:
-    """With what it has said in full, which the rest of the prompt then leaves out."""
+    """A prompt's first sentence.
+
+    `check` and `reason` are what it has said in full, so as not to repeat it.
+    """
 
     why: str
     check: CheckResult | None = None
@@ -93,9 +96,9 @@ def restate(spec: GoalSpec) -> str:
 
 
 def folded(prompt: str) -> tuple[str, str]:
-    """For a chat that a person reads: the opening words, and the restated goal with all that follows it.
+    """Splits a prompt for a chat that a person reads: the opening to show, and the rest to fold away.
 
-    The first opening says nothing else, so there it gains the start of the goal.
+    The first turn's opening says nothing specific, so the goal's first line is added to it.
     """
     opening, mark, rest = prompt.partition("\n\nGoal: ")
     if mark and opening.endswith(FIRST_OPENING):
@@ -205,7 +208,7 @@ def _assessment(turn: Turn, verdict: Verdict, opening: _Opening) -> list[str]:
 
 
 def _findings(goal: Goal) -> tuple[list[str], list[str]]:
-    """The open ones: those that weaken a test, and those that a goal may well ask for."""
+    """The open findings, in two lists: those that weaken a test, and those that a goal may well ask for."""
     findings = goal.last_turn.findings if goal.last_turn else ()
     altered = {found.key for found in findings if found.rule in ALTERED_EXPECTATIONS}
     asked = [question for question in goal.questions if question.kind == "finding"]

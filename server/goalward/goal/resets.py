@@ -43,7 +43,10 @@ _PASSING = re.compile(
 
 
 def passes_by_itself(message: str) -> bool:
-    """Some limits are worded as a want of credit, as when OpenRouter holds it for requests in flight."""
+    """Whether a limit lifts by itself.
+
+    Some read like missing credit, as when OpenRouter holds credit for requests in flight.
+    """
     return bool(_PASSING.search(message))
 
 

@@ -10,11 +10,12 @@ class Absence:
     """Why an agent cannot work. It stands until the agent has finished a turn again."""
 
     error: str
-    limited: bool  # otherwise it failed
-    back_at: float  # from then on, it is worth taking the work from another agent
-    retry_at: float | None = None  # when to ask it if no other can work. None: it is not worth a wait
+    limited: bool  # True for a rate limit, False for a failure
+    back_at: float  # from this time on, the work may be handed back from a fallback
+    # When to ask it again if no other agent can work. None if it is not worth waiting for.
+    retry_at: float | None = None
     dated: bool = False  # the provider named the reset
-    times: int = 1  # in a row
+    times: int = 1  # how many absences in a row
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Roster:
     """A goal that never had a fallback has no members."""
 
     members: tuple[Member, ...] = ()
-    shifts: tuple[Shift, ...] = ()  # the latest
+    shifts: tuple[Shift, ...] = ()  # only the latest are kept
 
     @property
     def has_fallback(self) -> bool:

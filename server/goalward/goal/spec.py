@@ -48,7 +48,7 @@ class GoalSpec:
     # These two come from the team's file.
     protected: tuple[str, ...] = ()
     setup: tuple[str, ...] = ()
-    context: str = ""  # what a plan says around its task; no criterion
+    context: str = ""  # What a plan says around its task. It is not a criterion.
 
     @property
     def commands(self) -> tuple[str, ...]:
@@ -57,7 +57,9 @@ class GoalSpec:
 
     @property
     def enforced(self) -> tuple[str, ...]:
-        """The boundary, less what the team protects."""
+        """The patterns that are enforced: the boundary, plus an exclusion for each path that the team
+        protects.
+        """
         return (*self.paths, *(f"!{path}" for path in self.protected))
 
     @property

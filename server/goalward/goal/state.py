@@ -158,14 +158,14 @@ class Review:
 class Done:
     reason: str
     kind: Literal["done"] = "done"
-    moved_on: bool = False  # never stored: whoever reads the goal compares the workspace with its tree
+    moved_on: bool = False  # whether the workspace has changed since; computed on reading, never stored
 
 
 @dataclass(frozen=True)
 class Cleared:
     reason: str = ""
     kind: Literal["cleared"] = "cleared"
-    replaced: bool = False  # by another goal, while it was unfinished, so it can come back
+    replaced: bool = False  # it was replaced while unfinished, so `back` can return to it
 
 
 Status = Active | Waiting | Paused | Blocked | Review | Done | Cleared
@@ -206,7 +206,7 @@ class Turn:
     started_at: float
     ended_at: float
     reply: str = ""  # the log has it whole
-    tool_calls: tuple[ToolCall, ...] = ()  # the latest, in brief
+    tool_calls: tuple[ToolCall, ...] = ()  # the latest calls, shortened
     usage: Usage = Usage()  # the agent's and the judge's
     files: tuple[FileChange, ...] = ()
     checks: tuple[CheckResult, ...] = ()
@@ -215,16 +215,16 @@ class Turn:
     outcome: str = "unassessed"  # Goalward's: done, continue, wait, blocked, review or unassessed
     reason: str = ""
     claim: str | None = None  # the evidence that the agent gave through `update_goal`
-    low_activity: bool = False  # idle, unless it changed the workspace
+    low_activity: bool = False  # little happened, so the turn is idle unless it changed a file
     idle: bool = False
     state: str = ""  # the tree that it left
     proof: Proof | None = None  # once the work looks finished
     measurement: Measurement | None = None
-    taken_back: bool = False  # by Goalward, because it was a setback for the measure
-    accepted: bool = False  # by the user, where nothing else could prove it
-    reviews: tuple[Round, ...] = ()  # all of the goal's, as they stood after this turn
+    taken_back: bool = False  # Goalward undid it, because it was a setback for the measure
+    accepted: bool = False  # the user accepted the result, where nothing could prove it
+    reviews: tuple[Round, ...] = ()  # all of the goal's review rounds, as of this turn
     denied: str | None = None  # a request that was denied because nobody could be asked
-    offer: Offer = Offer()  # for the commit, from this turn or an earlier one
+    offer: Offer = Offer()  # the agent's commit message and caveats, from this turn or an earlier one
 
 
 @dataclass(frozen=True)
@@ -262,7 +262,7 @@ class Work:
     needs_user: str | None = None
     claim: str | None = None
     denied: str | None = None
-    objection: str = ""  # to a test, made through `update_goal`
+    objection: str = ""  # the agent's dispute of a test, made through `update_goal`
     permitted: tuple[str, ...] = ()  # permission questions that were allowed
 
 
@@ -274,15 +274,15 @@ class Streaks:
     denied: int = 0
     judge_failures: int = 0
     agent_failures: int = 0
-    limits: int = 0  # the agent's or the judge's
+    limits: int = 0  # rate limits, whether the agent's or the judge's
     refusals: int = 0
-    doubted: int = 0  # the judge said blocked, and nothing bore that out
+    doubted: int = 0  # the judge said blocked, but the agent named no obstacle
     still: float = 0  # the goal came no closer; see `progress.standstill`
 
 
 @dataclass(frozen=True)
 class Claim:
-    """Asking the agent, after that `turn`, which of the changes up to the ledger's `step` are its own."""
+    """The question, asked after `turn`, of which changes up to the ledger's `step` are the agent's own."""
 
     turn: int
     step: int
@@ -295,16 +295,17 @@ class Pending:
     """What must happen before the next turn, or before the owner lets go."""
 
     draft: bool = False
-    diff: int | None = None  # the turn that the changes on disk will be put down to
-    audit: bool = False  # the boundaries changed, so the changes so far are held to them again
+    diff: int | None = None  # a diff is owed, and its changes belong to this turn
+    audit: bool = False  # the boundaries changed, so all changes so far must be checked again
     put_off: bool = False  # the diff or the audit failed, and waits until the goal is active
-    preparing: int | None = None  # the step that takes the baseline; a user's turn may overtake it
-    reply: bool = False  # the last turn's end has had neither a prompt nor a release
+    # The step that runs the baseline. A turn of the user's may start while it runs.
+    preparing: int | None = None
+    reply: bool = False  # the last turn's end has not yet been answered with a prompt or a release
     wrap_up: bool = True
     briefing: bool = True  # this conversation has not been told the goal
     fresh: bool = False  # this conversation cannot go on
     delivery: bool = False  # the work was found done, so it is assessed again before any turn
-    hooked: int | None = None  # the turn whose work a commit hook has rewritten once
+    hooked: int | None = None  # the turn whose work a commit hook has already rewritten once
     claim: Claim | None = None
 
 
@@ -312,29 +313,32 @@ class Pending:
 class Assessment:
     """The evidence about one tree. If the workspace leaves that tree, the assessment starts again."""
 
-    stages: tuple[Stage, ...] = STAGES  # those that are left
+    stages: tuple[Stage, ...] = STAGES  # the stages that are left
     tree: str = ""  # empty until the first stage has run
     checks: tuple[CheckResult, ...] = ()
     findings: tuple[Finding, ...] = ()
     verdict: Verdict | None = None
-    processes: tuple[ProcessId, ...] = ()  # the agent's, alive after the verdict
-    changed: bool = True  # since a check last failed, by anyone but the checks
+    processes: tuple[ProcessId, ...] = ()  # the agent's processes that were alive after the verdict
+    changed: bool = True  # whether anyone but the checks has changed a file since a check last failed
     tests_changed: bool = False
     measurement: Measurement | None = None
     proof: Proof | None = None
-    unjudged: bool = False  # no verdict could matter
+    unjudged: bool = False  # the judge is skipped, because no verdict could matter
     dispute: Dispute | None = None
     thorough: bool = False  # slow checks run with the rest
     restarts: int = 0
-    rewritten: tuple[str, ...] = ()  # by the last run; written again, they are its output
-    reviews: tuple[Round, ...] = ()  # as a stage leaves them. The loop moves them to the goal
-    reviewed: bool = False  # the last of them was of this work
+    rewritten: tuple[str, ...] = ()  # files that the last run wrote; if written again, they count as output
+    reviews: tuple[Round, ...] = ()  # the review rounds after a stage, which the loop then moves to the goal
+    reviewed: bool = False  # whether the last round reviewed this very work
     met: str = ""  # why the work is done, while it is being delivered
 
 
 @dataclass(frozen=True)
 class Kept:
-    """What a slow or paid stage last found. `key` stands for the tree and for all else that it was given."""
+    """The cached result of a slow or paid stage.
+
+    `key` is a digest of the tree and the stage's other inputs.
+    """
 
     stage: Stage
     key: str
@@ -365,12 +369,12 @@ class Consent:
 @dataclass(frozen=True)
 class Chat:
     conversation: str
-    task: int | None = None  # the key of the plan's task that it was for
+    task: int | None = None  # the key of the plan's task that the chat was for
 
 
 @dataclass(frozen=True)
 class BeforeRollback:
-    """What an undo of the rollback brings back. The first three fields tell whether more has happened."""
+    """What `rollback undo` restores. The first three fields show whether anything else has happened since."""
 
     steps_begun: int
     spec: GoalSpec
@@ -391,13 +395,13 @@ class Goal:
     created_at: float
     agent: str  # see `capabilities_of`
     policy: Policy = Policy()
-    folder_inode: int | None = None  # tells a folder that was renamed
+    folder_inode: int | None = None  # used to recognise the folder if it is renamed
     branch: str | None = None
     left_for: str | None = None  # the branch that the agent switched to, unasked
     source: str | None = None  # the goal file that it was set from
     source_spec: GoalSpec | None = None  # how that file read when it was last applied
     model: str | None = None  # as the user named it
-    roster: Roster = Roster()  # with fallbacks, `agent` and `model` are those of the member that has the work
+    roster: Roster = Roster()  # With fallbacks, `agent` and `model` are those of the member that is working.
     reviewer: str | None = None  # an ACP agent's command line
     reviews: tuple[Round, ...] = ()
     conversation: str | None = None
@@ -412,7 +416,7 @@ class Goal:
     last_turn: Turn | None = None
     assessment: Assessment | None = None  # owed, in progress, in review, or what proved the goal
     kept: tuple[Kept, ...] = ()
-    failed_tree: str | None = None  # the latest on which a check failed
+    failed_tree: str | None = None  # the latest tree on which a check failed
     outputs: tuple[str, ...] = ()  # files that the checks, or a job, rewrite on every run
     turns_used: int = 0  # since the last resume
     usage: Usage = Usage()
@@ -426,20 +430,21 @@ class Goal:
     notes: tuple[str, ...] = ()  # for the agent's next prompt
     watches: tuple[Watch, ...] = ()
     slow_checks: tuple[str, ...] = ()
-    offered: tuple[str, ...] = ()  # checks and path lists are proposed once
-    unanswered: tuple[Question, ...] = ()  # open when it was replaced, and asked again if it comes back
+    offered: tuple[str, ...] = ()  # checks and path lists already proposed, so that each is proposed once
+    # questions that were open when it was replaced, for `back` to restore
+    unanswered: tuple[Question, ...] = ()
     earlier: tuple[str, ...] = ()  # the latest verdicts in brief
     seen: tuple[str, ...] = ()  # the latest workspace states and sets of tool calls
     steps_begun: int = 0
     asked: int = 0
-    scores: tuple[Score, ...] = ()  # since the last rollback
+    scores: tuple[Score, ...] = ()  # the turns' scores since the last rollback
     climb: Climb = Climb()  # for a goal with a measure
     handover: Handover = Handover()
     changed: NetChanges | None = None  # None until a turn is diffed
     undone: tuple[Undone, ...] = ()
-    before_rollback: BeforeRollback | None = None  # until the next turn ends
+    before_rollback: BeforeRollback | None = None  # kept until the next turn ends
     part: Part = Part()
-    commit: bool = False  # work that is done is committed
+    commit: bool = False  # whether to commit the work once it is done
     is_to_merge: bool = False  # it has a worktree, whose work `merge` commits
     base_commit: str | None = None
     commits: tuple[Commit, ...] = ()
@@ -462,7 +467,7 @@ class Goal:
 
     @property
     def turn_count(self) -> int:
-        """Over the goal's whole life."""
+        """The number of the last turn. Unlike `turns_used`, a resume does not reset it."""
         return max(self.last_turn.number if self.last_turn else 0, self.part.turns_before)
 
     @property
@@ -472,7 +477,7 @@ class Goal:
 
     @property
     def standing_turn(self) -> Turn | None:
-        """The last turn, unless a rollback has left its evidence behind."""
+        """The last turn, or None if a rollback has made its evidence out of date."""
         return None if self.before_rollback else self.last_turn
 
     @property
@@ -485,7 +490,7 @@ class Goal:
 
     @property
     def working_model(self) -> str | None:
-        """A task's own model is meant for the first agent."""
+        """The model to use. A task's own model applies to the first agent only, and not to a fallback."""
         own = self.part.model
         if own is None or self.roster.members[:1] not in ((), (self.working_member,)):
             return self.model
@@ -510,13 +515,13 @@ class Goal:
 
     @property
     def waits_for_user(self) -> bool:
-        """Whether a running turn does."""
+        """Whether a running turn is waiting for the user."""
         asking = any(question.kind == "permission" for question in self.questions)
         return self.work is not None and (asking or bool(self.work.needs_user))
 
     @property
     def running(self) -> bool:
-        """Whether it needs an owner."""
+        """Whether the goal needs a process to own it: it is active or waiting, or a step is in flight."""
         return isinstance(self.status, Active | Waiting) or self.work is not None
 
     @property

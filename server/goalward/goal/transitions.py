@@ -76,7 +76,7 @@ _BY_REASON: dict[str, Callable[[str], Status]] = {
 
 
 class IllegalMoveError(Exception):
-    """A fault in the rules, never the user's."""
+    """The rules tried a move that the table lacks. This is a bug, and never the user's mistake."""
 
 
 def can_move(goal: Goal, name: Move) -> bool:

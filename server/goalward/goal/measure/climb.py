@@ -13,10 +13,11 @@ class Mark:
 
     turn: int
     tree: str
-    step: int  # in the checkpoints
-    figure: Figure  # a change within the noise leaves this as it was, so that small losses cannot add up
+    step: int  # the last step in the checkpoints' journal
+    figure: Figure  # Not updated by a change within the noise, so that small losses cannot add up.
     checks: tuple[CheckResult, ...] = ()
-    sent_back: bool = False  # so a worse number may be the price of mending it
+    # This tree was rejected for another reason, so fixing it may cost a worse number.
+    sent_back: bool = False
 
     def __str__(self) -> str:
         name = f"that of turn {self.turn}" if self.turn else "the start"
@@ -25,13 +26,13 @@ class Mark:
 
 @dataclass(frozen=True)
 class Setback:
-    """The last turn, on its way to being undone. If the tree without it does no better, it is put back."""
+    """A turn that is being undone. If the tree does no better without it, it is put back."""
 
     reason: str
     figure: Figure | None  # None if a check broke
     since: int  # the best tree's step
-    paths: tuple[str, ...] = ()  # that were undone
-    others_changed: bool = False  # the tree without it is not quite the best one
+    paths: tuple[str, ...] = ()  # the files that were undone
+    others_changed: bool = False  # someone else has changed files, so undoing did not give the best tree
     next: Literal["undo", "compare", "put_back"] = "undo"
 
 
@@ -50,7 +51,7 @@ class Climb:
     points: tuple[Point, ...] = ()
     gained: int = 0  # the last turn that made the number better
     setback: Setback | None = None
-    unassessed: bool = False  # the last turn, which is assessed before another builds on it
+    unassessed: bool = False  # the last turn must be assessed before another builds on it
     loose: bool = False  # there may be work that was never compared with the best tree
-    stopped: bool = False  # by the user's `stop`, as opposed to a pause
-    aside: int | None = None  # the loose work since this step is undone, until the goal goes on
+    stopped: bool = False  # stopped by the user's `stop`, and not merely paused
+    aside: int | None = None  # the work since this step has been undone until the goal is resumed

@@ -14,7 +14,7 @@ NOISY_RUNS, MOST_RUNS = 5, 8
 
 @dataclass(frozen=True)
 class Figure:
-    """With a `problem`, it has no samples."""
+    """The runs of a measure on one tree. If there is a `problem`, there are no samples."""
 
     samples: tuple[float, ...] = ()
     unit: str = ""
@@ -38,7 +38,9 @@ class Figure:
 
     @property
     def noise(self) -> float:
-        """The spread of the runs. One run that is far off, as a first one may be, counts for a tenth."""
+        """The spread of the runs, capped so that one outlier, such as a cold first run, cannot
+        dominate it.
+        """
         if not self.varies:
             return 0.0
         typical = sorted(abs(sample - self.value) for sample in self.samples)[len(self.samples) // 2]
@@ -64,7 +66,7 @@ class Measurement:
     start: Figure
     now: Figure
     worked: bool = True  # false if the work has changed no file, or the target is met without it
-    # The best runs of the old source and the new, taken in turns. The machine may be faster than it was.
+    # The best runs of the old and the new source, run alternately in case the machine got faster.
     side_by_side: tuple[float, ...] = ()
 
     @property
@@ -86,7 +88,7 @@ class Measurement:
 
     @property
     def misses(self) -> int:
-        """How many runs."""
+        """How many runs miss the target."""
         bound = self.bound
         return sum(not (bound and bound.is_met_by(sample)) for sample in self.now.samples)
 
@@ -102,7 +104,7 @@ class Measurement:
 
     @property
     def met_at_start(self) -> bool:
-        """In any run."""
+        """Whether any run at the start met the target."""
         bound = self.bound
         return bound is not None and any(map(bound.is_met_by, self.start.samples))
 

@@ -106,5 +106,5 @@ def _plain(digits: str) -> str | None:
         return digits.replace(",", "")
     if _THOUSANDS_BY_POINTS.fullmatch(digits) or re.fullmatch(r"\d+,\d+", digits):
         return digits.replace(".", "").replace(",", ".")
-    last = digits.rpartition(",")[2]  # of a row of values
+    last = digits.rpartition(",")[2]  # the last value of a comma-separated row
     return last if last.count(".") < 2 else None

@@ -47,7 +47,10 @@ class Target:
         return Target(self.sign, replace(start, value=value))
 
     def is_met_by(self, value: float) -> bool:
-        """For a bound. A share of the start, or another unit, is not exact in binary."""
+        """Only for a bound.
+
+        Close values count as equal, since percentages and unit conversions are inexact.
+        """
         if math.isclose(value, self.number.value, rel_tol=1e-12):
             return self.sign.endswith("=")
         return (value - self.number.value) * self.direction > 0

@@ -96,13 +96,13 @@ def apply(goal: Goal, event: events.Event, now: float) -> tuple[Goal, list[Effec
 
 
 def timed(goal: Goal, event: events.Event, now: float) -> Goal:
-    """With its clock brought up to the event. It did not run while no process owned it."""
+    """The goal with its clock advanced to the event. Time during which no process owned it does not count."""
     ran_until = (event.ended_at or goal.updated_at) if isinstance(event, events.Recovered) else now
     return replace(goal, time_used=goal.time_used_at(ran_until), updated_at=now)
 
 
 def alarms(before: Goal, after: Goal, event: events.Event) -> list[Effect]:
-    """The effects that are no step: cancelling a turn, and sleeping through a wait."""
+    """The effects that are not steps: cancelling a turn, and sleeping through a wait."""
     effects: list[Effect] = []
     if (
         after.in_turn

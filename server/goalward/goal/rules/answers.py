@@ -19,11 +19,12 @@ from goalward.goal.transitions import move
 
 
 def as_meant(goal: Goal, choice: str, named: str | None) -> str:
-    """A plain yes or no to one question, in that question's own word."""
+    """Translates a plain yes or no into the choice that the one open question uses, such as `allow`."""
     meant = [asked for asked in goal.questions if named in (None, asked.id)]
     own = CHOICES[meant[0].kind] if len(meant) == 1 else {}
     words = {"yes": ("allow", "accept"), "no": ("deny", "reject")}.get(choice, ())
-    has_both = not {"deny", "reject"}.isdisjoint(own)  # a boundary's "allow" is not the answer to a yes or no
+    # A boundary question has "allow" but no opposite, so a plain yes would be ambiguous there.
+    has_both = not {"deny", "reject"}.isdisjoint(own)
     return next((word for word in words if word in own and has_both), choice)
 
 
@@ -55,7 +56,7 @@ def answer(goal: Goal, event: events.Answer) -> Goal:
 
 
 def unless_halted(before: Goal, goal: Goal, event: events.Answer) -> Goal:
-    """The answer stands, although the loop cannot go on from it."""
+    """Pauses a goal that the answer made active but that cannot run. The answer is still recorded."""
     if event.halt and isinstance(goal.status, Active) and not isinstance(before.status, Active):
         return move(goal, "halt", event.halt, cause="agent")
     return goal

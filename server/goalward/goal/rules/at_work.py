@@ -6,7 +6,7 @@ from goalward.goal.rules.blocking import names_obstacle
 from goalward.goal.rules.stalls import would_stall
 from goalward.goal.state import Goal
 
-# For something that is no process of the agent's. A false match costs one verdict.
+# Words of an agent that waits for something other than its own process. A false match costs one verdict.
 _WAITS = re.compile(
     r"\b(?:a?wait\w*|pending|queued|(?:still|is|are) running|background|check (?:back|again)|try again"
     r"|(?:in|after|takes?) (?:about |an? |another |~)?(?:few|\d+) ?(?:s|m|h|sec\w*|min\w*|hours?)"
@@ -16,9 +16,9 @@ _WAITS = re.compile(
 
 
 def is_plainly_at_work(goal: Goal, *, has_jobs: bool) -> bool:
-    """Then no verdict could block the goal, make it wait, or keep it from stalling.
+    """True if no verdict could block the goal, make it wait, or keep it from stalling.
 
-    An agent that has changed no file may be stuck, and may say so in words that are not known here.
+    An agent that has changed no file never counts: it may be stuck, and say so in words unknown here.
     """
     turn, spec = goal.last_turn, goal.spec
     if turn is None or not turn.files or turn.idle or turn.denied or has_jobs:

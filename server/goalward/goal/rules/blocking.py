@@ -31,7 +31,7 @@ def names_obstacle(reply: str) -> bool:
 
 
 def is_doubtful(goal: Goal, turn: Turn) -> bool:
-    """Whether a `blocked` should be put to the agent. The second in a row stands."""
+    """Whether to check a `blocked` verdict with the agent first. A second one in a row is accepted."""
     supported = goal.spec.contract.stop_when or turn.denied or names_obstacle(turn.reply)
     return not (supported or goal.streaks.doubted or spent_limit(goal))
 

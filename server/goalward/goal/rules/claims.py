@@ -1,4 +1,4 @@
-"""Asking the agent which changes are its own. That prompt is no turn, and what was assessed still stands."""
+"""Asking the agent which changes are its own. That prompt is not a turn, and keeps the assessment."""
 
 from dataclasses import replace
 

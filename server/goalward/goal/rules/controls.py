@@ -46,7 +46,8 @@ def require_goal(goal: Goal) -> None:
 def pause(goal: Goal, _: events.Pause) -> Goal:
     if goal.finished:
         raise GoalwardError(f"There is nothing to pause: the goal is {goal.status.kind}.")
-    # The loop would start again at the answer to a boundary's question, or at a message after a failure.
+    # These pauses would end by themselves, when a boundary question is answered or a message follows a
+    # failure. Making the user the cause prevents that.
     held = isinstance(goal.status, Paused) and goal.status.cause in ("boundary", "agent")
     looping = held or isinstance(goal.status, Active | Waiting)
     return move(goal, "pause", "Paused by you.") if looping else goal
@@ -69,7 +70,8 @@ def clear(goal: Goal, event: events.Clear) -> Goal:
     reason = "Replaced by a new goal." if event.replaced else "Cleared by you."
     was_done = isinstance(goal.status, Done)
     replaced = event.replaced and not was_done
-    if replaced:  # the questions about an assessment would be stale by then
+    # Keep the questions in case the goal comes back, except those about an assessment, which would be stale.
+    if replaced:
         kinds = ("check", "trust", "paths", *OVERSTEPS)
         goal = replace(goal, unanswered=tuple(asked for asked in goal.questions if asked.kind in kinds))
     goal = without_questions(goal, "check", "trust", "paths", *OVERSTEPS, "finding", "result", "dispute")
@@ -98,7 +100,7 @@ def resume(goal: Goal, event: events.Resume) -> Goal:
 
 
 def reopened(goal: Goal) -> Goal:
-    """Active again, or a refusal that says what is in the way."""
+    """Makes the goal active again, or raises GoalwardError with what is in the way."""
     if any(question.kind == "violation" for question in goal.questions):
         raise GoalwardError("Files changed outside the boundaries.", Remedy("answer_first"))
     if taken := next((question for question in goal.questions if question.kind == "taken"), None):
@@ -147,12 +149,12 @@ def recovered(goal: Goal, event: events.Recovered) -> Goal:
 
 
 def as_interrupted(goal: Goal) -> Goal:
-    """How a running goal reads when no process owns it. Nothing is stored until one does."""
+    """How a running goal is shown when no process owns it. Nothing is stored until one takes it over."""
     return recovered(goal, events.Recovered())
 
 
 def as_requested(goal: Goal, commands: Collection[str]) -> Goal:
-    """How a goal reads until its owner has honoured a stored `pause` or `stop`."""
+    """How a goal is shown while a stored `pause` or `stop` waits for its owner to apply it."""
     if "stop" in commands:
         return stop(goal, events.Stop())
     return pause(goal, events.Pause()) if commands and not goal.finished else goal

@@ -42,14 +42,14 @@ def switched(goal: Goal, event: events.Resume) -> Goal:
 
 
 def leaves_conversation(goal: Goal, event: events.Resume) -> bool:
-    """A reloaded conversation would keep the model that was chosen in it."""
+    """Going back to the default model needs a new conversation, since the old one would keep its model."""
     return event.fresh or event.agent not in (None, goal.agent) or event.model == DEFAULT_MODEL
 
 
 def before_prompt(goal: Goal) -> tuple[Goal, bool]:
-    """Also tells whether the prompt goes to a new conversation."""
+    """Chooses the agent and the conversation for the next prompt. Also returns whether that is a new one."""
     goal = with_best_agent(goal)
-    if not goal.pending.fresh:  # this conversation has seen its own last attempt
+    if not goal.pending.fresh:  # The same conversation goes on, so it needs no account of its last attempt.
         goal = replace(goal, handover=replace(goal.handover, cut_off=""))
     every = goal.spec.limits.fresh_every
     if not (goal.pending.fresh or (every and goal.conversation_turns >= every)):

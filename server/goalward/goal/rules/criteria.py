@@ -43,7 +43,7 @@ def specified(goal: Goal, event: events.Specified) -> Goal:
 
 
 def with_spec(goal: Goal, spec: GoalSpec) -> Goal:
-    """No verdict on the old criteria may end the goal."""
+    """Changes the spec. An assessment starts again, so that no verdict on the old criteria ends the goal."""
     # An assessment can stand half done while a rate limit passes or the agent is asked for its claim.
     is_half_done = goal.assessment is not None and goal.assessment.stages not in ((), STAGES)
     if not _same_criteria(goal.spec, spec) and (assessing(goal) or is_half_done):

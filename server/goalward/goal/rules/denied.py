@@ -1,4 +1,4 @@
-"""A denial does not stop the work. Only an agent that has heard why, and still gets nowhere, is blocked.
+"""When denied requests block a goal: only once the agent has been told why, and still gets nowhere.
 
 Most agents learn the reason from their next prompt, and some end their turn at each denial.
 """
@@ -10,7 +10,10 @@ MAX_DENIED_TURNS = 4
 
 
 def has_yet_to_hear(goal: Goal, turn: Turn) -> bool:
-    """Whether the turn had a denial that the agent has had no chance to work round. Before it is counted."""
+    """Whether the agent has had no chance yet to work round a denial in this turn.
+
+    Call it before the turn is added to the streak.
+    """
     if not turn.denied or goal.streaks.denied + 1 >= MAX_DENIED_TURNS:
         return False
     in_turn = (each for each in goal.denials if turn.number in each.turns)

@@ -67,7 +67,7 @@ def assessing(goal: Goal) -> bool:
 
 
 def with_review_called_off(goal: Goal) -> Goal:
-    """The step stays in flight until the reviewer has said what it spent."""
+    """Cancels a running review. The step stays in flight until the reviewer has reported what it spent."""
     return (
         replace(goal, work=replace(goal.work, cancelling=True)) if goal.work and goal.with_reviewer else goal
     )

@@ -13,14 +13,14 @@ from goalward.goal.rules.edits import set_pending, with_streaks
 from goalward.goal.state import Goal, Wait
 from goalward.goal.transitions import move
 
-# An agent that is tried again costs the working one its conversation, so with no reset to go by it is
-# left alone for this long, and then for twice as long each time.
+# Going back to an agent costs the fallback its conversation. So if no reset time is known, the agent is left
+# alone for this long, and then for twice as long each time.
 FIRST_REST = 900.0
 LONGEST_REST = 3600.0
 
 
 def times_absent(member: Member) -> int:
-    """In a row, with the one that is about to be recorded."""
+    """How many times in a row it has been absent, counting the absence that is about to be recorded."""
     return member.absence.times + 1 if member.absence else 1
 
 
@@ -39,7 +39,7 @@ def given_up(goal: Goal, reason: str | Message, member: Member | None = None) ->
 
 
 def without(goal: Goal, member: Member, absence: Absence, reason: str | Message) -> Goal:
-    """Goes on with an agent that is ready, or waits for the first to be due, or pauses with `reason`."""
+    """Records an absence. Then goes on with another agent, waits for one, or pauses with `reason`."""
     goal = replace(goal, roster=goal.roster.with_absence(member.key, absence))
     members, best = goal.roster.members, goal.roster.best(goal.updated_at)
     if best.is_ready(goal.updated_at):
@@ -53,7 +53,7 @@ def without(goal: Goal, member: Member, absence: Absence, reason: str | Message)
 
 
 def with_best_agent(goal: Goal) -> Goal:
-    """Another agent begins a conversation of its own, and so gets the hand-over."""
+    """Switches to the best agent that is ready. A new agent starts a new conversation, with a hand-over."""
     if not goal.roster.members:
         return goal
     old, new = goal.working_member, goal.roster.best(goal.updated_at)
@@ -73,12 +73,15 @@ def _why(goal: Goal, old: Member | None, new: Member) -> str:
 
 
 def present(goal: Goal) -> Goal:
-    """The working agent has shown that it can work."""
+    """Clears the working agent's absence, since it has just shown that it can work."""
     return replace(goal, roster=goal.roster.with_absence((goal.agent, goal.model), None))
 
 
 def resumed(goal: Goal, event: events.Resume) -> Goal:
-    """The user may have mended a failure, but not a limit, so a limit stands unless they name the agent."""
+    """A resume clears failures, which the user may have fixed.
+
+    A rate limit stays, unless the user names that agent.
+    """
     if event.unasked:
         return goal
 

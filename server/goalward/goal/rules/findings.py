@@ -9,11 +9,14 @@ MAX_OPEN_FINDINGS = 200
 
 
 def ask_about_findings(goal: Goal) -> Goal:
-    """One question for each, which keeps its id while it stands. Past a limit, the rest wait their turn."""
+    """Asks one question for each finding.
+
+    A question keeps its id while its finding stands, and findings beyond the limit are asked later.
+    """
     open_ids = {asked.subject[0]: asked.id for asked in goal.questions if asked.kind == "finding"}
     findings = open_findings(goal)
     if goal.assessment and goal.assessment.stages and looks_finished(goal.assessment):
-        # The stages to come may yet clear a changed expectation, and then nobody need have been asked.
+        # A later stage may still clear a changed expectation, so do not ask about those yet.
         findings = [found for found in findings if found.severity == "weakens" or found.key in open_ids]
     goal = without_questions(goal, "finding")
     for found in findings[:MAX_OPEN_FINDINGS]:
@@ -31,7 +34,7 @@ def ask_about_findings(goal: Goal) -> Goal:
 
 
 def with_standing_proof(goal: Goal) -> Goal:
-    """The turn records what the assessment proves, in view of the findings that are still open."""
+    """Stores the proof in the turn, lowered if an open finding could be why the checks pass."""
     if goal.assessment is None:
         return goal
     proof = goal.assessment.proof if looks_finished(goal.assessment) else None

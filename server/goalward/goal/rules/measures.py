@@ -22,7 +22,7 @@ def with_climb(goal: Goal, **changes: Any) -> Goal:
 
 
 def after_work(goal: Goal, work: Work, attempt: Attempt) -> Goal:
-    """For the end of any attempt. What the user has asked the agent for is theirs, and is never undone."""
+    """Called at the end of any attempt. A turn that the user asked for is never undone."""
     if not goal.spec.measure or (work.asks_claim and work.origin != "user"):
         return goal
     owed = goal.climb.unassessed or (attempt.outcome == "ended" and not work.wrap_up)
@@ -32,14 +32,17 @@ def after_work(goal: Goal, work: Work, attempt: Attempt) -> Goal:
 
 
 def taken_over(goal: Goal) -> Goal:
-    """The user has chosen the tree that the work goes on from."""
+    """Forgets the best tree, because the user has chosen the tree that the work goes on from."""
     climb = goal.climb
     kept = Climb(climb.command, climb.start, points=climb.points, gained=climb.gained)
     return without_warnings(replace(goal, climb=kept), "set_aside")
 
 
 def has_ended_short(goal: Goal) -> bool:
-    """As opposed to a pause or a fault, after which the work goes on from where it is."""
+    """Whether the goal stopped at a limit, a stall, a block or `stop`.
+
+    After a pause or a fault, the work goes on from where it is instead.
+    """
     status = goal.status
     if isinstance(status, Paused):
         at_a_limit = status.cause in ("turns", "tokens", "time", "cost", "stalled")
@@ -64,7 +67,7 @@ def after_measure(goal: Goal, assessment: Assessment, step: int) -> Goal:
         if now.problem or not is_the_price:
             worse = now.problem or f"got worse, from {back.figure.number} to {now.number}"
             return with_climb(goal, setback=Setback(f"The measure {worse}.", now, back.step))
-    # After a change to the measure, an honest turn would look worse than this one.
+    # Do not make this tree the best. If the measure was changed, an honest turn would look worse than it.
     if assessment.dispute or any(found.rule == MEASURE_CHANGED for found in open_findings(goal)):
         return goal
     figure = best.figure if best and not change else now
@@ -87,7 +90,11 @@ def is_short_of_target(turn: Turn) -> bool:
 
 
 def measured_standstill(goal: Goal, turn: Turn, by_checks: float) -> float:
-    """A better number is progress. While the target is missed, only a mended check is too."""
+    """The new count of turns without progress.
+
+    A better number resets it. While the target is missed, the only other thing that resets it is fewer
+    failures.
+    """
     if goal.spec.measure and goal.climb.gained == turn.number:
         return 0
     if not is_short_of_target(turn):
@@ -108,7 +115,7 @@ def gain_of(goal: Goal, now: Figure, best: Figure) -> int:
 
 
 def broken(checks: Sequence[CheckResult], before: Sequence[CheckResult]) -> CheckResult | None:
-    """The first that passed and now fails, or that fails in more ways than it did."""
+    """The first check that passed before and fails now, or that fails in more ways than it did."""
     earlier = {check.command: check for check in before}
     pairs = ((earlier[now.command], now) for now in checks if now.failed and now.command in earlier)
     for was, now in pairs:
@@ -126,13 +133,13 @@ def in_brief(checks: Sequence[CheckResult]) -> tuple[CheckResult, ...]:
 
 
 def _to_go_back_to(goal: Goal, assessment: Assessment) -> Mark | None:
-    """None where there is no work since the best tree, or the user is to decide on a test that it fails."""
+    """The best tree, or None if there is no work to undo or the user must first decide on a disputed test."""
     best = best_of(goal) if goal.climb.loose and not assessment.dispute else None
     return best if best and best.tree != assessment.tree else None
 
 
 def _is_sent_back(goal: Goal, turn: Turn) -> bool:
-    """Whether something other than the number, and than a check that every turn runs, speaks against it."""
+    """Whether the turn was rejected for a reason other than its number or a fast check."""
     verdict = turn.verdict if turn.verdict and turn.verdict.verdict != "done" else None
     unmet = {name for name in (verdict.unmet if verdict else ()) if not name.startswith("subgoal")}
     failing = {check.command for check in turn.checks if check.holds_up}

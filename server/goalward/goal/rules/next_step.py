@@ -50,7 +50,11 @@ Next = tuple[Goal, list[Effect]]
 
 
 def next_step(goal: Goal) -> Next:
-    """Each part gives None where it has nothing to start. A plan puts steps of its own between them."""
+    """Starts the first step that is owed.
+
+    The parts are separate so that a plan can put its own steps between them. Each returns None if it has
+    nothing to start.
+    """
     goal = without_dead_work(goal)
     return (
         owed_step(goal)
@@ -61,7 +65,10 @@ def next_step(goal: Goal) -> Next:
 
 
 def without_dead_work(goal: Goal) -> Goal:
-    """A goal that has stopped finishes only its turn and the diff, and at the user's pause, a review."""
+    """Drops the work that a stopped goal no longer wants.
+
+    Its turn and its diff still finish, and so does a review if the user merely paused.
+    """
     if isinstance(goal.status, Active):
         return with_climb(goal, stopped=False) if goal.climb.stopped else goal
     if goal.with_reviewer:
@@ -71,7 +78,10 @@ def without_dead_work(goal: Goal) -> Goal:
 
 
 def owed_step(goal: Goal) -> Next | None:
-    """None only for an active goal with nothing in flight, and nothing left over from its last turn."""
+    """Starts what is left over from the last turn.
+
+    None only for an active goal that has nothing in flight and nothing left over.
+    """
     active, pending, step_id = isinstance(goal.status, Active), goal.pending, goal.steps_begun + 1
     if goal.in_turn and goal.baseline is None and goal.pending.preparing is None:
         return set_pending(replace(goal, steps_begun=step_id), preparing=step_id), [Prepare(step_id)]
@@ -119,7 +129,10 @@ def work_step(goal: Goal, limit: SpentLimit | None) -> Next | None:
 
 
 def _setback_step(goal: Goal) -> Next | None:
-    """A message from the user waits only for files to be written."""
+    """The next step in undoing a setback.
+
+    A waiting message from the user skips the comparison, but not the steps that write files.
+    """
     setback, step_id = goal.climb.setback, goal.steps_begun + 1
     if setback is None or not best_of(goal) or (setback.next == "compare" and goal.messages):
         return None
@@ -167,7 +180,10 @@ def _next_stage(goal: Goal, assessment: Assessment, step_id: int) -> Next:
 
 
 def asking_for_claim(goal: Goal) -> Next | None:
-    """Only the conversation that did the work can answer, so it is kept unless it cannot go on."""
+    """Asks the agent which changes are its own, if that is owed.
+
+    Only the conversation that did the work knows, so it is kept unless it cannot go on.
+    """
     if (question := owed_question(goal)) is None:
         return None
     absent = goal.working_member is not None and not goal.working_member.is_ready(goal.updated_at)

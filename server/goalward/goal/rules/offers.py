@@ -5,7 +5,7 @@ from goalward.goal.state import Goal
 
 
 def standing_offer(goal: Goal) -> Offer:
-    """None of them does once a turn that they rest on is undone."""
+    """The agent's commit message and caveats, unless a turn that they depend on has been undone."""
     turn = goal.standing_turn
     if turn is None or any(each.turn >= turn.offer.turn and not each.paths for each in goal.undone):
         return Offer()
@@ -13,6 +13,6 @@ def standing_offer(goal: Goal) -> Offer:
 
 
 def offer_after(goal: Goal, reply: str) -> Offer:
-    """For the turn that is ending. What follows a commit makes another."""
+    """The offer after the turn that is ending. Work that follows a commit starts a new offer."""
     committed = goal.commit and goal.last_turn is not None and goal.last_turn.outcome == "done"
     return (Offer() if committed else standing_offer(goal)).after(goal.turn_count + 1, reply)

@@ -43,13 +43,14 @@ def assessed(goal: Goal, assessment: Assessment) -> Goal:
         goal = set_pending(recorded(goal, conclusion), diff=goal.turn_count + 1 if wait.on_agent else None)
         return yielding_to_user(move(goal, "wait", reason, wait=wait))
     goal = going_on(recorded(goal, Conclusion("continue", reason)), reason)
-    # With the reviewer's tests the checks fail again, which is no setback of the agent's.
+    # The reviewer's tests make the checks fail again. Reset the scores, so that this is not taken for a
+    # setback.
     has_new_tests = looks_finished(assessment) and any(each.placed for each in objections)
     return replace(goal, scores=()) if has_new_tests else goal
 
 
 def finish(goal: Goal, conclusion: Conclusion) -> Goal:
-    """The goal would be done: either it is, or the user has the last word."""
+    """The work looks met: end the goal, deliver the work first, or ask the user."""
     reason = conclusion.reason
     if conclusion.outcome == "done" and goal.assessment and _is_delivered(goal):
         goal = replace(goal, assessment=replace(goal.assessment, stages=("deliver",), met=reason))

@@ -1,4 +1,4 @@
-"""The steps around an assessment coming back: the baseline, the diff, and any step's failure."""
+"""Handlers for the results of the steps around an assessment: the baseline, the diff, and any failure."""
 
 from dataclasses import replace
 
@@ -42,7 +42,8 @@ def prepared(goal: Goal, event: events.Prepared) -> Goal:
 
 def _baseline_warning(goal: Goal, check: CheckResult) -> str:
     name, limit = f"The check `{one_line(check.command, 80)}`", format_duration(goal.policy.slow_check)
-    is_guard = bool(goal.part.name) and goal.policy.judged  # it is there to stay green from part to part
+    # A plan's check is meant to stay green from task to task, so passing at the start is no cause to warn.
+    is_guard = bool(goal.part.name) and goal.policy.judged
     return {
         "passed": "" if is_guard else f"{name} already passes, so alone it cannot prove the goal.",
         "failed": f"{name} {FAILS_FOR_ALL}" if check.command in goal.part.shared else "",
@@ -79,7 +80,7 @@ def diffed(goal: Goal, event: events.Diffed) -> Goal:
 
 
 def held_to_boundaries(goal: Goal, violations: tuple[str, ...]) -> Goal:
-    """`violations` are all that stand since the start, so they replace those of an open question."""
+    """`violations` is the full list since the start, so it replaces that of an open question."""
     paths = tuple(path for path in violations if path not in goal.consent.paths)
     if goal.finished or any(asked.kind == "violation" and asked.subject == paths for asked in goal.questions):
         return goal
@@ -105,7 +106,7 @@ def _stopped_for(goal: Goal, reason: str) -> Goal:
 
 
 def step_failed(goal: Goal, event: events.StepFailed) -> Goal:
-    """A diff or an audit stays owed."""
+    """Pauses the goal. A diff or an audit that failed is tried again when the goal is resumed."""
     goal = _ended(goal, event.step_id)
     if event.step_id == goal.pending.preparing:
         goal = without_preparation(goal)

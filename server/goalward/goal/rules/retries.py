@@ -76,7 +76,7 @@ def limited(
 
 
 def _retry_at(goal: Goal, limits: int, reset: float | None) -> float | None:
-    """None once it is no use. A stated reset is waited for, however far off: `max_wait` does not apply."""
+    """When to try again, or None to give up. A stated reset is waited for even beyond `max_wait`."""
     delay = goal.policy.retry_delay
     # With no delay between them, more tries would only be more load.
     if reset is None and limits >= (MAX_UNDATED_LIMITS if delay else MAX_AGENT_FAILURES):

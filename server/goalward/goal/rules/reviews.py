@@ -12,7 +12,7 @@ from goalward.goal.transitions import move
 
 
 def review_failed(goal: Goal, event: events.ReviewFailed) -> Goal:
-    """The work stays as good as done, so a resume assesses it again and spends no turn."""
+    """The checks had passed, so a resume assesses the work again without spending a turn."""
     if was_stopped(goal):
         return reassessed(goal)
     goal, error = replace(goal, work=None), one_line(event.error, 1000)

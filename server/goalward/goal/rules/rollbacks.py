@@ -1,4 +1,4 @@
-"""What it means for a goal that files were put back, and that this was taken back."""
+"""What a rollback, a revert and `rollback undo` do to a goal."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -64,7 +64,7 @@ def rolled_back(goal: Goal, event: events.RolledBack) -> Goal:
 
 
 def _paused(goal: Goal) -> Goal:
-    """While a boundary's question is open, answering it must still start the loop again."""
+    """Pauses after a rollback. An open boundary question stays the cause, so that answering it resumes."""
     crossed = next((asked.text for asked in goal.questions if asked.kind in OVERSTEPS), None)
     return move(
         goal, "roll_back", crossed or "Files were rolled back.", cause="boundary" if crossed else "user"
@@ -108,7 +108,7 @@ def leaves_no_trace(goal: Goal, event: events.RolledBack) -> bool:
 
 
 def _as_it_was(goal: Goal, earlier: BeforeRollback) -> Goal:
-    """What the user has edited meanwhile is noticed as it would have been without the rollback."""
+    """Restores the state from before the rollback. The user's edits since then are still noticed later."""
     goal = replace(goal, assessment=earlier.assessment, questions=earlier.questions)
     status = earlier.status
     cause = status.cause if isinstance(status, Paused) else "user"

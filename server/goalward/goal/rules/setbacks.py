@@ -1,4 +1,4 @@
-"""A measured goal's steps outside the assessment coming back: its start, and work undone or put back."""
+"""Handlers for a measured goal's steps outside the assessment: the start, undoing, and putting back."""
 
 from dataclasses import replace
 
@@ -37,7 +37,11 @@ def start_measured(goal: Goal, event: events.StartMeasured) -> Goal:
 
 
 def _refusal(name: str, start: Figure, target: str) -> str:
-    """A bound needs no start, so work that is under way goes on if its old source cannot be measured."""
+    """Why the goal cannot start with this measure, or an empty string.
+
+    An absolute target needs no start value, so work under way goes on even if the old source cannot be
+    measured.
+    """
     wanted = parse_target(target)
     if start.problem:
         said = f" It said: {one_line(start.output[-_SAID_CHARS:], _SAID_CHARS)}" * bool(start.output.strip())
@@ -73,7 +77,11 @@ def taken_back(goal: Goal, event: events.TakenBack) -> Goal:
 
 
 def marked(goal: Goal, event: events.Marked) -> Goal:
-    """Without the turn, the tree may do no better: the user has edited it, or the machine is slower."""
+    """Records a tree's figure.
+
+    After an undo, the turn is put back if the tree does no better without it, as when the user has edited it
+    or the machine has slowed down.
+    """
     goal, best, setback = replace(goal, work=None), goal.climb.best, goal.climb.setback
     checks = best.checks if best and event.checks is None else in_brief(event.checks or ())
     mark = Mark(goal.turn_count, event.tree, event.step, event.figure, checks)
@@ -92,7 +100,8 @@ def put_back(goal: Goal, event: events.BroughtForward) -> Goal:
     if setback is None:
         return with_climb(without_warnings(goal, "set_aside"), aside=None, loose=True)
     goal = replace(goal, notes=tuple(note for note in goal.notes if note != _note(goal, setback)))
-    return with_climb(goal, setback=None, loose=False)  # it is assessed again, and is then no setback
+    # The turn is assessed again, and this time does not count as a setback.
+    return with_climb(goal, setback=None, loose=False)
 
 
 def _as_restored(goal: Goal, event: events.TakenBack | events.BroughtForward) -> Goal:

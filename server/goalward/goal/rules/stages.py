@@ -1,4 +1,4 @@
-"""The stages of an assessment coming back. Each must have seen the same tree."""
+"""Handlers for the results of an assessment's stages. All stages must have seen the same tree."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -94,7 +94,8 @@ def objections_tried(goal: Goal, event: events.ObjectionsTried) -> Goal:
 
 
 def tests_placed(goal: Goal, event: events.TestsPlaced) -> Goal:
-    if goal.spec.measure and event.keys:  # going back to a best tree from before would take the tests out
+    # Forget the best tree, since going back to it would remove the reviewer's tests.
+    if goal.spec.measure and event.keys:
         goal = taken_over(goal)
     reviews = with_each(
         goal.reviews, lambda each: replace(each, placed=each.placed or each.key in event.keys)
@@ -124,7 +125,7 @@ def judge_failed(goal: Goal, event: events.JudgeFailed) -> Goal:
 
 
 def _with_results(goal: Goal, **results: Any) -> Goal:
-    """The turn keeps a copy, as its record."""
+    """Adds a stage's results to the assessment, and copies them into the turn's record."""
     assessment = replace(_assessment(goal), **results)
     goal = replace(goal, work=None, assessment=assessment)
     raised, standing = goal.last_turn.findings if goal.last_turn else (), set(assessment.findings)
@@ -135,7 +136,10 @@ def _with_results(goal: Goal, **results: Any) -> Goal:
 
 
 def _after_stage(goal: Goal, drift: Drift, compare: Callable[[Goal, Assessment], Goal] | None = None) -> Goal:
-    """`compare` holds a tree that has stood still against the best one of a goal with a measure."""
+    """Starts the assessment again if files changed during the stage, and otherwise goes on.
+
+    For a goal with a measure, `compare` compares the tree with the best one.
+    """
     assessment = _assessment(goal)
     goal = replace(goal, outputs=tuple(dict.fromkeys((*drift.outputs, *goal.outputs)))[:MAX_OUTPUTS])
     goal = replace(goal, changed=drift.changed or goal.changed)
@@ -167,13 +171,14 @@ def _next_or_assessed(goal: Goal) -> Goal:
     assessment = _assessment(goal)
     left = stages_left(Terms.of(goal), assessment)
     goal = replace(goal, assessment=replace(assessment, stages=left))
-    if left and left[0] in ("retest", "review"):  # whatever stops it from here on, a resume needs no turn
+    # if the goal stops from here on, a resume reassesses it without a turn
+    if left and left[0] in ("retest", "review"):
         goal = set_pending(goal, delivery=True)
     return goal if left else assessed(ask_about_findings(goal), _assessment(goal))
 
 
 def _keeping(goal: Goal, stage: Stage, key: str) -> Goal:
-    """What a slow or paid stage has just found outlasts the assessment, which a pause drops."""
+    """Caches the result of a slow or paid stage, so that a pause does not cause it to run again."""
     found = _assessment(goal)
     kept = Kept(stage, key, found.proof, found.findings, found.verdict)
     return replace(goal, kept=(*(each for each in goal.kept if each.stage != stage), kept)) if key else goal

@@ -18,7 +18,7 @@ _STILL_MISSING = "Turns go by, but the judge finds that they bring the goal no c
 
 
 def scored(goal: Goal, turn: Turn) -> Goal:
-    """For a turn whose assessment has ended, in whatever way."""
+    """Records the turn's score and result. Called whenever an assessment ends, in whatever way."""
     count = progress.failures_text(turn.checks)
     result = turn.reason if count in turn.reason else f"{count}. {turn.reason}"
     handover = goal.handover.with_result(turn.number, [file.path for file in turn.files], result)
@@ -35,12 +35,12 @@ def _scores(goal: Goal, turn: Turn) -> tuple[progress.Score, ...]:
 
 
 def would_stall(goal: Goal, turn: Turn) -> bool:
-    """On what is known of a turn that is being assessed."""
+    """Whether the goal would stall, going by what is known so far of the turn that is being assessed."""
     return progress.standstill(goal.streaks.still, _scores(goal, turn), turn.files) >= _patience(goal)
 
 
 def counted_toward_stall(goal: Goal, turn: Turn) -> Goal:
-    """A turn of the user's is theirs to spend."""
+    """Updates the stall counters. A turn that the user asked for never counts."""
     if turn.origin == "user":
         return goal
     still = progress.standstill(goal.streaks.still, goal.scores, turn.files)

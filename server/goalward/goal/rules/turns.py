@@ -45,7 +45,10 @@ NO_COST_FIGURES = "The agent reports no cost, so the cost limit cannot hold. Use
 
 
 def started(goal: Goal, event: events.TurnStarted) -> Goal:
-    """A turn that Goalward did not ask for. It beats an assessment or a wait, and counts in any status."""
+    """Handles a turn that Goalward did not ask for.
+
+    It interrupts an assessment or a wait, and counts even while the goal is paused.
+    """
     if goal.in_turn:
         return during_turn(goal, origin="user") if event.origin == "user" else goal
     if goal.finished or not works_in(goal, goal.conversation):
@@ -65,7 +68,7 @@ def needs_user(goal: Goal, event: events.NeedsUser) -> Goal:
 
 
 def grants_permissions(goal: Goal) -> bool:
-    """Not once the turn is cancelled, nor in one that the agent begins after the goal has stopped."""
+    """False once the turn is cancelled, and in a turn that the agent began after the goal had stopped."""
     if goal.work is None or not goal.in_turn or goal.work.cancelling:
         return False
     return goal.work.origin != "agent" or isinstance(goal.status, Active | Waiting)
@@ -99,13 +102,16 @@ def gave_up(goal: Goal, event: events.GaveUp) -> Goal:
     unread = goal.messages[goal.work.messages_sent if goal.work else 0 :]
     if unread or not isinstance(goal.status, Active):  # what the user has said or done since comes first
         return goal
-    if objection := raised_in(event.blocker):  # the assessment puts that to the user, beside the test
+    if objection := raised_in(event.blocker):  # the assessment will ask the user about the disputed test
         return during_turn(goal, objection=objection)
     return move(goal, "block", one_line(event.blocker, 2000))
 
 
 def late_words(goal: Goal, event: events.LateWords) -> Goal:
-    """A judge that was asked without them is asked again."""
+    """Adds words that arrived after the turn's end.
+
+    If the judge was asked without them, it is asked again.
+    """
     turn, assessment = goal.last_turn, goal.assessment
     if turn is None or goal.in_turn or goal.pending.claim:
         return goal

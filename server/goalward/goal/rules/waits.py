@@ -35,7 +35,7 @@ def wait_for(goal: Goal, event: events.WaitFor) -> Goal:
 
 
 def judges_wait(goal: Goal, verdict: Verdict, processes: tuple[ProcessId, ...]) -> Wait | None:
-    """None if the verdict names nothing that holds. Only the agent's live processes can."""
+    """The wait that a verdict asks for, or None. A process counts only if it is the agent's and alive."""
     seconds = verdict.wait_for_seconds or None
     if verdict.wait_on_pid is None and verdict.wait_on_session is None:
         return bounded_wait(goal, seconds, asked_by="judge") if seconds else None
@@ -82,5 +82,5 @@ def watch_added(goal: Goal, event: events.WatchAdded) -> Goal:
 
 def _awake(goal: Goal, account: str) -> Goal:
     goal = move(add_note(goal, account), "wake")
-    # The agent hears what happened before anything is assessed, unless it has no turn left to hear it in.
+    # Drop the assessment so that the agent hears the news first, unless a limit allows no further turn.
     return goal if goal.work or spent_limit(goal) else without_assessment(goal)

@@ -1,4 +1,4 @@
-"""The commands that a goal's prose names. One that cannot be had whole is not offered."""
+"""The commands that a goal's prose names. A command whose end cannot be told is not offered."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -51,7 +51,7 @@ def suggested_checks(
     for text in (spec.objective, spec.contract.outcome or "", *spec.subgoals):
         found += _in_text(text, exists, is_command, is_verification=False)
     commands = list(dict.fromkeys(found))[: 10 * _MOST_CHECKS]
-    # A bare "pytest" beside "pytest tests/auth" is the same wish.
+    # If the prose has both "pytest" and "pytest tests/auth", offer only the longer.
     fullest = [each for each in commands if not any(other.startswith(f"{each} ") for other in commands)]
     return tuple([each for each in fullest if _runs_here(each, exists)][:_MOST_CHECKS])
 
@@ -74,7 +74,10 @@ def _in_text(text: str, exists: Exists, is_command: IsCommand, is_verification: 
 
 
 def _typed_check(before: str, value: str) -> str | None:
-    """After "Last size check:", prose follows. After a sentence's end, a command may."""
+    """The command after a `check:` in mid-line, if any.
+
+    In "Last size check: …" prose follows, so an unknown command counts only where `check:` starts a sentence.
+    """
     command = value[1:-1] if re.fullmatch(r"`[^`]+`", value) else value
     if is_plain_command(command):
         return command

@@ -17,13 +17,13 @@ _NEGATION = re.compile(
     r"|\w+n['’]t|dont|cannot|не|кроме|без|нельзя",
     re.I,
 )
-# These speak of the paths on either side of them.
+# These phrases exclude the paths on either side of them.
 _HANDS_OFF = re.compile(
     r"\b(?:alone|untouched|unchanged|intact|frozen|off[- ]limits|read-only|as[- ](?:it )?is|as they are"
     r"|out[- ]of[- ](?:scope|bounds)|hands[- ]off|for reference)\b",
     re.I,
 )
-# This speaks of the paths before it.
+# These phrases exclude the paths before them.
 _MUST_NOT = re.compile(
     r" ?[(—–:-]? ?(?:(?:must|should|may|shall|is|are|will|can) ?(?:not|never|n['’]t)|can['’]t|won['’]t"
     r"|(?:is |are )?(?:forbidden|excluded|protected)|не (?:трога|меня)\w+"
@@ -48,7 +48,7 @@ def suggested_paths(spec: GoalSpec, exists: Exists) -> tuple[str, ...]:
         and _BARE_LIST.fullmatch(prose)
         and not any(map(_NEGATION.fullmatch, names := _NAME.findall(prose)))
     ):
-        # Part of a list would shut the agent out of the rest.
+        # Offer all of the list or none of it, since part of it would shut the agent out of the rest.
         found = (
             []
             if any(map(may_be_outside, names))
@@ -64,10 +64,10 @@ def _contradicts_itself(paths: list[str]) -> bool:
 
 
 def _in_lines(prose: str, exists: Exists) -> Iterator[str]:
-    """A line such as "Out of scope:" speaks for the lines below it."""
+    """A line such as "Out of scope:" applies to the lines below it."""
     listing_excluded = False
     prose = re.sub(r"\b((?:any|every)(?:thing|where)|all) but\b", r"\1 except", prose, flags=re.I)
-    # A wrapped sentence keeps its "not".
+    # Join wrapped lines first, so that a "not" still applies to the rest of its sentence.
     for line in re.sub(r"(?<=[\w,`/])\n[ \t]*(?=[a-z`])", " ", prose).splitlines():
         opens_list = HEADING.match(line) or _OPENS_LIST.search(line[-200:])
         if opens_list and not (listing_excluded and line[:1].isspace()):
@@ -119,7 +119,7 @@ def _excluding(pattern: str) -> str:
 
 
 def _evident_path(word: str, exists: Exists) -> str | None:
-    word = re.sub(r":[0-9]+(?:[-,][0-9]+)*(?=`?$)", "", word)  # lines of a file
+    word = re.sub(r":[0-9]+(?:[-,][0-9]+)*(?=`?$)", "", word)  # drop line numbers, as in `app.py:10-20`
     if not (pattern := read_path(word, exists) or file_name(word)):
         return None
     path = pattern.removeprefix("!")

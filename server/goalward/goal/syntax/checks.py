@@ -130,7 +130,7 @@ def _read_code_spans(line: Line) -> list[Found]:
 
 
 def _is_about_code(marked: Sequence[Found]) -> bool:
-    """As in "`SHOP_URL` is set"."""
+    """Whether the backticks only name something in a sentence, as in "`SHOP_URL` is set"."""
     explained = not all(isinstance(found, Command) for found in marked)
     return explained and not any(
         isinstance(found, Command) and is_plain_command(found.text) for found in marked

@@ -97,7 +97,7 @@ def field_named(name: str) -> str | None:
 
 
 def read_label(line: Line, underlined: bool = False, *, paired: bool = False) -> Label | None:
-    """Unless `paired`, the names in `PAIRED` are no field's."""
+    """The label that opens the line, if any. `measure` and `target` count as fields only with `paired`."""
     if not (underlined or _LABEL_SIGN.search(line.text)):
         return None
     heading = HEADING.match(line.text)

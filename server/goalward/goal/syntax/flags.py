@@ -16,7 +16,7 @@ from goalward.goal.syntax.reading import Entry, Mistake
 
 @dataclass(frozen=True)
 class LimitFlag:
-    field: str  # of `Limits`
+    field: str  # the field of `Limits` that it sets
     parse: Callable[[str], float]
     example: str
     summary: str
@@ -64,7 +64,7 @@ class Flag:
 
 
 def read_flags(line: Line) -> Iterator[Flag]:
-    """Goalward's flags, right or wrong. Any other flag is the user's text."""
+    """Finds Goalward's flags in a line, including mistyped ones. Any other flag is the user's text."""
     position = 0
     prose = without_code(line.text)
     while match := _FLAG.search(prose, position):
@@ -164,7 +164,7 @@ def _read_limit(line: Line, name: Line, typed: str, value_start: int) -> Flag:
 
 
 def _read_prove(line: Line, name: Line, value_start: int) -> Flag:
-    """It takes no value, so only its place tells it from the user's own, as in "add a --prove option"."""
+    """`--prove` takes no value, so only its position tells it from text such as "add a --prove option"."""
     start = name.column - line.column
     end = start + len(name.text)
     if "=" in line.text[end:value_start] and (switch := _SWITCH.match(line.text, value_start)):

@@ -23,7 +23,7 @@ _MARKED = re.compile(r"[`\"'“]|\$ ")
 
 @dataclass
 class Measures:
-    """`entries` are those of the fields. The flags have their own."""
+    """What was read. `entries` come from the fields only, since the flags bring their own entries."""
 
     entries: list[Entry] = field(default_factory=list)
     mistakes: list[Mistake] = field(default_factory=list)
@@ -33,7 +33,7 @@ class Measures:
 def read_measures(
     sections: Sequence[Section], flags: Sequence[Entry], exists: Exists, given: Collection[str]
 ) -> Measures:
-    """`given` names those of the two that the shell's flags supply."""
+    """`given` lists which of `measure` and `target` the command line has supplied."""
     found, unmarked, slips = Measures(), [], list[Mistake]()
     measures = [entry for entry in flags if entry.field == "measure"]
     targets = [entry for entry in flags if entry.field == "target"]
@@ -77,7 +77,10 @@ def with_measure_flags(spec: GoalSpec, measure: str | None, target: str | None) 
 
 
 def _command(section: Section, exists: Exists, mistakes: list[Mistake]) -> list[Entry]:
-    """With whatever is said about it. Nothing, unless it is marked as code or could be nothing else."""
+    """The measure's entry, and entries for any prose around it.
+
+    Empty unless the text is marked as code or is surely a command.
+    """
     entries = list(read_checks(section, exists, mistakes))
     commands = [entry for entry in entries if entry.field == "check"]
     if len(commands) != 1:
@@ -96,7 +99,7 @@ def _value(section: Section) -> Entry | None:
     if not lines:
         return None
     value = lines[0].without_comment()
-    # A list's dash is no minus, but `target: - 20%` has no list.
+    # Strip a list's dash, but not on the label's own line: in `target: - 20%` it is a minus.
     value = value if lines[0] is section.label.value else value.without(BULLET)
     return Entry(str(section.label.field), value.text, span_of([value]), section.label.name.span)
 

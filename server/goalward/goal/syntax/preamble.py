@@ -19,7 +19,7 @@ _LONGEST_NOTE = 60  # characters; more is part of the goal
 
 @dataclass
 class Preamble:
-    blocks: list[Block]  # all that it leaves
+    blocks: list[Block]  # the blocks that remain
     limits: list[Entry] = field(default_factory=list)
     front_matter_end: int = -1  # the number of its closing line
 

@@ -124,7 +124,7 @@ class _Flags:
 
     @property
     def refuses_a_measure(self) -> bool:
-        """Or a target. That it is then missing need not be said too."""
+        """Whether a measure or target flag was refused, so that it need not be reported as missing too."""
         return any(mistake.code in ("bad-measure", "bad-target") for mistake in self.mistakes)
 
     def take(self, line: Line, first: bool) -> Line | None:
@@ -181,7 +181,7 @@ def _spec(objective: str, entries: Sequence[Entry]) -> GoalSpec:
         return [entry.value for entry in entries if entry.field == field]
 
     texts = {field: "\n".join(values(field)) or None for field in vars(Contract())}
-    # Beside prose, an enforced list is in `paths` alone, so the text is what only the judge can weigh.
+    # If there is both prose and a list, keep only the prose as text. The list is enforced through `paths`.
     enforced = {entry.name_span for entry in entries if entry.field == "path"}
     prose = [
         entry.value for entry in entries if entry.field == "boundaries" and entry.name_span not in enforced

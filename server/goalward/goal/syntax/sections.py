@@ -21,7 +21,7 @@ class Section:
 
     label: Label
     blocks: list[Block] = field(default_factory=list)
-    first: Block | None = None  # of the value; these two are never blank
+    first: Block | None = None  # the first and the last block of the value that are not blank
     last: Block | None = None
     has_nested: bool = False
 
@@ -42,7 +42,10 @@ class Section:
         return is_indented or (unfinished and self.label.field in ("check", "measure"))
 
     def takes(self, block: Block, label: Label | None) -> bool:
-        """`label` is the block's own, if it starts another field: that one is then nested in this."""
+        """Whether the block belongs to this field.
+
+        `label` is set if the block starts another field, which is then nested in this one.
+        """
         own = self.label
         if own.field == "prove":
             return False

@@ -15,13 +15,14 @@ if TYPE_CHECKING:
 
 _STRICT = "set -e\n"
 _LINES = ("list", "pipeline", "negated_command", "redirected_statement")
-_LINE_ENDS = re.compile(rb"[ \t]*(?:[;#)\r\n]|$)")  # and is not sent to the background
+# matches the end of a line that is not sent to the background
+_LINE_ENDS = re.compile(rb"[ \t]*(?:[;#)\r\n]|$)")
 # `grep -q TODO a.py && exit 1` is a condition, whose first half is meant to fail.
 _JUMPS = (b"exit", b"return", b"continue", b"break", b"false")
 
 
 def failing_with_any_line(script: str) -> str:
-    """One command stays as it is."""
+    """The script, made to fail at its first failing line. A single command is returned as it is."""
     if "\n" not in script.strip():
         return script
     source = script.encode(errors="surrogatepass")

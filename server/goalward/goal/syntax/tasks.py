@@ -44,7 +44,7 @@ def _field_label(line: Line) -> Label | None:
 
 
 def _in_steps(lines: Sequence[tuple[Line, Label | None]]) -> Iterator[Label]:
-    """A checkbox is a step, unless all of them together are a contract."""
+    """Labels inside checkbox steps. If every checkbox has a field's label, they are the goal's own fields."""
     boxes = [label for line, label in lines if CHECKBOX.match(line.text)]
     if all(label and (label.field != "check" or is_plain_command(label.value.text)) for label in boxes):
         return
@@ -75,7 +75,7 @@ def _in_parts(lines: Sequence[tuple[Line, Label | None]]) -> Iterator[Label]:
     for part in parts:
         for label in part.labels:
             name, line = squeezed(label.name.text), by_number[label.name.number]
-            # What is added at the end of a plan, in Goalward's own spelling, is for all of it.
+            # A field added at the end of a plan, in Goalward's own spelling, applies to the whole plan.
             appended = _is_own_spelling(label, line) and part is last_task and repeats[name] == 1
             if appended or _is_meant_to_run(label, line):
                 continue

@@ -10,7 +10,7 @@ from goalward.goal.syntax.markdown import LINE_END, VERBATIM
 from goalward.goal.syntax.reader import NOT_TEXT, read_goal
 
 _NEVER_A_FILE = re.compile(r"and|or|the|only|not|no|its|of|to|in|alone|don['’]t|и|не|только", re.I)
-_NEIGHBOUR = "Objective"  # stands in while a part is tried alone
+_NEIGHBOUR = "Objective"  # a placeholder objective, used to test how one part reads by itself
 
 
 def literal_goal(text: str) -> str:
@@ -56,7 +56,7 @@ def _written(spec: GoalSpec, plainly: bool) -> str:
 
 
 def _reads_as(text: str, spec: GoalSpec) -> bool:
-    """Whichever files exist."""
+    """Whether the text reads back as `spec`, whichever files exist."""
     readings = (read_goal(text, exists) for exists in (_might_exist, lambda _: False))
     return all(
         reading.spec == spec and all(mistake.severity == "hint" for mistake in reading.mistakes)
