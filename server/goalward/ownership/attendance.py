@@ -14,7 +14,7 @@ from goalward.processes.tree import alive, identify
 
 def attend(state: Path, folder: Path) -> None:
     if process := identify(os.getpid()):
-        with suppress(OSError):  # then requests are denied, as they are with nobody there
+        with suppress(OSError):  # without the mark, requests are denied as if nobody were there
             _marks(state, folder).mkdir(parents=True, exist_ok=True)
             is_attended(state, folder)
             (_marks(state, folder) / f"{process.pid}-{process.started}").touch()
@@ -27,7 +27,7 @@ def leave(state: Path, folder: Path) -> None:
 
 
 def is_attended(state: Path, folder: Path) -> bool:
-    """It also sweeps the marks of those that have gone."""
+    """Whether anyone could answer. Also deletes the marks of processes that have ended."""
     attended = False
     for mark in _marks(state, folder).glob("*-*"):
         pid, _, started = mark.name.partition("-")

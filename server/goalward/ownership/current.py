@@ -13,7 +13,10 @@ from goalward.worktrees.records import Worktree
 
 
 def stored_goal(store: GoalStore, folder: Path) -> Goal | None:
-    """An unfinished goal whose branch was renamed or deleted is taken in by a branch that has none."""
+    """The folder's goal on this branch.
+
+    If there is none, an unfinished goal whose own branch was renamed or deleted is used.
+    """
     branch = current_branch(folder)
     goal = store.latest(folder, branch)
     if goal and not goal.finished:
@@ -47,7 +50,10 @@ def former_place(store: GoalStore, folder: Path) -> str:
 
 
 def as_it_reads(store: GoalStore, goal: Goal) -> Goal:
-    """A pause or a stop holds as soon as it is stored. A running goal that no process owns is interrupted."""
+    """The goal as readers should see it.
+
+    A stored pause or stop already shows, and a running goal that no process owns shows as interrupted.
+    """
     if not goal.running:
         return goal
     lock = FolderLock(store.state, Path(goal.folder))
@@ -70,7 +76,7 @@ def current_goal(store: GoalStore, folder: Path) -> Goal | None:
 
 
 def is_merged(goal: Goal, worktree: Worktree) -> bool:
-    """And has had no turn since."""
+    """Whether the goal was merged, and has had no turn since."""
     worked_until = goal.last_turn.ended_at if goal.last_turn else goal.created_at
     return worktree.merged_at is not None and worktree.merged_at >= worked_until and not goal.running
 

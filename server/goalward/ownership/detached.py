@@ -1,4 +1,4 @@
-"""Which folders' goals run in the background. The mark outlasts the owner, for the next one."""
+"""Which folders' goals run in the background. The mark is kept after the owner ends, for the next owner."""
 
 from pathlib import Path
 

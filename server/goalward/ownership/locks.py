@@ -10,7 +10,7 @@ from goalward.store.gate import file_lock, gate
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-# An owner's watcher asks about its own lock several times a second, and need not go to the system.
+# An owner's watcher asks about its own lock several times a second. This saves the system calls.
 _held_here: set[Path] = set()
 
 

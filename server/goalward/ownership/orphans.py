@@ -27,7 +27,7 @@ def sweep_orphans(store: GoalStore) -> None:
 
 
 def _sweep(store: GoalStore, worktree: Worktree) -> None:
-    # A detached owner outlives its maker, and may be about to set the goal.
+    # A background owner outlives the process that made the worktree, and may be about to set the goal.
     if not FolderLock(store.state, worktree.folder).is_free():
         return
     if store.history(worktree.folder):

@@ -107,7 +107,7 @@ class Owner:
         refuse_overlap(self.host.store, self.folder)
 
     async def _switch_agent(self, runner: Runner, event: events.Resume) -> None:
-        """The old agent is not started for this: it may be the reason for the switch."""
+        """Does not start the old agent, since its failure may be the reason for the switch."""
         await self.between_turns()
         planned = switched(runner.goal, event)
         if leaves_conversation(runner.goal, event):
@@ -141,7 +141,7 @@ class Owner:
         new.post(events.Resume())
 
     async def bring_back(self, replaced: Goal) -> None:
-        """The two change places, so that this can be taken back too."""
+        """Swaps the current goal with the one that it replaced, so that `back` can be undone with `back`."""
         if self.runner and not self.runner.goal.finished:
             self.runner.post(events.Clear(replaced=True))
         runner = await self.turn_to(replaced)
@@ -191,7 +191,7 @@ class Owner:
                 await prune_checkpoints(self.host, self.folder)
 
     async def idle(self) -> None:
-        """Returns once no command is in progress, and a goal that has stopped is let go of."""
+        """Returns once no command is in progress, and the lock of a stopped goal has been released."""
         while self._letting_go or self.busy:
             async with self._one_at_a_time:
                 waiting = set(self._letting_go)
@@ -242,7 +242,7 @@ class Owner:
         return self.lock.death_stamp
 
     def requests(self, goal: Goal) -> Iterator[events.Event]:
-        """One that comes while a goal is being started is kept until it runs."""
+        """The stored pause or stop. One that arrives while a goal is starting is kept until the goal runs."""
         names = take_requests(self.lock) if goal.running else ()
         return (events.Stop() if name == "stop" else events.Pause() for name in names)
 

@@ -1,4 +1,4 @@
-"""Whether a done goal's proof still speaks of the workspace."""
+"""Whether the workspace is still the tree that a done goal was assessed on."""
 
 from contextlib import suppress
 from dataclasses import replace

@@ -26,7 +26,11 @@ async def prune_checkpoints(host: Host, folder: Path) -> None:
 
 
 def _still_needed(store: GoalStore) -> set[str]:
-    """A merge needs all of a worktree's goals: they tell work from by-products, and rebuild its folder."""
+    """The goals whose checkpoints must stay.
+
+    A merge needs those of all goals in its worktree, to tell work from by-products and to rebuild a deleted
+    folder.
+    """
     goals = store.unfinished()
     for worktree in all_worktrees(store.state):
         there = store.history(worktree.folder)

@@ -1,4 +1,4 @@
-"""A pause or a stop for a folder that another process owns. It is a file, so no owner can hold it up."""
+"""A pause or a stop for a folder that another process owns. It is a file, so a busy owner cannot delay it."""
 
 from collections.abc import Iterator
 
