@@ -64,7 +64,7 @@ class FileEdited(Event):
 
 @dataclass(frozen=True)
 class GivenUp(Event):
-    """The plan is cleared, and this task's worktree is about to go."""
+    """The plan was cleared, and this task's worktree is about to be removed."""
 
     key: int
     patch: str | None
@@ -95,8 +95,8 @@ class Advanced(Result):
     changed: tuple[TaskState, ...]
     order: tuple[int, ...] | None  # the keys of all tasks, unless they are as before
     title: str
-    briefs: tuple[Brief, ...] = ()  # of the tasks in hand that still stand, and of those to begin
-    places: tuple[tuple[int, Place], ...] = ()  # by key
+    briefs: tuple[Brief, ...] = ()  # for the running tasks that are still wanted, and for the tasks to begin
+    places: tuple[tuple[int, Place], ...] = ()  # the worktree for each task, by its key
     checks: tuple[str, ...] = ()  # those for all tasks
     moved_to: tuple[str, str] | None = None  # the file's full path, and its name for people
     base: int = 0
@@ -116,7 +116,7 @@ class TaskEdited(Result):
 
 @dataclass(frozen=True)
 class Outdated(Result):
-    """Other work has landed since the task began. Its own is in the patch, to be put on top of that."""
+    """Other work has landed since the task began. The task's work is in the patch, to be put on top."""
 
     patch: str | None
     base: str
@@ -124,7 +124,7 @@ class Outdated(Result):
 
 @dataclass(frozen=True)
 class NotLanded(Result):
-    """Either the task's agent can put that right, or only the user can."""
+    """The task's work could not land. `needs_user` says whether only the user can fix that."""
 
     reason: str
     needs_user: bool
@@ -133,7 +133,7 @@ class NotLanded(Result):
 @dataclass(frozen=True)
 class CheckedOut(Result):
     head: str
-    step: int  # the last in the worktree's checkpoints
+    step: int  # the last step in the worktree's checkpoints
 
 
 @dataclass(frozen=True)
@@ -145,5 +145,5 @@ class TaskSetAside(Result):
 
 @dataclass(frozen=True)
 class TaskRestored(Result):
-    turn: Turn | None  # its last
+    turn: Turn | None  # the task's last turn
     left: tuple[str, ...] = ()  # files that could not be put back, or in a worktree, that conflict

@@ -1,4 +1,4 @@
-"""A plan's file through its edits. The user's take effect, and the agent's change no task."""
+"""Following a plan's file through its edits. User edits take effect, and the agent's change no task."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from goalward.plans.file.matching import matched
 from goalward.plans.file.model import Item, Plan, Task
 from goalward.plans.file.reading import NoTasksError, read_plan
 
-# An `unknown` edit was made during a turn, and by no call that is known. It holds, but for its ticks.
+# An `unknown` edit was made during a turn, but not by any known call. It takes effect, except for its ticks.
 Editor = Literal["user", "unknown", "agent", "rollback", "goalward"]
 
 
@@ -21,25 +21,29 @@ class Known:
     key: int
     boxes: tuple[bool, ...] = ()  # as the user or Goalward last left them
     box_by: Editor = "user"  # who last ticked or opened it
-    asked: Task | None = None  # what holds, where the agent has written something else
+    asked: Task | None = None  # the task as it counts, if the agent has written something else in the file
     ticked_for: int | None = None  # the turn whose proof its box was last ticked for
 
 
 class _Read:
-    __slots__ = ("_plan",)  # no field, so it is neither stored nor compared
+    __slots__ = ("_plan",)  # a slot and not a field, so that it is neither stored nor compared
     _plan: Plan
 
 
 @dataclass(frozen=True)
 class Followed(_Read):
-    """`known` runs beside the items of `text`, which is the last version that could be read."""
+    """`text` is the last version that could be read.
+
+    `known` has one entry for each of its items, in order.
+    """
 
     name: str
     text: str
     known: tuple[Known, ...]
     next_key: int
-    removed: tuple[Known, ...] = ()  # by the agent
-    shared: tuple[str, str] | None = None  # the context and the fields that hold, as for `Known.asked`
+    removed: tuple[Known, ...] = ()  # the tasks that the agent deleted, which still count
+    # the context and the fields as they count, if the agent has edited them
+    shared: tuple[str, str] | None = None
 
     @property
     def plan(self) -> Plan:
@@ -52,7 +56,7 @@ class Followed(_Read):
         return self.shared or (self.plan.context, self.plan.fields)
 
     def tasks(self) -> dict[int, Task]:
-        """By key, as they hold."""
+        """The tasks by key, as they count, which is without the agent's edits."""
         written = zip(self.known, self.plan.items, strict=True)
         tasks = {known.key: known.asked or item.task for known, item in written}
         return tasks | {known.key: known.asked for known in self.removed if known.asked}
@@ -109,7 +113,10 @@ def read_anew(followed: Followed, run_as: Sequence[tuple[int, str, str]]) -> Fol
 
 
 def edited(before: Followed, content: bytes, by: Editor) -> tuple[Followed, list[str]]:
-    """Also gives what the user should hear of it. Raises GoalwardError if it is no plan any more."""
+    """Takes in an edit, and returns warnings for the user.
+
+    Raises GoalwardError if the file is no plan any more.
+    """
     if content == before.text.encode():
         return before, []
     old, new = before.plan, read_plan(content, before.name)
@@ -153,7 +160,10 @@ def _carried(known: Known, old: Item, new: Item, by: Editor) -> Known:
 
 
 def _added(key: int, item: Item, by: Editor) -> Known:
-    """Goalward runs no command that the agent wrote."""
+    """A new task.
+
+    If the agent added it, its fields are dropped, since Goalward runs no command that the agent wrote.
+    """
     trusted = by not in ("agent", "unknown")
     asked = replace(item.task, fields="") if by == "agent" else None
     return Known(key, _ticks(item) if trusted else (), by, asked)

@@ -1,4 +1,7 @@
-"""The file in which a model's tasks for a prose plan are proposed. None of the model's words is a field."""
+"""The file in which a model's tasks for a prose plan are proposed.
+
+Nothing that the model wrote can act as a field.
+"""
 
 import hashlib
 import re
@@ -29,7 +32,7 @@ class ProposedTask:
 
 
 def origin_line(prose: str) -> str:
-    """Begins the file, so that a proposal for this very text is found again."""
+    """The proposal's first line. It holds a digest, so that a proposal for this very text is found again."""
     digest = hashlib.sha256(prose.encode()).hexdigest()[:12]
     return f"<!-- Tasks that a model proposed for the text {digest} -->\n"
 
@@ -68,7 +71,7 @@ def _is_text(text: str, line: str) -> bool:
 
 
 def _inert(text: str) -> str:
-    """A comment would hide what follows it, and a flag is read wherever it stands."""
+    """Disarms HTML comments, which would hide what follows, and flags, which are read wherever they stand."""
     return re.sub(r"(?<![\w`])[-–—]{1,2}[a-z][\w-]*", r"`\g<0>`", text.replace("<!--", "<!-"))
 
 

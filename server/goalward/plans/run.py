@@ -30,18 +30,18 @@ class TaskState:
     seconds: float = 0.0
     proof: Level | None = None  # None unless Goalward found it done
     commit: str | None = None
-    measured: Measurement | None = None  # when it was done
-    is_undone: bool = False  # by later work, so its target still counts from the start in `measured`
-    reopened: bool = False  # since the last resume, because later work broke its check
-    was_set_aside: bool = False  # and has not been brought back
+    measured: Measurement | None = None  # the measure's result when the task was done
+    is_undone: bool = False  # later work undid it, so its target still counts from the start in `measured`
+    reopened: bool = False  # it has run again since the last resume, because later work broke its check
+    was_set_aside: bool = False  # its changes are set aside, and have not been brought back
     patch: str | None = None  # the file with the changes that are set aside
     patch_base: str | None = None  # the commit that they were made on, if that was in a worktree
-    subgoals: tuple[str, ...] = ()  # that the user added
+    subgoals: tuple[str, ...] = ()  # the subgoals that the user added
     notes: tuple[str, ...] = ()  # for the agent, when it is taken up again
     messages: tuple[str, ...] = ()  # from the user, for this task alone
-    questions: tuple[Question, ...] = ()  # that it is in review for; they are asked once no task can run
+    questions: tuple[Question, ...] = ()  # What it is in review for. These are asked once no task can run.
     accepted: bool = False  # the user has accepted all that it was in review for
-    remedies: tuple[Remedy, ...] = ()  # for its reason, while it is set aside
+    remedies: tuple[Remedy, ...] = ()  # the next steps to offer with `reason`
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,12 @@ class Job:
     """A task in hand. Its goal runs in the plan's folder, or in a worktree of its own."""
 
     key: int
-    id: str  # the task's, which may have left the plan
+    id: str  # the task's id, kept here since the task may have left the plan
     goal: Goal
-    limits: Limits = Limits()  # that the task sets for itself
+    limits: Limits = Limits()  # the limits that the task sets for itself
     criteria: tuple[str, ...] = ()  # the subgoals that come from the file
     own_checks: tuple[str, ...] = ()
-    turns: tuple[int, ...] = ()  # since it was taken up, as the plan numbers them
+    turns: tuple[int, ...] = ()  # the task's turns since it was taken up, as the plan numbers them
     # What must happen before its goal goes on: its worktree is made, or moved to the plan's last commit,
     # and then its earlier changes are put back.
     needs: Literal["worktree", "new_base", "changes"] | None = None
@@ -93,15 +93,16 @@ class PlanRun:
     tasks: tuple[TaskState, ...]  # in the file's order
     only: tuple[int, ...] = ()  # the tasks that the user picked
     at_once: int = 1  # above 1, each task has a worktree
-    setup_is_for_tasks: bool = False  # it was offered for their worktrees, so the user's folder is spared it
+    # The setup was offered for the tasks' worktrees, so it does not run in the user's folder.
+    setup_is_for_tasks: bool = False
     jobs: tuple[Job, ...] = ()
     landing: int | None = None  # the job whose turn it is to hand over its work
     file_checks: tuple[str, ...] = ()  # those of the whole's checks that come from the file
-    latest: tuple[CheckResult, ...] = ()  # on the tree that the last task left
+    latest: tuple[CheckResult, ...] = ()  # the checks' results on the tree that the last task left
     proven: tuple[CheckResult, ...] = ()  # the done tasks' own checks, with how many tests each must run
-    last_words: str = ""  # the agent's, on the last task that it finished
+    last_words: str = ""  # how the agent's reply ended for the last finished task
     stale: bool = True  # the file must be read again
-    resumed: bool = True  # and the user has had it to themselves
+    resumed: bool = True  # the plan was stopped, so the user may have changed anything
     ended: bool = False  # nothing was left to run
     before_rollback: BeforeRollback | None = None
 
@@ -115,7 +116,8 @@ class PlanRun:
         return self.jobs[0] if self.jobs and not self.in_worktrees else None
 
     def place(self, key: int) -> int | None:
-        if 0 < key <= len(self.tasks) and self.tasks[key - 1].key == key:  # so it is until the file is edited
+        # a shortcut that holds until the file is edited
+        if 0 < key <= len(self.tasks) and self.tasks[key - 1].key == key:
             return key - 1
         return next((at for at, task in enumerate(self.tasks) if task.key == key), None)
 
@@ -208,10 +210,10 @@ def as_goal(plan: PlanRun) -> PlanGoal:
 
 
 def job_id(plan_id: str, tag: str) -> str:
-    """For a goal in a worktree, whose processes are marked apart from the other tasks'."""
+    """The id of a task's goal in a worktree. It needs its own, since processes are marked by goal id."""
     return f"{plan_id}-{tag}"
 
 
 def stored_id(goal_id: str) -> str:
-    """A task's goal is stored with its plan."""
+    """The id that a goal is stored under. A task's goal is stored with its plan."""
     return goal_id.partition("-")[0]

@@ -36,7 +36,11 @@ def standing(followed: Followed, run: PlanRun) -> tuple[TaskState, ...]:
 
 
 def _by_its_box(state: TaskState, known: Known, item: Item, resumed: bool) -> TaskState:
-    """A proven task's box that opens in mid-run was saved over by an editor that had not seen the tick."""
+    """Updates a task's state from its box.
+
+    If a proven task's box opens in mid-run, the task stays done: an editor that had not seen the tick has
+    saved over it.
+    """
     if item.ticked and state.status != "done":
         if known.box_by == "rollback" and state.proof:
             return replace(state, status="done", reason="Its changes were put back.")
@@ -59,7 +63,10 @@ def _picked(state: TaskState, task: Task, only: Sequence[int]) -> TaskState:
 
 
 def boxes_to_set(followed: Followed, states: Sequence[TaskState], *, stopping: bool) -> dict[int, list[bool]]:
-    """By place. A tick that may be the user's stays until its task has had its turn, or the run stops."""
+    """The boxes to write, by each item's position.
+
+    A tick that may be the user's stays until its task has had its turn, or the run stops.
+    """
     by_key, wanted = {state.key: state for state in states}, {}
     for at, (known, item) in enumerate(zip(followed.known, followed.plan.items, strict=True)):
         state = by_key[known.key]
@@ -86,7 +93,10 @@ def _has_open_group(item: Item) -> bool:
 def next_tasks(
     tasks: Mapping[int, Task], states: Sequence[TaskState], in_hand: Collection[int], most: int
 ) -> tuple[list[int], tuple[TaskState, ...]]:
-    """Their keys. If none can run and none is in hand, each that is still pending says what it waits for."""
+    """The keys of the tasks to begin.
+
+    If none can run and none is running, each pending task is given a reason that says what it waits for.
+    """
     unmet = {tasks[state.key].id: state for state in states if state.status not in ("done", "skipped")}
     pending = [state for state in states if state.status == "pending" and state.key not in in_hand]
     pending.sort(key=lambda state: (not state.accepted, tasks[state.key].priority))

@@ -67,7 +67,7 @@ JOB_HANDLERS: dict[type[events.Event], Callable[[PlanRun, Job, Any], PlanRun]] =
 
 
 def apply(goal: Goal, event: events.Event, now: float) -> tuple[Goal, Sequence[PlanEffect]]:
-    """For any goal, be it a plan or not. Raises GoalwardError if a command makes no sense for it."""
+    """Applies an event to any goal, plan or not. Raises GoalwardError if a command makes no sense for it."""
     if (before := plan_of(goal)) is None:
         return rules.apply(goal, event, now)
     key, inner = (event.key, event.event) if isinstance(event, plan_events.FromWorktree) else (None, event)
@@ -79,13 +79,13 @@ def apply(goal: Goal, event: events.Event, now: float) -> tuple[Goal, Sequence[P
         alarms = rules.alarms((before.job(job.key) or job).goal, job.goal, inner)
         effects += _addressed(plan, job, alarms)
     own = rules.alarms(before.whole, plan.whole, inner)
-    if plan.jobs:  # a wait of the whole's is then one of theirs
+    if plan.jobs:  # the plan's wait is then a task's wait, which has its own alarm
         own = [alarm for alarm in own if not isinstance(alarm, Sleep)]
     return as_goal(plan), [*effects, *own]
 
 
 def as_it_reads(plan: PlanRun, requests: Collection[str], *, unowned: bool) -> Goal:
-    """With a stored `pause` or `stop` that its owner has yet to honour, or with no owner at all."""
+    """How a plan is shown while a stored `pause` or `stop` waits for its owner, or while it has no owner."""
     if requests and not plan.whole.finished:
         plan = commands.to_all(plan, events.Stop() if "stop" in requests else events.Pause())
     return as_goal(_with_status(commands.to_all(plan, events.Recovered()) if unowned else plan))
@@ -140,7 +140,7 @@ def _with_status(plan: PlanRun) -> PlanRun:
 
 
 def _noting_resume(before: PlanRun, plan: PlanRun) -> PlanRun:
-    """While the plan stood still, the user may have edited it, and anything else."""
+    """On a resume, marks the file as stale. The user may have edited it, or anything else, meanwhile."""
     if not isinstance(plan.whole.status, Active):
         return plan
     if not isinstance(before.whole.status, Active | Waiting):
@@ -182,7 +182,7 @@ def _next_for_job(plan: PlanRun, key: int) -> tuple[PlanRun, list[PlanEffect]]:
 
 
 def _plans_step(plan: PlanRun, job: Job, goal: Goal) -> tuple[Goal, Sequence[Effect | PlanStep]] | None:
-    """None once the plan has nothing to put before the goal's own work."""
+    """The plan's own step for this job, or None if the goal can go on with its work."""
 
     def starting(step: Callable[[int], PlanStep]) -> tuple[Goal, list[PlanStep]]:
         return begin(goal, "starting"), [step(goal.steps_begun + 1)]
@@ -192,7 +192,7 @@ def _plans_step(plan: PlanRun, job: Job, goal: Goal) -> tuple[Goal, Sequence[Eff
     if job.ending:
         return asking_for_claim(goal) or starting(SetAside)
     if plan.resumed or (plan.stale and plan.in_folder):
-        return goal, []  # until the file is read
+        return goal, []  # wait until the file has been read
     if job.needs in ("worktree", "new_base"):
         return starting(CheckOut)
     return baseline_step(goal) or (starting(BringBack) if job.needs else None)

@@ -14,9 +14,9 @@ from goalward.plans.run import SET_ASIDE, Job, PlanRun, TaskState
 
 
 def addressed(plan: PlanRun, event: events.Say) -> tuple[tuple[TaskState, ...], tuple[Job, ...]]:
-    """The tasks that wait for this message, or else those in hand that get it.
+    """The tasks that were waiting for this message, or else the running jobs that get it.
 
-    A message that names no task, while some are blocked, is taken for the answer that they wait for.
+    If a message names no task while some are blocked, it is taken as the answer that they wait for.
     """
     waiting = [
         task for task in plan.tasks if task.status in (*SET_ASIDE, "pending") and not plan.job(task.key)
@@ -48,7 +48,10 @@ def say(plan: PlanRun, event: events.Say) -> PlanRun:
 
 
 def _handed_to(plan: PlanRun, tasks: tuple[TaskState, ...], text: str) -> PlanRun:
-    """They run again, with the message. The task before them reads it too, but takes no turn for it."""
+    """Makes these tasks run again, with the message.
+
+    The current task is told too, but takes no turn for it.
+    """
     for task in tasks:
         plan = plan.with_task(task.key, status="pending", reason="", messages=(*task.messages, text))
     if plan.in_folder:

@@ -32,7 +32,7 @@ def to_the_folder(plan: PlanRun, event: events.Event) -> PlanRun:
 
 
 def resume(plan: PlanRun, event: events.Resume) -> PlanRun:
-    """Limits that are raised are the whole's. A task that has spent its own is set aside as usual."""
+    """New limits apply to the whole plan. A task that has spent its own limit is set aside as usual."""
     limits = plan.whole.spec.limits.overridden_by(event.limits)
 
     def resumed(goal: Goal, job: Job) -> Goal:
@@ -58,7 +58,11 @@ def unwait(plan: PlanRun, event: events.Unwait) -> PlanRun:
 
 
 def specified(plan: PlanRun, event: events.Specified) -> PlanRun:
-    """The event's spec was made from the one that is shown. Only its subgoals are a task's own."""
+    """Applies a changed spec to the plan and its jobs.
+
+    The event's spec was made from the one that `as_goal` shows, and only its subgoals belong to a single
+    task.
+    """
     whole, shown = plan.whole.spec, as_goal(plan).spec
     added = tuple(check for check in event.spec.checks if check not in shown.checks)
     turns = event.spec.limits.max_turns
@@ -102,7 +106,10 @@ def answer(plan: PlanRun, event: events.Answer) -> PlanRun:
 
 
 def _answered_aside(plan: PlanRun, task: TaskState, event: events.Answer) -> PlanRun:
-    """A task that has no question left, or is sent back, runs again. What its agent is to be told waits."""
+    """Answers for a task that is set aside.
+
+    It runs again if no question is left or it is sent back, and its agent gets the notes then.
+    """
     stand_in = replace(plan.whole, questions=task.questions, notes=task.notes, last_turn=None)
     after = answers.with_answers(move(stand_in, "resume"), event)
     plan = plan.with_whole(consent=after.consent).with_task(
@@ -114,7 +121,10 @@ def _answered_aside(plan: PlanRun, task: TaskState, event: events.Answer) -> Pla
 
 
 def _answered_while_set_aside(plan: PlanRun, before: Job, event: events.Answer) -> PlanRun:
-    """The task's changes are being undone already. It is taken up again, as if the answer had come later."""
+    """Handles an answer that comes while the task is being set aside.
+
+    The task is then taken up again, as if the answer had come later.
+    """
     job = plan.job(before.key)
     asked = [each.id in event.questions for each in before.goal.questions if each.kind in ABOUT_THE_WORK]
     if not (job and job.ending and job.ending.status == "review" and any(asked)):
@@ -125,7 +135,10 @@ def _answered_while_set_aside(plan: PlanRun, before: Job, event: events.Answer) 
 
 
 def restored(plan: PlanRun, restoring: Restored) -> PlanRun:
-    """If a rollback reached back into earlier tasks, the one in the folder begins again in its turn."""
+    """Handles a rollback.
+
+    If it reached back into earlier tasks, the current task ends, and runs again after them.
+    """
     event, earlier = restoring.event, plan.before_rollback
     if not event.paths or isinstance(event, events.Reverted):
         return to_the_folder(plan, event)

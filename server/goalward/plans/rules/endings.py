@@ -24,7 +24,10 @@ TAKEN_OUT = "The plan no longer asks for it."
 
 
 def settled(plan: PlanRun, key: int) -> PlanRun:
-    """What would stop another goal ends only its task. A message from the user gives it another turn."""
+    """Ends the task if its goal is done or cannot go on, so that the plan continues.
+
+    A message from the user gives it another turn instead.
+    """
     job = plan.job(key)
     assert job
     goal = job.goal
@@ -41,7 +44,7 @@ def settled(plan: PlanRun, key: int) -> PlanRun:
 def _ending(whole: Goal, goal: Goal) -> Ending | None:
     status = goal.status
     if isinstance(status, Blocked) and any(asked.kind == "dispute" for asked in goal.questions):
-        return Ending("review", status.reason)  # only such a task keeps its questions
+        return Ending("review", status.reason)  # only a task in review keeps its questions
     if isinstance(status, Blocked):
         return Ending("blocked", status.reason, remedies=status.remedies)
     if isinstance(status, Review) and all(asked.kind not in ("check", "trust") for asked in goal.questions):
@@ -80,7 +83,10 @@ def _done(plan: PlanRun, job: Job) -> PlanRun:
 
 
 def _proven(plan: PlanRun, job: Job, turn: Turn) -> tuple[CheckResult, ...]:
-    """A test that this task has removed, with the user's or the goal's leave, is not missed at the end."""
+    """How many tests each done task's check must run at the end.
+
+    Tests that this task was allowed to remove are subtracted.
+    """
     lost = sum(found.lost for found in turn.findings)
     counts = {check.command: max(0, (check.tests_run or 0) - lost) for check in plan.proven}
     for check in (check for check in turn.checks if check.command in job.own_checks):
@@ -129,7 +135,7 @@ def set_aside(plan: PlanRun, job: Job, event: events.TaskSetAside) -> PlanRun:
 
 
 def restored(plan: PlanRun, job: Job, event: events.TaskRestored) -> PlanRun:
-    """For a task that was set aside."""
+    """Continues a task whose set-aside changes have been put back."""
     task = plan.task(job.key)
     accepted = bool(task and task.accepted and not event.left)
     goal = replace(job.goal, work=None, last_turn=event.turn and replace(event.turn, accepted=accepted))

@@ -22,7 +22,7 @@ from goalward.plans.run import Brief, Job, PlanRun
 MAX_WARNINGS = 50
 MAX_MESSAGES = 20
 
-# The plan and all its goals have one of each. A goal gets them before each change, and gives them back.
+# Fields that the plan and all its goals share. A goal gets them before each change, and gives them back.
 SHARED = (
     "policy",
     "roster",
@@ -116,12 +116,16 @@ def spec_for(plan: PlanRun, brief: Brief, subgoals: tuple[str, ...]) -> GoalSpec
 
 
 def limits_for(whole: Limits, own: Limits) -> Limits:
-    """The plan's limits on turns hold for each task. Its others are for all together, and it minds those."""
+    """A task's limits.
+
+    The plan's turn limits apply to each task. Its other limits apply to all tasks together, so the plan
+    checks those itself.
+    """
     return Limits(max_turns=whole.max_turns, fresh_every=whole.fresh_every).overridden_by(own)
 
 
 def lent(plan: PlanRun, job: Job) -> Goal:
-    """The job's goal, with what it shares as that is now."""
+    """The job's goal, with the shared fields brought up to date."""
     goal, whole = job.goal, plan.whole
     behind = {
         name: value for name, value in _taken(whole, SHARED).items() if value is not getattr(goal, name)
@@ -136,7 +140,10 @@ def changed(plan: PlanRun, key: int, change: Callable[[Goal], Goal]) -> PlanRun:
 
 
 def with_goal(plan: PlanRun, job: Job, goal: Goal) -> PlanRun:
-    """`goal` was made from `lent`. The whole takes on its spend, its denials and its latest turn."""
+    """Stores a changed goal, which must have come from `lent`.
+
+    The plan takes on its spend, denials and latest turn.
+    """
     before, whole, turns = job.goal, plan.whole, job.turns
     if goal is before:
         return plan
@@ -185,7 +192,7 @@ def closed(plan: PlanRun, job: Job, **outcome: Any) -> PlanRun:
 
 
 def to_be_read(plan: PlanRun) -> PlanRun:
-    """The file is read again. A reading in flight is dropped, since it began from how things were."""
+    """Has the file read again. A reading in flight is dropped, since it began before this change."""
     work = plan.whole.work
     return replace(plan.with_whole(work=None) if work and work.phase == "starting" else plan, stale=True)
 

@@ -17,7 +17,10 @@ NEW_BASE = "Other work has landed since you began, and your changes now lie on t
 
 
 def with_turn_to_land(plan: PlanRun) -> PlanRun:
-    """A job keeps its turn while it is assessed on the new base, or the others would overtake it again."""
+    """Chooses the job that may land next.
+
+    A job keeps that right while it is assessed on the new base, or the others would overtake it again.
+    """
     if not plan.in_worktrees or ((job := plan.job(plan.landing)) and _is_delivering(job)):
         return plan
     ready = (job.key for job in plan.jobs if _is_delivering(job) and _is_at_the_last_stage(job.goal))
@@ -43,7 +46,8 @@ def checked_out(plan: PlanRun, job: Job, event: events.CheckedOut) -> PlanRun:
     goal = replace(job.goal, work=None, base_commit=event.head, part=replace(job.goal.part, step=event.step))
     if job.needs == "worktree" and not goal.last_turn:  # what its hooks have written is not the work's
         goal = replace(goal, created_at=goal.updated_at)
-    if goal.baseline:  # the last task to land has just run the checks for all tasks on this very commit
+    # Update the baseline: the last task to land has just run the shared checks on this very commit.
+    if goal.baseline:
         latest = {check.command: check for check in plan.latest}
         baseline = tuple(latest.get(check.command, check) for check in goal.baseline)
         goal = replace(goal, baseline=baseline, failed_tree=None, scores=())
@@ -68,7 +72,7 @@ def _conflicting(goal: Goal, paths: tuple[str, ...], is_moved: bool) -> Goal:
     goal = add_note(set_pending(without_assessment(goal), delivery=False), f"{NEW_BASE} {reason} {advice}")
     if not is_moved:
         return goal
-    # Its checks ran on the old base, where a failure may stand that other work has mended since.
+    # Drop its check results. They are from the old base, whose failures other work may have fixed since.
     return recorded(with_turn(goal, proof=None, checks=()), Conclusion("continue", reason))
 
 

@@ -67,7 +67,10 @@ def _asked(spec: GoalSpec) -> object:
 
 
 def _left(plan: PlanRun, job: Job) -> PlanRun:
-    """The user has ticked the task, or taken it out. A tick keeps the changes that are in their folder."""
+    """The user has ticked a running task, or taken it out.
+
+    In the plan's own folder, a tick keeps its changes.
+    """
     task = plan.task(job.key)
     if task and task.status == "done" and not plan.in_worktrees:
         return replace(closed(plan, job), latest=())
@@ -76,7 +79,10 @@ def _left(plan: PlanRun, job: Job) -> PlanRun:
 
 
 def _broken(plan: PlanRun, found: tuple[int, str]) -> PlanRun:
-    """Later work has undone a task. It runs once more: two tasks may each undo the other."""
+    """Later work has broken a done task.
+
+    It runs again only once, since two tasks may keep undoing each other.
+    """
     key, wrong = found
     task, fact = plan.task(key), f"It was done, but after later work {wrong}."
     assert task
@@ -126,7 +132,7 @@ def _tally(plan: PlanRun) -> str:
 
 
 def tried_again(plan: PlanRun) -> PlanRun:
-    """For a plan that had ended, and is active again."""
+    """Makes the set-aside tasks pending again, when a plan that had ended is resumed."""
     tasks = (
         replace(task, status="pending", reason="", reopened=False)
         if task.status in (*SET_ASIDE, "pending")
