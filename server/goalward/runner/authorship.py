@@ -1,4 +1,4 @@
-"""Settling whose changes those in doubt are, at the moments when it matters."""
+"""Deciding who made the changes that are in doubt, just before a commit, an undo or a boundary check."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -37,7 +37,11 @@ class Authorship:
         return cls(goal, checkpoints, resources.env, resources.settings.goals.check_timeout)
 
     async def settle_work(self, step_id: int, skip: str | None) -> events.ClaimNeeded | None:
-        """Before a commit or a setting aside. If the agent must be asked first, the step is repeated."""
+        """Call it before a commit or a set-aside.
+
+        If the agent must be asked first, this returns the question, and the step is run again after the
+        answer.
+        """
         claim, base = self.goal.pending.claim, await self.checkpoints.use(lambda ledger: ledger.base)
         if claim and claim.reply is not None and claim.turn == self.goal.turn_count and claim.step > base:
             reply, through = claim.reply, claim.step
@@ -79,7 +83,7 @@ class Authorship:
             for path, verdict in (await self._verdicts(rerun)).items():
                 steps = rerun.steps[path]
                 tried.update(step.id for step in steps)
-                # A rerun can only add to what is known of a change that no check was seen beside.
+                # A change made while no check ran keeps its label, unless the rerun reproduced it.
                 sure = (step for step in steps if step.reason in UNSETTLED or verdict == "reproduced")
                 verdicts.setdefault(verdict, []).extend(sure)
             await self.checkpoints.use(lambda ledger: ledger.settle(verdicts))  # noqa: B023 (it is awaited)

@@ -31,7 +31,10 @@ MOST_CALLS = 2000  # an adapter forgets the oldest beyond this
 
 
 def violations(goal: Goal, ledger: TaskLedger) -> tuple[str, ...]:
-    """Since the start. What may be the agent's counts. A check is held only to the `!` paths."""
+    """The files changed outside the boundaries since the start.
+
+    Anything that may be the agent's counts. What a check wrote counts only in a `!` path.
+    """
     if not goal.spec.enforced:
         return ()
     files = ledger.files()
@@ -56,12 +59,15 @@ def _boundary(folder: str, patterns: tuple[str, ...], allowed: tuple[str, ...]) 
 
 
 def is_work(goal: Goal, file: FileChange) -> bool:
-    """What a check wrote is not, and nor is a tick in the plan."""
+    """Whether a change counts as work. What a check wrote does not, and nor does a tick in the plan."""
     return file.author != "check" and file.path != goal.part.apart
 
 
 class Checkpoints:
-    """Tells the ledger who could be writing at each moment. `stamp` is touched when a dead owner is swept."""
+    """Tells the ledger who could be writing at each moment.
+
+    The time of the file `stamp` says when a dead owner's processes were ended.
+    """
 
     def __init__(self, state: Path, goal: Goal, stamp: Path) -> None:
         self._ledger = TaskLedger(state, Path(goal.folder), goal.id)
@@ -69,20 +75,22 @@ class Checkpoints:
         self._ledger.in_worktree = worktree_at(state, Path(goal.folder)) is not None
         self._stamp = stamp
         self._thread = ThreadPoolExecutor(1, "checkpoints")
-        self._kind: Kind | None = None  # as of the last call; None while the period is another runner's
+        self._kind: Kind | None = None  # the current period's kind; None until this runner has looked
         self._checking = 0  # the step whose checks began last
         self._commands: Sequence[str] = ()
         self.watch = TurnWatch(self.use)
-        # The rest belongs to the thread.
-        self.jobs = isinstance(goal.status, Waiting) and goal.status.wait.on_agent  # of the agent's may run
+        # The fields below are changed only on the ledger's thread.
+        # whether a background process of the agent's may be running
+        self.jobs = isinstance(goal.status, Waiting) and goal.status.wait.on_agent
         self._started_with: tuple[str, ...] | None = None
-        self._fresh: tuple[int, float] | None = None  # the step that the last snapshot serves, and until when
+        # the step that may reuse the last snapshot, and until when
+        self._fresh: tuple[int, float] | None = None
         self._reports_calls = goal.capabilities.lives_in_editor or bool(
             goal.last_turn and goal.last_turn.tool_calls
         )
 
     def use(self, job: Callable[[TaskLedger], T]) -> "asyncio.Future[T]":
-        """Once asked for, a job is done, because those behind it rely on it."""
+        """Runs a job on the ledger's thread. It cannot be cancelled, because later jobs rely on it."""
         return asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, job, self._ledger))
 
     def swept_at(self) -> int | None:
@@ -92,7 +100,7 @@ class Checkpoints:
         self._ledger.pulse()
 
     def begin_turn(self, goal: Goal, *, announced: bool) -> "asyncio.Future[None]":
-        """Does nothing more while a turn is open."""
+        """Opens the turn's period. If a turn is open already, no new snapshot is taken."""
         kind, self._kind = self._kind, "turn"
         period = Period("turn", goal.turn_count + 1, goal.capabilities.lives_in_editor)
         if not self._ledger.in_worktree:
@@ -109,7 +117,11 @@ class Checkpoints:
     def end_turn(
         self, goal: Goal, step_id: int, turn: int, attempt: Attempt, jobs: Coroutine[Any, Any, bool]
     ) -> "asyncio.Future[Diffed]":
-        """`jobs` is whether any of the agent's still runs. It is asked first, so none can write unseen."""
+        """Takes the snapshot that ends a turn.
+
+        `jobs` tells whether a process of the agent's still runs. It is awaited first, so that no process can
+        write after the snapshot and then end unseen.
+        """
         # After a crash, the turn's calls are lost.
         heard_all = self._kind == "turn" and len(attempt.tool_calls) < MOST_CALLS
         self._kind, calls = "idle", self.watch.end(attempt.tool_calls)
@@ -133,7 +145,10 @@ class Checkpoints:
         return self.use(job)
 
     def begin_checks(self, goal: Goal, commands: Sequence[str] | None = None) -> "asyncio.Future[str]":
-        """Gives the tree that they run on. A turn that has overtaken them stays open."""
+        """Opens the checks' period and returns the tree that they run on.
+
+        If a turn has begun, it stays open.
+        """
         kind, self._kind = self._kind, "turn" if self._kind == "turn" else "checks"
         self._checking = goal.steps_begun
         self._commands = goal.spec.checks if commands is None else commands
@@ -177,7 +192,10 @@ class Checkpoints:
     def take_in(
         self, goal: Goal, act: Callable[[], None], paths: Collection[str], turn: int
     ) -> "asyncio.Future[None]":
-        """`act` brings the agent's work on these files from elsewhere. Nothing can come between the two."""
+        """Runs `act`, which brings in files from elsewhere, and records them as the agent's work.
+
+        It is one job, so no other snapshot can come between the two.
+        """
 
         def job(ledger: TaskLedger) -> None:
             act()
@@ -202,7 +220,7 @@ class Checkpoints:
         return self.use(job)
 
     def wait_on_job(self, goal: Goal) -> "asyncio.Future[None]":
-        """The job goes on even if this process ends."""
+        """Marks the period as a background job's. The job keeps running even if this process ends."""
 
         def job(ledger: Ledger) -> None:
             self.jobs = True
@@ -223,7 +241,7 @@ class Checkpoints:
                 self._snapshot(goal, self._at_rest(goal))
 
         self.watch.end(())
-        with suppress(GoalwardError):  # the next snapshot has the pulse to go by
+        with suppress(GoalwardError):  # if this fails, the next snapshot uses the time of the last pulse
             await self.use(job)
         await self.use(Ledger.close)
         await asyncio.to_thread(self._thread.shutdown)

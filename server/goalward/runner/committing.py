@@ -46,7 +46,7 @@ class Commit:
     goal: Goal
     resources: RunResources
     checkpoints: Checkpoints
-    warn: Callable[[str], None]  # is heard even if the step is cancelled
+    warn: Callable[[str], None]  # works even if the step is cancelled
     tick: Tick | None
 
     async def make(self) -> events.Result:
@@ -117,7 +117,7 @@ class Commit:
         return []
 
     def _tell(self, closed: "asyncio.Future[list[str]]") -> None:
-        """After a failure the commit stays open, and the next owner sees to it."""
+        """Passes on the warnings from closing the commit. If closing failed, the next owner closes it."""
         for text in [] if closed.exception() else closed.result():
             self.warn(text)
 
@@ -161,7 +161,7 @@ class Commit:
     def _settled(
         self, ledger: TaskLedger, staging: Staging, tree: str, code: int | None
     ) -> events.Result | None:
-        """None if no commit was made, and trying again would not help."""
+        """Deals with what `git commit` did. None if no commit was made, and trying again would not help."""
         goal, committer, assessment = self.goal, staging.committer, self.goal.assessment
         assert assessment, "the rules start this stage only for an assessment"
         head = head_commit(committer.folder)
@@ -178,7 +178,7 @@ class Commit:
         rewritten = not touched.isdisjoint(
             map(shown, staging.paths | staged) if made or not code else touched
         )
-        overtaken = parent != staging.head if made else moved  # by a commit of the user's
+        overtaken = parent != staging.head if made else moved  # the user has committed meanwhile
         if overtaken or (rewritten and first_try):
             if made:
                 committer.take_back(made, parent)

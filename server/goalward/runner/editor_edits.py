@@ -28,10 +28,9 @@ class EditorEdits:
     def __init__(self, host: Host, checkpoints: Checkpoints) -> None:
         self._host = host
         self._checkpoints = checkpoints
-        self.saved: set[Path] = set()  # by anyone, in this turn
-        self._edited: dict[
-            Path, bool
-        ] = {}  # by the agent, in this turn; and whether its save is still to come
+        self.saved: set[Path] = set()  # files that anyone saved in this turn
+        # files that the agent edited in this turn; True until it saves them
+        self._edited: dict[Path, bool] = {}
 
     def turn_ended(self) -> set[Path]:
         saved, self.saved, self._edited = self.saved, set(), {}

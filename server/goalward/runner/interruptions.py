@@ -21,11 +21,11 @@ class Interruptions:
         self._runner = runner
         self._folder = Path(runner.goal.folder)
         self._known_branches: frozenset[str] | None = None
-        self._agent_switches = False  # it has run a command that does, in this turn
+        self._agent_switches = False  # whether the agent has run a branch switch in this turn
         self._last_activity = time.monotonic()
 
     def heard(self) -> None:
-        """The turn is alive."""
+        """Notes a sign of life from the turn."""
         self._last_activity = time.monotonic()
         self._runner.still_here()
 
@@ -41,7 +41,7 @@ class Interruptions:
             self._mind_the_time()
 
     async def note_branches(self) -> None:
-        """Any branch that appears after this is a new one, and takes the goal along."""
+        """Remembers the branches. If the folder switches to one that is made after this, the goal follows."""
         self._agent_switches = False
         self._known_branches = await asyncio.to_thread(branches, self._folder)
 
@@ -69,7 +69,7 @@ class Interruptions:
             )
 
     def _agent_went_to(self, branch: str) -> bool:
-        """The goal cannot follow it to a branch where another is in progress."""
+        """Whether the agent made the switch. False if another goal is in progress on that branch."""
         other = self._runner.host.store.latest(self._folder, branch)
         return self._agent_switches and self._runner.goal.in_turn and (other is None or other.finished)
 
@@ -97,6 +97,6 @@ class Interruptions:
 
 
 def _time_spent(goal: Goal) -> float | None:
-    """Its limit, once that is reached."""
+    """The goal's time limit if it has been reached, or else None."""
     longest = goal.spec.limits.max_time
     return longest if longest and goal.time_used_at(time.time()) >= longest else None

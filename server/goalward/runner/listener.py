@@ -22,7 +22,7 @@ class Listener:
         self._ended = Attempt("ended")
 
     def take_attempt(self) -> Attempt:
-        """The one that has just ended. Each is given once."""
+        """The attempt that has just ended. Each attempt is returned only once."""
         ended, self._ended = self._ended, Attempt("ended")
         return ended
 
@@ -69,7 +69,7 @@ class Listener:
         scope = await on_disk(Ledger.scope)
         if await on_disk(lambda _: approvals.passes(goal, settings.agent, call, scope)):
             return grants_permissions(runner.goal)
-        # Somebody who has let one request of a turn go unanswered is not waited for again in it.
+        # If one request in this turn went unanswered, do not wait for the user again.
         if runner.host.is_attended() and not (runner.goal.work and runner.goal.work.denied):
             question = await on_disk(lambda _: approvals.question(goal, settings.agent, call, scope))
             with suppress(TimeoutError):
@@ -124,6 +124,7 @@ class Listener:
 
     def stopped_by_user(self) -> None:
         goal = self._runner.goal
-        # A message in the last task's chat is stopped there, and passed on.
+        # Goalward itself stops a message in an earlier task's chat, to pass it on. That must not stop the
+        # goal.
         if goal.in_turn or works_in(goal, goal.conversation):
             self._runner.post(events.Stop())

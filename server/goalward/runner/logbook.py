@@ -1,4 +1,4 @@
-"""Writes a goal's log. Whatever runs a task writes to that of its plan."""
+"""Writes a goal's log. A task writes to its plan's log."""
 
 import time
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ class Logbook:
         self._add(Entry("reply", "agent", text, is_late=True))
 
     def result(self, event: events.Event) -> None:
-        """Of a step. Only the judge's have words of their own."""
+        """Logs a step's result. Only the judge's results are logged."""
         if isinstance(event, events.Judged):
             self._add(Entry("verdict", "judge", event.verdict.reason, verdict=event.verdict, aside=True))
         elif isinstance(event, events.JudgeFailed | events.JudgeLimited):

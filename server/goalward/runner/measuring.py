@@ -18,7 +18,7 @@ T = TypeVar("T")
 async def as_a_check(
     goal: Goal, checkpoints: Checkpoints, commands: tuple[str, ...], run: Callable[[], Awaitable[T]]
 ) -> tuple[T, str]:
-    """What `run` writes is put down to those commands. Also gives the tree that it began with."""
+    """Runs `run`, and labels what it writes as those commands' output. Also returns the tree before it."""
     try:
         began_with = await checkpoints.begin_checks(goal, commands)
         result = await run()
@@ -55,7 +55,7 @@ async def mark(
 async def restore(
     step: effects.TakeBack | effects.PutBack, goal: Goal, checkpoints: Checkpoints, unsaved: Collection[str]
 ) -> events.Result:
-    """It needs no agent. On another branch it does nothing."""
+    """Undoes work or puts it back, without the agent. No work is set aside if the branch was switched."""
 
     def job(ledger: TaskLedger) -> events.Result:
         if isinstance(step, effects.PutBack):

@@ -58,7 +58,10 @@ class RunResources:
             self._connecting.result()
 
     async def switch(self, goal: Goal, before: Goal) -> None:
-        """Between turns, to this goal's agent, model and conversation. If that raises, all stays."""
+        """Switches to this goal's agent, model and conversation, between turns.
+
+        On failure, nothing changes.
+        """
         await self.connected()
         judge = self._make_judge((goal.agent, goal.model), self.settings)
         self._judges.append(judge)
@@ -79,7 +82,9 @@ class RunResources:
         same = wanted == self._runs_on
         if same and not fresh:
             return
-        begins_task = goal.part.name and goal.turn_count == goal.part.turns_before  # else it may be unwell
+        # Reuse the agent's process only for a new task. Otherwise the new conversation may be due to a fault
+        # in it.
+        begins_task = goal.part.name and goal.turn_count == goal.part.turns_before
         if same and begins_task and isinstance(self.agent, Renewable) and await self.agent.begin_again():
             return
         await self.agent.close()
@@ -88,7 +93,9 @@ class RunResources:
         self.agent, self._runs_on = self._make_agent(after, before), wanted
 
     def ready_to_judge(self, goal: Goal) -> Member | None:
-        """A judge that is the agent follows the goal to its fallbacks. Gives the one that it now is."""
+        """Where the agent is also the judge, moves the judge to the current fallback, and returns that
+        member.
+        """
         if not isinstance(self.judge, AgentModel):
             return None
         if goal.judging_agent != self._judged_by:
@@ -102,7 +109,10 @@ class RunResources:
                 await asyncio.shield(self._connecting)
 
     def reload_settings(self) -> None:
-        """A judge that is replaced may still be answering, so it is closed with the rest."""
+        """Reads the settings again.
+
+        A replaced judge may still be answering, so it is closed only at the end.
+        """
         settings = self._host.settings(Path(self._goal.folder))
         secrets = self._host.secrets(settings)
         if (settings.judge, secrets) != (self.settings.judge, self.secrets):

@@ -43,7 +43,8 @@ class AgentReviewer:
     env: Mapping[str, str] = field(default_factory=dict)
     show: Callable[[Activity], None] = lambda _: None
     asked: Callable[[str], None] = lambda _: None
-    answered: Callable[[Attempt], None] = lambda _: None  # however it ends, with its spend
+    # called however the attempt ends, to record its spend
+    answered: Callable[[Attempt], None] = lambda _: None
     called_off: Callable[[], Awaitable[None]] = _never
 
     async def __call__(self, loan: Loan, question: str) -> Reply:
@@ -61,7 +62,10 @@ class AgentReviewer:
             await to_the_end(_close(agent, mark))
 
     async def _end_in_time(self, agent: Agent, listener: "_Listener") -> None:
-        """By a cancel, after which the agent still reports what it has spent."""
+        """Cancels the review on a timeout or a stop.
+
+        After a cancel, the agent still reports what it spent.
+        """
         try:
             await asyncio.wait_for(self.called_off(), self.timeout)
             listener.ended_by = "It was stopped."
@@ -83,7 +87,7 @@ async def _converse(
         if attempt.outcome == "rate_limited":
             raise ReviewerLimited(error, attempt.retry_after)
         if attempt.outcome == "failed" and not (failures or attempt.dead_end):
-            prompt, failures = question, 1  # its conversation may be gone
+            prompt, failures = question, 1  # ask the whole question again, as its conversation may be gone
             continue
         if attempt.outcome != "ended":
             raise ReviewError(listener.ended_by or error or "It was stopped.")
@@ -127,7 +131,9 @@ class _Listener(SilentListener):
         self.attempts.put_nowait(attempt)
 
     def _permits(self, call: ToolCall) -> bool:
-        """Even with leave for any command, it has none for the workspace or for other files."""
+        """Even when any command is allowed, the reviewer may not name the workspace, or read or edit files
+        outside its copy.
+        """
         reviewer, folder = self._reviewer, self._loan.folder
         if call.kind in ("read", "edit"):
             return bool(call.paths) and all(relative_path(folder, path) is not None for path in call.paths)

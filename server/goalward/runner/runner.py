@@ -61,7 +61,10 @@ class Ownership(Protocol):
         """Raises GoalwardError if the stored state is gone."""
 
     def requests(self, goal: Goal) -> Iterator[events.Event]:
-        """The pause or stop that another process has stored. Each is removed once the next is asked for."""
+        """The pause or stop that another process has stored.
+
+        Each is deleted once the caller has handled it.
+        """
 
 
 class Runner:
@@ -93,7 +96,7 @@ class Runner:
 
     @property
     def own_goal(self) -> Goal:
-        """The one that this runner's agent works on, which for a plan is one of several."""
+        """The goal that this runner's agent works on. For a plan, that is the current task's goal."""
         return self.goal
 
     @property
@@ -151,7 +154,7 @@ class Runner:
         before = self.goal
         try:
             self.goal, todo = self._next(scrubbed(event, self.secrets), time.time())
-        except IllegalMoveError as error:  # the event is lost, so the goal could stay active with no work
+        except IllegalMoveError as error:  # the event is lost, so stop rather than stay active with no work
             self._abandon(before, GoalwardError(_explain(error)))
             return
         if self.goal is before:
@@ -167,7 +170,7 @@ class Runner:
         return apply(self.goal, event, now)
 
     def _act(self, todo: Sequence[Any]) -> None:
-        """On a goal that has changed, and is stored."""
+        """Cancels work that is no longer wanted and starts the effects. The new goal is stored already."""
         self._moved.set()
         self._moved.clear()
         if self._reaper:
@@ -203,7 +206,10 @@ class Runner:
             await asyncio.to_thread(sweep, self.goal.id, self._awaited())
 
     async def mend_commit(self) -> None:
-        """If the last owner died while a commit's hooks ran. Call it before any snapshot."""
+        """Restores the user's work if the last owner died while commit hooks ran.
+
+        Call it before any snapshot.
+        """
         checkpoints, folder = self.checkpoints, Path(self.goal.folder)
         with suppress(GoalwardError, OSError):  # it must not keep the user from pausing or clearing
             if self.goal.commit and await checkpoints.use(lambda ledger: ledger.has_open_commit()):
@@ -241,7 +247,7 @@ class Runner:
             self.post(events.PolicyChanged(policy))
 
     def warn_if_unattended(self) -> None:
-        """It depends on the owner, so a goal that is resumed elsewhere gains or loses the warning."""
+        """Adds or withdraws the warning that nobody can be asked, which depends on where the goal runs."""
         asks = approval_mode(self.goal, self.resources.settings.agent) != "all"
         unattended = asks and not self.host.is_attended()
         if unattended != (NOBODY_TO_ASK in self.goal.warnings):
@@ -254,7 +260,7 @@ class Runner:
             await asyncio.gather(snapshot, self.interruptions.note_branches())
 
     async def tidy_plan(self) -> tuple[TaskState, ...]:
-        """Makes the boxes of a plan that stands still say what is done, and gives its tasks."""
+        """For a plan that has stopped, ticks exactly the tasks that are done, and returns its tasks."""
         return ()
 
     async def close(self) -> None:
@@ -279,7 +285,7 @@ class Runner:
         await self.checkpoints.close(self.goal, job_goes_on=self._awaited() is not None)
 
     async def outwait_hooks(self) -> None:
-        """A cancelled commit's hooks get time to clean up. Until then, the user's work may be missing."""
+        """Waits for a cancelled commit's hooks to clean up, since a hook may have stashed the user's work."""
         if (task := self._committing) and task.cancelling() and not task.done():
             await asyncio.wait([task])
 
@@ -287,7 +293,7 @@ class Runner:
         self.post(events.Warned(text))
 
     def _abandon(self, stored: Goal, error: GoalwardError) -> None:
-        """Nothing may happen that is not stored. The next owner recovers the goal as after a crash."""
+        """Ends the run without storing anything more. The next owner recovers the goal as after a crash."""
         log.error("The goal is interrupted. %s", error)
         self.failure, self._closed = error, True
         self.goal = replace(stored, work=None)

@@ -60,7 +60,8 @@ class StepInputs:
 
 
 def inquiry_of(goal: Goal, resources: RunResources, checkpoints: Checkpoints) -> Inquiry:
-    # The checks may change the tree, so until they have run the subject is the last snapshot.
+    # What a stage needs. Checks may change files, so until they have run it reads the latest snapshot, and
+    # from then on the assessed tree.
     stages_left = goal.assessment.stages if goal.assessment else ()
     settled = goal.assessment and stages_left and stages_left[0] not in ("checks", "measure", "slow_checks")
     tree = goal.assessment.tree if goal.assessment and settled else ""
@@ -151,7 +152,7 @@ async def _check(step: effects.RunChecks, given: StepInputs) -> events.Checked:
             began_with = await checkpoints.begin_checks(goal)
             await _set_up(given)  # for a team file that was trusted after the start
             ran = await given.inquiry.in_folder(commands)
-            # If the last one failed, nothing that they wrote can make this assessment pass.
+            # If the last check failed, the assessment cannot pass whatever they wrote, so skip the snapshot.
             is_lost = not ran or (ran[-1].failed and ran[-1].command not in goal.part.shared)
             changes = await checkpoints.end_checks(goal, look=not is_lost)
         await Authorship.during(goal, checkpoints, given.resources).settle_protected()
@@ -169,7 +170,7 @@ async def _check(step: effects.RunChecks, given: StepInputs) -> events.Checked:
 
 
 async def _dispute(given: StepInputs, found: Assessment) -> Dispute | None:
-    """Where the checks pass, no test is in the agent's way."""
+    """The test that the agent's reply disputes, if any. There is no dispute while the checks pass."""
     turn, failing = given.goal.last_turn, [check for check in found.checks if check.holds_up]
     if not (turn and failing and (words := raised_in(turn.reply))):
         return None
@@ -182,7 +183,8 @@ async def _measure(step_id: int, given: StepInputs) -> events.Measured:
         goal, given.checkpoints, (inquiry.meter.command,), lambda: stages.measure(inquiry, assessment)
     )
     assert found.measurement
-    # Nobody looked at what failing checks wrote. What the measure is known to write costs no second run.
+    # No snapshot followed failing checks, so compare with the tree that the measure began with. Files that it
+    # is known to write count as outputs at once, which saves a second run.
     tree = began_with if any(check.failed for check in assessment.checks) else assessment.tree
     known = replace(goal, assessment=replace(assessment, rewritten=(*assessment.rewritten, *goal.outputs)))
     drift, step = await given.checkpoints.use(
@@ -201,7 +203,8 @@ async def _once(stage: Stage, inquiry: Inquiry, given: StepInputs) -> tuple[Asse
         facts += [goal.turn_count, goal.last_turn and goal.last_turn.reply, assessment.proof]
     key = hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
     for kept in goal.kept:
-        # A wait is for a moment that may have passed, and a proof may have lacked a service or time.
+        # Do not reuse a verdict other than `done`, such as a wait whose moment has passed, or a proof that
+        # was obstructed, perhaps by a missing service or a timeout.
         waited = kept.verdict and kept.verdict.verdict != "done"
         passing = (kept.proof and kept.proof.obstructed) if stage == "proof" else waited
         if (kept.stage, kept.key) == (stage, key) and not passing:
@@ -225,7 +228,11 @@ async def _set_up(given: StepInputs) -> None:
 
 
 def _drift(goal: Goal, ledger: TaskLedger, began_with: str, touched: Sequence[str] = ()) -> Drift:
-    """A job may have changed a source file that it `touched`, and put it back before anyone looked."""
+    """How the workspace differs from the tree `began_with`.
+
+    A source file that was `touched` counts even if it looks the same, since a job may have changed it and put
+    it back.
+    """
 
     def is_source(path: str) -> bool:
         return guards.concerns(path, goal.spec.commands)
@@ -256,9 +263,8 @@ async def _confirm(step_id: int, given: StepInputs) -> events.Confirmed:
 async def _judge(step_id: int, given: StepInputs) -> events.Result:
     goal, turn = given.goal, given.goal.last_turn
     assert turn, "the rules ask for a verdict only on a turn"
-    if _BREAKS_OFF.search(
-        turn.reply[-1:]
-    ):  # its last words may be on their way, and would cost a second call
+    # the rest of the reply may be on its way, and would cost a second call
+    if _BREAKS_OFF.search(turn.reply[-1:]):
         await asyncio.sleep(min(LAST_WORDS_SECONDS, turn.ended_at + LAST_WORDS_SECONDS - time.time()))
     processes = await _processes(given)
     running = {background.process for background in processes}

@@ -19,7 +19,7 @@ async def call_tool(runner: RunContext, name: str, arguments: dict[str, Any]) ->
     if name == "watch_process":
         return await _watch_process(runner, arguments)
     if name == "get_goal":
-        goal = runner.goal  # of a plan, the agent's goal is the task in hand
+        goal = runner.goal  # in a plan, this shows the current task
         return status_object(goal, Path(goal.folder)) | {"objective": goal.spec.objective}
     raise GoalwardError(f"There is no goal tool named {name}.")
 

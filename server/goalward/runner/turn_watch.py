@@ -9,7 +9,8 @@ from goalward.checkpoints.ledger import Ledger
 from goalward.goal.evidence import ToolCall
 
 BEAT_SECONDS, BEATS_PER_GLANCE = 0.05, 4
-SLOW_GLANCE_SECONDS, REST_AFTER_SLOW_GLANCE = 0.05, 10  # a large workspace gets a tenth of the time
+# In a large workspace, spend at most a tenth of the time on scans.
+SLOW_GLANCE_SECONDS, REST_AFTER_SLOW_GLANCE = 0.05, 10
 
 
 class TurnWatch:
@@ -29,13 +30,16 @@ class TurnWatch:
             self._beating = asyncio.create_task(self._keep_beating())
 
     def glance(self) -> None:
-        """Notes what has changed so far. It gives way as soon as the turn ends."""
+        """Notes what has changed so far. The scan is abandoned as soon as the turn ends."""
         if self._beating and not self._owed:
             self._owed = True
             self._use(self._look)
 
     def end(self, calls: Sequence[ToolCall]) -> list[ToolCall]:
-        """A call that was heard of just after a stall may have begun at any time during it."""
+        """Stops watching, and corrects the calls' start times.
+
+        A call that was reported just after this process stalled may have begun at any time during the stall.
+        """
         if self._beating:
             self._beating.cancel()
             self._beating = None

@@ -19,7 +19,10 @@ _WRITES_NO_FILE = re.compile(
 def writers_of(
     goal: Goal, calls: Sequence[ToolCall], others: Sequence[ToolCall], *, all_along: bool, left_jobs: bool
 ) -> Writers:
-    """`others` are another chat's. `all_along`, something may have written that no call accounts for."""
+    """`others` are another chat's calls.
+
+    `all_along` means that something no call accounts for may have written at any time in the turn.
+    """
     reads, tests = Allowances(Path(goal.folder)), Allowances(Path(goal.folder), goal.spec.commands)
 
     def may_write(call: ToolCall) -> bool:

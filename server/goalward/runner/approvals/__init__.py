@@ -38,7 +38,11 @@ def approval_mode(goal: Goal, settings: AgentSettings) -> str:
 
 
 def passes(goal: Goal, settings: AgentSettings, call: ToolCall, scope: Scope | None = None) -> bool:
-    """`scope` is what the checkpoints watch. With it this blocks, and commands that change files can pass."""
+    """Whether a request passes without a question.
+
+    `scope` is what the checkpoints watch. With it, commands that change files can pass too, but the call then
+    blocks on the disk.
+    """
     mode = approval_mode(goal, settings)
     if mode == "all" or _exact_key(call) in goal.consent.calls:
         return True
@@ -54,7 +58,7 @@ def passes(goal: Goal, settings: AgentSettings, call: ToolCall, scope: Scope | N
 
 
 def question(goal: Goal, settings: AgentSettings, call: ToolCall, scope: Scope | None) -> tuple[str, str]:
-    """Its text, and the key of what `always` then covers."""
+    """The question's text, and the key of what the answer `always` would cover."""
     text = f"The agent asks to {describe(call)}."
     if not (grants := _missing_grants(goal, settings, call, scope)):
         return text, _exact_key(call)

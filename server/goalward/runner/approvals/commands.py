@@ -34,14 +34,17 @@ _RUNS_ANYTHING = re.compile(
 class Allowances:
     folder: Path
     checks: Sequence[str] = ()
-    allowed: Sequence[str] = ()  # beginnings of commands, which pass whatever follows
-    granted: Sequence[str] = ()  # the same, but only with arguments inside the workspace
+    allowed: Sequence[str] = ()  # command prefixes that pass, whatever arguments follow
+    granted: Sequence[str] = ()  # command prefixes that pass only with arguments inside the workspace
     reads: bool = True
     editable: Editable | None = None  # without it, no file command and none of the project's tools pass
 
 
 def missing_grants(line: str, allowances: Allowances) -> list[str] | None:
-    """The programs or subcommands that would let `line` pass: none if it does, and None if none would."""
+    """The programs or subcommands that must be granted for `line` to pass.
+
+    Empty if it passes already, and None if no grant would make it pass.
+    """
     if line.strip() in allowances.checks:
         return []
     checks = [parts for check in allowances.checks if (parts := _understood(check))]

@@ -50,13 +50,19 @@ class Editable:
         return self.boundary.permits(path) and not any(name.startswith("-") for name in path.split("/"))
 
     def may_destroy(self, path: str) -> bool:
-        """With all that is below it. True where there is nothing yet."""
+        """Whether the path and everything below it may be deleted or overwritten.
+
+        If nothing is there yet, only the boundary decides.
+        """
         if not os.path.lexists(self.scope.folder / path):
             return self.boundary.permits(path)
         return all(self._is_disposable(each) or self._comes_back(each) for each in self.entries(path))
 
     def may_rewrite(self, path: str, suffixes: tuple[str, ...]) -> bool:
-        """For a formatter, which passes over what is ignored or installed unless that is named to it."""
+        """Whether a formatter may run on the path.
+
+        Formatters skip ignored and installed files unless those are named.
+        """
         if not (self.scope.folder / path).is_dir():
             return self.may_destroy(path)
         if path and not self._watches(path, is_folder=True):
@@ -101,7 +107,7 @@ class Editable:
 
 
 def changes_files(words: Sequence[Word], place: Place, editable: Editable) -> bool:
-    """May raise NotUnderstood or OSError."""
+    """Whether this is a file command that the agent may run. May raise NotUnderstood or OSError."""
     program = re.sub(r"^(/usr)?/bin/", "", words[0].text)
     if program not in _PROGRAMS:
         return False

@@ -10,7 +10,7 @@ from goalward.runner.approvals.shell import NotUnderstood
 @dataclass
 class Arguments:
     operands: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)  # that options name
+    files: list[str] = field(default_factory=list)  # files that options name
     options: list[tuple[str, str]] = field(default_factory=list)  # each with its value
 
     def has(self, *names: str) -> bool:

@@ -41,14 +41,20 @@ class Place:
         return True
 
     def entered(self, path: str) -> "Place":
-        """`cd` takes `link/..` by name and other programs by the link, so where the two differ it asks."""
+        """The place after `cd path`.
+
+        `cd` resolves `link/..` by name while other programs follow the link, so NotUnderstood is raised where
+        the two differ.
+        """
         folder = Path(os.path.normpath(self.folder / path))
         if not self.holds([path]) or os.path.realpath(folder) != os.path.realpath(self.folder / path):
             raise NotUnderstood
         return Place(self.workspace, folder)
 
     def expanded(self, words: Iterable[Word]) -> list[str]:
-        """As the program gets them: a pattern may match a link, or a file that is named like an option."""
+        """The words after glob expansion, since a pattern may match a link, or a file named
+        like an option.
+        """
         texts = []
         for word in words:
             # Some shells let `.*` match `..`.

@@ -74,7 +74,7 @@ _RUNNERS = {
     "phpunit": Options("--filter= --testsuite= --testdox --stop-on-failure"),
     "ctest": Options("-V -REj= --output-on-failure --rerun-failed --test-dir@"),
 }
-_SCRIPT = Options("-qvx -k= --quiet --verbose")  # a project's own, with "test" in its name
+_SCRIPT = Options("-qvx -k= --quiet --verbose")  # for a project's own script that has "test" in its name
 _TAKE_TASKS = ("mvn test", "gradle test")  # to them, an operand is one more task
 _LAUNCHER = re.compile(
     r"uv run( (--no-sync|--frozen|--locked|--offline|-q|--quiet|--))*|(poetry|pipenv|pdm|hatch) run"
@@ -122,7 +122,7 @@ class Call:
 
 
 def runs_tests_of(check: Sequence[str], words: Sequence[str], place: Place) -> bool:
-    """Both are simple commands. May raise NotUnderstood."""
+    """Whether `words` calls the same test runner as `check`, harmlessly. May raise NotUnderstood."""
     own, call = call_of(check), call_of(words)
     if own is None or call is None or call.runner != own.runner or call.launcher not in ("", own.launcher):
         return False
@@ -131,7 +131,7 @@ def runs_tests_of(check: Sequence[str], words: Sequence[str], place: Place) -> b
     other = replace(call, arguments=_other_arguments(call.arguments, own.arguments))
     given = harmless_arguments(other, place)
     given.options += [(word, "") for word in call.arguments if word not in other.arguments]
-    return not (call.rewrites(given) or call.builds)  # `tools` judges that as an edit
+    return not (call.rewrites(given) or call.builds)  # `tools.py` judges such a call as an edit
 
 
 def harmless_arguments(call: Call, place: Place) -> Arguments:
@@ -150,7 +150,10 @@ def harmless_arguments(call: Call, place: Place) -> Arguments:
 
 
 def _other_arguments(arguments: Sequence[str], own: Sequence[str]) -> list[str]:
-    """The check's own arguments are approved, where they all come first or stand alone as `--name=value`."""
+    """The arguments that the check itself lacks.
+
+    Its own are approved if they all come first, or have the form `--name=value`.
+    """
     if own and not own[-1].startswith("-") and list(arguments[: len(own)]) == list(own):
         arguments = arguments[len(own) :]
     return [word for word in arguments if not (word in own and re.match(r"--[\w-]+=", word))]

@@ -31,7 +31,7 @@ _WILDCARD = re.compile(r"[^/]*[*?\[{(].*", re.DOTALL)
 
 
 def runs_installed_tool(words: Sequence[Word], place: Place, editable: Editable, depth: int = 0) -> bool:
-    """May raise NotUnderstood or OSError."""
+    """Whether this runs an installed tool of the project, harmlessly. May raise NotUnderstood or OSError."""
     texts = [word.text for word in words]
     if script := _package_script(texts, place):
         home, lines, given = script
@@ -42,9 +42,8 @@ def runs_installed_tool(words: Sequence[Word], place: Place, editable: Editable,
             and runs_installed_tool(each.words, replace(place, folder=home), editable, depth + 1)
             for each in commands
         )
-    if texts[0] in ("yarn", "pnpm") and texts[1:2] != [
-        "exec"
-    ]:  # short for that, unless a script has the name
+    # `yarn X` means `yarn exec X`, unless a script is named X
+    if texts[0] in ("yarn", "pnpm") and texts[1:2] != ["exec"]:
         if not _scripts(place).keys().isdisjoint(texts[1:2]):
             return False
         words = [words[0], Word("exec"), *words[1:]]

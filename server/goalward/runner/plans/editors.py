@@ -17,7 +17,7 @@ _BY_AUTHOR: dict[str, Editor] = {"agent": "agent", "user": "user", "pulled": "us
 
 
 def editor_of(step: Step, goal: Goal) -> Editor:
-    """For a file that the checkpoints watch."""
+    """Who made this edit to a plan that the checkpoints watch."""
     if step.reason in DOUBTFUL:
         return "unknown"
     if step.reason == "in_turn" and any(_may_edit(command, goal) for command in step.commands):
@@ -26,7 +26,10 @@ def editor_of(step: Step, goal: Goal) -> Editor:
 
 
 def was_edited_by(calls: Sequence[ToolCall], file: Path, goal: Goal, *, from_elsewhere: bool) -> bool:
-    """For one that they do not. An agent `from_elsewhere` reaches it only by its full path."""
+    """Whether these calls edited a plan that the checkpoints do not watch.
+
+    An agent in another folder (`from_elsewhere`) can reach the plan only by its full path.
+    """
     name, written = str(file) if from_elsewhere else file.name, None
     with suppress(OSError):
         written = file.stat().st_ctime
@@ -46,7 +49,10 @@ def was_edited_by(calls: Sequence[ToolCall], file: Path, goal: Goal, *, from_els
 
 
 def _may_edit(command: str, goal: Goal) -> bool:
-    """Not a test run or a server, which last so long that the user may well edit the plan meanwhile."""
+    """Whether the command may have edited the plan.
+
+    Test runs and servers do not count: they last so long that the user may well edit the plan meanwhile.
+    """
     if command == JOB or leaves_a_job(command):
         return False
     return missing_grants(command, Allowances(Path(goal.folder), goal.spec.checks)) != []

@@ -37,15 +37,15 @@ def read_plan_file(file: Path, name: str) -> bytes:
 @dataclass(frozen=True)
 class _Record:
     followed: Followed
-    step: int  # the last in the checkpoints that was looked at
-    turn: int  # the last by then
-    watched: bool  # by the checkpoints, which leave out what is ignored or outside the folder
+    step: int  # the last step in the checkpoints that was looked at
+    turn: int  # the last turn at that time
+    watched: bool  # False if the file is ignored or outside the folder, so that no checkpoint has it
     news: tuple[str, ...] = ()
     exposed: bool = False  # unwatched, and a turn has begun since the run last stopped in good order
     suspected: bool = False  # unwatched, and the agent has edited it since it was last followed
     holds: str | None = None  # the text less the agent's edits, until those are undone
-    reader: int = 1  # that `followed.known` runs beside
-    places: tuple[str, ...] = ()  # if the file was moved: where it has been, and last where it is
+    reader: int = 1  # the version of the plan reader that `followed.known` was made with
+    places: tuple[str, ...] = ()  # if the file was moved, its paths in order, ending with the current one
 
 
 class PlanFile:
@@ -59,7 +59,7 @@ class PlanFile:
 
     @property
     def path(self) -> str | None:
-        """In the workspace, if it is there."""
+        """The file's path in the workspace, or None if it is outside."""
         return relative_path(self._folder, str(self._file)) or None
 
     @property
@@ -87,7 +87,7 @@ class PlanFile:
         return False
 
     def reads_differently(self) -> bool:
-        """Not while it cannot be read, since the user may be in the middle of an edit."""
+        """Whether the file was edited. False while it cannot be read, as the user may be in mid-edit."""
         with suppress(GoalwardError):
             return not self.is_as_followed() and bool(read_plan(self._read(), self._name))
         return False
@@ -125,7 +125,10 @@ class PlanFile:
         return standing(self._record.followed, run)
 
     def _without_agents_edits(self, ledger: TaskLedger, record: _Record, holds: str) -> _Record:
-        """They are kept in a copy, since a command may only have been running while the user saved."""
+        """Undoes the agent's edits to the plan.
+
+        A copy is kept, because they may really be the user's, saved while a command was running.
+        """
         theirs, before, after = record.followed.text, record.followed.text.encode(), holds.encode()
         try:
             followed, _ = edited(record.followed, after, "goalward")
@@ -152,7 +155,10 @@ class PlanFile:
             ledger.keep_plan(encode(self._record))
 
     def turn_begins(self, ledger: TaskLedger) -> None:
-        """A turn that a crash cuts short is never counted, but may have edited the file."""
+        """Notes that a turn has begun.
+
+        A turn that a crash cuts short is never counted, but may edit the file.
+        """
         record = self._record = self._record or self._stored(ledger)
         if record and not (record.watched or record.exposed):
             record = replace(record, exposed=True)
@@ -184,7 +190,7 @@ class PlanFile:
         self._record = record
 
     def tidy(self, ledger: TaskLedger, run: PlanRun, *, just_ran: bool) -> tuple[TaskState, ...]:
-        """When the run stops. Whoever reads the file next must find no tick that nothing proves."""
+        """Called when the run stops, so that the file is left with no tick that was not earned."""
         self._record = self._record or self._stored(ledger)
         if self._record is None:
             return ()
@@ -193,7 +199,7 @@ class PlanFile:
         return states
 
     def tick_of(self, key: int) -> Callable[[bytes], bytes]:
-        """Ticks the task in another version of the file, if that has it."""
+        """A function that ticks the task in another version of the file, if that version has the task."""
         followed = self.followed
         place = next((at for at, known in enumerate(followed.known) if known.key == key), None)
 
@@ -207,7 +213,10 @@ class PlanFile:
         return tick
 
     def _first(self, ledger: TaskLedger, run: PlanRun) -> tuple[_Record, PlanRun]:
-        """If the checkpoints were pruned, the file may have been edited beyond recognition."""
+        """Makes a new record.
+
+        If the old one was pruned, only tasks whose titles still match keep their state.
+        """
         followed = as_found(self._read(), self._name)
         titles = {state.key: state.title for state in standing(followed, replace(run, tasks=()))}
         kept = tuple(state for state in run.tasks if titles.get(state.key) == state.title)
@@ -286,7 +295,7 @@ def _edited(ledger: TaskLedger, record: _Record, content: bytes, by: Editor) -> 
 
 
 def _says_more_than_ticks(one: str, other: str, name: str) -> bool:
-    """Whether the two texts differ in anything else."""
+    """Whether the two texts differ in anything but their ticks."""
     plans = (read_plan(text.encode(), name) for text in (one, other))
     opened = (
         with_boxes(plan, {at: [False] * len(item.boxes) for at, item in enumerate(plan.items)})

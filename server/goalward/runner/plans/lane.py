@@ -47,7 +47,7 @@ class Lane(Runner):
         return self._parent.plan.whole
 
     def follow(self, todo: Sequence[Any]) -> None:
-        """The plan has changed, and is stored."""
+        """Takes up this task's new state and effects, after the plan has been changed and stored."""
         job = self._parent.plan.job(self.key)
         assert job
         self._job, self.goal = job, job.goal
@@ -57,12 +57,15 @@ class Lane(Runner):
         self._parent.look_outside()
 
     def show(self, activity: Activity) -> None:
-        """Only the calls, since several agents' words would run into one another."""
+        """Shows only tool calls, since several agents' words would run into one another."""
         if activity.kind == "tool":
             self._parent.show(replace(activity, text=f"{activity.text} (task {self._job.id})"))
 
     async def give_up(self) -> None:
-        """For a plan that is cleared. If it comes back, the task gets a new worktree and these changes."""
+        """Packs the task's work into a patch when the plan is cleared.
+
+        If the plan comes back, the task gets a new worktree with these changes.
+        """
         try:
             patch, base = await self._steps().packed(self.goal.steps_begun + 1)
         except GoalwardError as error:
@@ -74,7 +77,7 @@ class Lane(Runner):
             self._parent.post(events.Warned(Message(told, topic="delivery")))
 
     async def leave(self) -> None:
-        """Its task has ended. If this fails or is killed, the plan sweeps the worktree away later."""
+        """Removes the worktree of a task that has ended. If that fails, the plan removes it later."""
         task, patches = (
             self._parent.plan.task(self.key),
             self._parent.checkpoints.patch_file(f"{self.goal.id}-*"),
@@ -82,7 +85,7 @@ class Lane(Runner):
         await self.close()
         try:
             await asyncio.to_thread(task_worktrees.remove, self.host.store.state, self._worktree())
-            if task and task.commit:  # these only carried its work to a new base
+            if task and task.commit:  # the work is committed, so its patches are no longer needed
                 await asyncio.to_thread(_delete, patches)
         except (GoalwardError, OSError) as error:
             log.warning("A task's worktree was not removed: %s", error)
@@ -123,7 +126,7 @@ class Lane(Runner):
         return diffed
 
     async def _ready(self) -> None:
-        """The agent starts once its worktree is there, and is needed."""
+        """Starts the agent on first use, when its worktree exists."""
         async with self._starting:
             if not self.agent_started:
                 if told := await asyncio.to_thread(mend, self.host.store.state, self._worktree(), self.goal):

@@ -122,7 +122,8 @@ class LaneSteps:
             return await self._landed_before(step_id, tip)
         if not await self.parent.steps().still_stands(self.job):
             return plan_events.TaskEdited(step_id)
-        if not target == tip == goal.base_commit:  # the agent's own commits are undone too
+        # the plan's branch has moved, or the agent has made commits of its own
+        if not target == tip == goal.base_commit:
             return await self._outdated(step_id)
         paths = await self.checkpoints.use(lambda ledger: ledger.changed_paths())
         if marked := await asyncio.to_thread(task_worktrees.still_conflicting, self.worktree, paths):
@@ -156,7 +157,7 @@ class LaneSteps:
         return made
 
     async def _landed_before(self, step_id: int, tip: str) -> events.Result:
-        """The run was stopped or killed before that was stored. The agent may have worked on since."""
+        """The commit landed, but the run ended before that was stored. The agent may have done more since."""
         base, folder = self.job.goal.base_commit or tip, self.worktree.folder
         await self._taking_in(await asyncio.to_thread(changed, self.worktree.top, base, tip), lambda: None)
         patch, _ = await self.packed(step_id, since=tip)
@@ -165,7 +166,9 @@ class LaneSteps:
         return events.Delivered(step_id, await asyncio.to_thread(Committer(folder).latest, base))
 
     def _taking_in(self, incoming: list[str], move: Callable[[], None]) -> "asyncio.Future[None]":
-        """For `diff` and `rollback`, the plan's checkpoints file all its changes under its last turn."""
+        """Runs `move`, and files the incoming changes under the task's last turn, for `diff`
+        and `rollback`.
+        """
         plan, state = self.parent.plan, self.parent.host.store.state
         task = plan.task(self.job.key)
         turn = (*(task.turns if task else (0,)), *self.job.turns)[-1]

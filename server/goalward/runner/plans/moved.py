@@ -32,7 +32,11 @@ def find_moved(plan: Plan, file: Path, workspace: Path, changed: Iterable[Path],
 
 
 def _nearby(file: Path, workspace: Path, since: float) -> Iterator[Path]:
-    """A search never leaves the workspace, or else the plan's own folder: another project may have a twin."""
+    """Files of the same name near the old place.
+
+    The search stays in the workspace, or for a plan outside it, in the plan's own folder, since another
+    project may have a file just like it.
+    """
     above = file.parent.parent
     for folder in (file.parent, *[above] * above.is_relative_to(workspace)):
         for pattern in ("", "*/", "*/*/")[: 3 if file.is_relative_to(workspace) else 2]:

@@ -80,7 +80,9 @@ class PlanRunner(Runner):
         return ()
 
     async def notice_edits(self, goal: Goal, calls: Sequence[ToolCall]) -> None:
-        """After a turn, so that a task which the user has changed or taken out is given no other."""
+        """Looks for edits to the plan after a turn, so that a changed or removed task gets no
+        further turn.
+        """
 
         def look(ledger: TaskLedger) -> bool:
             self.file.turn_ended(ledger, goal, calls)
@@ -121,7 +123,10 @@ class PlanRunner(Runner):
         return diffed
 
     async def _dismiss_agent(self) -> None:
-        """It was started only to show that it can be, since each task has its own."""
+        """Closes the plan's own agent.
+
+        It was started only to check that it starts, since each task has its own.
+        """
         await self.resources.connected()
         await self.resources.agent.close()
 
@@ -135,7 +140,7 @@ class PlanRunner(Runner):
             self._lanes[goal_id] = Lane(self, jobs[goal_id], self._ownership)
 
     async def _sweep_worktrees(self) -> None:
-        """Removes those of tasks that have ended, even under an owner that was killed."""
+        """Removes the worktrees of tasks that have ended, including those that a killed owner left."""
         if self._leaving:
             await asyncio.wait(self._leaving)
         plan = self.plan

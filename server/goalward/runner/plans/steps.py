@@ -136,7 +136,7 @@ class PlanSteps:
     async def _assessed_whole(
         self, advanced: events.Advanced, states: Collection[TaskState]
     ) -> events.Advanced:
-        """On the tree that the plan leaves: the done tasks' checks and measures, and the shared checks."""
+        """Runs the done tasks' checks and measures, and the shared checks, on the plan's final tree."""
         goal, run = self._goal, self.run
         # What passed on this very tree is not run again, unless it ran fewer tests than it once did.
         latest = () if run.resumed or run.in_worktrees else run.latest
@@ -150,7 +150,7 @@ class PlanSteps:
         briefs = await self.checkpoints.use(done)
         checks: dict[str, int | None] = {check: each.key for each in briefs for check in each.own_checks}
         targets = {each.key: met for each in briefs if (met := self._to_measure_again(each))}
-        # What still fails may be the work of a task that was not picked.
+        # Run the shared checks only if no task is left. A failure may belong to a task that was not picked.
         if all(state.status == "done" or (state.status == "skipped" and not run.only) for state in states):
             given = (check for check in goal.spec.checks if check not in run.file_checks)
             checks = dict.fromkeys((*advanced.checks, *given)) | checks
@@ -266,7 +266,9 @@ class PlanSteps:
 
     @property
     def _goal(self) -> Goal:
-        """The one that the folder's checkpoints go by."""
+        """The goal that the folder's checkpoints are taken for: the task that works there, or
+        else the plan.
+        """
         return replace(self.run.in_folder.goal, work=None) if self.run.in_folder else self.run.whole
 
     def _unsaved(self) -> set[str]:
