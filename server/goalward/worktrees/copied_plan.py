@@ -13,7 +13,7 @@ from goalward.worktrees.records import Worktree, own_file
 
 
 def with_plan(worktree: Worktree, plan: Path) -> tuple[Worktree, str]:
-    """The plan is ticked in the worktree. One that is not committed as it stands is copied there."""
+    """Returns the plan's path in the worktree, after copying it there if it has uncommitted changes."""
     if not (plan.is_relative_to(worktree.repository) and plan.is_file()):
         return worktree, str(plan)
     path, content = plan.relative_to(worktree.repository), plan.read_bytes()
@@ -36,7 +36,10 @@ def plan_is_as_copied(worktree: Worktree) -> bool:
 
 
 def note_merged(worktree: Worktree) -> str:
-    """A plan that was copied in goes back. If the user has edited theirs, only its ticks do."""
+    """Records the merge, and copies back a plan that was copied in.
+
+    If the user has edited theirs, only the ticks are copied.
+    """
     worktree, told = worktree.update(merged_at=time.time()), ""
     if worktree.copied:
         theirs, copy = Path(worktree.repository, worktree.copied), worktree.top / worktree.copied

@@ -36,7 +36,10 @@ def check_out(top: Path, *arguments: str) -> None:
 
 
 def add_checkout(folder: Path, top: Path, *arguments: str) -> None:
-    """Git deletes a new worktree after any failure but that hook's."""
+    """Adds a worktree.
+
+    If only the `post-checkout` hook fails, git reports an error but keeps the worktree.
+    """
     try:
         as_user(folder, "worktree", "add", "-q", *arguments)
     except GitError as error:
@@ -47,7 +50,7 @@ def add_checkout(folder: Path, top: Path, *arguments: str) -> None:
 
 
 def take_warning(worktree: Worktree) -> str:
-    """About a `post-checkout` hook that has failed since this was last asked."""
+    """A warning if a `post-checkout` hook has failed since the last call, or else an empty string."""
     said = read_text(file := own_file(worktree.top, _FAILURE))
     file.unlink(missing_ok=True)
     return (
@@ -61,7 +64,7 @@ def _note_failure(top: Path, error: GitError) -> None:
 
 
 def _users_hooks(worktree: Worktree) -> Path | None:
-    with suppress(GitError):  # it is not set
+    with suppress(GitError):  # core.hooksPath is not set
         setting = as_user(Path(worktree.repository), "config", "--path", "--get", "core.hooksPath")
         if setting and not Path(setting).is_absolute():
             theirs, ours = Path(worktree.repository, setting), worktree.top / setting

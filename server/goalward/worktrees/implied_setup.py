@@ -48,7 +48,7 @@ class ImpliedSetup:
 
     @property
     def subject(self) -> str:
-        """What an answer to the offer is kept under."""
+        """The key under which the user's answer to this offer is remembered."""
         return "\n".join(self.commands)
 
     @property
@@ -64,7 +64,7 @@ def implied_setup(workspace: Path) -> ImpliedSetup | None:
     repository, committed = Repository.around(workspace), set[Path]()
     if repository is None:
         return None
-    with suppress(GitError):  # it has no commit, which making the worktree will say
+    with suppress(GitError):  # there is no commit yet, which is reported when the worktree is made
         listed = names(repository.top, "ls-tree", "-r", "--name-only", "HEAD")
         committed = {repository.top / path for path in listed if path.rpartition("/")[2] in _LOCK_FILES}
     commands, lacking = [], []
@@ -104,7 +104,9 @@ def _command(folder: Path, lock: str, usual: str) -> str:
 
 
 def _installed(folder: Path, kind: str) -> list[Path]:
-    """Less what is committed, and an environment that is active: a worktree has those."""
+    """The folders of installed packages, except committed ones and an active environment, which a worktree
+    has anyway.
+    """
     there = (folder / name for name in (ENVIRONMENTS if kind == ".venv" else (kind,)))
     return [
         each

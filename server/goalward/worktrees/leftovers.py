@@ -32,12 +32,12 @@ class LeftOut:
     """Ignored files and nested repositories, less dependencies, caches and copies of the user's files."""
 
     paths: list[str]
-    work: list[str]  # what in them is known to be no by-product
-    links: list[str]  # stray ones, which git would commit if it were asked
+    work: list[str]  # those files among them that are known to be work, and not by-products
+    links: list[str]  # stray symbolic links, which git would commit if it were asked
 
 
 def tool_calls(store: GoalStore, worktree: Worktree) -> list[ToolCall]:
-    """Only on the store's own thread."""
+    """Every tool call made in the worktree. Call it only on the store's own thread."""
     turns = (turn for goal in store.history(worktree.folder) for turn in store.turns(goal.id))
     return [call for turn in turns for call in turn.tool_calls]
 
@@ -125,7 +125,10 @@ def set_aside(worktree: Worktree, goals: Sequence[Goal], *, purging: bool = Fals
 
 
 def kept_branches(worktree: Worktree) -> str:
-    """Told until the user deletes them, since a merge that is cut short may have no last word."""
+    """Names the branches that hold edits made during a merge.
+
+    It is repeated until the user deletes them, since a killed merge never got to say so.
+    """
     kept = (
         name for name in branches(Path(worktree.repository)) if name.startswith(f"{worktree.branch}-kept-")
     )

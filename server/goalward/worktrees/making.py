@@ -71,7 +71,7 @@ def add_worktree(worktree: Worktree) -> None:
 
 
 def check_out_again(worktree: Worktree) -> None:
-    """For one whose folder was deleted."""
+    """Checks a worktree out again after its folder was deleted."""
     repository = require_repository(worktree)
     if worktree.top.exists() and any(worktree.top.iterdir()):
         raise GoalwardError(f"{worktree.top} is no longer a git worktree. Move it away, and try again.")
@@ -84,7 +84,7 @@ def check_out_again(worktree: Worktree) -> None:
 
 
 def abandon(worktree: Worktree) -> None:
-    """For one in which no goal was ever set. Git may have been killed at any point of making it."""
+    """Removes a worktree in which no goal was ever set. Git may have been killed while making it."""
     # If it has commits, someone has found it, and worked there.
     if not (Repository.at(Path(worktree.repository)) and _has_commits(worktree)):
         erase(worktree)
@@ -92,7 +92,7 @@ def abandon(worktree: Worktree) -> None:
 
 
 def erase(worktree: Worktree) -> None:
-    """Its folder and its branch, in whatever state they are."""
+    """Deletes the worktree's folder and branch, whatever state they are in."""
     repository = Repository.at(Path(worktree.repository))
     if worktree.top.exists():
         shutil.rmtree(worktree.top)
@@ -130,7 +130,7 @@ def mend(state: Path, worktree: Worktree, goal: Goal | None) -> str:
 
 
 def end_killed_merge(worktree: Worktree) -> str:
-    """The user may have worked there since, not knowing that it held a rehearsal."""
+    """Ends a killed merge's rehearsal. Any edits that the user has made there since are kept on a branch."""
     kept = rehearsal.keep_edits(worktree, ())
     rehearsal.end(worktree)
     told = f"A merge was cut short in the worktree. What changed there since is on the branch {kept}."
@@ -145,7 +145,7 @@ def _has_commits(worktree: Worktree) -> bool:
 
 
 def _home(state: Path) -> Path:
-    """Not in a dot folder of the user's home, where VS Code's agent asks before every edit."""
+    """Where worktrees go. It avoids dot folders in the home, where VS Code's agent asks before every edit."""
     records, user = records_folder(state), Path.home().resolve()
     hidden = records.is_relative_to(user) and records.relative_to(user).parts[0].startswith(".")
     return user / "goalward-worktrees" if hidden else records

@@ -39,7 +39,7 @@ class Merged:
     ahead: Ahead
     commit: str | None = None  # None if the target had all the work already
     files: Sequence[str] = ()
-    links: Sequence[str] = ()  # stray ones, which are left out
+    links: Sequence[str] = ()  # stray symbolic links, which are left out
 
 
 @dataclass
@@ -74,7 +74,8 @@ async def merge(
             return Merged(name, ahead)
         try:
             async with _rehearsing(worktree, ahead, message, by_products, as_one_commit) as merged:
-                if merged.commit == target:  # copied before, by hand or by a merge that was killed at its end
+                # the target has these changes already, by hand or from a killed merge
+                if merged.commit == target:
                     await asyncio.to_thread(worktree.update, ahead.tip)
                     return Merged(name, ahead)
                 incoming = await asyncio.to_thread(changed, checkout, target, merged.commit)
@@ -102,9 +103,10 @@ async def merge(
 
 
 def ready_for_mending(worktree: Worktree, ahead: Ahead, message: str) -> str:
-    """After an UnfitError: gives the commit to merge into the worktree. Blocking.
+    """After an UnfitError, returns the commit to merge into the worktree. Blocking.
 
-    After a rewrite, merging the branch itself would keep what the user dropped, and may do nothing at all.
+    If the user has rewritten their history, merging their branch itself would keep the commits that they
+    dropped, or do nothing at all. So a stand-in commit is used then.
     """
     commit = stand_in(worktree, ahead, ahead.target) if ahead.dropped else ahead.target
     worktree.update(commit)
@@ -143,13 +145,13 @@ async def _rehearsing(
         yield await asyncio.shield(began)
     finally:
         await asyncio.wait([began])
-        began.exception()  # Ctrl-C fails its git too, and asyncio would print an error that nobody has read
+        began.exception()  # Read the error so that asyncio does not print it. Ctrl-C makes this git fail too.
         await asyncio.to_thread(rehearsal.keep_edits, worktree, products)
         await asyncio.to_thread(rehearsal.end, worktree)
 
 
 def _deliver(worktree: Worktree, ahead: Ahead, merged: str, spared: list[str]) -> None:
-    """One job for a thread, so that Ctrl-C cannot part the merge from its record."""
+    """Fast-forwards and records it in one thread job, so that Ctrl-C cannot come between the two."""
     checkout = Path(worktree.repository)
     fast_forward(checkout, merged, spared)
     for path in set(spared) - {worktree.copied}:
@@ -161,7 +163,7 @@ def _deliver(worktree: Worktree, ahead: Ahead, merged: str, spared: list[str]) -
 def _require_room(
     worktree: Worktree, merged: str, incoming: list[str], unsaved: Collection[str]
 ) -> list[str]:
-    """Gives the files that git must not write.
+    """Raises GoalwardError if the user's work is in the way. Returns the plans that git must not write.
 
     A plan that was copied in goes back as a copy, and one that the user is editing only gets its ticks.
     """

@@ -27,7 +27,7 @@ class Ahead:
     tip: str
     target: str
     own: list[str]
-    dropped: list[str]  # the user's, which they have since rewritten or removed
+    dropped: list[str]  # the user's commits, which they have since rewritten or removed
 
 
 def commits_ahead(worktree: Worktree, tip: str, target: str) -> Ahead:
@@ -42,7 +42,9 @@ def commits_ahead(worktree: Worktree, tip: str, target: str) -> Ahead:
 
 
 def unmerged_commits(worktree: Worktree, tip: str) -> Ahead:
-    """Against the branch that the goal began from, unless the one that is checked out has them all."""
+    """Compares with the branch that the goal began from, or with the current one if that has
+    all the commits.
+    """
     checkout, began = Path(worktree.repository), worktree.base_branch
     places = [f"refs/heads/{began}"] * (began in branches(checkout))
     places += ["HEAD"] * succeeds(checkout, "rev-parse", "--verify", "HEAD")

@@ -76,7 +76,10 @@ class MergePreview:
 
     @contextmanager
     def _index_with_the_work(self) -> Iterator[dict[str, str]]:
-        """Git compares only the files in its index, and the worktree's own is the agent's to change."""
+        """A temporary index that includes new files.
+
+        `git diff` sees only files in the index, and the worktree's own index belongs to the agent.
+        """
         top = self._worktree.top
         products = by_products(self._state, self._worktree, self._goals)
         new = set(work_in(self._worktree, products)).intersection(untracked(top))

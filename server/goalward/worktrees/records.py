@@ -25,7 +25,7 @@ class Worktree:
     copied: str | None = None  # a plan that was not committed: it is the user's, and no part of the work
     copied_digest: str = ""
     merged_at: float | None = None
-    users_commits: tuple[str, ...] = ()  # what was merged, or offered for merging, in case the reflog forgets
+    users_commits: tuple[str, ...] = ()  # commits known to be the user's, in case the reflog forgets them
     prepared: tuple[str, ...] = ()  # what the setup and the checks wrote before the goal was set
     plan: str | None = None  # the id of the plan, if it is for one of its tasks
     removed: bool = False  # the record stays, for the workspace's history
@@ -81,7 +81,7 @@ def worktree_at(state: Path, folder: Path, *, removed: bool = False) -> Worktree
 
 
 def workspace_of(state: Path, folder: Path) -> Path:
-    """The user's folder that `folder` stands in for, which is itself outside a worktree."""
+    """The user's folder that `folder` stands in for. Outside a worktree, that is `folder` itself."""
     worktree = worktree_at(state, folder)
     return Path(worktree.repository, folder.relative_to(worktree.top)) if worktree else folder
 

@@ -26,7 +26,7 @@ from goalward.worktrees.own_commits import Ahead, stand_in
 from goalward.worktrees.records import Worktree, own_file
 from goalward.worktrees.work import commit_work, unstage, with_hooks, work_in
 
-_MARK = "goalward-trial"  # the stored name, which a merge killed under any release has left
+_MARK = "goalward-trial"  # Keep this name, so that a merge killed under an older release is still found.
 _LOCK_SECONDS = 2  # for a git that is still running to finish
 
 
@@ -39,7 +39,7 @@ class ConflictError(Exception):
 @dataclass(frozen=True)
 class Rehearsed:
     commit: str
-    links: list[str]  # stray ones that the goal had committed, and that this commit lacks
+    links: list[str]  # stray symbolic links that the goal had committed, and that are left out
 
 
 def begin(
@@ -91,7 +91,7 @@ def keep_edits(worktree: Worktree, by_products: Collection[str]) -> str | None:
         _clear_stale_locks(_mark(worktree).parent)
     if not is_on(worktree):
         return None
-    if under_way(top):  # it was killed in the middle of one
+    if under_way(top):  # git was killed in the middle of a merge or a cherry-pick
         as_user(top, "reset", "-q")
     committed = read_text(_result_note(worktree)) not in ("", head(top))
     # The merged result may have other ignore rules, under which the user's `.env` would pass for new.
@@ -137,7 +137,8 @@ def _join(worktree: Worktree, tip: str, onto: str, branch: str) -> None:
     except GitError:
         if not under_way(top):
             raise
-        # A hook has refused. If it was the wording, the work's own subject has passed it before.
+        # A hook refused. It may dislike the message, so retry with the work's own subject, which it has
+        # accepted.
         as_user(top, "merge", "--abort")
         subject = as_user(top, "log", "-1", "--no-merges", "--no-show-signature", "--format=%s", tip, "--")
         merge_as("".join(filter(str.isprintable, subject)))
@@ -180,9 +181,9 @@ def _replay(worktree: Worktree, ahead: Ahead, onto: str, message: str, *, hooks:
 
 
 def _merge(worktree: Worktree, commit: str, *options: str) -> bool:
-    """Whether it conflicted only in a plan, and is still to be committed.
+    """Merges, and returns True if only a plan conflicted and the result is still to be committed.
 
-    In one that was copied in, the user's side stands: the ticks come with the copy.
+    For a plan that was copied in, the user's side is kept, since the ticks go back with the copy.
     """
     top, plan = worktree.top, worktree.copied
     try:
@@ -224,7 +225,7 @@ def _among(paths: Iterable[str], places: Collection[str]) -> list[str]:
 
 
 def _move_aside(worktree: Worktree, paths: Iterable[str]) -> None:
-    """For ignored files that the user's branch now tracks, and that checking it out would overwrite."""
+    """Moves away ignored files that the user's branch now tracks, since the checkout would overwrite them."""
     for path in paths:
         if path != worktree.copied and (worktree.top / path).is_file():
             _move(worktree.top / path, _aside(worktree) / path)
@@ -244,7 +245,7 @@ def _move(file: Path, to: Path) -> None:
 
 @contextmanager
 def _plan_spared(worktree: Worktree) -> Iterator[None]:
-    """A plan that was copied in outlasts a forced checkout. After a kill, the saved one is the true one."""
+    """Saves a copied-in plan across a forced checkout. After a kill, the saved copy is the one to keep."""
     saved = _saved_plan(worktree)
     if worktree.copied and (plan := worktree.top / worktree.copied).is_file() and not saved.exists():
         shutil.copy(plan, saved)

@@ -27,7 +27,7 @@ def by_products(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> set[s
     """What only the setup and the checks of the worktree's goals have written."""
     written, work, unseen = {path for goal in goals for path in goal.outputs}, set[str](), set[str]()
     for goal in reversed(goals):
-        with suppress(GoalwardError):  # it has no checkpoints
+        with suppress(GoalwardError):  # this goal has no checkpoints
             view = ByProducts(state, worktree.folder, goal.id)
             for path, is_by_product in view.changed().items():
                 (written if is_by_product else work).add(path)
@@ -64,7 +64,7 @@ def left_dropped(worktree: Worktree, ahead: Ahead) -> str:
 
 
 def offer_removal(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> Message:
-    """What `clear` says when it leaves the worktree."""
+    """What `clear` says when it leaves the worktree in place."""
     work, goal_id = "", goals[0].id
     with suppress(GoalwardError):
         work = unmerged(state, worktree, goals)
@@ -87,7 +87,11 @@ def remove(
     *,
     purging: bool,
 ) -> str:
-    """Unmerged work stays on the branch, and what git would leave out goes to a folder. Newest goal first."""
+    """Removes the worktree.
+
+    Unmerged work stays on the branch, and files that git would leave out are moved to a folder. `goals` has
+    the newest first.
+    """
     patches = leftovers.set_aside(worktree, goals, purging=purging)
     if not worktree.top.exists() and not Path(worktree.repository).exists():
         remove_worktree(worktree, keep_branch=False)
@@ -106,7 +110,7 @@ def remove(
     if keep_branch := bool(_for_the_branch(worktree, products)):
         commit_work(worktree, message, products, hooks=False, spared=edited_with_keys)
         branch = current_branch(worktree.top) or f"{branch}-kept"
-        succeeds(worktree.top, "branch", branch)  # for commits that are on none
+        succeeds(worktree.top, "branch", branch)  # in case HEAD is detached, so that its commits are kept
     moved = leftovers.keep(worktree, outside)
     dropped = _without_dropped(worktree, branch, message) if keep_branch else ""
     remove_worktree(worktree, keep_branch=keep_branch)
@@ -145,7 +149,7 @@ def _without_dropped(worktree: Worktree, branch: str, message: str) -> str:
 
 
 def remove_worktree(worktree: Worktree, *, keep_branch: bool) -> None:
-    """With whatever is in its folder."""
+    """Deletes the worktree with whatever is in its folder."""
     repository = Path(worktree.repository)
     try:
         as_user(repository, "worktree", "remove", "--force", worktree.path)

@@ -62,7 +62,10 @@ def _stamp(folder: Path, commands: Sequence[str]) -> str:
 
 
 def _checkout(folder: Path) -> int | None:
-    """Tells a new clone from an old one at the same path. Git writes the first file once, and leaves it."""
+    """A value that tells a new clone from an old one at the same path.
+
+    Git writes `.git/description` once, and never again.
+    """
     for name in (".git/description", ".git", TEAM_FILE):
         with suppress(OSError):
             if (folder / name).is_file():

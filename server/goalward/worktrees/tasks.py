@@ -21,19 +21,20 @@ from goalward.worktrees.records import Worktree, all_worktrees
 from goalward.worktrees.setup import forget_set_up
 from goalward.worktrees.work import can_spare, in_the_way, literally
 
-# Git puts this beside the task's side of a conflict, which tells its markers from those in a test's data.
+# Git writes this subject in a conflict's closing marker, which tells real markers from those in a test's
+# data.
 _SUBJECT = "this task"
 _MARKER = re.compile(rf"^>{{7}} \w+ \({_SUBJECT}\)", re.MULTILINE)
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 _PACKAGE_FILE = re.compile(
     r"(^|/)([^/]*[.-]lock(\.\w+|b|file)?|go\.sum|package\.json|pyproject\.toml|requirements[^/]*\.txt)$"
 )
-# Git reads every worktree's files when it adds or removes one, and fails on one that is half there.
+# Git reads every worktree's files when it adds or removes one, and fails if another is half made.
 _one_at_a_time = threading.Lock()
 
 
 def name(state: Path, folder: Path, plan_id: str, title: str) -> Worktree:
-    """Only its record is made, so that it can be found if its maker is killed."""
+    """Names a task's worktree and saves only its record, so that it can be found after a kill."""
     worktree = replace(new_worktree(state, folder, title), plan=plan_id)
     for place in (Path(worktree.record).parent, worktree.top.parent):
         place.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -48,7 +49,10 @@ def make(worktree: Worktree, commit: str) -> None:
 
 
 def move(state: Path, worktree: Worktree, commit: str, patch: str | None, base: str | None) -> None:
-    """To that commit, less the work that is in the patch. Packages and what the checks wrote stay."""
+    """Resets the worktree to that commit, without the patch's work.
+
+    Packages and what the checks wrote stay.
+    """
     if not worktree.exists:
         make(worktree, commit)
         return
@@ -58,7 +62,7 @@ def move(state: Path, worktree: Worktree, commit: str, patch: str | None, base: 
 
 
 def pack(worktree: Worktree, base: str, others: Collection[str], file: Path) -> bool:
-    """Writes all that differs from `base`, committed or not, but for the `others`, unless nothing does."""
+    """Writes a patch of all that differs from `base`, except for the `others`. False if nothing differs."""
     with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
         env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
         as_user(worktree.top, "read-tree", "HEAD", env=env)
@@ -123,7 +127,7 @@ def in_folder(worktree: Worktree, paths: Iterable[str]) -> list[str]:
 
 
 def remove(state: Path, worktree: Worktree) -> None:
-    """With its branch and its checkpoints. The record goes last."""
+    """Deletes the worktree, its branch and its checkpoints. The record goes last, so a retry can find it."""
     with _one_at_a_time:
         erase(worktree)
     purge(state, worktree.folder)
@@ -138,7 +142,9 @@ def sweep(state: Path, plan_id: str, kept: Collection[Path]) -> None:
 
 
 def _commit_of(worktree: Worktree, patch: str, base: str) -> str:
-    """On no branch. With it, git merges as it does branches: by renames, modes and merge drivers too."""
+    """Turns the patch into a commit on no branch, so that git merges it with renames, modes and merge
+    drivers.
+    """
     if not Path(patch).is_file():
         raise GoalwardError(
             f"The task's changes were set aside in {patch}, which is gone. Run the plan again."
@@ -152,7 +158,7 @@ def _commit_of(worktree: Worktree, patch: str, base: str) -> str:
 
 
 def _reset(worktree: Worktree, commit: str, work: str) -> None:
-    """Git deletes only the files that its index holds, so that first gets the work's."""
+    """Resets hard. Git deletes only files that are in its index, so the work's files are put there first."""
     if repository := Repository.at(worktree.top):
         with suppress(OSError):  # left by a git that was killed with the last owner
             (repository.git_dir / "index.lock").unlink()

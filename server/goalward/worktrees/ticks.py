@@ -1,4 +1,4 @@
-"""A plan's ticks in a merge. Git takes a tick for a changed line, which conflicts with the next. Blocking."""
+"""A plan's ticks in a merge. To git, ticks on neighbouring lines are a conflict. Blocking."""
 
 import tempfile
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ def resolve(top: Path, conflicts: Iterable[str]) -> list[str]:
 
 
 def ticked_on_disk(top: Path, path: str, before: str, after: str) -> bytes | None:
-    """The file with its uncommitted edits and the ticks between those commits, if they changed no more."""
+    """The file on disk plus the ticks made between those commits. None if they changed more than ticks."""
     base, ticked = (_version(top, f"{commit}:{path}") for commit in (before, after))
     with suppress(OSError):
         if base and ticked and not (top / path).is_symlink():

@@ -59,7 +59,7 @@ def hidden_edits(top: Path) -> list[str]:
 
 
 def _not_merged_in(top: Path, paths: set[str]) -> set[str]:
-    """Less those that a merge under way is bringing from the user's branch."""
+    """The paths, without those that a merge under way is bringing from the user's branch."""
     if paths and under_way(top) == "merge":
         return paths & {*changed(top, "MERGE_HEAD"), *untracked(top)}
     return paths
@@ -73,13 +73,13 @@ def with_hooks(worktree: Worktree, *arguments: str, hooks: bool = True) -> str:
 
 
 def announce(top: Path, paths: Collection[str], env: Mapping[str, str]) -> None:
-    """The index lists them without their content, so that `git diff` compares them too."""
+    """Adds the paths to the index without their content, so that `git diff` includes them."""
     if paths:
         as_user(top, "add", "--intent-to-add", *_FROM_STDIN, stdin=literally(paths), env=env)
 
 
 def unstage(top: Path, paths: Collection[str], commit: str = "HEAD") -> None:
-    """The index gets them as that commit has them."""
+    """Sets the paths in the index to their versions in that commit."""
     if paths:
         as_user(top, "reset", "-q", commit, *_FROM_STDIN, stdin=literally(paths))
 
@@ -92,7 +92,7 @@ def commit_work(
     hooks: bool = True,
     spared: Collection[str] = (),
 ) -> None:
-    """On the worktree's branch, less the `spared` files.
+    """Commits the work on the worktree's branch, except for the `spared` files.
 
     It also concludes a merge whose conflicts were resolved there.
     """
@@ -120,7 +120,10 @@ def commit_work(
 
 
 def add_proof(worktree: Worktree, proof: Proof) -> None:
-    """To the message of the last commit, whose hooks have had their say."""
+    """Adds the proof to the last commit's message.
+
+    No hook runs, since they have passed that commit already.
+    """
     message = as_user(worktree.top, "log", "-1", "--no-show-signature", "--format=%B")
     amend = ("commit", "-q", "--amend", "--only", "--cleanup=whitespace", "--file=-")
     text = with_proof(message, proof).encode(errors="surrogateescape")
@@ -128,7 +131,9 @@ def add_proof(worktree: Worktree, proof: Proof) -> None:
 
 
 def commit_plan(worktree: Worktree, target: str, message: str) -> None:
-    """If `target` has changed the plan that was copied in, git merges nothing over the uncommitted copy."""
+    """Commits a copied-in plan if `target` has changed it, since git refuses to merge over uncommitted
+    changes.
+    """
     top, plan = worktree.top, worktree.copied
     if plan in changed(top, f"HEAD...{target}"):
         with suppress(GitError):
@@ -154,13 +159,17 @@ def can_spare(top: Path, path: str) -> bool:
 
 
 def fast_forward(top: Path, commit: str, spared: Sequence[str] = ()) -> None:
-    """The `spared` files stay as they are on disk: git passes over one whose index entry is the new one."""
+    """Fast-forwards, and leaves the `spared` files as they are on disk.
+
+    Git skips a file whose index entry is already the new one.
+    """
     git = partial(as_user, top, uninterrupted=True)  # or Ctrl-C would leave the user's files half merged
     paths = [f":(literal){path}" for path in spared]
     entries = git("ls-files", "--stage", "-z", "--", *paths) if paths else ""
     incoming = set(changed(top, "HEAD", commit))
     with marks_kept(git, incoming):
-        # Git does not refresh a marked file's entry, and would take one that was only saved for edited.
+        # Git does not refresh the entry of a file marked skip-worktree or assume-unchanged. Without a
+        # refresh, one that was saved unchanged would look edited.
         if unmark(git, {path for path in incoming if os.path.lexists(top / path)}):
             git("update-index", "-q", "--refresh")
         unstage(top, spared, commit)
