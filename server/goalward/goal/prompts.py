@@ -4,12 +4,10 @@ import re
 from dataclasses import dataclass, replace
 
 from goalward.goal.assessment import describe_failure
-from goalward.goal.check_briefing import checks_told
+from goalward.goal.briefing import checks_told, measure_told, objections_told
 from goalward.goal.evidence import ALTERED_EXPECTATIONS, CheckResult, Verdict
 from goalward.goal.ground_rules import ground_rules
-from goalward.goal.measure_briefing import measure_told
 from goalward.goal.progress import setback
-from goalward.goal.review_prompt import objections_told
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal, Turn
 from goalward.goal.text import fenced, one_line

@@ -1,7 +1,13 @@
-"""A weak judge answers `blocked` where nothing is in the way. On its word alone, the agent is asked first."""
+"""When to believe that a goal is blocked.
+
+A weak judge answers `blocked` where nothing is in the way, so if there is only its word, the agent is asked
+first. Denied requests block a goal only once the agent has been told why, and still gets nowhere: most agents
+learn the reason from their next prompt, and some end their turn at each denial.
+"""
 
 import re
 
+from goalward.goal.messages import Message, Remedy
 from goalward.goal.rules.edits import add_note, with_streaks
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.state import Goal, Turn
@@ -25,6 +31,8 @@ _OBSTACLE = re.compile(
     re.IGNORECASE,
 )
 
+MAX_DENIED_TURNS = 4
+
 
 def names_obstacle(reply: str) -> bool:
     return bool(_OBSTACLE.search(reply))
@@ -38,3 +46,20 @@ def is_doubtful(goal: Goal, turn: Turn) -> bool:
 
 def doubting(goal: Goal) -> Goal:
     return add_note(with_streaks(goal, doubted=1), _ASK)
+
+
+def has_yet_to_hear(goal: Goal, turn: Turn) -> bool:
+    """Whether the agent has had no chance yet to work round a denial in this turn.
+
+    Call it before the turn is added to the streak.
+    """
+    if not turn.denied or goal.streaks.denied + 1 >= MAX_DENIED_TURNS:
+        return False
+    in_turn = (each for each in goal.denials if turn.number in each.turns)
+    return goal.streaks.denied == 0 or any(turn.number - 1 not in each.turns for each in in_turn)
+
+
+def dead_end(goal: Goal, turn: Turn) -> Message | None:
+    if not turn.denied or turn.files or has_yet_to_hear(goal, turn):
+        return None
+    return Message(turn.denied, (Remedy("allow_requests"),))

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from goalward.goal.assessment import Conclusion, Terms, conclude, looks_finished
-from goalward.goal.rules.blocking import DOUBTED, doubting, is_doubtful
-from goalward.goal.rules.denied import dead_end, has_yet_to_hear
+from goalward.goal.rules.blocking import DOUBTED, dead_end, doubting, has_yet_to_hear, is_doubtful
 from goalward.goal.rules.disputes import put_to_user, reason_for
 from goalward.goal.rules.edits import add_question, set_pending, with_streaks, with_turn, without_assessment
 from goalward.goal.rules.limits import spent_limit

@@ -8,8 +8,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.spec import Contract, GoalSpec, Limits
 from goalward.goal.spelling import squeezed
 from goalward.goal.syntax.blocks import read_blocks
-from goalward.goal.syntax.boundaries import read_paths
-from goalward.goal.syntax.changeable import read_changeable
+from goalward.goal.syntax.boundaries import read_changeable, read_paths
 from goalward.goal.syntax.checks import read_checks
 from goalward.goal.syntax.fields import PAIRED, SWITCH
 from goalward.goal.syntax.flags import LIMIT_FLAGS, read_flags, without_flags

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from goalward.goal.check_briefing import MAX_PASSING_CHARS
+from goalward.goal.briefing import MAX_PASSING_CHARS
 from goalward.goal.closing import split_reply
 from goalward.goal.evidence import CheckResult
 from goalward.goal.messages import Message
