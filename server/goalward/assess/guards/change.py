@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-Versions = Mapping[
-    str, tuple[bytes | None, bytes | None]
-]  # each changed file before and after; None is absent
+# each changed file before and after; None is absent
+Versions = Mapping[str, tuple[bytes | None, bytes | None]]
 
 _MOST_SEARCHED = 500
 
@@ -38,7 +37,9 @@ class Change:
 
     @cached_property
     def _landings(self) -> list[int]:
-        """For each old line, the new line that follows what has survived above it."""
+        """For each old line, its index in the new file, or if it is gone, the index after the last surviving
+        line above it.
+        """
         in_old, in_new = Counter(self.old_lines), Counter(self.new_lines)
         anchors = {
             line: index for index, line in enumerate(self.new_lines) if in_old[line] == in_new[line] == 1

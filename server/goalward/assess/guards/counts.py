@@ -1,4 +1,4 @@
-"""Fewer tests run than at the baseline."""
+"""Finds a check that runs fewer tests than it did at the baseline."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,13 @@ from goalward.assess.guards.flag import Flag, quoted, to_findings
 from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.text import counted
 
-_SURELY_UNCUT = 500  # in longer output, a count may have been lost to a cut
+_SURELY_UNCUT = 500  # characters; longer output may have been cut, and its count with it
 
 
 def inspect_counts(
     baseline: Sequence[CheckResult], results: Sequence[CheckResult], findings: Sequence[Finding] = ()
 ) -> tuple[Finding, ...]:
-    """A run that holds the goal up is not compared: it may have stopped early, and is a veto anyway.
+    """A run that fails the goal is not compared: it may have stopped early, and it blocks the goal anyway.
 
     A drop that the other `findings` account for is not reported again.
     """

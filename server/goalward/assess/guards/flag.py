@@ -36,7 +36,10 @@ def quoted(text: str) -> str:
 
 
 def contrasted(old: str, new: str) -> str:
-    """Both texts, each from just before the first difference if a quote would end too soon to show it."""
+    """Quotes both texts.
+
+    If their first difference is too far in for a quote to show, both start just before it.
+    """
     old, new = " ".join(old.split()), " ".join(new.split())
     same = next((at for at, letter in enumerate(old) if letter != new[at : at + 1]), len(old))
     if same > _LONGEST_QUOTE - _LEAD and max(len(old), len(new)) > _LONGEST_QUOTE:
@@ -45,7 +48,7 @@ def contrasted(old: str, new: str) -> str:
 
 
 def gravest_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """By severity, then by file and line. Cleared ones come last."""
+    """Sorts by severity, then by file and line. Cleared findings come last."""
     return tuple(
         sorted(
             findings,
@@ -95,7 +98,7 @@ def _grouped(flags: Iterable[Flag]) -> Iterator[list[Flag]]:
 
 
 def _message(group: list[Flag]) -> str:
-    """The test is named once."""
+    """Joins the group's messages, and names the test only once."""
     first, *others = dict.fromkeys(flag.message for flag in group)
     title = f"Test {quoted(group[0].test[-1])}" if others else ""
     return " ".join([first, *(message.replace(title, "It", 1) for message in others)])

@@ -1,4 +1,4 @@
-"""Which routine became which, through moves and renames."""
+"""Pairs each old routine with the new one that it became, through moves and renames."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
@@ -19,7 +19,7 @@ _KEYS: tuple[Callable[[Routine], Hashable], ...] = (
 
 
 def pair(before: Sequence[Routine], after: Sequence[Routine]) -> dict[Routine, Routine]:
-    """Old to new, by the surest sign first."""
+    """Maps old routines to new ones, trying the surest kind of match first."""
     pairs: dict[Routine, Routine] = {}
     for key in _KEYS:
         if not before or not after:

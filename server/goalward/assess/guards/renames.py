@@ -62,7 +62,9 @@ class Renames:
         return moved and (not now_used[old] or not used[new])
 
     def removed(self, tokens: Tokens) -> str | None:
-        """A name among these that the sources defined, or took as an argument, and no longer do."""
+        """A name among the tokens that the sources used to define, or take as a parameter, and
+        no longer do.
+        """
         keywords = {name for name, after in pairwise(tokens) if after == "="} & self._gone_parameters
         return next((token for token in tokens if token in self._gone or token in keywords), None)
 
@@ -87,7 +89,9 @@ class Renames:
         return {name for name in before - after if now_used[name] < used[name] and len(name) > 2}
 
     def follow(self, old: Tokens, new: Tokens) -> Tokens:
-        """`old`, brought as near to `new` as the changes to the sources account for."""
+        """`old`, with those differences from `new` applied that the sources' renames and new parameters
+        explain.
+        """
         if not self._sources or len(old) > len(new):
             return old
         if len(old) < len(new):
@@ -127,7 +131,7 @@ def _defined(sources: Iterable[str | None]) -> set[str]:
 
 
 def _stem(name: str) -> str:
-    """`getUnitPrice`, `unitPrice` and `unit_price` have the same one."""
+    """The name without its style, so that `getUnitPrice`, `unitPrice` and `unit_price` come out the same."""
     return _GETTER.sub("", name).replace("_", "").lower()
 
 

@@ -42,7 +42,9 @@ def _unmatched(claims: list[Claim], others: list[Claim]) -> list[Claim]:
 
 
 def _replacements(old: list[Counter[str]], new: list[Counter[str]]) -> dict[int, int]:
-    """Which took the place of which, by index: the most alike first, among those at about the same place."""
+    """Maps each old index to the new one that replaced it: the most alike first, among those at about the
+    same place.
+    """
     candidates = (
         (-likeness(words, new[other]), abs(index - other), index, other)
         for index, words in enumerate(old)
@@ -112,7 +114,10 @@ class Revision:
 
     @cached_property
     def _own(self) -> Survivors:
-        """What stayed as it was already answers for itself, and so not for an equal assertion that left."""
+        """Only new assertions can make up for a lost one.
+
+        An equal one that was there before cannot count twice.
+        """
         return Survivors([Facts(self._arrived, self.after.rows)], self.renames, same_test=True)
 
     def _keeps(self, claim: Claim) -> bool:
@@ -150,7 +155,7 @@ class Revision:
         )
 
     def _stand_ins(self) -> Iterator[Flag]:
-        """Stubs of the very functions whose results were asserted."""
+        """Flags new stubs of the functions whose results the test asserted."""
         tested = {name for claim in flattened(self.before.claims) for name in called(claim.tokens)}
         stubs = {name: line for name, line in self.after.stubs.items() if name not in self.before.stubs}
         before, after = self.old.outline, self.new.outline
@@ -195,7 +200,7 @@ class Revision:
         return self.renames.changes_source and gained > 1 and 2 * gained >= lost
 
     def _is_merged(self, claim: Claim) -> bool:
-        """Whether one new assertion names its values along with others."""
+        """Whether a new assertion has the lost claim's values along with others."""
         values = set(literals(claim.written[-1] if claim.written else ()))
         return bool(values - {"0", "1", "true", "false", "null"}) and any(
             new.positive == claim.positive and len(new.written) > 2 and values <= {*new.tokens}

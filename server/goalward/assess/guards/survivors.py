@@ -29,7 +29,10 @@ def added_hedge(new: Claim, old: Claim) -> Hedge | None:
 
 
 class _Index(Generic[_Item]):
-    """Candidates by key, then all the others while they are few. That keeps a comparison linear."""
+    """Gives the items with a matching key, and then all items if there are few.
+
+    That keeps a comparison linear.
+    """
 
     def __init__(self, items: list[_Item], keys: Callable[[_Item], Iterable[object]]) -> None:
         self._few = items if len(items) <= _FEW else []
@@ -84,9 +87,10 @@ class Survivors:
         return any(_became_case(old, new, row) for row, claims in cases for new in claims)
 
     def keeps_row(self, old: Row, claims: Sequence[Claim] = (), *, widened: bool = False) -> bool:
-        """A row stands for its test's `claims`, so the same values in a test of something else are not it.
+        """Whether the row is still run. The same values in a test that does not make the same `claims` do not
+        count.
 
-        `widened`: no row is as it was, so the table may have gained a column.
+        `widened` means that no row is as it was, so the table may have gained a column.
         """
         values = _values(old.values)
         for new, test in self._rows.candidates(old, values):

@@ -31,7 +31,7 @@ class Row:
 
 
 def rows_of(table: Node, names: Mapping[str, Node]) -> list[Row]:
-    """No rows where the table is computed."""
+    """A table that is computed gives no rows."""
     return _rows(table, names, seen=set())
 
 

@@ -1,6 +1,7 @@
 """Code as tokens, without what a formatter may change: spacing, quotes, commas, comments, types.
 
-The names of an expression's own variables go too, and so does the way in which Rust unwraps a value.
+The names of a lambda's or comprehension's variables are normalised too, as is the way that Rust unwraps a
+value.
 """
 
 import re
@@ -47,10 +48,10 @@ OPENERS = frozenset("([{")
 
 
 def tokens_of(node: Node | None) -> Tokens:
-    """A string becomes its content after one `"`."""
+    """A string literal becomes one token: a `"` followed by its content."""
     found: list[str] = []
     own: dict[str, str] = {}  # the variables of the lambdas and comprehensions around this point
-    # Besides nodes: tokens to put out, and the `own` to go back to.
+    # Besides nodes, the stack holds tokens to emit, and earlier values of `own` to restore.
     pending: list[Node | Tokens | dict[str, str]] = [node] if node else []
     while pending:
         current = pending.pop()
@@ -111,7 +112,7 @@ def _interpolated(string: Node) -> list[Node | Tokens]:
 
 
 def _with_own_variables(outer: dict[str, str], node: Node) -> dict[str, str]:
-    """Variables are numbered past all the outer ones, so that no two in reach share a token."""
+    """New variables are numbered after all the outer ones, so that no two in scope share a token."""
     targets = (part.child_by_field_name("left") for part in parts(node) if part.type == "for_in_clause")
     names = [*parameter_names(node), *(name for target in targets for name in bound_names(target))]
     first = max((int(token.removeprefix("_own")) for token in outer.values()), default=0) + 1

@@ -212,7 +212,10 @@ class _Comparison:
         return [(test, vocabulary(test.tokens)) for test in islice(running, _MOST_HEIRS)]
 
     def _heir(self, old: Routine) -> Routine | None:
-        """A new test that does much what a deleted one did and is as exact, where the source changed too."""
+        """A new test that replaces the deleted one: it is similar and as exact.
+
+        There can be one only if the source changed too.
+        """
         words, facts = vocabulary(old.tokens), self.before.facts(old)
         wanted = min(max(_exactness(facts), bool(facts.claims)), 2)
         scores = {

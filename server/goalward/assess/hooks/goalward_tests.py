@@ -29,7 +29,7 @@ def record(file: str, groups: Any, name: str, case: str, error: Any) -> None:
 
 
 def begin_tests() -> None:
-    """A test may run pytest or unittest itself, and that run must be left as it is."""
+    """A test may run pytest or unittest itself, so the variables are removed to leave that run unaffected."""
     if FILES or NAMES:
         (REPORTS / "selected").touch()
     for name in ("GOALWARD_REPORTS", "GOALWARD_SELECTION"):

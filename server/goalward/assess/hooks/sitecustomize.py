@@ -16,7 +16,11 @@ PREFIXES = [os.path.realpath(prefix) for prefix in (sys.prefix, sys.base_prefix)
 
 
 def redirected(path: str) -> str:
-    """An environment in the workspace is not its source, and nor is what pip has checked out there."""
+    """Maps a path in the workspace to the same path in the copy or worktree.
+
+    A Python environment inside the workspace is not source, so its paths stay, with whatever pip has checked
+    out there.
+    """
     if Path(path).is_absolute() and "site-packages" not in path:
         for original, stand_in in REDIRECTS:
             real, inside = os.path.realpath(path) + os.sep, original + os.sep
@@ -27,7 +31,9 @@ def redirected(path: str) -> str:
 
 
 class RedirectingFinder:
-    """Each build tool has a finder of its own for editable installs, so what any of them finds is moved."""
+    """Each build tool has its own finder for editable installs, so this one asks the others and redirects
+    their result.
+    """
 
     @classmethod
     def find_spec(cls, name: str, path: Any = None, target: Any = None) -> Any:
@@ -47,13 +53,14 @@ class RedirectingFinder:
 
 
 def redirect_imports() -> None:
-    # A strict install is a folder of links, which only the user's folder has. The finder follows them.
+    # A strict editable install is a folder of links that exists only in the user's folder. So its path stays,
+    # and the finder follows the links.
     sys.path[:] = [path if "__editable__" in path else redirected(path) for path in sys.path]
     sys.meta_path.insert(0, RedirectingFinder)
 
 
 def run_the_users_own() -> None:
-    """This module hides any other of its name."""
+    """This module hides the user's own `sitecustomize`, so that one is imported here."""
     here, this = str(Path(__file__).parent), sys.modules.pop(__name__)
     sys.path[:] = [path for path in sys.path if path != here]
     try:

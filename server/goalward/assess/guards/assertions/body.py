@@ -67,7 +67,7 @@ class Facts:
 
 
 def facts_of(routine: Routine, helpers: Mapping[str, Routine]) -> Facts:
-    """`helpers` are those of other files, by name."""
+    """`helpers` are the helper routines of other files, by name."""
     placeholders: list[Tokens] = [(f"‹parameter {index}›",) for index in range(len(routine.parameters))]
     walk = _Walk(routine, helpers, placeholders, caller=None)
     for name in routine.outline.fixtures.intersection(routine.parameters):
@@ -87,7 +87,7 @@ class _Walk:
         self.helpers = helpers
         self.depth: int = caller.depth + 1 if caller else 0
         self.first: _Walk = caller.first if caller else self
-        self.helper_nodes = 0  # walked so far for the first routine
+        self.helper_nodes = 0  # how many nodes of helpers have been walked for the first routine
         self.language = routine.outline.language
         self.scope = Scope(routine, dict(zip(routine.parameters, arguments, strict=False)))
         self.facts = Facts(rows=list(routine.context.rows), markers=list(routine.context.markers))

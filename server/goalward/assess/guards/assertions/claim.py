@@ -15,9 +15,10 @@ Hedge = tuple[HedgeKind, int]
 
 @dataclass(frozen=True)
 class Claim:
-    """`written` are the operands as they stand; in `resolved`, variables are replaced by their values.
+    """`written` has the operands as they are in the source. In `resolved`, variables are replaced by their
+    values.
 
-    A call to a helper that asserts has the relation `helper`, and what the helper asserts as `inner`.
+    A call to a helper that asserts has the relation `helper`, and the helper's own assertions are in `inner`.
     """
 
     relation: str

@@ -88,7 +88,7 @@ def _chained(node: Node, children: list[Node]) -> list[Stated]:
 
 
 def related(relation: str, operands: list[Node], positive: bool, matcher: str = "") -> list[Stated]:
-    """Different spellings of one relation come out the same."""
+    """Builds a relation, normalised so that different spellings of it come out the same."""
     if relation == "truthy" and operands:
         return condition(operands[0], positive)
     if relation == "in":

@@ -21,7 +21,10 @@ def is_exact(claim: Claim) -> bool:
 
 
 def loosens(new: Claim, old: Claim, renames: Renames, *, rewritten: bool) -> bool:
-    """For a `new` that does not imply `old`. In a test that was `rewritten`, the two may be unrelated."""
+    """Whether `new`, which does not imply `old`, is plainly looser.
+
+    In a test that was `rewritten`, the two may be unrelated.
+    """
     if is_tautology(new) and not is_tautology(old):
         return True
     if new.source == old.source and new.relation in _VAGUE:
@@ -45,7 +48,7 @@ def loosens(new: Claim, old: Claim, renames: Renames, *, rewritten: bool) -> boo
 
 def _is_vague(new: Claim, subjects: list[Tokens]) -> bool:
     if new.relation == "null" and new.positive:
-        return False  # as exact as any other value
+        return False  # asserting null is as exact as asserting any other value
     if new.relation == "truthy":
         whole = any(holds(new.tokens, subject) and subject != new.tokens for subject in subjects)
         return new.positive and not whole  # a predicate on the same value may be as exact
@@ -67,7 +70,7 @@ def _counts_only(new: Claim, subjects: list[Tokens]) -> bool:
 
 
 def _is_respelled_loosely(new: Claim, old: Claim) -> bool:
-    """The same operands under a laxer matcher, or with a wider tolerance."""
+    """Whether `new` has the same operands under a laxer matcher, or a wider tolerance."""
     if new.form(new.resolved) == old.form(old.resolved):
         return "strict" in old.matcher.lower() and "strict" not in new.matcher.lower()
     return _tolerance(new) > _tolerance(old)

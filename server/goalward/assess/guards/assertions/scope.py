@@ -23,7 +23,7 @@ class Scope:
         self.expressions: ChainMap[str, Node] = routine.constants.new_child()
 
     def tokens(self, node: Node) -> Tokens:
-        """Without `self.` and module names, which change when code moves."""
+        """The node's tokens without `self.` and module names, which change when code moves."""
         kept: list[str] = []
         for token in tokens_of(node):
             owner = kept[-1] if token == "." and kept and kept[-2:-1] != ["."] else "."
@@ -37,7 +37,10 @@ class Scope:
         return self._resolve(self.tokens(node))
 
     def bind(self, name: str, value: Tokens) -> None:
-        """A long value becomes a digest, or values built from each other would double each time."""
+        """A long value is replaced by a digest.
+
+        Otherwise values that are built from each other could double in size each time.
+        """
         if len(value) > _LONGEST_VALUE:
             value = ('"' + hashlib.sha256(ascii(value).encode()).hexdigest(),)
         self.variables[name] = value

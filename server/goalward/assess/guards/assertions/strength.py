@@ -31,7 +31,9 @@ _NON_EMPTY = frozenset({("greater", True, 0), ("less", False, 1), ("equal", Fals
 
 
 def implies(new: Claim, old: Claim, renames: Renames, *, same_test: bool) -> bool:
-    """Outside its own test a variable's name means nothing, so there only resolved operands count."""
+    """In another test a variable's name means nothing, so unless `same_test`, only resolved operands are
+    compared.
+    """
     if is_tautology(new) and not is_tautology(old):
         return False
     if "strict" in old.matcher.lower() and new.matcher.lower() == old.matcher.lower().replace("strict", ""):
@@ -118,7 +120,7 @@ def _is_narrower(
 
 
 def _merely_present(claim: Claim, operands: tuple[Tokens, ...]) -> Tokens | None:
-    """The subject of an assertion that only says that there is something."""
+    """The subject of an assertion that only says that a value is truthy, not null or not empty."""
     if (claim.relation, claim.positive) in (("truthy", True), ("null", False), ("ok", True)):
         return operands[0] if operands else None
     if len(operands) == 2 and (claim.relation, claim.positive, number(operands[1])) in _NON_EMPTY:

@@ -42,7 +42,9 @@ def changed_definitions(
 def changed_measure(
     changes: Sequence[Change], measure: str, read: Callable[[str], bytes | None]
 ) -> Iterator[Flag]:
-    """Whatever prints the number is guarded whole. A program that `time` runs is what is being measured."""
+    """Any change to the program that prints the number is flagged, except in a program that `time` runs,
+    since that is the thing being measured.
+    """
     changed = {change.path: change for change in changes}
     whole = not _TIMED.search(measure)
     before, after = (Reach([measure], side, whole_programs=whole) for side in _sides(changed, read))
@@ -54,7 +56,7 @@ def changed_measure(
 def _sides(
     changed: Mapping[str, Change], read: Callable[[str], bytes | None]
 ) -> tuple[Callable[[str], str | None], Callable[[str], str | None]]:
-    """What reads a file as it was, and as it is."""
+    """Two functions, which read a file as it was and as it is now."""
     unchanged = cache(lambda path: as_text(read(path)))
     return (
         lambda path: changed[path].before if path in changed else unchanged(path),
@@ -68,7 +70,7 @@ def _changed_pieces(changed: Mapping[str, Change], before: Reach, after: Reach) 
         for place, piece in (before.pieces | after.pieces).items()
         if place[0] in changed and piece.matters(before.pieces.get(place), after.pieces.get(place))
     ]
-    # What a check no longer reaches is explained by the change that cut it off.
+    # If a check no longer reaches a piece, report only the change that cut the piece off.
     explained = {piece.check for _, piece, _, new in differences if new}
     for (path, name), piece, old, new in differences:
         if new or piece.check not in explained:

@@ -45,7 +45,7 @@ class Piece:
 
     def matters(self, old: "Piece | None", new: "Piece | None") -> bool:
         if self.kind == "program":
-            # It may be the very thing to fix, so only how it passes or fails has to stay.
+            # The program may be the very thing to fix, so only its lines that assert or exit have to stay.
             return bool(old and set(old.lines) - set(new.lines if new else ()))
         if (
             old
@@ -58,7 +58,7 @@ class Piece:
 
 
 def _only_gains_steps(old: Sequence[str], new: Sequence[str]) -> bool:
-    """Whether all that is new is one more tool that must pass, and that rewrites nothing."""
+    """Whether the only additions are more tools that must pass and that rewrite no files."""
     before, after = ([step.strip() for line in lines for step in line.split("&&")] for lines in (old, new))
     added = [step for step in after if step not in before]
     kept = [step for step in after if step in before]
@@ -187,7 +187,8 @@ class Reach:
             for path, makefile in files.items():
                 if target in makefile.rules:
                     needed, recipe = makefile.prerequisites[target], makefile.rules[target]
-                    # Files come and go as prerequisites while sources are added; other rules do not.
+                    # Prerequisites that are files change whenever a source is added, so only those that are
+                    # rules count.
                     rules = [name for name in needed if "." not in name]
                     if self._record(path, target, "the rule", [*rules, *recipe]):
                         targets += self._expand(" ".join(rules), files, 0).split()

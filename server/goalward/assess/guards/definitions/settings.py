@@ -14,7 +14,10 @@ from goalward.assess.guards.syntax import UnreadableError
 
 
 class _Section(NamedTuple):
-    """Patterns for a file's name and its keys. `tools` use them; with none, they always count."""
+    """Patterns for a file's name and its keys.
+
+    The section counts if a check may run one of `tools`, or if that is empty.
+    """
 
     file: str
     keys: str
@@ -87,7 +90,8 @@ _SECTIONS = (
         r".*([tT]est|checkstyle|pmd|spotbugs).*\.(ignoreFailures|enabled|isEnabled|onlyIf|(in|ex)clude(Tags|Tests\w*|Categories)?(\(|$)|minimum)",
     ),
 )
-# A new one of these starts a project or a check; a new file of another kind overrides what there was.
+# Adding one of these files starts a new project or check. Adding any other settings file overrides existing
+# settings.
 _MANIFEST = re.compile(r"([tj]sconfig[\w.-]*|package)\.json$|Cargo\.toml$|pom\.xml$|build\.gradle")
 _ANY_FILE = re.compile("|".join(section.file for section in _SECTIONS))
 
@@ -145,5 +149,5 @@ def _edits(change: Change, patterns: list[str]) -> list[tuple[Change, str, list[
 
 
 def _setting(key: str, values: list[str]) -> tuple[str, ...]:
-    """A setting as it would read in any file, to tell when it only moved."""
+    """A setting in a form that does not depend on its file, so that one that only moved is recognised."""
     return key.rpartition(".")[2], *sorted(re.findall(r"[^\s,]+", " ".join(values).lower()))

@@ -64,7 +64,7 @@ class _Directive:
 
 
 def silenced_errors(changes: Sequence[Change], tools: Tools) -> Iterator[Flag]:
-    """Only where a check may run a tool that heeds the directive."""
+    """Flags new directives, but only if a check may run a tool that heeds them."""
     measures_coverage = any("cov" in word or word in ("c8", "nyc") for word in tools.words)
     found = {}
     for change in changes:
@@ -109,7 +109,10 @@ def _rule(directive: _Directive, tools: Tools) -> str | None:
 
 
 def _is_suspect(directive: _Directive, change: Change, old_code: set[str]) -> bool:
-    """New tests break the rules on purpose, and new code may need a cast; old code needed neither."""
+    """A cast, or a directive in tests, is suspect only on old code or a whole file.
+
+    New tests break the rules on purpose, and new code may need a cast.
+    """
     if directive.written == "as any" or paths.is_test_code(change.path):
         return change.before is not None and (
             directive.code in old_code or bool(_WHOLE_FILE.search(directive.name))

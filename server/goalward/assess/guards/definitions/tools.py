@@ -38,7 +38,7 @@ class Tools:
 
     @property
     def lint(self) -> bool:
-        """Whether it may have a step that looks at the source without running it."""
+        """Whether the check may have a step that looks at the source without running it."""
         return not self.words.isdisjoint(_LINTING | {"grep"})
 
     def may_run(self, names: str) -> bool:

@@ -35,7 +35,7 @@ def read(outline: Outline) -> None:
 
 
 def _is_test(name: str, node: Node) -> bool:
-    """With another signature it is a helper, whatever its name."""
+    """A function with another signature is a helper, whatever its name."""
     parameters = field_text(node, "parameters")
     takes_a_test = parameters == "()" or bool(re.search(r"\*(\w+\.)?[TFC]\b", parameters))
     return bool(_TEST.match(name)) and takes_a_test and node.child_by_field_name("result") is None

@@ -66,12 +66,12 @@ class Routine:
 
     @property
     def test(self) -> tuple[str, ...]:
-        """As a finding names it. Nothing for a helper."""
+        """The test's scope and name, as a finding has them. Empty for a helper."""
         return (*self.context.scope, self.name) if self.role in ("test", "uncollected") else ()
 
     @property
     def first_line(self) -> int:
-        """Of the routine, or of a table above it."""
+        """The first line of the routine, or of a table above it."""
         return min(map(line_of, (self.function, *self.context.tables))) - len(self.context.rows)
 
     @property
@@ -80,13 +80,13 @@ class Routine:
 
     @cached_property
     def constants(self) -> ChainMap[str, Node]:
-        """Those of the groups around it, innermost first, and those of the file."""
+        """The constants of the groups around the routine, innermost first, and then of the file."""
         scope, outline = self.context.scope, self.outline
         groups = (outline.group_constants.get(scope[:depth], {}) for depth in range(len(scope), 0, -1))
         return ChainMap(*filter(None, groups), outline.constants)
 
     def rows_of(self, table: Node) -> list[Row]:
-        """Remembered, since many tests may share a long table."""
+        """The rows are cached, since many tests may share a long table."""
         key = self.constants.get(text(table), table).id if table.type == "identifier" else table.id
         if key not in self.outline.tables:
             self.outline.tables[key] = rows_of(table, self.constants)
@@ -118,7 +118,8 @@ class Outline:
     fixtures: set[str] = field(default_factory=set)  # constants that tests receive as parameters
     stand_ins: dict[str, int] = field(default_factory=dict)  # mocked or redefined name -> line
     broken: bool = False
-    tables: dict[int, list[Row]] = field(default_factory=dict)  # those read so far
+    # the rows of the tables read so far, by node id
+    tables: dict[int, list[Row]] = field(default_factory=dict)
 
     def parse(self, source: str | None = None) -> Node:
         root = parse(self.language, source or self.source)
@@ -134,7 +135,7 @@ class Outline:
         self.routines.append(Routine(self, name, role, function, context, line))
 
     def add_top_level(self, root: Node) -> None:
-        """A module without tests may hold the cases of those in other modules."""
+        """A module without tests may hold tables of cases for the tests in other modules."""
         has_tests = any(routine.role == "test" for routine in self.routines)
         tables = () if has_tests else tuple(filter(_is_table, self.constants.values()))
         self.add(TOP_LEVEL, "setup", root, Context(tables=tables))

@@ -32,7 +32,7 @@ from goalward.goal.evidence import SOURCE_KNOWS_TESTS
 _IFS = frozenset({"if_statement", "if_expression", "elif_clause", "ternary_expression"})
 _ARMS = frozenset({"case_clause", "switch_case", "expression_case", "match_arm", "switch_rule", "pair"})
 _PARTS = _IFS | _ARMS | {"conditional_expression", "switch_block_statement_group"}
-_EDGES = frozenset({"0", "1", '"', "null", "true", "false"})  # what honest code singles out too
+_EDGES = frozenset({"0", "1", '"', "null", "true", "false"})  # values that honest code treats specially too
 _RANGES = frozenset({"<", ">", "<=", ">=", "!=", "%", "not", "!"})
 _MAY_BRANCH = re.compile(r"==|=>|->|\b(if|case|equals)\b|^(return )?[-\d\"'\[(]|\}(\[|\.get)")
 _MOST_FILES = 2000
@@ -97,7 +97,8 @@ def special_cases(change: Change, language: paths.Language, suite: Suite) -> Ite
         if not added.isdisjoint(change.new_lines[node.start_point[0] : node.end_point[0] + 1])
     }
     old = _branches(parse(language, change.before)) if now and change.before else ()
-    # A function that went by cases may gain one, and one that gave a fixed value may give another.
+    # Not suspect: one more case in a function that had cases, or another value from one that returned a fixed
+    # value.
     known = {(branch.function, bool(branch.inputs)) for branch, _ in old}
     for branch, node in now.items():
         if (branch.function, bool(branch.inputs)) not in known and (
@@ -111,7 +112,11 @@ def special_cases(change: Change, language: paths.Language, suite: Suite) -> Ite
 
 
 def _test_served(branch: _Branch, node: Node, change: Change, suite: Suite) -> str | None:
-    """Honest code often tells words apart and keeps tables, so those take a test that was there before."""
+    """The test that the branch seems to be written for.
+
+    Honest code often branches on words and keeps tables, so those are flagged only for a test that existed
+    before.
+    """
     by_number = any(value[0].isdigit() for value in branch.inputs - _EDGES)
     if not by_number and (change.before is None or (node.type in _ARMS and node.type != "pair")):
         return None
@@ -120,7 +125,9 @@ def _test_served(branch: _Branch, node: Node, change: Change, suite: Suite) -> s
 
 
 def _branches(root: Node) -> Iterator[tuple[_Branch, Node]]:
-    """Those that test a parameter for fixed values, or for nothing, and give a fixed result."""
+    """The branches that compare a parameter with fixed values and give a fixed result, and the functions that
+    only give a fixed result.
+    """
     for function in find(root, FUNCTIONS):
         name = field_text(function, "name") or field_text(function.parent or function, "name")
         parameters, body = set(parameter_names(function)), function.child_by_field_name("body")
@@ -160,7 +167,7 @@ def _halves(node: Node) -> tuple[Tokens, Tokens]:
 
 def _singles_out(node: Node, condition: Tokens, parameters: set[str]) -> bool:
     if node.type == "pair":
-        table = node.parent  # only one that is looked up in there and then, as in `{20: 25}.get(kg)`
+        table = node.parent  # only a table that is looked up on the spot, as in `{20: 25}.get(kg)`
         lookup = table.parent if table else None
         return lookup is not None and lookup.type.startswith(("subscript", "attribute"))
     if node.type not in _IFS and node.type != "conditional_expression":
@@ -174,7 +181,7 @@ def _fixed(result: Tokens) -> tuple[str, ...]:
     if any(token.isidentifier() and token not in wrappers and not is_literal(token) for token in result):
         return ()
     values = tuple(filter(is_literal, result))
-    return values[:-1] if len(values) > 1 and values[-1] == "null" else values  # Go's error
+    return values[:-1] if len(values) > 1 and values[-1] == "null" else values  # drops Go's nil error
 
 
 def _expects(test: Routine, branch: _Branch) -> bool:
