@@ -15,14 +15,15 @@ from goalward.goal.errors import GoalwardError
 @dataclass(frozen=True)
 class FolderNotes:
     checks: tuple[str, ...] = ()  # for goals that have none
-    team_file: str | None = None  # its content when it was trusted or, until then, first used
+    # the team file's content when it was trusted, or if it is not trusted yet, when it was first used
+    team_file: str | None = None
     trusted: bool = False
-    set_up: str | None = None  # the checkout and the commands that last succeeded
+    set_up: str | None = None  # identifies the checkout and the setup commands that last succeeded
     set_up_during: tuple[tuple[float, float], ...] = ()  # when the latest setups began and ended
 
 
 def read_notes(state: Path, folder: Path) -> FolderNotes:
-    """Notes that cannot be read trust nothing."""
+    """If the notes cannot be read, the folder counts as not trusted."""
     try:
         stored = json.loads(_file(state, folder).read_text(encoding="utf-8"))
         checks, spans = tuple(stored["checks"]), tuple((a, b) for a, b in stored.get("set_up_during", ()))

@@ -6,7 +6,8 @@ it is started: an agent, a check, a git filter or a hook.
 
 import os
 
-# Agents and their tools read these too, so they stay, even where `api_key_env` names one.
+# Agents and their tools read these variables too, so they stay in the environment even if `api_key_env` names
+# one.
 USUAL_VARIABLES = (
     "ANTHROPIC_API_KEY",
     "CODEX_API_KEY",
@@ -22,7 +23,8 @@ USUAL_VARIABLES = (
 SHORTEST_JUDGE_KEY = 8
 SHORTEST_OTHER_KEY = 20
 
-# For the judge, and for another Goalward process that takes the goal over.
+# The variables that were taken out of the environment. They are kept for the judge, and for another Goalward
+# process that takes the goal over.
 withheld: dict[str, str] = {}
 
 
@@ -32,7 +34,7 @@ def withhold(variable: str) -> None:
 
 
 def known_keys(judge_key: str | None) -> tuple[str, ...]:
-    """What must never be stored, shown, sent to a model or committed."""
+    """The keys that must never be stored, shown, sent to a model or committed."""
     own = (key.strip() for key in (judge_key or "", *withheld.values()))
     others = (os.environ.get(name, "").strip() for name in USUAL_VARIABLES)
     keys = [key for key in own if len(key) >= SHORTEST_JUDGE_KEY]

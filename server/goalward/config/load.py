@@ -23,7 +23,7 @@ def load_settings(home: Home, overrides: Mapping[str, object]) -> Settings:
     edited = _values(read_editor(overrides), problems)
     for source in (stored, edited):
         withhold(str(source.get(f"{JUDGE}.api_key_env", "")))
-    if "notify" in edited:  # an editor's settings may be a project's
+    if "notify" in edited:  # an editor's settings can come from the project, and `notify` runs a command
         problems.append(f"Editor settings: notify can be set only in {home.config_file}.")
     if problems:
         more = ["There are more."] if len(problems) > _MOST_PROBLEMS else []

@@ -36,7 +36,7 @@ class JudgeEndpoint:
 
 
 def endpoint_for(judge: JudgeSettings, environ: Mapping[str, str], stored_key: str | None) -> JudgeEndpoint:
-    """For a provider in `PROVIDERS`. `stored_key` is the one that the editor keeps for that provider."""
+    """The endpoint of a provider in `PROVIDERS`. `stored_key` is the key that the editor keeps for it."""
     name = str(judge.provider)
     provider = PROVIDERS[name]
     if not judge.model:
@@ -73,7 +73,8 @@ def _key(
     stored = (stored_key or "").strip()
     key = (in_variable or stored) if judge.api_key_env else (stored or in_variable)
     if variable and not key:
-        # Some keys are valid variable names, so only an evident name is repeated.
+        # A user may put the key itself in `api_key_env`, so the error repeats the value only if it clearly
+        # looks like a variable's name.
         evident = re.fullmatch(r"[A-Z]{1,16}|[A-Z][A-Z0-9]{0,15}(?:_[A-Z0-9]{1,16})+", variable)
         raise GoalwardError(
             f"The judge has no key. Set the environment variable {variable if evident else 'that you chose'} "

@@ -1,4 +1,6 @@
-"""The configuration file and the editor's settings, as one kind of tree that remembers places."""
+"""Reads the configuration file and the editor's settings into one kind of tree, which records where each key
+was set.
+"""
 
 import io
 import re
@@ -13,9 +15,9 @@ from goalward.goal.errors import GoalwardError
 if TYPE_CHECKING:
     import yaml
 
-_DEEPEST = 4  # one more than any setting; it also ends a YAML alias that holds itself
+_DEEPEST = 4  # one level deeper than any setting; the limit also stops a YAML alias that contains itself
 _NOT_TEXT = "is not plain UTF-8 text. Save it as UTF-8."
-_TAG = re.compile(r"(?:&\S+\s+)?!(?!!)")  # but not YAML's own, such as !!str
+_TAG = re.compile(r"(?:&\S+\s+)?!(?!!)")  # a tag, other than YAML's own, such as !!str
 _EDITOR = "Editor settings (goalward.*)"
 
 
@@ -83,7 +85,7 @@ def read_editor(settings: object, key: str = "") -> Item:
 
 
 def shown_key(key: str) -> str:
-    """A secret pasted into the file may stand where a key should."""
+    """The key as an error may show it. An odd one is hidden, since it may be a pasted secret."""
     return f'"{key}"' if re.fullmatch(r"(?:[^\W\d]|[ .-]){1,32}", key) else "this key"
 
 
