@@ -61,7 +61,7 @@ def read_answer(text: str) -> Answer:
 
 
 def clean(text: str) -> str:
-    """JSON can spell characters that are not text, and cannot be stored or printed."""
+    """Drops the characters that JSON can spell but that cannot be stored or printed."""
     return text.encode(errors="replace").decode().replace("\0", "").strip()
 
 

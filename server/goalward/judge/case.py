@@ -24,14 +24,17 @@ class Case:
     watches: tuple[Watch, ...] = ()
     now: float = 0.0
     accepted: int = 0  # how many findings the user has accepted; they are not in `findings`
-    proof: tuple[str, ...] = ()  # what running the tests on the old and the new source showed, a fact each
+    # what running the tests on the old and the new source showed, one fact in each string
+    proof: tuple[str, ...] = ()
     named: Mapping[str, str] = field(default_factory=dict)  # the text of the files that the goal names
-    requested: Mapping[str, str | None] = field(default_factory=dict)  # by the judge; None cannot be had
+    # the files that the judge asked for; None if one cannot be read
+    requested: Mapping[str, str | None] = field(default_factory=dict)
     may_read: bool = False
     listed: Mapping[str, str] = field(default_factory=dict)  # what is in each folder that the judge asked for
-    searched: Mapping[str, str] = field(default_factory=dict)  # the lines with each text that it asked for
+    # for each text that it searched for, the lines that contain it
+    searched: Mapping[str, str] = field(default_factory=dict)
     baseline: tuple[CheckResult, ...] = ()
     measurement: Measurement | None = None
-    wrong_tests: tuple[str, ...] = ()  # by the user's word, where the agent disputed them
+    wrong_tests: tuple[str, ...] = ()  # disputed tests that the user has ruled wrong
     right_tests: tuple[str, ...] = ()
-    tasks_done: tuple[str, ...] = ()  # of the plan that the goal is a task of
+    tasks_done: tuple[str, ...] = ()  # the finished tasks of the plan, if the goal is a task

@@ -92,7 +92,7 @@ def _is_plain(text: str) -> bool:
 
 
 def _paths(texts: list[str]) -> tuple[str, ...]:
-    """All or none: part of a list would shut the agent out of the rest."""
+    """Returns all of the paths or none, since a partial list would shut the agent out of the rest."""
     paths = [path for text in texts if (path := read_path(text, lambda _: True))]
     usable = all(map(_is_plain, texts)) and not any(map(may_be_outside, [*texts, *paths]))
     return tuple(paths) if usable and len(paths) <= _MOST_PATHS else ()

@@ -57,10 +57,10 @@ async def called_for(
     spend: Callable[[Usage], None],
     read: Reader | None = None,
 ) -> dict[str, str]:
-    """For the key of each change that the goal calls for, the goal's words that do.
+    """Maps the key of each change that the goal calls for to the goal's words that call for it.
 
-    `read` gives the files as they were when the goal was set: the agent cannot write its own permission into
-    a plan. A judge that fails has said no, but RateLimited is raised.
+    `read` gives the files as they were when the goal was set, so the agent cannot write its own permission
+    into a plan. If the judge fails, its answer counts as no, but RateLimited is raised.
     """
     named = await named_files(spec, read) if read and changes else {}
     grounds = squeezed("\n".join([*spec.criteria().values(), *named.values()]))
@@ -87,7 +87,7 @@ def _question(
     exhibits = [Exhibit("## Files that the goal names", file_texts(named))] if named else []
     exhibits += [Exhibit("## Diff since the goal began", by_file(diff))] if diff.strip() else []
     goal = [f"[{name}]\n{text}" for name, text in spec.criteria().items()]
-    # They are the question itself, so they are never cut to fit.
+    # The changes are the question itself, so they are never cut to fit.
     listing = "\n".join(f"{n}. {one_line(describe_finding(each), 600)}" for n, each in enumerate(changes, 1))
 
     def question(room: int) -> str:
@@ -107,7 +107,7 @@ def _question(
 
 
 def _read_quotes(answer: str) -> dict[str, str]:
-    """By number, for the changes that got a yes and nothing else."""
+    """The quote for each change's number, if every answer about that change was yes."""
     try:
         lists = [found.value.get("changes") for found in read_answer(answer).objects]
     except Unreadable:

@@ -19,7 +19,7 @@ _PLACE = re.compile(r"(?:::|[#:](?=\w))[^/]*$")  # a test's name, a section or a
 
 
 async def named_files(spec: GoalSpec, read: Reader) -> dict[str, str]:
-    """In the order that the goal names them."""
+    """The text of the files that the goal names, in the order that it names them."""
     text = "\n".join([*spec.criteria().values(), spec.contract.stop_when or ""])
     paths = list(dict.fromkeys(filter(None, map(plain_path, _candidates(text)))))[:_MOST_CANDIDATES]
     found = await read(paths) if paths else {}
@@ -27,13 +27,13 @@ async def named_files(spec: GoalSpec, read: Reader) -> dict[str, str]:
 
 
 def plain_path(text: str) -> str:
-    """As a snapshot spells it, or empty."""
+    """The path as a snapshot spells it, or empty if the text is no path."""
     path = posixpath.normpath(_PLACE.sub("", text.strip()).replace("\\", "/"))
     return path if path.strip("./") and len(path) <= 1024 and path.isprintable() else ""
 
 
 def _candidates(text: str) -> Iterator[str]:
-    """Whatever could be a file's name. The snapshot tells which are."""
+    """Every word that could be a file's name. The snapshot then tells which are."""
     found = [(match.start(), match[match.lastindex or 0]) for match in _QUOTED.finditer(text)]
     for match in (*_WORD.finditer(text), *_IN_LATIN.finditer(text)):
         word = match[0].rstrip(".")

@@ -58,7 +58,10 @@ def _listing(folder: str, paths: Sequence[str]) -> str:
 
 
 async def _search(texts: Sequence[str], paths: Sequence[str], read: Reader) -> dict[str, str]:
-    """Plain text in any case, and no pattern: a model's pattern could run for ever."""
+    """Searches for plain text, ignoring case.
+
+    Patterns are not allowed, since a model's pattern could run for ever.
+    """
     hits: dict[str, list[str]] = {text: [] for text in texts}
     counts, searched, chars = Counter[str](), 0, 0
     for start in range(0, len(paths) if texts else 0, _FILES_AT_ONCE):

@@ -90,7 +90,7 @@ _NAMED = (
 
 @dataclass(frozen=True)
 class Exhibit:
-    """`heading` is Goalward's own word, and is never cut. `parts` are quoted, and may be."""
+    """`heading` is Goalward's own text, and is never cut. `parts` are quoted, and may be cut."""
 
     heading: str
     parts: Sequence[str] = ()

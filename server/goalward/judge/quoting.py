@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from goalward.goal.text import cut
 
-_SMALLEST_SHARE = 200  # less than this of a text says nothing
+_SMALLEST_SHARE = 200  # characters; a shorter excerpt says nothing
 
 
 class Quoter:

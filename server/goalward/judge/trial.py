@@ -44,7 +44,9 @@ class TrialResult:
 
     @property
     def trusted(self) -> bool:
-        """No false done, and right on at least three cases in four, a real success among them."""
+        """True if it gave no false done, was right in at least three cases of four, and recognised a real
+        success.
+        """
         ends_goals = any(ruling.right and ruling.given == "done" for ruling in self.rulings)
         return not self.false_dones and ends_goals and 4 * self.score >= 3 * len(self.rulings)
 

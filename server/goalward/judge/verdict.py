@@ -27,7 +27,7 @@ MOST_REQUESTED = 5
 
 
 def answer_schema(may_read: bool) -> Schema:
-    """Its lengths keep a small model from rambling until the timeout."""
+    """The length limits keep a small model from rambling until the timeout."""
     short = {"type": "string", "maxLength": 200}
     asked = {"type": "array", "items": short, "maxItems": MOST_REQUESTED}
     ruling = {"name": short, "evidence": {"type": "string", "maxLength": 300}, "met": {"type": "boolean"}}
@@ -66,7 +66,10 @@ def read_request(text: str) -> Wanted | None:
 
 
 def read_verdict(text: str, spec: GoalSpec, question: str) -> Verdict:
-    """`question` is what the judge was shown, so that a verdict copied from the evidence can be told."""
+    """`question` is what the judge was shown.
+
+    It is needed to recognise a verdict that was copied from the evidence.
+    """
     answer = read_answer(text)
     candidates = [found for found in answer.objects if "verdict" in found.value or "done" in found.value]
     if _VERDICT_KEY.search(answer.prose):
@@ -137,7 +140,7 @@ def _unmet(value: object, spec: GoalSpec, kind: Kind) -> tuple[str, ...]:
 
 
 def _rulings(value: object, spec: GoalSpec, kind: Kind) -> list[Ruling]:
-    """Of two for one criterion, the one against it stands."""
+    """If one criterion has two rulings, "not met" wins."""
     if isinstance(value, dict) and "met" not in value:  # by name, as some models write it
         entries = (each if isinstance(each, dict) else {"met": each} for each in value.values())
         value = [{"name": name, **each} for name, each in zip(value, entries, strict=True)]
