@@ -1,4 +1,4 @@
-"""A refusal as JSON, so that it reaches another process as the error that it was."""
+"""Sends a refusal as JSON, so that another process can raise the same error."""
 
 from dataclasses import asdict
 from typing import Any
