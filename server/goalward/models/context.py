@@ -1,8 +1,11 @@
-"""Telling that a server cut a question to fit its context. It says nothing, but it counts what it read."""
+"""Detects that a server cut a question to fit its context.
+
+Servers do not report the cut, but they do report how many tokens they read.
+"""
 
 import re
 
-_SMALLEST_CONTEXT = 1_000  # tokens; a lower count is a server's way of not counting
+_SMALLEST_CONTEXT = 1_000  # tokens; a server that reports fewer is not really counting
 _BYTES_PER_TOKEN = 3  # code and diffs, with a margin
 _PIECE = re.compile(r"[^\W\d_]+|\d+|(?<!\S)[^\w\s]+(?!\S)")  # no tokenizer joins two of these
 

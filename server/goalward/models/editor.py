@@ -49,7 +49,7 @@ class EditorModel:
 
 
 def _failure(answer: dict[str, Any]) -> ModelError:
-    """The editor has no codes for these, only its provider's words."""
+    """The editor has no error codes for these failures, so they are told apart by the provider's wording."""
     said = answer["error"].rstrip(". ") + "."
     if answer["permanent"]:
         return ModelError(said, Remedy("choose_judge"), permanent=True)

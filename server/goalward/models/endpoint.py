@@ -23,7 +23,7 @@ KEY_IN_VARIABLE = Remedy("name_key_variable")
 
 
 class EndpointModel:
-    """It learns what its server does not take, and stops sending that. It never sends a temperature."""
+    """Learns which parameters its server refuses, and stops sending those. It never sends a temperature."""
 
     def __init__(
         self, base_url: str, model: str, key: str | None, timeout: float, key_advice: Remedy = KEY_IN_VARIABLE

@@ -24,7 +24,8 @@ _TOO_LONG = re.compile(
     r"|exceeds? (?:the )?(?:\w+ ){0,3}(?:token limit|tokens allowed)|token count .{0,20}exceeds|tokens_limit",
     re.I,
 )
-_OVER_THE_RATE = re.compile(r"request too large", re.I)  # for a minute's allowance, so waiting cannot help
+# larger than a whole minute's allowance, so waiting cannot help
+_OVER_THE_RATE = re.compile(r"request too large", re.I)
 _ABOUT_KEY = re.compile(r"api.key", re.I)
 _NO_CREDIT = re.compile(
     r"insufficient.(?:quota|credit|balance|fund)|credit balance|(?:out of|no|more|available) credits?"
@@ -100,7 +101,9 @@ class Refusal:
         return ModelError(f"{message} {fix}", permanent=True)
 
     def _lacks_credit(self, reset: float | None) -> bool:
-        """OpenAI and Gemini both say "exceeded your current quota", but only Gemini's comes back."""
+        """OpenAI and Gemini both say "exceeded your current quota", but only Gemini's quota
+        resets by itself.
+        """
         passes = reset is not None or (self.status == 402 and passes_by_itself(self.said))
         if passes and "insufficient_quota" not in self.body:
             return False
@@ -125,9 +128,10 @@ class Refusal:
 
 
 def _share_that_fits(said: str) -> float | None:
-    """From the two largest figures in the message, which are the request's size and the limit."""
+    """Estimated from the two largest figures in the message, which are the request's size and the limit."""
     counts = sorted({int(count.replace(",", "")) for count in _TOKEN_COUNT.findall(said)})
-    # "However, you requested 9000 tokens (7000 in the messages, 2000 in the completion)" has more.
+    # Some messages have more figures, as in "you requested 9000 tokens (7000 in the messages, 2000 in the
+    # completion)", so a stated limit comes first.
     stated = re.search(r"(?:maximum context length is|limit(?: of|:)?) ([\d,]{4,9})\b", said, re.I)
     if len(counts) < 2:
         return None

@@ -6,7 +6,9 @@ from urllib.parse import urlsplit
 
 
 def proxy_for(url: str) -> str | None:
-    """The user's own, but never for this machine: the evidence would leave it, and not arrive."""
+    """The user's proxy, unless the URL is on this machine: the evidence would then leave the machine and
+    never arrive.
+    """
     parts = urlsplit(url)
     if _is_local(parts.hostname or "") or urllib.request.proxy_bypass(parts.netloc):
         return None

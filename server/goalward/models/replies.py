@@ -13,7 +13,7 @@ _MASKED_KEY = re.compile(r"\S{0,20}\*{4}\S*")  # servers show a wrong key's two 
 
 
 def read_completion(body: str, prompt: str, base_url: str) -> tuple[Completion, int]:
-    """With the number of tokens that the server says it read, or 0."""
+    """The completion, and the number of tokens that the server says it read, or 0."""
     reply = _parsed(body)
     choice = _get(reply, "choices", 0)
     if _get(reply, "error") or _get(choice, "error"):
