@@ -23,7 +23,7 @@ class _Piece:
 
 
 class Capture:
-    """Holds about `size` bytes of each of the three."""
+    """Holds about `size` bytes each of the start, the failures and the end."""
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -68,7 +68,7 @@ class Capture:
         if block.start < self._size:
             _append(self._kept, block.start, block.data)
         elif self._room_for_failures > 0:
-            # With its neighbours' edges, so that a failure on the border keeps its surroundings.
+            # Include the edges of the neighbouring blocks, so that a failure on the border keeps its context.
             window = self._edge + block.data + self._recent[0].data[:_AROUND_FAILURE]
             found = [index for word in _FAILURE_WORDS if (index := window.find(word, len(self._edge))) >= 0]
             if found:

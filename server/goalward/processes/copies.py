@@ -18,7 +18,10 @@ _LOCK = "in-use"
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """It is locked while it is in use. The lock ends with its process, which is how `sweep` knows."""
+    """The folder is locked while it is in use.
+
+    The lock ends with its process, so `sweep` can tell an abandoned one.
+    """
     folder = Path(tempfile.mkdtemp(prefix=_prefix())).resolve()
     lock = FileLock(folder / _LOCK, thread_local=False)
     lock.acquire()
@@ -26,7 +29,8 @@ def scratch_folder() -> Iterator[Path]:
     try:
         yield folder
     finally:
-        # The result need not wait for this. The process does, before it ends.
+        # The caller need not wait for the deletion. The thread is no daemon, so the process waits for it at
+        # exit.
         threading.Thread(target=_discard, args=(folder, lock)).start()
 
 
@@ -38,14 +42,15 @@ def sweep_in_background() -> None:
 def sweep() -> None:
     for folder in Path(tempfile.gettempdir()).glob(f"{_prefix()}*"):
         with suppress(OSError, Timeout):
-            if not folder.is_symlink() and (folder / "copy").is_dir():  # or its maker has yet to lock it
+            # without `copy`, its maker may not have locked it yet
+            if not folder.is_symlink() and (folder / "copy").is_dir():
                 lock = FileLock(folder / _LOCK)
                 lock.acquire(blocking=False)
                 _discard(folder, lock)
 
 
 def delete(folder: Path) -> None:
-    """Also what is read-only, as git's objects and Go's modules are. No link is followed."""
+    """Also deletes read-only files, such as git's objects and Go's modules. It follows no link."""
     shutil.rmtree(folder, ignore_errors=True)
     if not folder.exists():
         return

@@ -15,7 +15,7 @@ _POLL = 0.075
 
 async def exit_of(process: ProcessId) -> None:
     with suppress(OSError, AttributeError, OverflowError), _exit_signal(process.pid) as descriptor:
-        # Asked after opening it, so that a pid that was reused meanwhile is never waited on.
+        # Check this after opening the descriptor, so that a pid that was reused meanwhile is never waited on.
         if await asyncio.to_thread(alive, process):
             await _readable(descriptor)
         return

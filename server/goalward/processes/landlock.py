@@ -1,4 +1,4 @@
-"""Linux's Landlock, with which any process can give up writing anywhere but in some places."""
+"""Linux's Landlock, with which a process can give up the right to write outside some folders."""
 
 import ctypes
 import os

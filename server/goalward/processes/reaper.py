@@ -35,7 +35,7 @@ class Reaper:
     async def start(self) -> None:
         """Await this before starting any of the goal's processes, and before reading the stamp.
 
-        It first lets a dead owner's reaper finish, which could not tell new processes from old ones.
+        It first waits for a dead owner's reaper to finish, since that reaper would end the new processes too.
         """
         await asyncio.to_thread(self._outwait_predecessors)
         reading, writing = os.pipe()
@@ -73,7 +73,8 @@ class Reaper:
         end_processes(outlasting(marked(self._goal_id, REAPER_MARKER), _PATIENCE))
 
     def _launch(self, orders: BinaryIO) -> None:
-        # Without the markers, it survives the sweep of an enclosing goal and then does its own.
+        # The reaper gets no markers, so that it survives the sweep of an enclosing goal and can then sweep
+        # its own.
         env = {name: value for name, value in os.environ.items() if name not in (MARKER, RUN_MARKER)}
         stamp = self._stamp.absolute()
         with orders:

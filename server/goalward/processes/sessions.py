@@ -1,7 +1,7 @@
 """The sessions that this process has started for each goal.
 
-They find what the marker cannot: a process that has cleared its environment, and on macOS any of the
-system's own programs, whose environment nobody may read.
+A session finds processes that the environment marker misses: one that has cleared its environment, and on
+macOS the system's own programs, whose environment cannot be read.
 """
 
 from collections.abc import Callable, Container
@@ -9,7 +9,7 @@ from collections.abc import Callable, Container
 from goalward.goal.evidence import ProcessId
 
 _leaders: dict[str, frozenset[ProcessId]] = {}
-# By goal. Its reaper must know them too.
+# By goal id, what to call when its sessions change. The goal's reaper must know them too.
 listeners: dict[str, Callable[[], None]] = {}
 
 
@@ -18,7 +18,7 @@ def leaders(goal_id: str) -> frozenset[ProcessId]:
 
 
 def remember(goal_id: str, leader: ProcessId) -> None:
-    """`leader.started` may be any time since its start."""
+    """`leader.started` may be later than the process's real start."""
     _change(goal_id, leaders(goal_id) | {leader})
 
 

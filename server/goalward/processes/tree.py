@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import psutil
 
 MARKER = "GOALWARD_GOAL"
-# Has the goal's id in a command that must be interrupted before it is ended.
+# Set to the goal's id in a command that must get an interrupt, and time to clean up, before it is ended.
 CLEANS_UP = "GOALWARD_CLEANS_UP"
 
 # Linux derives start times from a boot time in whole seconds, which moves as the clock is adjusted.
@@ -90,7 +90,7 @@ def enclosing_goals() -> frozenset[str]:
 
 
 def inherits(name: str, value: str) -> bool:
-    """Whether this process or an ancestor has that in its environment."""
+    """Whether this process or an ancestor has that value in its environment."""
     return os.environ.get(name) == value or any(
         _variable(pid, name) == value for pid in _lineage(os.getpid())
     )
@@ -108,7 +108,10 @@ def end_processes(processes: Iterable[ProcessId]) -> None:
 
 
 def interrupt(pids: Iterable[int]) -> None:
-    """Ctrl-C for their process groups, and time to clean up. Windows has none for a detached process."""
+    """Sends Ctrl-C to their process groups, and gives them time to clean up.
+
+    Windows cannot send it to a detached process.
+    """
     if sys.platform != "win32":
         groups = set(map(_group, pids)) - {None, os.getpgrp()}
         members = _identified(pid for pid in _pids() if _group(pid) in groups) if groups else []
@@ -147,7 +150,10 @@ def _members(pids: Iterable[int], marker: str, value: str, own_sessions: Contain
 
 
 def _sessions_of(goal_id: str) -> set[int]:
-    """It forgets those that are over, since their numbers pass to other programs."""
+    """The goal's live sessions.
+
+    Those that are over are forgotten, since other programs reuse their numbers.
+    """
     leaders = sessions.leaders(goal_id)
     inhabited = set(map(_session, _pids())) if leaders else set()
     own = {
@@ -173,7 +179,9 @@ def _end_all(find: Callable[[], set[int]]) -> None:
 
 
 def _needed_by(pid: int, candidates: set[int]) -> set[int]:
-    """Its descendants, the rest of its pipeline, and its launchers, which would pass a signal on to it."""
+    """The processes that `pid` needs: its descendants, the rest of its pipeline, and its launchers, which
+    would pass a signal on to it.
+    """
     needed: set[int] = set()
     added = {pid}
     while added:

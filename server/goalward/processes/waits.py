@@ -1,4 +1,4 @@
-"""Sitting out a wait, and telling the agent how it ended."""
+"""Waiting for a process, a command or a time, and telling the agent how the wait ended."""
 
 import asyncio
 import time
@@ -33,7 +33,7 @@ _BACKLOG_SECONDS = 1.0
 
 @dataclass(frozen=True)
 class WaitEnd:
-    timed_out: bool  # `until` came first, which for a timer it always does
+    timed_out: bool  # `until` was reached first, as it always is for a timer
     account: str
 
 
@@ -66,7 +66,7 @@ def holds(wait: Wait, now: float) -> bool:
 
 
 def account_of(wait: Wait, secrets: Sequence[str] = ()) -> str:
-    """What became of a wait that nobody sat out. Blocking, and runs no command."""
+    """What became of a wait while no process was watching it. Blocking, and runs no command."""
     if process := _process_of(wait):
         return _look_back(process, wait.watch, secrets).account
     if wait.command:
@@ -184,7 +184,10 @@ class _Poller:
 
 
 def _look_back(process: ProcessId, watch: Watch | None, secrets: Sequence[str]) -> WaitEnd:
-    """A match deep in a huge backlog is missed here, and found once the wait is taken up."""
+    """This reads for a limited time, so it can miss a match deep in a huge backlog.
+
+    The resumed wait finds that.
+    """
     with closing(_Follower(process, watch, {}, secrets)) as follower:
         deadline = time.monotonic() + _BACKLOG_SECONDS
         while follower.read_on() and time.monotonic() < deadline:

@@ -16,7 +16,9 @@ if sys.platform == "win32":
     _STREAMS_AT = 16 + 2 * _WORD
 
     def printed_file(pid: int) -> str | None:
-        """Of the standard output, or else of the standard error, that it was started with."""
+        """The file behind the standard output, or else the standard error, that the process
+        was started with.
+        """
         with suppress(OSError), ExitStack() as handles:
             process = _winapi.OpenProcess(_READ_AND_DUPLICATE, False, pid)
             handles.callback(_winapi.CloseHandle, process)
