@@ -1,1 +1,1 @@
-"""Goals in SQLite, and who owns each folder."""
+"""Goals in SQLite, the pages for editors, and file locks."""

@@ -1,4 +1,7 @@
-"""A goal as the text that is stored. A plan's tasks are saved at every step, and few of them change."""
+"""A goal as the text that is stored.
+
+A plan is saved at every step, and few of its tasks change, so each task's text is cached.
+"""
 
 import json
 
@@ -6,13 +9,14 @@ from goalward.goal.state import Goal
 from goalward.plans.run import PlanRun, TaskState, as_goal, plan_of
 from goalward.store.codec import encode, structured
 
-_NO_TASKS = '"tasks":[]'  # within a string, its quotes would be escaped
+_NO_TASKS = '"tasks":[]'  # cannot match inside a JSON string, where its quotes would be escaped
 _DEFAULTS = {name: value for name, value in vars(TaskState(0, "", "")).items() if hasattr(TaskState, name)}
 
 
 class Bodies:
     def __init__(self) -> None:
-        self._tasks: tuple[TaskState, ...] = ()  # keeping them keeps their ids their own
+        # held so that no other object gets their ids, which key `_texts`
+        self._tasks: tuple[TaskState, ...] = ()
         self._texts: dict[int, str] = {}
         self._joined = _NO_TASKS
 
@@ -22,7 +26,8 @@ class Bodies:
         if (tasks := plan.tasks) is not self._tasks:
             self._texts = {id(task): self._texts.get(id(task)) or _encoded(task) for task in tasks}
             self._tasks, self._joined = tasks, f'"tasks":[{",".join(self._texts.values())}]'
-        # The plan's tasks come first in the text, since other records have a field of that name too.
+        # Other records have a `tasks` field too, so the plan's must come first in the text to be the one
+        # replaced.
         run = {"tasks": ()} | {
             name: each for name, each in vars(plan).items() if name not in ("tasks", "whole")
         }
@@ -30,7 +35,9 @@ class Bodies:
 
 
 def goal_from(body: str) -> Goal:
-    """A plan is stored as its whole, with the rest under `plan`, so that a query reads both kinds alike."""
+    """A plan is stored as the goal `PlanRun.whole`, with the rest under `plan`, so that one query reads goals
+    and plans alike.
+    """
     record = json.loads(body)
     if (run := record.pop("plan", None)) is None:
         return structured(record, Goal)

@@ -6,7 +6,7 @@ import sqlite3
 from goalward.store.format_2 import Record, rewrite
 from goalward.store.format_3_plans import part_plan
 
-# Each sentence as it was written, with what stays of it, and the remedy that it names.
+# Each row has a sentence as it was written, the text that replaces it, and the remedy that it names.
 _REMEDIES = (
     (r" Raise it with `resume (?P<argument>--(?:tokens|max-time|max-cost) [\d.km]+)`\.", "", "raise_limit"),
     (
@@ -61,7 +61,8 @@ def _warning(text: str, checks: list[str]) -> Record:
     warning: Record = {"text": text, "remedies": remedies}
     for topic, start in _TOPICS.items():
         if found := re.match(start, text):
-            named = found[1].removesuffix("…") if topic == "baseline" else None  # on one line, and cut
+            # the warning has the check on one line, and perhaps cut
+            named = found[1].removesuffix("…") if topic == "baseline" else None
             fitting = (check for check in checks if named and " ".join(check.split()).startswith(named))
             return warning | {"topic": topic, "check": min(fitting, key=len, default=named)}
     return warning

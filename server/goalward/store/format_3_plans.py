@@ -2,13 +2,13 @@
 
 from goalward.store.format_2 import Record
 
-# The whole does without these, which were the current task's.
+# These fields belonged to the current task, so the plan's own goal drops them.
 _OF_THE_TASK = ("work", "assessment", "kept", "failed_tree", "streaks", "pending", "messages", "notes")
 _FOR_ALL = ("check", "trust", "paths")
 
 
 def part_plan(goal: Record) -> None:
-    """The record becomes the whole, and gains a goal for the current task."""
+    """The record becomes the plan's own goal (`PlanRun.whole`), and gains a goal for the current task."""
     plan, held, earlier = goal.pop("plan"), goal.pop("held", []), goal.get("before_rollback")
     for state in filter(None, (goal, earlier)):
         state["questions"] = [asked for asked in state["questions"] if asked.get("task") is None]

@@ -10,7 +10,9 @@ GATE_SECONDS = 10
 
 
 def gate(state: Path) -> "BaseFileLock":
-    """Held for a moment around each try at a lock, so that a mere look is never taken for an owner."""
+    """Held for a moment around each try at a folder's lock, so that a process that only tests the lock is
+    never taken for an owner.
+    """
     state.mkdir(parents=True, exist_ok=True, mode=0o700)
     (state / "owners").mkdir(exist_ok=True, mode=0o700)
     return file_lock(state / "owners" / "gate.lock", GATE_SECONDS)

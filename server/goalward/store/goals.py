@@ -57,13 +57,13 @@ class GoalStore:
         return next(self._goals("id = ?", goal_id), None)
 
     def starting_with(self, start: str, most: int) -> list[Goal]:
-        """Those whose id does."""
+        """The goals whose id starts with `start`."""
         return list(
             self._goals("substr(id, 1, ?) = ? ORDER BY position DESC LIMIT ?", len(start), start, most)
         )
 
     def unfinished(self) -> list[Goal]:
-        """In every folder."""
+        """The unfinished goals of every folder."""
         status = "CASE WHEN json_valid(body) THEN json_extract(body, '$.status.kind') END"
         return list(self._goals(f"{status} NOT IN ('done', 'cleared')"))
 
@@ -150,7 +150,9 @@ class GoalStore:
         return db
 
     def _create(self) -> None:
-        """Built aside, because a reader in another process can make the switch to WAL fail."""
+        """The database is built under another name, because a reader in another process can make the switch
+        to WAL fail.
+        """
         with gate(self.state):
             if self._file.exists():
                 return
