@@ -29,7 +29,7 @@ def stand_in(goal: Goal) -> str:
 
 
 def shift_lines(goal: Goal) -> list[str]:
-    """They hold none of an agent's errors, which may name a command line."""
+    """The lines leave out the agents' errors, which may contain a command line."""
     return [f"Turn {each.turn}: {each.name} took over, because {each.why}." for each in goal.roster.shifts]
 
 

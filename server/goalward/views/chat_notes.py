@@ -18,7 +18,7 @@ MOST_PROSE_LINES = 4
 
 
 def outcome_note(goal: Goal) -> str:
-    """For a goal that has stopped."""
+    """The note for a goal that has stopped."""
     figures = markdown(f"{progress_text(goal)} · {tokens_text(goal)}")
     parts = [f"**{mark(goal)} Goal {headline(goal)}** · {figures}"]
     because = _worded(reason(goal).in_brief(500))
@@ -34,7 +34,7 @@ def outcome_note(goal: Goal) -> str:
 
 
 def moved_note(goal: Goal, left: str, link: str) -> str:
-    """For the conversation that the goal has `left`. `link` opens the new one."""
+    """The note for the conversation that the goal has `left`. `link` opens the new one."""
     key = task_of(goal, left)
     task = plan.task(key) if (plan := plan_of(goal)) and key is not None else None
     if task is None or (plan and plan.job(task.key)):
@@ -48,7 +48,7 @@ def moved_note(goal: Goal, left: str, link: str) -> str:
 
 
 def answer_note(lines: Sequence[Message]) -> str:
-    """A long answer is a list or a table, whose columns only a code block keeps."""
+    """A long answer is a list or a table, so it goes in a code block, which keeps its columns."""
     rows = "\n".join(map(_worded, lines)).strip().splitlines()
     if len(rows) > MOST_PROSE_LINES:
         return code_block("\n".join(rows))

@@ -29,14 +29,14 @@ _CLAUSE_END = re.compile(r"[,;:] | [-–—] | \(| (?:so|because|when|which|whil
 _DANGLING = re.compile(r"(?: (?:a|an|the|and|or|of|to|in|on|for|with|that|is|are|by|at|from|as))*[ ,;:(]*$")
 _TRAILER = re.compile(r"[A-Za-z][\w-]*: \S")
 _ITEM = re.compile(r" *(?:[-*+]|\d{1,3}[.)]) +")
-# Git reads no trailer below one of these.
+# Git reads no trailer below a line like this.
 _DIVIDER = re.compile(r"---(\s.*)?|.* -{3,} >8 -{3,}.*")
 _OWN_TRAILER = re.compile(r"goalward\W?(proof|task)\W{0,3}[:=]", re.I)
 _CLAIM = re.compile(r"\bProven:")
 
 
 def message_of(goal: Goal, proof: Proof | None) -> str:
-    """For the work up to the last turn. `proof` is that of the commit's own tree."""
+    """The message for the work up to the last turn. `proof` is the proof of the commit's own tree."""
     title = _DEPENDENCY.sub("", goal.spec.objective.strip().partition("\n")[0])
     task = [f"Goalward-Task: {goal.part.name.removeprefix('Task ')}"] if goal.part.name else []
     message = _with_trailers(_worded(title, standing_offer(goal)), task)
@@ -44,12 +44,15 @@ def message_of(goal: Goal, proof: Proof | None) -> str:
 
 
 def message_of_uncommitted(goal: Goal) -> str:
-    """For what a worktree holds uncommitted when it is merged or removed, which may be a whole plan's."""
+    """The message for a worktree's uncommitted work when it is merged or removed.
+
+    The work may be a whole plan's.
+    """
     return message_of(goal, None) if goal.last_turn and not plan_of(goal) else _worded(goal.title, Offer())
 
 
 def with_proof(message: str, proof: Proof) -> str:
-    """Its level, and the sentence that decided it."""
+    """Adds the proof's trailer: its level, and the sentence that decided it."""
     first = re.split(r"(?<=\.) (?=[A-Z])", proof.summary)[0]
     return _with_trailers(message, [f"Goalward-Proof: {one_line(first, _FACT_CHARS)}"])
 
@@ -91,7 +94,9 @@ def _shortened(line: str) -> str:
 
 
 def _harmless(text: str) -> str:
-    """Without what could pass for Goalward's proof, or hide it from git."""
+    """Removes or rewords lines that could pass for Goalward's proof trailer, or hide that
+    trailer from git.
+    """
     kept = []
     for line in terminal("\n".join(text.splitlines())).split("\n"):
         seen = "".join(c for c in unicodedata.normalize("NFKC", line) if unicodedata.category(c) != "Cf")
@@ -114,7 +119,8 @@ def _wrapped(text: str) -> Iterator[str]:
 
 
 def _folded(line: str, indent: str) -> list[str]:
-    # A rebase would take a line that begins with "#" for a comment, and git one with "---" for the end.
+    # Wraps a line so that no part begins with "#", which a rebase takes for a comment, or "---", which git
+    # takes for the end of the message.
     glued = re.sub(r" (?=#|---)", "\0", line)
     lines = textwrap.wrap(
         glued, WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
@@ -131,7 +137,9 @@ def _ends_in_trailers(message: str) -> bool:
 
 
 def _with_trailers(message: str, trailers: Sequence[str]) -> str:
-    """Git reads only the last paragraph as trailers, so those that are there already stay in it."""
+    """Git reads only the last paragraph as trailers, so new ones join any that the message
+    already ends with.
+    """
     lines = [line for each in trailers for line in _folded(terminal(" ".join(each.split())), "  ")]
     gap = [""] * (bool(lines) and not _ends_in_trailers(message))
     return "\n".join([message.rstrip(), *gap, *lines]) + "\n"

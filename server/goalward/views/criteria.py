@@ -1,4 +1,4 @@
-"""The judge's word on each criterion, and the changes that serve none, in Markdown."""
+"""The judge's ruling on each criterion, and the changes that serve no criterion, in Markdown."""
 
 import re
 
@@ -11,7 +11,10 @@ CRITERION_CHARS = 120
 
 
 def verdict_lines(verdict: Verdict, spec: GoalSpec | None = None) -> list[str]:
-    """Blocks to follow a list, each after an empty line. With `spec`, the criteria have their words."""
+    """Blocks to follow a list, each after an empty line.
+
+    With `spec`, each criterion's text is shown beside its name.
+    """
     criteria, lines = spec.criteria() if spec else {}, []
     rulings = {each.name: each for each in verdict.criteria}
     if rulings:

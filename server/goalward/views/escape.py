@@ -18,12 +18,12 @@ _MARKUP = re.compile(
 
 
 def terminal(text: str) -> str:
-    """Shows what a terminal would obey, as `\\x1b`."""
+    """Writes control characters out as text, such as `\\x1b`, so that a terminal does not obey them."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def markdown(text: str) -> str:
-    """One line that renders as it reads."""
+    """The text on one line, escaped so that Markdown shows it literally."""
     return _MARKUP.sub(_escaped, terminal(" ".join(text.split())))
 
 
@@ -35,7 +35,7 @@ def code_span(text: str) -> str:
 
 
 def with_code(line: str) -> str:
-    """`line` as text. Only its code spans stay markup: they show their content as it is."""
+    """Escapes `line` for Markdown, but keeps its code spans."""
     pieces = _CODE_SPAN.split(line)
     for index, piece in enumerate(pieces):
         if index % 2:

@@ -31,12 +31,14 @@ def finding_object(found: Finding) -> dict[str, Any]:
 
 
 def question_text(question: Question) -> str:
-    """Where it stands alone, a skipped test must not read like a harmless change."""
+    """Marks a finding that weakens the checks, so that it does not read as harmless when it is
+    shown alone.
+    """
     return f"{WEAKENS} {question.text}" if question.weakens else question.text
 
 
 def by_file(questions: Sequence[Question]) -> list[Question]:
-    """A file's findings come together, where its gravest one was."""
+    """Groups each file's findings at the place of its first one, which is its gravest."""
     groups: dict[tuple[str, str | None], list[Question]] = {}
     for asked in questions:
         groups.setdefault((asked.kind, asked.path), []).append(asked)

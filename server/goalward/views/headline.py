@@ -83,12 +83,12 @@ def lacks_a_test(goal: Goal) -> bool:
 
 
 def level_words(level: Level) -> str:
-    """For a record, which keeps the level's own name for those who know it."""
+    """The level in words. It keeps the level's own name in brackets, for readers who know it."""
     return level if level == "proven" else f"not proven (only {level})"
 
 
 def final_proof(goal: Goal) -> Proof | None:
-    """That of a goal that is done, or would be."""
+    """The proof of a goal that is done, or that only awaits the user's review."""
     if (plan := plan_of(goal)) and not plan.in_folder:
         return weakest_proof(plan) if goal.status.kind == "done" else None
     return goal.last_turn.proof if goal.last_turn and goal.status.kind in ("done", "review") else None

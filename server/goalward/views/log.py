@@ -1,4 +1,4 @@
-"""A goal's log, as Markdown and as records. What anybody said stands in a code block, exactly as it was."""
+"""A goal's log, as Markdown and as records. Whatever was said goes verbatim into a code block."""
 
 import time
 from collections.abc import Iterator, Sequence

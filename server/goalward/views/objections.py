@@ -32,7 +32,10 @@ def objection_line(objection: Objection, wrong: Collection[str] = ()) -> str:
 
 
 def review_items(goal: Goal, turns: Sequence[Turn]) -> Iterator[str]:
-    """A Markdown list. A task's goal is gone once it is done, but its last turn has the record."""
+    """The reviews as a Markdown list.
+
+    A finished task has no goal any more, so its reviews come from its last turn.
+    """
     by_number = {turn.number: turn for turn in turns}
     lasts = ((task, by_number.get(task.turns[-1])) for task in tasks_of(goal) if task.turns)
     reviews = [(f"Task {_text(task.id)}: ", turn.reviews) for task, turn in lasts if turn]

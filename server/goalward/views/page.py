@@ -83,7 +83,8 @@ def goal_page(goal: Goal, turns: Sequence[Turn]) -> Page:
     _questions(page, goal)
     _tasks(page, goal)
     _accounts(page, goal, turns)
-    if not ((plan := plan_of(goal)) and plan.ended):  # they would be only its last task's
+    # for an ended plan, these sections would show only its last task
+    if not ((plan := plan_of(goal)) and plan.ended):
         _request(page, goal)
         _proof(page, goal, last_results(goal, turns))
     _review(page, goal, turns)
@@ -144,7 +145,7 @@ def _accounts(page: Page, goal: Goal, turns: Sequence[Turn]) -> None:
         page.section(account.title)
         page.add(code_block(account.text))
     for task, account in accounts_of_tasks(goal, turns):
-        if account.is_the_work:  # the report has the others
+        if account.is_the_work:  # the agent's other summaries are in the report
             page.section(f"Answer to task {_inline(task.id)}: {_inline(task.title, TITLE_CHARS)}")
             page.add(code_block(account.text))
 

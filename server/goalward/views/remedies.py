@@ -71,7 +71,7 @@ _IN_EDITOR: dict[RemedyKind, _InEditor] = {
     "remove_worktree": _only(Button("Remove Worktree", "goalward.clear", "--remove-worktree", goal="{goal}")),
     "remove_any_worktree": _only(_LIST),
 }
-# These sentences suit an editor as they are.
+# The usual sentences for these remedies suit an editor too, so they are kept beside the buttons.
 _BESIDE_THE_SENTENCE: dict[RemedyKind, tuple[Button, ...]] = {
     "choose_agent": (_CHOOSE_AGENT,),
     "try_copilot": (_CHOOSE_AGENT,),

@@ -122,7 +122,7 @@ def _evidence(turn: Turn | None, spec: GoalSpec | None = None) -> Iterator[str]:
 
 
 def _accepted(goal: Goal, turns: Sequence[Turn]) -> Iterator[str]:
-    """By the user, and by Goalward where it cleared a finding in work that is done."""
+    """The findings that the user accepted, and those that Goalward cleared in work that is done."""
     owners = {number: task for task in tasks_of(goal) for number in task.turns}
     keys, lines = set(goal.consent.findings), {}
     for turn in turns:
@@ -166,7 +166,7 @@ def _denied(goal: Goal) -> Iterator[str]:
 
 
 def _warnings(goal: Goal) -> Iterator[str]:
-    """Those that bear on the work, as opposed to the run."""
+    """The warnings that are about the work, and not about the run."""
     return (warning.text for warning in goal.warnings if warning.topic == "delivery")
 
 

@@ -16,7 +16,7 @@ from goalward.views.headline import result
 class LastResult:
     check: CheckResult
     turn: int  # 0 is the baseline
-    doubt: str = ""  # why it may not be taken at its word
+    doubt: str = ""  # why a pass cannot be trusted
 
     def __str__(self) -> str:
         when = f"after turn {self.turn}" if self.turn else "at the start"
@@ -29,14 +29,15 @@ Results = dict[str, LastResult]  # by command
 
 
 def last_results(goal: Goal, turns: Sequence[Turn]) -> Results:
-    """From the latest turn that stands and after which the checks ran, or else from the baseline."""
+    """The results of the latest turn that ran the checks and was not undone, or else of the baseline."""
     stale = {each.turn for each in goal.undone}
-    if goal.before_rollback:  # what the later turns' checks saw is gone too
+    if goal.before_rollback:  # a rollback also changes the files that the later turns' checks ran on
         moved = {each.turn for each in set(goal.undone) ^ set(goal.before_rollback.undone)}
         stale.update(range(min(moved, default=goal.turn_count), goal.turn_count + 1))
-    else:  # a revert comes before its turn's checks
+    else:  # the last turn's checks ran after any revert, so they still hold
         stale.discard(goal.turn_count)
-    ended = goal.part.turns_before  # the work of a task that ended undone is set aside
+    # an earlier task's turns count only if it was done, since its work is otherwise set aside
+    ended = goal.part.turns_before
     standing = (turn for turn in reversed(turns) if turn.number > ended or turn.outcome == "done")
     turn = next(
         (turn for turn in standing if turn.checks and not (turn.number in stale or turn.taken_back)), None
@@ -101,7 +102,10 @@ def undoing(goal: Goal, turn: Turn) -> Undone | None:
 
 
 def is_undone(goal: Goal, turn: Turn) -> bool:
-    """Whether none of it stands. A turn can meet the goal although all that it changed was reverted."""
+    """Whether the whole turn was undone.
+
+    A turn that met the goal does not count, even if all that it changed was reverted.
+    """
     undone = undoing(goal, turn)
     met = turn.number == goal.turn_count and goal.status.kind in ("done", "review")
     return undone is not None and not undone.paths and not met

@@ -212,7 +212,7 @@ def turn_line(goal: Goal, turn: Turn) -> str:
 
 
 def of_task(goal: Goal, turn: Turn) -> str:
-    """Where tasks run at once, nothing else tells whose turn it was."""
+    """Names the turn's task when tasks run at once, since nothing else shows it then."""
     if not ((plan := plan_of(goal)) and plan.in_worktrees):
         return ""
     ids = [job.id for job in plan.jobs if turn.number in job.turns]
@@ -257,7 +257,7 @@ def _failures(goal: Goal) -> str:
 
 
 def _moment(when: float) -> str:
-    """With its day, unless that is today."""
+    """The time, with its day unless that is today."""
     today = time.localtime(when)[:3] == time.localtime()[:3]
     return time.strftime("%H:%M:%S" if today else "%a %d %b %H:%M", time.localtime(when))
 
@@ -272,7 +272,7 @@ def _doing(goal: Goal, brief: bool) -> str:
 
 
 def _is_in_a_turn(goal: Goal) -> bool:
-    """One that is not counted yet."""
+    """Whether a turn is under way that `turn_count` does not include yet."""
     return goal.work is not None and goal.work.phase in ("starting", "working")
 
 

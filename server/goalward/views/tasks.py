@@ -25,7 +25,7 @@ MARKS = {
 
 
 def task_status(goal: Goal, task: TaskState) -> str:
-    """A task in hand has that of its goal."""
+    """A task in hand has the status of its goal."""
     job = plan.job(task.key) if (plan := plan_of(goal)) else None
     if job is None:
         return task.status
@@ -69,7 +69,7 @@ def _result(goal: Goal, task: TaskState) -> str:
 
 
 def position(plan: PlanRun) -> str:
-    """Of the tasks in hand, as in "task 3 of 8"."""
+    """The position of the tasks in hand, as in "task 3 of 8"."""
     numbers = [str(place + 1) for place in _places_in_hand(plan)]
     return f"task{'s' * (len(numbers) > 1)} {listed(numbers, 8)} of {len(plan.tasks)}" if numbers else ""
 
@@ -79,14 +79,14 @@ def _places_in_hand(plan: PlanRun) -> list[int]:
 
 
 def place_of_current(plan: PlanRun) -> int:
-    """Of the first task in hand, or between two tasks, of the first that is left."""
+    """The index of the first task in hand, or between tasks, of the first pending one."""
     if places := _places_in_hand(plan):
         return places[0]
     return next((at for at, task in enumerate(plan.tasks) if task.status == "pending"), 0)
 
 
 def weakest_proof(plan: PlanRun) -> Proof | None:
-    """Of the tasks that Goalward found done."""
+    """The weakest proof among the tasks that Goalward found done."""
     counts = Counter(task.proof for task in plan.tasks if task.status == "done")
     levels = [level for level in get_args(Level) if counts[level]]
     tally = f"{counts['proven']:,} of {sum(counts[level] for level in levels):,}"

@@ -6,7 +6,10 @@ MOST_TURNS = 12
 
 
 def failure_trend(goal: Goal) -> list[int]:
-    """The latest turns that ran the same checks. A failing check that gives no count is one failure."""
+    """The failure counts of the latest turns that ran the same checks.
+
+    A failing check that gives no count is one failure.
+    """
     comparable = [score for score in goal.scores if score.checks == goal.scores[-1].checks]
     return [score.failures for score in comparable[-MOST_TURNS:]]
 
