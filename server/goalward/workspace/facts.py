@@ -38,7 +38,9 @@ def workspace_facts(folder: Path) -> str:
 
 
 def _unignored_files(folder: Path) -> list[str]:
-    """Against an empty index every file is untracked, so tracked but ignored ones are left out too."""
+    """Lists against an empty index, where every file is untracked, so that tracked but ignored files are left
+    out too.
+    """
     with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
         env = {"GIT_INDEX_FILE": str(Path(scratch, "no-index"))}
         listing = ("ls-files", "-z", "--others", "--exclude-standard")

@@ -32,7 +32,7 @@ def check_workspace(folder: Path, max_files: int = MAX_FILES) -> None:
 
 
 def _may_exceed(folder: Path, max_files: int) -> bool:
-    """Most workspaces pass even with their ignored files counted, which needs no rules."""
+    """A quick count that includes ignored files, and so needs no ignore rules. Most workspaces pass it."""
     count = 0
     pending = [str(folder)]
     while pending and count <= max_files:

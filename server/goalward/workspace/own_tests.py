@@ -34,7 +34,7 @@ _BY_FILE = {
 @dataclass(frozen=True)
 class OwnTests:
     command: str
-    source: str  # the file that says so
+    source: str  # the file that the command was found from
     guessed: bool = False  # from the names of test files alone
 
 

@@ -36,7 +36,7 @@ def uv_has_nothing_to_install(folder: Path) -> bool:
 
 
 def _requirements_in(locked: list[Any]) -> set[tuple[str, frozenset[str], frozenset[str]]]:
-    """Those that the lock file was made from."""
+    """The requirements that the lock file was made from."""
     notes = [package.get("metadata", {}) for package in locked]
     lists = (
         each

@@ -21,12 +21,12 @@ def read_project_file(file: Path) -> str:
 
 
 def targets(recipes: str) -> list[str]:
-    """Of a Makefile or a justfile."""
+    """The targets of a Makefile or a justfile."""
     return _TARGET.findall(recipes)
 
 
 def scripts(package: str) -> dict[str, str]:
-    """Of a package.json or a composer.json."""
+    """The scripts of a package.json or a composer.json."""
     try:
         return {name: str(command) for name, command in json.loads(package)["scripts"].items()}
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

@@ -19,7 +19,9 @@ _PROJECT_FILES = {
 
 
 def is_command_here(folder: Path, words: str) -> bool:
-    """A tool whose name is also a word needs its target, or its kind of project."""
+    """A tool whose name is also an English word counts only if the project has that target, or is of that
+    tool's kind.
+    """
     if not (match := _COMMAND.match(words)):
         return True
     folder, tool = folder / (match["place"] or ""), match["tool"]

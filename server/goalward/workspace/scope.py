@@ -20,7 +20,8 @@ class Frozen:
 
     # From the top of an enclosing repository down to the workspace: each folder's rules and the next name.
     above: list[tuple[str, str]] = field(default_factory=list)
-    repositories: dict[str, str] = field(default_factory=dict)  # where rules start afresh, and with which
+    # each repository's own excludes; the rules start afresh there
+    repositories: dict[str, str] = field(default_factory=dict)
     ignore_files: dict[str, str] = field(default_factory=dict)
     tracked: dict[str, str] = field(default_factory=dict)  # names joined by `/`. Git never ignores these
     tracked_caches: bool = False  # whether tracked files count inside caches too. Not in format 1
@@ -98,7 +99,10 @@ class Scope:
         return True
 
     def is_ignored(self, place: Place, name: str, is_folder: bool) -> bool:
-        """For an entry that is not watched: whether it may hold the user's data, as a cache does not."""
+        """Whether an unwatched entry is ignored by git and is no cache.
+
+        Such an entry may hold the user's data.
+        """
         cached = place.in_cache or is_cache_name(name, is_folder) or name in VERSION_CONTROL
         return not cached and (place.ignored or place.rules.ignores(name, is_folder))
 
@@ -108,7 +112,10 @@ class Scope:
         return frozenset(() if place.in_cache or may_hold_cache_name(tracked) else tracked)
 
     def is_new_cache(self, place: Place, name: str) -> bool:
-        """Only a folder that was not watched before is asked, so a marker file cannot hide source."""
+        """Whether a folder has become a cache.
+
+        Only one that was not watched before can, so that a marker file cannot hide source.
+        """
         path = place.prefix + name
         if name in self._tracked_in(place.prefix) or any(
             each.passes_through(path) for each in self._excluded

@@ -1,1 +1,1 @@
-"""The user's repository, which is only ever read."""
+"""Reading the user's repository, and committing in it."""

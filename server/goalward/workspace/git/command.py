@@ -27,7 +27,7 @@ MAY_FETCH = {
     "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
     "GIT_TERMINAL_PROMPT": "0",
 }
-# These say where the user keeps their settings.
+# These variables are inherited, unlike git's others, since they say where the user keeps their settings.
 _SETTINGS = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 
 
@@ -76,13 +76,13 @@ def start_git(
 
 
 def _trust() -> list[str]:
-    """Of the settings in the environment, only the folders that the user trusts though another owns them."""
+    """The `safe.directory` settings in the environment. No other setting is passed on from there."""
     count = os.environ.get("GIT_CONFIG_COUNT", "")
     settings = [
         f"{os.environ.get(f'GIT_CONFIG_KEY_{number}')}={os.environ.get(f'GIT_CONFIG_VALUE_{number}', '')}"
         for number in range(min(int(count), len(os.environ)) if count.isdecimal() else 0)
     ]
-    with suppress(ValueError):  # `git -c` passes its own on in this one, quoted for a shell
+    with suppress(ValueError):  # `git -c` passes its settings on in this variable, quoted for a shell
         settings += shlex.split(os.environ.get("GIT_CONFIG_PARAMETERS", ""))
     return [setting for setting in settings if setting.lower().startswith("safe.directory=")]
 

@@ -70,21 +70,21 @@ class Committer:
         return {path: Staged(facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
 
     def staged(self) -> dict[str, Staged]:
-        """In the user's index."""
+        """The entries of the user's index."""
         listing = self._git("ls-files", "--stage", "-z", at=self.folder)
         rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0")[:-1])
         return {path: Staged(*facts.split()[:2]) for facts, _, path in rows}
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
-        """By the rules as they are now."""
-        with suppress(GitError):  # none is
+        """The paths that the current ignore rules cover."""
+        with suppress(GitError):  # git fails if none is ignored
             names = _names(f"./{path}" for path in paths if not self._is_behind_a_link(path))
             found = self._git("check-ignore", "-z", "--stdin", stdin=names, at=self.folder)
             return {name.removeprefix("./") for name in os.fsdecode(found).split("\0")[:-1]}
         return set()
 
     def differing(self, head: str | None, paths: Collection[str]) -> set[str]:
-        """Those that are not on disk as they are in that commit."""
+        """The paths whose file on disk differs from the one in `head`."""
         if not (head and paths):
             return set(paths)
         changed = self._git("diff", "--name-only", "--relative", "--no-renames", "-z", head, at=self.folder)
@@ -94,11 +94,14 @@ class Committer:
         return names.intersection(paths) | new | {path.removeprefix(self._prefix) for path in hidden}
 
     def content(self, path: str, entry: Staged) -> bytes:
-        """As a checkout would write it."""
+        """The entry's content, as a checkout would write it."""
         return self._git("cat-file", "--filters", f"--path={self._prefix}{path}", entry.oid)
 
     def store(self, path: str, content: bytes, *, crlf_as_is: bool = False) -> str:
-        """As `git add` would. That leaves the line ends of a file that is committed with CRLF."""
+        """Stores the content as `git add` would.
+
+        `crlf_as_is` is for a file that is committed with CRLF, whose line ends git leaves alone.
+        """
         how = "--no-filters" if crlf_as_is else f"--path={self._prefix}{path}"
         return self._git("hash-object", "-w", how, "--stdin", stdin=content).decode().strip()
 
@@ -108,9 +111,8 @@ class Committer:
     def prepare(self, index: Path, head: str | None, from_disk: Collection[str], given: Entries) -> str:
         """Makes `index` hold `head` with these files, and gives its tree."""
         env = {"GIT_INDEX_FILE": str(index)}
-        with suppress(
-            FileNotFoundError
-        ):  # it knows which files are unchanged, or left out by a sparse checkout
+        # the user's index knows which files are unchanged, or left out by a sparse checkout
+        with suppress(FileNotFoundError):
             shutil.copy2(self._repository.git_dir / "index", index)
         self._git("read-tree", *(("--reset", head) if head else ("--empty",)), env=env)
         # Git would not read a marked file from disk, and would take a skip-worktree one for deleted.
@@ -139,18 +141,21 @@ class Committer:
         return Commit(commit, subject) if commit else None
 
     def amend(self, index: Path) -> None:
-        """The hooks have had their say."""
+        """Amends without hooks, since they have already run for this commit."""
         words = ("-c", f"core.hooksPath={os.devnull}", "commit", "--quiet", "--amend", "--no-edit")
         self._git(*words, "--allow-empty", env={"GIT_INDEX_FILE": str(index)})
 
     def take_back(self, commit: str, parent: str | None) -> None:
-        """Unless HEAD has moved on from it."""
+        """Undoes the commit. It fails if HEAD has moved on since."""
         self._git(
             "update-ref", "-m", "goalward: undo", *(("HEAD", parent) if parent else ("-d", "HEAD")), commit
         )
 
     def restage(self, entries: Entries) -> None:
-        """In the user's index, which an editor's own git may hold for a moment."""
+        """Writes the entries to the user's index.
+
+        It retries, since an editor's own git may hold the index for a moment.
+        """
         with marks_kept(self._patiently, self._from_top(entries)):
             self._put(entries, self._patiently)
 
@@ -162,7 +167,10 @@ class Committer:
         return self._git(*words, stdin=stdin)
 
     def _is_behind_a_link(self, path: str) -> bool:
-        """Its folder has become a link. One such path makes git refuse a whole command."""
+        """Whether a folder above the path has become a link.
+
+        One such path makes git refuse a whole command.
+        """
         return any((self.folder / parent).is_symlink() for parent in Path(path).parents[:-1])
 
     def _from_top(self, paths: Iterable[str]) -> set[str]:

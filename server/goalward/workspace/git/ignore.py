@@ -14,7 +14,7 @@ from goalward.workspace.paths.globs import name_regex, path_regex
 
 @dataclass(frozen=True)
 class _Block:
-    """Neighbouring lines that all ignore, or all bring back. Their order does not matter."""
+    """Neighbouring lines that all ignore, or are all negated. Their order does not matter."""
 
     ignores: bool
     file_names: re.Pattern[str]
@@ -25,7 +25,10 @@ class _Block:
 
 @dataclass(frozen=True)
 class Rules:
-    """The rules in force in one folder: for each ignore file, innermost first, the way from it to here."""
+    """The rules in force in one folder.
+
+    Each layer is an ignore file, innermost first, with the path from it to this folder.
+    """
 
     layers: tuple[tuple[str, tuple[_Block, ...]], ...] = ()
 

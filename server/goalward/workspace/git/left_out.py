@@ -1,4 +1,7 @@
-"""What no commit of a checkout holds. Paths are relative to its top, and a folder's ends in `/`. Blocking."""
+"""The files of a checkout that a commit leaves out. Blocking.
+
+Paths are relative to the checkout's top, and a folder's path ends in `/`.
+"""
 
 import os
 from collections.abc import Iterator
@@ -40,7 +43,7 @@ def is_remade(top: Path, path: str) -> bool:
 
 
 def is_installed(path: Path, folder: Path) -> bool:
-    """Whether a clone has the file too, once its packages and submodules are there."""
+    """Whether a fresh clone would have the file too, once its packages and submodules are installed."""
     in_submodule = any((folder / parent / ".git").is_file() for parent in path.parents[:-1])
     manifests = (
         folder / parent.parent / name for parent in path.parents for name in _PACKAGES.get(parent.name, ())
@@ -49,7 +52,10 @@ def is_installed(path: Path, folder: Path) -> bool:
 
 
 def built_files(top: Path) -> Iterator[str]:
-    """Those in ignored build folders, where a user may keep files too. Packages and caches are skipped."""
+    """The files in ignored build folders, where a user may keep files too.
+
+    Packages and caches are skipped.
+    """
     for path in ignored(top):
         if not _is_built(top, path) or any(is_cache_name(name, True) for name in PurePosixPath(path).parts):
             continue
@@ -70,7 +76,10 @@ def _is_built(top: Path, path: str) -> bool:
 
 
 def nested_repositories(top: Path, base: str) -> list[str]:
-    """A commit holds at most a link to one. That will do for a submodule whose work is all pushed."""
+    """The nested repositories whose work a commit would lose, since it holds at most a link to each.
+
+    A submodule whose work is all pushed is safe.
+    """
     found = [path for path in untracked(top) if path.endswith("/") and not is_cache(top, path)]
     links = [row.partition("\t")[2] for row in names(top, "ls-files", "--stage") if row.startswith("160000")]
     moved = set(changed(top, "--ignore-submodules=none", base)) if links else set()

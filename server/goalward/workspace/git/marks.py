@@ -10,14 +10,17 @@ Git = Callable[..., bytes | str]
 
 
 def edited_behind_marks(git: Git, top: Path, paths: Collection[str]) -> set[str]:
-    """Those of the paths whose edits `git diff` does not show. A sparse checkout's absent files are not."""
+    """The paths whose edits a mark hides from `git diff`.
+
+    A file that a sparse checkout leaves out is not an edit.
+    """
     marked = {path for each in _marks_of(git, paths).values() for path in each}
     files = (path for path in marked if (top / path).is_file() and not (top / path).is_symlink())
     return {path for path in files if git("hash-object", "--", path) != git("rev-parse", f":0:{path}")}
 
 
 def unmark(git: Git, paths: Collection[str]) -> bool:
-    """Whether any had a mark."""
+    """Removes the paths' marks, and returns whether any had one."""
     marks = _marks_of(git, paths)
     for mark, marked in marks.items():
         _update(git, f"--no-{mark}", marked)

@@ -27,7 +27,8 @@ def under_way(top: Path) -> str | None:
         for name, what in _REFS.items():
             if succeeds(top, "rev-parse", "--quiet", "--verify", name):
                 return what
-    # Between two commits of a series, once a conflict has been committed by hand, only the list is left.
+    # When a conflict in a series has been committed by hand, only the list of remaining commits shows that
+    # the series is under way.
     if remaining := read_text(git_dir / "sequencer" / "todo"):
         return "revert" if remaining.startswith("revert") else "cherry-pick"
     return None

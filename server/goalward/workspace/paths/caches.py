@@ -1,4 +1,7 @@
-"""What tools write for themselves. It is never the agent's work, whatever the ignore rules say."""
+"""The files that tools write for themselves.
+
+They are never the agent's work, whatever the ignore rules say.
+"""
 
 import os
 from pathlib import Path, PurePosixPath
@@ -61,7 +64,7 @@ def may_hold_cache_name(names: list[str]) -> bool:
 
 
 def holds_cache(folder: str) -> bool:
-    """A virtual environment of any name, or the output of Cargo or Maven."""
+    """Whether the folder is a virtual environment of any name, or the output of Cargo or Maven."""
 
     def has(*names: str) -> bool:
         return any(os.path.lexists(f"{folder}/{name}") for name in names)

@@ -21,7 +21,7 @@ def has_wildcard(pattern: str) -> bool:
 
 
 def name_regex(pattern: str) -> str:
-    """For one name: no wildcard matches a slash."""
+    """The expression for one name, in which no wildcard matches a slash."""
     runs = [""]
     for token in _TOKEN.findall(pattern):
         if token.startswith("*"):
@@ -36,7 +36,7 @@ def name_regex(pattern: str) -> str:
 
 
 def path_regex(pattern: str) -> str:
-    """For a path with a slash after every name, the last included. `**` spans folders."""
+    """The expression for a path that has a slash after every name, the last included. `**` spans folders."""
     runs = [""]
     names = pattern.split("/")
     for name in names:

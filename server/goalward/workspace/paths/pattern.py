@@ -27,7 +27,8 @@ class PathPattern:
         return cls(text, _split(text)[0], re.compile(path_regex(_comparable(text))))
 
     def covers(self, path: str) -> bool:
-        # The literal reading comes first: `app/[id]` is a folder's name more often than a set.
+        # The pattern is tried literally first, since `app/[id]` is more often a folder's name than a
+        # character set.
         subject = _comparable(path) + "/"
         return _is_within(subject, self.text) or self.glob.match(subject) is not None
 
@@ -53,7 +54,7 @@ def leads_outside(folder: Path, text: str) -> bool:
 
 
 def alternatives(text: str) -> list[str]:
-    """Without the `!`, and with `*.{ts,tsx}` spelled out."""
+    """The pattern without its `!`, once for each choice in braces such as `*.{ts,tsx}`."""
     start = os.path.expanduser(text.removeprefix("!").strip()).replace(os.sep, "/")  # noqa: PTH111
     found = [start]
     for alternative in found:
@@ -66,7 +67,10 @@ def alternatives(text: str) -> list[str]:
 
 
 def relative_path(folder: Path, path: str) -> str | None:
-    """With `..` and symbolic links resolved. Empty for the folder itself, None if it is outside."""
+    """The path relative to the folder, with `..` and links resolved.
+
+    Empty for the folder itself, None if it is outside.
+    """
     try:
         return _below(Path(os.path.realpath(folder)), Path(os.path.realpath(folder / path)))
     except (OSError, ValueError):  # no file can have that name

@@ -9,9 +9,10 @@ _LONGEST_ON_MACOS = 1024
 
 
 def true_path(path: Path) -> Path:
-    """With links resolved, and its folders spelt as they are on disk.
+    """The path with links resolved, and its folders spelt as they are on disk.
 
-    macOS takes `Work` for `work`, and either Unicode form of `é`, and `resolve` keeps what it was given.
+    macOS takes `Work` for `work`, and either Unicode form of `é`, but `resolve` keeps the spelling that it
+    was given.
     """
     path = path.resolve()
     if sys.platform == "darwin":
