@@ -1,4 +1,4 @@
-"""A path in `answer`, as it is meant in a shell."""
+"""Reads a path in `answer` as relative to the shell's current folder."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +13,9 @@ from goalward.store.goals import GoalStore
 
 
 def from_current_folder(store: GoalStore, request: Request) -> Request:
-    """Where that leads to no finding, the path stays as findings show it: from the goal's folder."""
+    """If no finding is at that path, it is left as it is, and so is read from the goal's folder, as findings
+    show it.
+    """
     with suppress(GoalwardError, ValueError):
         choice, named = arguments.answer(request.text)
         goal = goal_for(store, request)

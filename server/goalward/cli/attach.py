@@ -84,7 +84,9 @@ class Attachment:
             self._look()
 
     async def _answer(self, text: str) -> None:
-        """If that starts the loop again, it is in the background, so that leaving is always safe."""
+        """If the answer starts the loop again, it runs in the background, so that leaving `attach` is always
+        safe.
+        """
         options = RunOptions(detach=not self.goal.running)
         try:
             await self._app.execute(Request("answer", text, self._folder, options=options, goal=self.goal.id))
@@ -95,7 +97,7 @@ class Attachment:
         before, goal = self.goal, self._app.goal(self.goal.id)
         if goal is None:
             raise GoalwardError("The goal was deleted.")
-        if goal.turn_count > before.turn_count:  # how the earlier ones ended may have been missed
+        if goal.turn_count > before.turn_count:  # several turns may have ended since the last look
             for turn in self._app.turns(goal.id)[max(0, before.turn_count - 1) : goal.turn_count - 1]:
                 used = max(0, goal.turns_used - (goal.turn_count - turn.number))
                 self._progress.tell_turn(replace(goal, last_turn=turn, turns_used=used))

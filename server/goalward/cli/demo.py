@@ -57,4 +57,4 @@ def _request(folder: Path) -> Request:
 class _Demo(Foreground):
     def __init__(self, home: Home, folder: Path, output: Output) -> None:
         super().__init__(home, folder, output, interactive=False)
-        self._progress.hints = {}  # the folder is gone by the time they could be followed
+        self._progress.hints = {}  # the folder is deleted before the user could follow a hint

@@ -95,12 +95,14 @@ class Foreground:
                 await self._obey(*self._typed.pop(0))
             if await self._stopped():
                 return
-            # A goal that another process stops on another branch changes nothing that is shown.
+            # Look again after a while, since no event comes when another process stops a goal on another
+            # branch.
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), RECHECK_SECONDS)
 
     async def _stopped(self) -> bool:
-        # A command from another process may be about to start the goal again, or to replace it.
+        # Waits for any command in progress first, since one from another process may restart or replace the
+        # goal.
         await self._app.idle(self._folder)
         return not any(goal and goal.running for goal in (self._app.current(self._folder), self._goal()))
 

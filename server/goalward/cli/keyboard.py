@@ -12,7 +12,7 @@ from goalward.commands.arguments import named_goal
 
 
 def listen_for_answers(output: Output, on_answer: Callable[[str], None]) -> None:
-    """Call it only once there is a question, so that what is typed ahead stays the shell's."""
+    """Call it only once there is a question, so that input typed ahead is left for the shell."""
     if sys.platform != "win32":
         signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # a background job must not be suspended for reading
     output.line("Type an answer here, or give it from another shell.", dim=True)

@@ -8,7 +8,8 @@ import sys
 
 
 def main() -> None:
-    # Imports and snapshots make many lasting objects, which the default threshold would walk again and again.
+    # Imports and snapshots make many long-lived objects, which the garbage collector would otherwise walk
+    # again and again.
     gc.set_threshold(10_000)
     if sys.argv[1:] in (["serve"], ["serve", "--stdio"]):
         from goalward.lsp.server import serve

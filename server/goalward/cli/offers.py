@@ -38,7 +38,10 @@ def with_answers(home: Home, request: Request) -> Request:
 
 
 def has_keyboard() -> bool:
-    """A background job would be suspended for reading. Its questions wait on the goal instead."""
+    """False for a background job, which would be suspended if it read.
+
+    Its questions are stored on the goal instead.
+    """
     if not reads_a_terminal():
         return False
     try:
@@ -61,7 +64,7 @@ def ask(question: str, choices: dict[str, str]) -> str:
 
 
 def _show(text: str) -> None:
-    """With the output sent to a file, the terminal must still show what it waits for."""
+    """If the output goes to a file, the question is written to the terminal too."""
     click.echo(text, nl=False, err=True)
     if not sys.stderr.isatty():
         with suppress(OSError):

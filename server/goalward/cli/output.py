@@ -57,7 +57,7 @@ class Output:
         self.record({"type": "error", "text": str(said)})
 
     def step(self, text: str) -> None:
-        """How far a long command is. Where the output is piped, that goes to standard error."""
+        """Shows the progress of a long command. If the output is piped, this goes to standard error."""
         if sys.stdout.isatty() and not self.as_json:
             self.tick(f"{text}...")
         else:
@@ -106,7 +106,9 @@ class Output:
             self.line(f"  goalward answer {choices} {question['id']}{self.naming(status)}", dim=True)
 
     def naming(self, status: dict[str, Any]) -> str:
-        """What a suggested command needs if, typed here, it could reach another goal."""
+        """The `--goal` flag for a suggested command, if without it the command could reach another goal from
+        this folder.
+        """
         with suppress(OSError):  # the current folder may be gone by now
             if Path.cwd().resolve().is_relative_to(status["folder"]):
                 return ""

@@ -26,7 +26,7 @@ def emit(text: str | bytes, *, nl: bool = True, err: bool = False, passing: bool
 
 @contextmanager
 def in_background() -> Iterator[None]:
-    """Inside, a thread does the writing, the log's too. Leaving waits until all has been read."""
+    """Inside, a thread writes the output and the log's messages. Leaving waits until all of it is written."""
     import logging  # `status` does without these
     import queue
     import threading

@@ -51,7 +51,7 @@ REMEMBERED_TURNS = 200
 
 
 class Progress:
-    """`known` is the goal as it was before the command, whose past needs no retelling."""
+    """`known` is the goal as it was before the command. Its earlier turns are not printed again."""
 
     def __init__(self, output: Output, known: Goal | None, state: Path) -> None:
         self._output = output
@@ -125,7 +125,8 @@ class Progress:
             for found in goal.last_turn.findings:
                 if found.cleared:
                     self._output.line(f"  {finding_line(found)}", dim=True)
-        spent = status["cause"] in ("tokens", "time", "cost")  # its reason has the only resume that works
+        # the reason already gives the `resume` that raises the limit
+        spent = status["cause"] in ("tokens", "time", "cost")
         asking = status["questions"] and status["status"] != "review"
         if (hint := self.hints.get(status["status"])) and not (asking or spent):
             if status["status"] == "done" and worktree_at(self._state, folder):
@@ -138,7 +139,7 @@ class Progress:
         self._output.warn(each for each in goal.warnings if before is None or each not in before.warnings)
 
     def left_running(self, reply: Reply) -> None:
-        """After `--detach`."""
+        """Prints what the user needs after `--detach`."""
         status = reply.status
         if status["line"] not in reply.text:
             self._output.line(status["line"])
@@ -149,7 +150,8 @@ class Progress:
         )
 
     def tell_turn(self, goal: Goal) -> None:
-        # A task's goal is gone once it is done, and the turns of several may end in any order.
+        # A plan's last turn is read from `whole`, since a task's goal is gone once it is done. Tasks' turns
+        # may end in any order.
         if (turn := (plan.whole if (plan := plan_of(goal)) else goal).last_turn) is None:
             return
         told, self._told[turn.number] = self._told.get(turn.number), turn

@@ -1,4 +1,4 @@
-"""At a terminal, or with --yes, a plan that is prose is run by the tasks that a model proposes."""
+"""Has a model propose tasks for a plan that is prose, at a terminal or with --yes."""
 
 import asyncio
 

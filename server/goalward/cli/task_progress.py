@@ -31,7 +31,7 @@ def _in_hand(plan: PlanRun) -> list[int]:
 
 
 def list_tasks(output: Output, goal: Goal | None) -> None:
-    """Of a long plan, only the first that are not done."""
+    """Lists the tasks. For a long plan, it lists only the first ones that are not done."""
     if goal is None:
         return
     tasks = list(tasks_of(goal))

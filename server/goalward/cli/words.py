@@ -1,4 +1,4 @@
-"""Telling a goal's own words from a mistyped flag, which must not join a goal that then runs for real."""
+"""Tells a goal's words from a mistyped flag, which must not become part of a goal that then runs."""
 
 import re
 from collections.abc import Sequence

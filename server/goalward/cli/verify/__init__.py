@@ -70,7 +70,7 @@ def _base(folder: Path, revision: str | None, for_github: bool) -> str:
 
 
 def _spec(text: str, flags: dict[str, Any], folder: Path) -> tuple[GoalSpec, tuple[str, ...]]:
-    """With warnings about its text."""
+    """The goal's spec, and warnings about its text."""
     if flags["file"] and text:
         raise GoalwardError(f"Give the goal as text or with --file, not both. The text was: {text}")
     if flags["file"]:
@@ -125,7 +125,9 @@ async def _verify(
 async def _reviewer(
     folder: Path, spec: GoalSpec, settings: Settings, flags: dict[str, Any], spent: list[Usage]
 ) -> Reviewer | None:
-    """The setting alone does not make a plain run of the checks cost a conversation."""
+    """Without the flag, the configured reviewer is used only if there is a goal, so that a plain run of the
+    checks costs no tokens.
+    """
     flag, runs_checks = flags["reviewer"], bool(spec.checks) and not flags["static"]
     if flag is None and not (spec.objective and runs_checks):
         return None

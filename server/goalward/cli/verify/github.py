@@ -41,7 +41,10 @@ def fetch_base(folder: Path, named: str | None) -> str:
 
 
 def _base_of_event() -> str:
-    """A push is held against the default branch, or a second push would bury the first one's findings."""
+    """A push is compared with the default branch.
+
+    Otherwise a second push would hide the first one's findings.
+    """
     try:
         event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_text(encoding="utf-8"))
         if "pull_request" in event:  # its `base.sha` may be older than what the checkout was merged with
@@ -60,7 +63,10 @@ def _base_of_event() -> str:
 
 @contextmanager
 def as_plain_text(output: Output, wanted: bool) -> Iterator[None]:
-    """The runner obeys a line that starts with `::`, and a check's output is the change's own text."""
+    """Turns workflow commands off.
+
+    The runner obeys a line that starts with `::`, and the change controls what a check prints.
+    """
     token = secrets.token_hex(16)
     if wanted:
         output.line(f"::stop-commands::{token}")
