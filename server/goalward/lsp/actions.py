@@ -22,7 +22,9 @@ def answers(question: Question, folder_uri: str) -> list[types.Command]:
 
 
 def _title(choice: str, question: Question) -> str:
-    """A command's harmless start must not pass for all of it."""
+    """A title that cuts a command off says so, since its harmless start must not pass for the
+    whole command.
+    """
     title = f"{choice}: {question.text}"
     if question.kind in ("permission", "check", "trust") and (len(title) > LABEL_CHARS or "\n" in title):
         return f"{choice}: (in part; all of {question.id} is on the goal page) {question.text}"

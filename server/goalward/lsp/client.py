@@ -30,7 +30,9 @@ class Refusal(JsonRpcException):
 
 
 class Protocol(JsonRPCProtocol):
-    """LSP's types without pygls's handlers, whose documents also break lines at form feeds and U+2028."""
+    """LSP's types without pygls's handlers, whose documents wrongly break lines at form feeds
+    and U+2028 too.
+    """
 
     def get_message_type(self, method: str) -> type[Any] | None:
         return types.METHOD_TO_TYPES.get(method, (None,))[0]
@@ -40,11 +42,13 @@ class Protocol(JsonRPCProtocol):
 
 
 class PlainJson(dict[str, Any]):
-    """It holds nothing that needs converting, so sending it does not walk through it."""
+    """A dict that needs no converting, so the converter does not walk through it when it is sent."""
 
 
 def plain_converter() -> Converter:
-    """Under it the parameters and results of Goalward's own methods stay plain JSON, and may be left out."""
+    """A converter that leaves the parameters and results of Goalward's own methods as plain JSON, and lets
+    them be absent.
+    """
     converter = converters.get_converter()
     for kind, content in (
         (JsonRPCRequestMessage, "params"),

@@ -31,7 +31,7 @@ from goalward.store.pages import write_report
 from goalward.views.escape import terminal
 from goalward.views.status import status_object
 
-# Their answers are lists, of which a status line would show one row.
+# These commands answer with lists, of which a status line would show only one row.
 LISTINGS = ("history", "list", "merge", "help", "doctor", "subgoal", "rollback")
 
 
@@ -98,7 +98,7 @@ class Commands:
         return True
 
     def _is_at_hand(self, remedy: Remedy) -> bool:
-        """Whether its button would only open a worktree that this window has open already."""
+        """Whether the remedy's button would only open a worktree that this window has open already."""
         goal = self._app.goal(remedy.goal) if remedy.kind == "merge_by_hand" else None
         return goal is not None and Path(goal.folder) in self._folders
 

@@ -1,6 +1,6 @@
-"""Lenses change with the goal, so a click may land on one that was not there a moment ago.
+"""Asking before a lens ends a goal.
 
-Those that would end a goal therefore ask first.
+Lenses change with the goal, so a click may land on one that was not there a moment ago.
 """
 
 from typing import NamedTuple

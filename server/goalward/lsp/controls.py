@@ -23,9 +23,10 @@ TITLES = {"pause": "Pause", "resume": "Resume", "stop": "Stop", "diff": "Show di
 
 @dataclass(frozen=True)
 class Control:
-    """Its lens is on `line`. Its code action is offered through `last_line`, or with none, on any line.
+    """A command in a document. Its lens is on `line`.
 
-    One that `leads` is its line's first lens, where a narrow editor cannot cut it off.
+    Its code action is offered from there to `last_line`, or on every line if that is None. A control that
+    `leads` is its line's first lens, where a narrow editor cannot cut it off.
     """
 
     line: int
@@ -51,7 +52,7 @@ def page_controls(goal: Goal, results: Results, layout: Layout, folder_uri: str)
 
 
 def _rulings(goal: Goal, layout: Layout, folder_uri: str) -> Iterator[Control]:
-    """The page has these in its text."""
+    """Lenses for the judge's rulings in a goal file. The goal page has them in its text instead."""
     found = result(goal)
     for name, met in criteria_met(goal).items():
         if (where := layout.criteria.get(name)) and where != layout.objective:

@@ -45,7 +45,7 @@ class Diagnostics:
         return [notice for files in self._by_origin.values() for notice in files.get(path, ())]
 
     def replace(self, origin: Hashable, notices: Mapping[Path, Sequence[Notice]]) -> None:
-        """`notices` are now all that `origin` has to say."""
+        """Replaces all the notices that came from `origin`."""
         before = self._by_origin.get(origin, {})
         after = self._by_origin[origin] = {path: found for path, found in notices.items() if found}
         if not after:

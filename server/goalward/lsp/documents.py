@@ -25,9 +25,10 @@ class Document:
         self._modified_at = self._modification()
         # A buffer may already be unsaved when it is opened, as after a restart of the server.
         self._saved = _fingerprint(self._on_disk() or self.text)
-        self._base = _read(path)  # what the user's next save is a change from
+        self._base = _read(path)  # the content that the user's next save is compared with
         self._stale = False  # the file has changed, and the buffer has not caught up
-        self._reloaded: tuple[float, bytes | None] | None = None  # when, and the base before that
+        # when the buffer was last reloaded, and the base before that
+        self._reloaded: tuple[float, bytes | None] | None = None
 
     @property
     def is_goal_file(self) -> bool:
@@ -55,7 +56,7 @@ class Document:
             self._base = _read(self.path)
 
     def save(self) -> bytes | None:
-        """Returns what the saved text is a change from, if the file holds this buffer."""
+        """Returns the content from before the save, or None if the file does not hold this buffer's text."""
         self._modified_at = self._modification()
         self._saved = _fingerprint(self.text)
         reloaded_at, earlier = self._reloaded or (0.0, None)

@@ -1,4 +1,4 @@
-"""Workspace folders, and the step between the editor's URIs and resolved paths."""
+"""Workspace folders, and converting between the editor's URIs and resolved paths."""
 
 from collections.abc import Iterator
 from pathlib import Path

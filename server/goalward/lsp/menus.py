@@ -157,7 +157,10 @@ class Menus:
 
 
 def _asking_first(clicked: types.Command) -> types.Command:
-    """A code action needs none of this: a menu does not change while it is open."""
+    """Makes a lens ask before it ends a goal.
+
+    A code action need not, since a menu does not change while it is open.
+    """
     arguments = [{**each, "confirm": True} for each in clicked.arguments or () if each]
     return types.Command(title=clicked.title, command=clicked.command, arguments=arguments)
 

@@ -24,7 +24,7 @@ def label(text: str, limit: int = LABEL_CHARS) -> str:
 
 
 def brief_status(goal: Goal) -> str:
-    """For beside the objective, where a diagnostic gives the reason."""
+    """The status to show beside the objective. It leaves out the reason, which a diagnostic gives."""
     status = goal.status
     cause = f" ({status.cause})" if isinstance(status, Paused) else ""
     state = headline(goal) if result(goal) else f"{status.kind}{cause}"
@@ -36,7 +36,9 @@ def show_message(client: Client, text: str, kind: types.MessageType = types.Mess
 
 
 class ChatAnswers:
-    """For a command that was typed in VS Code's chat, where this is another editor."""
+    """Shows the answer to a command that was typed in VS Code's chat, when this server's editor is another
+    one.
+    """
 
     def __init__(self, client: Client) -> None:
         self._client = client

@@ -124,7 +124,10 @@ class Session:
             self._diagnostics.replace(("goal", folder), self._goal_notices(folder, page) if page else {})
 
     def _goal_notices(self, folder: Path, page: KeptPage) -> dict[Path, list[Notice]]:
-        """The page carries them if it is open, or if no open goal file can."""
+        """The goal's diagnostics, by file.
+
+        The page gets them if it is open, or if no open goal file can show them.
+        """
         goal, uri = page.goal, self._folders.uri(folder)
         layouts = {file.path: file.layout(goal.spec) for file in self._goal_files if file.is_source_of(goal)}
         # VS Code lists every file's diagnostics together, and has the Goal view for the rest.

@@ -25,7 +25,7 @@ class EditorSettings:
             self._client.spawn(self._ask())
 
     async def _ask(self) -> None:
-        """Without a scope, so that they are the user's own and not a folder's."""
+        """Asks without a scope, so that the settings are the user's own and not a folder's."""
         params = types.ConfigurationParams([types.ConfigurationItem(section="goalward")])
         with contextlib.suppress(JsonRpcException):
             answer = await self._client.request(types.WORKSPACE_CONFIGURATION, params)

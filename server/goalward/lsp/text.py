@@ -1,4 +1,4 @@
-"""Lines of text, and the step between code-point columns and the editor's position encoding."""
+"""Lines of text, and converting between code-point columns and the editor's position encoding."""
 
 import re
 from dataclasses import dataclass

@@ -64,7 +64,7 @@ def completions(file: GoalFile, position: types.Position) -> types.CompletionLis
 
 
 def _names(folder: Path, word: str) -> Iterator[str]:
-    """What may end the path `word`. Hidden names come only once their dot is typed."""
+    """The names that can complete the path `word`. Hidden names come only once their dot is typed."""
     parent, _, typed = word.rpartition("/")
     try:
         if not (directory := (folder / parent).resolve()).is_relative_to(folder):

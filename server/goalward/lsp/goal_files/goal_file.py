@@ -30,7 +30,7 @@ class GoalFile:
         return cls(uri, path, folder, text, reading, found)
 
     def holds_in(self, folder: Path | None) -> bool:
-        """Whether the same text would still read the same."""
+        """Whether the same text would still be read in the same way, given which paths exist now."""
         return folder == self.folder and all(exists(folder, name) == was for name, was in self.found.items())
 
     def range(self, span: Span) -> types.Range:
@@ -39,7 +39,7 @@ class GoalFile:
 
     @property
     def objective(self) -> types.Range:
-        """Its first line, or the top of a file that has none yet."""
+        """The objective's first line, or the top of a file that has no objective yet."""
         for field in ("objective", "outcome"):
             for entry in self.reading.entries:
                 if entry.field == field:

@@ -24,11 +24,12 @@ class GoalFiles:
         self._diagnostics = diagnostics
         self._on_read = on_read
         self._latest: dict[Document, GoalFile] = {}
-        self._readings: dict[Document, asyncio.Task[GoalFile]] = {}  # of the present text
+        # the reading of each document's present text
+        self._readings: dict[Document, asyncio.Task[GoalFile]] = {}
         self._reviews: dict[Document, asyncio.Task[None]] = {}
 
     def __iter__(self) -> Iterator[GoalFile]:
-        """As they were when last reviewed."""
+        """The open goal files, as they were when last reviewed."""
         return iter(self._latest.values())
 
     async def current(self, document: Document) -> GoalFile:

@@ -46,7 +46,8 @@ class Pages:
         self._state = state.resolve()
         self._kept: dict[Path, KeptPage] = {}
         self._asked_for: set[str] = set()
-        self._due: dict[Document, str] = {}  # the text that each buffer is being brought to
+        # the text that each buffer should have once its pending edit is applied
+        self._due: dict[Document, str] = {}
 
     def of(self, folder: Path) -> KeptPage | None:
         return self._kept.get(folder)
@@ -71,12 +72,12 @@ class Pages:
         self._kept[folder] = self._write(folder, goal, self._turns(goal, kept.turns if kept else []))
 
     def write_once(self, goal: Goal) -> Path:
-        """The page of a goal that no open folder shows."""
+        """Writes the page of a goal that no open folder shows."""
         self._asked_for.add(goal.id)
         return self._write(Path(goal.folder), goal, self._app.turns(goal.id)).file
 
     def keep_up(self, goal: Goal) -> None:
-        """Writes such a page again, if the user has opened it."""
+        """Updates a page from `write_once`, if the user has asked for it."""
         if goal.id in self._asked_for:
             self.write_once(goal)
 
@@ -118,7 +119,9 @@ class Pages:
         return Layout(objective, ranges(page.criteria), ranges(page.checks), ranges(page.questions))
 
     def _bring_up_to(self, document: Document, text: str) -> None:
-        """An edit leaves the buffer marked as modified, so it is only for editors that do not reload."""
+        """Edits the open buffer, but only in editors that do not reload files, since an edit marks it as
+        modified.
+        """
         options = self._client.options
         if self._client.can("workspace.apply_edit") and not (
             options.get("reloadsFiles") or self._client.is_vscode

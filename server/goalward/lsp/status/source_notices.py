@@ -31,7 +31,7 @@ MOST_VIOLATIONS = 20
 class Facts:
     failures: tuple[LastResult, ...] = ()
     questions: tuple[Question, ...] = ()
-    # A file that is newer than this may no longer have the problems that the checks found.
+    # A file that was modified after this time may no longer have the problems that the checks found.
     checked_by: float = field(default=0.0, compare=False)
 
 

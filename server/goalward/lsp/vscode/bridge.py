@@ -77,7 +77,7 @@ class VsCodeBridge:
     def model(self, timeout: float) -> Model | None:
         if not self._has_model:
             return None
-        # The user is here now, and may not be by the first verdict.
+        # Ask for access to the model now, since the user may have left by the first verdict.
         self._client.notify(PREFIX + "modelWanted", {})
         return EditorModel(self.window.complete, timeout)
 
@@ -85,7 +85,7 @@ class VsCodeBridge:
         return self._judge_key
 
     def _follow_chat(self, folder: Path, goal: Goal | None) -> None:
-        """The panel follows a goal of this window into its next chat."""
+        """Has the chat panel follow a goal of this window when it moves to a new chat."""
         chat = goal and chat_of(goal)
         if not (goal and chat and folder in self._folders):
             return
@@ -139,7 +139,7 @@ class VsCodeBridge:
         return chat
 
     def _chat_agents(self, _: object) -> list[str]:
-        """Those of the editor's own agents that this window has."""
+        """The editor's own agents that this window has."""
         finder = self._app.host_finder()
         return [AGENT_HOST] * bool(finder.setting or finder.reachable()) + [LOCAL_CHAT] * self.has_local_chat
 

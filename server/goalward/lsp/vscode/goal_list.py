@@ -38,7 +38,8 @@ class GoalList:
 
     async def watch(self) -> None:
         seen, trouble = None, None
-        with closing(GoalStore(self._state)) as store:  # of its own, so that this process's writes show too
+        # a separate connection, whose revision changes with this process's writes too
+        with closing(GoalStore(self._state)) as store:
             while True:
                 began = time.monotonic()
                 try:

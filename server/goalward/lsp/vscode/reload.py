@@ -5,7 +5,8 @@ from pathlib import Path
 
 from goalward.goal.state import Active, Goal, Paused
 
-# Any later, and the window was closed rather than reloaded: work must not start with nobody expecting it.
+# After longer than this, the window was closed rather than reloaded, and work must not start with nobody
+# expecting it.
 RELOAD_SECONDS = 120
 
 
@@ -17,7 +18,7 @@ def note_interruption(state: Path, goal: Goal) -> None:
 
 
 def was_reloaded(state: Path, goal: Goal) -> bool:
-    """True once, for a goal that a window has just let go of."""
+    """True, once only, for a goal that was interrupted because its window has just closed or reloaded."""
     if not isinstance(goal.status, Paused) or goal.status.cause != "interrupted":
         return False
     try:
