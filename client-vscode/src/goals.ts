@@ -1,4 +1,4 @@
-// The latest word from the server on each folder's goal. Every view reads it from here.
+// The server's latest report of each folder's goal. Every view reads it from here.
 
 import { realpathSync } from "node:fs";
 import * as vscode from "vscode";
@@ -79,7 +79,7 @@ export class Goals implements vscode.Disposable {
     const key = folder.uri.toString();
     const record = await this.server.request<GoalRecord>("goalward/goal", { folder: key }).catch(() => {});
     if (record) {
-      // Notifications alone move a known status, so that no change goes unannounced.
+      // Only notifications change a known status, so that every change is announced.
       this.byFolder.set(key, { ...record, folder, status: this.of(folder)?.status ?? record.status });
       this.changed.fire();
     }

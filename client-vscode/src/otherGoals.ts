@@ -1,4 +1,4 @@
-// The latest word from the server on the goals that no open folder shows.
+// The server's latest report of the goals that no open folder shows.
 
 import * as vscode from "vscode";
 import type { OtherGoal } from "./protocol";
@@ -8,7 +8,7 @@ export class OtherGoals implements vscode.Disposable {
   /** Those of this window's folders come first. */
   all: OtherGoal[] = [];
   private readonly changed = new vscode.EventEmitter<OtherGoal[]>();
-  /** It gives the goals as they were before. */
+  /** The event carries the goals as they were before the change. */
   readonly onDidChange = this.changed.event;
   private readonly restarting: vscode.Disposable;
 

@@ -9,7 +9,7 @@ export interface Question {
   id: string;
   kind: string;
   text: string;
-  /** The text without its place. */
+  /** The text without its file and line. */
   brief: string;
   choices: string[];
   labels: string[];
@@ -145,7 +145,9 @@ export interface CommandArguments {
   goal?: string;
   detach?: boolean;
   worktree?: boolean;
-  /** It comes from a lens or a button, which may have just come under the pointer. */
+  /**
+   * It comes from a lens or a button, which may have just moved under the pointer, so the server asks first.
+   */
   confirm?: boolean;
 }
 

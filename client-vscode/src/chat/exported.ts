@@ -7,7 +7,7 @@ import type { ExportedChat } from "../localChat/requestState";
 
 let exported = 0;
 
-/** The chat that had the focus last. `scratch` is a folder for the file that it passes through. */
+/** Exports the chat that had the focus last. `scratch` is a folder for the export's file. */
 export async function focusedChat(scratch: string): Promise<ExportedChat> {
   const file = join(scratch, `chat-${exported++}.json`);
   try {

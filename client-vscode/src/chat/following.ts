@@ -9,7 +9,7 @@ import { onDidOpenChat, openChat } from "./hostChats";
 /** VS Code calls its window active for up to this long after the last key or click. */
 const STAYS_ACTIVE_MILLISECONDS = 70_000;
 const CHAT_INPUT = "chatSessionInput";
-/** What each of Goalward's prompts has attached. */
+/** The label of the attachment on each of Goalward's prompts. */
 const BRIEF_LABEL = "Goal and evidence";
 
 export class Following implements vscode.Disposable {
@@ -78,7 +78,7 @@ export class Following implements vscode.Disposable {
     }
   }
 
-  /** Keys in a terminal cannot be seen, so an active window counts, unless the chat explains that. */
+  /** Typing in a terminal cannot be seen, so an active window counts, unless the activity was in the chat. */
   private mayBeTyping(): boolean {
     const { active, focused } = vscode.window.state;
     const inChat = Date.now() - this.inChatAt < STAYS_ACTIVE_MILLISECONDS;

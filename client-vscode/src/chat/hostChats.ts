@@ -52,7 +52,7 @@ export async function showChat(
   return Boolean(session);
 }
 
-/** In the chat panel, which takes the focus. */
+/** Opens the session in the chat panel, which takes the focus. */
 export async function openChat(session: string): Promise<void> {
   const { scheme, path } = vscode.Uri.parse(session);
   const link = vscode.Uri.from({ scheme: "agent-host-session", authority: scheme, path });

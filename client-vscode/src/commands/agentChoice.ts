@@ -19,7 +19,7 @@ const CHATS: Item[] = [
 ];
 const ANOTHER: Item = { label: "An ACP agent…", description: "by the command that starts it" };
 
-/** Returns whether one was chosen. With `name`, a button has made the choice. */
+/** Returns whether an agent was chosen. With `name`, a button has already made the choice. */
 export async function chooseAgent(server: Server, name?: string): Promise<boolean> {
   const picked = name ? { name, command: name } : await pickAgent(server, "Which agent works on goals?");
   if (picked) {

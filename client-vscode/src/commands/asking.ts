@@ -15,7 +15,7 @@ export interface Confirmation {
   yes: string;
 }
 
-/** A dialog, unlike a notification, also takes the second half of a double click. */
+/** Uses a modal dialog, which unlike a notification also swallows the second click of a double click. */
 export async function confirm({ question, detail, yes }: Confirmation): Promise<boolean> {
   const options = { modal: true, detail: printable(detail) };
   return (await vscode.window.showWarningMessage(printable(question), options, yes)) === yes;

@@ -1,7 +1,7 @@
 // Keeps a double click from counting twice.
 
 const DOUBLE_CLICK_MS = 500;
-/** After one of these, another's button or lens moves under the pointer. */
+/** After one of these commands, a different button or lens moves under the pointer. */
 const SHIFTING = [
   "set",
   "draft",

@@ -14,7 +14,7 @@ const NEEDS_NO_GOAL = ["set", "draft", "plan", "goal", "history", "doctor", "ini
 const OPEN_FOLDER: Step = { title: "Open Folder", command: "workbench.action.files.openFolder" };
 
 export class Gaps {
-  /** By command: what was typed for it and has not gone through, to start its next input box from. */
+  /** For each command, the text that was typed but did not go through. Its next input box starts with it. */
   private readonly unsent = new Map<string, string>();
 
   constructor(
@@ -26,7 +26,7 @@ export class Gaps {
     this.unsent.delete(name);
   }
 
-  /** Gives `undefined` if the user thinks better of it. */
+  /** Gives `undefined` if the user cancels. */
   async filled(
     name: string,
     folder: vscode.WorkspaceFolder,

@@ -103,7 +103,7 @@ export class GoalCommands {
     }
   }
 
-  /** Any other diff, or the lack of one, is the server's to show. */
+  /** Returns false for any other kind of diff, or an empty one, which the server then shows. */
   private async showChanges(goal: FolderGoal | undefined, text: string): Promise<boolean> {
     const [plain, turn, task] = /^(?:(\d*)|--task (\S+))$/.exec(text) ?? [];
     return (
@@ -121,7 +121,7 @@ export class GoalCommands {
         text: `${text} ${flags}`,
         folder,
       });
-      // The plan has shown the rest, unless something was left alone.
+      // The preview has already shown the other lines, unless a file was left alone.
       const told = files?.every((file) => file.action !== "leave") ? message.split("\n", 1).join() : message;
       await this.answers.show("rollback", told, buttons, folder);
     }

@@ -5,7 +5,7 @@ import type { GoalRecord } from "../protocol";
 import { label, notice } from "../ui/text";
 import { pickAnswer } from "./steps";
 
-/** Gives `undefined` if the user thinks better of it. `unsent` was typed for it before, and refused. */
+/** Gives `undefined` if the user cancels. `unsent` is text that was typed before and refused. */
 type Input = (goal: GoalRecord | undefined, unsent?: string) => Thenable<string | undefined>;
 
 export interface Problems {

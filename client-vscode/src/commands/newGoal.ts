@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { CommandArguments } from "../protocol";
 import { type Problems, validation } from "./inputs";
 
-/** The hints are comments: as a placeholder, that of a field which is skipped would be run as a check. */
+/** The hints are comments, because a placeholder in a skipped field would be run as a check. */
 const FIELDS = `
 
 <!-- What is true once it is done -->

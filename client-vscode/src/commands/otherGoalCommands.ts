@@ -22,7 +22,7 @@ export class OtherGoalCommands {
     private readonly answers: Answers,
   ) {}
 
-  /** A row's Merge button appears where Stop was when its goal ends, so `byButton` it asks first. */
+  /** A row's Merge button appears where Stop was when its goal ends, so a click (`byButton`) asks first. */
   async run(name: string, id: string, given?: string, byButton = false): Promise<void> {
     const goal = this.others.withId(id);
     if (!goal) {
@@ -33,7 +33,7 @@ export class OtherGoalCommands {
     }
   }
 
-  /** From the palette. With nothing listed to merge, the folder may itself be a worktree. */
+  /** Merges from the palette. If nothing is listed to merge, the folder may itself be a worktree. */
   async mergeOne(given: CommandArguments): Promise<void> {
     const unmerged = inWorktrees(this.others.all);
     if (unmerged.length === 0 || given.text) {
@@ -125,7 +125,7 @@ function confirmMerging({ objective, branch }: OtherGoal): Promise<boolean> {
   return confirm({ question: `Merge "${oneLine(objective ?? "", 80)}"?`, detail, yes: "Merge" });
 }
 
-/** The words for `clear`, or `undefined` if the user thinks better of it. */
+/** The words for `clear`, or `undefined` if the user cancels. */
 async function confirmClearing(goal: OtherGoal): Promise<string | undefined> {
   const removal = { title: "Remove Worktree", text: REMOVE };
   const choices = !goal.worktree

@@ -10,7 +10,9 @@ const LIKELY =
   "prd.json,tasks/tasks.json,feature_list.json,issues.jsonl}";
 const MOST = 50;
 
-/** The plan's URI, or `undefined` if the user thinks better of it. A plan is run as it is on disk. */
+/**
+ * The plan's URI, or `undefined` if the user cancels. It is saved first, since it is run as it is on disk.
+ */
 export async function savedPlan(given: string | undefined): Promise<string | undefined> {
   const uri = given ? vscode.Uri.parse(given) : await pickPlan();
   const open = vscode.workspace.textDocuments.find((document) => `${document.uri}` === `${uri}`);

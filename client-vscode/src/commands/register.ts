@@ -44,7 +44,7 @@ export function registerCommands(
     const goal = goals.all().find(({ folder }) => `${folder.uri}` === given.folder) ?? goals.foremost();
     return goal ? action(goal, given) : goalCommands.run("set", {});
   };
-  /** A goal that the judge's failure has paused goes on, if that is where the user came from. */
+  /** After the judge is changed from a goal that its failure had paused, that goal resumes. */
   const mendingJudge = (change: () => Promise<boolean>) => async (given: Given) => {
     const paused =
       goals.all().find(({ folder }) => `${folder.uri}` === given.folder)?.status.cause === "judge";
@@ -141,7 +141,7 @@ export function registerCommands(
   return vscode.Disposable.from(answers, offering, ...registered);
 }
 
-/** The toolbar's buttons are handed the row that has the focus, which is not what they are about. */
+/** VS Code passes the focused row to the toolbar's buttons too, although they do not act on that row. */
 function argumentOf(name: string, passed: Given | Node | string = {}): Given {
   if (typeof passed === "string") {
     return { text: passed };

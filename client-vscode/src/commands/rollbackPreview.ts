@@ -9,7 +9,7 @@ export interface PlannedFile {
   reason: string;
 }
 
-/** The flags that carry out what the user has ticked, or `undefined` if they think better of it. */
+/** The flags that carry out what the user has ticked, or `undefined` if they cancel. */
 export async function confirmRollback(plan: PlannedFile[], undoing: boolean): Promise<string | undefined> {
   const items = plan
     .filter((file) => file.action !== "leave")

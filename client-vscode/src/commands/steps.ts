@@ -52,7 +52,9 @@ export async function pickAnswer(goal: GoalRecord | undefined): Promise<string |
   return (await vscode.window.showQuickPick(items, { title: "Answer a question" }))?.step.text;
 }
 
-/** One question has an entry for each choice. Several have one each, which leads to its choices. */
+/**
+ * A single question gets an entry for each choice. Several get one entry each, which leads to its choices.
+ */
 export function answerItems({ questions }: Status): Item[] {
   return questions.flatMap((question): Item[] => {
     const { id, text } = question;

@@ -13,7 +13,7 @@ const CAPABLE = /sonnet|gpt-[5-9]|gemini.*pro/i;
 
 export const modelKey = (model: ModelInfo) => `${model.vendor}/${model.id}`;
 
-/** Those that can answer, best first. An agent harness lists models too, but only for its own use. */
+/** The models that can answer, best first. An agent harness lists models too, but only for its own use. */
 export function ranked<Model extends ModelInfo>(models: Model[]): Model[] {
   const rank = ({ id, family }: Model) => (SMALL.test(`${id} ${family}`) ? 2 : CAPABLE.test(family) ? 0 : 1);
   return models

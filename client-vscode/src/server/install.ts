@@ -22,7 +22,7 @@ const PYTHONS = ["python3", "python", "python3.14", "python3.13", "python3.12", 
 const NEW_ENOUGH = "import sys, ensurepip, venv; sys.exit(sys.version_info < (3, 11))";
 const UNUSED_MILLISECONDS = 14 * 24 * 3600 * 1000;
 
-/** An editor that is started from the desktop may lack these on its PATH. */
+/** Adds the usual program folders to PATH, which an editor that is started from the desktop may lack. */
 export function withUsualFolders(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const key = Object.keys(env).find((name) => name.toUpperCase() === "PATH") ?? "PATH";
   const usual = [
@@ -46,7 +46,10 @@ export async function environmentFor(bundle: string, storage: string): Promise<s
   return join(storage, `server-${hash.digest("hex").slice(0, 12)}`);
 }
 
-/** It is built aside and renamed, so a failure leaves nothing, and two windows can do this at once. */
+/**
+ * Builds in a temporary folder and renames it, so a failure leaves nothing and two windows can do it at
+ * once.
+ */
 export async function install(installation: Installation, environment: string): Promise<void> {
   await fs.mkdir(installation.storage, { recursive: true });
   const draft = await fs.mkdtemp(`${environment}-`);

@@ -27,7 +27,7 @@ export class Answers implements vscode.Disposable {
     }
     if (text && (!long || buttons.length > 0)) {
       const lines = text.split("\n");
-      // Of doctor's lines, the buttons belong to the first that failed.
+      // In doctor's output, the buttons belong to the first line that failed.
       const line = lines.find((each) => each.startsWith("✗")) ?? lines[0] ?? "";
       // Without a button, VS Code would cut the text off at one line.
       const steps = buttons.length > 0 ? buttons : [OPEN_VIEW];
@@ -47,7 +47,7 @@ export class Answers implements vscode.Disposable {
   async refuse({ message, buttons = [] }: Worded, folder?: string, retry?: () => unknown): Promise<void> {
     const steps = buttons.map((step) => (step.then_retry && !retry ? { ...step, title: "Stop" } : step));
     const step = await vscode.window.showErrorMessage(notice(message), ...steps);
-    // A command that gives `false` was given up, as by closing its picker.
+    // A command returns `false` if the user cancelled it, as by closing its picker.
     if ((await press(step, folder)) !== false && step?.then_retry) {
       await retry?.();
     }

@@ -88,7 +88,7 @@ export async function openChanges(server: Server, goal: FolderGoal, part: Part =
 /** For a goal that no open folder shows. Returns whether it has changed anything. */
 export async function openChangesOf(server: Server, goal: OtherGoal): Promise<boolean> {
   const paths = await server.request<string[]>("goalward/vscode/changed", { goal: goal.id });
-  // The time gives each look documents of its own, since VS Code would keep those of an earlier one.
+  // The time makes the addresses new, since VS Code would reuse the documents of an earlier diff.
   const asked = { goal: goal.id, at: Date.now() };
   const files = paths.map((path) => [
     vscode.Uri.joinPath(vscode.Uri.file(goal.folder), path),

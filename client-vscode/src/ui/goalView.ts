@@ -59,7 +59,7 @@ export function showGoalView(
   };
 }
 
-/** A row would cut this off, and the view's message wraps. */
+/** Text for the view's message, which wraps, whereas a row would cut it off. */
 function messageOf(goal: FolderGoal): string {
   const { status, result, meaning, questions } = goal.status;
   if (status === "review") {

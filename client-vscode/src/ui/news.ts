@@ -8,7 +8,7 @@ export interface News {
   level: "info" | "warning";
   text: string;
   steps: Step[];
-  /** The Goal view has it too, and it asks for nothing. */
+  /** The Goal view shows this news too, and it needs no answer. */
   minor?: boolean;
 }
 
@@ -58,7 +58,7 @@ function ending(now: Status): News[] {
     now.questions.find(({ kind }) => kind === "violation" || kind === "taken") ??
     now.questions.find(({ weakens }) => weakens) ??
     now.questions[0];
-  // A notification outlives "pausing".
+  // Say "paused", since the notification stays after "pausing" has ended.
   const heading = `Goal ${now.status === "paused" ? now.status : now.headline}`;
   if (now.result) {
     const proven = now.result === "proven";
@@ -80,7 +80,7 @@ function ending(now: Status): News[] {
   return [];
 }
 
-/** A notification or a menu cannot be withdrawn. Why its step no longer fits, if it does not. */
+/** Why a step no longer fits the goal, if so. A notification or a menu cannot be withdrawn once shown. */
 export function outdated(step: Step, then: Status, now: Status | undefined): string | undefined {
   if (now?.id !== then.id) {
     return "That was about an earlier goal, so nothing was done.";

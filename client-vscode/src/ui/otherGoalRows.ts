@@ -40,7 +40,7 @@ const COLORS: Partial<Record<StatusKind, string>> = {
 
 /** Best first. */
 export function actionsOf(goal: OtherGoal): Action[] {
-  // Only its own branch can take a goal up again.
+  // A goal can be resumed only on its own branch.
   const onAnotherBranch = goal.here && !goal.worktree;
   const running = goal.status === "active" || goal.status === "waiting";
   const isPlan = goal.tasks.length > 0;
@@ -102,7 +102,7 @@ export function rowOf(goal: OtherGoal, severalFolders = false): Row {
   };
 }
 
-/** As for a goal of an open folder, with the steps that work from afar. */
+/** The same news as for an open folder's goal, with only the steps that work from another folder. */
 export function newsFor(before: OtherGoal | undefined, now: OtherGoal): News[] {
   return (now.here && !now.spare ? newsOf(before, now) : []).map((news) => {
     const answers = news.steps.some(

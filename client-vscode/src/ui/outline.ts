@@ -60,7 +60,7 @@ function group(label: string, icon: string, children: Row[]): Row[] {
   return children.length > 0 ? [{ key: label, label, icon, children }] : [];
 }
 
-/** A goal that is stuck, or not proven, shows its ways on. */
+/** Rows for the next steps of a goal that is stuck or not proven. */
 function stepRows(status: Status): Row[] {
   return (isStuck(status) ? stepsOf(status) : status.result ? status.buttons : [])
     .filter(({ command }) => !/\.(show|clear)$/.test(command))

@@ -21,7 +21,7 @@ export function proofRows({ status, result, proof, proof_facts }: Status): Row[]
   return [{ key: "proof", tooltip: proof_facts.join("\n"), children, ...heading }];
 }
 
-/** VS Code keeps a row open for as long as its key is the same. */
+/** VS Code keeps a row open while its key is the same, so a new key is needed to collapse it. */
 function faded(outOfDate: boolean, key: string): Partial<Row> {
   const look = { ...RESULT_LOOKS["out of date"], description: "out of date", collapsed: true };
   return outOfDate ? { key: `${key} out of date`, ...look } : {};
@@ -52,7 +52,9 @@ export function questionRows(questions: Question[]): Row[] {
   });
 }
 
-/** A row shows only the start of its text, so what would run something is answered after a click. */
+/**
+ * A row shows only the start of its text, so a question about running something is answered after a click.
+ */
 export function questionRow({ id, kind, text, brief, path, line, weakens }: Question): Row {
   const row = { key: `question ${id}`, label: brief, tooltip: text, ...ATTENTION, icon: "question" };
   const decides = kind === "finding" || kind === "result";
@@ -75,7 +77,7 @@ export function findingWords(message: string, note: string): Pick<Row, "label" |
   return { label: name ? `${noun} ${happened}` : message, description: description || undefined };
 }
 
-/** While the agent works, the turns tell it. */
+/** Empty while the goal is active, since the turns' rows show the changes then. */
 export function changesRows({ status, changes }: GoalRecord): Row[] {
   if (!changes?.files.length || status.status === "active") return [];
   return [

@@ -50,7 +50,7 @@ const TITLES: Record<string, string> = {
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const count = (tokens: number) => compact.format(tokens).replace("K", "k");
 
-/** Of one turn or one task. */
+/** The result of one turn or one task. */
 export function resultOf(proof: Proof | null, outOfDate = false): Result {
   return outOfDate ? "out of date" : proof === "proven" ? "proven" : "not proven";
 }
@@ -90,7 +90,7 @@ export function needsUser(status: Status): boolean {
   return isStuck(status) || waitsForUser(status) || status.questions.length > 0;
 }
 
-/** It has stopped, and no answer would start it again. A finding's does so only in a review. */
+/** Whether it has stopped and no answer would restart it. Answering a finding does so only in a review. */
 export function isStuck(status: Status): boolean {
   const stopped = status.status === "paused" ? status.cause !== "user" : status.status === "blocked";
   return stopped && status.questions.every(({ kind }) => kind === "finding");
@@ -110,7 +110,9 @@ export function choicesOf(question: Question): Step[] {
   return question.kind === "finding" ? steps.reverse() : steps;
 }
 
-/** Beside one line of `room` characters. What would run something cannot be agreed to half read. */
+/**
+ * The answers to offer beside `room` characters of text. A command must be read whole before it is allowed.
+ */
 export function answersTo(question: Question, room: number): Step[] {
   const runs = ["permission", "check", "trust"].includes(question.kind);
   if (runs && (question.text.length > room || /[\r\n]/.test(question.text))) {

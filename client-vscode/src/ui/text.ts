@@ -7,7 +7,7 @@ export function oneLine(text: string, limit = 300): string {
   return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join("");
 }
 
-/** Without control characters, or those that reorder the text around them. */
+/** The text without control characters, or those that reorder the text around them. */
 export function printable(text: string): string {
   return text.replace(/\r\n/g, "\n").replace(/(?![\n\t])\p{Cc}|[\u202a-\u202e\u2066-\u2069]/gu, "�");
 }

@@ -67,7 +67,7 @@ function outcomeOf(turn: Turn, result: Result | undefined, phase: string | null)
   return OUTCOMES[turn.outcome] ?? unassessed;
 }
 
-/** A pass is green only where it can be taken at its word. */
+/** A passing check is green only if its result can be trusted. */
 function checkRow(check: CheckResult, index: number, trusted: boolean): Row {
   const { command, outcome, output } = check;
   const passed = trusted ? PASSED : { ...PASSED, color: "disabledForeground" };
