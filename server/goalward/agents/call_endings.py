@@ -16,7 +16,7 @@ class CallEnding:
 
     outcome: CallOutcome = ""
     exit_code: int | None = None
-    # The text of a file that was read is no news, and the file may be an ignored one.
+    # A read's output is not kept: it is only the file's text, and the file may be an ignored one.
     reads_a_file: bool = False
     _output: str = ""
     _is_cut: bool = False
@@ -40,7 +40,7 @@ class CallEnding:
 
 
 def refused(call: ToolCall) -> ToolCall:
-    """As evidence. It read, edited and ran nothing."""
+    """A refused call as evidence. It read, edited and ran nothing."""
     return ToolCall("other", f"Refused: {call.title}", digest=call.digest, outcome="denied")
 
 

@@ -78,7 +78,7 @@ _WORDING: dict[Kind, re.Pattern[str]] = {
 }
 _ABOUT_MONEY = re.compile(r"credit|balance|spend|budget|billing|funds", re.IGNORECASE)
 
-# How errors that come as a reply begin. No model words an answer as these do.
+# How errors begin when they come as a reply. No model would word an answer like this.
 _SURELY_NOTICE = re.compile(
     r"api error: ?\d{3}\b|claude ai usage limit reached\||prompt is too long\W*$"
     r"|ran into this error: .*please retry if you think this is a transient"
@@ -90,7 +90,7 @@ _LIMIT_NOTICE = re.compile(
     r"|you['’]re out of (extra )?usage)(\s*([.:;,|!·∙•(–—-]|$)| (for|on) )",
     re.IGNORECASE,
 )
-# A model might answer like this, so these count only where none is known to have spoken.
+# A model might answer like this, so these count as errors only if the agent reported no generated tokens.
 _GOOSE_NOTICE = re.compile(r"ran into this error:", re.IGNORECASE)
 _ERROR_NOTICE = re.compile(
     r"(api )?error:|429 too many|credit balance is too low|prompt is too long|invalid api key\W+please",

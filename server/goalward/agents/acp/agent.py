@@ -27,7 +27,7 @@ class AcpAgent:
         self._conversation = setup.conversation
         self._meter = Meter(setup.cost)
         self._session = Session(command, setup, self)
-        self._open = False  # until then, updates are replayed history
+        self._open = False  # until the conversation is open, updates only replay its history
         self._connecting = asyncio.Lock()
         self._opening: asyncio.Task[None] | None = None
         self._run: Run | None = None
@@ -76,7 +76,7 @@ class AcpAgent:
             self._run.stirred.set()
 
     async def release(self) -> None:
-        """An ACP agent is never held."""
+        """Does nothing, since an ACP agent does not wait for Goalward at the end of a turn."""
 
     async def cancel(self) -> None:
         if self._run and not self._run.cancelled:
@@ -179,7 +179,7 @@ class AcpAgent:
         return failure.applied_to(attempt)
 
     def _unstated_failure(self, run: Run, answer: object, attempt: Attempt) -> AgentFailure | None:
-        """Of a turn that ended with no protocol error."""
+        """The failure, if any, of a turn that ended with no protocol error."""
         turn, login, stop = run.turn, self._session.login, text(answer, "stopReason")
         if turn.error is not None:
             return read_error(turn.error or "The agent's provider failed.", login)

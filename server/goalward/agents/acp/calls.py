@@ -72,7 +72,8 @@ class Call:
         self._gave_input = self._gave_input or given is not None
         self._command = _command(field(given, "command")) or self._command
         if not self._gave_input and self._kind == "execute":
-            self._command = text(update, "title") or self._command  # all that Gemini CLI gives
+            # Gemini CLI gives the command only in the title
+            self._command = text(update, "title") or self._command
         for folder in filter(None, (text(given, key) for key in _FOLDER_KEYS)):
             if Path(os.path.normpath(self._folder / folder)) != self._folder:
                 self._elsewhere = folder.removeprefix(f"{self._folder}{os.sep}")
@@ -98,7 +99,7 @@ class Call:
         return self.status != "pending" or bool(self._command)
 
     def request(self) -> ToolCall:
-        """The call to approve. Its command is whole."""
+        """The call as it is put up for approval, with its command uncut."""
         kind = "other" if self._server else self._kind
         command = self._command if kind == "execute" else ""
         if command and self._elsewhere:
@@ -109,7 +110,7 @@ class Call:
         return ToolCall(kind, title, paths, command or None, _hash(identity))
 
     def record(self) -> ToolCall:
-        """The call as evidence. A refused one read, edited and ran nothing."""
+        """The call as evidence. A refused call counts as having read, edited and run nothing."""
         call = self.request()
         if self.refused:
             return refused(call)
@@ -144,7 +145,9 @@ class Call:
             self._inputs[source] = (_hash(written), estimate_tokens(written))
 
     def _input(self) -> tuple[str, int]:
-        """A permission request may restate the input in other terms, so it counts only for want of better."""
+        """A permission request may restate the input in other terms, so it is used only if no update gave the
+        input.
+        """
         known = (self._inputs[source] for source in ("update", "request", "diff") if source in self._inputs)
         return next(known, ("", 0))
 
@@ -154,7 +157,10 @@ def _hash(value: str) -> str:
 
 
 def _output(update: object) -> str:
-    """The protocol's place for it is the content. Agents also use the raw output, each in its own way."""
+    """The call's output.
+
+    The protocol puts it in the content, but agents also use the raw output, each in its own way.
+    """
     raw = field(update, "rawOutput")
     places = (
         [text(part, "content", "text") for part in items(update, "content")],
@@ -173,9 +179,10 @@ def _command(given: object) -> str:
 
 
 def _mcp_tool(update: object) -> tuple[str, str] | None:
-    """Its server and name: both empty for a tool of the agent's own, and None if this update does not tell.
+    """The tool's MCP server and name. Both are empty for the agent's own tools, and None means that this
+    update does not say.
 
-    Only fields that the agent's program fills in will do. A model can choose a title.
+    Only fields that the agent's program fills in are trusted, since a model can choose a title.
     """
     meta = field(update, "_meta")
     if field(meta, "is_mcp_tool_call") and field(update, "rawInput"):  # Codex

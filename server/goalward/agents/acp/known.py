@@ -96,9 +96,10 @@ _NAMES = ", ".join(profile.name for profile in KNOWN)
 
 
 def resolve_agent(name_or_command: str | None) -> str:
-    """The command line to store. With None, that of the first known agent on PATH."""
+    """The agent's command line, as it is stored. With None, it is that of the first known agent on PATH."""
     given = (name_or_command or "").strip()
-    words = [given] if os.sep in given and shutil.which(given) else split_command(given)  # spaces, unquoted
+    # a path may have unquoted spaces
+    words = [given] if os.sep in given and shutil.which(given) else split_command(given)
     if not words:
         found = next((profile for profile in KNOWN if shutil.which(profile.command[0])), None)
         if found is None:
@@ -137,18 +138,20 @@ def find_program(words: Sequence[str]) -> str:
 
 
 def recognise(words: Sequence[str]) -> Profile:
-    """By a program or package in a command line (`npx opencode-ai@1 acp`), or by the name an agent gives."""
+    """Finds the profile by a program or package in a command line (`npx opencode-ai@1 acp`), or by the name
+    that an agent gives.
+    """
     for place, word in enumerate(words):
         name = _bare_name(word)
         for profile in KNOWN:
-            # Further on, a word such as "gemini" may well name another agent's model.
+            # A program's name counts only as the first word. Later, "gemini" may name another agent's model.
             if name == _bare_name(profile.package) or (place == 0 and name == profile.command[0]):
                 return profile
     return Profile()
 
 
 def short_name(command: str) -> str:
-    """For text that must not show a command line."""
+    """The agent's name, for text that must not show a command line."""
     words = split_command(command)
     return recognise(words).name or _bare_name(words[0])
 

@@ -25,7 +25,7 @@ _PROVIDER_ERROR = re.compile(
 
 
 def provider_error(log_line: str, conversation: str) -> str | None:
-    """Side calls, such as the one for a title, do not count."""
+    """The provider's error in a log line. Errors of side calls, such as the one for a title, do not count."""
     found = _PROVIDER_ERROR.search(log_line)
     return found["error"].replace('\\"', '"') if found and found["conversation"] == conversation else None
 
@@ -49,7 +49,8 @@ def asking_rules(own: Json) -> Json:
                 for pattern, action in (rule if isinstance(rule, dict) else {"*": rule}).items():
                     patterns.pop(pattern, None)
                     patterns[pattern] = "deny" if action == "deny" else "ask"
-        # Under the tool's plain name, the rule would be merged into the user's and keep that one's place.
+        # The `*` makes a new key. Under the tool's plain name, the rule would be merged into the user's and
+        # would not come last.
         added[f"{tool}*"] = patterns
     # opencode does not pass on a subagent's permission requests, so a turn that used one would hang.
     return {**own, **added, "tas?": "deny", "goalward_goalward_*": "allow"}

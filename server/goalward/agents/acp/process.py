@@ -67,7 +67,10 @@ class _Pipes(asyncio.subprocess.SubprocessStreamProtocol):
 
 
 def _message(line: bytes) -> bytes:
-    """Agents and their shells write to the protocol's stream as if it were a terminal."""
+    """The JSON message in a line, without terminal codes.
+
+    Agents and their shells write to the protocol's stream as if it were a terminal.
+    """
     line = line.strip()
     if not (line.startswith(b"{") and line.endswith(b"}")):
         line = _TERMINAL_CODE.sub(b"", line).strip().rpartition(b"\r")[2].lstrip()
@@ -108,7 +111,10 @@ class AgentProcess:
         self._helpers = set(await asyncio.to_thread(descendants, self._pid))
 
     def work(self, goal_id: str, tools_command: Sequence[str]) -> list[BackgroundProcess]:
-        """Blocks. Goalward's other children (checks, the judge) carry the goal's marker too."""
+        """The processes that the agent's work started. Blocking.
+
+        Goalward's other children, such as checks and the judge, carry the goal's marker too and are left out.
+        """
         below = descendants(self._pid) if self.running else []
         strays = {process for process in marked(goal_id) if process.pid != self._pid}.difference(below)
         if strays:

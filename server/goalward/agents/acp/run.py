@@ -1,4 +1,4 @@
-"""A turn in progress: its open permission requests, its cancellation, and waiting for an unmarked end."""
+"""A turn in progress: its open permission requests, its cancellation, and waiting for it to go quiet."""
 
 import asyncio
 import contextlib
@@ -24,7 +24,7 @@ class Run:
         self.refused = False
         self.deadline = asyncio.timeout(None)
         self.stirred = asyncio.Event()
-        self.admitted = asyncio.Event()  # the listener knows of this turn
+        self.admitted = asyncio.Event()  # set once the listener has been told of this turn
         self._listener = listener
         self._questions: set[asyncio.Task[bool]] = set()
         self._over = False

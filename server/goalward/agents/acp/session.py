@@ -47,7 +47,7 @@ class Session:
         self.process: AgentProcess | None = None
         self.profile = Profile()
         self.conversation = ""
-        self._left: set[str] = set()  # earlier conversations, whose late news is no part of this one
+        self._left: set[str] = set()  # earlier conversations, whose late messages are ignored
 
     @property
     def running(self) -> bool:
@@ -77,7 +77,7 @@ class Session:
         return self.running and len(self._left) + 1 < _MOST_CONVERSATIONS
 
     async def begin_again(self) -> None:
-        """Also raises TimeoutError."""
+        """Opens a new conversation in the same process. It can also raise TimeoutError."""
         assert self.process
         self._left.add(self.conversation)
         async with asyncio.timeout(_START_SECONDS):
@@ -196,7 +196,7 @@ class Session:
             await self._request("session/set_mode", sessionId=self.conversation, modeId=mode)
 
     async def _choose_model(self, wanted: str, state: object) -> None:
-        """Through a configuration option, or else through the request that came before those."""
+        """Sets the model through a configuration option, or else through the older `session/set_model`."""
         for option in items(state, "configOptions"):
             if "model" in (text(option, "category"), text(option, "id")):
                 groups = (items(group, "options") or [group] for group in items(option, "options"))

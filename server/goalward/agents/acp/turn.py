@@ -25,12 +25,13 @@ class Turn:
         self._by_id: dict[str, Call] = {}
         self._message: str | None = None  # the id of the message being written
         self._spoke = False
-        self._gap = ""  # the white space that ends the reply, which an attempt lacks
+        self._gap = ""  # white space at the reply's end, which the attempt's text has stripped
         self._text_bytes = 0
         self._bytes_before_last_call = 0
         self.reply = Reply()
         self.error: str | None = None  # a provider's error that came as text
-        self.last_message = ""  # its start, which is enough to tell whether it is an error
+        # the start of the last message, which is enough to tell whether it is an error
+        self.last_message = ""
         self.limit_resets_at: float | None = None
 
     def apply(self, update: object) -> None:
@@ -97,7 +98,7 @@ class Turn:
         return tuple(call.record() for call in self._calls)
 
     def estimates(self) -> tuple[int, int]:
-        """Of the tokens generated: in all, and up to the last tool call."""
+        """Estimates of the tokens generated: in all, and up to the last tool call."""
         calls = sum(call.tokens + _CALL_TOKENS for call in self._calls)
         return calls + -(-self._text_bytes // 4), calls + self._bytes_before_last_call // 4
 

@@ -27,7 +27,7 @@ class _RunningTotal:
 
 
 class Meter:
-    """For one conversation, of which `cost` has been counted already."""
+    """Counts one conversation's usage. `cost` is how much of its cost has been counted already."""
 
     def __init__(self, cost: float) -> None:
         self._cost = _RunningTotal(cost)

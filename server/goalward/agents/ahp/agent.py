@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 class HostAgent:
-    """`missed` names a turn of the chat that is the goal's, although it may have ended already.
+    """`missed` names a turn of the chat that belongs to the goal, although it may have ended already.
 
     `for_window` says that the goal was set in a window, which opens the goal's first chat in its panel.
     """
@@ -70,7 +70,7 @@ class HostAgent:
         self._sender = asyncio.create_task(self._send(text))
 
     async def release(self) -> None:
-        """A chat on the host is never held."""
+        """Does nothing, since a chat on the host does not wait for Goalward at the end of a turn."""
 
     async def cancel(self) -> None:
         if (turn := self._turn) is None:
@@ -182,7 +182,8 @@ class HostAgent:
                 self._queued = None
             elif not (is_command(message) or is_note(message)):
                 await self._adopt(message)
-            elif not (self._turn and source == steering):  # after that one, the agent goes on with its work
+            # after a command that broke into a turn, the agent goes on with its work
+            elif not (self._turn and source == steering):
                 self._command_turn = chat.turn
         elif running and not chat.turn:
             self._chat_went_idle(conversation, action, was_command=running == self._command_turn)
@@ -195,7 +196,8 @@ class HostAgent:
         elif kind == "chat/pendingMessageRemoved" and text(action, "id") == steering:
             self._end_if_idle(conversation)
         else:
-            if kind == "chat/toolCallStart" and running == self._command_turn:  # nobody has stopped it
+            # nobody stopped the command's turn, so the agent is working
+            if kind == "chat/toolCallStart" and running == self._command_turn:
                 self._command_turn = None
                 await self._adopt(None)
             self._record(conversation, chat.uri, action)

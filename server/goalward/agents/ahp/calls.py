@@ -41,7 +41,8 @@ class Call:
 
     def __init__(self, started: object, folder: Path) -> None:
         self.name = text(started, "toolName")
-        self.client = text(started, "contributor", "clientId")  # which runs it, if the host does not
+        # the client that runs the tool, if the host does not
+        self.client = text(started, "contributor", "clientId")
         self.refused = False
         self.shown = False
         self.times = CallTimes()
@@ -75,7 +76,7 @@ class Call:
             self._merge_paths(action)
 
     def request(self) -> ToolCall:
-        """The call to approve. Its command is whole, and says where it runs."""
+        """The call as it is put up for approval. Its command is uncut, and says where it runs."""
         command, paths = self._command, tuple(self._paths)
         if command and self._elsewhere:
             command = f"cd {shlex.quote(self._elsewhere)} && {command}"
@@ -88,7 +89,7 @@ class Call:
         )
 
     def record(self) -> ToolCall:
-        """The call as evidence. A refused one read, edited and ran nothing."""
+        """The call as evidence. A refused call counts as having read, edited and run nothing."""
         call = self.request()
         if self.refused:
             return refused(call)
@@ -107,7 +108,8 @@ class Call:
 
     def _merge_command(self, action: object) -> None:
         given = shell_arguments_of(action)
-        if field(action, "toolInput"):  # one that cannot be read must not pass for the one before
+        # an unreadable input clears the command, so that the earlier one is not approved in its place
+        if field(action, "toolInput"):
             self._command = text(given, "command")
         self._leaves_job = self._leaves_job or asks_for_background(given)
         self._machine = text(action, "_meta", "vscode.terminalEnvironment") or self._machine

@@ -40,12 +40,12 @@ def is_from_user(message: object) -> bool:
 
 
 def queued_in(state: object) -> list[object]:
-    """VS Code 1.151 lists steering messages among them."""
+    """The queued messages, without the steering messages that VS Code 1.151 lists among them."""
     return [each for each in items(state, "queuedMessages") if text(each, "kind") != "steering"]
 
 
 def _can_be_tried_again(error: object) -> bool:
-    """After any other error the host starts a queued message itself, and must not be made to twice."""
+    """After any other error the host starts a queued message itself, so Goalward must not start it again."""
     return field(error, "resumable") is True
 
 
@@ -56,7 +56,7 @@ class Chat:
         self.queued: dict[str, object] = {}
         self.steering: str | None = None  # the id of a message that is about to break into the turn
         self.choices: Json = {}  # the model and the custom agent that the user last chose here
-        self.failed = False  # its last turn did, and can be tried again, which holds the queue up
+        self.failed = False  # its last turn failed and can be tried again, which holds the queue up
         self.in_window = False  # a window has shown it, and has said what its input box holds
         self._steering_message: object = None
         self._started = time.monotonic()
@@ -90,7 +90,10 @@ class Chat:
                 self._note_choices(field(action, "draft"))
 
     def queue(self, message: object) -> str:
-        """The host starts it when the chat is idle, so it can never displace a turn of the user's."""
+        """Queues a message.
+
+        The host starts it when the chat is idle, so it never displaces a turn of the user's.
+        """
         key = str(uuid.uuid4())
         self.act("chat/pendingMessageSet", kind="queued", id=key, message=message)
         return key
@@ -99,7 +102,10 @@ class Chat:
         self.act("chat/pendingMessageRemoved", kind="queued", id=key)
 
     def move_queue(self) -> None:
-        """The host leaves a queue standing after a stop or an error. Harmless if it is moving."""
+        """Restarts the queue, which the host leaves standing after a stop or an error.
+
+        Harmless if it is moving.
+        """
         if self.turn or not self.queued:
             return
         if self.steering:  # its turn was stopped before it arrived, and it would block the queue for ever
@@ -124,7 +130,7 @@ class Chat:
             self.act("chat/queuedMessagesReordered", order=[])
 
     def cancel(self) -> str | None:
-        """Returns the turn, if it was so young that it needs `cancel_again`."""
+        """Cancels the running turn. Returns its id if it began so recently that it needs `cancel_again`."""
         if self.turn:
             self.act("chat/turnCancelled", turnId=self.turn, duration=0)
         return self.turn if time.monotonic() < self._started + YOUNG_SECONDS else None

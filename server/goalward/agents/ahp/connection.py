@@ -63,7 +63,7 @@ class Connection:
 
     @classmethod
     async def open(cls, finder: HostFinder) -> "Connection":
-        """To the first host that will have it. Otherwise the likeliest one's refusal is raised."""
+        """Connects to the first host that accepts. If none does, the likeliest one's refusal is raised."""
         refusals = []
         for address in await asyncio.to_thread(finder.addresses):
             try:
@@ -135,7 +135,7 @@ class Connection:
             raise
 
     async def state_of(self, channel: str) -> object:
-        """As it is now. The channel's subscriber, if it has one, notices nothing."""
+        """The channel's state as it is now. Its subscriber, if it has one, notices nothing."""
         try:
             return _state(await self.request("subscribe", channel, view={"turns": 1}))
         finally:

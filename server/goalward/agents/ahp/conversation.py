@@ -30,7 +30,7 @@ COMMANDS_NOTE = "A message that starts with /goalward is for Goalward, not for y
 
 @dataclass
 class Conversation:
-    """One with no goal, such as a judge's, is hidden from the user and deleted afterwards."""
+    """A conversation with no goal, such as a judge's, is hidden from the user and deleted afterwards."""
 
     setup: AgentSetup
     connection: Connection
@@ -45,7 +45,10 @@ class Conversation:
     async def open(
         cls, finder: HostFinder, harness: str, setup: AgentSetup, hear: Subscriber
     ) -> "Conversation":
-        """A new one, unless the host still has `setup.conversation`. Nothing is heard before `follow`."""
+        """Opens `setup.conversation` if the host still has it, and else a new one.
+
+        No chat actions arrive before `follow`.
+        """
         connection = await Connection.open(finder)
         try:
             uri, _, chat = (setup.conversation or "").partition(" ")
@@ -103,7 +106,7 @@ class Conversation:
             await self.follow_subagent(summary, hear)
 
     async def follow_subagent(self, summary: object, hear: Subscriber) -> None:
-        """Its approvals and its edits show only in its own chat."""
+        """A subagent's approvals and edits show only in its own chat, so that is followed too."""
         if text(summary, "origin", "kind") == "tool" and text(summary, "origin", "chat") in self._family:
             self._family.add(text(summary, "resource"))
             with contextlib.suppress(GoalwardError):

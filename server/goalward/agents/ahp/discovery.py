@@ -42,7 +42,8 @@ class Address:
         try:
             if not self.path:
                 socket.create_connection((self.host, self.port), 1).close()
-            # Opening a pipe would use up an instance of it, and its owner is known to live.
+            # A Windows pipe is not probed: that would use up an instance of it, and its owner is known to be
+            # alive.
             elif sys.platform != "win32":
                 with socket.socket(socket.AF_UNIX) as probe:
                     probe.settimeout(1)
@@ -60,7 +61,10 @@ class HostFinder:
     user_data: Path | None = None
 
     def addresses(self) -> list[Address]:
-        """The likeliest first. Blocks briefly. Raises HostUnreachableError if there is none."""
+        """The addresses to try, the likeliest first.
+
+        Blocks briefly. Raises HostUnreachableError if there is none.
+        """
         if self.setting:
             return [_read_setting(self.setting)]
         usual = _usual_folders()
@@ -92,7 +96,7 @@ def _read_setting(setting: str) -> Address:
 
 
 def _read_entries(folders: Sequence[Path]) -> tuple[list[tuple[Rank, Address]], list[str]]:
-    """The usable ones, and what is wrong with each of the rest."""
+    """The usable entries, and what is wrong with each of the rest."""
     found, faults = [], []
     for file in (file for folder in folders for file in (folder / ENTRIES).glob("*.json")):
         try:

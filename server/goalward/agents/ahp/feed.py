@@ -41,7 +41,10 @@ class Feed:
         self._tasks: list[asyncio.Task[None]] = []
 
     async def connected(self, patience: float = 0) -> Conversation:
-        """With all that has come in taken. A host that is not there is tried for `patience` seconds."""
+        """The open conversation, once every action so far is handled.
+
+        An absent host is retried for `patience` seconds.
+        """
         loop = asyncio.get_running_loop()
         deadline = loop.time() + patience
         while True:
@@ -53,7 +56,10 @@ class Feed:
             await asyncio.sleep(RETRY_SECONDS)
 
     def reconnect(self) -> None:
-        """The user may write to the chat before the next prompt. A refusal is left for that to report."""
+        """Reconnects in the background, since the user may write to the chat before the next prompt.
+
+        That prompt reports any refusal.
+        """
 
         async def keep_trying() -> None:
             with contextlib.suppress(GoalwardError):
@@ -70,7 +76,7 @@ class Feed:
             await self._inbox.join()
 
     async def until(self, condition: Callable[[], bool]) -> None:
-        """Or until the host has had time enough to obey."""
+        """Waits for the condition, but for no longer than `OBEY_SECONDS`."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(OBEY_SECONDS):
                 while not condition():
@@ -78,7 +84,7 @@ class Feed:
                     await self._moved.wait()
 
     async def stop(self) -> None:
-        """Nothing more is taken, and the conversation stays open for last words."""
+        """Stops handling actions. The conversation stays open, so that a cancel can still be sent."""
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)

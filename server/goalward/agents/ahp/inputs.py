@@ -1,4 +1,4 @@
-"""A tool call's input. Its form depends on the harness and the host's version, and its meaning does not."""
+"""Reads a tool call's input, whose form depends on the harness and the host's version."""
 
 import base64
 import json
@@ -15,7 +15,7 @@ _SURELY_JSON = "goalward.json"  # a made-up field, beside `toolInput`
 # A flat JSON object that would run nothing even if it were given to a shell as it stands.
 _INERT = re.compile(r'\{\s*+(?:"\w+": ?(?:"(?:[^"\\`$]|\\.|\$(?![({\[]))*+"|[\w.-]++),?\s*+)*+\}')
 FOLDER_KEYS = ("cwd", "workdir")
-# The other words among a shell's arguments, which change neither what runs nor where.
+# A shell tool's other arguments, which change neither what runs nor where.
 _LABEL = re.compile(r"description|explanation|justification|goal|mode|(shell|session)_?id|\w*reason", re.I)
 _QUESTION_CHARS = 2000
 _PATH_KEYS = ("path", "file_path", "filePath", "notebook_path")
@@ -27,7 +27,10 @@ _LISTED_FILE = re.compile(
 
 
 async def complete_inputs(connection: Connection, action: object) -> None:
-    """Fetches, in place, each input that the host gave by reference. One that it cannot give stays so."""
+    """Fetches, in place, each input that the host gave by reference.
+
+    One that cannot be fetched stays a reference.
+    """
     for call in _calls_in(action):
         if uri := text(call, "toolInput", "uri"):
             with suppress(GoalwardError, ValueError):
@@ -60,7 +63,9 @@ def shell_arguments_of(action: object) -> object:
 
 
 def question_in(asking: object) -> str:
-    """From the host's request for input, or from the arguments of a harness's tool that asks the user."""
+    """The question in the host's request for input, or in the arguments of a harness's tool that asks the
+    user.
+    """
     whole, *parts = (
         text(each, "question") or text(each, "message") for each in (asking, *items(asking, "questions"))
     )

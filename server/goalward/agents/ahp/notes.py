@@ -19,10 +19,10 @@ def link_to(conversation: str) -> str:
 
 
 async def write_note(chat: Chat, markdown: str, *, left: bool = False) -> bool:
-    """False if the note would be in the user's way.
+    """Writes the note, or returns False if it would be in the user's way.
 
-    It would set a standing queue moving, and take "Try Again" from a turn that failed. That button is of no
-    use in a chat that the goal has `left`.
+    A note sets a standing queue moving, and takes "Try Again" away from a failed turn. That button does not
+    matter in a chat that the goal has `left`.
     """
     await chat.round_trip()
     if chat.turn or chat.queued or chat.steering or (chat.failed and not left):
@@ -40,7 +40,10 @@ async def write_note(chat: Chat, markdown: str, *, left: bool = False) -> bool:
 
 
 async def leave_note(finder: HostFinder, conversation: str, markdown: str, *, left: bool = False) -> None:
-    """In a chat that nobody has open here. Raises GoalwardError if the host or the chat is gone."""
+    """Writes a note in a chat that this process does not have open.
+
+    Raises GoalwardError if the host or the chat is gone.
+    """
     connection = await Connection.open(finder)
     try:
         session, _, uri = conversation.partition(" ")

@@ -106,7 +106,10 @@ class Requests:
             approval.cancel()
 
     def _waits_in_chat(self, key: str, reason: str) -> None:
-        """With no reason, it waits no longer. The user is told of the oldest."""
+        """Records why the agent waits in the chat, or with no reason, that it has stopped waiting.
+
+        The user is told the oldest reason.
+        """
         told = next(iter(self._only_in_chat.values()), None)
         if reason:
             self._only_in_chat[key] = reason

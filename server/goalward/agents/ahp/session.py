@@ -131,7 +131,7 @@ class Session:
         self._connection.dispatch(self.uri, "session/activeClientSet", activeClient=client)
 
     def name(self, title: str) -> None:
-        """Unless it has a name that says more than the command which set the goal."""
+        """Names the session, unless it has a name that says more than the command which set the goal."""
         if not self._title or COMMAND.match(self._title):
             self._title = one_line(title, 80)
             self._connection.dispatch(self.uri, "session/titleChanged", title=self._title)

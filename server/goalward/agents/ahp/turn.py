@@ -24,7 +24,7 @@ class Turn:
     def __init__(self, show: Callable[[Activity], None], folder: Path) -> None:
         self.prompted = False  # by Goalward
         self.cancelled = False
-        self.held = False  # its cancel is being made sure of, and ends it
+        self.held = False  # a cancel is being repeated, and the turn ends only after that
         self._show = show
         self._folder = folder
         self._calls: dict[str, Call] = {}
@@ -96,7 +96,7 @@ class Turn:
         self._show(replace(activity, text=activity.text[-_ACTIVITY_CHARS:]))
 
     def _count(self, turn_id: str, usage: object) -> None:
-        """Copilot's own figures are those of the last model call, and its sums come beside them."""
+        """Copilot's usage is that of the last model call. The turn's totals are in `_meta`."""
         totals = items(usage, "_meta", "turnTokenTotals") or [usage]
         generated, given = (
             sum(count(each, key) for each in totals) for key in ("outputTokens", "inputTokens")

@@ -87,7 +87,7 @@ class ChatWatcher:
         hear: Callable[[str, Json], None] = lambda conversation, action: None,
     ) -> None:
         self._finder, self._wanted, self._report, self._hear = finder, wanted, report, hear
-        self._since = 0.0  # what ended before this is history
+        self._since = 0.0  # turns that ended before this time are not reported
         self._seen_until: dict[str, float] = {}  # the same, for a session that has been looked into
         self._busy_at: dict[str, float] = {}  # when the host last said that a session is busy
         self._summaries: dict[str, Json] = {}
@@ -96,7 +96,7 @@ class ChatWatcher:
         self._reported: deque[tuple[str, str, int]] = deque(maxlen=MOST_REMEMBERED)
 
     async def run(self) -> None:
-        """For ever. A host that is not there, or that refuses, is tried again."""
+        """Watches for ever. A host that is absent, or that refuses, is tried again."""
         while True:
             try:
                 await self._watch(await Connection.open(self._finder()))
@@ -228,7 +228,7 @@ class ChatWatcher:
 
 
 async def idle_chats(finder: HostFinder, folder: Path) -> list[Json]:
-    """Those that a goal for this folder could continue, the newest first."""
+    """The chats that a goal for this folder could continue, the newest first."""
     connection = await Connection.open(finder)
     try:
         sessions = await list_sessions(connection)
