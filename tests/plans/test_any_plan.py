@@ -41,6 +41,7 @@ async def test_headings_are_run_ticked_and_committed_and_the_start_names_the_res
     project.agent.play([early_tick, *making("a")], making("b"))
     status = await run_plan(loop, commit=True)
     assert statuses(status) == ["done", "done"] and len(project.agent.prompts) == 2
+    assert any("Taken as tasks: 2 headings" in warning for warning in status["warnings"])
     assert "Not taken as tasks: “Verification” (line 9, 1 unticked item)." in status["warnings"]
     ticked = HEADINGS.replace("Write a.txt", "Write a.txt ✅").replace("Write b.txt", "Write b.txt ✅")
     assert project.read("PLAN.md") == ticked and git(project.folder, "status", "--porcelain").strip() == ""

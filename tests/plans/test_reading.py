@@ -112,7 +112,7 @@ def test_whose_check_it_is(read, text, checks):
 
 def test_what_may_be_a_slip_gets_a_warning_or_an_offer(read):
     planned = read(
-        "boundaries: g1.txt, g2.txt\n\n- [ ] A (depends on T9)\n  chek: pytest\n  max_turns: 2\n- [] B\n"
+        "boundaries: g1.txt, g2.txt\n\n- [ ] A (depends on T9)\n  chek: pytest\n  max_turns: 2\n-[ ] B\n"
     )
     assert planned.specified.paths == ("g1.txt", "g2.txt")
     for words in ("Line 6 is not read as a task", "T9", "chek", "max_turns"):

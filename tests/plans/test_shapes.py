@@ -139,6 +139,50 @@ SHAPES = {
         "## Phase 3 Overview\nx\n## Sprint 1: Cart\nx\ny\n## Sprint 2: Tax\nx\ny\n## Phase 4 Readiness\nx\n",
         ["1 Cart", "2 Tax"],
     ),
+    "boxes with nothing in them": ("* [] Cart\n* [x] Tax\n* [] Mail\n", ["1 Cart", "2 Tax ✓", "3 Mail"]),
+    "priorities over headings": (
+        "## P0 - Now\nNo items.\n\n---\n## P1 - Next\n### Cart\nx\n### Tax\ny\n## P2 - Ideas\n### Mail\nz\n",
+        ["1 Cart", "2 Tax", "3 Mail"],
+    ),
+    "priorities over lists": ("## P0\n- Cart\n- Tax\n## P1\n- Mail\n", ["1 Cart", "2 Tax", "3 Mail"]),
+    "phases that are called P0 and P1": (
+        "## P0: Cart\n### Goal\nx\n## P1: Tax\n### Goal\ny\n",
+        ["P0 Cart", "P1 Tax"],
+    ),
+    "a template": (
+        "## Now\n- [ ] Show <b> tags\n## Feature: <name>\n- [ ] Route: <path>\n- [ ] Review it\n",
+        ["1 Show <b> tags"],
+    ),
+    "topics with nothing but bullets": (
+        "# Shop\n- Cart\n- Tax\n# Mail\n- Send\n",
+        ["1 Cart", "2 Tax", "3 Send"],
+    ),
+    "headings that each have a status": (
+        "## Shop\n### Cart\nStatus: Done\n### Tax\nStatus: Todo\n## After\n### Mail\nStatus: Todo\n",
+        ["1 Cart ✓", "2 Tax", "3 Mail"],
+    ),
+    "ids in two parts, and a range": (
+        "## Milestone 1: A\n### M1-T1 Cart\n### M1-T2 Tax\n## Milestone 2-3: Mail\nx\n",
+        ["M1-T1 Cart", "M1-T2 Tax", "2-3 Mail"],
+    ),
+    "numbers that run on under the next heading": (
+        "## Shop\n### 1. Cart\nx\n### 2. Tax\ny\n## After\n### 3. Mail\nz\n",
+        ["1 Cart", "2 Tax", "3 Mail"],
+    ),
+    "a table in each phase": (
+        "## Phase 1: A\n| Task | Status |\n|--|--|\n| Cart | Done |\n| Tax | Todo |\n## Phase 2: Mail\nx\n",
+        ["1 Cart ✓", "item-2 Tax", "2 Mail"],
+    ),
+    "a checklist with phases of its own": (
+        "## Teil 1: A\n"
+        + "x\n" * 9
+        + "## Teil 2: B\ny\n## Liste\n### Teil 1\n- [ ] Cart\n### Teil 2\n- [ ] Tax\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "measures after the phases": (
+        "## Phase 1: A\n- [ ] Cart\n## Phase 2: B\n- [ ] Tax\n## Metrics\n- [ ] a\n## Testing\n- [ ] Fuzz\n",
+        ["1 Cart", "2 Tax", "3 Fuzz"],
+    ),
     "nothing but criteria": ("## Acceptance criteria\n- [ ] Cart\n- [ ] Tax\n", ["1 Cart", "2 Tax"]),
     "a phase that depends on another": (
         "## Phase 1: A\n### 1.1 Cart\n### 1.2 Tax\n## Phase 2: Mail\nDepends on: Phase 1\n",
@@ -190,6 +234,10 @@ RECORDS = {
     "wrapped-tags.json": (
         json.dumps({"tags": {"next": {"tasks": TASK_MASTER[::2]}, "master": {"tasks": TASK_MASTER[:1]}}}),
         ["next.1 Cart ✓", "next.3 Tax - <next.1", "1 Cart ✓"],
+    ),
+    "a-tag-beside-the-tags.json": (
+        json.dumps({"tags": {"master": {"tasks": TASK_MASTER[:1]}}, "next": {"tasks": TASK_MASTER[::2]}}),
+        ["1 Cart ✓", "next.1 Cart ✓", "next.3 Tax - <next.1"],
     ),
     "features.json": (
         '{"features": [{"description": "Cart", "steps": ["Open it"], "passes": false}]}',
@@ -269,6 +317,11 @@ def test_each_is_ticked_in_its_own_way_and_no_other_byte_changes(name, at, chang
     for old, new in changes.items():
         expected = expected.replace(old, new)
     assert with_tick(read(text, name), at) == expected.encode()
+
+
+def test_what_is_listed_as_done_is_done():
+    assert described(read("# TODO\n## Open\n- Cart\n## Completed\n- Tax\n")) == ["1 Cart", "2 Tax ✓"]
+    assert described(read("## Done\n- [x] Shop\n## Next steps\n1. Cart\n2. Tax\n")) == ["1 Cart", "2 Tax"]
 
 
 def test_all_that_a_record_says_reaches_the_task():

@@ -76,6 +76,7 @@ def read_planned(request: Request) -> Planned:
         for slip in slips_in(text, exists)
     )
     warnings = list(dict.fromkeys(islice(chain(plan.warnings, slips), MAX_WARNINGS)))
+    warnings += plan.choices
     warnings += _not_taken(followed) if keys or any(part.holds for part in plan.left_out) else []
     if boxless := [tasks[key].id for key in keys if not plan.items[key - 1].boxes]:
         warnings.append(f"There is no box to tick for task {listed(boxless)}, so only this run records it.")
@@ -99,7 +100,10 @@ def read_planned(request: Request) -> Planned:
 def _not_taken(followed: Followed) -> Iterator[str]:
     """Warnings about the parts that are not tasks, beginning with those that look like work."""
     plan = followed.plan
-    if parts := sorted(plan.left_out, key=lambda part: (not part.has_open_boxes, not part.holds)):
+    if parts := sorted(
+        plan.left_out,
+        key=lambda part: (not part.has_open_boxes, "numbered" not in part.holds, not part.holds),
+    ):
         more = " A shell's --dry-run lists them all." * (len(parts) > MOST_PARTS_NAMED)
         yield f"Not taken as tasks: {listed(list(map(str, parts)), MOST_PARTS_NAMED)}.{more}"
     if len(plan.context) > MAX_CONTEXT_CHARS:

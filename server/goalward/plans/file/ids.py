@@ -30,7 +30,9 @@ _BARE = re.compile(
 )
 _LABELLED = re.compile(
     rf"\W{{0,8}}(?:(?P<code>[A-Z]{{1,6}}-?)(?=[0-9])|(?P<label>[^\W\d_]{{1,20}}?(?: [^\W\d_]{{2,20}})?) ?#?)"
-    rf"(?P<number>{_NUMBER}|(?<= )(?:[A-Z][0-9]{{0,2}}|[IVX]{{2,4}})|{_HAN})(?![.-]?[0-9])"
+    # `M1-T2` and `Phase 3-5` are one number each.
+    rf"(?P<number>{_NUMBER}(?:[-–][A-Z]{{0,3}}[0-9]{{1,3}}|\.[A-Z][0-9]{{1,3}})?"
+    rf"|(?<= )(?:[A-Z][0-9]{{0,2}}|[IVX]{{2,4}})|{_HAN})(?![.-]?[0-9])"
     rf"(?:(?P<stop>(?:阶段|步)?{_BREAK})|\s)"
 )
 

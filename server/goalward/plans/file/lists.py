@@ -135,7 +135,8 @@ def _rows(lines: list[Line], starts: list[int]) -> list[Node]:
     others = [at for at in range(len(head)) if at != status]
     ids = next((at for at in others[:1] if all(map(_ID_CELL.fullmatch, columns[at]))), None)
     title = next((at for at in others if at != ids), None)
-    if title is None or known[status] * 2 < len(rows):
+    is_called_so = bool(known) and known[status] and head[status][1].strip("* ").lower() == "status"
+    if title is None or not (is_called_so or known[status] * 2 >= len(rows)):
         return []
     marks, items = spellings(columns[status]), []
     for line, row in zip(lines[2:], rows, strict=True):

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from goalward.goal.syntax.markdown import RULE, Line
-from goalward.goal.text import counted, cut, one_line
+from goalward.goal.syntax.markdown import RULE
+from goalward.goal.text import cut, one_line
+from goalward.plans.file.accounting import beside_tasks, choices, left_out
 from goalward.plans.file.dependencies import Placed, with_dependencies
 from goalward.plans.file.ids import identified, is_within, numbering, own_id, plain, task_heading
-from goalward.plans.file.lists import bullet_lists, numbered_lists
 from goalward.plans.file.marks import (
     STATUS_LINE,
     room_for_mark,
@@ -23,12 +23,10 @@ from goalward.plans.file.model import Box, Item, LeftOut, Plan, Task
 from goalward.plans.file.outline import Node, line_starts, read_outline
 from goalward.plans.file.regrouping import CHECKS_HEADING, is_check, regroup
 from goalward.plans.file.shapes import choose_tasks
-from goalward.plans.file.words import state_of
+from goalward.plans.file.words import FINISHED, state_of
 
 MAX_SETTING_CHARS = 2000
 
-_LONGEST_INTRODUCTION = 200
-_SENTENCE = re.compile(r"(?![\w -]{1,30}:)[^\W\d]")
 _STRUCK = re.compile(r"~~")
 _COMMIT_STEP = re.compile(r"(?:step [0-9]+: )?commit(?: (?:the |your )?(?:changes|work))?\W*", re.I)
 
@@ -41,6 +39,7 @@ class _Found:
     statuses: tuple[str, str]  # the file's words for open and done
     title: Node | None
     tasks: list[Placed] = field(default_factory=list)
+    nodes: list[Node] = field(default_factory=list)  # of the tasks
     context: list[str] = field(default_factory=list)
     fields: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
@@ -58,6 +57,7 @@ class _Place:
     group_ids: tuple[str, ...] = ()
     optional: bool = False
     done: Box | None = None  # the mark of a heading above, which speaks for parts that have none
+    finished: bool = False  # it is under a heading such as "Done"
 
 
 def read_markdown(text: str, most: int) -> Plan:
@@ -74,8 +74,12 @@ def read_markdown(text: str, most: int) -> Plan:
     items = tuple(placed.item for placed in tasks)
     if len(items) <= most:
         items = with_dependencies(tasks, context, warnings)
-    name, left_out = plain(title.title) if title else "", sorted(found.left_out, key=lambda part: part.line)
-    return Plan(text, name, items, context, "\n".join(found.fields), tuple(warnings), tuple(left_out))
+    name, rest = (
+        plain(title.title) if title else "",
+        tuple(sorted(found.left_out, key=lambda part: part.line)),
+    )
+    chosen = tuple(choices(list(zip(found.nodes, items, strict=True)), rest, root))
+    return Plan(text, name, items, context, "\n".join(found.fields), tuple(warnings), rest, choices=chosen)
 
 
 def _title(root: Node) -> Node | None:
@@ -104,9 +108,10 @@ def _walk(heading: Node, place: _Place, found: _Found) -> None:
     if not for_all:
         own = [part.text for part in parts[:last_task] if not isinstance(part, Node) and is_check(part)]
         setting = (*place.setting, heading.line.text, _tidy(prose))
-        place = _Place((*place.headings, heading.title), setting, (*place.checks, *own), place.groups)
-    found.left_out += _lists_beside_tasks(heading)
-    found.left_out += _long_text(heading) if for_all else ()
+        finished = place.finished or bool(FINISHED.fullmatch(heading.title))
+        headings, checks = (*place.headings, heading.title), (*place.checks, *own)
+        place = _Place(headings, setting, checks, place.groups, finished=finished)
+    found.left_out += beside_tasks(heading, reaches_them=not for_all and _fits(place))
     for at, part in enumerate(parts):
         if not isinstance(part, Node):
             found.context += [part.text] if for_all else []
@@ -127,32 +132,12 @@ def _keep_as_context(node: Node, found: _Found) -> None:
     for line in lines:
         is_checks = line.startswith("#") and CHECKS_HEADING.match(line.lstrip("#"))
         found.fields.append(f"{line.partition(' ')[0]} Checks" if is_checks else line)
-    if not (node.level and (node.size == 1 or CHECKS_HEADING.match(node.title))):
-        found.left_out.append(_left_out(node))
+    if not (node.level and CHECKS_HEADING.match(node.title)):
+        found.left_out.append(left_out(node))
 
 
-def _left_out(node: Node) -> LeftOut:
-    inside = [node, *node.below()]
-    boxes = sum(each.box is not None and not each.box.ticked for each in inside)
-    steps = sum(bool(each.level and numbering(each.title)) for each in inside[1:])
-    items = sum(len(run.items) for each in inside if each.level for run in numbered_lists(each))
-    holds = counted(boxes, "unticked item") if boxes else ""
-    holds = holds or (counted(steps or items, "numbered item") if steps > 1 or items else "")
-    return LeftOut(node.line.number, plain(node.title), holds)
-
-
-def _lists_beside_tasks(heading: Node) -> Iterator[LeftOut]:
-    taken = {child.line.number for child in heading.children}
-    for run in (*numbered_lists(heading), *bullet_lists(heading)):
-        if items := [item for item in run.items if item.line.number not in taken and not item.children]:
-            yield LeftOut(items[0].line.number, plain(items[0].title), counted(len(items), "list item"))
-
-
-def _long_text(heading: Node) -> Iterator[LeftOut]:
-    """Text that has no heading of its own to be named by."""
-    lines = [part for part in heading.content if isinstance(part, Line) and _SENTENCE.match(part.text)]
-    if sum(len(line.text) for line in lines) > _LONGEST_INTRODUCTION:
-        yield LeftOut(lines[0].number, plain(lines[0].text))
+def _fits(place: _Place) -> bool:
+    return len("\n".join(filter(None, place.setting))) <= MAX_SETTING_CHARS
 
 
 def _take(node: Node, place: _Place, found: _Found) -> None:
@@ -164,7 +149,7 @@ def _take(node: Node, place: _Place, found: _Found) -> None:
     steps = [step for step in node.below() if step.box]
     required = [step for step in steps if not step.optional]
     struck = not node.box and any(map(_STRUCK.match, (node.title, title, node.line.text)))
-    if not (mark or required or struck):
+    if not (mark or required or struck or place.finished):
         mark = place.done or room_for_mark(node, found.starts)
     boxes = tuple(filter(None, (mark, *(step.box for step in required))))
     details = _tidy([line for line in node.text_below() if node.box or not STATUS_LINE.match(line)])
@@ -185,6 +170,7 @@ def _take(node: Node, place: _Place, found: _Found) -> None:
     item = Item(task, node.line.number, ticked, boxes, place.groups, mark is not None)
     series = filter(None, map(numbering, (*place.headings, *[node.title] * bool(node.level))))
     labels = tuple(f"{each.label} {each.number}" for each in series)
+    found.nodes.append(node)
     found.tasks.append(Placed(item, place.headings, place.group_ids, labels))
 
 
@@ -207,8 +193,11 @@ def _take_parts(node: Node, place: _Place, found: _Found) -> None:
         (*place.group_ids, *filter(None, [_identified(node)[0]])),
         place.optional,
         mark if speaks_for_all and not node.box else place.done,
+        place.finished,
     )
-    found.left_out += [part for child in rest if (part := _left_out(child)).holds]
+    found.left_out += [part for part in map(left_out, rest) if part.holds or not _fits(inside)]
+    if node.level or not _fits(inside):
+        found.left_out += beside_tasks(node, reaches_them=_fits(inside))
     for child in parts:
         _take(child, inside, found)
 

@@ -20,7 +20,7 @@ _IN_TITLE = re.compile(
     rf"|{_DASH} \*{{0,2}}[(\[](?:{_DONE}|[xX])"
     rf"(?:(?:[,:]| [-–—])[^()\[\]]{{0,40}}| [0-9][0-9/.-]{{0,10}})?[)\]]\*{{0,2}}(?!\S)"
     # "Cart - Done" and "Cart DONE"
-    rf"|(?: [-–—] (?i:done|completed?)|{_DASH} (?:DONE|COMPLETED?))(?=\W{{0,9}}$| \()"
+    rf"|(?: [-–—] (?i:done|completed?)|{_DASH} (?:DONE|COMPLETED?))(?=\W{{0,9}}$| \(| [0-9]{{4}}-)"
 )
 STATUS_LINE = re.compile(
     # Before a box, the word may be of any language.

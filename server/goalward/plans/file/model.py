@@ -74,3 +74,5 @@ class Plan:
     warnings: tuple[str, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     name: str = ""  # the file's
+    # What the reader decided where a person might decide otherwise. A tick does not bring it up to date.
+    choices: tuple[str, ...] = field(default=(), compare=False)

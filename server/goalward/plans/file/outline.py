@@ -12,15 +12,15 @@ from goalward.plans.file.model import Box
 _MARKER = r"(?:[-*+•◦▪·–—]|[0-9]{1,4}[.)]|\([0-9]{1,4}\))"
 # `-`, `~`, `/`, `>`, `!` and `?` mark a task that is under way or held up.
 # A star after the box marks an optional one.
-_BOX = r"\[(?P<mark>[ xX\xa0~/✓✔✅хХ>!?-])\](?P<star>\\?\*(?=\s))?(?:\s+|$|(?=[^\s(\[:]))"
+_BOX = r"\[(?P<mark>[ xX\xa0~/✓✔✅хХ>!?-]|(?=\]\s))\](?P<star>\\?\*(?=\s))?(?:\s+|$|(?=[^\s(\[:]))"
 _CHECKBOX = re.compile(rf"\s*(?:{_MARKER}\s+(?P<bold>\*\*)?|(?=\[[ xX]\]\s)){_BOX}")
 _BOX_IN_HEADING = re.compile(
     rf"\s*#+\s+(?:[-*+]\s+|(?P<number>(?:\w{{1,20}} )?[0-9.]{{1,9}}[:)]?\s+))?{_BOX}"
 )
-_NEARLY_A_BOX = re.compile(rf"\s*{_MARKER}(?:\s*\[(?:|\s{{2,9}}|\s[xX]\s?|[xX]\s)\]|\[ \])\s+\S")
+_NEARLY_A_BOX = re.compile(rf"\s*{_MARKER}(?:\s*\[(?:\s{{2,9}}|\s[xX]\s?|[xX]\s)\]|\[ ?\])\s+\S")
 _ITEM = re.compile(rf"\s*{_MARKER}\s")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
-_TICKS = "xX✓✔✅хХ"
+_TICKS = frozenset("xX✓✔✅хХ")
 _DEEPEST = 30
 
 
@@ -122,7 +122,8 @@ def _node(line: Line, following: Block | None, starts: list[int]) -> Node | None
     if found and (title := line.part(found.end()).stripped().without_comment().text):
         title = (found["number" if heading else "bold"] or "") + title
         start = starts[line.number] + line.column + found.start("mark")
-        return Node(level, line, title, Box(start, start + 1, found["mark"] in _TICKS), bool(found["star"]))
+        box = Box(start, start + len(found["mark"]), found["mark"] in _TICKS)
+        return Node(level, line, title, box, bool(found["star"]))
     if heading:
         return Node(level, line, " ".join(line.without(HEADING).without_comment().text.rstrip("# ").split()))
     underline = following and _UNDERLINE.fullmatch(following.text)

@@ -25,6 +25,7 @@ _CRITERIA = ("acceptancecriteria", "acceptance", "criteria", "steps")
 _STATES = ("passes", "passing", "done", "completed", "status", "state")
 _NEEDS = ("dependson", "dependencies", "blockedby", "depends", "deps")
 _DEEPEST = 4
+_LONGEST_NAME = 60  # of a branch or a date, which ask for nothing
 _MAX_NOTES_CHARS = 6000
 
 
@@ -50,6 +51,10 @@ def read_records(text: str, whole: Any, name: str, most: int, done: str = "done"
         _item(entry, number, name, text, marks, bisect_right(starts, entry.record.start) - 1)
         for number, entry in enumerate(entries, 1)
     ]
+    groups = {id(group): group for entry in entries for group in entry.groups}
+    taken = {id(record) for record in records}
+    holders = [] if id(top) in taken and id(top) not in groups else [top]
+    rest = {part for holder in (*holders, *groups.values()) for part in _left_out(holder, taken, starts, 0)}
     warnings: list[str] = []
     if unknown := [one_line(status, 40) for status in statuses if state_of(status) is None]:
         warnings.append(f"A task whose status is {listed(unknown)} is read as open.")
@@ -61,7 +66,7 @@ def read_records(text: str, whole: Any, name: str, most: int, done: str = "done"
         tuple(_with_known_needs(items, entries, warnings)),
         _first(top, ("description", "overview")),
         warnings=tuple(warnings),
-        left_out=tuple(_left_out(top, {id(record) for record in records}, starts, 0)),
+        left_out=tuple(sorted(rest, key=lambda part: (part.line, part.title))),
     )
 
 
@@ -158,7 +163,10 @@ def _entries(value: Any, groups: tuple[Record, ...], depth: int) -> Iterator[_En
         keys = _lists_in(value, depth + 1)
         tags = [key for key in keys if isinstance(value[key], Record) and _members(value[key].get("tasks"))]
         # Task-master keeps a list for each branch of work, and works on `master` unless it is told otherwise.
-        main = "master" if "master" in tags else tags[0] if tags and not depth else None
+        has_master = "master" in tags or any(
+            isinstance(value[key], Record) and "master" in value[key] for key in keys
+        )
+        main = "master" if has_master else tags[0] if tags and not depth else None
         others = set(tags) - {main} if main else set()
         for key in keys:
             for entry in _entries(value[key], groups, depth + 1):
@@ -302,7 +310,10 @@ def _links(record: Record) -> Iterator[tuple[str, str]]:
 
 
 def _left_out(record: Record, taken: set[int], starts: list[int], depth: int) -> Iterator[LeftOut]:
+    read = _keys(record, (*_TITLES, *_NEEDS, "project", "overview")) if not depth else []
     for key, value in record.items():
+        if key in read and not _members(value):
+            continue
         members = [each for _, each in _members(value)]
         line = bisect_right(starts, record.spans[key][0]) - 1
         count = len(value) if members or isinstance(value, list) else 0
@@ -310,6 +321,8 @@ def _left_out(record: Record, taken: set[int], starts: list[int], depth: int) ->
             yield LeftOut(line, _text(key), counted(count, "list item"))
         elif isinstance(value, Record) and not members and key != "metadata" and depth < _DEEPEST:
             yield from _left_out(value, taken, starts, depth + 1)
+        elif len(_text(value).split()) > 2 or len(_text(value)) > _LONGEST_NAME:
+            yield LeftOut(line, _text(key))
 
 
 def _id(text: str) -> str:

@@ -6,6 +6,7 @@ ties. The result is written on the outline's nodes, as `is_task` and `aside`. No
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,13 +17,16 @@ from goalward.plans.file.marks import status_of
 from goalward.plans.file.outline import Node
 from goalward.plans.file.words import (
     BACKGROUND,
+    BLANK,
     CRITERIA,
+    FINISHED,
     FUTURE,
     LATER,
     NEXT,
     NO_WORK,
     ORDER,
     PLACEHOLDER,
+    PRIORITY,
     TASKS,
     WORK,
 )
@@ -49,20 +53,24 @@ def choose_tasks(root: Node, title: Node | None, starts: list[int]) -> None:
         )
         node.is_task = node is not title and node.level > 0 and bool(node.box or task_heading(node.title))
     _mark_the_future(sections)
+    _set_aside_templates(sections)
     if any(section.node.is_task and task_heading(section.node.title) for section in sections):
         _take_others_of_the_series(sections)
         _set_aside_boxes_before_the_tasks(sections)
         return
     for node in (*tops, *(section.node for section in sections if not numbering(section.node.title))):
         take([run for run in numbered_lists(node) if _is_partly_boxed(run)])
-    steps = _best_series(sections, root)
+    steps = _best_series(sections, root) or _headings_with_statuses(sections)
     if _took_list_from_last(steps, root):
         sections = list(_sections(root, (), title))
     if any(_boxes(step) for step in steps):
         _take_steps_with_boxes(steps, sections)
         return
     boxed = [each for each in (*(_Section(top, ()) for top in tops), *sections) if _own_boxes(each)]
-    runs = [] if steps else _best_lists(sections, tops, starts)
+    steps, runs = _work_within(steps, starts) if steps else ([], _best_lists(sections, tops, starts))
+    ranks = [each.node for each in sections if PRIORITY.match(each.node.title) and not _explains(each.path)]
+    if len(ranks) > 1 and not (steps or any(map(_boxes, ranks)) or any(run.items[0].box for run in runs)):
+        steps, runs = _work_within(ranks, starts)
     if not (steps or runs or boxed):
         steps = _headings_under_tasks(sections)
     rivals = [*steps, *(item for run in runs for item in run.items)]
@@ -75,6 +83,9 @@ def choose_tasks(root: Node, title: Node | None, starts: list[int]) -> None:
         _set_aside_all_but([], root, title)
     elif boxed:
         _set_aside_boxes_before_the_tasks(sections)
+        _set_aside_checklists_after(
+            {each.node for each in boxed if any(own_id(box.title) for box in _own_boxes(each))}, sections
+        )
     elif _are_most_of(only := [each for each in sections if each.node.children], root):
         for section in only:  # a file of nothing but acceptance criteria
             section.node.aside = False
@@ -95,6 +106,17 @@ def _mark_the_future(sections: list[_Section]) -> None:
         for section in future:
             for child in section.node.children:
                 child.optional = True
+
+
+def _set_aside_templates(sections: list[_Section]) -> None:
+    """Boxes to copy for each new piece of work have blanks, and so has their heading, or it says so."""
+    for section in sections:
+        title, boxes = section.node.title, _own_boxes(section)
+        blanks = sum(bool(BLANK.search(box.title)) for box in boxes)
+        is_template = re.search(r"\btemplate\W*$", title, re.I) and blanks * 2 >= len(boxes)
+        if blanks and (is_template or BLANK.search(title)) and not numbering(title):
+            for box in boxes:
+                box.aside = True
 
 
 def _boxes(node: Node) -> list[Node]:
@@ -178,8 +200,70 @@ def _best_series(sections: list[_Section], root: Node) -> list[Node]:
             chosen |= {each.node: each for each in members}
     if best[0] == 1 and sizes[best] * 3 < root.size:
         return []
+    if not best[1]:
+        chosen |= _counting_on(list(chosen.values()), sections)
     outermost = [node for node, each in chosen.items() if not any(above in chosen for above in each.above)]
     return sorted(outermost, key=lambda node: node.line.number)
+
+
+def _counting_on(chosen: list[_Section], sections: list[_Section]) -> dict[Node, _Section]:
+    """Where the numbers run on from one heading's children to the next one's, they are one series."""
+    numbered = [
+        (each, int(found.number))
+        for each in sections
+        if each.node.level == chosen[0].node.level
+        and (found := numbering(each.node.title))
+        and not found.label
+        and found.number.isdecimal()
+    ]
+    runs: list[dict[Node, _Section]] = []
+    for at, (each, number) in enumerate(numbered):
+        if not at or number != numbered[at - 1][1] + 1:
+            runs.append({})
+        runs[-1][each.node] = each
+    nodes = {each.node for each in chosen}
+    return {node: each for run in runs if not nodes.isdisjoint(run) for node, each in run.items()}
+
+
+def _headings_with_statuses(sections: list[_Section]) -> list[Node]:
+    """Headings need no numbers to be a series, if each says how it stands."""
+    stated = [each.node for each in sections if status_of(each.node) and not _explains(each.above)]
+    level = max((node.level for node in stated), default=0)
+    deepest = [node for node in stated if node.level == level]
+    return deepest if len(deepest) > 2 else []
+
+
+def _work_within(steps: list[Node], starts: list[int]) -> tuple[list[Node], list[Run]]:
+    """A heading is no task if it only ranks what is under it, or if a table there tracks its work."""
+    tables = {
+        step: [run for node in (step, *step.below()) if node.level for run in status_tables(node, starts)]
+        for step in steps
+    }
+    are_tracked = sum(map(bool, tables.values())) * 2 >= len(steps)
+    # Subheadings that come again in each step, such as "Goal", describe it.
+    uses = Counter(child.title for step in steps for child in step.children if child.level)
+    # Tasks that are only tagged with a priority share it.
+    ranks = Counter(found[0].strip(" :") for step in steps if (found := PRIORITY.match(step.title)))
+    are_ranks = set(ranks.values()) == {1} and set(uses.values()) <= {1}
+    headings: list[Node] = []
+    runs: list[Run] = []
+    for step in steps:
+        parts = [child for child in step.children if child.level and not child.aside]
+        if are_tracked and tables[step]:
+            runs += tables[step]
+        elif not (are_ranks and PRIORITY.match(step.title)) or status_of(step):
+            headings.append(step)
+        elif parts:
+            headings += parts
+        elif (lists := _both_lists(step)) and sum(run.size for run in lists) * 2 >= step.size - 1:
+            runs += lists
+        elif not (any(uses) or any(map(_both_lists, steps))) or _lines_of_words(step) > 1:
+            headings.append(step)
+    return headings, runs
+
+
+def _lines_of_words(heading: Node) -> int:
+    return sum(any(map(str.isalpha, line)) for line in heading.text_below())
 
 
 def _is_introduction(node: Node) -> bool:
@@ -260,7 +344,7 @@ def _take_steps_with_boxes(steps: list[Node], sections: list[_Section]) -> None:
         return
     for step in steps:
         found = numbering(step.title)
-        has_list = any(numbered_lists(node) or bullet_lists(node) for node in (step, *_parts(step)))
+        has_list = any(_both_lists(node) for node in (step, *_parts(step)))
         if step not in with_work and (
             inside[step] or status_of(step) or (found and found.label and has_list)
         ):
@@ -274,6 +358,23 @@ def _take_steps_with_boxes(steps: list[Node], sections: list[_Section]) -> None:
         ):
             section.node.aside = section.node.aside or steps[0] not in section.node.below()
     _set_aside_boxes_before_the_tasks(sections)
+    _set_aside_checklists_after(set(steps), sections)
+
+
+def _set_aside_checklists_after(holders: set[Node], sections: list[_Section]) -> None:
+    """After numbered work, a shorter list of how to tell that it is done is no more work."""
+    inside = [each for each in sections if not holders.isdisjoint(each.path)]
+    after = sections[sections.index(inside[-1]) + 1 :] if inside else []
+    lists = [each for each in after if _own_boxes(each) and _is_afterword(each.path)]
+    if sum(len(_own_boxes(each)) for each in lists) < sum(len(_own_boxes(each)) for each in inside):
+        for box in [box for each in lists for box in _own_boxes(each)]:
+            box.aside = True
+
+
+def _is_afterword(path: tuple[Node, ...]) -> bool:
+    """A list under "Testing" mostly asks for tests, and one under "Future" is optional work."""
+    is_work = any(FUTURE.match(node.title) or re.search(r"\btest", node.title, re.I) for node in path)
+    return _explains(path) and not is_work and not numbering(path[-1].title)
 
 
 def _is_phase(node: Node) -> bool:
@@ -356,19 +457,26 @@ def _best_lists(sections: list[_Section], tops: list[Node], starts: list[int]) -
         return runs if sum(run.size for run in runs) >= text * share else []
 
     bullets = [run for node in tops for run in bullet_lists(node)]
+    every = [run for node in anywhere for run in _both_lists(node)]
+    is_list = TASKS.match(title) or FUTURE.match(title)
     choices = (
         [run for node in anywhere for run in status_tables(node, starts)],
-        [run for node in listing for run in numbered_lists(node) or bullet_lists(node)],
+        if_most(every, 0.7) if is_list else [],
+        [run for node in listing for run in _both_lists(node)],
         [run for node in about_work for run in numbered_lists(node)],
         [run for node in anywhere for run in numbered_lists(node) if run.says_it_is_steps],
         if_most([run for node in anywhere for run in numbered_lists(node)], 0.5),
-        if_most([run for node in anywhere for run in bullet_lists(node)], 0.7) if TASKS.match(title) else [],
         if_most(bullets, 0.8) if sum(len(run.items) for run in bullets) > 1 else [],
+        if_most(every, 0.9) if sum(len(run.items) for run in every) > 1 else [],
     )
     without_boxes = (
         [run for run in runs if not any(_is_or_has_box(item) for item in run.items)] for runs in choices[1:]
     )
     return choices[0] or next(filter(None, without_boxes), [])
+
+
+def _both_lists(node: Node) -> list[Run]:
+    return numbered_lists(node) or bullet_lists(node)
 
 
 def _is_or_has_box(item: Node) -> bool:
@@ -382,7 +490,13 @@ def _headings_under_tasks(sections: list[_Section]) -> list[Node]:
 
 def _outweigh(rivals: list[Node], boxed: list[_Section], tops: list[Node]) -> bool:
     """Whether steps that have no boxes are the work, and the boxes elsewhere a list for afterwards."""
-    work = [each for each in boxed if not _is_criteria(each, tops)]
+    work = [
+        each
+        for each in boxed
+        if not (_is_criteria(each, tops) or any(FINISHED.fullmatch(node.title) for node in each.path))
+    ]
+    if sum(bool((found := numbering(each.node.title)) and found.label) for each in work) > 1:
+        return False  # the checklist has phases of its own
     titles = (
         node.title for each in work for node in each.path if node not in tops or TASKS.match(node.title)
     )

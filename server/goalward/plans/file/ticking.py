@@ -24,7 +24,9 @@ def with_boxes(plan: Plan, wanted: Mapping[int, Sequence[bool]]) -> Plan:
         parts += [plan.text[position : box.start], box.marks[not box.ticked]]
         position = box.end
     text = "".join([*parts, plan.text[position:]])
-    if any(box.marks != (" ", "x") for box in flipped):  # the boxes further down have moved
+    if any(
+        box.marks != (" ", "x") or box.start == box.end for box in flipped
+    ):  # the boxes further down have moved
         return read_plan(text.encode(), plan.name)
     items = (
         _flip(item, flipped) if at in wanted or (groups and item.groups) else item

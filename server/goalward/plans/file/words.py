@@ -59,6 +59,15 @@ ORDER = re.compile(r"phase|step|stage|milestone|sprint|fase|étape|этап|ша
 NEXT = re.compile(r"\bnext steps\b", re.I)  # with which a plan may end, whatever came before
 LATER = re.compile(r"[(\[](?:future|optional|later|stretch|deferred|cancell?ed|skipped)\b", re.I)
 FUTURE = re.compile(rf"{_LEAD}(?:future|post.?mvp|nice.to.haves?|stretch goals?)\b", re.I)
+FINISHED = re.compile(
+    rf"{_LEAD}(?:(?:recently|already) )?(?!pass|complete )(?:{DONE_WORD})"
+    r"(?: (?:tasks|items|work|features|phases|to-?do'?s))?(?: \(.*\))?\W*",
+    re.I,
+)
+# It ranks the work under it, and is none itself.
+PRIORITY = re.compile(r"\W{0,8}(?:P[0-9](?![\w.-])|(?:\w+[ -])?priority(?: [0-9]|\W*$|:| [-–—(]))", re.I)
+# What a template leaves to be filled in.
+BLANK = re.compile(r"(?<![\w`])(?:<[a-z][\w ()/-]+>|\{\{?[\w ]+\}\}?|\[[A-Za-z][A-Za-z /]+\](?![(\[]))(?!`)")
 PLACEHOLDER = re.compile(
     r"[\W_]{0,9}(?:(?:none|nothing)(?: (?:yet|currently|so far|at \w+ \w+"
     r"|for now|identified))?|n/a|tbd)?[\W_]{0,9}",

@@ -1,0 +1,167 @@
+"""What a Markdown plan holds besides its tasks, and which reading was taken where there were several."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from goalward.goal.syntax.fields import read_label
+from goalward.goal.syntax.markdown import Line
+from goalward.goal.text import counted, listed
+from goalward.plans.file.ids import numbering, own_id, plain, task_heading
+from goalward.plans.file.lists import bullet_lists, numbered_lists
+from goalward.plans.file.model import Item, LeftOut
+from goalward.plans.file.outline import Node
+from goalward.plans.file.words import DONE_SIGNS
+
+_TABLE_RULE = re.compile(r"\s*\|[\s|:]*-[\s|:-]*")
+_BOX_IN_CODE = re.compile(r"^[ \t]*[-*+] \[ \] ", re.M)
+_WORD = re.compile(r"\w")
+
+
+def left_out(node: Node) -> LeftOut:
+    """A heading or a box, with all that stands under it."""
+    inside = [node, *node.below()]
+    headings = [each for each in inside if each.level]
+    counts = {
+        "unticked item": sum(each.box is not None and not each.box.ticked for each in inside),
+        "numbered heading": sum(bool(numbering(each.title)) for each in headings),
+        "numbered item": sum(len(run.items) for each in headings for run in numbered_lists(each)),
+        "list item": sum(len(run.items) for each in headings for run in bullet_lists(each)),
+        "table row": sum(table.rows for each in headings for table in _tables(each)),
+    }
+    kind = next((kind for kind, count in counts.items() if count), "")
+    return LeftOut(node.line.number, plain(node.title), counted(counts[kind], kind) if kind else "")
+
+
+def beside_tasks(heading: Node, *, reaches_them: bool) -> Iterator[LeftOut]:
+    """The lists and tables of a heading that has tasks, and its other text unless that is in theirs."""
+    named = {child.line.number for child in heading.children}
+    for run in (*numbered_lists(heading), *bullet_lists(heading)):
+        # A bullet with boxes under it is only their label.
+        for is_loose, stretch in groupby(
+            run.items, lambda item: not (item.children or item.line.number in named)
+        ):
+            if is_loose and (items := list(stretch)):
+                yield LeftOut(items[0].line.number, plain(items[0].title), counted(len(items), "list item"))
+                parts = (part for item in items for part in (item.line, *item.content))
+                named.update(part.span.line for part in parts if not isinstance(part, Node))
+    for table in _tables(heading):
+        yield LeftOut(table.head.number, plain(table.head.text), counted(table.rows, "table row"))
+        named.update(range(table.head.number, table.head.number + table.rows + 2))
+    is_named = in_field = False
+    for part in heading.content:
+        if isinstance(part, Node):
+            is_named = in_field = False
+        elif not isinstance(part, Line) and (boxes := len(_BOX_IN_CODE.findall(part.text))):
+            yield LeftOut(part.span.line, "a block of code", counted(boxes, "list item"))
+        elif not part.text.strip():
+            in_field = False
+        elif isinstance(part, Line) and _is_field(part):
+            in_field = True
+        elif not (reaches_them or is_named or in_field or part.span.line in named) and _WORD.search(
+            part.text
+        ):
+            is_named = True
+            yield LeftOut(part.span.line, plain(part.text))
+
+
+def _is_field(line: Line) -> bool:
+    """Checks, limits and constraints are read, and shown as such."""
+    return bool(re.match(r"\s*--\w", line.text) or ((label := read_label(line)) and label.field))
+
+
+@dataclass
+class _Table:
+    head: Line
+    rows: int = 0
+
+
+def _tables(node: Node) -> list[_Table]:
+    tables: list[_Table] = []
+    lines = [part for part in node.content if isinstance(part, Line) and part.text.lstrip().startswith("|")]
+    for above, line in pairwise(lines):
+        if _TABLE_RULE.fullmatch(line.text):
+            tables.append(_Table(above))
+        elif tables and line.number == tables[-1].head.number + tables[-1].rows + 2:
+            tables[-1].rows += 1
+    return [table for table in tables if table.rows]
+
+
+def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: Node) -> Iterator[str]:
+    """It looks at the outcome alone, so a rule that picks the tasks cannot forget to speak."""
+    if not tasks:
+        return
+    nodes = [node for node, _ in tasks]
+    guessed = [node for node in nodes if not (node.box or task_heading(node.title))]
+    kinds: dict[str, list[Node]] = {}
+    for node in nodes:
+        kinds.setdefault(_kind(node), []).append(node)
+    criteria = sum(bool(each.box) for node in guessed for each in node.below())
+    parts = sum(each.level > 0 for node in guessed for each in node.below())
+    has_rival = any(
+        part.has_open_boxes or "heading" in part.holds or (guessed and part.holds) for part in rest
+    )
+    if has_rival or criteria or parts or (guessed and len(kinds) > 1):
+        took = "; ".join(f"{counted(len(each), kind)}, {_span(each)}" for kind, each in kinds.items())
+        inside = [
+            counted(count, name) for count, name in ((parts, "heading"), (criteria, "checkbox item")) if count
+        ]
+        also = f" Read as parts of these, and not as tasks: {' and '.join(inside)}." * bool(inside)
+        yield f"The plan can be read in more than one way. Taken as tasks: {took}.{also}"
+    opened = {node for node, item in tasks if not (item.ticked or item.task.optional)}
+    doubts = {
+        "Also taken as tasks, though they stand apart from the numbered ones: those under": [
+            heading for heading in _apart(root, set(nodes)) if not opened.isdisjoint(heading.children)
+        ],
+        "Read as done, though they have unticked items:": [
+            node for node, item in tasks if item.ticked and not all(box.ticked for box in item.boxes)
+        ],
+        "Read as open, though their text has signs of being done:": [
+            node for node in guessed if node in opened and _has_done_sign(node)
+        ],
+        "Read as work for later, which runs only with --task:": [
+            node
+            for node, item in tasks
+            if item.task.optional and not (item.ticked or item.task.dropped or "]*" in node.line.text)
+        ],
+    }
+    yield from (f"{words} {listed(list(map(_name, found)))}." for words, found in doubts.items() if found)
+
+
+def _kind(node: Node) -> str:
+    if node.level:
+        return "heading"
+    return "table row" if node.line.text.lstrip()[:1] == "|" else "checkbox item" if node.box else "list item"
+
+
+def _name(node: Node) -> str:
+    return str(LeftOut(node.line.number, plain(node.title)))
+
+
+def _span(nodes: list[Node]) -> str:
+    return f"from {_name(nodes[0])} to {_name(nodes[-1])}" if len(nodes) > 1 else _name(nodes[0])
+
+
+def _has_done_sign(node: Node) -> bool:
+    return any(sign in line for line in node.text_below() for sign in DONE_SIGNS)
+
+
+def _apart(root: Node, tasks: set[Node]) -> list[Node]:
+    """The headings whose tasks have no number, of their own or from above, where others have."""
+    apart, numbered = [], 0
+
+    def visit(heading: Node, is_numbered: bool) -> None:
+        nonlocal numbered
+        own = [child for child in heading.children if child in tasks or (child.box and not child.level)]
+        own = [child for child in own if not child.aside]
+        if is_numbered or any(numbering(each.title) if each.level else own_id(each.title) for each in own):
+            numbered += len(own)
+        elif own and heading is not root:
+            apart.append(heading)
+        for child in heading.children:
+            if child.level and child not in tasks and not child.aside:
+                visit(child, is_numbered or (child.level > 1 and bool(numbering(child.title))))
+
+    visit(root, False)
+    return apart if numbered > 1 else []
