@@ -80,6 +80,7 @@ def test_what_a_file_of_records_says_beside_its_tasks_is_named():
             "Read as done, though they have unticked items: “Cart” (line 1).",
         ),
         ("## Phase 1: A\nEstado: ✅\n## Phase 2: B\nx\n", "signs of being done: “Phase 1: A” (line 1)."),
+        ("## Now\n- [ ] Cart\n## Verification\n- [ ] It works\n", "those under “Verification” (line 3)."),
         ("## Now\n- [ ] Cart\n## Future\n- [ ] Gifts\n", "only with --task: “Gifts” (line 4)."),
     ],
 )

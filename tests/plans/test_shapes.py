@@ -183,6 +183,18 @@ SHAPES = {
         "## Phase 1: A\n- [ ] Cart\n## Phase 2: B\n- [ ] Tax\n## Metrics\n- [ ] a\n## Testing\n- [ ] Fuzz\n",
         ["1 Cart", "2 Tax", "3 Fuzz"],
     ),
+    "a table with no statuses": (
+        "| Task | Size |\n|--|--|\n| Cart ✅ | S |\n| Tax | M |\n",
+        ["1 Cart ✓", "2 Tax"],
+    ),
+    "work with no number between phases": (
+        "## Work\n### Step 1: A\n### Step 2: B\n### Mail\nx\n### Step 4: C\n### Step 5: D\n",
+        ["1 A", "2 B", "3 Mail", "4 C", "5 D"],
+    ),
+    "a roadmap with an introduction": (
+        "# Roadmap\nx\ny\n## Now\n- Cart\n## Next\n- Tax\n",
+        ["1 Cart", "2 Tax"],
+    ),
     "nothing but criteria": ("## Acceptance criteria\n- [ ] Cart\n- [ ] Tax\n", ["1 Cart", "2 Tax"]),
     "a phase that depends on another": (
         "## Phase 1: A\n### 1.1 Cart\n### 1.2 Tax\n## Phase 2: Mail\nDepends on: Phase 1\n",
@@ -254,6 +266,10 @@ RECORDS = {
     "by-id.json": ('{"tasks": {"a": {"title": "Cart", "status": "TODO"}}}', ["a Cart"]),
     "issues.jsonl": (
         "".join(f"{json.dumps(each)}\n" for each in BEADS),
+        ["s-1 Shop <s-2", "s-2 Cart", "s-3 Tax <s-2"],
+    ),
+    "with-a-memory.jsonl": (
+        "".join(f"{json.dumps(each)}\n" for each in (*BEADS, {"key": "tax", "value": "20%"})),
         ["s-1 Shop <s-2", "s-2 Cart", "s-3 Tax <s-2"],
     ),
     "one.jsonl": (json.dumps(BEADS[0]), ["s-1 Shop"]),

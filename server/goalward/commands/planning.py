@@ -18,6 +18,7 @@ from goalward.goal.text import listed
 from goalward.plans.file.dependencies import circle_among
 from goalward.plans.file.fields import read_fields, slips_in
 from goalward.plans.file.ids import is_within
+from goalward.plans.file.model import LeftOut
 from goalward.plans.following import Followed, as_found
 from goalward.plans.run import MAX_JOBS, Brief, PlanRun
 from goalward.plans.schedule import MAX_CONTEXT_CHARS, brief_of, standing
@@ -28,7 +29,7 @@ from goalward.worktrees.making import require_commit
 from goalward.worktrees.work import uncommitted
 
 MAX_WARNINGS = 10
-MOST_PARTS_NAMED = 8
+MOST_PARTS_NAMED = 12
 
 
 @dataclass(frozen=True)
@@ -98,12 +99,14 @@ def read_planned(request: Request) -> Planned:
 
 
 def _not_taken(followed: Followed) -> Iterator[str]:
-    """Warnings about the parts that are not tasks, beginning with those that look like work."""
+    """Warnings about the parts that are not tasks, first those that look like work or stand among them."""
     plan = followed.plan
-    if parts := sorted(
-        plan.left_out,
-        key=lambda part: (not part.has_open_boxes, "numbered" not in part.holds, not part.holds),
-    ):
+    among = range(plan.items[0].line, plan.items[-1].line)
+
+    def rank(part: LeftOut) -> tuple[bool, ...]:
+        return part.has_open_boxes, part.line in among, "numbered" in part.holds, bool(part.holds)
+
+    if parts := sorted(plan.left_out, key=rank, reverse=True):
         more = " A shell's --dry-run lists them all." * (len(parts) > MOST_PARTS_NAMED)
         yield f"Not taken as tasks: {listed(list(map(str, parts)), MOST_PARTS_NAMED)}.{more}"
     if len(plan.context) > MAX_CONTEXT_CHARS:

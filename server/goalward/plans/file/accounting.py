@@ -12,10 +12,11 @@ from goalward.plans.file.ids import numbering, own_id, plain, task_heading
 from goalward.plans.file.lists import bullet_lists, numbered_lists
 from goalward.plans.file.model import Item, LeftOut
 from goalward.plans.file.outline import Node
-from goalward.plans.file.words import DONE_SIGNS
+from goalward.plans.file.words import BACKGROUND, CRITERIA, DONE_SIGNS
 
 _TABLE_RULE = re.compile(r"\s*\|[\s|:]*-[\s|:-]*")
 _BOX_IN_CODE = re.compile(r"^[ \t]*[-*+] \[ \] ", re.M)
+_MOST_NAMED = 12
 _WORD = re.compile(r"\w")
 
 
@@ -23,9 +24,10 @@ def left_out(node: Node) -> LeftOut:
     """A heading or a box, with all that stands under it."""
     inside = [node, *node.below()]
     headings = [each for each in inside if each.level]
+    numbered = [each for each in headings if numbering(each.title)]
     counts = {
         "unticked item": sum(each.box is not None and not each.box.ticked for each in inside),
-        "numbered heading": sum(bool(numbering(each.title)) for each in headings),
+        "numbered heading": len(numbered) if len(numbered) > 1 or node in numbered else 0,
         "numbered item": sum(len(run.items) for each in headings for run in numbered_lists(each)),
         "list item": sum(len(run.items) for each in headings for run in bullet_lists(each)),
         "table row": sum(table.rows for each in headings for table in _tables(each)),
@@ -110,9 +112,12 @@ def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: N
         also = f" Read as parts of these, and not as tasks: {' and '.join(inside)}." * bool(inside)
         yield f"The plan can be read in more than one way. Taken as tasks: {took}.{also}"
     opened = {node for node, item in tasks if not (item.ticked or item.task.optional)}
+    apart = [heading for heading in _apart(root, set(nodes)) if not opened.isdisjoint(heading.below())]
+    named = {each for heading in apart for each in (heading, *heading.below())}
     doubts = {
-        "Also taken as tasks, though they stand apart from the numbered ones: those under": [
-            heading for heading in _apart(root, set(nodes)) if not opened.isdisjoint(heading.children)
+        "Also taken as tasks, though they stand apart from the numbered ones: those under": apart,
+        "Taken as tasks, though they may only describe the work: those under": [
+            each for each in root.below() if each not in named and _may_describe(each, opened)
         ],
         "Read as done, though they have unticked items:": [
             node for node, item in tasks if item.ticked and not all(box.ticked for box in item.boxes)
@@ -126,7 +131,9 @@ def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: N
             if item.task.optional and not (item.ticked or item.task.dropped or "]*" in node.line.text)
         ],
     }
-    yield from (f"{words} {listed(list(map(_name, found)))}." for words, found in doubts.items() if found)
+    yield from (
+        f"{words} {listed(list(map(_name, found)), _MOST_NAMED)}." for words, found in doubts.items() if found
+    )
 
 
 def _kind(node: Node) -> str:
@@ -143,25 +150,34 @@ def _span(nodes: list[Node]) -> str:
     return f"from {_name(nodes[0])} to {_name(nodes[-1])}" if len(nodes) > 1 else _name(nodes[0])
 
 
+def _may_describe(heading: Node, tasks: set[Node]) -> bool:
+    is_worded_so = heading.level > 1 and (CRITERIA.search(heading.title) or BACKGROUND.search(heading.title))
+    return bool(is_worded_so and not numbering(heading.title)) and any(
+        child in tasks and not own_id(child.title) for child in heading.children
+    )
+
+
 def _has_done_sign(node: Node) -> bool:
     return any(sign in line for line in node.text_below() for sign in DONE_SIGNS)
 
 
 def _apart(root: Node, tasks: set[Node]) -> list[Node]:
-    """The headings whose tasks have no number, of their own or from above, where others have."""
-    apart, numbered = [], 0
+    """The outermost headings whose tasks have no number, of their own or from above, where others have."""
 
-    def visit(heading: Node, is_numbered: bool) -> None:
-        nonlocal numbered
+    def look(heading: Node, is_numbered: bool) -> tuple[list[Node], int]:
         own = [child for child in heading.children if child in tasks or (child.box and not child.level)]
         own = [child for child in own if not child.aside]
-        if is_numbered or any(numbering(each.title) if each.level else own_id(each.title) for each in own):
-            numbered += len(own)
-        elif own and heading is not root:
-            apart.append(heading)
+        has_numbers = is_numbered or any(
+            numbering(each.title) if each.level else own_id(each.title) for each in own
+        )
+        apart, numbered = [], len(own) * has_numbers
         for child in heading.children:
             if child.level and child not in tasks and not child.aside:
-                visit(child, is_numbered or (child.level > 1 and bool(numbering(child.title))))
+                inside, count = look(child, is_numbered or (child.level > 1 and bool(numbering(child.title))))
+                apart, numbered = apart + inside, numbered + count
+        if heading is not root and ((own and not has_numbers) or (apart and not numbered)):
+            apart = [heading, *(apart if numbered else ())]
+        return apart, numbered
 
-    visit(root, False)
+    apart, numbered = look(root, False)
     return apart if numbered > 1 else []

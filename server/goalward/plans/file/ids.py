@@ -33,7 +33,7 @@ _LABELLED = re.compile(
     # `M1-T2` and `Phase 3-5` are one number each.
     rf"(?P<number>{_NUMBER}(?:[-–][A-Z]{{0,3}}[0-9]{{1,3}}|\.[A-Z][0-9]{{1,3}})?"
     rf"|(?<= )(?:[A-Z][0-9]{{0,2}}|[IVX]{{2,4}})|{_HAN})(?![.-]?[0-9])"
-    rf"(?:(?P<stop>(?:阶段|步)?{_BREAK})|\s)"
+    rf"(?:(?P<stop>(?:阶段|步|\ufe0f?\u20e3)?{_BREAK})|\s)"
 )
 
 

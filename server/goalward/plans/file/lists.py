@@ -1,10 +1,11 @@
 """The lists and tables in one section of a Markdown plan, as items that can be made tasks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from goalward.goal.syntax.markdown import BULLET, RULE, Block, Line
+from goalward.plans.file.marks import TICK
 from goalward.plans.file.model import Box
 from goalward.plans.file.outline import Node
 from goalward.plans.file.regrouping import unwrap
@@ -115,36 +116,77 @@ def _item(part: Node | Block, marker: re.Pattern[str], first: Node | None) -> No
 
 def status_tables(section: Node, starts: list[int]) -> Iterator[Run]:
     """Tables in which one column says whether each row is done."""
-    rows: list[Line] = []
+    return _tables(section, starts, _rows)
+
+
+def task_tables(section: Node, starts: list[int]) -> Iterator[Run]:
+    """Tables with no such column, which call their rows tasks or phases. A tick goes in that cell."""
+    return _tables(section, starts, _named_rows)
+
+
+def _tables(section: Node, starts: list[int], read: Callable[["_Table"], list[Node]]) -> Iterator[Run]:
+    lines: list[Line] = []
     for at, part in enumerate([*section.content, None]):
         if isinstance(part, Line) and part.text.lstrip().startswith("|"):
-            rows.append(part)
+            lines.append(part)
             continue
-        if len(rows) > 3 and _TABLE_RULE.fullmatch(rows[1].text) and (items := _rows(rows, starts)):
-            yield Run(section, at - len(rows), at, items)
-        rows = []
+        if len(lines) > 3 and _TABLE_RULE.fullmatch(lines[1].text):
+            head, _, *rows = (list(_CELL.finditer(line.text.rstrip().removesuffix("|"))) for line in lines)
+            table = _Table([cell[1].strip() for cell in head], rows, lines[2:], starts)
+            if all(len(row) == len(head) for row in rows) and (items := read(table)):
+                yield Run(section, at - len(lines), at, items)
+        lines = []
 
 
-def _rows(lines: list[Line], starts: list[int]) -> list[Node]:
-    head, _, *rows = (list(_CELL.finditer(line.text.rstrip().removesuffix("|"))) for line in lines)
-    if any(len(row) != len(head) for row in rows):
+@dataclass(frozen=True)
+class _Table:
+    head: list[str]
+    rows: list[list[re.Match[str]]]
+    lines: list[Line]  # of the rows
+    starts: list[int]
+
+    def place(self, row: int, column: int) -> int:
+        line = self.lines[row]
+        return self.starts[line.number] + line.column + self.rows[row][column].start(1)
+
+    def cells(self, row: int, columns: Iterable[int]) -> list[Node | Block]:
+        said = ((self.head[at], self.rows[row][at][1].strip()) for at in columns)
+        number = self.lines[row].number
+        return [Line(number, 0, f"- {name}: {text}") for name, text in said if text.strip(" -–—")]
+
+
+def _named_rows(table: _Table) -> list[Node]:
+    names = [name.strip("* ").lower() for name in table.head]
+    column = names.index("task") if "task" in names else 0 if names and ORDER.fullmatch(names[0]) else None
+    if column is None:
         return []
+    items = []
+    for at, row in enumerate(table.rows):
+        text = row[column][1].rstrip()
+        title, start = text.removesuffix(TICK), table.place(at, column)
+        box = Box(start + len(title), start + len(text), title != text, ("", TICK))
+        others = (each for each in range(len(row)) if each != column)
+        items.append(Node(0, table.lines[at], title, box, content=table.cells(at, others)))
+    return items
+
+
+def _rows(table: _Table) -> list[Node]:
+    head, rows = table.head, table.rows
     columns = [[row[at][1].strip() for row in rows] for at in range(len(head))]
     known = [sum(state_of(cell) is not None for cell in column) for column in columns]
     status = known.index(max(known)) if known else 0
     others = [at for at in range(len(head)) if at != status]
     ids = next((at for at in others[:1] if all(map(_ID_CELL.fullmatch, columns[at]))), None)
     title = next((at for at in others if at != ids), None)
-    is_called_so = bool(known) and known[status] and head[status][1].strip("* ").lower() == "status"
+    is_called_so = bool(known) and known[status] and head[status].strip("* ").lower() == "status"
     if title is None or not (is_called_so or known[status] * 2 >= len(rows)):
         return []
     marks, items = spellings(columns[status]), []
-    for line, row in zip(lines[2:], rows, strict=True):
-        start, mark = starts[line.number] + line.column + row[status].start(1), row[status][1].strip()
+    for number, (line, row) in enumerate(zip(table.lines, rows, strict=True)):
+        start, mark = table.place(number, status), row[status][1].strip()
         box = Box(start, start + len(mark), state_of(mark) == "done", marks)
         item = Node(0, line, row[title][1].strip(), box, optional=state_of(mark) == "dropped")
         item.name = "" if ids is None else row[ids][1].strip("*`# ")
-        rest = (at for at in others if at not in (ids, title) and row[at][1].strip(" -–—"))
-        item.content = [Line(line.number, 0, f"- {head[at][1].strip()}: {row[at][1].strip()}") for at in rest]
+        item.content = table.cells(number, (at for at in others if at not in (ids, title)))
         items.append(item)
     return items

@@ -30,7 +30,7 @@ STATUS_LINE = re.compile(
     r"(?![*_`]{0,2}\s?(?:[|/]|,? or |, \w+,))"  # a list of values describes a field, and no task
 )
 _LEAD = re.compile(r"\W{0,12}(?:(?:\w{1,20} )?\w{0,6}[0-9][\w.]{0,9}\W{1,6})?")
-_TICK = " ✅"
+TICK = " ✅"
 _LONGEST_TITLE = 2000
 
 
@@ -68,9 +68,7 @@ def written_mark(node: Node, starts: list[int], statuses: tuple[str, str]) -> Bo
         start, end = (starts[number] + column + edge for edge in match.span("value"))
         return Box(start, end, state_of(match["value"]) == "done", statuses)
     if found:
-        return Box(
-            at + found.start(), at + found.end(), False, (found[0], "✅ " if found["first"] else _TICK)
-        )
+        return Box(at + found.start(), at + found.end(), False, (found[0], "✅ " if found["first"] else TICK))
     return None
 
 
@@ -78,7 +76,7 @@ def room_for_mark(node: Node, starts: list[int]) -> Box:
     """The end of its first line, which is where people put the tick."""
     line = node.line.without_comment()
     end = starts[line.number] + line.column + len(line.text.rstrip().removesuffix(" " + "#" * node.level))
-    return Box(end, end, False, ("", _TICK))
+    return Box(end, end, False, ("", TICK))
 
 
 def status_words(root: Node) -> tuple[str, str]:

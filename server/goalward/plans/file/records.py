@@ -43,6 +43,10 @@ def read_records(text: str, whole: Any, name: str, most: int, done: str = "done"
     top = whole if isinstance(whole, Record) else Record(0)
     entries = list(_entries([whole] if _is_lone_task(whole) else whole, (), 0))[: most + 1]
     starts = line_starts(text)
+    # Beads keeps other records among its issues.
+    others = [each for each in entries if not (each.key or _keys(each.record, ("id", *_TITLES, *_STATES)))]
+    others = others if len(others) * 2 < len(entries) <= most else []
+    entries = [each for each in entries if each not in others]
     records = [each for entry in entries for each in (*entry.groups, entry.record, *_subtasks(entry.record))]
     statuses = list(dict.fromkeys(state for record in records if isinstance(state := _state(record), str)))
     marks = spellings(statuses, done)
@@ -55,6 +59,9 @@ def read_records(text: str, whole: Any, name: str, most: int, done: str = "done"
     taken = {id(record) for record in records}
     holders = [] if id(top) in taken and id(top) not in groups else [top]
     rest = {part for holder in (*holders, *groups.values()) for part in _left_out(holder, taken, starts, 0)}
+    rest |= {
+        LeftOut(bisect_right(starts, each.record.start) - 1, "a record with no title") for each in others
+    }
     warnings: list[str] = []
     if unknown := [one_line(status, 40) for status in statuses if state_of(status) is None]:
         warnings.append(f"A task whose status is {listed(unknown)} is read as open.")

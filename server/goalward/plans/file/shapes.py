@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from goalward.goal.syntax.markdown import Line
 from goalward.plans.file.ids import Numbering, numbering, own_id, task_heading
-from goalward.plans.file.lists import Run, bullet_lists, numbered_lists, status_tables, take
+from goalward.plans.file.lists import Run, bullet_lists, numbered_lists, status_tables, take, task_tables
 from goalward.plans.file.marks import status_of
 from goalward.plans.file.outline import Node
 from goalward.plans.file.words import (
@@ -71,6 +71,8 @@ def choose_tasks(root: Node, title: Node | None, starts: list[int]) -> None:
     ranks = [each.node for each in sections if PRIORITY.match(each.node.title) and not _explains(each.path)]
     if len(ranks) > 1 and not (steps or any(map(_boxes, ranks)) or any(run.items[0].box for run in runs)):
         steps, runs = _work_within(ranks, starts)
+    if not boxed:
+        steps = _with_those_between(steps, sections)
     if not (steps or runs or boxed):
         steps = _headings_under_tasks(sections)
     rivals = [*steps, *(item for run in runs for item in run.items)]
@@ -223,6 +225,18 @@ def _counting_on(chosen: list[_Section], sections: list[_Section]) -> dict[Node,
         runs[-1][each.node] = each
     nodes = {each.node for each in chosen}
     return {node: each for run in runs if not nodes.isdisjoint(run) for node, each in run.items()}
+
+
+def _with_those_between(steps: list[Node], sections: list[_Section]) -> list[Node]:
+    """Work that was put in between two of many steps often gets no number."""
+    chosen, between = set(steps), []
+    for parent in {each.above[-1] for each in sections if each.node in chosen and each.above}:
+        siblings = [child for child in parent.children if child.level]
+        places = [at for at, child in enumerate(siblings) if child in chosen]
+        others = [child for child in siblings[places[0] : places[-1]] if child not in chosen]
+        if len(others) * 4 <= len(places):
+            between += [child for child in others if child.size > 1 and not _explains((child,))]
+    return sorted([*steps, *between], key=lambda node: node.line.number)
 
 
 def _headings_with_statuses(sections: list[_Section]) -> list[Node]:
@@ -458,7 +472,7 @@ def _best_lists(sections: list[_Section], tops: list[Node], starts: list[int]) -
 
     bullets = [run for node in tops for run in bullet_lists(node)]
     every = [run for node in anywhere for run in _both_lists(node)]
-    is_list = TASKS.match(title) or FUTURE.match(title)
+    is_list = TASKS.match(title) or FUTURE.match(title) or "roadmap" in title.lower()
     choices = (
         [run for node in anywhere for run in status_tables(node, starts)],
         if_most(every, 0.7) if is_list else [],
@@ -467,12 +481,14 @@ def _best_lists(sections: list[_Section], tops: list[Node], starts: list[int]) -
         [run for node in anywhere for run in numbered_lists(node) if run.says_it_is_steps],
         if_most([run for node in anywhere for run in numbered_lists(node)], 0.5),
         if_most(bullets, 0.8) if sum(len(run.items) for run in bullets) > 1 else [],
+        if_most(every, 0.5) if is_list else [],
         if_most(every, 0.9) if sum(len(run.items) for run in every) > 1 else [],
     )
     without_boxes = (
         [run for run in runs if not any(_is_or_has_box(item) for item in run.items)] for runs in choices[1:]
     )
-    return choices[0] or next(filter(None, without_boxes), [])
+    tables = [run for node in anywhere for run in task_tables(node, starts)]
+    return choices[0] or next(filter(None, without_boxes), []) or if_most(tables, 0.3)
 
 
 def _both_lists(node: Node) -> list[Run]:
