@@ -8,7 +8,7 @@ import pytest
 
 from goalward.commands.request import RunOptions
 from goalward.worktrees.implied_setup import implied_setup
-from tests.support.plans import left_over, making, ready_to_commit
+from tests.support.plans import left_over, making, plan_of, ready_to_commit
 from tests.support.project import CHECK, FIXED, finish
 from tests.support.scripted_agent import shell, write
 from tests.support.workspaces import git
@@ -70,6 +70,22 @@ def test_tasks_that_run_at_once_are_set_up_too_and_the_users_own_packages_are_le
     assert project.shell(*words, "--yes").code == 0 and not left_over(project)
     assert (project.root / "npm.log").read_text() == "ci\nci\n"
     assert not (project.folder / "made.txt").exists()
+
+
+def test_tasks_that_run_at_once_try_their_setup_before_they_detach(project, with_packages):
+    project.write("PLAN.md", plan_of("a", "b"))
+    project.agent.play_by_goal({f"Write {name}.txt": [making(name)] for name in "ab"})
+    project.write(".goalward.yaml", "setup: echo no network; exit 1\n")
+    ready_to_commit(project)
+    project.shell("trust")
+    words = ("run", "--plan", "PLAN.md", "--jobs", "2", "--detach")
+    assert "no network" in refusal(project, *words)
+    project.write(".goalward.yaml", "setup: echo ready\n")
+    project.commit_all()
+    project.shell("trust")
+    assert project.shell(*words).code == 0
+    ran = project.shell("attach")
+    assert ran.code == 0 and not left_over(project), ran.out
 
 
 def test_a_terminal_is_asked_first_and_a_no_does_not_detach_a_check_that_cannot_start(project, with_packages):

@@ -16,6 +16,7 @@ from goalward.commands import reading
 from goalward.commands.picking import goal_for, picked
 from goalward.commands.plan_request import with_plan_read
 from goalward.commands.request import Reply, Request
+from goalward.config.folder_notes import forget_notes
 from goalward.config.home import Home
 from goalward.config.keys import known_keys
 from goalward.goal.errors import GoalwardError
@@ -90,7 +91,7 @@ class App(AdapterFactory):
         if request.options.worktree:
             return await self._in_new_worktree(request, on_step)
         if request.options.jobs > 1 and request.name == "set":
-            request = await self._asked_for_tasks(request)
+            request = await self._readied_for_tasks(request, on_step)
         if self._goes_to_background(request):
             return await self._detach(request)
         if reading.needs_recovery(self.store, request):
@@ -281,12 +282,24 @@ class App(AdapterFactory):
         )
         return reply.saying(*(() if reply.text == reply.status["line"] else reply.lines), introduction)
 
-    async def _asked_for_tasks(self, request: Request) -> Request:
-        """Tasks that run at once need in their worktrees what a goal needs in its own."""
-        from goalward.commands.readying import with_all_asked
+    async def _readied_for_tasks(self, request: Request, on_step: Callable[[str], None]) -> Request:
+        """Tasks that run at once need in their worktrees what a goal needs in its own.
 
-        max_turns = self.settings(request.folder).goals.max_turns
-        return (await with_all_asked(request, self.store.state, max_turns, self._editor))[0]
+        They are made only after detaching, so one is tried first, unless the plan's own just was.
+        """
+        from goalward.commands import readying, worktrees
+
+        state, settings = self.store.state, self.settings(request.folder)
+        request, start = await readying.with_all_asked(request, state, settings.goals.max_turns, self._editor)
+        was_tried = any(each.folder == request.folder for each in being_made(state))
+        if self._goes_to_background(request) and not was_tried:
+            await self._dispatcher.refuse_the_supervised(request.folder)
+            async with worktrees.kept_if_used(self.store, request.folder, "trial") as trial:
+                await readying.make_ready(
+                    trial, start, state, settings.goals, self.secrets(settings), on_step
+                )
+                await asyncio.to_thread(forget_notes, state, trial.folder)
+        return request
 
     async def _doctor(self, request: Request, on_step: Callable[[str], None]) -> Reply:
         from goalward.commands.doctor import Doctor

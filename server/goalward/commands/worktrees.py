@@ -33,30 +33,35 @@ def _objective(request: Request) -> str:
 @asynccontextmanager
 async def made(store: GoalStore, request: Request) -> AsyncIterator[tuple[Worktree, Request]]:
     """A new worktree, and the request as it runs there. If that sets no goal, nothing is left behind."""
-    workspace = workspace_of(store.state, request.folder)
+    title, source = _objective(request) or Path(request.source or "").stem, request.source
+    async with kept_if_used(store, workspace_of(store.state, request.folder), title) as worktree:
+        if source and not request.text:
+            worktree, source = await asyncio.to_thread(copied_plan.with_plan, worktree, Path(source))
+        options = replace(request.options, worktree=False)
+        yield worktree, replace(request, folder=worktree.folder, source=source, goal=None, options=options)
+
+
+@asynccontextmanager
+async def kept_if_used(store: GoalStore, workspace: Path, title: str) -> AsyncIterator[Worktree]:
+    """A new worktree, which is removed again unless a goal is set in it."""
     await asyncio.to_thread(check_workspace, workspace)
-    title = _objective(request) or Path(request.source or "").stem
-    worktree, source = await asyncio.to_thread(new_worktree, store.state, workspace, title), request.source
+    worktree = await asyncio.to_thread(new_worktree, store.state, workspace, title)
     lock = makers_lock(store.state, worktree)
     lock.take()  # cannot fail, since nobody else knows of it yet
     adding = asyncio.ensure_future(asyncio.to_thread(add_worktree, worktree))
     try:
         await asyncio.shield(adding)
-        if source and not request.text:
-            worktree, source = await asyncio.to_thread(copied_plan.with_plan, worktree, Path(source))
-        options = replace(request.options, worktree=False)
-        yield worktree, replace(request, folder=worktree.folder, source=source, goal=None, options=options)
-        worktree.making_mark.unlink()
-    except BaseException:
-        await asyncio.gather(adding, return_exceptions=True)
-        if store.history(worktree.folder):
-            worktree.making_mark.unlink(missing_ok=True)
-        else:
-            with suppress(GoalwardError, OSError):  # the next command sweeps it
-                await asyncio.to_thread(abandon, worktree)
-        raise
+        yield worktree
     finally:
-        lock.release()
+        try:
+            await asyncio.gather(adding, return_exceptions=True)
+            if store.history(worktree.folder):
+                worktree.making_mark.unlink(missing_ok=True)
+            else:
+                with suppress(GoalwardError, OSError):  # the next command sweeps it
+                    await asyncio.to_thread(abandon, worktree)
+        finally:
+            lock.release()
 
 
 def introduction(worktree: Worktree, checks: Sequence[str], setup: Sequence[str]) -> str:
