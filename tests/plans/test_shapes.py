@@ -195,6 +195,20 @@ SHAPES = {
         "# Roadmap\nx\ny\n## Now\n- Cart\n## Next\n- Tax\n",
         ["1 Cart", "2 Tax"],
     ),
+    "a task whose only parts are optional": (
+        "- [ ] 1. Cart\n  - in cart.py\n- [ ]* 1.1 Test it\n- [ ] 2. Tax\n",
+        ["1 Cart", "1.1 Test it -", "2 Tax"],
+    ),
+    "a short list that is indented": ("## Before the release\n\n  * Cart\n  * Tax\n", ["1 Cart", "2 Tax"]),
+    "a chapter of milestones": (
+        "## 1. Shoppers\nx\n## 2. Data\nx\n## 3. Risks\nx\n## 4. Screens\nx\n"
+        "## 5. Milestones\n| # | Milestone |\n|--|--|\n| 1 | Cart |\n| 2 | Tax |\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "a last phase at another level": (
+        "## Work\n### Phase 1: Cart\n- a\n### Phase 2: Tax\n- b\n## Phase 3: After\n- [ ] Mail\n",
+        ["1 Cart", "2 Tax", "3 Mail"],
+    ),
     "nothing but criteria": ("## Acceptance criteria\n- [ ] Cart\n- [ ] Tax\n", ["1 Cart", "2 Tax"]),
     "a phase that depends on another": (
         "## Phase 1: A\n### 1.1 Cart\n### 1.2 Tax\n## Phase 2: Mail\nDepends on: Phase 1\n",

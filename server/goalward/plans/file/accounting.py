@@ -104,7 +104,7 @@ def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: N
     has_rival = any(
         part.has_open_boxes or "heading" in part.holds or (guessed and part.holds) for part in rest
     )
-    if has_rival or criteria or parts or (guessed and len(kinds) > 1):
+    if has_rival or criteria or parts or (guessed and list(kinds) != ["list item"]):
         took = "; ".join(f"{counted(len(each), kind)}, {_span(each)}" for kind, each in kinds.items())
         inside = [
             counted(count, name) for count, name in ((parts, "heading"), (criteria, "checkbox item")) if count
@@ -170,7 +170,7 @@ def _apart(root: Node, tasks: set[Node]) -> list[Node]:
         has_numbers = is_numbered or any(
             numbering(each.title) if each.level else own_id(each.title) for each in own
         )
-        apart, numbered = [], len(own) * has_numbers
+        apart, numbered = list[Node](), len(own) * has_numbers
         for child in heading.children:
             if child.level and child not in tasks and not child.aside:
                 inside, count = look(child, is_numbered or (child.level > 1 and bool(numbering(child.title))))

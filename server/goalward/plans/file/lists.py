@@ -17,7 +17,7 @@ _NUMBERED = re.compile(
     rf"|(?:[-*+] )?(?:\*\*|~~)?(?i:task|{ORDER.pattern}) (?P<step>[0-9]{{1,4}})"
     r"(?:\*\*|~~)?(?:[.:)]| [-–—])(?:\*\*)?\s+)"
 )
-_BULLET = re.compile(r" ?[-*+•]\s+")
+_BULLET = re.compile(r" {0,3}[-*+•]\s+")
 _CELL = re.compile(r"\|\s*((?:\\\||[^|])*)")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 _ID_CELL = re.compile(r"[*`#]*([A-Za-z]{0,8}-?[0-9][\w.-]{0,12})[*`]*")
@@ -157,7 +157,9 @@ class _Table:
 
 def _named_rows(table: _Table) -> list[Node]:
     names = [name.strip("* ").lower() for name in table.head]
-    column = names.index("task") if "task" in names else 0 if names and ORDER.fullmatch(names[0]) else None
+    column = next((at for at, name in enumerate(names) if name == "task"), None)
+    if column is None:
+        column = next((at for at, name in enumerate(names[:2]) if ORDER.fullmatch(name)), None)
     if column is None:
         return []
     items = []

@@ -143,7 +143,16 @@ def _fits(place: _Place) -> bool:
 def _take(node: Node, place: _Place, found: _Found) -> None:
     written, title = _identified(node)
     mark, optional = found.mark(node), place.optional or node.optional
-    if any(_is_part(child, node, written) for child in node.children):
+    parts = [child for child in node.children if _is_part(child, node, written)]
+    own = [each for each in node.content if not (isinstance(each, Node) and each.optional)]
+    # Kiro puts optional tests under a task that has work of its own.
+    if node.box and parts and all(part.optional for part in parts) and replace(node, content=own).size > 1:
+        parts, node.content = [child for child in node.children if child.optional], own
+        _take(node, place, found)
+        for part in parts:
+            _take(part, replace(place, setting=(*place.setting, f"Part of: {title}")), found)
+        return
+    if parts:
         _take_parts(node, replace(place, optional=optional), found)
         return
     steps = [step for step in node.below() if step.box]

@@ -18,6 +18,7 @@ from goalward.plans.file.outline import Node
 from goalward.plans.file.words import (
     BACKGROUND,
     BLANK,
+    CHAPTER,
     CRITERIA,
     FINISHED,
     FUTURE,
@@ -202,10 +203,26 @@ def _best_series(sections: list[_Section], root: Node) -> list[Node]:
             chosen |= {each.node: each for each in members}
     if best[0] == 1 and sizes[best] * 3 < root.size:
         return []
-    if not best[1]:
+    if best[1]:
+        chosen |= _added_later(list(chosen.values()), sections)
+    else:
         chosen |= _counting_on(list(chosen.values()), sections)
     outermost = [node for node, each in chosen.items() if not any(above in chosen for above in each.above)]
     return sorted(outermost, key=lambda node: node.line.number)
+
+
+def _added_later(chosen: list[_Section], sections: list[_Section]) -> dict[Node, _Section]:
+    """A lone `Phase 6` with boxes belongs to the phases before it, though its level is another."""
+    labels = {found.label for each in chosen if (found := numbering(each.node.title))}
+    nodes = {each.node for each in chosen}
+    later = [
+        each
+        for each in sections[sections.index(chosen[-1]) :]
+        if (found := numbering(each.node.title)) and found.label in labels and nodes.isdisjoint(each.path)
+    ]
+    return {
+        each.node: each for each in later if len(later) == 1 and _own_boxes(each) and not _explains(each.path)
+    }
 
 
 def _counting_on(chosen: list[_Section], sections: list[_Section]) -> dict[Node, _Section]:
@@ -308,6 +325,7 @@ def _rank(label: str, members: list[tuple[_Section, Numbering]]) -> int:
     short = [found.title for _, found in members if len(found.title.split()) <= 3]
     chapters = sum(bool(BACKGROUND.search(title) or TASKS.match(title)) for title in short)
     is_chapter = any(numbering(node.title) for node in above)
+    is_chapter = is_chapter or (chapters > 0 and any(map(CHAPTER.fullmatch, short)))
     return 0 if is_chapter or chapters * 4 >= len(members) or chapters > 2 else 1
 
 
@@ -482,13 +500,14 @@ def _best_lists(sections: list[_Section], tops: list[Node], starts: list[int]) -
         if_most([run for node in anywhere for run in numbered_lists(node)], 0.5),
         if_most(bullets, 0.8) if sum(len(run.items) for run in bullets) > 1 else [],
         if_most(every, 0.5) if is_list else [],
-        if_most(every, 0.9) if sum(len(run.items) for run in every) > 1 else [],
+        if_most(every, 0.75) if sum(len(run.items) for run in every) > 1 else [],
     )
     without_boxes = (
         [run for run in runs if not any(_is_or_has_box(item) for item in run.items)] for runs in choices[1:]
     )
     tables = [run for node in anywhere for run in task_tables(node, starts)]
-    return choices[0] or next(filter(None, without_boxes), []) or if_most(tables, 0.3)
+    tables = [run for run in tables if run.section in about_work] or if_most(tables, 0.3)
+    return choices[0] or next(filter(None, without_boxes), []) or tables
 
 
 def _both_lists(node: Node) -> list[Run]:

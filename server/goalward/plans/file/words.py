@@ -38,7 +38,8 @@ CRITERIA = re.compile(
 BACKGROUND = re.compile(
     r"^(?:what|who|why|how)\b"
     r"|\b(?:overview|summary|context|background|introduction|goals?|objectives?|purpose|scope|problems?|causes?"
-    r"|current|analysis|architectu\w+|design|principles|requirements?|assumptions|decisions?|options?|approach"
+    r"|current(?! (?:tasks|work|sprint))|analysis|architectu\w+|design|principles|requirements?"
+    r"|assumptions|decisions?|options?|approach"
     r"|alternatives?|risks?|questions?|considerations|notes?|references|appendix|examples?|scenarios?|flows?"
     r"|prerequisites|findings?|metrics|stack|structure|rollback|future)\b|概述|背景|目标|现状|风险|参考",
     re.I,
@@ -55,6 +56,8 @@ WORK = re.compile(
     r"|work)\b|任务|实施|步骤|задачи|план",
     re.I,
 )
+# The chapter of a longer document that has its work.
+CHAPTER = re.compile(r"(?:implementation |delivery )?(?:milestones|phases|roadmap|tasks)\W*", re.I)
 ORDER = re.compile(r"phase|step|stage|milestone|sprint|fase|étape|этап|шаг|阶段", re.I)
 NEXT = re.compile(r"\bnext steps\b", re.I)  # with which a plan may end, whatever came before
 LATER = re.compile(r"[(\[](?:future|optional|later|stretch|deferred|cancell?ed|skipped)\b", re.I)
