@@ -113,3 +113,23 @@ async def test_a_shared_check_that_fails_anyway_holds_no_review_up(project, loop
     reviewer = ScriptedAgent(project.root / "reviewer", objecting, answer())
     status = await run_plan(loop, reviewer=reviewer.command)
     assert statuses(status) == ["done", "done"] and project.read(FILE) == SIBLING, status["reason"]
+
+
+async def test_a_test_that_is_wrong_for_one_task_is_guarded_from_the_next(project, loop):
+    tests = "import unittest\nimport calc\n\nclass T(unittest.TestCase):\n    def test_price(self):\n"
+
+    def expecting(price):
+        return do.write("test_calc.py", f"{tests}        self.assertEqual(calc.PRICE, {price})\n")
+
+    def pricing(price):
+        return do.write("calc.py", f"PRICE = {price}\n")
+
+    project.write("calc.py", "PRICE = 1\n")
+    project.write("test_calc.py", f"{tests}        self.assertEqual(calc.PRICE, 1)\n")
+    later = f"- [ ] Write b.txt (depends on task 1)\n  check: {CHECK}\n"
+    project.write("PLAN.md", f"- [ ] Make the price 12\n  check: {CHECK}\n{later}")
+    disputing = [pricing(12), "A test contradicts the goal: test_calc.py::test_price: it expects 1."]
+    project.agent.play(disputing, expecting(12), [pricing(999), expecting(999), *making("b")])
+    await run_plan(loop)
+    await loop.do("answer", "change")
+    assert statuses(await loop.stopped()) == ["done", "review"]

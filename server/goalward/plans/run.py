@@ -41,6 +41,9 @@ class TaskState:
     messages: tuple[str, ...] = ()  # from the user, for this task alone
     questions: tuple[Question, ...] = ()  # What it is in review for. These are asked once no task can run.
     accepted: bool = False  # the user has accepted all that it was in review for
+    # The user's answers to its disputes, which hold for no other task.
+    wrong_tests: tuple[str, ...] = ()
+    right_tests: tuple[str, ...] = ()
     remedies: tuple[Remedy, ...] = ()  # the next steps to offer with `reason`
 
 

@@ -12,7 +12,7 @@ from goalward.goal.state import OVERSTEPS, Goal, Waiting
 from goalward.goal.transitions import can_move, move
 from goalward.plans.events import Restored
 from goalward.plans.rules.endings import ABOUT_THE_WORK
-from goalward.plans.rules.jobs import changed, closed, limits_for
+from goalward.plans.rules.jobs import changed, closed, limits_for, pooled, rulings_of
 from goalward.plans.run import BeforeRollback, Ending, Job, PlanRun, TaskState, as_goal
 
 
@@ -110,10 +110,11 @@ def _answered_aside(plan: PlanRun, task: TaskState, event: events.Answer) -> Pla
 
     It runs again if no question is left or it is sent back, and its agent gets the notes then.
     """
-    stand_in = replace(plan.whole, questions=task.questions, notes=task.notes, last_turn=None)
+    own = replace(plan.whole.consent, **rulings_of(task))
+    stand_in = replace(plan.whole, consent=own, questions=task.questions, notes=task.notes, last_turn=None)
     after = answers.with_answers(move(stand_in, "resume"), event)
-    plan = plan.with_whole(consent=after.consent).with_task(
-        task.key, questions=after.questions, notes=after.notes
+    plan = plan.with_whole(consent=pooled(plan.whole.consent, after.consent)).with_task(
+        task.key, questions=after.questions, notes=after.notes, **rulings_of(after.consent)
     )
     if after.questions and event.choice != "reject":
         return plan

@@ -13,11 +13,11 @@ from goalward.goal.part import Part
 from goalward.goal.rules.edits import add_warning, set_pending
 from goalward.goal.rules.turns import NO_COST_FIGURES
 from goalward.goal.spec import GoalSpec, Limits
-from goalward.goal.state import Active, Goal, Pending
+from goalward.goal.state import Active, Consent, Goal, Pending
 from goalward.goal.transitions import move
 from goalward.plans.briefing import part_for
 from goalward.plans.events import Place
-from goalward.plans.run import Brief, Job, PlanRun
+from goalward.plans.run import Brief, Job, PlanRun, TaskState
 
 MAX_WARNINGS = 50
 MAX_MESSAGES = 20
@@ -76,6 +76,7 @@ def begun(plan: PlanRun, brief: Brief, head: str | None, place: Place | None) ->
         notes=task.notes,
         handover=Handover(messages=whole.handover.messages),
     )
+    goal = replace(goal, consent=replace(goal.consent, **rulings_of(task)))
     if task.is_undone and task.measured:
         goal = replace(goal, climb=Climb(task.measured.command, task.measured.start))
     results = tuple(known[command] for command in spec.checks if command in known)
@@ -127,10 +128,22 @@ def limits_for(whole: Limits, own: Limits) -> Limits:
 def lent(plan: PlanRun, job: Job) -> Goal:
     """The job's goal, with the shared fields brought up to date."""
     goal, whole = job.goal, plan.whole
-    behind = {
-        name: value for name, value in _taken(whole, SHARED).items() if value is not getattr(goal, name)
-    }
+    shared, consent = _taken(whole, SHARED), replace(whole.consent, **rulings_of(goal.consent))
+    shared["consent"] = goal.consent if consent == goal.consent else consent
+    behind = {name: value for name, value in shared.items() if value is not getattr(goal, name)}
     return replace(goal, **behind) if behind else goal
+
+
+def rulings_of(holder: Consent | TaskState) -> dict[str, Any]:
+    """A test that contradicts one task may be all that holds the next to the truth."""
+    return {"wrong_tests": holder.wrong_tests, "right_tests": holder.right_tests}
+
+
+def pooled(whole: Consent, own: Consent) -> Consent:
+    """A task's consent as the whole keeps it: with every task's rulings, for the report."""
+    wrong = dict.fromkeys((*whole.wrong_tests, *own.wrong_tests))
+    right = dict.fromkeys((*whole.right_tests, *own.right_tests))
+    return replace(own, wrong_tests=tuple(wrong), right_tests=tuple(right))
 
 
 def changed(plan: PlanRun, key: int, change: Callable[[Goal], Goal]) -> PlanRun:
@@ -148,6 +161,7 @@ def with_goal(plan: PlanRun, job: Job, goal: Goal) -> PlanRun:
     if goal is before:
         return plan
     kept = _taken(goal, SHARED)
+    kept["consent"] = pooled(whole.consent, goal.consent)
     kept["warnings"] = goal.warnings[-MAX_WARNINGS:]
     if goal.usage is not before.usage:
         kept["usage"] = whole.usage + _more(goal.usage, before.usage)
@@ -179,6 +193,7 @@ def closed(plan: PlanRun, job: Job, **outcome: Any) -> PlanRun:
             usage=task.usage + goal.usage,
             seconds=round(task.seconds + goal.time_used, 1),
             subgoals=tuple(text for text in goal.spec.subgoals if text not in job.criteria),
+            **rulings_of(goal.consent),
             **{"accepted": False, "notes": (), **outcome},
         )
     whole = replace(whole, messages=(*whole.messages, *(m for m in goal.messages if m not in whole.messages)))
