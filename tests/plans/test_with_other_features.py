@@ -18,6 +18,7 @@ from tests.support.project import CHECK, FIXED
 from tests.support.reviews import FILE, GOAL, HALF, SIBLING, answer, objection
 from tests.support.scripted_agent import ScriptedAgent
 from tests.support.scripted_model import verdict
+from tests.support.waiting import eventually
 
 LOWER = "- [ ] T1 Lower the score\n  measure: cat score.txt\n  target: -50%\n"
 
@@ -133,3 +134,16 @@ async def test_a_test_that_is_wrong_for_one_task_is_guarded_from_the_next(projec
     await run_plan(loop)
     await loop.do("answer", "change")
     assert statuses(await loop.stopped()) == ["done", "review"]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+async def test_trusting_the_team_file_leaves_a_measure_with_its_task(project, loop, jobs):
+    project.write(".goalward.yaml", "checks: [test -f score.txt]\n")
+    prepare_scores(project, LOWER)
+    project.agent.play([do.hold(), score(120)], score(50))
+    await start_plan(loop, jobs=jobs)
+    await eventually(project.agent.holding, "the turn")
+    await loop.do("answer", "yes")
+    project.agent.release()
+    assert (await loop.stopped())["status"] == "done" and "from 100 to 120" in project.agent.prompts[1]
+    assert loop.app.current(loop.folder).spec.measure is None

@@ -75,6 +75,8 @@ def specified(plan: PlanRun, event: events.Specified) -> PlanRun:
             event.spec,
             objective=own.objective,
             context=own.context,
+            measure=own.measure,
+            target=own.target,
             subgoals=own.subgoals if plan.in_worktrees else event.spec.subgoals,
             checks=tuple(dict.fromkeys((*own.checks, *added))),
             limits=limits_for(limits, job.limits),
@@ -84,6 +86,7 @@ def specified(plan: PlanRun, event: events.Specified) -> PlanRun:
     spec = replace(
         event.spec, objective=whole.objective, context="", subgoals=(), checks=checks, limits=limits
     )
+    spec = replace(spec, measure=whole.measure, target=whole.target)
     return to_the_whole(plan, replace(event, spec=spec))
 
 
