@@ -87,3 +87,20 @@ async def test_show_and_report_have_the_judges_evidence(project, loop):
     for command in ("show", "report"):
         text = project.shell(command).out
         assert "| Objective: Fix add | ✓ met | calc.py adds |" in text and "- tax.py: a new rate" in text
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cd conf && grep -rn TOKEN .",
+        "grep -rh TOKEN conf",
+        "cat bin/.env",
+    ],
+)
+async def test_nor_does_one_that_a_search_prints_without_its_whole_path(project, loop, command):
+    with_secrets(project)
+    project.write("bin/.env", "TOKEN=hidden")
+    project.write("conf/sub/.env", "TOKEN=hidden")
+    project.agent.play([shell(command), "Done."])
+    await loop.run("Look around")
+    assert "hidden" in project.agent.shell_results[0][1] and "hidden" not in project.judge.requests[0].text
