@@ -147,3 +147,16 @@ async def test_trusting_the_team_file_leaves_a_measure_with_its_task(project, lo
     project.agent.release()
     assert (await loop.stopped())["status"] == "done" and "from 100 to 120" in project.agent.prompts[1]
     assert loop.app.current(loop.folder).spec.measure is None
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+async def test_a_measure_undoes_neither_a_reviewers_test_nor_its_costly_mending(project, loop, jobs):
+    prepare_scores(project, LOWER.replace("Lower the score", GOAL) + f"  check: {CHECK}\n")
+    half, whole = [do.write("calc.py", HALF), score(40)], [do.write("calc.py", FIXED), score(70)]
+    project.agent.play(half, score(95), whole, [do.write("calc.py", HALF), score(30)], score(50))
+    objecting = [do.write(FILE, SIBLING), answer(objection())]
+    reviewer = ScriptedAgent(project.root / "reviewer", objecting, answer())
+    status = await run_plan(loop, jobs=jobs, commit=True, reviewer=reviewer.command)
+    assert [turn.taken_back for turn in loop.turns] == [False, True, False, True, False]
+    assert (status["status"], project.read(FILE), project.read("calc.py")) == ("done", SIBLING, FIXED)
+    assert history(project.folder)[0][1] == ["PLAN.md", "calc.py", "score.txt", FILE]
