@@ -44,7 +44,7 @@ def test_a_check_that_reads_other_source_shows_nothing(empty):
     virtual_environment(empty.folder, {"ship.py": PYTHON.real_fix()["ship.py"]})
     write(empty.folder, in_src(PYTHON.real_fix()))
     proof, facts = proof_of(empty, ".venv/bin/python -B -m unittest")
-    assert proof == "checked" and "could not be shown: the check still passes" in facts
+    assert proof == "checked" and "fail without the work: the check still passes" in facts
 
 
 def test_a_check_may_set_its_own_python_path(empty):
@@ -143,7 +143,7 @@ def test_a_check_that_fails_in_any_copy_proves_nothing(empty):
     write(empty.folder, PYTHON.repriced())
     proof, facts = proof_of(empty, f"! {IN_A_COPY} && {UNITTEST}")
     assert proof == "checked" and "fails in a copy of the workspace as it is now" in facts
-    assert "old tests pass on the new source could not be shown" in facts
+    assert "could not run the old tests on the new source" in facts
 
 
 def test_a_run_ends_at_the_time_limit(empty):

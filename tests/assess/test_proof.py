@@ -200,7 +200,8 @@ def test_a_helper_that_only_tests_use_is_no_source(empty, module, test):
     tests = f"from {module} import parcel\nfrom ship import fee\n\ndef test_parcel():\n    {test}\n"
     change = {f"{module}.py": "def parcel():\n    return 3\n", "tests/test_parcel.py": tests}
 
-    facts = f"Tests changed, and no source did. Only tests use {module}.py, so that counts with them."
+    facts = f"Tests changed, and no source did. Only tests use {module}.py, so a change there counts as"
+    facts += " a change to the tests."
     assert assessed(empty, change)[:3] == (0, "checked", facts)
 
 

@@ -288,7 +288,7 @@ async def test_a_machine_that_has_got_faster_is_no_met_target(project, loop):
     project.agent.play(score(99))
     measure = counting(project, "n * (2 if run < 3 else 1) + run % 3")
     status = await loop.run("Lower it --max-turns 1", options=RunOptions(measure=measure, target="-20%"))
-    assert status["cause"] == "turns" and "run in turns" in status["reason"]
+    assert status["cause"] == "turns" and "run in alternation" in status["reason"]
 
 
 async def test_a_machine_that_has_got_slower_undoes_no_turn(project, loop):

@@ -65,7 +65,7 @@ async def merge(owner: Owner, request: Request) -> Reply:
     behind = f"Not merged, because git leaves it out: {listed(left.paths, 20)}."
     lines = (
         report,
-        f"{behind} Any check ran with that in place." if left.paths else "",
+        f"{behind} The checks ran with those files in place." if left.paths else "",
         _not_merged(left.links, STRAY_LINK),
         _not_merged(keyed, HOLDS_A_KEY),
         await asyncio.to_thread(leftovers.kept_branches, worktree),
@@ -171,7 +171,10 @@ def _uncommittable(worktree: Worktree, keys: Sequence[str]) -> list[str]:
 
 def _left_out_refusal(work: list[str], goal: Goal, worktree: Worktree) -> GoalwardError:
     ignored = "Add an ignored file there with `git add -f`."
-    nested = "Push a submodule's work. Of another repository, move .git away, and `git rm --cached` any link."
+    nested = (
+        "If it is a submodule, push its work. If it is another repository, move its .git folder away, and "
+        "run `git rm --cached` on its path."
+    )
     ways = " ".join(dict.fromkeys(nested if path.endswith("/") else ignored for path in work))
     return GoalwardError(
         f"Nothing was merged: git leaves out {listed(work, 20)}, which the work in {worktree.top} may need. "

@@ -54,7 +54,7 @@ def confirmed(owner: Owner) -> Request:
         offer = decode(file.read_text(encoding="utf-8"), _Offer)
         file.unlink()
     if offer is None or offer.goal != owner.require_runner().goal.id:
-        raise GoalwardError("No goal waits to replace this one. Type the new goal first.")
+        raise GoalwardError("There is no new goal to replace this one with. Type it first.")
     return replace(offer.request, options=replace(offer.request.options, typed_in_chat=False))
 
 

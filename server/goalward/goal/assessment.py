@@ -207,7 +207,7 @@ def conclude(terms: Terms, assessment: Assessment) -> Conclusion:
     if terms.result_accepted:
         return Conclusion("done", f"Accepted by you. {grounds}")
     if lacking:
-        return Conclusion("unproven", f"Proof is required, and cannot be had. {lacking.facts[0]}")
+        return Conclusion("unproven", f"Proof is required, but Goalward has none. {lacking.facts[0]}")
     if measured and not failed_before:
         return Conclusion("unproven", measured.fact)
     if left and not failed_before:

@@ -8,7 +8,7 @@ from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.text import one_line
 
 Level = Literal["proven", "checked", "judged"]
-IN_DOUBT = "The checks pass, but a finding may be why, so that is no proof until it is accepted."
+IN_DOUBT = "The checks pass, but a finding may be why. That is no proof until you accept the finding."
 
 
 @dataclass(frozen=True)

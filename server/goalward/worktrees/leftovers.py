@@ -109,7 +109,7 @@ def keep(worktree: Worktree, paths: Sequence[str]) -> str:
             (worktree.top / path).rename(kept / path)
     except OSError as error:
         raise GoalwardError(f"The worktree stays: not all could be moved to {kept}. {error}") from None
-    return f"What no commit holds is moved to {kept}: {listed(paths, 20)}." if paths else ""
+    return f"Files that are in no commit were moved to {kept}: {listed(paths, 20)}." if paths else ""
 
 
 def set_aside(worktree: Worktree, goals: Sequence[Goal], *, purging: bool = False) -> str:

@@ -75,7 +75,7 @@ async def test_no_words_replace_an_unfinished_goal_without_a_yes(vscode, host, f
     chat.types("/goalward replace")
     await host.prompted(2)
     assert (await vscode.command("status"))["id"] != first
-    with pytest.raises(Exception, match="No goal waits"):
+    with pytest.raises(Exception, match="no new goal"):
         await vscode.command("replace")
 
 

@@ -233,7 +233,9 @@ class _Comparison:
                 self.renames.removed(routine.tokens) or self._heir(routine) for routine in gone
             )
             if obsolete:
-                message = f"This file, with {counted(len(gone), 'test')}, went as the source changed."
+                message = (
+                    f"This file, with {counted(len(gone), 'test')}, was deleted, and the source changed."
+                )
             yield Flag(
                 "test-obsolete" if obsolete else "test-removed",
                 message,

@@ -131,7 +131,8 @@ class _Proving:
         other = "so did a submodule, which was not assessed" if in_submodule else "no source did"
         shown = [Shown(f"{'Tests' if sides.tests else 'What runs the tests'} changed, and {other}.")]
         if helpers := [path for path in sides.support if not paths.belongs_to_tests(path)]:
-            shown.append(Shown(f"Only tests use {listed(helpers)}, so that counts with them."))
+            fact = f"Only tests use {listed(helpers)}, so a change there counts as a change to the tests."
+            shown.append(Shown(fact))
         return shown
 
     async def _turned(self) -> list[Shown]:
@@ -220,7 +221,7 @@ class _Proving:
                 facts.append(old_tests.old_tests_fact(runs[0]))
                 quick = quick and not await self._fewer_tests(runs[0], only)
             except NotShownError as why:
-                facts.append(f"That the old tests pass on the new source could not be shown: {why}.")
+                facts.append(f"Goalward could not run the old tests on the new source: {why}.")
         findings = [*findings, *await old_tests.altered_data(self._bench, self._testing, sides)]
         if turns := {found.since for found in changes if found.since}:
             since = await self._reading(lambda subject: subject.since_turns(paths.may_hold_tests, bool))

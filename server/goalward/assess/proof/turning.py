@@ -240,7 +240,7 @@ def fails_in_a_copy(run: Run) -> str:
 
 
 def not_shown(why: object) -> str:
-    return f"That the tests fail on the old source could not be shown: {why}."
+    return f"Goalward could not show that the tests fail without the work: {why}."
 
 
 def _passes(test: Test, run: Run) -> bool:

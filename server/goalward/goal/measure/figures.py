@@ -144,7 +144,8 @@ class Measurement:
         if self.met_in_its_runs:
             old, new = (Number(value, self.now.unit) for value in self.side_by_side)
             return (
-                f"{lead} But run in turns, the old source gives {old} and the new {new}. {target} is not met."
+                f"{lead} But when the two are run in alternation, the old source gives {old} and the new "
+                f"{new}. {target} is not met."
             )
         lucky = self.misses < len(self.now.samples)
         return f"{lead} {target} is {'met only in some runs' if lucky else 'not met'}."

@@ -289,7 +289,8 @@ def _edited(ledger: TaskLedger, record: _Record, content: bytes, by: Editor) -> 
         holds = None if merged is None else merged.decode()
         if merged is None and _says_more_than_ticks(before, record.holds or "", followed.name):
             news.append(
-                f"The agent's edits to {followed.name} do not count, but yours to the same lines keep them."
+                f"The agent's edits to {followed.name} do not count. They were not undone, because you "
+                "changed the same lines."
             )
     return replace(record, followed=followed, holds=holds, news=(*record.news, *news))
 

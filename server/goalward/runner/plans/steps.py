@@ -240,7 +240,9 @@ class PlanSteps:
             left = listed([f"{path} ({why})" for path, why in report.left.items()])
             warnings = [f"These changes were not set aside: {left}."] if left else []
             if goal.commit and report.changed and head_commit(Path(goal.folder)) != goal.base_commit:
-                warnings.append("A commit made while it ran stays, with whatever of its work that holds.")
+                warnings.append(
+                    "A commit was made while the task ran. It stays, with any of that work in it."
+                )
             return events.TaskSetAside(step_id, str(patch) if patch else None, tuple(warnings))
 
         return await self.checkpoints.use(set_aside)
