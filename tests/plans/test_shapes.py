@@ -209,6 +209,14 @@ SHAPES = {
         "## Work\n### Phase 1: Cart\n- a\n### Phase 2: Tax\n- b\n## Phase 3: After\n- [ ] Mail\n",
         ["1 Cart", "2 Tax", "3 Mail"],
     ),
+    "a definition of done with the next number": (
+        "## 1. Add the cart\nx\n## 2. Add tax\ny\n## 3. Definition of done\nz\n",
+        ["1 Add the cart", "2 Add tax"],
+    ),
+    "a phase with parts among phases with boxes": (
+        "## Phase 1: A\n- [ ] Cart\n## Phase 2: B\n### 2.1 Tax\nx\n",
+        ["1 Cart", "2.1 Tax"],
+    ),
     "nothing but criteria": ("## Acceptance criteria\n- [ ] Cart\n- [ ] Tax\n", ["1 Cart", "2 Tax"]),
     "a phase that depends on another": (
         "## Phase 1: A\n### 1.1 Cart\n### 1.2 Tax\n## Phase 2: Mail\nDepends on: Phase 1\n",
@@ -286,6 +294,7 @@ RECORDS = {
         "".join(f"{json.dumps(each)}\n" for each in (*BEADS, {"key": "tax", "value": "20%"})),
         ["s-1 Shop <s-2", "s-2 Cart", "s-3 Tax <s-2"],
     ),
+    "logs.yaml": ("tasks:\n- title: Cart\n  status: open\n  log:\n  - status: failed\n", ["1 Cart"]),
     "one.jsonl": (json.dumps(BEADS[0]), ["s-1 Shop"]),
     "shop.plan.md": (CURSOR, ["cart Cart: é", "tax Tax <cart"]),
     "tasks.yaml": ("tasks:\n- id: 1.10\n  title: Cart\n  completed: false\n", ["1.10 Cart"]),

@@ -131,7 +131,9 @@ def _has_states(value: Any, depth: int) -> bool:
     if depth > _DEEPEST or not isinstance(value, list | Record):
         return False
     # A status on a few of its records does not make tasks of a list of packages or risks.
-    stated = [_state(each) is not None for _, each in _members(value)] if isinstance(value, list) else []
+    records = [each for _, each in _members(value)] if isinstance(value, list) else []
+    # Nor does one with no title, as in a task's own log.
+    stated = [_state(each) is not None and bool(_keys(each, _TITLES)) for each in records]
     if any(stated) and sum(stated) * 2 >= len(stated):
         return True
     inside = value.values() if isinstance(value, Record) else value
@@ -319,7 +321,7 @@ def _links(record: Record) -> Iterator[tuple[str, str]]:
 def _left_out(record: Record, taken: set[int], starts: list[int], depth: int) -> Iterator[LeftOut]:
     read = _keys(record, (*_TITLES, *_NEEDS, "project", "overview")) if not depth else []
     for key, value in record.items():
-        if key in read and not _members(value):
+        if id(value) in taken or (key in read and not _members(value)):
             continue
         members = [each for _, each in _members(value)]
         line = bisect_right(starts, record.spans[key][0]) - 1

@@ -207,7 +207,11 @@ def _best_series(sections: list[_Section], root: Node) -> list[Node]:
         chosen |= _added_later(list(chosen.values()), sections)
     else:
         chosen |= _counting_on(list(chosen.values()), sections)
-    outermost = [node for node, each in chosen.items() if not any(above in chosen for above in each.above)]
+    outermost = [
+        node
+        for node, each in chosen.items()
+        if not any(above in chosen for above in each.above) and not (node.aside and not best[1])
+    ]
     return sorted(outermost, key=lambda node: node.line.number)
 
 
@@ -376,7 +380,7 @@ def _take_steps_with_boxes(steps: list[Node], sections: list[_Section]) -> None:
         return
     for step in steps:
         found = numbering(step.title)
-        has_list = any(_both_lists(node) for node in (step, *_parts(step)))
+        has_list = bool(_both_lists(step) or _parts(step))
         if step not in with_work and (
             inside[step] or status_of(step) or (found and found.label and has_list)
         ):
