@@ -217,6 +217,15 @@ SHAPES = {
         "## Phase 1: A\n- [ ] Cart\n## Phase 2: B\n### 2.1 Tax\nx\n",
         ["1 Cart", "2.1 Tax"],
     ),
+    "a task with parts and work of its own": (
+        "- [ ] 1. Cart\n  - a\n  - b\n  - c\n- [x] 1.1 Its API\n- [ ] 2. Shop\n  - a\n- [ ] 2.1 Tax\n",
+        ["1 Cart", "1.1 Its API ✓", "2.1 Tax"],
+    ),
+    "a step that was put in": (
+        "## 1. Cart\nx\n## 1A. Tax\ny\n## 2. Mail\nz\n",
+        ["1 Cart", "1A Tax", "2 Mail"],
+    ),
+    "a roadmap of goals": ("# Roadmap\n## Near goals\n- Cart\n## Far goals\n- Tax\n", ["1 Cart", "2 Tax"]),
     "nothing but criteria": ("## Acceptance criteria\n- [ ] Cart\n- [ ] Tax\n", ["1 Cart", "2 Tax"]),
     "a phase that depends on another": (
         "## Phase 1: A\n### 1.1 Cart\n### 1.2 Tax\n## Phase 2: Mail\nDepends on: Phase 1\n",

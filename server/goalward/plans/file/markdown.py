@@ -27,6 +27,7 @@ from goalward.plans.file.words import FINISHED, state_of
 
 MAX_SETTING_CHARS = 2000
 
+_WORK_ITEM = re.compile(r"\s+[-*+] +(?!_|\*\*[^*]+:)")  # and no note such as `_Requirements: 1.1_`
 _STRUCK = re.compile(r"~~")
 _COMMIT_STEP = re.compile(r"(?:step [0-9]+: )?commit(?: (?:the |your )?(?:changes|work))?\W*", re.I)
 
@@ -144,13 +145,12 @@ def _take(node: Node, place: _Place, found: _Found) -> None:
     written, title = _identified(node)
     mark, optional = found.mark(node), place.optional or node.optional
     parts = [child for child in node.children if _is_part(child, node, written)]
-    own = [each for each in node.content if not (isinstance(each, Node) and each.optional)]
-    # Kiro puts optional tests under a task that has work of its own.
-    if node.box and parts and all(part.optional for part in parts) and replace(node, content=own).size > 1:
-        parts, node.content = [child for child in node.children if child.optional], own
+    if node.box and parts and _has_own_work(node, parts):
+        node.content = [each for each in node.content if not (isinstance(each, Node) and each in parts)]
         _take(node, place, found)
+        inside = replace(place, setting=(*place.setting, f"Part of: {title}"), optional=optional)
         for part in parts:
-            _take(part, replace(place, setting=(*place.setting, f"Part of: {title}")), found)
+            _take(part, inside, found)
         return
     if parts:
         _take_parts(node, replace(place, optional=optional), found)
@@ -183,6 +183,12 @@ def _take(node: Node, place: _Place, found: _Found) -> None:
     found.tasks.append(Placed(item, place.headings, place.group_ids, labels))
 
 
+def _has_own_work(node: Node, parts: list[Node]) -> bool:
+    """Kiro may give `2.` a list of work that `2.1` only adds to. A line or two just sum the parts up."""
+    items = sum(bool(_WORK_ITEM.match(each.text)) for each in node.content if not isinstance(each, Node))
+    return items > (0 if all(part.optional for part in parts) else 2)
+
+
 def _take_parts(node: Node, place: _Place, found: _Found) -> None:
     parts = [child for child in node.children if _is_task(child)]
     rest = [child for child in node.children if not _is_task(child)]
@@ -205,7 +211,7 @@ def _take_parts(node: Node, place: _Place, found: _Found) -> None:
         place.finished,
     )
     found.left_out += [part for part in map(left_out, rest) if part.holds or not _fits(inside)]
-    if node.level or not _fits(inside):
+    if node.level or not _fits(inside) or any(map(_WORK_ITEM.match, lines)):
         found.left_out += beside_tasks(node, reaches_them=_fits(inside))
     for child in parts:
         _take(child, inside, found)

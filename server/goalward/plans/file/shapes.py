@@ -493,7 +493,12 @@ def _best_lists(sections: list[_Section], tops: list[Node], starts: list[int]) -
         return runs if sum(run.size for run in runs) >= text * share else []
 
     bullets = [run for node in tops for run in bullet_lists(node)]
-    every = [run for node in anywhere for run in _both_lists(node)]
+    # A roadmap's goals are its work, where another plan's explain it.
+    goals = [
+        each.node for each in sections if "roadmap" in title.lower() and "goals" in each.node.title.lower()
+    ]
+    listers = dict.fromkeys((*anywhere, *(node for node in goals if len(goals) > 1 and not node.aside)))
+    every = [run for node in listers for run in _both_lists(node)]
     is_list = TASKS.match(title) or FUTURE.match(title) or "roadmap" in title.lower()
     choices = (
         [run for node in anywhere for run in status_tables(node, starts)],
