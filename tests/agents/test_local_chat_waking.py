@@ -4,9 +4,9 @@ import os
 import subprocess
 from unittest.mock import AsyncMock, Mock
 
-from goalward.agents.local_chat.agent import ChatAgent
-from goalward.agents.local_chat.chats import Chats
-from goalward.agents.local_chat.window import RequestState, Terminal
+from goalward.agents.hooks.chats import Chats
+from goalward.agents.hooks.local_chat.agent import ChatAgent
+from goalward.agents.hooks.local_chat.window import RequestState, Terminal
 from goalward.goal.evidence import ToolCall
 from tests.support.waiting import eventually
 

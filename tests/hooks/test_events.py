@@ -1,7 +1,7 @@
 import pytest
 
-from goalward.agents.local_chat.hooks.events import read_message, read_tool_call, wake_up_call
-from goalward.agents.local_chat.transcript import Transcript
+from goalward.agents.hooks.local_chat.events import read_message, read_tool_call, wake_up_call
+from goalward.agents.hooks.local_chat.transcript import Transcript
 
 PATCH = (
     "*** Begin Patch\r\n*** Update File: /w/a b.py\r\n*** Move to: /w/c.py\r\n+*** Add File: /w/text.py\r\n"

@@ -3,10 +3,10 @@
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
-from goalward.agents.local_chat.agent import ChatAgent
-from goalward.agents.local_chat.chats import Chats
-from goalward.agents.local_chat.hooks.gate import HookGate
-from goalward.agents.local_chat.hooks.router import Command, HookRouter
+from goalward.agents.hooks.chats import Chats
+from goalward.agents.hooks.local_chat.agent import ChatAgent
+from goalward.agents.hooks.local_chat.gate import HookGate
+from goalward.agents.hooks.router import Command, HookRouter
 from goalward.app import App
 from goalward.commands.chat import read_message
 from goalward.commands.request import Request, RunOptions

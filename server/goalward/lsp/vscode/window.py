@@ -6,8 +6,8 @@ from typing import Any
 
 from pygls.exceptions import JsonRpcException
 
-from goalward.agents.local_chat.hooks.events import wake_up_call
-from goalward.agents.local_chat.window import RequestState, Terminal
+from goalward.agents.hooks.local_chat.events import wake_up_call
+from goalward.agents.hooks.local_chat.window import RequestState, Terminal
 from goalward.commands.request import Reply, Request
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy

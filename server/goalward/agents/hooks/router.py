@@ -5,11 +5,11 @@ import contextlib
 from contextlib import AbstractAsyncContextManager
 from typing import Any, Protocol
 
-from goalward.agents.local_chat.agent import ChatAgent
-from goalward.agents.local_chat.chats import Chats
-from goalward.agents.local_chat.hooks import events
-from goalward.agents.local_chat.hooks.events import Output
-from goalward.agents.local_chat.request import Message
+from goalward.agents.hooks.chats import Chats
+from goalward.agents.hooks.local_chat import events
+from goalward.agents.hooks.local_chat.agent import ChatAgent
+from goalward.agents.hooks.local_chat.events import Output
+from goalward.agents.hooks.local_chat.request import Message
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Active, Blocked, Goal
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from goalward.agents.call_endings import CallEnding
 from goalward.agents.call_times import asks_for_background
-from goalward.agents.local_chat.request import Message
+from goalward.agents.hooks.local_chat.request import Message
 from goalward.goal.evidence import ToolCall, ToolKind
 from goalward.goal.text import one_line
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from goalward.agents.local_chat.window import Terminal
+from goalward.agents.hooks.local_chat.window import Terminal
 from goalward.goal.evidence import BackgroundProcess
 from goalward.processes.tree import descendants, describe
 

@@ -11,13 +11,13 @@ from typing import Any
 
 from goalward.agents import WAITS_IN_CHAT
 from goalward.agents.call_endings import CallEnding
-from goalward.agents.local_chat.chats import Chats
-from goalward.agents.local_chat.request import ChatRequest, Message
-from goalward.agents.local_chat.terminals import running_in
-from goalward.agents.local_chat.transcript import Transcript
-from goalward.agents.local_chat.turn import ChatTurn
-from goalward.agents.local_chat.wake import Waker
-from goalward.agents.local_chat.window import ChatWindow, RequestState
+from goalward.agents.hooks.chats import Chats
+from goalward.agents.hooks.local_chat.request import ChatRequest, Message
+from goalward.agents.hooks.local_chat.terminals import running_in
+from goalward.agents.hooks.local_chat.transcript import Transcript
+from goalward.agents.hooks.local_chat.turn import ChatTurn
+from goalward.agents.hooks.local_chat.wake import Waker
+from goalward.agents.hooks.local_chat.window import ChatWindow, RequestState
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import BackgroundProcess, ProcessId, ToolCall
 from goalward.ports import Activity, AgentListener, AgentSetup

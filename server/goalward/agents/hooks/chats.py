@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Generic, Protocol, TypeVar
 
-from goalward.agents.local_chat.wake import Waker
+from goalward.agents.hooks.local_chat.wake import Waker
 
 
 class _InChat(Protocol):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from goalward.agents.local_chat.window import ChatWindow, RequestState
+from goalward.agents.hooks.local_chat.window import ChatWindow, RequestState
 
 LOOK_SECONDS = 1.5
 LONGEST_LOOK_SECONDS = 20.0

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from goalward.agents.call_endings import CallEnding
 from goalward.agents.failures import read_error
-from goalward.agents.local_chat.transcript import Round, Transcript
-from goalward.agents.local_chat.window import RequestState
+from goalward.agents.hooks.local_chat.transcript import Round, Transcript
+from goalward.agents.hooks.local_chat.window import RequestState
 from goalward.goal.evidence import Attempt, ToolCall, Usage
 from goalward.goal.messages import Remedy
 

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 
-from goalward.agents.local_chat.window import ChatWindow, RequestState
+from goalward.agents.hooks.local_chat.window import ChatWindow, RequestState
 
 HOOK_SECONDS = 120
 NO_HOOKS = (

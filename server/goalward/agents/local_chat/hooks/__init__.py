@@ -1,1 +1,0 @@
-"""The way in for the editor's chat hooks."""
