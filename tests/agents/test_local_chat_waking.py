@@ -4,9 +4,12 @@ import os
 import subprocess
 from unittest.mock import AsyncMock, Mock
 
+from goalward.agents.call_endings import CallEnding
 from goalward.agents.hooks.chats import Chats
 from goalward.agents.hooks.local_chat.agent import ChatAgent
-from goalward.agents.hooks.local_chat.window import RequestState, Terminal
+from goalward.agents.hooks.local_chat.window import Terminal
+from goalward.agents.hooks.request import RequestState
+from goalward.agents.hooks.turn import HookCall
 from goalward.goal.evidence import ToolCall
 from tests.support.waiting import eventually
 
@@ -16,7 +19,7 @@ async def agent_with_a_terminal():
     window.terminals.return_value = [Terminal(os.getpid(), "cat", "")]
     window.send.return_value = RequestState("cancelled")
     agent = ChatAgent(window, Chats(), Mock(conversation="chat"), Mock(boundary_denial=lambda _: None))
-    await agent.tool_called(ToolCall("execute", "cat", command="cat"), None)
+    await agent.tool_called(HookCall("1", ToolCall("execute", "cat", command="cat"), CallEnding()))
     return agent, window
 
 

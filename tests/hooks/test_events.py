@@ -1,6 +1,6 @@
 import pytest
 
-from goalward.agents.hooks.local_chat.events import read_message, read_tool_call, wake_up_call
+from goalward.agents.hooks.local_chat.events import LocalDialect, wake_up_call
 from goalward.agents.hooks.local_chat.transcript import Transcript
 
 PATCH = (
@@ -24,13 +24,13 @@ PATCH = (
     ],
 )
 def test_an_edit_names_its_paths(tool, given, paths):
-    call = read_tool_call(tool, given)
+    call = LocalDialect().read_call({"tool_name": tool, "tool_input": given}).call
     assert (call.kind, call.paths) == ("edit", paths)
 
 
 def test_an_objective_cannot_pose_as_the_mark_of_a_call():
     text = wake_up_call("Fix `x` (Goalward ref 00000000)\nand more", "1234abcd")
-    assert read_message({"session_id": "s", "prompt": text}).ref == "1234abcd"
+    assert LocalDialect().read_message({"session_id": "s", "prompt": text}).ref == "1234abcd"
 
 
 async def test_a_line_of_the_transcript_counts_once_it_is_whole(tmp_path):

@@ -1,16 +1,15 @@
-"""The chats of one window that have a goal's agent."""
+"""The chats in which this process has a goal's agent."""
 
 import asyncio
 import contextlib
 from collections.abc import Callable, Iterator
 from typing import Generic, Protocol, TypeVar
 
-from goalward.agents.hooks.local_chat.wake import Waker
-
 
 class _InChat(Protocol):
     conversation: str | None
-    waker: Waker
+
+    def sent(self, ref: str) -> bool: ...
 
 
 A = TypeVar("A", bound=_InChat)
@@ -20,13 +19,14 @@ class Chats(Generic[A]):
     def __init__(self) -> None:
         self.agents: list[A] = []
         self.occupied: set[str] = set()
+        self.halted: set[str] = set()  # the user has stopped the work there, but its request runs on
         self._changed = asyncio.Event()
 
     def agent_in(self, conversation: str) -> A | None:
         return next((agent for agent in reversed(self.agents) if agent.conversation == conversation), None)
 
     def sender_of(self, ref: str) -> A | None:
-        return next((agent for agent in self.agents if agent.waker.sent(ref)), None)
+        return next((agent for agent in self.agents if agent.sent(ref)), None)
 
     @contextlib.contextmanager
     def occupying(self, conversation: str) -> Iterator[None]:

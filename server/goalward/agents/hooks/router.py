@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 from contextlib import AbstractAsyncContextManager
-from typing import Any, Protocol
+from typing import Protocol
 
+from goalward.agents.fields import Json
+from goalward.agents.hooks.agent import HookAgent
 from goalward.agents.hooks.chats import Chats
-from goalward.agents.hooks.local_chat import events
-from goalward.agents.hooks.local_chat.agent import ChatAgent
-from goalward.agents.hooks.local_chat.events import Output
-from goalward.agents.hooks.local_chat.request import Message
+from goalward.agents.hooks.dialect import Dialect, Output, block_message, deny_tool, specific
+from goalward.agents.hooks.request import Message
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Active, Blocked, Goal
 
@@ -18,13 +18,13 @@ ANSWERED = "Goalward has handled this command."
 CARRY_ON = "Goalward has handled the user's command. Carry on with the work that it interrupted."
 HANDLED = "Goalward has handled the command in this message. The rest of it is for you."
 NOT_FOR_AGENTS = "Only the user may run Goalward's commands."
-
+CANCELLED = "The user has stopped this work. Call no more tools."
 
 Command = tuple[str, str]  # its name and its text
 
 
 class Goals(Protocol):
-    """The window's goals. Whatever is refused raises GoalwardError."""
+    """Those that the hooks can reach. Whatever is refused raises GoalwardError."""
 
     def goal_in(self, conversation: str) -> Goal | None: ...
 
@@ -41,47 +41,57 @@ class Goals(Protocol):
 
 
 class HookRouter:
-    def __init__(self, goals: Goals, chats: Chats[ChatAgent]) -> None:
+    def __init__(self, goals: Goals, chats: Chats[HookAgent], dialect: Dialect) -> None:
         self._goals = goals
         self._chats = chats
+        self._dialect = dialect
 
-    async def answer(self, event: dict[str, Any]) -> Output:
-        message = events.read_message(event)
-        agent = self._chats.agent_in(message.conversation)
-        match event:
-            case {"hook_event_name": "UserPromptSubmit"}:
-                return await self._submitted(message)
-            case {"hook_event_name": "PreToolUse", "tool_name": str(name), "tool_input": given} if agent:
-                if events.runs_goal_command(name, given):
-                    return events.deny_tool(NOT_FOR_AGENTS)
-                call, ending = events.read_tool_call(name, given), events.awaited_ending(name)
-                delegated = events.subagent_prompt(name, given)
-                return events.deny_tool(
-                    await agent.tool_called(events.call_id(event), call, ending, delegated)
-                )
-            case {"hook_event_name": "PostToolUse", "tool_response": str(output)} if agent and agent.turn:
-                agent.turn.call_answered(events.call_id(event), output)
-            case {"hook_event_name": "Stop"} if agent:
-                return events.continue_with(await agent.stopping(message))
+    async def answer(self, event: Json) -> Output:
+        if (message := self._dialect.read_message(event)) is None:
+            return {}
+        agent, name = self._chats.agent_in(message.conversation), event.get("hook_event_name")
+        match name:
+            case "UserPromptSubmit" | "UserPromptExpansion":
+                self._chats.halted.discard(message.conversation)
+                result = await self._submitted(message)
+                if isinstance(result, dict):
+                    return result
+                return specific(name, additionalContext=result) if result else {}
+            case "PreToolUse" if message.conversation in self._chats.halted:
+                return self._dialect.halt(CANCELLED)
+            case "PreToolUse" if agent:
+                call = self._dialect.read_call(event)
+                denial = NOT_FOR_AGENTS if call.forges_command else await agent.tool_called(call)
+                return deny_tool(denial) if denial else {}
+            case "PostToolUse" | "PostToolUseFailure" if agent:
+                if ended := agent.call(self._dialect.call_id(event)):
+                    self._dialect.read_ending(event, ended)
+                    agent.call_ended(ended)
+            case "Stop":
+                self._chats.halted.discard(message.conversation)
+                if agent and (prompt := await agent.stopping(message)):
+                    return self._dialect.continue_with(prompt)
         return {}
 
-    async def _submitted(self, message: Message) -> Output:
+    async def _submitted(self, message: Message) -> Output | str | None:
+        """What keeps the message from the model, or else the text that goes along with it."""
         if message.ref:
             sender = self._chats.sender_of(message.ref)
             if sender and sender.accepts_call(message.ref, message.conversation):
-                return events.with_context(sender.carry(message))
-            return events.block_message(STALE_CALL)
+                return sender.carry(message)
+            return block_message(STALE_CALL)
         agent = self._chats.agent_in(message.conversation)
-        if agent and agent.turn and message.text.strip() in agent.turn.delegated:
-            return {}
-        if message.from_editor:  # it quotes a terminal, whose lines are no commands
+        calls = agent.turn.calls if agent and agent.turn else []
+        if any(call.delegated == message.text.strip() for call in calls):
+            return None
+        if not message.may_command:
             return await self._for_the_agent(message)
         goal = self._goals.goal_in(message.conversation)
         try:
             commands, rest = self._goals.read(message.text, in_goal=bool(goal and goal.running))
         except GoalwardError as error:
             self._goals.show_refusal(error)
-            return await self._after_command(message, CARRY_ON) or events.block_message(ANSWERED)
+            return await self._after_command(message, CARRY_ON) or block_message(ANSWERED)
         if not commands:
             return await self._for_the_agent(message)
         with self._chats.occupying(message.conversation):
@@ -91,25 +101,24 @@ class HookRouter:
                 return await self._for_the_agent(message, HANDLED)
             stopped = any(name == "stop" for name, _ in commands)
             carried = None if stopped else await self._after_command(message, CARRY_ON)
-            return carried or events.block_message(ANSWERED)
+            return carried or block_message(ANSWERED)
 
-    async def _for_the_agent(self, message: Message, *notes: str) -> Output:
+    async def _for_the_agent(self, message: Message, *notes: str) -> str | None:
         conversation = message.conversation
         goal, instructions = self._goals.goal_in(conversation), None
         if goal and goal.running and (agent := self._chats.agent_in(conversation)):
             instructions = await agent.message_submitted(message)
-        elif goal and isinstance(goal.status, Blocked) and not message.from_editor:
+        elif goal and isinstance(goal.status, Blocked) and not message.automatic:
             with self._chats.occupying(conversation):
                 await self._execute(message, "say", message.text, quietly=True)
-                return await self._after_command(message) or {}
+                return await self._after_command(message)
         elif goal and not goal.finished:
-            with contextlib.suppress(
-                GoalwardError
-            ):  # the message is the user's, and goes through all the same
+            # The message is the user's, and goes through all the same.
+            with contextlib.suppress(GoalwardError):
                 async with self._goals.attached(goal):
                     if agent := self._chats.agent_in(conversation):
                         await agent.message_submitted(message)
-        return events.with_context("\n\n".join(filter(None, (*notes, instructions))))
+        return "\n\n".join(filter(None, (*notes, instructions)))
 
     async def _execute(self, message: Message, name: str, text: str, *, quietly: bool = False) -> None:
         try:
@@ -117,21 +126,22 @@ class HookRouter:
         except GoalwardError as error:
             self._goals.show_refusal(error)
 
-    async def _after_command(self, message: Message, *notes: str) -> Output | None:
+    async def _after_command(self, message: Message, *notes: str) -> str | None:
         """Let the message through if there is a turn for it to begin, or one that it broke into."""
         conversation = message.conversation
         await self._await_turn(conversation)
         agent = self._chats.agent_in(conversation)
         if not (agent and agent.turn):
             return None
-        if agent.turn.pending:
-            return events.with_context(agent.carry(message))
         await agent.catch_up()
-        if agent.turn and not agent.turn.rounds and not self._active_goal_in(conversation):
+        unbegun = agent.turn and (agent.turn.pending or not agent.has_worked())
+        if unbegun and not self._active_goal_in(conversation):
             await agent.cancel()  # the command waited out an assessment, and the next turn has not begun
         if not agent.turn:
             return None
-        return events.with_context("\n\n".join(filter(None, (*notes, agent.carry(message)))))
+        if agent.turn.pending:
+            return agent.carry(message)
+        return "\n\n".join(filter(None, (*notes, agent.carry(message))))
 
     async def _await_turn(self, conversation: str) -> None:
         def decided() -> bool:

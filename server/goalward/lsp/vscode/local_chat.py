@@ -3,8 +3,10 @@
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
+from goalward.agents.hooks.agent import HookAgent
 from goalward.agents.hooks.chats import Chats
 from goalward.agents.hooks.local_chat.agent import ChatAgent
+from goalward.agents.hooks.local_chat.events import LocalDialect
 from goalward.agents.hooks.local_chat.gate import HookGate
 from goalward.agents.hooks.router import Command, HookRouter
 from goalward.app import App
@@ -24,11 +26,11 @@ class LocalChat:
         self._app = app
         self._window = window
         self._goals: dict[Path, Goal] = {}
-        self._chats = Chats[ChatAgent]()
+        self._chats = Chats[HookAgent]()
         self._gate = HookGate(hook_folder)
 
     async def open(self) -> None:
-        await self._gate.open(self._app.link, HookRouter(self, self._chats).answer)
+        await self._gate.open(self._app.link, HookRouter(self, self._chats, LocalDialect()).answer)
 
     def close(self) -> None:
         self._gate.close()

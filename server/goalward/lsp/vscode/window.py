@@ -7,7 +7,8 @@ from typing import Any
 from pygls.exceptions import JsonRpcException
 
 from goalward.agents.hooks.local_chat.events import wake_up_call
-from goalward.agents.hooks.local_chat.window import RequestState, Terminal
+from goalward.agents.hooks.local_chat.window import Terminal
+from goalward.agents.hooks.request import RequestState
 from goalward.commands.request import Reply, Request
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy

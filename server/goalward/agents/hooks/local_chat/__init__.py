@@ -1,1 +1,1 @@
-"""VS Code's own chat agent, driven through its hooks."""
+"""The dialect of VS Code's Local chat. With `lsp/vscode/local_chat.py`, it goes when that chat does."""

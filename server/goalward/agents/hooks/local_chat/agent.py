@@ -1,110 +1,46 @@
-"""One chat as a `ports.Agent`.
-
-A prompt reaches the model through whichever hook comes first: the Stop hook that is being held, a message
-that is submitted anyway, or a wake-up call. One background task at a time wakes the chat or follows it.
-"""
+"""A Local chat as a `ports.Agent`. No hook tells how its request ends, so the window is asked."""
 
 import asyncio
-import contextlib
 from collections.abc import Coroutine
+from dataclasses import replace
 from typing import Any
 
 from goalward.agents import WAITS_IN_CHAT
-from goalward.agents.call_endings import CallEnding
+from goalward.agents.hooks.agent import NEXT_MESSAGE_SECONDS, HookAgent
 from goalward.agents.hooks.chats import Chats
-from goalward.agents.hooks.local_chat.request import ChatRequest, Message
+from goalward.agents.hooks.local_chat.request import ChatRequest
 from goalward.agents.hooks.local_chat.terminals import running_in
-from goalward.agents.hooks.local_chat.transcript import Transcript
-from goalward.agents.hooks.local_chat.turn import ChatTurn
+from goalward.agents.hooks.local_chat.transcript import Round, Transcript
 from goalward.agents.hooks.local_chat.wake import Waker
-from goalward.agents.hooks.local_chat.window import ChatWindow, RequestState
+from goalward.agents.hooks.local_chat.window import ChatWindow
+from goalward.agents.hooks.request import Message, RequestState
+from goalward.agents.hooks.turn import HookCall, HookTurn, ended_as
 from goalward.goal.errors import GoalwardError
-from goalward.goal.evidence import BackgroundProcess, ProcessId, ToolCall
+from goalward.goal.evidence import Attempt, BackgroundProcess, ProcessId, ToolCall, Usage
+from goalward.goal.messages import Remedy
 from goalward.ports import Activity, AgentListener, AgentSetup
 from goalward.processes.tree import alive
 
-# How long the editor is given to start a request of its own: a message that the user has queued,
-NEXT_MESSAGE_SECONDS = 2.0
-# and its notice that a background terminal has ended, or the error of a failed model call.
+# For the editor's notice that a background terminal has ended, or the error of a failed model call.
 NOTICE_SECONDS = 10.0
-# Before a goal ends there is no second chance, so that wait is longer.
-LAST_MESSAGE_SECONDS = 3.0
 TRANSCRIPT_TRIES, TRANSCRIPT_SECONDS = 100, 0.05
-CANCEL_SECONDS = 10.0
-
-CANCELLED = "The user has stopped this work. Call no more tools."
 
 
-class ChatAgent:
+class ChatAgent(HookAgent):
     def __init__(
-        self, window: ChatWindow, chats: Chats["ChatAgent"], setup: AgentSetup, listener: AgentListener
+        self, window: ChatWindow, chats: Chats[HookAgent], setup: AgentSetup, listener: AgentListener
     ) -> None:
-        self.conversation = setup.conversation
-        self.folder = setup.folder
-        self.waker = Waker(window, setup.goal_id)
-        self.turn: ChatTurn | None = None
+        super().__init__(chats, setup, listener)
         self._window = window
-        self._chats = chats
-        self._listener = listener
-        self._request: ChatRequest | None = None
-        self._held_stop: asyncio.Future[str | None] | None = None
-        self._task: asyncio.Task[None] | None = None
-        self._cancelling = False
+        self._waker = Waker(window, setup.goal_id)
+        self._request: ChatRequest | None = None  # the latest
+        self._transcript: Transcript | None = None  # of this turn
         self._commands: set[str] = set()
         self._jobs_since_turn: set[ProcessId] = set()
-        chats.agents.append(self)
 
     async def connect(self) -> None:
         if obstacle := await self._window.obstacle():
             raise GoalwardError(obstacle)
-
-    async def prompt(self, text: str) -> None:
-        turn = self.turn = self.turn or ChatTurn()
-        turn.instructions = text
-        request = self._request
-        if self._held_stop and request and request.has_room(self._window.request_limit):
-            turn.transcript = Transcript(request.message.transcript)
-            self._answer_stop(text)
-            return
-        turn.pending = True
-        delay = self._delay_before_waking()
-        await self.release()
-        self._chats.changed()
-        if not self._request:
-            self._run(self._wake(delay))
-
-    async def release(self) -> None:
-        if self._held_stop:
-            self._answer_stop(None)
-            self._forget_request()
-
-    async def cancel(self) -> None:
-        turn, self.turn = self.turn, None
-        message = self._request.message if self._request else None
-        await self.release()
-        self._forget_request()
-        if turn:
-            if message and message.conversation not in self._chats.occupied:
-                await self._end_request(message)
-            self._listener.turn_ended(turn.attempt(RequestState("cancelled")))
-
-    async def _end_request(self, message: Message) -> None:
-        """The request runs on until the editor has ended it, and may be approving its own tool calls."""
-        self._cancelling = True
-        try:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(CANCEL_SECONDS):
-                    await self._window.cancel(message.conversation, message.text)
-        finally:
-            self._cancelling = False
-
-    async def user_is_next(self) -> bool:
-        """The editor hides its queue, and sends from it only once the request has ended."""
-        if self._held_stop:
-            await self.release()
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._chats.until(lambda: self.turn is not None), LAST_MESSAGE_SECONDS)
-        return self.turn is not None
 
     async def processes(self) -> list[BackgroundProcess]:
         if not self._commands:
@@ -113,166 +49,121 @@ class ChatAgent:
         self._jobs_since_turn.update(each.process for each in running)
         return running
 
-    async def close(self) -> None:
-        await self.release()
-        self._forget_request()
-        if self in self._chats.agents:
-            self._chats.agents.remove(self)
-        self._chats.changed()
+    def sent(self, ref: str) -> bool:
+        return self._waker.sent(ref)
 
     def accepts_call(self, ref: str, conversation: str) -> bool:
-        """Whether this wake-up call may go on in that chat. The first one binds the goal to its chat."""
+        """The first one binds the goal to its chat."""
         if self.conversation not in (None, conversation):
-            self.waker.strayed(ref)
+            self._waker.strayed(ref)
             return False
         if self.turn and self.conversation is None:
             self.conversation = conversation
             self._listener.conversation_opened(conversation)
-        return self.turn is not None
+        return super().accepts_call(ref, conversation)
 
-    def carry(self, message: Message) -> str | None:
-        """A request begins in the running turn. Returns the instructions that go with its message."""
-        assert self.turn
-        self.turn.pending = False
-        self.turn.transcript = self.turn.transcript or Transcript(message.transcript)
-        self._set_needs_user(None)
-        sent = self.waker.arrived(message.ref) if message.ref else None
-        self._request = ChatRequest(message, sent, rounds=-len(self.turn.rounds))
-        self._run(self._follow(self._request))
-        return self.turn.instructions
+    async def tool_called(self, call: HookCall) -> str | None:
+        self._waker.heard = True
+        denial = await super().tool_called(call)
+        if call.call.command and not denial:
+            self._commands.add(call.call.command)
+        return denial
 
-    async def message_submitted(self, message: Message) -> str | None:
-        """The user or the editor has written to the chat. Returns the instructions that go along."""
-        await self.catch_up()
-        self._answer_stop(None)
-        self.turn = self.turn or ChatTurn()
-        self.carry(message)
-        self._chats.changed()
-        await self._listener.turn_started("agent" if message.from_editor else "user", message.text)
-        if not self.turn:
-            return None
-        self.turn.pending = False  # a prompt may have come meanwhile
-        return self.turn.instructions
-
-    async def tool_called(
-        self, call_id: str, call: ToolCall, ending: CallEnding, delegated: str | None
-    ) -> str | None:
-        """Returns why the call is denied, if it is."""
-        self.waker.heard = True
-        await self.catch_up()
-        if self._cancelling and not self.turn:
-            return CANCELLED
-        self._set_needs_user(None)
-        self._listener.activity(Activity("tool", call.title))
-        if denial := self._listener.boundary_denial(call):
-            return denial
-        if call.command:
-            self._commands.add(call.command)
-        if self.turn:
-            self.turn.calls.append((call_id, call, ending))
-            if delegated:
-                self.turn.delegated.add(delegated.strip())
-        return None
-
-    async def stopping(self, message: Message) -> str | None:
-        """The agent is about to stop. Held through the assessment; returns the next prompt, if any."""
-        turn = self.turn
-        if turn and turn.pending:
-            return self.carry(self._request.message if self._request else message)
-        await self._settle()
-        request = self._request
-        if not turn or turn is not self.turn or not request:
-            return None
-        if turn.model_failed:
-            self._run(self._await_error(request))
-            return None
-        request.turns += 1
-        request.rounds += len(turn.rounds)
-        held = self._held_stop = asyncio.Future[str | None]()
-        self._end_turn(RequestState("finished"))
-        try:
-            return await held
-        except asyncio.CancelledError:
-            if self._held_stop is held:
-                self._request_ended(RequestState("cancelled"))
-            raise
+    def has_worked(self) -> bool:
+        return bool(self._rounds)
 
     async def catch_up(self) -> None:
-        if self.turn and self.turn.transcript:
-            for text in await self.turn.transcript.read():
+        if self.turn and self._transcript:
+            for text in await self._transcript.read():
                 self._listener.activity(Activity("message", text + "\n"))
 
-    async def _settle(self) -> None:
-        for _ in range(TRANSCRIPT_TRIES):
-            await self.catch_up()
-            if not (self.turn and self.turn.transcript) or self.turn.transcript.settled:
-                return
-            await asyncio.sleep(TRANSCRIPT_SECONDS)
+    @property
+    def _rounds(self) -> list[Round]:
+        return self._transcript.rounds if self._transcript else []
+
+    @property
+    def _model_failed(self) -> bool:
+        return bool(self._rounds) and self._rounds[-1].ended and self._rounds[-1].text is None
+
+    def _turn_begins(self, message: Message) -> None:
+        self._transcript = self._transcript or Transcript(message.transcript)
+
+    def _attempt(self, turn: HookTurn, state: RequestState) -> Attempt:
+        reply = next((each.text for each in reversed(self._rounds) if each.text), "")
+        usage = Usage(sum(each.tokens for each in self._rounds), estimated=True)
+        work = Attempt("ended", reply, tuple(map(self._with_end, turn.calls)), usage)
+        attempt = ended_as(work, state, Remedy("sign_in"))
+        if attempt.outcome == "ended" and self._model_failed:
+            attempt = replace(attempt, outcome="failed", error="The chat's model gave no answer.")
+        self._transcript = None
+        self._jobs_since_turn.clear()
+        return attempt
+
+    def _with_end(self, call: HookCall) -> ToolCall:
+        """No hook tells that a call has failed. The transcript does, and by the next round it has ended."""
+        if not call.ending.outcome and self._transcript and call.id in self._transcript.failed_calls:
+            call.ending.outcome = "failed"
+        starts = (each.began for each in self._rounds if each.began and each.began > (call.call.began or 0))
+        return replace(call.as_evidence(), ended=next(starts, None))
+
+    def _has_room(self) -> bool:
+        return self._request is not None and self._request.has_room(self._window.request_limit)
 
     def _delay_before_waking(self) -> float:
         if not self._held_stop and not all(map(alive, self._jobs_since_turn)):
             return NOTICE_SECONDS
-        return NEXT_MESSAGE_SECONDS if self._held_stop else 0
+        return super()._delay_before_waking()
 
-    async def _wake(self, delay: float) -> None:
-        await self._chats.until(lambda: self.conversation not in self._chats.occupied)
-        await asyncio.sleep(delay)
+    async def _wake(self) -> RequestState:
         if not await self._window.may_take_focus(ask=False):
             self._set_needs_user(WAITS_IN_CHAT)
             await self._window.may_take_focus(ask=True)
             self._set_needs_user(None)
-        state = await self.waker.call(self.conversation) or await self.waker.call(self.conversation)
+        state = await self._waker.call(self.conversation) or await self._waker.call(self.conversation)
         if state is None:  # the editor opens another chat in place of one that was deleted
             self.conversation = None
-            state = await self.waker.call(None)
-        self._request_ended(state or RequestState("failed", "The goal's chat could not be reached."))
+            state = await self._waker.call(None)
+        return state or RequestState("failed", "The goal's chat could not be reached.")
 
-    async def _follow(self, request: ChatRequest) -> None:
+    def _follow(self, message: Message) -> Coroutine[Any, Any, RequestState]:
+        sent = self._waker.arrived(message.ref) if message.ref else None
+        self._request = ChatRequest(message, sent, rounds=-len(self._rounds))
+        return self._ending_of(self._request)
+
+    async def _ending_of(self, request: ChatRequest) -> RequestState:
         state = await request.ending(self._window, self._seen)
         await asyncio.sleep(NEXT_MESSAGE_SECONDS)  # a request also ends to make way for the user's message
-        self._request_ended(state)
+        return state
 
-    async def _await_error(self, request: ChatRequest) -> None:
-        """The error's text is known only once the Stop hook has returned."""
+    async def _settle(self) -> bool:
+        turn = self.turn
+        for _ in range(TRANSCRIPT_TRIES):
+            await self.catch_up()
+            if self._transcript is None or self._transcript.settled:
+                break
+            await asyncio.sleep(TRANSCRIPT_SECONDS)
+        if turn is not self.turn or not (request := self._request):
+            return False
+        if self._model_failed:
+            self._run(self._error_of(request))
+            return False
+        request.turns += 1
+        request.rounds += len(self._rounds)
+        return True
+
+    async def _error_of(self, request: ChatRequest) -> RequestState:
+        """Its text is known only once the Stop hook has returned."""
         try:
-            state = await asyncio.wait_for(request.ending(self._window, self._seen), NOTICE_SECONDS)
+            return await asyncio.wait_for(request.ending(self._window, self._seen), NOTICE_SECONDS)
         except TimeoutError:
-            state = RequestState("finished")
-        self._request_ended(state)
+            return RequestState("finished")
+
+    async def _end_request(self, message: Message, turn: HookTurn) -> None:
+        """It runs on until the editor has ended it, and may be approving its own tool calls."""
+        try:
+            await self._window.cancel(message.conversation, message.text)
+        finally:
+            self._chats.halted.discard(message.conversation)
 
     def _seen(self, state: RequestState) -> None:
         self._set_needs_user(WAITS_IN_CHAT if state.kind == "waiting" else None)
-
-    def _set_needs_user(self, reason: str | None) -> None:
-        if self.turn and self.turn.needs_user != bool(reason):
-            self.turn.needs_user = bool(reason)
-            self._listener.needs_user(reason)
-
-    def _request_ended(self, state: RequestState) -> None:
-        self._answer_stop(None)
-        self._forget_request()
-        if state.kind == "cancelled":
-            self._listener.stopped_by_user()
-        self._end_turn(state)
-
-    def _end_turn(self, state: RequestState) -> None:
-        self._set_needs_user(None)
-        self._jobs_since_turn.clear()
-        turn, self.turn = self.turn, None
-        if turn:
-            self._listener.turn_ended(turn.attempt(state))
-
-    def _answer_stop(self, text: str | None) -> None:
-        held, self._held_stop = self._held_stop, None
-        if held and not held.done():
-            held.set_result(text)
-
-    def _forget_request(self) -> None:
-        self._request = None
-        if self._task:
-            self._task.cancel()
-
-    def _run(self, work: Coroutine[Any, Any, None]) -> None:
-        if self._task:
-            self._task.cancel()
-        self._task = asyncio.create_task(work)

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-from goalward.agents.hooks.local_chat.events import Output
+from goalward.agents.hooks.dialect import Output
 from goalward.link.server import LinkServer
 
 

@@ -4,9 +4,9 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-from goalward.agents.hooks.local_chat.window import ChatWindow, RequestState
+from goalward.agents.hooks.local_chat.window import ChatWindow
+from goalward.agents.hooks.request import Message, RequestState
 
 LOOK_SECONDS = 1.5
 LONGEST_LOOK_SECONDS = 20.0
@@ -15,17 +15,6 @@ LOOK_SHARE = 0.1
 
 # A message that the user has queued starves for as long as one request goes on.
 TURNS_PER_REQUEST = 4
-
-
-@dataclass(frozen=True)
-class Message:
-    """A message that was submitted to a chat. `ref` is set on Goalward's own wake-up calls."""
-
-    conversation: str
-    text: str
-    transcript: Path
-    ref: str | None = None
-    from_editor: bool = False  # a notice that a background terminal needs the agent
 
 
 @dataclass

@@ -1,12 +1,10 @@
 """Follows the JSON Lines transcript that VS Code writes out before it runs a hook."""
 
-import asyncio
-import json
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from goalward.agents.hooks.records import Records, moment
 from goalward.goal.text import estimate_tokens
 
 
@@ -27,9 +25,7 @@ class Transcript:
     def __init__(self, path: Path) -> None:
         self.rounds: list[Round] = []
         self.failed_calls: set[str] = set()
-        self._path = path
-        self._offset = path.stat().st_size if path.is_file() else 0
-        self._reading = asyncio.Lock()
+        self._records = Records(path)
 
     @property
     def settled(self) -> bool:
@@ -38,15 +34,13 @@ class Transcript:
 
     async def read(self) -> list[str]:
         """Catch up, and return what the agent said meanwhile."""
-        async with self._reading:
-            records, self._offset = await asyncio.to_thread(_records_from, self._path, self._offset)
-        said = [self._take(record) for record in records]
+        said = [self._take(record) for record in await self._records.read()]
         return [text for text in said if text]
 
     def _take(self, record: dict[str, Any]) -> str | None:
         match record:
             case {"type": "assistant.turn_start"}:
-                self.rounds.append(Round(_moment(record.get("timestamp"))))
+                self.rounds.append(Round(moment(record.get("timestamp"))))
             case {"type": "assistant.message", "data": {"content": str(text), **more}} if self.rounds:
                 calls: Any = more.get("toolRequests") or []
                 generated = [text, more.get("reasoningText"), *(call.get("arguments") for call in calls)]
@@ -58,26 +52,3 @@ class Transcript:
             case {"type": "assistant.turn_end"} if self.rounds:
                 self.rounds[-1].ended = True
         return None
-
-
-def _moment(written: object) -> float | None:
-    try:
-        return datetime.fromisoformat(str(written)).timestamp()
-    except ValueError:
-        return None
-
-
-def _records_from(path: Path, offset: int) -> tuple[list[dict[str, Any]], int]:
-    records = []
-    if path.is_file():
-        with path.open("rb") as file:
-            file.seek(offset)
-            for line in file:
-                if not line.endswith(b"\n"):
-                    break
-                offset += len(line)
-                try:
-                    records.append(json.loads(line))
-                except ValueError:
-                    continue  # the starting offset fell inside a line that was being written
-    return records, offset

@@ -3,7 +3,8 @@
 import asyncio
 import secrets
 
-from goalward.agents.hooks.local_chat.window import ChatWindow, RequestState
+from goalward.agents.hooks.local_chat.window import ChatWindow
+from goalward.agents.hooks.request import RequestState
 
 HOOK_SECONDS = 120
 NO_HOOKS = (

@@ -1,31 +1,10 @@
 """What the chat agent needs from the editor's window."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
+from goalward.agents.hooks.request import RequestState
 from goalward.goal.messages import Message
-
-
-@dataclass(frozen=True)
-class RequestState:
-    """How a chat request stands. A request is one message and all the work that answers it.
-
-    `waiting` is for the user's approval, `limit` is the editor's limit on model calls in one request,
-    `unavailable` means that it could not be sent, and `unknown` that the editor cannot see it now.
-    """
-
-    kind: Literal[
-        "running",
-        "waiting",
-        "finished",
-        "limit",
-        "cancelled",
-        "failed",
-        "rate_limited",
-        "unavailable",
-        "unknown",
-    ]
-    detail: str = ""
 
 
 @dataclass(frozen=True)
