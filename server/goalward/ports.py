@@ -8,6 +8,7 @@ from typing import Literal, Protocol, runtime_checkable
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, BackgroundProcess, Origin, ToolCall, Usage
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.state import Cause
 
 FAILED_CALL = "✗"  # begins the text of a tool call that was denied or failed
 
@@ -84,6 +85,9 @@ class AgentListener(Protocol):
     def stopped_by_user(self) -> None:
         """The user pressed the agent's own stop button."""
 
+    def halted(self, cause: Cause, reason: str) -> None:
+        """The conversation cannot go on until the user does something."""
+
 
 class SilentListener:
     """For an agent that works on no goal: it hears nothing and refuses everything."""
@@ -105,6 +109,8 @@ class SilentListener:
     def turn_ended(self, attempt: Attempt) -> None: ...
 
     def stopped_by_user(self) -> None: ...
+
+    def halted(self, cause: Cause, reason: str) -> None: ...
 
 
 class Agent(Protocol):
@@ -155,6 +161,13 @@ class ModelError(GoalwardError):
     def __init__(self, message: str | Message, *remedies: Remedy, permanent: bool = False) -> None:
         super().__init__(message, *remedies)
         self.permanent = permanent
+
+
+class NoModel(ModelError):
+    """A model that nobody asked for, and that turns out not to be there. The work can do without it."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, permanent=True)
 
 
 class RateLimited(ModelError):

@@ -89,9 +89,9 @@ class Opencode(RealAgent):
 
 class Codex(RealAgent):
     name = "codex"
-    packages = ("@agentclientprotocol/codex-acp@2.13.0", "@openai/codex@0.172.0")
+    packages = ("@agentclientprotocol/codex-acp@2.14.1", "@openai/codex@0.177.4")
 
-    def configure(self, home, url):
+    def configure(self, home, url, *, plugins=False):
         (home / ".codex").mkdir(exist_ok=True)
         (home / ".codex" / "config.toml").write_text(f"""
             model = "agent"
@@ -103,7 +103,8 @@ class Codex(RealAgent):
             feedback.enabled = false
 
             [features]
-            plugins = false
+            plugins = {json.dumps(plugins)}
+            daemon_updates = false
             remote_plugin = false
             remote_models = false
             apps = false
@@ -127,6 +128,25 @@ class Codex(RealAgent):
         return call(
             "exec_command", cmd=command, sandbox_permissions="require_escalated", justification="To write."
         )
+
+
+class Claude(RealAgent):
+    name = "claude"
+    packages = ("@agentclientprotocol/claude-agent-acp@0.117.1",)
+
+    def configure(self, home, url):
+        off = ("DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
+        service = {"ANTHROPIC_BASE_URL": url.removesuffix("/v1"), "ANTHROPIC_API_KEY": KEY}
+        return {**service, **dict.fromkeys(off, "1"), "CLAUDE_CODE_MAX_RETRIES": "0"}
+
+    def write(self, path, text):
+        return call("Write", file_path=str(path), content=text)
+
+    def shell(self, command):
+        return call("Bash", command=command, description="Run a command")
+
+    def background(self, command):
+        return call("Bash", command=command, description="Start a job", run_in_background=True)
 
 
 class Qwen(RealAgent):
@@ -177,4 +197,4 @@ class Copilot(RealAgent):
         return call("create", path=str(path), file_text=text)
 
 
-OPENCODE, CODEX, QWEN, COPILOT = Opencode(), Codex(), Qwen(), Copilot()
+OPENCODE, CODEX, CLAUDE, QWEN, COPILOT = Opencode(), Codex(), Claude(), Qwen(), Copilot()

@@ -112,6 +112,10 @@ class Terminal:
         self._tmux("send-keys", "-l", text)
         self.press("Enter")
 
+    def paste(self, text):
+        self._tmux("set-buffer", "--", text)
+        self._tmux("paste-buffer", "-p")
+
     def shows(self, pattern, without=None):
         """Wait for the screen to match `pattern`, and not `without`. Returns the match."""
 

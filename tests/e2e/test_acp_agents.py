@@ -1,4 +1,4 @@
-"""Real opencode, Codex, Qwen Code and Copilot CLI on the scripted model, through `goalward` in a shell."""
+"""Real opencode, Codex, Claude, Qwen Code and Copilot CLI on the scripted model, through `goalward`."""
 
 import json
 import subprocess
@@ -6,11 +6,11 @@ import subprocess
 import pytest
 
 from goalward.processes.tree import marked, sweep
-from tests.e2e.real_agents import CODEX, COPILOT, OPENCODE, QWEN
+from tests.e2e.real_agents import CLAUDE, CODEX, COPILOT, OPENCODE, QWEN
 from tests.support.scripted_model import Answer, Held, HttpError, call, verdict
 from tests.support.waiting import until
 
-AGENTS = [OPENCODE, CODEX, QWEN, COPILOT]
+AGENTS = [OPENCODE, CODEX, CLAUDE, QWEN, COPILOT]
 each_agent = pytest.mark.parametrize("agent", AGENTS, ids=lambda agent: agent.name)
 
 

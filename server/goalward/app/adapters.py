@@ -48,7 +48,7 @@ class AdapterFactory:
     def choose_agent(self, command: str | None) -> str:
         from goalward.agents.acp.known import resolve_agent
 
-        if command and capabilities_of(command.strip().lower()).adapter == "ahp":
+        if command and capabilities_of(command.strip().lower()).adapter in ("ahp", "plugin"):
             return command.strip().lower()
         if command == LOCAL_CHAT:
             if not self._has_chat:
@@ -95,9 +95,27 @@ class AdapterFactory:
             from goalward.agents.acp.agent import AcpAgent
 
             return AcpAgent(agent, setup, listener)
+        if adapter == "plugin":
+            return self.plugin_agent(agent, setup, listener)
         if self._editor and (chat := self._editor.chat_agent(setup, listener)):
             return chat
         raise GoalwardError(NO_CHAT_HERE)
+
+    def plugin_agent(self, agent: str, setup: AgentSetup, listener: AgentListener) -> Agent:
+        """Only the conversation's own process has one."""
+        from goalward.agents.hooks.plugin.clients import client_of
+
+        client = client_of(agent)
+        raise GoalwardError(
+            f"This goal works in {client.title}, and its conversation cannot be woken from here. "
+            f"{client.what_to_type}",
+            Remedy("resume_with_agent"),
+        )
+
+    def client_program(self, agent: str) -> str:
+        from goalward.agents.hooks.plugin.clients import client_of
+
+        return client_of(agent).on_path()
 
     def make_judge(
         self,
@@ -118,6 +136,11 @@ class AdapterFactory:
             return EndpointModel(endpoint.base_url, endpoint.model, endpoint.key, endpoint.timeout, advice)
         if provider != "agent" and self._editor and (model := self._editor.model(settings.judge.timeout)):
             return model
+        if capabilities_of(agent).adapter == "plugin" and provider != "editor":
+            from goalward.agents.hooks.plugin.clients import client_of
+            from goalward.agents.hooks.plugin.judge import ClientModel
+
+            return ClientModel(client_of(agent), self.client_program(agent), env, settings.judge.timeout)
         can_judge = capabilities_of(agent).opens_conversations
         if not can_judge and provider != "agent":
             raise GoalwardError(self.no_chat_model() if self._has_chat else NO_CHAT_HERE)

@@ -92,6 +92,8 @@ class App(AdapterFactory):
             return await self._in_new_worktree(request, on_step)
         if request.options.jobs > 1 and request.name == "set":
             request = await self._readied_for_tasks(request, on_step)
+        if reply := await self._in_its_conversation(request):
+            return reply
         if self._goes_to_background(request):
             return await self._detach(request)
         if reading.needs_recovery(self.store, request):
@@ -239,6 +241,21 @@ class App(AdapterFactory):
     def _sweep_orphans(self) -> None:
         with closing(GoalStore(self.store.state)) as store:
             sweep_orphans(store)
+
+    async def _in_its_conversation(self, request: Request) -> Reply | None:
+        """None unless the command may start a goal that works in Claude Code or Codex."""
+        if self.is_detached or request.name not in (*RESTARTING, "resume") or reading.only_reads(request):
+            return None
+        if not ((goal := goal_for(self.store, request)) and goal.capabilities.adapter == "plugin"):
+            return None
+        from goalward.app.conversations import goes_to_conversation, hand_to_conversation
+
+        if not goes_to_conversation(self.store.state, goal, request):
+            return None
+        await self._dispatcher.refuse_the_supervised(request.folder)
+        await self.idle(request.folder)
+        unsaved = tuple(map(str, self.unsaved_files()))
+        return await hand_to_conversation(self._home, goal, replace(request, unsaved=unsaved))
 
     def _goes_to_background(self, request: Request) -> bool:
         """A detached goal goes back there, unless a shell's `resume` asks to stay with it.

@@ -177,6 +177,15 @@ def attach(named: str | None, goal: str | None, as_json: bool) -> None:
     sys.exit(invoke("attach", "", {"goal": goal if named is None else named}, _wants_json(as_json)))
 
 
+@shell.command(help="Put Goalward's plugin into Claude Code or Codex, so that goals can be set there.")
+@click.argument("client", metavar="claude|codex", type=click.Choice(["claude", "codex"]))
+@click.option("--remove", is_flag=True, help="Take it out again.")
+def install(client: str, remove: bool) -> None:
+    from goalward.cli.install import run_install
+
+    sys.exit(run_install(client, remove))
+
+
 @shell.command(help="Print the completion script for a shell.")
 @click.argument("kind", metavar="bash|zsh|fish", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(kind: str) -> None:

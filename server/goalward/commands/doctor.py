@@ -5,9 +5,11 @@ import secrets
 from collections.abc import Callable
 from pathlib import Path
 
+from goalward.agents.hooks.plugin.clients import CLIENTS
+from goalward.agents.hooks.plugin.install import hooks_fire, plugin_folder
 from goalward.commands.lineup import NO_AGENT
 from goalward.config.settings import Settings
-from goalward.goal.capabilities import capabilities_of
+from goalward.goal.capabilities import PLUGIN, capabilities_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message
 from goalward.judge.trial import run_trial
@@ -51,7 +53,8 @@ class Doctor:
         reaper = Reaper(self._id, self._host.store.state / "owners" / "doctor.ended")
         await reaper.start()
         try:
-            agent = await self._try_agent(agent_choice or settings.agent.command)
+            choice, plugged_in = agent_choice or settings.agent.command, await self._try_plugins()
+            agent = self._only_a_plugin(choice, plugged_in) or await self._try_agent(choice)
             for fallback in settings.agent.fallback:
                 await self._try_agent(fallback, "Fallback")
             if (reviewer := settings.agent.reviewer) and reviewer.lower() != NO_AGENT:
@@ -60,6 +63,29 @@ class Doctor:
         finally:
             await asyncio.to_thread(sweep, self._id)
             await reaper.close()
+
+    async def _try_plugins(self) -> list[str]:
+        """Gives the agents whose plugin is installed."""
+        state = self._host.store.state
+        installed = [client for client in CLIENTS.values() if plugin_folder(state, client).exists()]
+        for client in installed:
+            self._on_step(f"Trying the hooks in {client.title}")
+            if await hooks_fire(client):
+                self._note(client.title, "the plugin's hooks fire.")
+            else:
+                advice = f"{client.after_install} If that is done, run `goalward install {client.name}`."
+                self._note(client.title, f"the plugin's hooks do not fire. {advice}", ok=False)
+        return [f"{PLUGIN}:{client.name}" for client in installed]
+
+    def _only_a_plugin(self, choice: str | None, plugged_in: list[str]) -> str | None:
+        """Someone who works in Claude Code or Codex needs no other agent."""
+        if choice:
+            return choice if capabilities_of(choice).adapter == "plugin" else None
+        try:
+            self._host.choose_agent(None)
+        except GoalwardError:
+            return next(iter(plugged_in), None)
+        return None
 
     async def _try_agent(self, choice: str | None, subject: str = "Agent") -> str | None:
         self._on_step(f"Trying the {subject.lower()}")

@@ -24,7 +24,9 @@ from goalward.processes.tree import MARKER, sweep
 from goalward.runner.host import Host
 
 NO_AGENT = "none"
-NOT_FROM_LOCAL_CHAT = "Goalward cannot open a Local chat, so a goal cannot leave one and come back."
+NOT_FROM_LOCAL_CHAT = (
+    "Goalward cannot open a Local chat or a plugin's conversation, so a goal cannot leave one and come back."
+)
 
 
 class AgentMaker(Protocol):

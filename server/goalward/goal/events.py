@@ -360,6 +360,7 @@ class JudgeFailed(Result):
     error: str | Message
     permanent: bool = False
     member: Member | None = None  # the agent that was the judge, if it has fallbacks
+    absent: bool = False  # no judge was configured, and the default one cannot be had
 
 
 @dataclass(frozen=True)

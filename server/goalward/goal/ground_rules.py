@@ -9,10 +9,8 @@ _UNATTENDED = (
     "Nobody is there to answer questions as you work, so decide for yourself, and say what you assumed. If "
     "you cannot go on without a person, or the goal cannot be met, say exactly what is in the way."
 )
-_JOBS = (
-    "If a long job is running in the background, say so and end your turn: you will be woken. The tools "
-    "goalward_update_goal and goalward_watch_process can help."
-)
+_JOBS = "If a long job is running in the background, say so and end your turn: you will be woken."
+_TOOLS = "The tools goalward_update_goal and goalward_watch_process can help."
 _TESTS = (
     "Do not weaken tests or checks to make them pass. If a failing test cannot pass without going against "
     f"the goal, leave it, and end your turn with this line for the user to decide on: `{HOW_TO_SAY_IT}`"
@@ -34,6 +32,7 @@ def ground_rules(goal: Goal) -> str:
         _UNATTENDED,
         _what_runs_unasked(goal),
         _JOBS,
+        _TOOLS * goal.capabilities.has_goal_tools,
         closing_rule(commits=goal.gets_committed),
     )
     return "\n".join(["How this works:", *(f"- {rule}" for rule in rules if rule)])

@@ -33,6 +33,7 @@ _START_TOLERANCE = 1.5
 _GRACE = 2.0
 _CLEAN_UP = 10.0
 _MOST_ROUNDS = 5
+_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "cmd", "powershell", "pwsh")
 
 T = TypeVar("T")
 
@@ -85,15 +86,29 @@ def descendants(pid: int) -> list[ProcessId]:
 
 def enclosing_goals() -> frozenset[str]:
     """The goals that this process works for. Ancestors count, so unsetting the marker changes nothing."""
-    values = [os.environ.get(MARKER), *(_variable(pid, MARKER) for pid in _lineage(os.getpid()))]
+    values = [os.environ.get(MARKER), *(_variable(pid, MARKER) for pid in lineage(os.getpid()))]
     return frozenset(filter(None, values))
 
 
 def inherits(name: str, value: str) -> bool:
     """Whether this process or an ancestor has that value in its environment."""
-    return os.environ.get(name) == value or any(
-        _variable(pid, name) == value for pid in _lineage(os.getpid())
-    )
+    return os.environ.get(name) == value or any(_variable(pid, name) == value for pid in lineage(os.getpid()))
+
+
+def environment_of(pid: int) -> dict[str, str]:
+    return _ask(pid, lambda process: process.environ()) or {}
+
+
+def caller_of(pid: int) -> tuple[ProcessId, str, list[str]] | None:
+    """The nearest ancestor that is not a shell, with its program and its command line."""
+
+    def find(process: "psutil.Process") -> tuple[ProcessId, str, list[str]] | None:
+        caller = next((each for each in process.parents() if Path(each.name()).stem not in _SHELLS), None)
+        return (
+            (ProcessId(caller.pid, caller.create_time()), caller.exe(), caller.cmdline()) if caller else None
+        )
+
+    return _ask(pid, find)
 
 
 def end_processes(processes: Iterable[ProcessId]) -> None:
@@ -191,7 +206,7 @@ def _needed_by(pid: int, candidates: set[int]) -> set[int]:
         added = {
             other for other in candidates - needed if _pipe(other, 0) in written or _pipe(other, 1) in read
         }
-    return needed | _lineage(pid)
+    return needed | lineage(pid)
 
 
 def _ask(pid: int, question: Callable[["psutil.Process"], T]) -> T | None:
@@ -211,14 +226,14 @@ def _pids() -> list[int]:
 
 def _strangers() -> set[int]:
     """Every process but this one and its ancestors, which no sweep may end."""
-    return set(_pids()) - _lineage(os.getpid())
+    return set(_pids()) - lineage(os.getpid())
 
 
 def _identified(pids: Iterable[int]) -> list[ProcessId]:
     return sorted(filter(None, map(identify, pids)), key=lambda process: (process.started, process.pid))
 
 
-def _lineage(pid: int) -> set[int]:
+def lineage(pid: int) -> set[int]:
     return {pid, *(parent.pid for parent in _ask(pid, lambda process: process.parents()) or ())}
 
 

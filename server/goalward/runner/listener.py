@@ -8,6 +8,7 @@ from goalward.goal import events
 from goalward.goal.chats import works_in
 from goalward.goal.evidence import Attempt, Origin, ToolCall
 from goalward.goal.rules.turns import grants_permissions
+from goalward.goal.state import Cause
 from goalward.ports import FAILED_CALL, Activity
 from goalward.processes.redaction import scrubbed
 from goalward.runner import approvals
@@ -121,6 +122,9 @@ class Listener:
             count = self._runner.logbook.goal.turn_count
             turn = count if count > before.goal.turn_count else None
             before.attempt(attempt, turn, aside=own.work.asks_claim and turn is None)
+
+    def halted(self, cause: Cause, reason: str) -> None:
+        self._runner.post(events.Stop(cause, reason))
 
     def stopped_by_user(self) -> None:
         goal = self._runner.goal

@@ -25,7 +25,7 @@ from goalward.goal.spec import Limits
 from goalward.goal.state import Assessment, Goal, Stage
 from goalward.judge.case import Case
 from goalward.judge.draft import draft
-from goalward.ports import ModelError, RateLimited
+from goalward.ports import ModelError, NoModel, RateLimited
 from goalward.processes.copies import sweep_in_background
 from goalward.processes.printed import latest_output
 from goalward.processes.redaction import scrubbed
@@ -287,7 +287,7 @@ async def _judge(step_id: int, given: StepInputs) -> events.Result:
     except RateLimited:
         raise
     except ModelError as error:
-        return events.JudgeFailed(step_id, error.message, error.permanent)
+        return events.JudgeFailed(step_id, error.message, error.permanent, absent=isinstance(error, NoModel))
     assert found.verdict
     return events.Judged(step_id, found.verdict, tuple(filter(alive, running)), key)
 

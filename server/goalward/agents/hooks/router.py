@@ -46,8 +46,9 @@ class HookRouter:
         self._chats = chats
         self._dialect = dialect
 
-    async def answer(self, event: Json) -> Output:
-        if (message := self._dialect.read_message(event)) is None:
+    async def answer(self, event: Json, message: Message | None = None) -> Output:
+        """`message` is the event's, where the caller knows more about it than the dialect."""
+        if (message := message or self._dialect.read_message(event)) is None:
             return {}
         agent, name = self._chats.agent_in(message.conversation), event.get("hook_event_name")
         match name:

@@ -15,13 +15,12 @@ from goalward.goal.transitions import can_move
 
 MAX_REFUSALS = 2
 
-LOCAL_CHAT_STAYS = "Goalward cannot open a Local chat or choose its model"
 REFUSED = "The model refused a turn, so the goal went on in a new conversation."
 
 
 def model_for(agent: str, named: str | None) -> str | None:
     if named and not capabilities_of(agent).opens_conversations:
-        raise GoalwardError(f"{LOCAL_CHAT_STAYS}. Choose the model in the chat.")
+        raise GoalwardError(f"{_stays(agent)}. Choose the model in the chat.")
     return None if named == DEFAULT_MODEL else named
 
 
@@ -34,8 +33,10 @@ def switched(goal: Goal, event: events.Resume) -> Goal:
     if not event.switches:
         return goal
     agent = event.agent or goal.agent
-    if (event.fresh or agent != goal.agent) and not capabilities_of(agent).opens_conversations:
-        raise GoalwardError(f"{LOCAL_CHAT_STAYS}. Resume in the same chat.", Remedy("resume_with_agent"))
+    able = capabilities_of(agent)
+    # A plugin's conversation takes a goal in when the command is typed there.
+    if (event.fresh or (agent != goal.agent and able.adapter != "plugin")) and not able.opens_conversations:
+        raise GoalwardError(f"{_stays(agent)}. Resume in the same chat.", Remedy("resume_with_agent"))
     model = event.model or (goal.model if agent == goal.agent else None)
     after = replace(goal, agent=agent, model=model_for(agent, model))
     return _unbriefed(after) if leaves_conversation(goal, event) else after
@@ -54,8 +55,10 @@ def before_prompt(goal: Goal) -> tuple[Goal, bool]:
     every = goal.spec.limits.fresh_every
     if not (goal.pending.fresh or (every and goal.conversation_turns >= every)):
         return goal, False
+    if goal.capabilities.adapter == "plugin" and not every:  # a plan's tasks are meant to share it
+        return set_pending(goal, fresh=False), False
     if not goal.capabilities.opens_conversations:
-        return add_warning(goal, f"{LOCAL_CHAT_STAYS}, so the goal stays in this conversation."), False
+        return add_warning(goal, f"{_stays(goal.agent)}, so the goal stays in this conversation."), False
     return _unbriefed(goal), True
 
 
@@ -72,6 +75,13 @@ def after_attempt(goal: Goal, attempt: Attempt) -> Goal:
     reason = f"{one_line(attempt.error, 1000)} It did so in a new conversation too. Reword the goal."
     remedies = (Remedy("resume_with_model", detail="another"), Remedy("resume_with_agent"))
     return given_up(goal, Message(reason, remedies))
+
+
+def _stays(agent: str) -> str:
+    chat = (
+        "a Local chat" if capabilities_of(agent).adapter == "local_chat" else "a conversation in this client"
+    )
+    return f"Goalward cannot open {chat} or choose its model"
 
 
 def _unbriefed(goal: Goal) -> Goal:

@@ -21,6 +21,7 @@ from goalward.goal.rules.at_work import is_plainly_at_work
 from goalward.goal.rules.disputes import is_open
 from goalward.goal.rules.edits import (
     add_note,
+    add_warning,
     reassessed,
     set_pending,
     with_streaks,
@@ -112,6 +113,10 @@ def confirmed(goal: Goal, event: events.Confirmed) -> Goal:
 def judge_failed(goal: Goal, event: events.JudgeFailed) -> Goal:
     if event.permanent and event.member:  # the verdict stays owed, and the next agent is asked for it
         return given_up(replace(goal, work=None), event.error, event.member)
+    if event.absent and goal.spec.checks:  # until the next resume
+        warning = Message.of(event.error).in_brief(500).after("There is no judge, so the checks decide. ")
+        goal = replace(goal, work=None, policy=replace(goal.policy, judged=False))
+        return reassessed(add_warning(goal, warning))
     checks, failures = _assessment(goal).checks, goal.streaks.judge_failures + 1
     failure = next((f" The {describe_failure(check)}." for check in checks if check.failed), "")
     failed = Message.of(event.error).in_brief(1000).after("The judge failed: ")

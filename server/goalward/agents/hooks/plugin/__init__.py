@@ -1,0 +1,1 @@
+"""The dialects of Claude Code and Codex, whose hooks come from one plugin."""
