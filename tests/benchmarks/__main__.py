@@ -27,6 +27,7 @@ BENCHMARKS = {
     "tasks": plans.tasks,
     "jobs": plans.jobs,
     "hook": startup.hook,
+    "plugin-hook": startup.plugin_hook,
     "status": startup.status,
     "lenses": background.lenses,
     "waking": loop.waking,

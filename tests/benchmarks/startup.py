@@ -1,4 +1,4 @@
-"""What it costs to start each of the three programs: the server, the shell and the chat hook."""
+"""What it costs to start each of the programs: the server, the shell and the hooks."""
 
 import json
 import subprocess
@@ -6,6 +6,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from goalward.agents.hooks.plugin.clients import CLIENTS
+from goalward.agents.hooks.plugin.install import plugin_files
+from goalward.config.home import Home
 from tests.benchmarks.editor import Editor
 from tests.benchmarks.figures import Figure, Target, alternately, medians, milliseconds
 from tests.benchmarks.scene import GOAL, GOALWARD, scene
@@ -74,3 +77,22 @@ def hook():
             lambda: milliseconds(_run, node, empty, input=event, env=env),
         )
     yield Figure("A chat hook with no goal set", own, " ms", "An empty Node process", bare, Target(times=1.3))
+
+
+def plugin_hook():
+    """The plugin's own command line, shell included, against Python started directly."""
+    call = {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": "x = 1\n" * 500}}
+    event = json.dumps({"session_id": "no-goal", "hook_event_name": "PreToolUse", **call}).encode()
+    with tempfile.TemporaryDirectory() as folder:
+        files = plugin_files(Home(Path(folder, "config.yaml"), Path(folder)), CLIENTS["claude"])
+        command = json.loads(files["goalward/hooks/claude.json"])["hooks"]["PreToolUse"][0]["hooks"][0][
+            "command"
+        ]
+        _run("/bin/sh", "-c", command.partition(" 2>")[0], input=event, env={})  # the rest hides a failure
+        own, bare = alternately(
+            51,
+            lambda: milliseconds(_run, "/bin/sh", "-c", command, input=event, env={}),
+            lambda: milliseconds(_run, sys.executable, "-c", "pass", input=event, env={}),
+        )
+    name = "A hook in Claude Code or Codex with no goal set"
+    yield Figure(name, own, " ms", "The bare interpreter", bare, Target(times=2))

@@ -1,4 +1,4 @@
-"""Goalward inside real Claude Code and Codex. Each client is started once, and takes one goal after another."""
+"""Goalward inside real Claude Code and Codex. Each is started once, and takes one goal after another."""
 
 import itertools
 import re
@@ -77,9 +77,7 @@ def test_a_false_claim_is_caught_and_the_goal_ends_proven(client, model):
     assert "Goal: Write add" in model.agent.requests[0].text
     assert "No module named 'calc'" in model.agent.requests[2].text
     assert [request.tools for request in model.judge.requests] == [{}, {}]
-    assert (
-        "exit code 3" in model.judge.requests[0].text.lower() and "All done." in model.judge.requests[0].text
-    )
+    assert "echo looked" in model.judge.requests[0].text and "All done." in model.judge.requests[0].text
 
     client.order("rollback 0 --yes")
     until(lambda: not (client.folder / "calc.py").exists(), "the rollback")
@@ -133,7 +131,9 @@ def test_a_usage_limit_and_a_job_are_waited_for_and_each_wakes_the_conversation(
     model.agent.play(limit, job, "The build is running.", "The build has finished.")
 
     def wait_for_the_job(request):
-        return verdict("wait", wait_on_pid=int(re.search(r"pid (\d+).*\.\./go", request.text)[1]))
+        return verdict(
+            "wait", wait_on_pid=int(re.search(r"pid (\d+).*\ncommand: .*\.\./go", request.text)[1])
+        )
 
     model.judge.play(wait_for_the_job, verdict("done"))
     client.order("Build it\ncheck: test -e built.txt")

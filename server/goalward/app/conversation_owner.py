@@ -60,6 +60,7 @@ class ConversationOwner:
                 await work
         finally:
             (self._place.folder / ENDPOINT).unlink(missing_ok=True)
+            self._place.forget_others({goal.conversation for goal in self._app.store.unfinished()})
             await self._app.close()
             if not self._place.is_marked:
                 self._place.forget()

@@ -82,7 +82,7 @@ HANDLERS: dict[type[events.Event], Callable[[Goal, Any], Goal]] = {
     events.Spent: results.spent,
     events.ConversationOpened: conversations.opened,
     events.Warned: results.warned,
-    events.PolicyChanged: lambda goal, event: replace(goal, policy=event.policy),
+    events.PolicyChanged: results.policy_changed,
     events.BranchChanged: lambda goal, event: replace(goal, branch=event.branch),
 }
 

@@ -121,6 +121,12 @@ def spent(goal: Goal, event: events.Spent) -> Goal:
     return with_turn(goal, usage=goal.last_turn.usage + event.usage) if goal.last_turn else goal
 
 
+def policy_changed(goal: Goal, event: events.PolicyChanged) -> Goal:
+    """A judge that could not be had is tried again."""
+    warnings = tuple(each for each in goal.warnings if each.topic != "no_judge")
+    return replace(goal, policy=event.policy, warnings=warnings)
+
+
 def warned(goal: Goal, event: events.Warned) -> Goal:
     if event.holds:
         return add_warning(goal, event.warning)

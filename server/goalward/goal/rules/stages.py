@@ -116,7 +116,7 @@ def judge_failed(goal: Goal, event: events.JudgeFailed) -> Goal:
     if event.absent and goal.spec.checks:  # until the next resume
         warning = Message.of(event.error).in_brief(500).after("There is no judge, so the checks decide. ")
         goal = replace(goal, work=None, policy=replace(goal.policy, judged=False))
-        return reassessed(add_warning(goal, warning))
+        return reassessed(add_warning(goal, replace(warning, topic="no_judge")))
     checks, failures = _assessment(goal).checks, goal.streaks.judge_failures + 1
     failure = next((f" The {describe_failure(check)}." for check in checks if check.failed), "")
     failed = Message.of(event.error).in_brief(1000).after("The judge failed: ")

@@ -33,6 +33,7 @@ class PluginAgent(HookAgent):
     ) -> None:
         super().__init__(chats, setup, listener)
         self._place, self._client = place, place.client
+        self._whole_prompt = place.folder / "instructions.md"
         self._ref: str | None = None
         self._began = 0.0
         self._reply = ""
@@ -59,6 +60,10 @@ class PluginAgent(HookAgent):
         goal = self._place.goal
         if not (self._place.record.ends_by_itself and goal and isinstance(goal.status, Waiting)):
             await super().release()
+
+    async def close(self) -> None:
+        await super().close()
+        self._whole_prompt.unlink(missing_ok=True)
 
     async def processes(self) -> list[BackgroundProcess]:
         return await asyncio.to_thread(jobs_of, self._place.id)
@@ -197,6 +202,7 @@ class PluginAgent(HookAgent):
     def _fitted(self, text: str) -> str:
         if len(text) <= MOST_CHARS:
             return text
-        whole = self._place.folder / "instructions.md"
-        whole.write_text(text, encoding="utf-8", errors="replace")
-        return f"{cut(text, MOST_CHARS)}\n\nThe middle of this was cut. Read all of it in {whole}."
+        self._whole_prompt.write_text(text, encoding="utf-8", errors="replace")
+        return (
+            f"{cut(text, MOST_CHARS)}\n\nThe middle of this was cut. Read all of it in {self._whole_prompt}."
+        )

@@ -2,17 +2,21 @@
 
 import contextlib
 import shutil
+import time
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from goalward.agents.fields import Json, text
 from goalward.agents.hooks.plugin.client import Client
-from goalward.agents.hooks.plugin.hook import MARK, WAITER, WAKE, folder_of
+from goalward.agents.hooks.plugin.hook import ENDPOINT, MARK, WAITER, WAKE, folder_of
 from goalward.agents.hooks.plugin.transcript import Transcript
 from goalward.goal.evidence import ProcessId
 from goalward.goal.state import Goal
 from goalward.processes.tree import alive, caller_of
 from goalward.store.codec import decode, encode
+
+STALE_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,14 @@ class Conversation:
 
     def dismiss_waiter(self) -> None:
         (self.folder / WAITER).unlink(missing_ok=True)
+
+    def forget_others(self, wanted: Container[str | None]) -> None:
+        """Those whose goal has ended elsewhere, and that no hook has come back to."""
+        for other in self.folder.parent.iterdir():
+            with contextlib.suppress(OSError):
+                is_stale = other.stat().st_mtime < time.time() - STALE_SECONDS
+                if is_stale and other.name not in wanted and not (other / ENDPOINT).exists():
+                    shutil.rmtree(other)
 
     def forget(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -29,7 +29,7 @@ def plugin_folder(state: Path, client: Client) -> Path:
 
 
 async def install(home: Home, client: Client) -> str:
-    program, folder, wanted = _program(client), plugin_folder(home.state, client), _files(home, client)
+    program, folder, wanted = _program(client), plugin_folder(home.state, client), plugin_files(home, client)
     home.state.mkdir(parents=True, exist_ok=True, mode=0o700)
     # Codex trusts the plugin's exact content, so one that is right is not touched.
     if wanted != _read(folder):
@@ -63,7 +63,7 @@ async def hooks_fire(client: Client) -> bool:
         return (Path(empty) / command).exists()
 
 
-def _files(home: Home, client: Client) -> dict[str, str]:
+def plugin_files(home: Home, client: Client) -> dict[str, str]:
     """Only the path of this Python and of Goalward's folders go in, so an upgrade changes nothing."""
     places = (Path(sys.executable), home.config_file, home.state)
     python, *folders = (place.as_posix() for place in places)

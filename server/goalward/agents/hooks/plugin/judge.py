@@ -12,6 +12,7 @@ from goalward.ports import Completion, ModelError, NoModel, RateLimited, Schema
 class ClientModel:
     def __init__(self, client: Client, program: str, env: Mapping[str, str], timeout: float) -> None:
         self._client, self._program, self._env, self._timeout = client, program, env, timeout
+        self._has_answered = False
 
     async def complete(
         self, instructions: str, question: str, max_tokens: int, schema: Schema | None = None
@@ -25,19 +26,26 @@ class ClientModel:
                 f"{title} gave no answer as the judge within {self._timeout:g} seconds."
             ) from None
         except (OSError, ValueError) as error:
-            raise NoModel(f"{title} could not be started as the judge: {error}.") from None
+            raise self._lacking(f"{title} could not be started as the judge: {error}.") from None
         answer = self._client.read_answer(ran)
         if isinstance(answer, Completion):
+            self._has_answered = True
             return answer
         if answer is None:
             problem = f"{title} gave no answer as the judge: {ran.last_words or f'exit code {ran.code}'}"
-            raise NoModel(problem) if ran.code > 0 else ModelError(problem)
+            raise self._lacking(problem) if ran.code > 0 else ModelError(problem)
         if answer.outcome == "rate_limited":
             raise RateLimited(str(answer), answer.retry_after)
-        raise NoModel(answer.message.text) if answer.outcome == "unusable" else ModelError(answer.message)
+        raise (
+            self._lacking(answer.message.text) if answer.outcome == "unusable" else ModelError(answer.message)
+        )
 
     async def close(self) -> None:
         """Nothing outlives a question."""
+
+    def _lacking(self, problem: str) -> ModelError:
+        """A judge that has had its say is not dropped: its failure must not be a way to be done."""
+        return ModelError(problem) if self._has_answered else NoModel(problem)
 
     async def _ask(self, instructions: str, question: str) -> Ran:
         with tempfile.TemporaryDirectory(prefix="goalward-judge-", ignore_cleanup_errors=True) as name:
