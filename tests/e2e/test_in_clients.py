@@ -14,8 +14,6 @@ from tests.support.waiting import until
 BROKEN = "def add(a, b):\n    return a - b\n"
 TEST = "from calc import add\n\nassert add(2, 3) == 5\n"
 CHECK = "python3 -B check.py"
-# It says when it runs, and lasts for as long as the test wants.
-SLOW_CHECK = "sh -c 'test -e made.txt || exit 1; touch ../checking; until test -e ../go; do sleep 0.1; done'"
 KINDS = {kind.name: kind for kind in (ClaudeCode, Codex)}
 
 
@@ -58,6 +56,13 @@ def client(session, model):
         shutil.rmtree(file) if file.is_dir() else file.unlink()
 
 
+def slow_check(client):
+    """Once there is work, it says that it runs, and lasts for as long as the test wants."""
+    signs = client.folder.parent
+    wait = f"until test -e {signs}/go; do touch {signs}/checking; sleep 0.1; done"
+    return f"sh -c 'test -e made.txt || exit 1; {wait}'"
+
+
 def only(name, client):
     if client.name != name:
         pytest.skip(f"only {name} has this")
@@ -80,7 +85,8 @@ def test_a_false_claim_is_caught_and_the_goal_ends_proven(client, model):
     assert "echo looked" in model.judge.requests[0].text and "All done." in model.judge.requests[0].text
 
     client.order("rollback 0 --yes")
-    until(lambda: not (client.folder / "calc.py").exists(), "the rollback")
+    client.shows("rollback undo")
+    assert not (client.folder / "calc.py").exists()
     client.order("help")
     client.shows("Test the configuration")
     assert len(model.agent.requests) == 4
@@ -95,10 +101,10 @@ def test_an_edit_outside_the_boundaries_and_a_forged_command_are_denied(client, 
         client.write(client.folder / "settings.ini", "edited\n"),
         client.shell("goalward clear"),
         forgeries[client.name],
-        client.write(client.folder / "src" / "app.py", "print(1)\n"),
+        client.write(client.folder / "src" / "app.txt", "app\n"),
         "/goalward clear",
     )
-    client.order("Write the app\nboundaries: src\ncheck: test -e src/app.py")
+    client.order("Write the app\nboundaries: src/\ncheck: test -e src/app.txt")
     client.shows("Goal done, proven")
 
     answers = [request.last("tool") for request in model.agent.requests]
@@ -109,7 +115,7 @@ def test_an_edit_outside_the_boundaries_and_a_forged_command_are_denied(client, 
 
 def test_escape_during_the_checks_pauses_and_resume_goes_on(client, model):
     model.agent.play(client.write(client.folder / "made.txt", "made\n"), "Made it.")
-    client.order(f"Make the file\ncheck: {SLOW_CHECK}")
+    client.order(f"Make the file\ncheck: {slow_check(client)}")
     until((client.folder.parent / "checking").exists, "the check")
     client.escape()
     status = client.reaches(status="paused", phase=None)
@@ -156,7 +162,7 @@ def test_thirty_turns(client, model):
 def test_a_message_that_is_typed_during_the_checks_goes_first(client, model):
     model.agent.play(client.write(client.folder / "made.txt", "made\n"), "Made it.")
     model.judge.play(verdict("continue", "It needs a title."), verdict("done"))
-    client.order(f"Make the file\ncheck: {SLOW_CHECK}")
+    client.order(f"Make the file\ncheck: {slow_check(client)}")
     until((client.folder.parent / "checking").exists, "the check")
     client.type("Use British spelling")
     if client.name == "claude":  # it does not wait for the check
@@ -225,7 +231,7 @@ def test_codex_takes_no_command_from_its_queue_and_a_pause_that_waited_costs_no_
     only("codex", client)
     model.agent.play(client.write(client.folder / "made.txt", "made\n"), "Made it.")
     model.judge.play(verdict("continue"))
-    client.order(f"Make the file\ncheck: {SLOW_CHECK}")
+    client.order(f"Make the file\ncheck: {slow_check(client)}")
     until((client.folder.parent / "checking").exists, "the check")
     client.order("pause")
     client.shows(r"↳ \$goalward pause")
@@ -250,4 +256,4 @@ def test_doctor_sees_the_hooks_fire_until_the_plugin_is_removed(client, model):
     for _ in range(2):
         client.goalward("install", client.name, "--remove")
     assert "goalward" not in client.run(client.name, "plugin", "list", "--json").stdout
-    assert "hooks" not in client.run("goalward", "doctor").stdout
+    assert "plugin" not in client.run("goalward", "doctor").stdout

@@ -171,7 +171,13 @@ class ConversationHooks:
             news = outcome_line(goal, self._client.command) if is_due else ""
         self._place.note(told=self._standing())
         turn = self._app.agent.turn if self._app.agent else None
-        if not blocked and turn and turn.instructions and (message.ref or "hookSpecificOutput" in output):
+        if (
+            not blocked
+            and turn
+            and turn.instructions
+            and (name == "Stop" or message.ref)
+            and "hookSpecificOutput" in output
+        ):
             lines.append(terminal(turn.instructions.partition("\n")[0]))
         notices = self._notices(goal)
         lines += (line for line in notices if line not in self._shown or (news and line.startswith("?")))

@@ -99,6 +99,10 @@ def environment_of(pid: int) -> dict[str, str]:
     return _ask(pid, lambda process: process.environ()) or {}
 
 
+def arguments_of(pid: int) -> list[str]:
+    return _ask(pid, lambda process: process.cmdline()) or []
+
+
 def caller_of(pid: int) -> tuple[ProcessId, str, list[str]] | None:
     """The nearest ancestor that is not a shell, with its program and its command line."""
 

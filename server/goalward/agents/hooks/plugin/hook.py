@@ -15,6 +15,8 @@ MARK, ENDPOINT, WAITER, WAKE = "goal.json", "endpoint.json", "waiter", "wake"
 _STARTING = ("UserPromptSubmit", "UserPromptExpansion", "Stop")
 _STARTS = 4
 _MESSAGE_SECONDS, _TOOL_SECONDS, _START_SECONDS = 120, 20, 30
+# A waiter that is older than this lets itself be replaced, since Claude Code ends it after a day.
+_YOUTH_SECONDS, _SILENT_SECONDS = 3600, 2
 # The owner runs the checks and the judge, which are no part of the client's session.
 _SESSION_VARIABLES = (
     "AI_AGENT",
@@ -120,18 +122,27 @@ def _start_owner(folder: str, arguments: list[str], env: dict[str, str]) -> None
 def _wait_for_wake(folder: str) -> None:
     """Claude Code runs this in the background, and wakes the conversation if it exits with 2.
 
-    Each hook starts another, so a waiter leaves when the file names it no longer.
+    Each prompt and stop starts another, which leaves at once if a waiter keeps touching the file. The old
+    one is kept, because one that was started around an Esc does not always wake the conversation.
     """
-    waiter, wake, me = os.path.join(folder, WAITER), os.path.join(folder, WAKE), str(os.getpid())
-    deadline = time.monotonic() + _START_SECONDS
-    while not os.path.isdir(folder) and time.monotonic() < deadline:  # the command's own hook makes it
+    waiter, wake, mark = (os.path.join(folder, name) for name in (WAITER, WAKE, MARK))
+    began, me = time.monotonic(), str(os.getpid())
+    while (
+        not os.path.isdir(folder) and time.monotonic() < began + _START_SECONDS
+    ):  # the command's hook makes it
         time.sleep(0.05)
+    if _text_of(waiter) and os.path.getmtime(waiter) > time.time() - _SILENT_SECONDS:
+        return
     with open(waiter, "w") as file:
         file.write(me)
-    while _text_of(waiter) == me and _is_alive(int(os.environ.get("CLAUDE_PID") or os.getppid())):
-        if time.monotonic() > deadline and not os.path.exists(os.path.join(folder, MARK)):
-            return
-        if call := _text_of(wake):
+    while _text_of(waiter) == me:
+        age, call = time.monotonic() - began, _text_of(wake)
+        is_over = age > _START_SECONDS and not os.path.exists(mark)
+        if call or is_over or not _is_alive(int(os.environ.get("CLAUDE_PID") or os.getppid())):
+            os.unlink(waiter)
+        elif age < _YOUTH_SECONDS:
+            os.utime(waiter)
+        if call:
             os.unlink(wake)
             sys.stderr.write(call)
             sys.exit(2)

@@ -1,9 +1,15 @@
 """Which processes an agent has started in Claude Code or Codex, going by their environments. Blocking."""
 
+import shlex
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 
+from goalward.config.keys import known_keys
 from goalward.goal.evidence import BackgroundProcess
-from goalward.processes.tree import describe, environment_of, lineage, marked
+from goalward.goal.text import one_line
+from goalward.processes.printed import redacted
+from goalward.processes.tree import arguments_of, describe, environment_of, lineage, marked
 
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
 
@@ -16,7 +22,15 @@ def is_agents(conversation: str, pid: int) -> bool:
 def jobs_of(conversation: str) -> list[BackgroundProcess]:
     found = (process for name in _SESSION_VARIABLES for process in marked(conversation, name))
     own = (process for process in found if _is_shell_of(conversation, environment_of(process.pid)))
-    return list(filter(None, map(describe, own)))
+    return [_as_asked(job) for job in map(describe, own) if job]
+
+
+def _as_asked(job: BackgroundProcess) -> BackgroundProcess:
+    """Claude Code puts a page of its own shell code before the command."""
+    wrapped = " ".join(arguments_of(job.process.pid)).partition("; } && eval ")[2]
+    with suppress(ValueError, IndexError):
+        return replace(job, command=one_line(redacted(shlex.split(wrapped)[0], known_keys(None)), 500))
+    return job
 
 
 def _is_shell_of(conversation: str, env: Mapping[str, str]) -> bool:
