@@ -99,7 +99,7 @@ def test_an_edit_outside_the_boundaries_and_a_forged_command_are_denied(client, 
     }
     model.agent.play(
         client.write(client.folder / "settings.ini", "edited\n"),
-        client.shell("goalward clear"),
+        client.shell(f"{INSTALLED}/bin/goalward clear"),
         forgeries[client.name],
         client.write(client.folder / "src" / "app.txt", "app\n"),
         "/goalward clear",
