@@ -156,6 +156,7 @@ def test_thirty_turns(client, model):
     turns = ((client.write(client.folder / f"{number}.txt", "x\n"), "One more.") for number in range(1, 31))
     model.agent.play(*itertools.chain(*turns))
     client.order("Count to 30 --max-turns 40\ncheck: test -e 30.txt")
+    until(lambda: len(model.agent.requests) == 60, "turn 30", deadline=240)
     client.shows("Goal done, proven · turn 30 of 40")
 
 
@@ -249,11 +250,12 @@ def test_doctor_sees_the_hooks_fire_until_the_plugin_is_removed(client, model):
     settings = client.home / ".codex" / "config.toml"
     trusted = settings.exists() and settings.read_text()
     client.set_config(auxiliary={"goal_judge": {"provider": "none"}})
+    doctor = ("doctor", "--agent", f"plugin:{client.name}")
     client.goalward("install", client.name)
-    assert "the plugin's hooks fire" in client.run("goalward", "doctor").stdout
+    assert "the plugin's hooks fire" in client.goalward(*doctor)
     assert trusted == (settings.exists() and settings.read_text()) and model.agent.requests == []
 
     for _ in range(2):
         client.goalward("install", client.name, "--remove")
     assert "goalward" not in client.run(client.name, "plugin", "list", "--json").stdout
-    assert "plugin" not in client.run("goalward", "doctor").stdout
+    assert "hooks fire" not in client.goalward(*doctor)

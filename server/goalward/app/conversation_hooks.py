@@ -25,6 +25,7 @@ from goalward.commands.request import Request, RunOptions
 from goalward.config.home import Home
 from goalward.goal.capabilities import PLUGIN
 from goalward.goal.errors import GoalwardError
+from goalward.goal.prompts import restate
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.goal.text import cut
 from goalward.ownership.current import nearest_folder
@@ -149,8 +150,8 @@ class ConversationHooks:
             cleared = event.get("reason") == "clear"
             self.left(f"The conversation in {self._client.title} was {'cleared' if cleared else 'closed'}.")
         elif name == "SessionStart":  # after a compaction
-            instructions = agent and agent.turn and agent.turn.instructions
-            return specific(name, additionalContext=instructions) if instructions else {}
+            if agent and agent.turn and (goal := self._place.goal):
+                return specific(name, additionalContext=agent.turn.instructions or restate(goal.spec))
         elif name == "Interrupt":
             self._place.note(escaped=True)
             self._app.chats.halted.clear()

@@ -90,7 +90,10 @@ def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, 
         output.reply(request.name, reading.read(store, request))
         return 0
     from goalward.cli.foreground import run_command
+    from goalward.commands.supervised import refuse_its_agent
 
+    if request.name != "doctor":  # before any event loop: Codex's sandbox would make that hang
+        refuse_its_agent(goal_for(store, request))
     if request.options.plan:
         from goalward.cli.splitting import with_tasks
 

@@ -2,20 +2,18 @@
 
 import asyncio
 import functools
-import os
 import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from goalward.agents.hooks.plugin.shells import is_agents
 from goalward.commands.changing import HANDLERS
 from goalward.commands.past import on_past_goal
 from goalward.commands.request import Reply, Request
+from goalward.commands.supervised import ONLY_THE_USER, refuse_its_agent
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
-from goalward.goal.state import Goal
 from goalward.link.endpoint import Endpoint
 from goalward.link.refusals import error_from, refusal_of
 from goalward.ownership import requests
@@ -163,10 +161,9 @@ class Dispatcher:
         goals = (store.goal(stored_id(goal_id)) for goal_id in await asyncio.to_thread(_enclosing_goals))
         in_a_chat = await asyncio.to_thread(_started_by_a_chat)
         chat_goal = in_a_chat and (goal := current_goal(store, folder)) and goal.capabilities.lives_in_editor
-        if chat_goal or any(goals) or await _started_by_its_agent(current_goal(store, folder)):
-            raise GoalwardError(
-                "Only the user can change a goal, and this comes from the agent's or a check's process."
-            )
+        if chat_goal or any(goals):
+            raise GoalwardError(ONLY_THE_USER)
+        await asyncio.to_thread(refuse_its_agent, current_goal(store, folder))
 
 
 async def _mend_worktree(owner: Owner, request: Request) -> str:
@@ -175,13 +172,6 @@ async def _mend_worktree(owner: Owner, request: Request) -> str:
     if worktree is None or request.name in ("clear", "pause", "stop") or (goal and goal.running):
         return ""
     return await asyncio.to_thread(making.mend, state, worktree, goal)
-
-
-async def _started_by_its_agent(goal: Goal | None) -> bool:
-    """Claude Code and Codex name the conversation to their agents' shells."""
-    if not (goal and goal.conversation and goal.capabilities.adapter == "plugin"):
-        return False
-    return await asyncio.to_thread(is_agents, goal.conversation, os.getpid())
 
 
 @functools.cache

@@ -54,7 +54,9 @@ RemedyKind = Literal[
     "remove_any_worktree",
 ]
 # What a warning is about, where something has to withdraw it or pick it out.
-Topic = Literal["no_check", "no_judge", "not_enforced", "nobody_to_ask", "baseline", "delivery", "measure", "set_aside"]
+Topic = Literal[
+    "no_check", "no_judge", "not_enforced", "nobody_to_ask", "baseline", "delivery", "measure", "set_aside"
+]
 
 # `{program}` and `{naming}` are empty except in a shell. See `Remedy.sentence`.
 SENTENCES: dict[RemedyKind, str] = {

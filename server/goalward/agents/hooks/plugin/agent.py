@@ -66,7 +66,8 @@ class PluginAgent(HookAgent):
         self._whole_prompt.unlink(missing_ok=True)
 
     async def processes(self) -> list[BackgroundProcess]:
-        return await asyncio.to_thread(jobs_of, self._place.id)
+        goal = self._place.goal
+        return await asyncio.to_thread(jobs_of, self._place.id, goal.created_at) if goal else []
 
     async def noticed(self, event: Json, message: Message) -> None:
         """Each event comes here before it is routed."""

@@ -12,6 +12,7 @@ from goalward.processes.printed import redacted
 from goalward.processes.tree import arguments_of, describe, environment_of, lineage, marked
 
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
+_CLOCK_SECONDS = 1.5  # how far off a start time can be
 
 
 def is_agents(conversation: str, pid: int) -> bool:
@@ -19,8 +20,10 @@ def is_agents(conversation: str, pid: int) -> bool:
     return any(_is_shell_of(conversation, environment_of(each)) for each in lineage(pid))
 
 
-def jobs_of(conversation: str) -> list[BackgroundProcess]:
-    found = (process for name in _SESSION_VARIABLES for process in marked(conversation, name))
+def jobs_of(conversation: str, since: float) -> list[BackgroundProcess]:
+    """What the agent started before that time is not the goal's."""
+    everything = (process for name in _SESSION_VARIABLES for process in marked(conversation, name))
+    found = (process for process in everything if process.started > since - _CLOCK_SECONDS)
     own = (process for process in found if _is_shell_of(conversation, environment_of(process.pid)))
     return [_as_asked(job) for job in map(describe, own) if job]
 
