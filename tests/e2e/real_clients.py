@@ -100,6 +100,7 @@ class RealClient:
 
 class ClaudeCode(RealClient):
     name, command = "claude", "/goalward"
+    one_prompt = ("claude", "--permission-mode", "acceptEdits", "--print")
     write, shell, background = CLAUDE.write, CLAUDE.shell, CLAUDE.background
 
     @staticmethod
@@ -154,6 +155,7 @@ class ClaudeCode(RealClient):
 
 class Codex(RealClient):
     name, command = "codex", "$goalward"
+    one_prompt = ("codex", "exec", "--sandbox", "workspace-write")
 
     @staticmethod
     def install():

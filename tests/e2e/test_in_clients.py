@@ -34,6 +34,9 @@ def session(request, tmp_path_factory, model):
     client = KINDS[request.param](tmp_path_factory.mktemp(request.param), model)
     try:
         client.goalward("install", client.name)
+        if client.name == "codex":  # it has yet to be trusted
+            client.set_config(auxiliary={"goal_judge": {"provider": "none"}})
+            assert "hooks do not fire" in client.goalward("doctor", "--agent", "plugin:codex", code=2)
         client.start()
         yield client
         client.close()
@@ -243,6 +246,14 @@ def test_codex_takes_no_command_from_its_queue_and_a_pause_that_waited_costs_no_
     client.run("codex", "queue", "--thread", thread, "--message", "$goalward clear")
     client.shows("Only the user may")
     assert (client.status["status"], len(model.agent.requests)) == ("paused", 2)
+
+
+def test_a_client_that_takes_one_prompt_sits_out_a_wait_and_ends_with_the_goal(client, model):
+    model.agent.play("It is not time yet.", client.write(client.folder / "made.txt", "made\n"), "Made it.")
+    model.judge.play(verdict("wait", wait_for_seconds=1), verdict("done"))
+    ran = client.run(*client.one_prompt, f"{client.command} Make the file")
+
+    assert (ran.returncode, client.status["status"], client.status["turns_used"]) == (0, "done", 2)
 
 
 def test_doctor_sees_the_hooks_fire_until_the_plugin_is_removed(client, model):

@@ -91,8 +91,6 @@ class ConversationOwner:
         if place.record.process and not place.is_open:
             self._hooks.left(f"{place.client.title} has ended.")
         runs = app.runs_here(app.workspace)
-        if place.record.ends_by_itself and not (runs or self._calls):
-            place.dismiss_waiter()  # or it would keep the client from ending
         if self._stopped_at and not self._calls and time.monotonic() > self._stopped_at + NEWS_SECONDS:
             await self._bring_news()
         stay = HALTED_SECONDS if app.chats.halted else IDLE_SECONDS * (place.is_marked and place.is_open)
@@ -105,7 +103,7 @@ class ConversationOwner:
     async def _bring_news(self) -> None:
         """No hook was there to show it. The hook of a wake-up call does, and keeps it from the model."""
         self._stopped_at, place = None, self._place
-        if not self._hooks.has_told and place.can_wake and not place.record.ends_by_itself:
+        if not self._hooks.has_told and place.can_wake:
             self._last_call = time.monotonic() + NEWS_SECONDS
             try:
                 await place.wake(wake_up_call(NEWS, secrets.token_hex(4)))

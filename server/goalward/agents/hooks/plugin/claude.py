@@ -14,6 +14,7 @@ from goalward.agents.hooks.plugin.client import PLUGIN, Client, forges_command, 
 from goalward.agents.hooks.plugin.hook import WAKE
 from goalward.agents.hooks.plugin.programs import Ran
 from goalward.agents.hooks.plugin.transcript import CallResult, Transcript
+from goalward.agents.hooks.plugin.words import takes_one_prompt
 from goalward.agents.hooks.records import moment
 from goalward.agents.hooks.request import Message, RequestState
 from goalward.agents.hooks.turn import HookCall
@@ -47,8 +48,7 @@ class ClaudeCode(Client):
         return _Transcript(path)
 
     def ends_by_itself(self, arguments: Sequence[str]) -> bool:
-        prints = "-p" in arguments or "--print" in arguments
-        return prints and not any(argument.startswith("--input-format") for argument in arguments)
+        return takes_one_prompt(list(arguments))
 
     def read_message(self, event: Json) -> Message | None:
         """A slash command is first submitted, and then expanded."""

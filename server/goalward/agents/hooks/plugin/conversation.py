@@ -9,7 +9,7 @@ from pathlib import Path
 
 from goalward.agents.fields import Json, text
 from goalward.agents.hooks.plugin.client import Client
-from goalward.agents.hooks.plugin.hook import ENDPOINT, MARK, WAITER, WAKE, folder_of
+from goalward.agents.hooks.plugin.hook import ENDPOINT, MARK, WAKE, folder_of
 from goalward.agents.hooks.plugin.transcript import Transcript
 from goalward.goal.evidence import ProcessId
 from goalward.goal.state import Goal
@@ -57,7 +57,8 @@ class Conversation:
 
     @property
     def can_wake(self) -> bool:
-        return self.is_open and (self.client.wakes_after_escape or not self.record.escaped)
+        is_deaf = self.record.escaped and not self.client.wakes_after_escape
+        return self.is_open and not (is_deaf or self.record.ends_by_itself)
 
     @property
     def is_marked(self) -> bool:
@@ -93,9 +94,6 @@ class Conversation:
 
     def withdraw_wake(self) -> None:
         (self.folder / WAKE).unlink(missing_ok=True)
-
-    def dismiss_waiter(self) -> None:
-        (self.folder / WAITER).unlink(missing_ok=True)
 
     def forget_others(self, wanted: Container[str | None]) -> None:
         """Those whose goal has ended elsewhere, and that no hook has come back to."""

@@ -56,7 +56,7 @@ def main() -> None:
     name, prompt = event["hook_event_name"], event.get("prompt", "")
     is_command = command_in(client, event) is not None
     if role:
-        if has_goal or is_command:
+        if (has_goal or is_command) and _runs_in_background():
             _wait_for_wake(folder)
     elif has_goal or is_command or ref_in(prompt):
         body = {"event": event, "pid": os.getpid(), "project": os.environ.get("CLAUDE_PROJECT_DIR")}
@@ -119,6 +119,16 @@ def _start_owner(folder: str, arguments: list[str], env: dict[str, str]) -> None
     child.poll()
 
 
+def _runs_in_background() -> bool:
+    """A Claude Code that takes one prompt waits for every hook, so a waiter would hold it up for ever."""
+    import psutil
+
+    from goalward.agents.hooks.plugin.words import takes_one_prompt
+
+    unattended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+    return not takes_one_prompt(psutil.Process(int(os.environ["CLAUDE_PID"])).cmdline(), unattended)
+
+
 def _wait_for_wake(folder: str) -> None:
     """Claude Code runs this in the background, and wakes the conversation if it exits with 2.
 
@@ -138,7 +148,7 @@ def _wait_for_wake(folder: str) -> None:
     while _text_of(waiter) == me:
         age, call = time.monotonic() - began, _text_of(wake)
         is_over = age > _START_SECONDS and not os.path.exists(mark)
-        if call or is_over or not _is_alive(int(os.environ.get("CLAUDE_PID") or os.getppid())):
+        if call or is_over or not _is_alive(int(os.environ["CLAUDE_PID"])):
             os.unlink(waiter)
         elif age < _YOUTH_SECONDS:
             os.utime(waiter)

@@ -23,6 +23,12 @@ def command_in(client: str, event: dict[str, object]) -> str | None:
     return (found[1] or "") if found else None
 
 
+def takes_one_prompt(arguments: list[str], unattended: bool = False) -> bool:
+    """For Claude Code's command line."""
+    prints = unattended or "-p" in arguments or "--print" in arguments
+    return prints and not re.search(r"--input-format[ =]stream-json", " ".join(arguments))
+
+
 def wake_up_call(words: str, ref: str) -> str:
     return f"{words} (Goalward ref {ref})"
 
