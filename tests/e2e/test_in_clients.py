@@ -76,7 +76,7 @@ def test_a_false_claim_is_caught_and_the_goal_ends_proven(client, model):
     fix = client.write(client.folder / "calc.py", BROKEN.replace("-", "+"))
     model.agent.play(client.shell("echo looked; exit 3"), "All done.", fix, "Fixed.")
     client.order(f"Write add\ncheck: {CHECK}")
-    client.shows(r"Goal done, proven .* What failed without this work passes with it")
+    client.shows(r"Goal done, proven .* failed at the start and passes now")
     client.shows(r"Turn 2\. The check .* Keep working")
 
     status = client.status
@@ -229,6 +229,27 @@ def test_the_goal_stalls_before_claude_code_overrides_the_hook_and_goes_on_after
     client.order("resume")
     client.shows("Goal done, proven")
     assert "This is a new conversation" in model.agent.requests[-1].text
+
+
+def test_a_turn_lasts_while_a_subagent_works_in_the_background(client, model):
+    only("claude", client)
+    task, writing = "Write the file for me", Held(client.write(client.folder / "made.txt", "made\n"))
+    steps = {
+        "main": iter([call("Agent", description="Write", prompt=task, run_in_background=True)]),
+        "subagent": iter([client.write(client.folder / "outside.txt", "x\n"), writing]),
+    }
+    model.agent.play(
+        lambda request: next(steps["main" if "Goal: Make" in request.text else "subagent"], "Yes.")
+    )
+    client.order("Make the file\ncheck: test -e made.txt\nboundaries: made.txt")
+    until(lambda: writing.reached and len(model.agent.requests) == 4, "the main agent to stop")
+    client.order("status")
+    client.shows("blocked by hook: ↻ active · Make the file · turn 1/20, working")
+    assert len(model.agent.requests) == 4
+    writing.release()
+
+    client.shows("Goal done, proven · turn 1 of")
+    assert not (client.folder / "outside.txt").exists()
 
 
 def test_codex_takes_no_command_from_its_queue_and_a_pause_that_waited_costs_no_turn(client, model):

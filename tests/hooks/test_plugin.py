@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from goalward.agents.hooks.plugin.claude import ClaudeCode
 from goalward.agents.hooks.plugin.codex import Codex
 from goalward.agents.hooks.plugin.words import command_in
+from goalward.agents.hooks.request import Message
 from goalward.processes.tree import end_processes, marked
 from goalward.store.goals import GoalStore
 from tests.hooks.plugin_client import PluginClient
@@ -68,6 +70,27 @@ def test_a_goal_whose_hooks_have_stopped_is_not_active(open_client):
     client.event("task_complete")
     until(lambda: client.status["status"] == "paused")
     assert "has stopped running Goalward's hooks" in client.status["reason"]
+
+
+async def test_claude_codes_stop_hook_is_overdue_only_long_after_this_turns_last_word(tmp_path):
+    file, message, long_ago = tmp_path / "t.jsonl", Message("one", "", tmp_path), "2020-01-01T00:00:00Z"
+    transcript = ClaudeCode().transcript(file)
+    file.write_text(
+        json.dumps({"type": "assistant", "timestamp": long_ago, "message": {"stop_reason": "end_turn"}})
+        + "\n"
+    )
+    await transcript.read()
+    assert transcript.ending(message, since=0) and not transcript.ending(message, since=time.time())
+
+
+def test_a_plan_goes_on_without_a_judge(open_client):
+    client = open_client("codex")
+    (client.folder / "PLAN.md").write_text("- [ ] One\n  check: test -e a\n- [ ] Two\n  check: test -e b\n")
+    assert "Goal: One" in context(client.order("plan PLAN.md"))
+    client.write("a")
+    assert "Goal: Two" in client.stop()["reason"]
+    client.write("b")
+    assert "Goal done, proven" in client.stop()["systemMessage"]
 
 
 def test_a_killed_owner_a_closed_client_and_a_move_to_the_other_client(open_client):

@@ -95,8 +95,9 @@ class HookAgent(ABC):
         self._let_stop()
         self._forget_request()
         if turn:
-            if message and message.conversation not in self._chats.occupied:
+            if message:
                 self._chats.halted.add(message.conversation)
+            if message and message.conversation not in self._chats.occupied:
                 self._cancelled = turn
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._end_request(message, turn), CANCEL_SECONDS)
@@ -116,6 +117,10 @@ class HookAgent(ABC):
         if self in self._chats.agents:
             self._chats.agents.remove(self)
         self._chats.changed()
+
+    def is_at_rest(self) -> bool:
+        """Whether the model has stopped, although its turn goes on."""
+        return False
 
     def accepts_call(self, ref: str, conversation: str) -> bool:
         """Whether this wake-up call may go on in that chat."""

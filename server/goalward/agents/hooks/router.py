@@ -138,7 +138,7 @@ class HookRouter:
         unbegun = agent.turn and (agent.turn.pending or not agent.has_worked())
         if unbegun and not self._active_goal_in(conversation):
             await agent.cancel()  # the command waited out an assessment, and the next turn has not begun
-        if not agent.turn:
+        if not agent.turn or agent.is_at_rest():
             return None
         if agent.turn.pending:
             return agent.carry(message)

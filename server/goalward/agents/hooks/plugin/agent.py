@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from goalward.agents import call_endings
 from goalward.agents.call_times import CALL_MOVED
-from goalward.agents.fields import Json, text
+from goalward.agents.fields import Json, items, text
 from goalward.agents.hooks.agent import HookAgent
 from goalward.agents.hooks.chats import Chats
 from goalward.agents.hooks.plugin.conversation import Conversation
@@ -25,6 +25,7 @@ WAKE_SECONDS = 45
 SETTLE_TRIES, SETTLE_SECONDS = 25, 0.02
 # Both clients cut a hook's text at about 10,000 characters.
 MOST_CHARS = 9000
+_DELEGATED = ("subagent", "workflow")
 
 
 class PluginAgent(HookAgent):
@@ -37,6 +38,7 @@ class PluginAgent(HookAgent):
         self._ref: str | None = None
         self._began = 0.0
         self._reply = ""
+        self._awaits_subagents = False  # the model has stopped, and their end will start it again
         self._idle_turns = 0  # in a row, in this request
         self._left: set[str] = set()  # requests whose hooks may still come, late
 
@@ -75,6 +77,8 @@ class PluginAgent(HookAgent):
         match event.get("hook_event_name"):
             case "Stop":
                 self._reply = text(event, "last_assistant_message")
+                tasks = (text(task, "type") for task in items(event, "background_tasks"))
+                self._awaits_subagents = bool(self.turn) and any(kind in _DELEGATED for kind in tasks)
             case "PreToolUse" if "agent_id" not in event and not self._message and current:
                 await self._joined(message)
             case "PermissionRequest":
@@ -93,6 +97,9 @@ class PluginAgent(HookAgent):
 
     def sent(self, ref: str) -> bool:
         return ref == self._ref
+
+    def is_at_rest(self) -> bool:
+        return self._awaits_subagents
 
     def has_worked(self) -> bool:
         return bool(self.turn and self.turn.calls) or self._place.transcript.usage != Usage()
@@ -156,6 +163,7 @@ class PluginAgent(HookAgent):
         if self._message and self._message.request:
             self._left.add(self._message.request)
         self._ref, self._idle_turns, self._place.transcript.queued = None, 0, 0
+        self._awaits_subagents = False
         self._place.withdraw_wake()
         super()._forget_request()
 
@@ -173,7 +181,7 @@ class PluginAgent(HookAgent):
         )
 
     async def _follow(self, message: Message) -> RequestState:
-        self._ref = None
+        self._ref, self._awaits_subagents = None, False
         self._left.discard(message.request)
         self._place.withdraw_wake()
         while True:
@@ -181,7 +189,11 @@ class PluginAgent(HookAgent):
             await self.catch_up()
             if self._held_stop and self._may_have_queued():
                 self._let_stop()  # the user's message does not wait for the checks
-            elif self.turn and (state := self._place.transcript.ending(message, self._began)):
+            elif (
+                self.turn
+                and not self._awaits_subagents
+                and (state := self._place.transcript.ending(message, self._began))
+            ):
                 return (
                     RequestState("unavailable", self._client.no_hooks) if state.kind == "finished" else state
                 )
@@ -192,7 +204,7 @@ class PluginAgent(HookAgent):
             if self._place.transcript.settled:
                 break
             await asyncio.sleep(SETTLE_SECONDS)
-        return True
+        return not self._awaits_subagents
 
     async def _end_request(self, message: Message, turn: HookTurn) -> None:
         """Goalward cannot press Esc. It denies further calls, and waits for those that are running."""

@@ -77,7 +77,7 @@ class ClaudeCode(Client):
         return specific("Stop", additionalContext=prompt)
 
     def halt(self, reason: str) -> Output:
-        return {**super().halt(reason), "continue": False, "stopReason": "Goalward: stopped by you."}
+        return {**super().halt(reason), "continue": False, "stopReason": "Goalward has stopped this work."}
 
     async def wake(self, program: str, folder: Path, conversation: str, call: str) -> None:
         draft = folder / f"{WAKE}.new"
