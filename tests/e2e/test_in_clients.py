@@ -233,7 +233,7 @@ def test_the_goal_stalls_before_claude_code_overrides_the_hook_and_goes_on_after
 
 def test_a_turn_lasts_while_a_subagent_works_in_the_background(client, model):
     only("claude", client)
-    task, writing = "Write the file for me", Held(client.write(client.folder / "made.txt", "made\n"))
+    task, writing = "Write the file for me", Held(client.write(client.folder / "src/made.txt", "made\n"))
     steps = {
         "main": iter([call("Agent", description="Write", prompt=task, run_in_background=True)]),
         "subagent": iter([client.write(client.folder / "outside.txt", "x\n"), writing]),
@@ -241,7 +241,7 @@ def test_a_turn_lasts_while_a_subagent_works_in_the_background(client, model):
     model.agent.play(
         lambda request: next(steps["main" if "Goal: Make" in request.text else "subagent"], "Yes.")
     )
-    client.order("Make the file\ncheck: test -e made.txt\nboundaries: made.txt")
+    client.order("Make the file\ncheck: test -e src/made.txt\nboundaries: src/")
     until(lambda: writing.reached and len(model.agent.requests) == 4, "the main agent to stop")
     client.order("status")
     client.shows("blocked by hook: ↻ active · Make the file · turn 1/20, working")

@@ -83,14 +83,17 @@ async def test_claude_codes_stop_hook_is_overdue_only_long_after_this_turns_last
     assert transcript.ending(message, since=0) and not transcript.ending(message, since=time.time())
 
 
-def test_a_plan_goes_on_without_a_judge(open_client):
+def test_a_plan_is_committed_task_by_task_without_a_judge(open_client):
     client = open_client("codex")
     (client.folder / "PLAN.md").write_text("- [ ] One\n  check: test -e a\n- [ ] Two\n  check: test -e b\n")
-    assert "Goal: One" in context(client.order("plan PLAN.md"))
+    client.run("git config --global user.name Test; git config --global user.email test@example.com", "")
+    client.run("cd $HOME/project && git init -q && git add . && git commit -qm Plan", "")
+    assert "Goal: One" in context(client.order("plan PLAN.md --commit"))
     client.write("a")
     assert "Goal: Two" in client.stop()["reason"]
     client.write("b")
     assert "Goal done, proven" in client.stop()["systemMessage"]
+    assert len(client.status["commits"]) == 2
 
 
 def test_a_killed_owner_a_closed_client_and_a_move_to_the_other_client(open_client):
