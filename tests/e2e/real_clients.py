@@ -180,12 +180,22 @@ class Codex(RealClient):
     def start(self):
         self._terminal = Terminal(self.env, self.folder, "codex")
         self._terminal.shows("Trust this folder")
-        self._terminal.press("Enter")
+        self._press_until("Enter", lambda screen: "Trust this folder" not in screen)
         self._terminal.shows("Hooks need review")
-        self._terminal.press("2")
-        self._terminal.shows("› 2. Trust all and continue")
-        self._terminal.press("Enter")
-        self._terminal.shows("Ask Codex", without="Hooks need review")
+        self._press_until("2", lambda screen: "› 2. Trust all and continue" in screen)
+        self._press_until("Enter", lambda screen: "Hooks need review" not in screen)
+        self._terminal.shows("Ask Codex")
+
+    def _press_until(self, key, has_worked):
+        """A dialog that has only just opened can miss a key."""
+
+        def worked():
+            self._terminal.press(key)
+            with contextlib.suppress(AssertionError):
+                return until(lambda: has_worked(self.screen), deadline=5)
+
+        with self._explaining():
+            until(worked, f"Codex to take the key {key}")
 
     def close(self):
         self._terminal.__exit__()
