@@ -19,7 +19,7 @@ const TITLES = {
   diff: "Show Diff",
   show: "Show Goal Page",
   report: "Report",
-  log: "Show Log",
+  log: "Show Transcript",
   openFolder: "Open in a New Window",
   clear: "Clear",
 };

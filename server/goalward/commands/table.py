@@ -80,7 +80,7 @@ COMMANDS = _commands(
     ),
     Command(
         "log",
-        "Show Log",
+        "Show Transcript",
         "[TURN | TASK | --task ID]",
         "Show every prompt, reply, tool call and verdict, whole.",
         WITH_GOAL,

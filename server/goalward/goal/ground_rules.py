@@ -20,7 +20,7 @@ _JUDGE = (
     "commands print, so run what shows it."
 )
 _A_TEST = "a test that fails on the old code and passes on yours. Goalward runs it on both."
-_COMMIT = "Do not commit or push: Goalward commits the work once it is proven."
+_COMMIT = "Do not commit or push: Goalward commits the work once it is done."
 
 
 def ground_rules(goal: Goal) -> str:

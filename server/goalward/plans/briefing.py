@@ -20,7 +20,7 @@ def part_for(plan: PlanRun, job: Job) -> Part:
     spec = job.goal.spec
     told = [
         f"This is task {job.id} of the plan in {plan.name}. Do this task only: the others get their own "
-        "turns. Leave that file alone: Goalward ticks a task once it is proven, and undoes your edits to it.",
+        "turns. Leave that file alone: Goalward ticks a task once it is done, and undoes your edits to it.",
         _BESIDE_OTHERS * plan.in_worktrees,
         f"What the plan says around it:\n{fenced(spec.context)}" if spec.context else "",
     ]
