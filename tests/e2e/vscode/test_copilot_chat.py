@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 from tests.e2e.vscode import code_server, copilot_service
 from tests.e2e.vscode.pricing_project import CHECK, COUPON, FIXED, GOAL, OBJECTIVE, ROUNDING, Copilot
 from tests.e2e.vscode.three_turns import three_turns
-from tests.support.scripted_model import Held, verdict
+from tests.support.plans import plan_of
+from tests.support.scripted_model import Held, call, verdict
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.timeout(900)
@@ -52,6 +53,7 @@ def tells_the_story(window):
     expect(window.chat).to_contain_text("Both bugs are fixed.")
     expect(window.page.locator(".part.auxiliarybar")).to_contain_text(f"Goal: {OBJECTIVE}")
     expect(window.chat).not_to_contain_text("Goalward ref")
+    expect(window.chat).to_contain_text("Goal done, proven")
     window.chat_is_idle()
 
 
@@ -72,10 +74,10 @@ def test_goalward_typed_in_a_chat_to_done_and_its_control_words(window, project,
     three_turns(window, project, model, lambda: window.type_in_chat(f"/goalward {GOAL}"), *FIXES)
     tells_the_story(window)
     window.type_in_chat("/goalward status")
-    window.was_told(f"done · {OBJECTIVE}")
+    expect(window.chat).to_contain_text(f"· {OBJECTIVE} ·")
     window.chat_is_idle()
     window.type_in_chat("/goalward stauts")
-    window.was_told("Did you mean")
+    expect(window.chat).to_contain_text("Did you mean")
     assert len(model.agent.requests) == 5
 
     model.agent.play(Copilot.create("NOTES.md"), "I wrote the notes.")
@@ -190,3 +192,60 @@ def test_set_goal_continues_a_chat_with_its_model_and_permissions(editor, window
     assert (project.folder / "unasked").exists()
     assert "Where are the prices?" in model.agent.requests[-1].text
     assert model.agent.requests[-1].model == copilot_service.OTHER_MODEL
+
+
+def test_polite_words_control_the_goal_and_no_words_replace_it(editor, window, model):
+    def goal():
+        return next(each for each in editor.goalward("list") if each.get("type") == "goal")["id"]
+
+    model.agent.play(working := Held("Too late."))
+    window.choose_model("Other scripted model")
+    window.set_goal(GOAL)
+    until(lambda: working.reached, "turn 1")
+    first = goal()
+    window.type_in_chat("/goalward stop now")
+    window.reaches("paused")
+    window.chat_is_idle()
+
+    window.type_in_chat("/goalward stop that, it is wrong")
+    expect(window.chat).to_contain_text("Nothing was changed")
+    window.screenshot("asks-before-replacing")
+    window.chat_is_idle()
+
+    model.agent.play(call("ask_user", question="Which currency?"))
+    window.type_in_chat("/goalward continue please")
+    window.reaches("waiting for you")
+    window.screenshot("agent-asks")
+    window.offers("The agent", "Open the Chat")
+    assert goal() == first
+    assert {request.model for request in model.agent.requests} == {copilot_service.OTHER_MODEL}
+
+
+def test_the_panel_follows_a_plan_and_each_chat_reaches_its_task(window, project, model):
+    (project.folder / "PLAN.md").write_text(plan_of("a", "b"))
+    gives_up = call("goalward_update_goal", status="unmet", blocker="I need a password.")
+    first, second = Held(gives_up), Held(Copilot.create("b.txt"))
+    model.agent.play(first, "Which password?", second, "Wrote b.", Copilot.create("a.txt"), "Wrote a.")
+    window.type_in_chat("/goalward plan PLAN.md")
+    until(lambda: first.reached, "the first task")
+
+    box = window.chat.locator(".interactive-input-editor .monaco-editor")
+    box.get_by_role("textbox").focus()
+    window.page.keyboard.insert_text("It is")
+    first.release()
+    until(lambda: second.reached, "the second task")
+    expect(window.chat).to_contain_text("The plan goes on in")
+    window.screenshot("a-blocked-tasks-chat")
+    window.page.keyboard.insert_text(" swordfish")
+    expect(box).to_contain_text("It is swordfish")
+    window.page.keyboard.press("Enter")
+
+    expect(window.page.locator(".part.auxiliarybar")).to_contain_text("Goal: Write b.txt")
+    window.reaches("working")
+    second.release()
+    window.reaches("done")
+    expect(window.chat).to_contain_text("Wrote a.")
+    expect(window.chat).to_contain_text("Goal done, proven")
+    window.screenshot("the-plans-last-chat")
+    prompts = [request.last("user") for request in model.agent.requests]
+    assert ["swordfish" in prompt for prompt in prompts[2:]] == [False, False, True, True]

@@ -138,6 +138,13 @@ class Window:
         self.page.keyboard.press(key)
         expect(box).not_to_contain_text(text.split()[-1])
 
+    def choose_model(self, name):
+        self.chat.locator(".interactive-input-editor .monaco-editor").get_by_role("textbox").focus()
+        self.page.keyboard.press("Control+Alt+Period")
+        expect(self.page.locator(".action-widget")).to_be_visible()
+        self.page.keyboard.type(name)
+        self.page.locator(".action-widget").get_by_text(name).first.click()
+
     def press_chat_stop(self):
         self.chat.locator(STOP_BUTTON).dispatch_event("click")
 
@@ -151,7 +158,9 @@ class Window:
     def reaches(self, state, turn=None):
         """`done` stands for any result."""
         number = {None: r"(no )?turn", 0: "no turn"}.get(turn, rf"turn {turn}\b")
-        expect(self.status).to_contain_text(re.compile(rf"Goal: {state}(, [a-z ]+)? · {number}"))
+        expect(self.status).to_contain_text(
+            re.compile(rf"Goal: {state}(, [a-z ]+)? · ([^·]*task[^·]*· )?{number}")
+        )
 
     def lens(self, text):
         return self.page.locator(".codelens-decoration > *", has_text=text)
