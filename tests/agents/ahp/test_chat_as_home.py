@@ -45,6 +45,7 @@ async def test_the_first_turn_runs_on_the_model_in_the_picker(vscode, host):
     await vscode.command("set", "Tidy up")
     await vscode.reaches("active", phase="working")
     (chat,) = (chat for chat in host.chats.values() if not chat.hidden)
+    await chat.is_told("follows the goal")
     chat.apply({"type": "chat/draftChanged", "draft": user_message("", model={"id": "auto"})}, WINDOW)
     await host.prompted(1)
     assert chat.messages[0]["model"] == {"id": "auto"}

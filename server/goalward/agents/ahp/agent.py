@@ -14,6 +14,7 @@ from goalward.agents.ahp.connection import LOST, SNAPSHOT
 from goalward.agents.ahp.conversation import Conversation
 from goalward.agents.ahp.discovery import HostFinder
 from goalward.agents.ahp.feed import DELETED, DISCONNECTED, Feed
+from goalward.agents.ahp.notes import write_note
 from goalward.agents.ahp.other_chats import OtherChats
 from goalward.agents.ahp.processes import Jobs
 from goalward.agents.ahp.requests import Requests
@@ -25,6 +26,7 @@ from goalward.goal.evidence import BackgroundProcess
 from goalward.ports import AgentListener, AgentSetup
 
 RESTART_SECONDS = 60.0  # how long a prompt waits for a host that has gone away
+PICKER_SECONDS = 8.0  # how long the first prompt waits for the window to open the chat
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +65,8 @@ class HostAgent:
         conversation = await self._feed.connected()
         if not (self._turn or missed):  # the user's turn is followed in any mode
             await conversation.require_working()
+        if self._awaits_picker and not conversation.chat.in_window:  # a window opens no empty chat
+            await write_note(conversation.chat, "Goalward follows the goal in this chat.")
 
     async def prompt(self, text: str) -> None:
         self._turn = self._turn or Turn(self._listener.activity, self._setup.folder)
@@ -119,7 +123,7 @@ class HostAgent:
             if self._awaits_picker:
                 # The host learns which model is in the picker only once a window shows the chat.
                 self._awaits_picker = False
-                await self._feed.until(lambda: conversation.chat.in_window)
+                await self._feed.until(lambda: conversation.chat.in_window, PICKER_SECONDS)
             self._queued = conversation.send(prompt)
         except GoalwardError as error:
             self._end_turn(

@@ -59,6 +59,8 @@ class Conversation:
             former, choices = await _choices_in(connection, None if uri else setup.follows)
             harness = session.harness if session else choose_harness(connection, former or harness)
             await await_sign_in(connection, harness)
+            if session is None and uri:  # a window's own session does not name its harness in its address
+                session = await Session.join(connection, uri, hear, chat)
             model = setup.model and model_id(connection, harness, setup.model)
             if session is None:
                 listed = bool(setup.tools_command)

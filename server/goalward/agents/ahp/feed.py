@@ -75,10 +75,10 @@ class Feed:
             await self.conversation.connection.round_trip()
             await self._inbox.join()
 
-    async def until(self, condition: Callable[[], bool]) -> None:
-        """Waits for the condition, but for no longer than `OBEY_SECONDS`."""
+    async def until(self, condition: Callable[[], bool], seconds: float = OBEY_SECONDS) -> None:
+        """Waits for the condition, but for no longer than `seconds`."""
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(OBEY_SECONDS):
+            async with asyncio.timeout(seconds):
                 while not condition():
                     self._moved.clear()
                     await self._moved.wait()
