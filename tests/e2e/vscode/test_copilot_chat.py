@@ -199,7 +199,7 @@ def test_polite_words_control_the_goal_and_no_words_replace_it(editor, window, m
         return next(each for each in editor.goalward("list") if each.get("type") == "goal")["id"]
 
     model.agent.play(working := Held("Too late."))
-    window.choose_model("Other scripted model")
+    window.choose_model("Scripted model")  # which is not the harness's default
     window.set_goal(GOAL)
     until(lambda: working.reached, "turn 1")
     first = goal()
@@ -218,7 +218,7 @@ def test_polite_words_control_the_goal_and_no_words_replace_it(editor, window, m
     window.screenshot("agent-asks")
     window.offers("The agent", "Open the Chat")
     assert goal() == first
-    assert {request.model for request in model.agent.requests} == {copilot_service.OTHER_MODEL}
+    assert {request.model for request in model.agent.requests} == {copilot_service.MODEL}
 
 
 def test_the_panel_follows_a_plan_and_each_chat_reaches_its_task(window, project, model):

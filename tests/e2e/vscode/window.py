@@ -141,9 +141,12 @@ class Window:
     def choose_model(self, name):
         self.chat.locator(".interactive-input-editor .monaco-editor").get_by_role("textbox").focus()
         self.page.keyboard.press("Control+Alt+Period")
-        expect(self.page.locator(".action-widget")).to_be_visible()
-        self.page.keyboard.type(name)
-        self.page.locator(".action-widget").get_by_text(name).first.click()
+        picker = self.page.locator(".action-widget:visible").first
+        row, folded = picker.get_by_text(name, exact=True), picker.get_by_text("Other Models")
+        expect(row.or_(folded).first).to_be_visible()
+        if not row.count():
+            folded.click()
+        row.first.click()
 
     def press_chat_stop(self):
         self.chat.locator(STOP_BUTTON).dispatch_event("click")
@@ -157,7 +160,7 @@ class Window:
 
     def reaches(self, state, turn=None):
         """`done` stands for any result."""
-        number = {None: r"(no )?turn", 0: "no turn"}.get(turn, rf"turn {turn}\b")
+        number = {None: r"(no |\d+ )?turn", 0: "no turn"}.get(turn, rf"turn {turn}\b")
         expect(self.status).to_contain_text(
             re.compile(rf"Goal: {state}(, [a-z ]+)? · ([^·]*task[^·]*· )?{number}")
         )
