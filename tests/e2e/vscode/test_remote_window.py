@@ -28,5 +28,5 @@ def test_its_host_is_found(model, project, tmp_path, playwright):
             window.set_goal(GOAL)
             window.reaches("done", turn=1)
             expect(window.chat).to_contain_text("Both bugs are fixed.")
-        assert [goal["agent"] for goal in editor.goalward("list")] == ["vscode"]
+            expect(window.chat).to_contain_text("Goal done, proven")  # only a chat on the host has notes
     assert project.source.read_text() == FIXED
