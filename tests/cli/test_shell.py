@@ -42,7 +42,8 @@ def test_a_run_tells_each_turn_and_leaves_a_record(project):
 def test_exit_codes_and_json_lines(project, answer, edit, code, state):
     project.agent.play(write(edit, TESTS.replace("5)", "-1)")))
     project.judge.play(verdict(answer))
-    run = project.shell("run", "Fix add() --max-turns 1", "--check", CHECK, "--json")
+    goal = "Fix add() --max-turns 1\nconstraints: keep its name"  # or a failing check spares the judge
+    run = project.shell("run", goal, "--check", CHECK, "--json")
     assert (run.code, run.status["status"]) == (code, state)
     assert set(run.status) >= STATUS_KEYS
     assert [record["number"] for record in run.records if record.get("type") == "turn"] == [1]
