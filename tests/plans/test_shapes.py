@@ -231,6 +231,45 @@ SHAPES = {
         "## Phase 1: A\n### 1.1 Cart\n### 1.2 Tax\n## Phase 2: Mail\nDepends on: Phase 1\n",
         ["1.1 Cart", "1.2 Tax", "2 Mail <1.1,1.2"],
     ),
+    "phases that are described, and tracked further down": (
+        "## Design\n### Phase 1: Cart\n- a\n### Phase 2: Tax\n- b\n### Phase 3: Mail\n- c\n"
+        "## Checklist\n### Phase 1\n- [ ] Add a cart\n### Phase 2\n- [ ] Add tax\n"
+        "### Phase 4\n- [ ] Add a log\n### Phase 5\n- [ ] Add gifts\n",
+        ["3 Mail", "2 Add a cart", "item-3 Add tax", "4 Add a log", "5 Add gifts"],
+    ),
+    "a phase that a box at the top tracks": (
+        "## Tracker\n- [x] Phase 1: Cart\n## Phase 1: Cart\n- a\n## Phase 2: Tax\n- [ ] Add tax\n",
+        ["1 Phase 1: Cart ✓", "2 Add tax"],
+    ),
+    "two phases side by side with one number": (
+        "## Phase 1: Cart\n- [ ] Add a cart\n## Phase 2: Tax\n- [ ] Add tax\n## Phase 2: Mail\n- a\n",
+        ["1 Add a cart", "item-2 Add tax", "2 Mail"],
+    ),
+    "a last step that lists the others": (
+        "## 1. Cart\nx\n## 2. Taxes\ny\n## 3. Mail\nz\n"
+        "## 4. Order of work\n1. The cart\n2. Then taxes\n3. Mail last\n",
+        ["1 Cart", "2 Taxes", "3 Mail"],
+    ),
+    "a last step with a list of its own": (
+        "## 1. Cart\nx\n## 2. Taxes\ny\n## 3. Mail\nz\n## 4. Other work\n1. Logs\n2. Gifts\n3. Mail\n",
+        ["1 Cart", "2 Taxes", "3 Mail", "4 Other work"],
+    ),
+    "chapters, of which one is the plan": (
+        "## 1. Tables\nx\n## 2. Our weekly plan\n1. A\n2. B\n3. C\n4. D\n5. E\n",
+        ["1 A", "2 B", "3 C", "4 D", "5 E"],
+    ),
+    "a phase that only holds a place": (
+        "## Phase 1: Future dates in the cart\nx\n## Phase 2: Future work\nTo be decided.\n",
+        ["1 Future dates in the cart", "2 Future work -"],
+    ),
+    "a status in full-width brackets": (
+        "## Phase 1: 购物车（已完成）\nx\n## Phase 2: 税（未完成）\ny\n",
+        ["1 购物车 ✓", "2 税（未完成）"],
+    ),
+    "lines with no markers": (
+        "# TODO\n\nadd a cart\nround tax.py up ✅\n",
+        ["1 add a cart", "2 round tax.py up ✓"],
+    ),
 }
 TASK_MASTER = [
     {"id": 1, "title": "Cart", "status": "done"},
@@ -372,6 +411,23 @@ def test_what_is_listed_as_done_is_done():
     assert described(read("## Done\n- [x] Shop\n## Next steps\n1. Cart\n2. Tax\n")) == ["1 Cart", "2 Tax"]
 
 
+@pytest.mark.parametrize(
+    ("heading", "first", "ticks"),
+    [
+        ("Spring ✅", "Cart", [True, True]),
+        ("✅ Spring", "Cart", [False] * 2),
+        ("Spring ✅", "Cart ✅", [True, False]),
+    ],
+)
+def test_a_mark_after_a_heading_speaks_for_items_that_have_none(heading, first, ticks):
+    plan = read(f"# TODO\n## {heading}\n- {first}\n- Tax\n## Summer\n- Mail\n")
+    assert [item.ticked for item in plan.items] == [*ticks, False]
+
+
+def test_lines_with_no_markers_are_told_as_a_guess():
+    assert "Taken as tasks: 2 lines" in read("add a cart\nadd tax\n").choices[0]
+
+
 def test_all_that_a_record_says_reaches_the_task():
     task = read(RECORDS["tasks.json"][0], "tasks.json").items[2].task
     assert all(words in task.details for words in ("Add tax.", "It is 20%.", "Buy a book.", "Half up."))
@@ -383,6 +439,8 @@ def test_all_that_a_record_says_reaches_the_task():
     "text",
     [
         "We need a cart.\n\nIt should add tax, and send a mail.\n",
+        "We need a cart that adds tax\nand sends a mail.\n",
+        "add a cart\ncheck: make test\n",
         "## Cart\nAdd one.\nIt adds tax.\nIt sends a mail.\n## Verification\n- [ ] All tests pass\n",
         "## 1. Overview\nx\n## 2. Architecture\ny\n## 3. Risks\n1. a\n2. b\n",
     ],

@@ -139,6 +139,8 @@ def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: N
 def _kind(node: Node) -> str:
     if node.level:
         return "heading"
+    if not node.box and node.title == node.line.text.strip():
+        return "line"
     return "table row" if node.line.text.lstrip()[:1] == "|" else "checkbox item" if node.box else "list item"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from goalward.goal.syntax.markdown import BULLET, RULE, Block, Line
-from goalward.plans.file.marks import TICK
+from goalward.plans.file.marks import TICK, without_mark
 from goalward.plans.file.model import Box
 from goalward.plans.file.outline import Node
 from goalward.plans.file.regrouping import unwrap
@@ -18,6 +18,7 @@ _NUMBERED = re.compile(
     r"(?:\*\*|~~)?(?:[.:)]| [-–—])(?:\*\*)?\s+)"
 )
 _BULLET = re.compile(r" {0,3}[-*+•]\s+")
+_JOTTING = re.compile(r"\w(?:(?![.!?:](?: |$))[^。]){2,70}(?<![,;])")
 _CELL = re.compile(r"\|\s*((?:\\\||[^|])*)")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 _ID_CELL = re.compile(r"[*`#]*([A-Za-z]{0,8}-?[0-9][\w.-]{0,12})[*`]*")
@@ -57,6 +58,19 @@ def numbered_lists(section: Node) -> list[Run]:
 
 def bullet_lists(section: Node) -> list[Run]:
     return list(_runs(section, _BULLET))
+
+
+def bare_lines(section: Node) -> list[Run]:
+    """A list with no markers: every line is a few words, and none is punctuated as a sentence or a field."""
+    parts = [part for part in section.content if isinstance(part, Node) or part.text.strip()]
+    lines = [
+        part
+        for part in parts
+        if isinstance(part, Line) and _JOTTING.fullmatch(without_mark(part.text)) and " " in part.text.strip()
+    ]
+    if len(lines) < max(len(parts), 2):
+        return []
+    return [Run(section, 0, len(section.content), [Node(0, line, line.text.strip()) for line in lines])]
 
 
 def _runs(section: Node, marker: re.Pattern[str]) -> Iterator[Run]:

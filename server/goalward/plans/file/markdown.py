@@ -109,7 +109,7 @@ def _walk(heading: Node, place: _Place, found: _Found) -> None:
     if not for_all:
         own = [part.text for part in parts[:last_task] if not isinstance(part, Node) and is_check(part)]
         setting = (*place.setting, heading.line.text, _tidy(prose))
-        finished = place.finished or bool(FINISHED.fullmatch(heading.title))
+        finished = place.finished or _says_all_is_done(heading, found)
         headings, checks = (*place.headings, heading.title), (*place.checks, *own)
         place = _Place(headings, setting, checks, place.groups, finished=finished)
     found.left_out += beside_tasks(heading, reaches_them=not for_all and _fits(place))
@@ -125,6 +125,14 @@ def _walk(heading: Node, place: _Place, found: _Found) -> None:
             _walk(part, place, found)
         else:
             _keep_as_context(part, found)
+
+
+def _says_all_is_done(heading: Node, found: _Found) -> bool:
+    """By its name, or by a mark after its name where nothing under it has one. A sign in front is an icon."""
+    if FINISHED.fullmatch(heading.title):
+        return True
+    mark = found.mark(heading) if heading.title.startswith(without_mark(heading.title)) else None
+    return bool(mark and mark.ticked) and not any(map(found.mark, heading.below()))
 
 
 def _keep_as_context(node: Node, found: _Found) -> None:

@@ -19,6 +19,8 @@ _IN_TITLE = re.compile(
     # "Cart (done, 3 May)"
     rf"|{_DASH} \*{{0,2}}[(\[](?:{_DONE}|[xX])"
     rf"(?:(?:[,:]| [-–—])[^()\[\]]{{0,40}}| [0-9][0-9/.-]{{0,10}})?[)\]]\*{{0,2}}(?!\S)"
+    # The same in full-width brackets, which need no space around them
+    rf"| ?（(?:\w{{1,9}}・)?{_DONE}(?:[，・][^（）]{{0,40}})?）"
     # "Cart - Done" and "Cart DONE"
     rf"|(?: [-–—] (?i:done|completed?)|{_DASH} (?:DONE|COMPLETED?))(?=\W{{0,9}}$| \(| [0-9]{{4}}-)"
 )

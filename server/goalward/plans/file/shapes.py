@@ -12,15 +12,25 @@ from dataclasses import dataclass
 
 from goalward.goal.syntax.markdown import Line
 from goalward.plans.file.ids import Numbering, numbering, own_id, task_heading
-from goalward.plans.file.lists import Run, bullet_lists, numbered_lists, status_tables, take, task_tables
+from goalward.plans.file.lists import (
+    Run,
+    bare_lines,
+    bullet_lists,
+    numbered_lists,
+    status_tables,
+    take,
+    task_tables,
+)
 from goalward.plans.file.marks import status_of
 from goalward.plans.file.outline import Node
+from goalward.plans.file.repeats import sums_up, tracked_elsewhere
 from goalward.plans.file.words import (
     BACKGROUND,
     BLANK,
     CHAPTER,
     CRITERIA,
     FINISHED,
+    FOR_LATER,
     FUTURE,
     LATER,
     NEXT,
@@ -65,7 +75,7 @@ def choose_tasks(root: Node, title: Node | None, starts: list[int]) -> None:
     if _took_list_from_last(steps, root):
         sections = list(_sections(root, (), title))
     if any(_boxes(step) for step in steps):
-        _take_steps_with_boxes(steps, sections)
+        _take_steps_with_boxes(steps, sections, root)
         return
     boxed = [each for each in (*(_Section(top, ()) for top in tops), *sections) if _own_boxes(each)]
     steps, runs = _work_within(steps, starts) if steps else ([], _best_lists(sections, tops, starts))
@@ -212,7 +222,8 @@ def _best_series(sections: list[_Section], root: Node) -> list[Node]:
         for node, each in chosen.items()
         if not any(above in chosen for above in each.above) and not (node.aside and not best[1])
     ]
-    return sorted(outermost, key=lambda node: node.line.number)
+    steps = sorted(outermost, key=lambda node: node.line.number)
+    return steps[:-1] if steps and sums_up(steps[-1], steps[:-1]) else steps
 
 
 def _added_later(chosen: list[_Section], sections: list[_Section]) -> dict[Node, _Section]:
@@ -324,6 +335,8 @@ def _rank(label: str, members: list[tuple[_Section, Numbering]]) -> int:
     inside = (numbering(child.title) for each, _ in members for child in each.node.children if child.level)
     if sum(bool(found and found.label == "phase") for found in inside) > 1:
         return 0
+    if any(_is_schedule(each.node, len(members)) for each, _ in members):
+        return 0
     if _names_work(above) and sum(bool(BACKGROUND.search(found.title)) for _, found in members) < 5:
         return 2
     short = [found.title for _, found in members if len(found.title.split()) <= 3]
@@ -331,6 +344,12 @@ def _rank(label: str, members: list[tuple[_Section, Numbering]]) -> int:
     is_chapter = any(numbering(node.title) for node in above)
     is_chapter = is_chapter or (chapters > 0 and any(map(CHAPTER.fullmatch, short)))
     return 0 if is_chapter or chapters * 4 >= len(members) or chapters > 2 else 1
+
+
+def _is_schedule(chapter: Node, chapters: int) -> bool:
+    """It is called the plan, and has far more steps than the document has chapters."""
+    steps = sum(len(run.items) for run in numbered_lists(chapter))
+    return steps > chapters * 2 and bool(re.search(r"\b(?:plan|roadmap)\W*$", chapter.title, re.I))
 
 
 def _took_list_from_last(steps: list[Node], root: Node) -> bool:
@@ -347,12 +366,11 @@ def _took_list_from_last(steps: list[Node], root: Node) -> bool:
 
 def _take_step(step: Node) -> None:
     """Numbered headings straight under it are its parts, as `1.1` and `1.2` under `Phase 1`."""
-    step.is_task, step.aside = True, False
-    step.optional = step.optional or bool(LATER.search(step.title))
-    parts = _parts(step)
-    for part in parts:
-        part.is_task = True
-        part.optional = part.optional or bool(LATER.search(part.title))
+    step.aside = False
+    for node in (step, *_parts(step)):
+        found = numbering(node.title)
+        node.is_task = True
+        node.optional |= bool(LATER.search(node.title) or (found and FOR_LATER.fullmatch(found.title)))
 
 
 def _parts(step: Node) -> list[Node]:
@@ -366,7 +384,7 @@ def _parts(step: Node) -> list[Node]:
     ]
 
 
-def _take_steps_with_boxes(steps: list[Node], sections: list[_Section]) -> None:
+def _take_steps_with_boxes(steps: list[Node], sections: list[_Section], root: Node) -> None:
     """A step's boxes are the tasks, unless they are all its criteria: then it is the task."""
     inside = {step: list(_holders(step, ())) for step in steps}
     with_work = {step for step in steps if not all(_checks_step(path) for path in inside[step])}
@@ -378,12 +396,12 @@ def _take_steps_with_boxes(steps: list[Node], sections: list[_Section]) -> None:
                 _take_step(step)
         _set_aside_boxes_outside(steps, sections)
         return
+    tracked = tracked_elsewhere(steps, with_work, root)
     for step in steps:
         found = numbering(step.title)
         has_list = bool(_both_lists(step) or _parts(step))
-        if step not in with_work and (
-            inside[step] or status_of(step) or (found and found.label and has_list)
-        ):
+        is_work = inside[step] or status_of(step) or (found and found.label and has_list)
+        if is_work and step not in with_work and step not in tracked:
             _take_step(step)
     for section in sections:
         if (
@@ -516,7 +534,8 @@ def _best_lists(sections: list[_Section], tops: list[Node], starts: list[int]) -
     )
     tables = [run for node in anywhere for run in task_tables(node, starts)]
     tables = [run for run in tables if run.section in about_work] or if_most(tables, 0.3)
-    return choices[0] or next(filter(None, without_boxes), []) or tables
+    lines = [] if sections else if_most(bare_lines(tops[-1]), 1)
+    return choices[0] or next(filter(None, without_boxes), []) or tables or lines
 
 
 def _both_lists(node: Node) -> list[Run]:

@@ -62,6 +62,7 @@ ORDER = re.compile(r"phase|step|stage|milestone|sprint|fase|étape|этап|ша
 NEXT = re.compile(r"\bnext steps\b", re.I)  # with which a plan may end, whatever came before
 LATER = re.compile(r"[(\[](?:future|optional|later|stretch|deferred|cancell?ed|skipped)\b", re.I)
 FUTURE = re.compile(rf"{_LEAD}(?:future|post.?mvp|nice.to.haves?|stretch goals?)\b", re.I)
+FOR_LATER = re.compile(r"future \w+\W*", re.I)  # all that a step is called
 FINISHED = re.compile(
     rf"{_LEAD}(?:(?:recently|already) )?(?!pass|complete )(?:{DONE_WORD})"
     r"(?: (?:tasks|items|work|features|phases|to-?do'?s))?(?: \(.*\))?\W*",

@@ -1,0 +1,47 @@
+"""Plans often say their work twice: described here, and tracked or summed up there. It is to run once."""
+
+import re
+from collections.abc import Iterator
+
+from goalward.plans.file.ids import numbering
+from goalward.plans.file.lists import numbered_lists
+from goalward.plans.file.outline import Node
+from goalward.plans.file.words import CRITERIA, WORK
+
+_Name = tuple[str, ...]
+
+
+def tracked_elsewhere(steps: list[Node], with_work: set[Node], root: Node) -> set[Node]:
+    """The steps that have no box, where a box or a checklist in another place has their name."""
+    named = list(_named(root, ()))
+    trackers = {
+        name: parent for name, node, parent in named if node in with_work or (node.box and not node.level)
+    }
+    # Two siblings with one number are two steps.
+    repeats = {node for name, node, parent in named if trackers.get(name, parent) is not parent}
+    return {step for step in steps if step in repeats and not any(each.box for each in step.below())}
+
+
+def _named(parent: Node, within: _Name) -> Iterator[tuple[_Name, Node, Node]]:
+    """`Step 1` of one numbered heading is not `Step 1` of the next. A bare number is no name."""
+    for child in (each for each in parent.children if not each.aside):
+        found = numbering(child.title)
+        name = (*within, f"{found.label} {found.number}") if found else within
+        if found and found.label:
+            yield name, child, parent
+        if child.level:
+            yield from _named(child, name)
+
+
+def sums_up(last: Node, others: list[Node]) -> bool:
+    """Whether the last of a series, such as `6. Order of work`, only lists the ones before it."""
+    if len(others) < 3 or not WORK.search(last.title) or CRITERIA.search(last.title):
+        return False
+    items = [_words(item.title) for run in numbered_lists(last) for item in run.items]
+    return len(items) == len(others) and all(
+        words & _words(other.title) for words, other in zip(items, others, strict=True)
+    )
+
+
+def _words(title: str) -> set[str]:
+    return set(re.findall(r"\w{4,}", title.casefold()))
