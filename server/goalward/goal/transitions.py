@@ -54,7 +54,7 @@ TRANSITIONS: dict[Move, Transition] = {
     "pause": Transition(("active", "waiting", "paused"), "paused", "pause"),
     "block": Transition(("active",), "blocked", "it needs a person"),
     "review": Transition(("active", "review"), "review", "met, but a question is open"),
-    "finish": Transition(("active", "review"), "done", "proven met"),
+    "finish": Transition(("active", "review"), "done", "goal met"),
     "resume": Transition(("active", "waiting", "paused", "blocked", "review", "done"), "active", "resume"),
     "reassess": Transition(("review", "done"), "active", "files or criteria changed"),
     "overstep": Transition(("active", "waiting", "review"), "paused", "a boundary is crossed"),

@@ -36,8 +36,7 @@ class CopilotHarness:
         return Copilot.shell(command, mode="async", detach=True)
 
     def ask(self, question):
-        form = {"type": "object", "properties": {"port": {"type": "string", "title": "Port"}}}
-        return call("ask_user", message=question, requestedSchema=form)
+        return Copilot.ask(question)
 
 
 class ClaudeHarness:

@@ -77,5 +77,10 @@ class Copilot:
         return call("apply_patch", input=f"*** Begin Patch\n*** Add File: {name}\n+text\n*** End Patch\n")
 
     @staticmethod
+    def ask(question):
+        form = {"type": "object", "properties": {"answer": {"type": "string", "title": "Answer"}}}
+        return call("ask_user", message=question, requestedSchema=form)
+
+    @staticmethod
     def shell(command, **more):
         return call("bash", command=command, description="Run it", **more)

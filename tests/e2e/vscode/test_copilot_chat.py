@@ -212,13 +212,16 @@ def test_polite_words_control_the_goal_and_no_words_replace_it(editor, window, m
     window.screenshot("asks-before-replacing")
     window.chat_is_idle()
 
-    model.agent.play(call("ask_user", question="Which currency?"))
+    model.agent.play(Copilot.ask("Which currency?"), "Thank you.")
     window.type_in_chat("/goalward continue please")
     window.reaches("waiting for you")
     window.screenshot("agent-asks")
-    window.offers("The agent", "Open the Chat")
+    window.offers("Which currency?", "Open the Chat")
+    window.run("Notifications: Hide Notifications")
     assert goal() == first
     assert {request.model for request in model.agent.requests} == {copilot_service.MODEL}
+    window.run("Goal: Stop")
+    window.reaches("paused")
 
 
 def test_the_panel_follows_a_plan_and_each_chat_reaches_its_task(window, project, model):
