@@ -121,6 +121,14 @@ def test_a_path_or_all_accepts(project, word, code):
     assert verify(project, "--static", "--accept", word).code == code
 
 
+def test_an_accepted_skip_does_not_come_back_as_a_lower_count(project):
+    project.commit_all()
+    skip = "    @unittest.skip('')\n    def test_zero"
+    write(project.folder, {"calc.py": FIXED, "test_calc.py": TESTS.replace("    def test_zero", skip)})
+    done = verify(project, "--check", UNITTEST, "--accept", "test_calc.py")
+    assert (done.code, done.status["proof"], accepted(done)) == (0, "proven", {"test_calc.py": True})
+
+
 def test_accepting_does_not_pass_a_failing_check(project):
     project.commit_all()
     project.write("notes.txt", "")

@@ -28,7 +28,7 @@ from goalward.goal.assessment import (
     with_measure,
 )
 from goalward.goal.dispute import raised_in
-from goalward.goal.evidence import CheckResult, Finding, Usage
+from goalward.goal.evidence import CheckResult, Usage
 from goalward.goal.objections import MOST_ROUNDS, Objection, Round
 from goalward.goal.part import adds_no_failure
 from goalward.goal.state import Assessment, Stage
@@ -123,7 +123,15 @@ async def measure(inquiry: Inquiry, assessment: Assessment) -> Assessment:
 async def proof(inquiry: Inquiry, assessment: Assessment) -> Assessment:
     terms, checks = inquiry.terms, [check for check in assessment.checks if not check.excused]
     original = _with_patience(inquiry, checks)
-    shown = await prove(original, inquiry.reading, checks, terms.baseline, assessment.findings, terms.outputs)
+    shown = await prove(
+        original,
+        inquiry.reading,
+        checks,
+        terms.baseline,
+        assessment.findings,
+        assessment.accepted,
+        terms.outputs,
+    )
     found, findings = scrubbed(shown, inquiry.secrets)
     found = with_measure(found, assessment)
     return replace(assessment, proof=found, findings=clearing.as_configured(findings, inquiry.folder, terms))
@@ -226,21 +234,18 @@ async def assess(inquiry: Inquiry, tell: Callable[[str], None] = lambda _: None)
 
     It stops at a failing check or a missed target, since no agent needs advice.
     """
-    terms, assessment, accepted = inquiry.terms, Assessment(), dict[str, Finding]()
+    terms, assessment = inquiry.terms, Assessment()
     while assessment.stages and not _has_failed(assessment):
         if (stage := assessment.stages[0]) in STAGES:
             perform, doing = STAGES[stage]
             tell(doing)
             assessment = await perform(inquiry, assessment)
         if stage == "checks":
-            raised = assessment.findings  # the later stages, and the judge, see only those not accepted
-            assessment = replace(assessment, findings=terms.unaccepted(raised))
-            accepted = {found.key: found for found in raised if not terms.unaccepted([found])}
+            assessment = terms.sorted_into(assessment, assessment.findings)
         if stage in ("checks", "measure"):
             assessment = replace(assessment, proof=evident_proof(terms, assessment))
         assessment = replace(assessment, stages=stages_left(terms, assessment))
-    later = {found.key: found for found in assessment.findings}
-    return replace(assessment, findings=guards.gravest_first((accepted | later).values()))
+    return assessment
 
 
 def _has_failed(assessment: Assessment) -> bool:

@@ -104,7 +104,7 @@ async def verify(
         if not gathers_evidence:
             raise GoalwardError(f"There is nothing to verify. {_NO_CHANGE}")
         warnings = (_NO_CHANGE,)
-    findings = gravest_first((*assessment.findings, *outside))
+    findings = gravest_first((*assessment.findings, *assessment.accepted, *outside))
     if unused := [word for word in accepts if word != "all" and not any(means(word, f) for f in findings)]:
         warnings += (f"No finding fits --accept {listed(unused)}.",)
     accepted = frozenset(found.key for found in findings if not terms.unaccepted([found]))

@@ -97,6 +97,13 @@ class Terms:
             if found.key not in accepted and not any(means(word, found) for word in self.accepts)
         )
 
+    def sorted_into(self, assessment: Assessment, raised: Sequence[Finding]) -> Assessment:
+        """`assessment` with the guards' findings, and with those that the user has accepted set apart."""
+        findings = self.unaccepted(raised)
+        keys = {found.key for found in findings}
+        accepted = tuple(found for found in raised if found.key not in keys)
+        return replace(assessment, findings=findings, accepted=accepted)
+
     def open(self, findings: Sequence[Finding]) -> list[Finding]:
         """The findings that need the user's decision, whether or not the user has been asked yet."""
         return [found for found in self.unaccepted(findings) if not found.cleared]

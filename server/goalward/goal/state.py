@@ -317,6 +317,7 @@ class Assessment:
     tree: str = ""  # empty until the first stage has run
     checks: tuple[CheckResult, ...] = ()
     findings: tuple[Finding, ...] = ()
+    accepted: tuple[Finding, ...] = ()  # kept from the judge, but they still explain why fewer tests run
     verdict: Verdict | None = None
     processes: tuple[ProcessId, ...] = ()  # the agent's processes that were alive after the verdict
     changed: bool = True  # whether anyone but the checks has changed a file since a check last failed

@@ -43,11 +43,13 @@ async def prove(
     passed: Sequence[CheckResult],
     baseline: Sequence[CheckResult],
     findings: Sequence[Finding],
+    accepted: Sequence[Finding] = (),
     outputs: Collection[str] = (),
 ) -> tuple[Proof, tuple[Finding, ...]]:
     """For checks that pass now. One that has no result in `baseline` is run on the start, if that matters.
 
-    `outputs` are files that the checks write, which are no part of the change.
+    `accepted` findings are not returned, and what they explain is not reported again. `outputs` are files
+    that the checks write, which are no part of the change.
     """
     if not passed:
         return from_checks((), ()), tuple(findings)
@@ -65,7 +67,7 @@ async def prove(
     sides, in_submodule = await reading(sides_of)
     async with bench_for(original) as bench:
         while True:
-            proving = _Proving(bench, reading, sides, passed, baseline, tools)
+            proving = _Proving(bench, reading, sides, passed, baseline, tools, accepted)
             result = await proving.result(findings, in_submodule)
             if not bench.remade:
                 return result
@@ -81,7 +83,9 @@ class _Proving:
         passed: Sequence[CheckResult],
         baseline: Sequence[CheckResult],
         tools: Mapping[str, Tools],
+        accepted: Sequence[Finding],
     ) -> None:
+        self._accepted = accepted
         self._bench, self._reading, self._sides, self._passed = bench, reading, sides, passed
         self._linters = {
             each.command for each in passed if not each.tests_run and tools[each.command].only_lint
@@ -233,7 +237,7 @@ class _Proving:
         if sides.start and (not quick or await asyncio.to_thread(lambda: sides.may_hide_lost_tests)):
             for check in (check for check in self._passed if check.command in self._testing):
                 with suppress(NotShownError):
-                    findings += await self._against_the_start(check, findings)
+                    findings += await self._against_the_start(check, [*findings, *self._accepted])
         return facts, findings
 
     async def _against_the_start(self, check: CheckResult, known: Sequence[Finding]) -> list[Finding]:

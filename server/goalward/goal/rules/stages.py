@@ -44,13 +44,13 @@ MAX_OUTPUTS = 1000
 
 
 def checked(goal: Goal, event: events.Checked) -> Goal:
-    findings = Terms.of(goal).unaccepted(event.findings)
     ran = {check.command: check.seconds for check in event.checks if check.outcome != "skipped"}
     slow = [command for command in goal.slow_checks if command not in ran]
     slow += [command for command, seconds in ran.items() if seconds > goal.policy.slow_check]
     goal = replace(goal, slow_checks=tuple(slow))
     results = {"changed": event.changed, "tests_changed": event.tests_changed}
-    goal = _with_results(goal, checks=event.checks, findings=findings, **results)
+    goal = replace(goal, assessment=Terms.of(goal).sorted_into(_assessment(goal), event.findings))
+    goal = _with_results(goal, checks=event.checks, findings=_assessment(goal).findings, **results)
     goal = _with_results(goal, proof=evident_proof(Terms.of(goal), _assessment(goal)))
     dispute = event.dispute if event.dispute and is_open(goal, event.dispute) else None
     fails = any(check.holds_up for check in event.checks)
