@@ -60,6 +60,10 @@ def bullet_lists(section: Node) -> list[Run]:
     return list(_runs(section, _BULLET))
 
 
+def both_lists(node: Node) -> list[Run]:
+    return numbered_lists(node) or bullet_lists(node)
+
+
 def bare_lines(section: Node) -> list[Run]:
     """A list with no markers: every line is a few words, and none is punctuated as a sentence or a field."""
     parts = [part for part in section.content if isinstance(part, Node) or part.text.strip()]

@@ -1,0 +1,175 @@
+"""Tells the boxes that are work from those that are criteria, a template or a list for afterwards."""
+
+import re
+from collections.abc import Iterator
+
+from goalward.plans.file.ids import numbering, own_id
+from goalward.plans.file.lists import (
+    both_lists,
+)
+from goalward.plans.file.marks import status_of
+from goalward.plans.file.outline import Node
+from goalward.plans.file.repeats import tracked_elsewhere
+from goalward.plans.file.sections import (
+    Section,
+    are_most_of,
+    boxes_in,
+    explains,
+    follow_criteria_line,
+    is_criteria,
+    own_boxes,
+)
+from goalward.plans.file.series import numbered_parts, take_step
+from goalward.plans.file.words import (
+    BLANK,
+    CRITERIA,
+    FINISHED,
+    FUTURE,
+    NEXT,
+    ORDER,
+    TASKS,
+    WORK,
+)
+
+
+def set_aside_templates(sections: list[Section]) -> None:
+    """Boxes to copy for each new piece of work have blanks, and so has their heading, or it says so."""
+    for section in sections:
+        title, boxes = section.node.title, own_boxes(section)
+        blanks = sum(bool(BLANK.search(box.title)) for box in boxes)
+        is_template = re.search(r"\btemplate\W*$", title, re.I) and blanks * 2 >= len(boxes)
+        if blanks and (is_template or BLANK.search(title)) and not numbering(title):
+            for box in boxes:
+                box.aside = True
+
+
+def took_list_from_last(steps: list[Node], root: Node) -> bool:
+    """Cursor ends a plan with `### To-dos`, which by its level would belong to the last phase."""
+    last = steps[-1].children[-1] if steps and steps[-1].children else None
+    if not (last and last.level and TASKS.match(last.title) and len(boxes_in(last)) > 1):
+        return False
+    if sum(len(boxes_in(step)) for step in steps) > len(boxes_in(last)):
+        return False
+    steps[-1].content.remove(last)
+    root.content.append(last)
+    return True
+
+
+def take_steps_with_boxes(steps: list[Node], sections: list[Section], root: Node) -> None:
+    """A step's boxes are the tasks, unless they are all its criteria: then it is the task."""
+    inside = {step: list(_holders(step, ())) for step in steps}
+    with_work = {step for step in steps if not all(_checks_step(path) for path in inside[step])}
+    # One step that lists how to test, among steps that are described, does not make the plan a checklist.
+    has_ids = any(own_id(box.title) for step in with_work for box in boxes_in(step))
+    if len(with_work) * 2 < len(steps) and not has_ids:
+        for step in steps:
+            if step not in with_work or CRITERIA.search(step.title):
+                take_step(step)
+        _set_aside_boxes_outside(steps, sections)
+        return
+    tracked = tracked_elsewhere(steps, with_work, root)
+    for step in steps:
+        found = numbering(step.title)
+        has_list = bool(both_lists(step) or numbered_parts(step))
+        is_work = inside[step] or status_of(step) or (found and found.label and has_list)
+        if is_work and step not in with_work and step not in tracked:
+            take_step(step)
+    for section in sections:
+        if (
+            section.node.line.number < steps[0].line.number
+            and own_boxes(section)
+            and explains(section.path)
+            and not any(map(_is_phase, section.path))
+        ):
+            section.node.aside = section.node.aside or steps[0] not in section.node.below()
+    set_aside_boxes_before_the_tasks(sections)
+    set_aside_checklists_after(set(steps), sections)
+
+
+def set_aside_checklists_after(holders: set[Node], sections: list[Section]) -> None:
+    """After numbered work, a shorter list of how to tell that it is done is no more work."""
+    inside = [each for each in sections if not holders.isdisjoint(each.path)]
+    after = sections[sections.index(inside[-1]) + 1 :] if inside else []
+    lists = [each for each in after if own_boxes(each) and _is_afterword(each.path)]
+    if sum(len(own_boxes(each)) for each in lists) < sum(len(own_boxes(each)) for each in inside):
+        for box in [box for each in lists for box in own_boxes(each)]:
+            box.aside = True
+
+
+def _is_afterword(path: tuple[Node, ...]) -> bool:
+    """A list under "Testing" mostly asks for tests, and one under "Future" is optional work."""
+    is_work = any(FUTURE.match(node.title) or re.search(r"\btest", node.title, re.I) for node in path)
+    return explains(path) and not is_work and not numbering(path[-1].title)
+
+
+def _is_phase(node: Node) -> bool:
+    return bool((found := numbering(node.title)) and ORDER.fullmatch(found.label))
+
+
+def _holders(node: Node, path: tuple[Node, ...]) -> Iterator[tuple[Node, ...]]:
+    """The paths from a step down to each heading that has boxes of its own."""
+    if any(child.box and not child.level for child in node.children):
+        yield (*path, node)
+    for child in node.children:
+        if child.level:
+            yield from _holders(child, (*path, node))
+
+
+def _checks_step(path: tuple[Node, ...]) -> bool:
+    under = any(
+        node.aside or (CRITERIA.search(node.title) and not numbering(node.title)) for node in path[1:]
+    )
+    # Boxes that are nearly all that a step says are its work, whatever they are called.
+    described = path[0].size > sum(box.size for box in boxes_in(path[0])) + len(path) + 1
+    return (under or follow_criteria_line(path[-1])) and (described or path[-1].aside)
+
+
+def _set_aside_boxes_outside(steps: list[Node], sections: list[Section]) -> None:
+    within = set(steps)
+    holding = {node for section in sections if section.node in within for node in section.above}
+    for section in sections:
+        if (
+            section.node not in holding
+            and within.isdisjoint(section.path)
+            and not TASKS.match(section.node.title)
+        ):
+            section.node.aside = section.node.aside or not any(
+                TASKS.match(node.title) for node in section.above if node not in holding
+            )
+
+
+def set_aside_boxes_before_the_tasks(sections: list[Section]) -> None:
+    """Where the tasks have ids, a box with none in the introduction is not one of them."""
+    named = [
+        section
+        for section in sections
+        if section.node.is_task or any(own_id(box.title) for box in own_boxes(section))
+    ]
+    if not named:
+        return
+    before = [each for each in sections[: sections.index(named[0])] if each.node not in named[0].above]
+    loose = sum(len(own_boxes(section)) for section in before)
+    if loose < sum(max(len(own_boxes(section)), 1) for section in named):
+        for section in before:
+            is_work = any(TASKS.match(node.title) or numbering(node.title) for node in section.path)
+            if own_boxes(section) and not is_work:
+                section.node.aside = explains(section.path) or not are_most_of([section], section.node)
+
+
+def outweigh(rivals: list[Node], boxed: list[Section], tops: list[Node]) -> bool:
+    """Whether steps that have no boxes are the work, and the boxes elsewhere a list for afterwards."""
+    work = [
+        each
+        for each in boxed
+        if not (is_criteria(each, tops) or any(FINISHED.fullmatch(node.title) for node in each.path))
+    ]
+    if sum(bool((found := numbering(each.node.title)) and found.label) for each in work) > 1:
+        return False  # the checklist has phases of its own
+    titles = (
+        node.title for each in work for node in each.path if node not in tops or TASKS.match(node.title)
+    )
+    if any((TASKS.match(title) or WORK.search(title)) and not NEXT.search(title) for title in titles):
+        return False
+    boxes = [box for each in work for box in own_boxes(each)]
+    come_after = all(box.line.number > rivals[0].line.number for box in boxes)
+    return come_after and sum(box.size for box in boxes) * 2 < sum(node.size for node in rivals)

@@ -1,0 +1,185 @@
+"""Finds the headings that are a series of steps, such as `Phase 1` and `Phase 2`, and takes them as tasks."""
+
+import re
+
+from goalward.plans.file.ids import Numbering, numbering
+from goalward.plans.file.lists import (
+    numbered_lists,
+)
+from goalward.plans.file.marks import status_of
+from goalward.plans.file.outline import Node
+from goalward.plans.file.repeats import sums_up
+from goalward.plans.file.sections import Section, boxes_in, explains, names_work, own_boxes
+from goalward.plans.file.words import (
+    BACKGROUND,
+    CHAPTER,
+    CRITERIA,
+    FOR_LATER,
+    LATER,
+    NO_WORK,
+    ORDER,
+    TASKS,
+)
+
+
+def best_series(sections: list[Section], root: Node) -> list[Node]:
+    """The outermost headings of the series that is most likely the work, such as `Phase 1` and `Phase 2`."""
+    series: dict[tuple[str, object], list[tuple[Section, Numbering]]] = {}
+    for section in sections:
+        if found := numbering(section.node.title):
+            # Headings with the same word belong together wherever they stand; bare numbers, only as siblings.
+            kin = section.node.level if found.label else section.above[-1:]
+            series.setdefault((found.label, kin), []).append((section, found))
+    ranked: dict[tuple[int, object], list[Section]] = {}
+    for name, numbered in series.items():
+        label = name[0]
+        if len({found.number for _, found in numbered}) > 1 and (rank := _rank(label, numbered)):
+            ranked.setdefault((rank, name if label else None), []).extend(each for each, _ in numbered)
+    if not ranked:
+        return []
+    sizes = {key: sum(each.node.size for each in members) for key, members in ranked.items()}
+    best = max(ranked, key=lambda key: _weight(key[0], ranked[key]) * sizes[key])
+    chosen = {each.node: each for each in ranked[best]}
+    for key, members in ranked.items():  # such as `Fix 1` and `Fix 2` beside `Feature 1` and `Feature 2`
+        is_beside = key[1] and key[0] == best[0] and members[0].above == ranked[best][0].above
+        if is_beside and not any(_is_introduction(each.node) for each in members):
+            chosen |= {each.node: each for each in members}
+    if best[0] == 1 and sizes[best] * 3 < root.size:
+        return []
+    if best[1]:
+        chosen |= _added_later(list(chosen.values()), sections)
+    else:
+        chosen |= _counting_on(list(chosen.values()), sections)
+    outermost = [
+        node
+        for node, each in chosen.items()
+        if not any(above in chosen for above in each.above) and not (node.aside and not best[1])
+    ]
+    steps = sorted(outermost, key=lambda node: node.line.number)
+    return steps[:-1] if steps and sums_up(steps[-1], steps[:-1]) else steps
+
+
+def _added_later(chosen: list[Section], sections: list[Section]) -> dict[Node, Section]:
+    """A lone `Phase 6` with boxes belongs to the phases before it, though its level is another."""
+    labels = {found.label for each in chosen if (found := numbering(each.node.title))}
+    nodes = {each.node for each in chosen}
+    later = [
+        each
+        for each in sections[sections.index(chosen[-1]) :]
+        if (found := numbering(each.node.title)) and found.label in labels and nodes.isdisjoint(each.path)
+    ]
+    return {
+        each.node: each for each in later if len(later) == 1 and own_boxes(each) and not explains(each.path)
+    }
+
+
+def _counting_on(chosen: list[Section], sections: list[Section]) -> dict[Node, Section]:
+    """Where the numbers run on from one heading's children to the next one's, they are one series."""
+    numbered = [
+        (each, int(found.number))
+        for each in sections
+        if each.node.level == chosen[0].node.level
+        and (found := numbering(each.node.title))
+        and not found.label
+        and found.number.isdecimal()
+    ]
+    runs: list[dict[Node, Section]] = []
+    for at, (each, number) in enumerate(numbered):
+        if not at or number != numbered[at - 1][1] + 1:
+            runs.append({})
+        runs[-1][each.node] = each
+    nodes = {each.node for each in chosen}
+    return {node: each for run in runs if not nodes.isdisjoint(run) for node, each in run.items()}
+
+
+def with_those_between(steps: list[Node], sections: list[Section]) -> list[Node]:
+    """Work that was put in between two of many steps often gets no number."""
+    chosen, between = set(steps), []
+    for parent in {each.above[-1] for each in sections if each.node in chosen and each.above}:
+        siblings = [child for child in parent.children if child.level]
+        places = [at for at, child in enumerate(siblings) if child in chosen]
+        others = [child for child in siblings[places[0] : places[-1]] if child not in chosen]
+        if len(others) * 4 <= len(places):
+            between += [child for child in others if child.size > 1 and not explains((child,))]
+    return sorted([*steps, *between], key=lambda node: node.line.number)
+
+
+def headings_with_statuses(sections: list[Section]) -> list[Node]:
+    """Headings need no numbers to be a series, if each says how it stands."""
+    stated = [each.node for each in sections if status_of(each.node) and not explains(each.above)]
+    level = max((node.level for node in stated), default=0)
+    deepest = [node for node in stated if node.level == level]
+    return deepest if len(deepest) > 2 else []
+
+
+def _is_introduction(node: Node) -> bool:
+    """Such as `Phase 3 overview`, in a file that is all about that phase."""
+    return bool((found := numbering(node.title)) and NO_WORK.match(found.title))
+
+
+def _weight(rank: int, members: list[Section]) -> float:
+    """Size counts too, since a plan may sum itself up in a few lines of phases. Bare numbers need boxes."""
+    return {3: 5, 2: 3}.get(rank) or (3 if any(boxes_in(each.node) for each in members) else 0.01)
+
+
+def _rank(label: str, members: list[tuple[Section, Numbering]]) -> int:
+    """0 if the series is no work."""
+    above = members[0][0].above
+    if ORDER.fullmatch(label):
+        return 0 if any(node.aside for node in above) else 1 if explains(above) else 3
+    if BACKGROUND.search(label) or CRITERIA.search(label) or explains(above):
+        return 0
+    if label:
+        return 2
+    # A document may number its chapters: "1. Overview", "2. Design", "3. Phases".
+    inside = (numbering(child.title) for each, _ in members for child in each.node.children if child.level)
+    if sum(bool(found and found.label == "phase") for found in inside) > 1:
+        return 0
+    if any(_is_schedule(each.node, len(members)) for each, _ in members):
+        return 0
+    if names_work(above) and sum(bool(BACKGROUND.search(found.title)) for _, found in members) < 5:
+        return 2
+    short = [found.title for _, found in members if len(found.title.split()) <= 3]
+    chapters = sum(bool(BACKGROUND.search(title) or TASKS.match(title)) for title in short)
+    is_chapter = any(numbering(node.title) for node in above)
+    is_chapter = is_chapter or (chapters > 0 and any(map(CHAPTER.fullmatch, short)))
+    return 0 if is_chapter or chapters * 4 >= len(members) or chapters > 2 else 1
+
+
+def _is_schedule(chapter: Node, chapters: int) -> bool:
+    """It is called the plan, and has far more steps than the document has chapters."""
+    steps = sum(len(run.items) for run in numbered_lists(chapter))
+    return steps > chapters * 2 and bool(re.search(r"\b(?:plan|roadmap)\W*$", chapter.title, re.I))
+
+
+def take_step(step: Node) -> None:
+    """Numbered headings straight under it are its parts, as `1.1` and `1.2` under `Phase 1`."""
+    step.aside = False
+    for node in (step, *numbered_parts(step)):
+        found = numbering(node.title)
+        node.is_task = True
+        node.optional |= bool(LATER.search(node.title) or (found and FOR_LATER.fullmatch(found.title)))
+
+
+def numbered_parts(step: Node) -> list[Node]:
+    numbered = [
+        (child, found) for child in step.children if child.level and (found := numbering(child.title))
+    ]
+    return [
+        child
+        for child, found in numbered
+        if not (BACKGROUND.search(found.label) or CRITERIA.search(found.label))
+    ]
+
+
+def take_others_of_the_series(sections: list[Section]) -> None:
+    """`## Phase 3` is work too, though only the phases before it are cut into tasks."""
+    holding = {node for section in sections if section.node.is_task for node in section.above}
+    labels = {found.label for node in holding if (found := numbering(node.title))}
+    for section in sections:
+        node, found = section.node, numbering(section.node.title)
+        if not (found and found.label in labels and ORDER.fullmatch(found.label)) or node in holding:
+            continue
+        is_within_task = any(above.is_task for above in section.above)
+        if node.size > 1 and not (boxes_in(node) or is_within_task or explains(section.above)):
+            take_step(node)
