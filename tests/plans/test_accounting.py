@@ -81,6 +81,7 @@ def test_what_a_file_of_records_says_beside_its_tasks_is_named():
         ),
         ("## Phase 1: A\nEstado: ✅\n## Phase 2: B\nx\n", "signs of being done: “Phase 1: A” (line 1)."),
         ("## Now\n- [ ] Cart\n## Verification\n- [ ] It works\n", "those under “Verification” (line 3)."),
+        ("# TODO\n## Shipped in May\n- Cart\n## Now\n- Tax\n", "those under “Shipped in May” (line 2)."),
         ("## Now\n- [ ] Cart\n## Future\n- [ ] Gifts\n", "only with --task: “Gifts” (line 4)."),
     ],
 )

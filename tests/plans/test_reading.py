@@ -156,7 +156,7 @@ def test_a_plan_larger_than_a_goal_is_read(read):
         ("x" * 2_100_000, "PLAN.md", "over 2 MB"),
         ("- [ ] A\n  --max-turns none\n", "PLAN.md", "The line is: --max-turns none"),
         ('{"userStories": [{"title": "A"},]}', "prd.json", "not valid JSON, at line 1"),
-        ('{"userStories": [{"title": "A", "passes": "no"}]}', "prd.json", "true or false"),
+        ('{"userStories": [{"title": "A", "status": 2}]}', "prd.json", "must be a word"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -266,6 +266,84 @@ SHAPES = {
         "## Phase 1: 购物车（已完成）\nx\n## Phase 2: 税（未完成）\ny\n",
         ["1 购物车 ✓", "2 税（未完成）"],
     ),
+    "a sign and its word in the middle of a line": (
+        "1. **Cart** ✅ Done in May\n2. Tax ✅ Done: it rounds up\n"
+        "3. Mail (DONE!)\n4. Show ✅ Done when saved\n",
+        ["1 Cart in May ✓", "2 Tax: it rounds up ✓", "3 Mail ✓", "4 Show ✅ Done when saved"],
+    ),
+    "a status among other fields, in brackets, or with no label": (
+        "## 1. Cart\n**Size:** S | **Status:** ✅ Done | **Owner:** Kim\n## 2. Tax\n- Status: [COMPLETED]\n"
+        "## 3. Mail\n✅ Done (May)\n## 4. Logs\nSize: M | Status: Todo\n"
+        "## 5. Gifts\n**狀態（Status）**: Done\n",
+        ["1 Cart ✓", "2 Tax ✓", "3 Mail ✓", "4 Logs", "5 Gifts ✓"],
+    ),
+    "an item that says that there is no work": (
+        "## Phase 1: A\n- [ ] T1 No groundwork tasks\n- [ ] No setup work needed - the shop exists\n"
+        "## Phase 2: B\n- [ ] T2 No items: show a hint\n- [ ] T3 No crash on an empty cart\n",
+        ["T2 No items: show a hint", "T3 No crash on an empty cart"],
+    ),
+    "an item that leads in to its next line": (
+        "- Add a cart with:\n  a total and a count\n- Add tax\n",
+        ["1 Add a cart with:", "2 Add tax"],
+    ),
+    "future work after nothing but finished work": (
+        "## Completed\n- [x] Shop\n## Future plans\n- [ ] Cart\n",
+        ["1 Shop ✓", "2 Cart"],
+    ),
+    "a step for later that has boxes": (
+        "## Step 1: A\n- [ ] Cart\n## Step 2: B (deferred)\n- [ ] Gifts\n",
+        ["1 Cart", "2 Gifts -"],
+    ),
+    "a table that tracks phases which have only notes": (
+        "## Progress\n| Phase | Status |\n|--|--|\n| Cart | Done |\n| Taxes | Done |\n| Mail | Todo |\n"
+        "## Diary\n### Phase 1: Cart\nx\n### Phase 2: Taxes\ny\n",
+        ["1 Cart ✓", "2 Taxes ✓", "3 Mail"],
+    ),
+    "two series under two headings": (
+        "## Features\n### Buyers\n#### B1. Cart\n#### B2. Tax\n### Sellers\n#### S1. Stock\n#### S2. Mail\n",
+        ["B1 Cart", "B2 Tax", "S1 Stock", "S2 Mail"],
+    ),
+    "statuses on more headings than the phases hold": (
+        "## Bugs\n### Cart\nStatus: Todo\n### Tax\nStatus: Done\n### Logs\nStatus: Todo\n"
+        "## Phase 1: A\n### Mail\nStatus: Todo\n## Phase 2: B\n### Gifts\nStatus: Todo\n",
+        ["1 Cart", "2 Tax ✓", "3 Logs", "4 Mail", "5 Gifts"],
+    ),
+    "phases that count on under a summary": (
+        "## Phase 1: A\n- [ ] Cart\n## Phase 2: B\n- [ ] Tax\n## Phase 2 exit criteria\n- [ ] It works\n"
+        "## Summary of the rest\n### Phase 3: Mail\n- a\n### Phase 4: Logs\n- b\n",
+        ["1 Cart", "2 Tax", "3 Mail", "4 Logs"],
+    ),
+    "a part with no boxes beside one that has them": (
+        "## Phase 1: A ✅\n### 1.1 B\n- [x] Shop\n### 1.2 Stock\nx\n"
+        "## Phase 2: C\n### 2.1 D\n- [ ] Cart\n### 2.2 Tax\ny\n### 2.3 Notes\nz\n",
+        ["1 Shop ✓", "2 Cart", "2.2 Tax"],
+    ),
+    "a letter inside an id": (
+        "### Task 2B.1: Cart\n- [ ] a\n### Task 2B.2: Tax\n",
+        ["2B.1 Cart", "2B.2 Tax"],
+    ),
+    "other tasks after the steps": (
+        "## Now\n### Step 1: Cart\nx\n### Step 2: Tax\ny\n## Other tasks\n### Mail\nz\n",
+        ["1 Cart", "2 Tax", "3 Mail"],
+    ),
+    "parts of a document, of which one has the phases": (
+        "## Part 1: Buyers\n" + "x\n" * 30 + "## Part 2: The plan\n### Phase 1: Cart\n### Phase 2: Tax\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "phases under a work breakdown": (
+        "## Buyers\n" + "x\n" * 30 + "## Work breakdown structure\n### Phase 1: Cart\n### Phase 2: Tax\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "a to-do list of described topics": (
+        "# TODO\n## Cart\nBuyers need a place to keep what they have picked.\n- cart.py\n"
+        "## Tax\nEach country has a rate of its own, which we ignore.\n- tax.py\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "a part of the product that is named like an explanation": (
+        "# Our backlog\n## Shop\n### Options menu\n- Cart\n### Design notes\n- a\n"
+        "### Till\n1. Tax\n2. Mail\n",
+        ["item-1 Cart", "1 Tax", "2 Mail"],
+    ),
     "lines with no markers": (
         "# TODO\n\nadd a cart\nround tax.py up ✅\n",
         ["1 add a cart", "2 round tax.py up ✓"],
@@ -334,6 +412,26 @@ RECORDS = {
         ["1 Cart", "2 Tax"],
     ),
     "by-id.json": ('{"tasks": {"a": {"title": "Cart", "status": "TODO"}}}', ["a Cart"]),
+    "by-id.yaml": (
+        "tasks:\n  cart:\n    status: done\n"
+        "  tax:\n    title: Tax\n    status: todo\n    depends_on: [cart]\n",
+        ["cart cart ✓", "tax Tax <cart"],
+    ),
+    "statuses-by-id.yaml": ("tasks:\n  T1: done\n  T2: todo\n", ["T1 T1 ✓", "T2 T2"]),
+    "phases-by-id.yaml": (
+        "phases:\n  p1:\n    tasks:\n      a: {name: Cart, done: false}\n",
+        ["a Cart"],
+    ),
+    "passes.json": (
+        json.dumps(
+            [{"title": str(each), "passes": each} for each in ("cancelled", "true", "partial", None, 1)]
+        ),
+        ["1 cancelled -", "2 true ✓", "3 partial", "4 None", "5 1 ✓"],
+    ),
+    "another-flag.json": (
+        json.dumps([{"title": "Cart", "started": True, "isComplete": each} for each in (True, False)]),
+        ["1 Cart ✓", "2 Cart"],
+    ),
     "issues.jsonl": (
         "".join(f"{json.dumps(each)}\n" for each in BEADS),
         ["s-1 Shop <s-2", "s-2 Cart", "s-3 Tax <s-2"],
@@ -424,6 +522,52 @@ def test_a_mark_after_a_heading_speaks_for_items_that_have_none(heading, first, 
     assert [item.ticked for item in plan.items] == [*ticks, False]
 
 
+@pytest.mark.parametrize("heading", ["Delivered in 2.0", "Completed milestones"])
+def test_a_heading_may_say_when_or_what_was_done(heading):
+    assert described(read(f"# Roadmap\n## {heading}\n- Cart\n## Next\n- Tax\n")) == ["1 Cart ✓", "2 Tax"]
+
+
+@pytest.mark.parametrize("heading", ["Fixed prices", "Complete the shop", "Closed captions"])
+def test_a_heading_that_only_starts_with_such_a_word_says_nothing(heading):
+    assert described(read(f"# Roadmap\n## {heading}\n- Cart\n## Next\n- Tax\n")) == ["1 Cart", "2 Tax"]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "# Shop\n**Status:** Completed\n",
+        "# Shop ✅\n",
+        "---\nstatus: done\n---\n# Shop\n",
+        "## Status\nDone\n",
+    ],
+)
+def test_a_status_at_the_top_speaks_for_tasks_that_have_none_and_is_told(top):
+    plan = read(f"{top}## Step 1: Cart\nx\n## Step 2: Tax\ny\n")
+    assert described(plan) == ["1 Cart ✓", "2 Tax ✓"]
+    assert plan.choices[-1].endswith("the whole plan is done, and its tasks are read as done.")
+    plan = read(f"{top}## Tasks\n- [ ] Cart\n")
+    assert described(plan) == ["1 Cart"]
+    assert plan.choices[-1].endswith("its tasks are read by their own marks.")
+
+
+def test_a_files_name_can_say_that_it_is_a_list_of_work():
+    text = "## Soon\nadd a cart\nadd tax\n"
+    assert described(read(text, "docs/TODO.md")) == ["1 add a cart", "2 add tax"]
+    with pytest.raises(NoTasksError):
+        read(text, "todo/NOTES.md")
+
+
+def test_tasks_by_id_need_no_status():
+    assert described(read("tasks:\n  T1: Add a cart\n  T2: Add tax\n", "a.yaml")) == [
+        "T1 Add a cart",
+        "T2 Add tax",
+    ]
+    assert described(read("T1: {title: Cart, done: true}\nT2: {title: Tax}\n", "a.yaml")) == [
+        "T1 Cart ✓",
+        "T2 Tax",
+    ]
+
+
 def test_lines_with_no_markers_are_told_as_a_guess():
     assert "Taken as tasks: 2 lines" in read("add a cart\nadd tax\n").choices[0]
 
@@ -441,6 +585,7 @@ def test_all_that_a_record_says_reaches_the_task():
         "We need a cart.\n\nIt should add tax, and send a mail.\n",
         "We need a cart that adds tax\nand sends a mail.\n",
         "add a cart\ncheck: make test\n",
+        "## 1. Goal\nx\n## 2. Screens\n### Screen A: Cart\ny\n### Screen B: Till\nz\n",
         "## Cart\nAdd one.\nIt adds tax.\nIt sends a mail.\n## Verification\n- [ ] All tests pass\n",
         "## 1. Overview\nx\n## 2. Architecture\ny\n## 3. Risks\n1. a\n2. b\n",
     ],

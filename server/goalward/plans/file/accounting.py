@@ -12,7 +12,7 @@ from goalward.plans.file.ids import numbering, own_id, plain, task_heading
 from goalward.plans.file.lists import bullet_lists, numbered_lists
 from goalward.plans.file.model import Item, LeftOut
 from goalward.plans.file.outline import Node
-from goalward.plans.file.words import BACKGROUND, CRITERIA, DONE_SIGNS
+from goalward.plans.file.words import BACKGROUND, CRITERIA, DONE_SIGNS, FINISHED, state_of
 
 _TABLE_RULE = re.compile(r"\s*\|[\s|:]*-[\s|:-]*")
 _BOX_IN_CODE = re.compile(r"^[ \t]*[-*+] \[ \] ", re.M)
@@ -114,6 +114,7 @@ def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: N
     opened = {node for node, item in tasks if not (item.ticked or item.task.optional)}
     apart = [heading for heading in _apart(root, set(nodes)) if not opened.isdisjoint(heading.below())]
     named = {each for heading in apart for each in (heading, *heading.below())}
+    unmarked = {node for node, item in tasks if item.ticked and not item.boxes}
     doubts = {
         "Also taken as tasks, though they stand apart from the numbered ones: those under": apart,
         "Taken as tasks, though they may only describe the work: those under": [
@@ -121,6 +122,14 @@ def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: N
         ],
         "Read as done, though they have unticked items:": [
             node for node, item in tasks if item.ticked and not all(box.ticked for box in item.boxes)
+        ],
+        "Read as done, by the words of the heading alone: those under": [
+            each
+            for each in root.below()
+            if each.level
+            and FINISHED.fullmatch(each.title)
+            and not state_of(each.title)
+            and not unmarked.isdisjoint(each.below())
         ],
         "Read as open, though their text has signs of being done:": [
             node for node in guessed if node in opened and _has_done_sign(node)

@@ -7,7 +7,7 @@ from goalward.plans.file.ids import numbering, own_id
 from goalward.plans.file.lists import (
     both_lists,
 )
-from goalward.plans.file.marks import status_of
+from goalward.plans.file.marks import says_done, status_of
 from goalward.plans.file.outline import Node
 from goalward.plans.file.repeats import tracked_elsewhere
 from goalward.plans.file.sections import (
@@ -26,6 +26,7 @@ from goalward.plans.file.words import (
     FINISHED,
     FUTURE,
     NEXT,
+    NO_WORK,
     ORDER,
     TASKS,
     WORK,
@@ -41,6 +42,20 @@ def set_aside_templates(sections: list[Section]) -> None:
         if blanks and (is_template or BLANK.search(title)) and not numbering(title):
             for box in boxes:
                 box.aside = True
+
+
+def set_aside_criteria_of_steps(sections: list[Section]) -> None:
+    """`Phase 1 acceptance criteria` is no second phase 1."""
+    seen = set()
+    for section in sections:
+        if (found := numbering(section.node.title)) and found.label:
+            is_named_so = not re.search(r"[:：–—]| - ", section.node.title)
+            is_about_it = NO_WORK.match(found.title) or re.search(
+                r"(?:metrics|deliverables)$", found.title, re.I
+            )
+            if found[:2] in seen and is_named_so and is_about_it:
+                section.node.aside = True
+            seen.add(found[:2])
 
 
 def took_list_from_last(steps: list[Node], root: Node) -> bool:
@@ -74,6 +89,8 @@ def take_steps_with_boxes(steps: list[Node], sections: list[Section], root: Node
         is_work = inside[step] or status_of(step) or (found and found.label and has_list)
         if is_work and step not in with_work and step not in tracked:
             take_step(step)
+        elif step in with_work:
+            _take_parts_without_boxes(step)
     for section in sections:
         if (
             section.node.line.number < steps[0].line.number
@@ -84,6 +101,17 @@ def take_steps_with_boxes(steps: list[Node], sections: list[Section], root: Node
             section.node.aside = section.node.aside or steps[0] not in section.node.below()
     set_aside_boxes_before_the_tasks(sections)
     set_aside_checklists_after(set(steps), sections)
+
+
+def _take_parts_without_boxes(step: Node) -> None:
+    """`2.2` is work too, though only `2.1` has a checklist."""
+    parts = numbered_parts(step)
+    has_boxes_of_its_own = sum(len(boxes_in(part)) for part in parts) < len(boxes_in(step))
+    if has_boxes_of_its_own or says_done(step):
+        return
+    for part in parts:
+        if part.size > 1 and not (boxes_in(part) or explains((part,))):
+            take_step(part)
 
 
 def set_aside_checklists_after(holders: set[Node], sections: list[Section]) -> None:

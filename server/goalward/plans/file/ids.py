@@ -6,7 +6,7 @@ from typing import NamedTuple
 from goalward.plans.file.marks import without_mark
 from goalward.plans.file.words import ORDER
 
-_NUMBER = r"[0-9]{1,5}(?:\.[0-9]{1,4}){0,4}[A-Za-z]?"
+_NUMBER = r"[0-9]{1,5}(?:[A-Z](?=\.[0-9]))?(?:\.[0-9]{1,4}){0,4}[A-Za-z]?"
 _CODE = rf"(?:T|[A-Z]{{1,6}}-[A-Z]?){_NUMBER}"
 _AFTER_ID = r"(?:[*_]{0,2}[.:)]?[*_]{0,2})(?:\s+[-–—:]\s+|\s+|$)"
 _TASK_HEADING = re.compile(

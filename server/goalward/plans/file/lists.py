@@ -70,7 +70,9 @@ def bare_lines(section: Node) -> list[Run]:
     lines = [
         part
         for part in parts
-        if isinstance(part, Line) and _JOTTING.fullmatch(without_mark(part.text)) and " " in part.text.strip()
+        if isinstance(part, Line)
+        and _JOTTING.fullmatch(without_mark(part.text).rstrip())
+        and " " in part.text.strip()
     ]
     if len(lines) < max(len(parts), 2):
         return []

@@ -19,6 +19,7 @@ class Record(dict[str, Any]):
     def __init__(self, start: int) -> None:
         super().__init__()
         self.start = start
+        self.key = ""  # its id, where the tasks are an object's members
         self.spans: dict[str, tuple[int, int]] = {}  # of the values
 
 

@@ -14,6 +14,7 @@ from goalward.plans.file.ids import identified, is_within, numbering, own_id, pl
 from goalward.plans.file.marks import (
     STATUS_LINE,
     room_for_mark,
+    says_done,
     status_of,
     status_words,
     without_mark,
@@ -61,15 +62,17 @@ class _Place:
     finished: bool = False  # it is under a heading such as "Done"
 
 
-def read_markdown(text: str, most: int) -> Plan:
+def read_markdown(text: str, file_name: str, most: int) -> Plan:
     """With more than `most` tasks, their dependencies are not read."""
     starts = line_starts(text)
     root, warnings = read_outline(text, starts)
     regroup(root)
     title = _title(root)
-    choose_tasks(root, title, starts)
+    choose_tasks(root, title, starts, file_name)
     found = _Found(starts, status_words(root), title)
-    _walk(root, _Place(), found)
+    stated = _file_status(root, title)
+    is_done = stated is not None and not any(found.mark(node) for node in root.below() if _is_task(node))
+    _walk(root, _Place(finished=is_done), found)
     context = "\n".join(found.context).strip()
     tasks = _with_parents_in_ids(found.tasks)
     items = tuple(placed.item for placed in tasks)
@@ -80,6 +83,9 @@ def read_markdown(text: str, most: int) -> Plan:
         tuple(sorted(found.left_out, key=lambda part: part.line)),
     )
     chosen = tuple(choices(list(zip(found.nodes, items, strict=True)), rest, root))
+    if stated is not None and (is_done or not any(item.ticked for item in items)):
+        how = "its tasks are read as done" if is_done else "its tasks are read by their own marks"
+        chosen += (f"Line {stated + 1} says that the whole plan is done, and {how}.",)
     return Plan(text, name, items, context, "\n".join(found.fields), tuple(warnings), rest, choices=chosen)
 
 
@@ -90,6 +96,18 @@ def _title(root: Node) -> Node | None:
     ):
         return None
     return titles[0] if titles else None
+
+
+def _file_status(root: Node, title: Node | None) -> int | None:
+    """The line at the top that says that the whole plan is done. It may be in a section called "Status"."""
+    for node in filter(None, (title, root)):
+        if says_done(node):
+            return status[0] if (status := status_of(node)) else node.line.number
+    for node in (title or root).children[:1]:
+        said = next((line for line in node.text_below() if line.strip()), "")
+        if node.level and node.title.strip("*: ").lower() == "status" and state_of(said.strip()) == "done":
+            return node.line.number
+    return None
 
 
 def _is_task(node: Node) -> bool:

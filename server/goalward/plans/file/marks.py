@@ -10,15 +10,19 @@ _SIGN = rf"[{DONE_SIGNS}{OPEN_SIGNS}]\ufe0f?"
 _DONE = rf"(?i:{DONE_WORD})"
 _BEFORE_TITLE = rf"(?!{_DONE}\W*(?:$|[(0-9]))[\w*`\[]"
 _DASH = r"(?: [-–—](?= ))?"
+_SAYS_DONE = rf"[{DONE_SIGNS}]\ufe0f? ?\*{{0,2}}{_DONE}\b"
 _IN_TITLE = re.compile(
     # "✅ Cart" and "[DONE] Cart"
     rf"(?<![^\s#])(?:(?P<first>{_SIGN} )(?={_BEFORE_TITLE})|\[(?:DONE|COMPLETED?)\] (?=\w))"
+    # "Cart: ✅ Done in May" and "Cart ✅ Done: with a total", but not "Show ✅ Done when it is saved"
+    rf"|(?<=[*:.)`–—-]) {_SAYS_DONE}(?= \w)"
+    rf"|(?<=\w) {_SAYS_DONE}(?=[:,;.] \w| [-–—] \w| (?:in|on|via) [\w#`]*[0-9])"
     # "Cart ✅" and "Cart (✅ Complete)"
     rf"|(?! {_SIGN} {_BEFORE_TITLE}){_DASH} ?(?:[(\[]|\*\*)?{_SIGN}"
     rf"(?: ?\*{{0,2}}(?i:{STATE_WORD})\b)?(?:[)\]]|(?<=\w)\*\*(?!\S))?"
     # "Cart (done, 3 May)"
     rf"|{_DASH} \*{{0,2}}[(\[](?:{_DONE}|[xX])"
-    rf"(?:(?:[,:]| [-–—])[^()\[\]]{{0,40}}| [0-9][0-9/.-]{{0,10}})?[)\]]\*{{0,2}}(?!\S)"
+    rf"(?:!{{1,3}}|(?:[,:]| [-–—])[^()\[\]]{{0,40}}| [0-9][0-9/.-]{{0,10}})?[)\]]\*{{0,2}}(?!\S)"
     # The same in full-width brackets, which need no space around them
     rf"| ?（(?:\w{{1,9}}・)?{_DONE}(?:[，・][^（）]{{0,40}})?）"
     # "Cart - Done" and "Cart DONE"
@@ -26,10 +30,16 @@ _IN_TITLE = re.compile(
 )
 STATUS_LINE = re.compile(
     # Before a box, the word may be of any language.
-    r"\s*(?:[-*+>]\s+)?[*_]{0,2}(?:(?i:status)|[^\W\d_]{2,10}(?=[*_:： ]{1,6}\[[ xX]\](?![(\[])))"
-    r"[*_]{0,2}[:：][*_`\s]{0,6}"
+    # Other fields may come first on its line.
+    r"\s*(?:[-*+>]\s+)?(?:[*_]{0,2}\w[\w ]{1,20}[*_]{0,2}:[^|·•]{1,60}[|·•] ){0,5}"
+    r"[*_]{0,2}(?:(?:(?i:(?:\w{1,10} ?[(（])?status[)）]?|状态|狀態|상태|статус)"
+    r"|[^\W\d_]{2,10}(?=[*_:： ]{1,6}\[[ xX]\](?![(\[])))"
+    r"[*_]{0,2}[:：][*_`\s]{0,6}(?:\[(?=\w\w))?"
+    # A sign and its word need no label, where they are all that the line says.
+    rf"|(?={_SAYS_DONE}\W{{0,4}}(?:$|\(|(?:on )?[0-9]{{4}}-)))"
     rf"(?P<value>(?:[^\w\s*`\[]{{1,2}} ?)?(?i:{STATE_WORD})\b|{_SIGN}|\[[ xX]\])"
-    r"(?![*_`]{0,2}\s?(?:[|/]|,? or |, \w+,))"  # a list of values describes a field, and no task
+    # A list of values describes a field, and no task.
+    r"(?![*_`]{0,2}\s?(?:[|/](?![^|:]{1,24}:)|,? or |, \w+,))"
 )
 _LEAD = re.compile(r"\W{0,12}(?:(?:\w{1,20} )?\w{0,6}[0-9][\w.]{0,9}\W{1,6})?")
 TICK = " ✅"
@@ -55,6 +65,14 @@ def status_of(node: Node) -> tuple[int, int, re.Match[str]] | None:
         if not isinstance(part, Node) and (found := STATUS_LINE.match(part.text)):
             return part.span.line, part.span.column, found
     return None
+
+
+def says_done(heading: Node) -> bool:
+    """By a mark after its title, or else by its `Status:` line. A sign in front is an icon."""
+    marks = [each[0] for each in _marks_in(heading.title) if each.start()]
+    if marks:
+        return not any(sign in marks[0] for sign in OPEN_SIGNS)
+    return bool((status := status_of(heading)) and state_of(status[2]["value"]) == "done")
 
 
 def written_mark(node: Node, starts: list[int], statuses: tuple[str, str]) -> Box | None:

@@ -12,6 +12,7 @@ from typing import Any
 from goalward.goal.errors import GoalwardError
 from goalward.goal.text import counted, cut, listed, one_line
 from goalward.plans.file.dependencies import unknown_dependency
+from goalward.plans.file.keyed import as_lists
 from goalward.plans.file.located import Record
 from goalward.plans.file.model import Box, Item, LeftOut, Plan, Task
 from goalward.plans.file.outline import line_starts
@@ -23,6 +24,7 @@ _TITLES = ("title", "content", "name", "task", "feature", "summary", "subject", 
 _DETAILS = ("description", "details", "body", "design", "teststrategy")
 _CRITERIA = ("acceptancecriteria", "acceptance", "criteria", "steps")
 _STATES = ("passes", "passing", "done", "completed", "status", "state")
+_WORDED = ("passes", "status", "state")  # the others may hold a date or a name
 _NEEDS = ("dependson", "dependencies", "blockedby", "depends", "deps")
 _DEEPEST = 4
 _LONGEST_NAME = 60  # of a branch or a date, which ask for nothing
@@ -40,6 +42,7 @@ class _Entry:
 
 def read_records(text: str, whole: Any, name: str, most: int, done: str = "done") -> Plan:
     """`done` is the status to write if the file does not show its own. Past `most` tasks, it stops."""
+    whole = as_lists(whole, lambda key: _bare(key) in _LISTS)
     top = whole if isinstance(whole, Record) else Record(0)
     entries = list(_entries([whole] if _is_lone_task(whole) else whole, (), 0))[: most + 1]
     starts = line_starts(text)
@@ -93,24 +96,49 @@ def _first(record: Record, wanted: Sequence[str]) -> str:
 
 def _state_keys(record: Record) -> list[str]:
     """A record may have both `passes` and `status`. The first decides, and all are ticked."""
-    return [
+    known = [
         key
         for key in _keys(record, _STATES)
-        if isinstance(record[key], bool) or (_bare(key) in ("status", "state") and _text(record[key]))
+        if isinstance(record[key], bool)
+        or (_bare(key) in _WORDED and _text(record[key]))
+        or _is_unset(record, key)
+    ]
+    # Any other flag that is named for being done, such as `isComplete`, does as well.
+    return known or [
+        key
+        for key, value in record.items()
+        if isinstance(value, bool) and state_of(_bare(key).removeprefix("is")) == "done"
     ]
 
 
+def _is_unset(record: Record, key: str) -> bool:
+    """`passes: null` has not been tried yet. A value that is left empty has no place for a tick."""
+    return key == "passes" and record[key] is None and len(set(record.spans[key])) > 1
+
+
+def _flag(value: object) -> bool | None:
+    """Also one that is written as text."""
+    flags = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
+    return value if isinstance(value, bool) else flags.get(_text(value).lower())
+
+
 def _state(record: Record) -> bool | str | None:
-    return next(
-        (value if isinstance(value := record[key], bool) else _text(value) for key in _state_keys(record)),
-        None,
+    return next((_value(record, key) for key in _state_keys(record)), None)
+
+
+def _value(record: Record, key: str) -> bool | str:
+    flag = (
+        None
+        if _bare(key) in ("status", "state") and not isinstance(record[key], bool)
+        else _flag(record[key])
     )
+    return _text(record[key]) if flag is None else flag
 
 
 def _members(value: Any) -> list[tuple[str, Record]]:
     """The records of a list, or of an object that has them by id."""
     if isinstance(value, list):
-        return [("", each) for each in value if isinstance(each, Record)]
+        return [(each.key, each) for each in value if isinstance(each, Record)]
     is_map = isinstance(value, Record) and all(
         isinstance(each, Record) and _is_lone_task(each) for each in value.values()
     )
@@ -203,16 +231,21 @@ def _subtasks(record: Record) -> list[Record]:
 
 
 def _is_dropped(record: Record) -> bool:
-    return any(
-        isinstance(record[key], str) and state_of(record[key]) == "dropped" for key in _state_keys(record)
-    )
+    return bool(_dropped(record))
+
+
+def _dropped(record: Record) -> str:
+    words = (_text(record[key]) for key in _state_keys(record))
+    return next((word for word in words if state_of(word) == "dropped"), "")
 
 
 def _boxes(record: Record, text: str, marks: tuple[str, str]) -> Iterator[Box]:
     for key in _state_keys(record):
-        (start, end), value = record.spans[key], record[key]
+        (start, end), value = record.spans[key], _value(record, key)
         if isinstance(value, bool):
             yield Box(start, end, value, ("false", "true"))
+        elif _bare(key) == "passes":
+            yield Box(start, end, state_of(value) == "done", ("false", "true"))
         elif text[start] == '"' or not all(re.fullmatch(r"[\w -]+", mark) for mark in marks):
             opened, done = (json.dumps(mark, ensure_ascii=False) for mark in marks)
             yield Box(start, end, state_of(_text(value)) == "done", (opened, done))
@@ -230,11 +263,9 @@ def _item(entry: _Entry, number: int, name: str, text: str, marks: tuple[str, st
     record = entry.record
     if not (title := entry.title or entry.key):
         raise GoalwardError(f"The task at line {line + 1} of {name} has no `title`.")
-    if not isinstance(record.get("passes", False), bool):
-        raise GoalwardError(f"In the task at line {line + 1} of {name}, `passes` must be true or false.")
     if any(
         isinstance(record[key], int | float) and not isinstance(record[key], bool)
-        for key in _state_keys(record)
+        for key in _keys(record, ("status", "state"))
     ):
         raise GoalwardError(f"In the task at line {line + 1} of {name}, the status must be a word.")
     steps = [each for each in _subtasks(record) if not _is_dropped(each)]
@@ -249,7 +280,7 @@ def _item(entry: _Entry, number: int, name: str, text: str, marks: tuple[str, st
         if not _members(record[key]) or not steps
         for each in _texts(record[key])
     ]
-    dropped = one_line(_first(record, ("status", "state")), 40) * _is_dropped(record)
+    dropped = one_line(_dropped(record), 40)
     task = Task(
         id=_tagged(entry, written or str(number)),
         title=" ".join(title.split()),
@@ -279,8 +310,9 @@ def _details(record: Record) -> list[str]:
 def _notes(entry: _Entry, title: str) -> Iterator[str]:
     """All else that the record says. Agents keep their notes here, so it is no part of what the task asks."""
     for group in entry.groups:
-        yield f"Part of: {'. '.join(dict.fromkeys([_first(group, _TITLES), *_details(group)]))}"
+        yield f"Part of: {'. '.join(dict.fromkeys([_first(group, _TITLES) or group.key, *_details(group)]))}"
     used = _keys(entry.record, ("id", "priority", *_DETAILS, *_CRITERIA, *_STATES, *_NEEDS))
+    used += _state_keys(entry.record)
     for key, value in entry.record.items():
         if key not in used and not _bare(key).startswith("sub") and value != title and _texts(value):
             yield f"{_text(key).capitalize()}: {'; '.join(_texts(value))}"
@@ -289,7 +321,9 @@ def _notes(entry: _Entry, title: str) -> Iterator[str]:
 def _with_known_needs(items: list[Item], entries: list[_Entry], warnings: list[str]) -> Iterator[Item]:
     known: dict[str, list[str]] = {item.task.id: [item.task.id] for item in items}
     for item, entry in zip(items, entries, strict=True):
-        for group in {_tagged(entry, _id(_first(group, ("id",)))) for group in entry.groups} - {item.task.id}:
+        for group in {_tagged(entry, _id(_first(group, ("id",)) or group.key)) for group in entry.groups} - {
+            item.task.id
+        }:
             if known.get(group) != [group]:
                 known.setdefault(group, []).append(item.task.id)
     needs: dict[str, list[str]] = {item.task.id: [] for item in items}

@@ -40,7 +40,7 @@ def unwrap(item: Node) -> None:
             not text
             or BULLET.match(text)
             or _STARTS_ANEW.match(text)
-            or last.endswith((".", ":", "!", "?", "**"))
+            or without_mark(last).endswith((".", ":", "!", "?", "**"))
         ):
             return
         if not (text[0].islower() or text[0] == "(" or len(without_mark(last)) >= _FULL_LINE):

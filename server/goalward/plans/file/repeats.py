@@ -43,5 +43,14 @@ def sums_up(last: Node, others: list[Node]) -> bool:
     )
 
 
+def names_most(items: list[Node], steps: list[Node]) -> bool:
+    """Whether most of the steps come again among the items, by most of their words."""
+    said = [words for item in items if (words := _words(item.title))]
+    titles = [_words(step.title) for step in steps]
+    return sum(any(len(words & title) * 2 > len(words) for words in said) for title in titles) * 2 > len(
+        steps
+    )
+
+
 def _words(title: str) -> set[str]:
     return set(re.findall(r"\w{4,}", title.casefold()))

@@ -74,7 +74,7 @@ def explains(path: tuple[Node, ...]) -> bool:
         if TASKS.match(node.title) and not CRITERIA.search(node.title):
             return False
         if node.aside or BACKGROUND.search(node.title) or CRITERIA.search(node.title):
-            return not re.search("implementation", node.title, re.I) or bool(
+            return not re.search("implementation|breakdown", node.title, re.I) or bool(
                 re.search("notes|current", node.title, re.I)
             )
         if WORK.search(node.title):

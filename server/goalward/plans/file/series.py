@@ -9,7 +9,7 @@ from goalward.plans.file.lists import (
 from goalward.plans.file.marks import status_of
 from goalward.plans.file.outline import Node
 from goalward.plans.file.repeats import sums_up
-from goalward.plans.file.sections import Section, boxes_in, explains, names_work, own_boxes
+from goalward.plans.file.sections import Section, boxes_in, explains, names_work
 from goalward.plans.file.words import (
     BACKGROUND,
     CHAPTER,
@@ -19,10 +19,22 @@ from goalward.plans.file.words import (
     NO_WORK,
     ORDER,
     TASKS,
+    WORK,
 )
 
 
-def best_series(sections: list[Section], root: Node) -> list[Node]:
+def find_steps(sections: list[Section], root: Node) -> list[Node]:
+    """Headings that each say how they stand outweigh a series that has only a few of them."""
+    steps, stated = _best_series(sections, root), _headings_with_statuses(sections)
+    inside = {node for step in steps for node in (step, *step.below())}
+    return (
+        stated
+        if sum(node not in inside for node in stated) > max(len(steps), len(stated) / 2) or not steps
+        else steps
+    )
+
+
+def _best_series(sections: list[Section], root: Node) -> list[Node]:
     """The outermost headings of the series that is most likely the work, such as `Phase 1` and `Phase 2`."""
     series: dict[tuple[str, object], list[tuple[Section, Numbering]]] = {}
     for section in sections:
@@ -41,7 +53,7 @@ def best_series(sections: list[Section], root: Node) -> list[Node]:
     best = max(ranked, key=lambda key: _weight(key[0], ranked[key]) * sizes[key])
     chosen = {each.node: each for each in ranked[best]}
     for key, members in ranked.items():  # such as `Fix 1` and `Fix 2` beside `Feature 1` and `Feature 2`
-        is_beside = key[1] and key[0] == best[0] and members[0].above == ranked[best][0].above
+        is_beside = key[1] and key[0] == best[0] and _are_kin(members[0], ranked[best][0], key[0])
         if is_beside and not any(_is_introduction(each.node) for each in members):
             chosen |= {each.node: each for each in members}
     if best[0] == 1 and sizes[best] * 3 < root.size:
@@ -53,24 +65,32 @@ def best_series(sections: list[Section], root: Node) -> list[Node]:
     outermost = [
         node
         for node, each in chosen.items()
-        if not any(above in chosen for above in each.above) and not (node.aside and not best[1])
+        if not any(above in chosen for above in each.above) and not node.aside
     ]
     steps = sorted(outermost, key=lambda node: node.line.number)
     return steps[:-1] if steps and sums_up(steps[-1], steps[:-1]) else steps
 
 
+def _are_kin(one: Section, other: Section, rank: int) -> bool:
+    """Phases must be siblings. Other series may each have a heading of their own under one parent."""
+    are_cousins = rank == 2 and len(one.above) > 1 and one.above[:-1] == other.above[:-1]
+    return one.above == other.above or are_cousins
+
+
 def _added_later(chosen: list[Section], sections: list[Section]) -> dict[Node, Section]:
-    """A lone `Phase 6` with boxes belongs to the phases before it, though its level is another."""
-    labels = {found.label for each in chosen if (found := numbering(each.node.title))}
-    nodes = {each.node for each in chosen}
-    later = [
-        each
-        for each in sections[sections.index(chosen[-1]) :]
-        if (found := numbering(each.node.title)) and found.label in labels and nodes.isdisjoint(each.path)
-    ]
-    return {
-        each.node: each for each in later if len(later) == 1 and own_boxes(each) and not explains(each.path)
-    }
+    """`Phase 6` belongs to the five phases before it, whatever its level and its place."""
+    numbers = [found for each in chosen if (found := numbering(each.node.title))]
+    labels, used = {found.label for found in numbers}, {found.number for found in numbers}
+    nodes, later = {each.node for each in chosen}, {}
+    for each in sections[sections.index(chosen[-1]) :]:
+        found = numbering(each.node.title)
+        if not (found and found.label in labels and found.number.isdecimal() and nodes.isdisjoint(each.path)):
+            continue
+        counts_on = found.number not in used and str(int(found.number) - 1) in used
+        if counts_on and not any(node.aside for node in each.path):
+            later[each.node] = each
+            used.add(found.number)
+    return later
 
 
 def _counting_on(chosen: list[Section], sections: list[Section]) -> dict[Node, Section]:
@@ -104,12 +124,12 @@ def with_those_between(steps: list[Node], sections: list[Section]) -> list[Node]
     return sorted([*steps, *between], key=lambda node: node.line.number)
 
 
-def headings_with_statuses(sections: list[Section]) -> list[Node]:
+def _headings_with_statuses(sections: list[Section]) -> list[Node]:
     """Headings need no numbers to be a series, if each says how it stands."""
-    stated = [each.node for each in sections if status_of(each.node) and not explains(each.above)]
-    level = max((node.level for node in stated), default=0)
-    deepest = [node for node in stated if node.level == level]
-    return deepest if len(deepest) > 2 else []
+    stated = [each for each in sections if status_of(each.node) and not explains(each.above)]
+    groups = {node for each in stated for node in each.above}
+    innermost = [each.node for each in stated if each.node not in groups]
+    return innermost if len(innermost) > 2 else []
 
 
 def _is_introduction(node: Node) -> bool:
@@ -129,12 +149,13 @@ def _rank(label: str, members: list[tuple[Section, Numbering]]) -> int:
         return 0 if any(node.aside for node in above) else 1 if explains(above) else 3
     if BACKGROUND.search(label) or CRITERIA.search(label) or explains(above):
         return 0
-    if label:
-        return 2
     # A document may number its chapters: "1. Overview", "2. Design", "3. Phases".
-    inside = (numbering(child.title) for each, _ in members for child in each.node.children if child.level)
-    if sum(bool(found and found.label == "phase") for found in inside) > 1:
+    with_phases = [each.node for each, _ in members if _has_phases(each.node)]
+    if with_phases and (not label or (len(with_phases) == 1 and WORK.search(with_phases[0].title))):
         return 0
+    if label:  # `Screen A` in the second chapter of a design is a thing, and no step
+        is_in_chapter = any((found := numbering(node.title)) and not found.label for node in above)
+        return 0 if is_in_chapter and not names_work(above) else 2
     if any(_is_schedule(each.node, len(members)) for each, _ in members):
         return 0
     if names_work(above) and sum(bool(BACKGROUND.search(found.title)) for _, found in members) < 5:
@@ -144,6 +165,11 @@ def _rank(label: str, members: list[tuple[Section, Numbering]]) -> int:
     is_chapter = any(numbering(node.title) for node in above)
     is_chapter = is_chapter or (chapters > 0 and any(map(CHAPTER.fullmatch, short)))
     return 0 if is_chapter or chapters * 4 >= len(members) or chapters > 2 else 1
+
+
+def _has_phases(chapter: Node) -> bool:
+    inside = (numbering(child.title) for child in chapter.children if child.level)
+    return sum(bool(found and found.label == "phase") for found in inside) > 1
 
 
 def _is_schedule(chapter: Node, chapters: int) -> bool:

@@ -9,6 +9,7 @@ from goalward.plans.file.checklists import (
     outweigh,
     set_aside_boxes_before_the_tasks,
     set_aside_checklists_after,
+    set_aside_criteria_of_steps,
     set_aside_templates,
     take_steps_with_boxes,
     took_list_from_last,
@@ -30,22 +31,36 @@ from goalward.plans.file.sections import (
     sections_under,
 )
 from goalward.plans.file.series import (
-    best_series,
-    headings_with_statuses,
+    find_steps,
     take_others_of_the_series,
     take_step,
     with_those_between,
 )
-from goalward.plans.file.unboxed import best_lists, headings_under_tasks, work_within
+from goalward.plans.file.unboxed import (
+    best_lists,
+    described_topics,
+    headings_after,
+    headings_under_tasks,
+    is_list_of_work,
+    tracking_tables,
+    work_within,
+)
 from goalward.plans.file.words import (
+    FINISHED,
     FUTURE,
+    LATER,
     NO_WORK,
     PLACEHOLDER,
     PRIORITY,
 )
 
 
-def choose_tasks(root: Node, title: Node | None, starts: list[int]) -> None:
+def choose_tasks(root: Node, title: Node | None, starts: list[int], file_name: str) -> None:
+    _choose(root, title, starts, file_name)
+    _mark_the_future(list(sections_under(root, (), title)))
+
+
+def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -> None:
     sections = list(sections_under(root, (), title))
     tops = [root, *filter(None, [title])]
     for node in root.below():
@@ -53,7 +68,7 @@ def choose_tasks(root: Node, title: Node | None, starts: list[int]) -> None:
             (NO_WORK.match if node.level else PLACEHOLDER.fullmatch)(node.title)
         )
         node.is_task = node is not title and node.level > 0 and bool(node.box or task_heading(node.title))
-    _mark_the_future(sections)
+    set_aside_criteria_of_steps(sections)
     set_aside_templates(sections)
     if any(section.node.is_task and task_heading(section.node.title) for section in sections):
         take_others_of_the_series(sections)
@@ -61,14 +76,22 @@ def choose_tasks(root: Node, title: Node | None, starts: list[int]) -> None:
         return
     for node in (*tops, *(section.node for section in sections if not numbering(section.node.title))):
         take([run for run in numbered_lists(node) if _is_partly_boxed(run)])
-    steps = best_series(sections, root) or headings_with_statuses(sections)
+    steps = find_steps(sections, root)
     if took_list_from_last(steps, root):
         sections = list(sections_under(root, (), title))
     if any(boxes_in(step) for step in steps):
         take_steps_with_boxes(steps, sections, root)
         return
     boxed = [each for each in (*(Section(top, ()) for top in tops), *sections) if own_boxes(each)]
-    steps, runs = work_within(steps, starts) if steps else ([], best_lists(sections, tops, starts))
+    is_list = is_list_of_work(tops[-1].title, file_name)
+    if tables := tracking_tables(steps, sections, starts):
+        steps, runs = [], tables
+    elif steps:
+        steps, runs = work_within(steps, starts)
+        steps += headings_after(steps, sections)
+    else:
+        steps = described_topics(sections) if is_list and not boxed else []
+        runs = [] if steps else best_lists(sections, tops, starts, is_list=is_list)
     ranks = [each.node for each in sections if PRIORITY.match(each.node.title) and not explains(each.path)]
     if len(ranks) > 1 and not (steps or any(map(boxes_in, ranks)) or any(run.items[0].box for run in runs)):
         steps, runs = work_within(ranks, starts)
@@ -95,12 +118,31 @@ def choose_tasks(root: Node, title: Node | None, starts: list[int]) -> None:
 
 
 def _mark_the_future(sections: list[Section]) -> None:
-    """What is listed under "Future work" is optional, unless that is all there is."""
-    future = [each for each in sections if any(FUTURE.match(node.title) for node in each.path)]
-    if len(future) < len(sections) and future[:1] != sections[:1]:
+    """What is listed under "Future work" is optional, unless the rest of the file is only what is past."""
+    future = {each: None for each in sections if any(map(_is_for_later, each.path))}
+    rest = [
+        each
+        for each in sections
+        if each not in future and any(map(_is_work, (each.node, *each.node.children)))
+    ]
+    is_past = rest and all(any(FINISHED.fullmatch(node.title) for node in each.path) for each in rest)
+    if len(future) < len(sections) and sections[0] not in future and not is_past:
         for section in future:
             for child in section.node.children:
                 child.optional = True
+
+
+def _is_for_later(heading: Node) -> bool:
+    """Spec-kit calls a phase optional and still numbers its tasks in with the others."""
+    is_put_off = LATER.search(heading.title) and numbering(heading.title)
+    return bool(
+        FUTURE.match(heading.title)
+        or (is_put_off and not any(own_id(box.title) for box in boxes_in(heading)))
+    )
+
+
+def _is_work(node: Node) -> bool:
+    return not node.aside and (node.is_task or node.box is not None)
 
 
 def _is_partly_boxed(run: Run) -> bool:

@@ -1,7 +1,11 @@
 """Finds the work that has neither boxes nor numbered headings: in lists, tables and plain headings."""
 
+import re
 from collections import Counter
+from pathlib import PurePath
 
+from goalward.goal.syntax.markdown import BULLET
+from goalward.plans.file.ids import numbering
 from goalward.plans.file.lists import (
     Run,
     bare_lines,
@@ -13,15 +17,92 @@ from goalward.plans.file.lists import (
 )
 from goalward.plans.file.marks import status_of
 from goalward.plans.file.outline import Node
+from goalward.plans.file.repeats import names_most
 from goalward.plans.file.sections import Section, boxes_in, explains, names_work
 from goalward.plans.file.words import (
+    BACKGROUND,
+    CRITERIA,
+    FINISHED,
     FUTURE,
+    NEXT,
     PRIORITY,
     TASKS,
+    WORK_LIST,
 )
 
+_SENTENCE = 40  # characters
+# A heading that is a release or a time groups work, and is none itself.
+_WHEN = re.compile(r"[0-9]|\b(?:term|now|next|later|soon)\b", re.I)
 
-def best_lists(sections: list[Section], tops: list[Node], starts: list[int]) -> list[Run]:
+
+def is_list_of_work(title: str, file_name: str) -> bool:
+    """In a to-do list or a roadmap, what is listed is work unless its heading says otherwise."""
+    return bool(
+        TASKS.match(title) or FUTURE.match(title) or WORK_LIST.search(f"{title} {PurePath(file_name).stem}")
+    )
+
+
+def tracking_tables(steps: list[Node], sections: list[Section], starts: list[int]) -> list[Run]:
+    """Tables of statuses that list the steps, or more work than they, which then only tell the details."""
+    if not steps or any(map(status_of, steps)):
+        return []
+    chosen = set(steps)
+    outside = [each.node for each in sections if chosen.isdisjoint(each.path) and not explains(each.path)]
+    tables = [run for node in outside for run in status_tables(node, starts)]
+    rows = [row for run in tables for row in run.items]
+    have_ids = sum(bool(row.name) for row in rows) > len(steps) * 3
+    return tables if len(rows) >= len(steps) and (have_ids or names_most(rows, steps)) else []
+
+
+def headings_after(steps: list[Node], sections: list[Section]) -> list[Node]:
+    """Those under "Other tasks", which are added after the steps with no numbers."""
+    later = [each for each in sections if steps and each.node.line.number > steps[-1].line.number]
+    chosen = set(steps)
+    beside = [each for each in later if chosen.isdisjoint(each.path) and not NEXT.search(each.node.title)]
+    return [node for node in headings_under_tasks(beside) if not (numbering(node.title) or boxes_in(node))]
+
+
+def described_topics(sections: list[Section]) -> list[Node]:
+    """Where most headings of a to-do list go on in sentences, each is a task and its bullets are details."""
+    topics = [
+        each.node
+        for each in sections
+        if each.node.size > 1 and not any(child.level for child in each.node.children) and _is_topic(each)
+    ]
+    named = [node for node in topics if not (FINISHED.fullmatch(node.title) or TASKS.match(node.title))]
+    has_tables = any(line.startswith("|") for node in topics for line in node.text_below())
+    if len(named) < max(len(topics) - 1, 2) or has_tables:
+        return []
+    described = sum(
+        sum(run.size for run in both_lists(node)) * 2 < node.size - 1 or _opens_in_prose(node)
+        for node in named
+    )
+    return named if described * 3 > len(named) * 2 else []
+
+
+def _opens_in_prose(heading: Node) -> bool:
+    text = next(line.strip() for line in heading.text_below() if line.strip())
+    return not BULLET.match(text) and len(text) > _SENTENCE and not _WHEN.search(heading.title)
+
+
+def _is_topic(section: Section) -> bool:
+    """In a to-do list, "Options pane" is a part of the product, though "Options" would explain."""
+    names = [node for node in section.path if node.aside or not _is_about_a_thing(node.title)]
+    return not explains(tuple(names))
+
+
+def _is_about_a_thing(title: str) -> bool:
+    """The last word of a heading says what it is, and those before it only say which."""
+    words = re.findall(r"[^\W\d]+", title)
+    is_question = words and words[0].lower() in ("what", "who", "why", "how", "current", "future")
+    return (
+        len(words) > 1
+        and not is_question
+        and not any(each.search(words[-1]) for each in (BACKGROUND, CRITERIA))
+    )
+
+
+def best_lists(sections: list[Section], tops: list[Node], starts: list[int], *, is_list: bool) -> list[Run]:
     """The first of these that the file has."""
     root, title = tops[0], tops[-1].title
     plain = [each for each in sections if not explains(each.path)]
@@ -38,9 +119,11 @@ def best_lists(sections: list[Section], tops: list[Node], starts: list[int]) -> 
     goals = [
         each.node for each in sections if "roadmap" in title.lower() and "goals" in each.node.title.lower()
     ]
-    listers = dict.fromkeys((*anywhere, *(node for node in goals if len(goals) > 1 and not node.aside)))
+    topics = [each.node for each in sections if is_list and len(each.path) > 1 and _is_topic(each)]
+    listers = dict.fromkeys(
+        (*anywhere, *topics, *(node for node in goals if len(goals) > 1 and not node.aside))
+    )
     every = [run for node in listers for run in both_lists(node)]
-    is_list = TASKS.match(title) or FUTURE.match(title) or "roadmap" in title.lower()
     choices = (
         [run for node in anywhere for run in status_tables(node, starts)],
         if_most(every, 0.7) if is_list else [],
@@ -57,7 +140,8 @@ def best_lists(sections: list[Section], tops: list[Node], starts: list[int]) -> 
     )
     tables = [run for node in anywhere for run in task_tables(node, starts)]
     tables = [run for run in tables if run.section in about_work] or if_most(tables, 0.3)
-    lines = [] if sections else if_most(bare_lines(tops[-1]), 1)
+    jotted = [tops[-1], *(each.node for each in plain)] if is_list or not sections else []
+    lines = if_most([run for node in jotted for run in bare_lines(node)], 1)
     return choices[0] or next(filter(None, without_boxes), []) or tables or lines
 
 

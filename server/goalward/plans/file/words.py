@@ -50,6 +50,8 @@ TASKS = re.compile(
     r"|steps|(?:work|action) items|задачи)(?: \(.*\))?\W*$",
     re.I,
 )
+# The whole file is a list of work, by its title or its name.
+WORK_LIST = re.compile(r"(?<![a-z])(?:to-?dos?|backlog|road.?map)(?![a-z])", re.I)
 # The heading has to do with the work.
 WORK = re.compile(
     r"\b(?:tasks?|to-?dos?|steps|plan|impl[eé]ment\w+|execution|changes|phases|milestones|roadmap|progress"
@@ -64,17 +66,26 @@ LATER = re.compile(r"[(\[](?:future|optional|later|stretch|deferred|cancell?ed|s
 FUTURE = re.compile(rf"{_LEAD}(?:future|post.?mvp|nice.to.haves?|stretch goals?)\b", re.I)
 FOR_LATER = re.compile(r"future \w+\W*", re.I)  # all that a step is called
 FINISHED = re.compile(
-    rf"{_LEAD}(?:(?:recently|already) )?(?!pass|complete )(?:{DONE_WORD})"
-    r"(?: (?:tasks|items|work|features|phases|to-?do'?s))?(?: \(.*\))?\W*",
+    rf"{_LEAD}(?:(?:recently|already) |what(?:'s| is| was| has)(?: been)? )?(?!pass|complete )"
+    # "Completed" can only speak of work, where "Closed captions" and "Fixed prices" are features.
+    rf"(?:(?:completed|finished|implemented) \w+s|(?:{DONE_WORD}|delivered|released)"
+    r"(?: (?:tasks|items|work|features|phases|issues|bugs|to-?do'?s|so far"
+    r"|(?:in|for|on|this) .*|v?[0-9].*))?)"
+    r"(?: \(.*\)| [-–—] .*)?\W*",
     re.I,
 )
 # It ranks the work under it, and is none itself.
 PRIORITY = re.compile(r"\W{0,8}(?:P[0-9](?![\w.-])|(?:\w+[ -])?priority(?: [0-9]|\W*$|:| [-–—(]))", re.I)
 # What a template leaves to be filled in.
 BLANK = re.compile(r"(?<![\w`])(?:<[a-z][\w ()/-]+>|\{\{?[\w ]+\}\}?|\[[A-Za-z][A-Za-z /]+\](?![(\[]))(?!`)")
+_NO_TASKS = r"no (?:[\w-]+ ){0,3}(?:tasks?|work|items|issues|bugs|blockers)"
+_NEEDED = r"(?: are| is)?(?: (?:needed|required|yet|remain\w*|left|(?:for|in|at) this \w+)){1,2}"
 PLACEHOLDER = re.compile(
     r"[\W_]{0,9}(?:(?:none|nothing)(?: (?:yet|currently|so far|at \w+ \w+"
-    r"|for now|identified))?|n/a|tbd)?[\W_]{0,9}",
+    r"|for now|identified))?|n/a|tbd)?[\W_]{0,9}"
+    # "No tasks" may say why, unless it could be a case to handle, as in "No items: show a hint".
+    rf"|\W{{0,9}}(?:T[0-9]{{1,5}} \W{{0,3}})?(?:{_NO_TASKS}[\W_]{{0,9}}"
+    rf"|(?:(?:{_NO_TASKS}|none){_NEEDED}|n/a)(?:[\W_]{{0,9}}|[*_]{{0,2}}(?:[.;:]| [-–—(]).*))",
     re.I,
 )
 
