@@ -89,6 +89,11 @@ def test_a_choice_is_told(text, words):
     assert any(choice.endswith(words) for choice in read(text).choices), read(text).choices
 
 
+def test_a_record_whose_statuses_disagree_is_told():
+    plan = read('[{"id": "a", "title": "Cart", "passes": true, "status": "partial"}]', "prd.json")
+    assert plan.choices == ("Read as done, though another status or a subtask of theirs is open: a.",)
+
+
 @pytest.mark.parametrize(
     "text",
     ["- [ ] Cart\n  - [ ] a\n- [ ]* Tax\n", "1. Cart\n2. Tax\n", "### Task 1: A\n- [ ] a\n### Task 2: B\n"],

@@ -344,6 +344,19 @@ SHAPES = {
         "### Till\n1. Tax\n2. Mail\n",
         ["item-1 Cart", "1 Tax", "2 Mail"],
     ),
+    "tasks that a list of boxes tracks": (
+        "## Progress\n- [x] Task 1: Cart\n- [ ] Task 2: Tax\n"
+        "## Details\n### Task 1: Cart\nx\n### Task 2: Tax\ny\n### Task 3: Mail\nz\n",
+        ["1 Cart ✓", "2 Tax", "3 Mail"],
+    ),
+    "a table of nothing but ids and statuses": (
+        "| Task | Status |\n|--|--|\n| T1 | Done |\n| T2 | Todo |\n",
+        ["T1 T1 ✓", "T2 T2"],
+    ),
+    "future work after work that has no heading": (
+        "- [ ] Cart\n## Completed\n- [x] Shop\n## Future plans\n- [ ] Gifts\n",
+        ["1 Cart", "2 Shop ✓", "3 Gifts -"],
+    ),
     "lines with no markers": (
         "# TODO\n\nadd a cart\nround tax.py up ✅\n",
         ["1 add a cart", "2 round tax.py up ✓"],
@@ -506,6 +519,8 @@ def test_each_is_ticked_in_its_own_way_and_no_other_byte_changes(name, at, chang
 
 def test_what_is_listed_as_done_is_done():
     assert described(read("# TODO\n## Open\n- Cart\n## Completed\n- Tax\n")) == ["1 Cart", "2 Tax ✓"]
+    table = "## Completed\n| Task | Day |\n|--|--|\n| Cart | 1 |\n| Tax | 2 |\n"
+    assert described(read(table)) == ["1 Cart ✓", "2 Tax ✓"]
     assert described(read("## Done\n- [x] Shop\n## Next steps\n1. Cart\n2. Tax\n")) == ["1 Cart", "2 Tax"]
 
 
@@ -585,6 +600,7 @@ def test_all_that_a_record_says_reaches_the_task():
         "We need a cart.\n\nIt should add tax, and send a mail.\n",
         "We need a cart that adds tax\nand sends a mail.\n",
         "add a cart\ncheck: make test\n",
+        "".join(f"## {n}. Till\n### {n}.1 Why we need it\nx\n### {n}.2 Keys\ny\n" for n in range(1, 6)),
         "## 1. Goal\nx\n## 2. Screens\n### Screen A: Cart\ny\n### Screen B: Till\nz\n",
         "## Cart\nAdd one.\nIt adds tax.\nIt sends a mail.\n## Verification\n- [ ] All tests pass\n",
         "## 1. Overview\nx\n## 2. Architecture\ny\n## 3. Risks\n1. a\n2. b\n",

@@ -199,7 +199,7 @@ def _rows(table: _Table) -> list[Node]:
     status = known.index(max(known)) if known else 0
     others = [at for at in range(len(head)) if at != status]
     ids = next((at for at in others[:1] if all(map(_ID_CELL.fullmatch, columns[at]))), None)
-    title = next((at for at in others if at != ids), None)
+    title = next((at for at in others if at != ids), ids)
     is_called_so = bool(known) and known[status] and head[status].strip("* ").lower() == "status"
     if title is None or not (is_called_so or known[status] * 2 >= len(rows)):
         return []

@@ -13,6 +13,7 @@ from goalward.plans.file.dependencies import Placed, with_dependencies
 from goalward.plans.file.ids import identified, is_within, numbering, own_id, plain, task_heading
 from goalward.plans.file.marks import (
     STATUS_LINE,
+    TICK,
     room_for_mark,
     says_done,
     status_of,
@@ -170,6 +171,8 @@ def _fits(place: _Place) -> bool:
 def _take(node: Node, place: _Place, found: _Found) -> None:
     written, title = _identified(node)
     mark, optional = found.mark(node), place.optional or node.optional
+    if place.finished and mark and mark.start == mark.end and TICK in mark.marks:
+        mark = None  # a table's row has only room for one
     parts = [child for child in node.children if _is_part(child, node, written)]
     if node.box and parts and _has_own_work(node, parts):
         node.content = [each for each in node.content if not (isinstance(each, Node) and each in parts)]

@@ -27,6 +27,7 @@ _STATES = ("passes", "passing", "done", "completed", "status", "state")
 _WORDED = ("passes", "status", "state")  # the others may hold a date or a name
 _NEEDS = ("dependson", "dependencies", "blockedby", "depends", "deps")
 _DEEPEST = 4
+_MOST_NAMED = 12
 _LONGEST_NAME = 60  # of a branch or a date, which ask for nothing
 _MAX_NOTES_CHARS = 6000
 
@@ -68,6 +69,8 @@ def read_records(text: str, whole: Any, name: str, most: int, done: str = "done"
     warnings: list[str] = []
     if unknown := [one_line(status, 40) for status in statuses if state_of(status) is None]:
         warnings.append(f"A task whose status is {listed(unknown)} is read as open.")
+    torn = [item.task.id for item in items if item.ticked and not all(box.ticked for box in item.boxes)]
+    doubt = "Read as done, though another status or a subtask of theirs is open"
     if tags := list(dict.fromkeys(one_line(entry.tag, 40) for entry in entries if entry.tag)):
         warnings.append(f"The tasks tagged {listed(tags)} run only if picked, as with --task {tags[0]}.")
     return Plan(
@@ -77,6 +80,7 @@ def read_records(text: str, whole: Any, name: str, most: int, done: str = "done"
         _first(top, ("description", "overview")),
         warnings=tuple(warnings),
         left_out=tuple(sorted(rest, key=lambda part: (part.line, part.title))),
+        choices=(f"{doubt}: {listed(torn, _MOST_NAMED)}.",) if torn else (),
     )
 
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from goalward.plans.file.ids import numbering
+from goalward.plans.file.ids import identified, numbering, task_heading
 from goalward.plans.file.lists import numbered_lists
+from goalward.plans.file.marks import status_of
 from goalward.plans.file.outline import Node
 from goalward.plans.file.words import CRITERIA, WORK
 
@@ -20,6 +21,21 @@ def tracked_elsewhere(steps: list[Node], with_work: set[Node], root: Node) -> se
     # Two siblings with one number are two steps.
     repeats = {node for name, node, parent in named if trackers.get(name, parent) is not parent}
     return {step for step in steps if step in repeats and not any(each.box for each in step.below())}
+
+
+def set_aside_tracked_tasks(root: Node) -> None:
+    """`Task 2` is described under its heading, and has its box in a list of all the tasks."""
+    headings = [node for node in root.below() if node.level and node.is_task and task_heading(node.title)]
+    inside = {node for heading in headings for node in heading.below()}
+    inside |= {each for node in root.below() if node.aside for each in (node, *node.below())}
+    boxes = (node for node in root.below() if node.box and not node.level and node not in inside)
+    tracked = {identified(box.title, heading=True)[0] for box in boxes if task_heading(box.title)}
+    for heading in headings:
+        has_marks = (
+            heading.box or status_of(heading) or any(each.box or each.is_task for each in heading.below())
+        )
+        if not has_marks and identified(heading.title, heading=True)[0] in tracked:
+            heading.aside = True
 
 
 def _named(parent: Node, within: _Name) -> Iterator[tuple[_Name, Node, Node]]:

@@ -160,6 +160,14 @@ def _rank(label: str, members: list[tuple[Section, Numbering]]) -> int:
         return 0
     if names_work(above) and sum(bool(BACKGROUND.search(found.title)) for _, found in members) < 5:
         return 2
+    titles = [node.title for each, _ in members for node in (each.node, *numbered_parts(each.node))]
+    explaining = sum(bool((found := numbering(title)) and BACKGROUND.search(found.title)) for title in titles)
+    if (
+        len(titles) > len(members)
+        and explaining * 4 >= len(titles) > 12
+        and not any(boxes_in(each.node) for each, _ in members)
+    ):
+        return 0
     short = [found.title for _, found in members if len(found.title.split()) <= 3]
     chapters = sum(bool(BACKGROUND.search(title) or TASKS.match(title)) for title in short)
     is_chapter = any(numbering(node.title) for node in above)

@@ -21,11 +21,11 @@ from goalward.plans.file.lists import (
     take,
 )
 from goalward.plans.file.outline import Node
+from goalward.plans.file.repeats import set_aside_tracked_tasks
 from goalward.plans.file.sections import (
     Section,
     are_most_of,
     boxes_in,
-    explains,
     is_criteria,
     own_boxes,
     sections_under,
@@ -34,16 +34,10 @@ from goalward.plans.file.series import (
     find_steps,
     take_others_of_the_series,
     take_step,
-    with_those_between,
 )
 from goalward.plans.file.unboxed import (
-    best_lists,
-    described_topics,
-    headings_after,
-    headings_under_tasks,
     is_list_of_work,
-    tracking_tables,
-    work_within,
+    work_without_boxes,
 )
 from goalward.plans.file.words import (
     FINISHED,
@@ -51,13 +45,12 @@ from goalward.plans.file.words import (
     LATER,
     NO_WORK,
     PLACEHOLDER,
-    PRIORITY,
 )
 
 
 def choose_tasks(root: Node, title: Node | None, starts: list[int], file_name: str) -> None:
     _choose(root, title, starts, file_name)
-    _mark_the_future(list(sections_under(root, (), title)))
+    _mark_the_future(list(sections_under(root, (), title)), title or root)
 
 
 def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -> None:
@@ -73,6 +66,7 @@ def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -
     if any(section.node.is_task and task_heading(section.node.title) for section in sections):
         take_others_of_the_series(sections)
         set_aside_boxes_before_the_tasks(sections)
+        set_aside_tracked_tasks(root)
         return
     for node in (*tops, *(section.node for section in sections if not numbering(section.node.title))):
         take([run for run in numbered_lists(node) if _is_partly_boxed(run)])
@@ -84,21 +78,7 @@ def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -
         return
     boxed = [each for each in (*(Section(top, ()) for top in tops), *sections) if own_boxes(each)]
     is_list = is_list_of_work(tops[-1].title, file_name)
-    if tables := tracking_tables(steps, sections, starts):
-        steps, runs = [], tables
-    elif steps:
-        steps, runs = work_within(steps, starts)
-        steps += headings_after(steps, sections)
-    else:
-        steps = described_topics(sections) if is_list and not boxed else []
-        runs = [] if steps else best_lists(sections, tops, starts, is_list=is_list)
-    ranks = [each.node for each in sections if PRIORITY.match(each.node.title) and not explains(each.path)]
-    if len(ranks) > 1 and not (steps or any(map(boxes_in, ranks)) or any(run.items[0].box for run in runs)):
-        steps, runs = work_within(ranks, starts)
-    if not boxed:
-        steps = with_those_between(steps, sections)
-    if not (steps or runs or boxed):
-        steps = headings_under_tasks(sections)
+    steps, runs = work_without_boxes(steps, sections, tops, starts, is_list=is_list, has_boxes=bool(boxed))
     rivals = [*steps, *(item for run in runs for item in run.items)]
     if rivals and outweigh(rivals, boxed, tops):
         take(runs)
@@ -117,14 +97,15 @@ def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -
             section.node.aside = False
 
 
-def _mark_the_future(sections: list[Section]) -> None:
+def _mark_the_future(sections: list[Section], top: Node) -> None:
     """What is listed under "Future work" is optional, unless the rest of the file is only what is past."""
-    future = {each: None for each in sections if any(map(_is_for_later, each.path))}
+    future = {each for each in sections if any(map(_is_for_later, each.path))}
     rest = [
         each
         for each in sections
         if each not in future and any(map(_is_work, (each.node, *each.node.children)))
     ]
+    rest += [Section(top, ()) for child in top.children if not child.level and _is_work(child)]
     is_past = rest and all(any(FINISHED.fullmatch(node.title) for node in each.path) for each in rest)
     if len(future) < len(sections) and sections[0] not in future and not is_past:
         for section in future:

@@ -19,6 +19,7 @@ from goalward.plans.file.marks import status_of
 from goalward.plans.file.outline import Node
 from goalward.plans.file.repeats import names_most
 from goalward.plans.file.sections import Section, boxes_in, explains, names_work
+from goalward.plans.file.series import with_those_between
 from goalward.plans.file.words import (
     BACKGROUND,
     CRITERIA,
@@ -42,7 +43,35 @@ def is_list_of_work(title: str, file_name: str) -> bool:
     )
 
 
-def tracking_tables(steps: list[Node], sections: list[Section], starts: list[int]) -> list[Run]:
+def work_without_boxes(
+    steps: list[Node],
+    sections: list[Section],
+    tops: list[Node],
+    starts: list[int],
+    *,
+    is_list: bool,
+    has_boxes: bool,
+) -> tuple[list[Node], list[Run]]:
+    """The headings and the lists that would be the tasks. `steps` is the file's series, if it has one."""
+    if tables := _tracking_tables(steps, sections, starts):
+        steps, runs = [], tables
+    elif steps:
+        steps, runs = _work_within(steps, starts)
+        steps += _headings_after(steps, sections)
+    else:
+        steps = _described_topics(sections) if is_list and not has_boxes else []
+        runs = [] if steps else _best_lists(sections, tops, starts, is_list=is_list)
+    ranks = [each.node for each in sections if PRIORITY.match(each.node.title) and not explains(each.path)]
+    if len(ranks) > 1 and not (steps or any(map(boxes_in, ranks)) or any(run.items[0].box for run in runs)):
+        steps, runs = _work_within(ranks, starts)
+    if not has_boxes:
+        steps = with_those_between(steps, sections)
+    if not (steps or runs or has_boxes):
+        steps = _headings_under_tasks(sections)
+    return steps, runs
+
+
+def _tracking_tables(steps: list[Node], sections: list[Section], starts: list[int]) -> list[Run]:
     """Tables of statuses that list the steps, or more work than they, which then only tell the details."""
     if not steps or any(map(status_of, steps)):
         return []
@@ -54,15 +83,15 @@ def tracking_tables(steps: list[Node], sections: list[Section], starts: list[int
     return tables if len(rows) >= len(steps) and (have_ids or names_most(rows, steps)) else []
 
 
-def headings_after(steps: list[Node], sections: list[Section]) -> list[Node]:
+def _headings_after(steps: list[Node], sections: list[Section]) -> list[Node]:
     """Those under "Other tasks", which are added after the steps with no numbers."""
     later = [each for each in sections if steps and each.node.line.number > steps[-1].line.number]
     chosen = set(steps)
     beside = [each for each in later if chosen.isdisjoint(each.path) and not NEXT.search(each.node.title)]
-    return [node for node in headings_under_tasks(beside) if not (numbering(node.title) or boxes_in(node))]
+    return [node for node in _headings_under_tasks(beside) if not (numbering(node.title) or boxes_in(node))]
 
 
-def described_topics(sections: list[Section]) -> list[Node]:
+def _described_topics(sections: list[Section]) -> list[Node]:
     """Where most headings of a to-do list go on in sentences, each is a task and its bullets are details."""
     topics = [
         each.node
@@ -93,7 +122,7 @@ def _is_topic(section: Section) -> bool:
 
 def _is_about_a_thing(title: str) -> bool:
     """The last word of a heading says what it is, and those before it only say which."""
-    words = re.findall(r"[^\W\d]+", title)
+    words = re.findall(r"[^\W\d]+", title.partition("(")[0])
     is_question = words and words[0].lower() in ("what", "who", "why", "how", "current", "future")
     return (
         len(words) > 1
@@ -102,7 +131,7 @@ def _is_about_a_thing(title: str) -> bool:
     )
 
 
-def best_lists(sections: list[Section], tops: list[Node], starts: list[int], *, is_list: bool) -> list[Run]:
+def _best_lists(sections: list[Section], tops: list[Node], starts: list[int], *, is_list: bool) -> list[Run]:
     """The first of these that the file has."""
     root, title = tops[0], tops[-1].title
     plain = [each for each in sections if not explains(each.path)]
@@ -149,7 +178,7 @@ def _is_or_has_box(item: Node) -> bool:
     return bool(item.box or boxes_in(item))
 
 
-def work_within(steps: list[Node], starts: list[int]) -> tuple[list[Node], list[Run]]:
+def _work_within(steps: list[Node], starts: list[int]) -> tuple[list[Node], list[Run]]:
     """A heading is no task if it only ranks what is under it, or if a table there tracks its work."""
     tables = {
         step: [run for node in (step, *step.below()) if node.level for run in status_tables(node, starts)]
@@ -182,6 +211,6 @@ def _lines_of_words(heading: Node) -> int:
     return sum(any(map(str.isalpha, line)) for line in heading.text_below())
 
 
-def headings_under_tasks(sections: list[Section]) -> list[Node]:
+def _headings_under_tasks(sections: list[Section]) -> list[Node]:
     parents = [each.node for each in sections if TASKS.match(each.node.title) and not explains(each.path)]
     return [child for node in parents[:1] for child in node.children if child.level and not child.aside]
