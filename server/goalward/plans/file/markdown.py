@@ -63,7 +63,7 @@ class _Place:
     finished: bool = False  # it is under a heading such as "Done"
 
 
-def read_markdown(text: str, file_name: str, most: int) -> Plan:
+def read_markdown(text: str, most: int, file_name: str = "") -> Plan:
     """With more than `most` tasks, their dependencies are not read."""
     starts = line_starts(text)
     root, warnings = read_outline(text, starts)

@@ -40,7 +40,7 @@ def read_plan(content: bytes, name: str) -> Plan:
             f"{name} has over {MAX_PARTS:,} headings, items and rows. Split it into several plans."
         )
     else:
-        plan = _from_front_matter(text, name) or read_markdown(text, name, MAX_TASKS)
+        plan = _from_front_matter(text, name) or read_markdown(text, MAX_TASKS, name)
     if len(plan.items) > MAX_TASKS:
         raise GoalwardError(f"{name} has over {MAX_TASKS:,} tasks. Split it into several plans.")
     if not plan.items:
