@@ -357,6 +357,10 @@ SHAPES = {
         "- [ ] Cart\n## Completed\n- [x] Shop\n## Future plans\n- [ ] Gifts\n",
         ["1 Cart", "2 Shop ✓", "3 Gifts -"],
     ),
+    "parts that end in their checklist": (
+        "## Phase 1: A\n### 1.1 Files\nx\n### 1.2 List\n- [ ] Cart\n## Phase 2: B\n- [ ] Tax\n",
+        ["1 Cart", "2 Tax"],
+    ),
     "lines with no markers": (
         "# TODO\n\nadd a cart\nround tax.py up ✅\n",
         ["1 add a cart", "2 round tax.py up ✓"],
@@ -600,6 +604,7 @@ def test_all_that_a_record_says_reaches_the_task():
         "We need a cart.\n\nIt should add tax, and send a mail.\n",
         "We need a cart that adds tax\nand sends a mail.\n",
         "add a cart\ncheck: make test\n",
+        "| Page | Buyer | Seller |\n|--|--|--|\n| Cart | ✓ | |\n| Stock | | ✓ |\n| Mail | ✓ | ✓ |\n",
         "".join(f"## {n}. Till\n### {n}.1 Why we need it\nx\n### {n}.2 Keys\ny\n" for n in range(1, 6)),
         "## 1. Goal\nx\n## 2. Screens\n### Screen A: Cart\ny\n### Screen B: Till\nz\n",
         "## Cart\nAdd one.\nIt adds tax.\nIt sends a mail.\n## Verification\n- [ ] All tests pass\n",

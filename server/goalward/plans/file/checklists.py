@@ -107,7 +107,9 @@ def _take_parts_without_boxes(step: Node) -> None:
     """`2.2` is work too, though only `2.1` has a checklist."""
     parts = numbered_parts(step)
     has_boxes_of_its_own = sum(len(boxes_in(part)) for part in parts) < len(boxes_in(step))
-    if has_boxes_of_its_own or says_done(step):
+    # A last part that has most of the boxes is the checklist for those before it.
+    ends_in_checklist = parts and len(boxes_in(parts[-1])) * 2 > len(boxes_in(step))
+    if has_boxes_of_its_own or ends_in_checklist or says_done(step):
         return
     for part in parts:
         if part.size > 1 and not (boxes_in(part) or explains((part,))):

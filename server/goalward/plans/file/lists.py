@@ -201,7 +201,10 @@ def _rows(table: _Table) -> list[Node]:
     ids = next((at for at in others[:1] if all(map(_ID_CELL.fullmatch, columns[at]))), None)
     title = next((at for at in others if at != ids), ids)
     is_called_so = bool(known) and known[status] and head[status].strip("* ").lower() == "status"
-    if title is None or not (is_called_so or known[status] * 2 >= len(rows)):
+    # Signs in several columns compare things, and say nothing of progress.
+    filled = [sum(map(bool, column)) for column in columns]
+    is_only_one = not any(known[at] > 1 and known[at] * 2 > filled[at] for at in others)
+    if title is None or not (is_called_so or (is_only_one and known[status] * 2 >= len(rows))):
         return []
     marks, items = spellings(columns[status]), []
     for number, (line, row) in enumerate(zip(table.lines, rows, strict=True)):
