@@ -55,7 +55,7 @@ def test_start_up_is_light_and_survives_nonsense(project):
     )
     imported = {line.rpartition("|")[2].strip() for line in log.decode().splitlines()}
     assert "goalward.lsp.session" in imported
-    assert not imported & {"openai", "mcp", "acp", "pydantic", "tree_sitter"}
+    assert not imported & {"httpx2", "mcp", "acp", "pydantic", "tree_sitter"}
     assert b'"id": "status"' in output
     assert b"Unable to handle message" in log
     assert server.returncode == 0

@@ -12,7 +12,7 @@ import goalward
 from goalward.cli.main import main
 
 PRELOADED = [__name__, "goalward.cli.foreground", "goalward.commands.dispatch", "goalward.agents.acp.agent"]
-PRELOADED += ["acp", "openai", "openai.resources.chat"]
+PRELOADED += ["goalward.agents.acp.library", "httpx2", "httpcore2"]
 SOURCE = os.path.dirname(goalward.__file__)  # noqa: PTH120
 
 

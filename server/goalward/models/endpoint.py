@@ -5,6 +5,7 @@ import os
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
+from goalward import __version__
 from goalward.goal.messages import Remedy
 from goalward.goal.quantities import format_duration
 from goalward.goal.text import one_line
@@ -15,9 +16,11 @@ from goalward.models.replies import error_text, read_completion, refusal_within
 from goalward.ports import Completion, ModelError, Schema, TooLong
 
 if TYPE_CHECKING:
-    import openai
+    import httpx2
 
-_NO_KEY = "none"  # the library refuses an empty one, and a local server needs none
+_NO_KEY = "none"  # a local server needs none
+# OpenAI's own tools read these variables, to choose the account that a call is billed to.
+_BILLING = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 _SHORTEST_SECRET = 8  # a shorter key is a placeholder, and hiding it would garble ordinary words
 KEY_IN_VARIABLE = Remedy("name_key_variable")
 
@@ -40,7 +43,7 @@ class EndpointModel:
         self._takes_schema = True
         self._most_bytes: float | None = None  # known once the server has cut a question
         self._cut = ""
-        self._client: openai.AsyncOpenAI | None = None
+        self._client: httpx2.AsyncClient | None = None
         self._opening = asyncio.Lock()
 
     async def complete(
@@ -77,22 +80,20 @@ class EndpointModel:
     async def close(self) -> None:
         if client := self._client:
             self._client = None
-            await client.close()
+            await client.aclose()
 
-    def _open(self) -> "openai.AsyncOpenAI":
-        """Blocking: the import takes about a second."""
+    def _open(self) -> "httpx2.AsyncClient":
+        """Blocking: it imports the library and loads the system's certificates."""
         import httpx2
-        import openai
 
         key, query = self._key or _NO_KEY, dict(parse_qsl(self._query))
-        headers: dict[str, Any] = {}
-        if not self._is_openai:
-            # The library fills these from OPENAI_* variables, which are meant for OpenAI alone.
-            custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
-            names = [line.partition(":")[0].strip() for line in custom if ":" in line]
-            headers = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *names], openai.omit)
-            headers = {name: value for name, value in headers.items() if name.lower() != "authorization"}
-        headers["Authorization"] = f"Bearer {key}"
+        headers = {
+            "Accept": "application/json",
+            "Authorization": f"Bearer {key}",
+            "User-Agent": f"goalward/{__version__}",
+        }
+        if self._is_openai:
+            headers |= {name: os.environ[each] for name, each in _BILLING.items() if os.environ.get(each)}
         if "api-version" in query or self._host.endswith(".azure.com"):
             headers["api-key"] = key
         try:
@@ -104,18 +105,17 @@ class EndpointModel:
                 f"address. Correct it, or add {self._host} to NO_PROXY.",
                 permanent=True,
             ) from None
-        return openai.AsyncOpenAI(
+        return httpx2.AsyncClient(
             base_url=self._base_url,
-            api_key=key,
-            default_headers=headers,
-            default_query=query,
-            http_client=openai.DefaultAsyncHttpxClient(transport=transport),
-            max_retries=0,
+            headers=headers,
+            params=query,
+            transport=transport,
+            follow_redirects=True,
             timeout=None,
         )
 
     async def _post(
-        self, client: "openai.AsyncOpenAI", messages: list[Any], max_tokens: int, schema: Schema | None
+        self, client: "httpx2.AsyncClient", messages: list[Any], max_tokens: int, schema: Schema | None
     ) -> str | None:
         """The reply's body, or None if the answer ran out of room."""
         unformatted = False
@@ -138,16 +138,11 @@ class EndpointModel:
             else:
                 raise reply.error(self._base_url, self._model, self._key_advice)
 
-    async def _send(self, client: "openai.AsyncOpenAI", request: dict[str, Any]) -> str | Refusal:
-        import openai
-
+    async def _send(self, client: "httpx2.AsyncClient", request: dict[str, Any]) -> str | Refusal:
         try:
-            body = self._without_key(await client.post("/chat/completions", body=request, cast_to=str))
-        except openai.APIStatusError as error:
-            body = self._without_key(error.response.text)
-            return Refusal(error.status_code, error_text(body), body, error.response.headers)
-        except openai.APIError as error:
-            cause = one_line(self._without_key(str(error.__cause__ or "") or str(error))).rstrip(".")
+            response = await client.post("/chat/completions", json=request)
+        except Exception as error:  # the library passes on the errors of TLS and SOCKS as they are
+            cause = one_line(self._without_key(str(error) or "Connection error")).rstrip(".")
             proxy = (
                 " It is reached through your proxy, so check that too." if proxy_for(self._base_url) else ""
             )
@@ -155,6 +150,9 @@ class EndpointModel:
                 f"Cannot reach {self._base_url}: {cause}. "
                 f"Check that the server is running, and {SETTING}.base_url.{proxy}"
             ) from None
+        body = self._without_key(response.text)
+        if not response.is_success:
+            return Refusal(response.status_code, error_text(body), body, response.headers)
         return refusal_within(body) or body
 
     def _without_key(self, text: str) -> str:

@@ -19,8 +19,9 @@ from goalward.ports import AgentSetup
 from goalward.processes import landlock
 
 if TYPE_CHECKING:
-    from acp.connection import Connection
+    from goalward.agents.acp.library import Connection
 
+_LIBRARY = "goalward.agents.acp.library"
 _PROTOCOL_VERSION = 1
 _START_SECONDS = 180
 _MOST_CONVERSATIONS = 10  # an agent keeps each one's memory and MCP servers until it exits
@@ -102,8 +103,8 @@ class Session:
             await self.process.end(with_work=with_work)
 
     async def _start(self) -> AgentProcess:
-        # The library takes about a second to import, which the agent spends starting.
-        importing = asyncio.get_running_loop().run_in_executor(None, importlib.import_module, "acp")
+        # The library is imported while the agent starts.
+        importing = asyncio.get_running_loop().run_in_executor(None, importlib.import_module, _LIBRARY)
         folder, env = self._setup.folder, {**os.environ, **self._setup.env}
         env = {name: value for name, value in env.items() if name not in self._setup.unset}
         places, rules = self._setup.writes_only_in, contextlib.ExitStack()
@@ -125,7 +126,7 @@ class Session:
         finally:
             rules.close()
         await importing
-        from acp.connection import Connection
+        from goalward.agents.acp.library import Connection
 
         self._connection = Connection(self._handle, self.process.stdin, self.process.stdout)
         return self.process
@@ -209,7 +210,7 @@ class Session:
         await self._request("session/set_model", sessionId=self.conversation, modelId=model)
 
     async def _request(self, method: str, **params: object) -> object:
-        from acp import RequestError
+        from goalward.agents.acp.library import RequestError
 
         assert self._connection and self.process
         try:
@@ -223,7 +224,7 @@ class Session:
             raise AgentFailure(f"`{self._command}` did not start as an ACP agent. It {what}") from None
 
     async def _handle(self, method: str, params: object, is_notification: bool) -> Json | None:
-        from acp import RequestError
+        from goalward.agents.acp.library import RequestError
 
         if text(params, "sessionId") in self._left:
             return None if is_notification else {"outcome": {"outcome": "cancelled"}}
