@@ -22,6 +22,7 @@ from goalward.views.commit_message import message_of_uncommitted
 from goalward.workspace.git.keys import HOLDS_A_KEY
 from goalward.workspace.git.stray_links import STRAY_LINK
 from goalward.worktrees import copied_plan, hooks, leftovers, merging, removing
+from goalward.worktrees.by_products import by_products
 from goalward.worktrees.own_commits import Ahead
 from goalward.worktrees.records import Worktree, worktree_at
 from goalward.worktrees.work import (
@@ -44,7 +45,7 @@ async def merge(owner: Owner, request: Request) -> Reply:
     _require_done(goal, anyway=anyway)
     await runner.guard_processes()
     await asyncio.to_thread(merging.target_of, worktree)
-    products = await asyncio.to_thread(removing.by_products, state, worktree, store.history(owner.folder))
+    products = await asyncio.to_thread(by_products, state, worktree, store.history(owner.folder))
     left = await asyncio.to_thread(
         leftovers.left_out, worktree, leftovers.tool_calls(store, worktree), products
     )

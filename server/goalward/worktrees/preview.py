@@ -14,13 +14,13 @@ from pathlib import Path
 
 from goalward.goal.state import Goal
 from goalward.workspace.git.as_user import as_user
-from goalward.workspace.git.checkout import head, untracked
+from goalward.workspace.git.checkout import head
 from goalward.workspace.git.command import GitError, git, lines
 from goalward.workspace.git.operations import under_way
+from goalward.worktrees.by_products import by_products
 from goalward.worktrees.own_commits import unmerged_commits
 from goalward.worktrees.records import Worktree
-from goalward.worktrees.removing import by_products
-from goalward.worktrees.work import announce, work_in
+from goalward.worktrees.work import announce, new_work_in
 
 _AS_A_PATCH = ("--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
 
@@ -82,7 +82,7 @@ class MergePreview:
         """
         top = self._worktree.top
         products = by_products(self._state, self._worktree, self._goals)
-        new = set(work_in(self._worktree, products)).intersection(untracked(top))
+        new = new_work_in(self._worktree, products)
         index = as_user(top, "rev-parse", "--git-path", "index")
         with tempfile.TemporaryDirectory(prefix="goalward-") as scratch:
             env = {"GIT_INDEX_FILE": str(shutil.copy2(top / index, scratch))}

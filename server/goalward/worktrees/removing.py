@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from goalward.checkpoints.authorship.by_products import ByProducts
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
 from goalward.goal.messages import Message, Remedy
@@ -17,27 +16,11 @@ from goalward.workspace.git.branch import branches, current_branch
 from goalward.workspace.git.checkout import head
 from goalward.workspace.git.command import GitError
 from goalward.worktrees import leftovers, rehearsal
+from goalward.worktrees.by_products import by_products
 from goalward.worktrees.making import end_killed_merge, mend
 from goalward.worktrees.own_commits import Ahead, lost_changes, unmerged_commits
 from goalward.worktrees.records import Worktree, require_repository
 from goalward.worktrees.work import commit_work, hidden_edits, set_keys_apart, work_in
-
-
-def by_products(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> set[str]:
-    """What only the setup and the checks of the worktree's goals have written."""
-    written, work, unseen = {path for goal in goals for path in goal.outputs}, set[str](), set[str]()
-    for goal in reversed(goals):
-        with suppress(GoalwardError):  # this goal has no checkpoints
-            view = ByProducts(state, worktree.folder, goal.id)
-            for path, is_by_product in view.changed().items():
-                (written if is_by_product else work).add(path)
-                unseen.discard(path)
-            unseen.update(view.moved_since(view.tree()))
-
-    def from_the_top(paths: set[str]) -> set[str]:
-        return {Path(worktree.subfolder, path).as_posix() for path in paths}
-
-    return {*from_the_top(written), *worktree.prepared} - from_the_top(work | unseen)
 
 
 def unmerged(state: Path, worktree: Worktree, goals: Sequence[Goal]) -> str:

@@ -29,13 +29,24 @@ _FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 def uncommitted(top: Path, by_products: Collection[str] = ()) -> list[str]:
     """Changed and new files, less other repositories, new caches and new `by_products`."""
-    new = (path for path in untracked(top) if not path.endswith("/") and path not in by_products)
-    edited = changed(top, "--ignore-submodules=dirty", "HEAD")
-    return sorted({*edited, *(path for path in new if not is_cache(top, path))})
+    return sorted({*changed(top, "--ignore-submodules=dirty", "HEAD"), *_new_files(top, by_products)})
 
 
 def work_in(worktree: Worktree, by_products: Collection[str]) -> list[str]:
-    paths = uncommitted(worktree.top, by_products)
+    return _work_among(worktree, uncommitted(worktree.top, by_products))
+
+
+def new_work_in(worktree: Worktree, by_products: Collection[str]) -> list[str]:
+    """The part of the work that git does not track yet."""
+    return _work_among(worktree, _new_files(worktree.top, by_products))
+
+
+def _new_files(top: Path, by_products: Collection[str]) -> list[str]:
+    files = (path for path in untracked(top) if not path.endswith("/") and path not in by_products)
+    return [path for path in files if not is_cache(top, path)]
+
+
+def _work_among(worktree: Worktree, paths: list[str]) -> list[str]:
     no_work = {worktree.copied, *links_among(worktree.top, paths)}
     return [path for path in paths if path not in no_work]
 
@@ -99,7 +110,7 @@ def commit_work(
     top, operation = worktree.top, under_way(worktree.top)
     if operation not in (None, "merge"):
         raise GoalwardError(f"A {operation} is under way in {top}. Finish it first.")
-    unmerged = changed(top, "--diff-filter=U")
+    unmerged = changed(top, "--cached", "--diff-filter=U")
     if marked := [path for path in unmerged if _CONFLICT_MARKER.search(read_text(top / path))]:
         raise GoalwardError(f"Conflicts are still marked in {top}: {listed(marked)}. Resolve them first.")
     work = [path for path in work_in(worktree, by_products) if path not in spared]
@@ -108,7 +119,7 @@ def commit_work(
     try:
         plan = [worktree.copied] if worktree.copied and worktree.copied not in unmerged else []
         as_user(top, "add", "--update", *(f":(exclude,literal){path}" for path in (*plan, *spared)))
-        if new := sorted(set(work) & set(untracked(top))):
+        if new := sorted(set(work).intersection(new_work_in(worktree, by_products))):
             as_user(top, "add", *_FROM_STDIN, stdin=literally(new))
         unstage(top, links_among(top, uncommitted(top)))
         wording = ["--no-edit"] if operation else ["-m", message]
@@ -145,7 +156,8 @@ def in_the_way(top: Path, incoming: Iterable[str]) -> list[str]:
     """Uncommitted work, ignored files included, that those paths would overwrite."""
     edited = {*changed(top, "HEAD"), *changed(top, "--cached"), *hidden_edits(top)}
     tracked = set(names(top, "ls-files"))
-    folders = {str(parent) for path in tracked for parent in PurePosixPath(path).parents}
+    holders = {path.rpartition("/")[0] for path in tracked}
+    folders = holders | {str(parent) for folder in holders for parent in PurePosixPath(folder).parents}
 
     def blocks(path: str) -> bool:
         return path in edited or (path not in tracked and path not in folders and os.path.lexists(top / path))
