@@ -212,9 +212,10 @@ def test_status_imports_nothing_heavy(project):
     project.shell("run", "Tidy up")
     command = [sys.executable, "-X", "importtime", "-m", "goalward", "status"]
     run = subprocess.run(command, cwd=project.folder, env=project.env, capture_output=True, text=True)
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in run.stderr.splitlines()}
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert ("done" in run.stdout, "sqlite3" in imported) == (True, True)
-    assert not imported & {"openai", "mcp", "acp", "pydantic", "pygls", "tree_sitter"}
+    assert not imported & {"httpx2", "mcp", "acp.connection", "pydantic", "pygls", "tree_sitter", "yaml"}
+    assert not imported & {"goalward.goal.rules", "goalward.goal.syntax", "goalward.plans.file"}
 
 
 def test_a_known_agent_is_found_on_the_path(project):

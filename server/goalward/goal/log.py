@@ -7,6 +7,8 @@ from typing import Literal
 from goalward.goal.evidence import CheckResult, ToolCall, Verdict
 from goalward.goal.state import Turn
 
+MAX_REPLY_CHARS = 20_000  # of a reply in the goal itself
+
 Kind = Literal["prompt", "tool_call", "reply", "failure", "check", "verdict", "outcome"]
 Speaker = Literal["goalward", "user", "agent", "judge", "reviewer"]
 

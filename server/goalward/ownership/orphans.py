@@ -6,7 +6,6 @@ from pathlib import Path
 from goalward.goal.errors import GoalwardError
 from goalward.ownership.locks import FolderLock
 from goalward.store.goals import GoalStore
-from goalward.worktrees.making import abandon
 from goalward.worktrees.records import Worktree, being_made
 
 
@@ -27,6 +26,9 @@ def sweep_orphans(store: GoalStore) -> None:
 
 
 def _sweep(store: GoalStore, worktree: Worktree) -> None:
+    # Imported late, since every command sweeps, and this brings in the plan readers and the goal's rules.
+    from goalward.worktrees.making import abandon
+
     # A background owner outlives the process that made the worktree, and may be about to set the goal.
     if not FolderLock(store.state, worktree.folder).is_free():
         return

@@ -19,7 +19,7 @@ def gate(state: Path) -> "BaseFileLock":
 
 
 def file_lock(file: Path, timeout: float) -> "BaseFileLock":
-    # Imported late: it brings in asyncio, which `goalward status` can often do without.
+    # Imported late, since `goalward status` can often do without it.
     from filelock import FileLock
 
     return FileLock(file, timeout=timeout, poll_interval=0.002, thread_local=False)

@@ -9,8 +9,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from goalward.goal.closing import Offer
+from goalward.goal.offers import standing_offer
 from goalward.goal.proof import Proof
-from goalward.goal.rules.offers import standing_offer
 from goalward.goal.state import Goal
 from goalward.goal.text import one_line
 from goalward.plans.run import plan_of

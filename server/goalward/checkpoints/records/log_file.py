@@ -8,8 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.records.store import Store, explained, log_of
-from goalward.goal.log import Entry, joined
-from goalward.goal.rules.turns import MAX_REPLY_CHARS
+from goalward.goal.log import MAX_REPLY_CHARS, Entry, joined
 from goalward.goal.state import Goal, Turn
 from goalward.store.codec import decode, encode
 

@@ -10,6 +10,8 @@ from goalward.goal.denials import WAY_ON, with_denial
 from goalward.goal.dispute import raised_in
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ToolCall
+from goalward.goal.log import MAX_REPLY_CHARS
+from goalward.goal.offers import offer_after
 from goalward.goal.rules.claims import claim_ended
 from goalward.goal.rules.controls import reopened
 from goalward.goal.rules.conversations import after_attempt
@@ -29,14 +31,12 @@ from goalward.goal.rules.edits import (
 from goalward.goal.rules.fallbacks import present
 from goalward.goal.rules.measures import after_work
 from goalward.goal.rules.next_step import begin
-from goalward.goal.rules.offers import offer_after
 from goalward.goal.rules.retries import agent_failed
 from goalward.goal.state import STAGES, Active, Blocked, Goal, Paused, Turn, Waiting, Work
 from goalward.goal.text import cut, last_of, one_line
 from goalward.goal.transitions import move
 
 MAX_SEEN = 200
-MAX_REPLY_CHARS = 20_000
 MAX_TOOL_CALLS = 200
 MAX_OUTPUT_CHARS = 15_000
 MAX_CALL_OUTPUT_CHARS, LEAST_CALL_OUTPUT_CHARS = 1000, 120
