@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from pathlib import PurePath
 
 from goalward.goal.syntax.markdown import BULLET
 from goalward.plans.file.ids import numbering
@@ -31,6 +30,7 @@ from goalward.plans.file.words import (
     WORK_LIST,
 )
 
+_FOLDERS_OR_ENDING = re.compile(r"^.*[/\\]|\.\w+$")
 _SENTENCE = 40  # characters
 # A heading that is a release or a time groups work, and is none itself.
 _WHEN = re.compile(r"[0-9]|\b(?:term|now|next|later|soon)\b", re.I)
@@ -38,9 +38,8 @@ _WHEN = re.compile(r"[0-9]|\b(?:term|now|next|later|soon)\b", re.I)
 
 def is_list_of_work(title: str, file_name: str) -> bool:
     """In a to-do list or a roadmap, what is listed is work unless its heading says otherwise."""
-    return bool(
-        TASKS.match(title) or FUTURE.match(title) or WORK_LIST.search(f"{title} {PurePath(file_name).stem}")
-    )
+    stem = _FOLDERS_OR_ENDING.sub("", file_name)
+    return bool(TASKS.match(title) or FUTURE.match(title) or WORK_LIST.search(f"{title} {stem}"))
 
 
 def work_without_boxes(
