@@ -15,7 +15,7 @@ import click
 import psutil
 
 import goalward
-from tests.benchmarks import agent_host, background, checks, loop, plans, startup, verify
+from tests.benchmarks import agent_host, background, checks, commands, loop, plans, startup, verify
 from tests.benchmarks.figures import tables
 
 BENCHMARKS = {
@@ -29,6 +29,7 @@ BENCHMARKS = {
     "hook": startup.hook,
     "plugin-hook": startup.plugin_hook,
     "status": startup.status,
+    "commands": commands.commands,
     "lenses": background.lenses,
     "waking": loop.waking,
     "idle": background.idle,

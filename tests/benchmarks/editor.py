@@ -100,6 +100,7 @@ class Editor:
                 if "method" not in message:
                     self._answers[message["id"]].put(message)
                 elif "id" in message:
-                    self._send(id=message["id"], result=None)
+                    is_document = message["method"] == "window/showDocument"
+                    self._send(id=message["id"], result={"success": True} if is_document else None)
                 elif message["method"] == "goalward/status":
                     self.statuses.append((time.monotonic(), message["params"]))
