@@ -18,6 +18,7 @@ from tests.support.scripted_agent import ask, verdict, write
 # These need the network or an editor, or are this suite. Each has the file that runs it, and the words there.
 RUN_ELSEWHERE = {
     INSTALL: ("tests/e2e/test_installing.py", "shlex.split(INSTALL)"),
+    "goalward install claude": ("tests/e2e/test_in_clients.py", 'client.goalward("install", client.name)'),
     "make test": (".ci/run", "\nmake test\n"),
     "make vsix": ("tests/e2e/vscode/code_server.py", '"build_vsix.py"'),
     "code --install-extension dist/goalward.vsix": (
