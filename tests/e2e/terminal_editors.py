@@ -78,7 +78,7 @@ def two_turn_goal(tmp_path, model):
     agent = ScriptedAgent(tmp_path / "agent")
     agent.play(
         [write("calc.py", HALF_FIXED), "All done."],
-        [hold(), shell("truncate -s0 out", ask=True), write("calc.py", FIXED), "Fixed."],
+        [hold(), shell("sh -c true", ask=True), write("calc.py", FIXED), "Fixed."],
     )
     model.judge.play(verdict("done", "The calculator is right."))
     env = clean_env(tmp_path / "home")

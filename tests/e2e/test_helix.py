@@ -45,7 +45,7 @@ def test_a_code_action_takes_a_goal_file_to_done(tmp_path, model):
         terminal.enter(":lsp-workspace-command goalward.show")
         terminal.shows(r"\*\*Active\*\* after 1 turn")
         agent.release()
-        terminal.shows(r"^The agent asks to run `truncate -s0 out`")
+        terminal.shows(r"^The agent asks to run `sh -c true`")
         terminal.shows(r"● +\d+ +- `q1`")
         terminal.press("Space", "a")
         terminal.shows("Allow once")

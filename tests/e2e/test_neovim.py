@@ -38,7 +38,7 @@ def test_opencode_takes_two_failing_tests_to_done_after_a_false_claim(tmp_path, 
         *(OPENCODE.write(calc, FIXED), "I fixed halve."),
     )
     model.judge.play(
-        verdict("done", "The agent says that the tests pass."),
+        verdict("continue", "halve is still wrong."),
         verdict("done", "Both functions are right."),
     )
     record = tmp_path / "seen.json"
