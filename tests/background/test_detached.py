@@ -78,7 +78,7 @@ def test_with_nobody_attached_a_request_is_denied_and_the_work_goes_on(project):
     project.shell("run", "Fix add()", "--check", CHECK, "--detach")
     ended = project.shell("attach")
     assert (ended.code, [allowed for _, allowed in project.agent.permissions]) == (0, [True, False])
-    assert "Denied: run `git push`. To pass it: --allow 'git push'" in ended.out
+    assert "Denied: run `git push`. To allow it: --allow 'git push'" in ended.out
 
 
 def test_a_permission_waits_for_attach_which_rings_and_takes_the_answer(project):

@@ -128,7 +128,7 @@ def test_it_ends_with_every_commit_and_a_true_report(tmp_path, model, env, kind)
     assert f"Add triple(): done, in {commits[1][:10]}\n  - **Proven:**" in report
     denied = report.partition("## What was denied\n\n")[2].partition("\n\n")[0]
     assert denied == (
-        f"- Task 1: Nobody approved the request to run `{FORBIDDEN}`. `--allow 'git push'` would pass it."
+        f"- Task 1: Nobody approved the request to run `{FORBIDDEN}`. `--allow 'git push'` would allow it."
     )
     assert "5 files" in report and "What is left" not in report
     assert "> It is finished, for numbers only.\n" in report

@@ -50,7 +50,7 @@ async def test_an_agent_that_only_asks_is_blocked_in_the_end(project, alone):
     project.agent.play(*(asking(f"tool{number}") for number in range(9)))
     status = await alone.run(GOAL)
     assert (status["status"], status["turns_used"]) == ("blocked", 4)
-    assert "`--allow tool3` would pass it" in status["reason"]
+    assert "`--allow tool3` would allow it" in status["reason"]
 
 
 async def test_a_task_that_cannot_go_on_is_set_aside_and_the_report_says_what_would_pass(project, alone):
@@ -61,8 +61,8 @@ async def test_a_task_that_cannot_go_on_is_set_aside_and_the_report_says_what_wo
     assert (
         "## What was denied\n\n"
         "- Task 1: Nobody approved the request to run `truncate -s0 a.txt`. "
-        "`--allow truncate` would pass it.\n"
-        "- Task 1: Nobody approved the request to run `echo a > a.txt`. `--approve all` would pass it.\n"
+        "`--allow truncate` would allow it.\n"
+        "- Task 1: Nobody approved the request to run `echo a > a.txt`. `--approve all` would allow it.\n"
     ) in (await alone.do("report")).text
     project.agent.play(stuck[:1])
     await alone.do("resume", options=RunOptions(consent=Consent(commands=("truncate",))))
@@ -85,9 +85,9 @@ async def test_the_report_has_the_denials_of_every_task(project, alone, jobs):
     assert sorted(
         denied.replace("3, 2", "2, 3").replace("Nobody approved the request to ", "").split("\n")
     ) == [
-        "- Task 1: run `truncate -s0 a.txt`. `--allow truncate` would pass it.",
-        "- Task 3: run `npm install`. `--allow 'npm install'` would pass it.",
-        "- Tasks 2, 3: run `git push`. `--allow 'git push'` would pass it.",
+        "- Task 1: run `truncate -s0 a.txt`. `--allow truncate` would allow it.",
+        "- Task 3: run `npm install`. `--allow 'npm install'` would allow it.",
+        "- Tasks 2, 3: run `git push`. `--allow 'git push'` would allow it.",
     ]
 
 

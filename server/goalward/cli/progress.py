@@ -111,7 +111,7 @@ class Progress:
         for denial in goal.denials if goal else ():
             if denial.for_the_user() not in line:
                 self._output.line(
-                    f"  Denied: {one_line(denial.request)}. To pass it: {denial.flags}", fg="yellow"
+                    f"  Denied: {one_line(denial.request)}. To allow it: {denial.flags}", fg="yellow"
                 )
         self._output.questions(status)
         if sum(asked["kind"] == "finding" for asked in status["questions"]) > 1:

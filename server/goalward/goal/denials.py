@@ -25,7 +25,7 @@ class Denial:
         return " ".join(f"--allow {shlex.quote(entry)}" for entry in self.allow) or "--approve all"
 
     def for_the_user(self) -> str:
-        return f"{self.fact} `{self.flags}` would pass it."
+        return f"{self.fact} `{self.flags}` would allow it."
 
 
 def with_denial(denials: tuple[Denial, ...], denial: Denial, turn: int) -> tuple[Denial, ...]:

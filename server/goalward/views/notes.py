@@ -4,7 +4,7 @@ from goalward.goal.messages import Message
 from goalward.goal.state import Goal
 
 NOBODY_TO_ASK = Message(
-    "Nobody is here to answer permission requests, so those that need a question will be denied. "
+    "Nobody is here to answer, so any request that needs your permission will be denied. "
     "Use --allow COMMAND or --approve all to let them through.",
     topic="nobody_to_ask",
 )

@@ -159,7 +159,7 @@ def _denied(goal: Goal) -> Iterator[str]:
     for denial in goal.denials:
         tasks = denial.tasks
         where = f"Task{'s' * (len(tasks) > 1)} {_text(listed(tasks))}: " if tasks else ""
-        way = f"{code_span(denial.flags)} would pass it."
+        way = f"{code_span(denial.flags)} would allow it."
         yield f"- {where}Nobody approved the request to {_text(denial.request)}. {way}"
     if len(goal.denials) == MOST_DENIALS:
         yield f"- These are the latest {MOST_DENIALS}. `goalward log` has every call."
@@ -171,7 +171,7 @@ def _warnings(goal: Goal) -> Iterator[str]:
 
 
 def _name(task: TaskState) -> str:
-    return f"**{_text(task.id)}** {_text(task.title, TITLE_CHARS)}"
+    return f"**{_text(task.id)}** {_text(task.title.removesuffix('.'), TITLE_CHARS)}"
 
 
 def _spend(turns: int, usage: Usage, seconds: float) -> str:
