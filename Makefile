@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := $(CURDIR)/.venv
 BIN := $(VENV)/bin
 LOCK_FLAGS := --universal --python-version 3.11 --no-header --no-annotate
+# Tests spend part of their time waiting, so three workers keep two cores busy.
+WORKERS ?= 3
 DIR ?= .
 # The goal reaches Goalward through the environment, unexpanded, so that neither make nor a shell reads it.
 override GOAL := $(value GOAL)
@@ -18,7 +20,7 @@ run: .venv/.runtime
 
 test: .venv/.dev client-vscode/node_modules/.package-lock.json
 	cd client-vscode && npm test
-	"$(BIN)/pytest" -n auto --maxprocesses 4 -q
+	"$(BIN)/pytest" -n $(WORKERS) -q
 
 lint: .venv/.dev client-vscode/node_modules/.package-lock.json
 	"$(BIN)/ruff" check
@@ -28,12 +30,12 @@ lint: .venv/.dev client-vscode/node_modules/.package-lock.json
 	cd client-vscode && npm run lint && npm run typecheck
 
 soak: .venv/.dev
-	"$(BIN)/pytest" -n auto --maxprocesses 4 -q tests/soak
+	"$(BIN)/pytest" -n $(WORKERS) -q tests/soak
 
 # A failure's name has its seed. GOALWARD_FIRST_SEED repeats it.
 soak-long: .venv/.dev
 	GOALWARD_FIRST_SEED=$${GOALWARD_FIRST_SEED:-$$(date +%s)} GOALWARD_KILLS=1000 GOALWARD_JOB_KILLS=200 \
-		"$(BIN)/pytest" -n auto --maxprocesses 4 -q tests/soak
+		"$(BIN)/pytest" -n $(WORKERS) -q tests/soak
 
 e2e: e2e-vscode e2e-others
 

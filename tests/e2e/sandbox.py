@@ -55,4 +55,5 @@ def clean_env(home, *programs):
         "LANG": "C.UTF-8",
         "TERM": "xterm-256color",
         "DO_NOT_TRACK": "1",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",  # the sample projects need none of this suite's
     }
