@@ -405,7 +405,7 @@ class Woke(Event):
 @dataclass(frozen=True)
 class Warned(Event):
     warning: str | Message
-    holds: bool = True  # False withdraws the warning
+    holds: bool = True  # False withdraws those of its topic, however an earlier release worded them
 
 
 @dataclass(frozen=True)

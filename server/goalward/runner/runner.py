@@ -250,7 +250,7 @@ class Runner:
         """Adds or withdraws the warning that nobody can be asked, which depends on where the goal runs."""
         asks = approval_mode(self.goal, self.resources.settings.agent) != "all"
         unattended = asks and not self.host.is_attended()
-        if unattended != (NOBODY_TO_ASK in self.goal.warnings):
+        if unattended != any(each.topic == NOBODY_TO_ASK.topic for each in self.goal.warnings):
             self.post(events.Warned(NOBODY_TO_ASK, unattended))
 
     async def begin_attempt(self, *, announced: bool) -> None:

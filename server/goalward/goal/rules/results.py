@@ -16,6 +16,7 @@ from goalward.goal.rules.edits import (
     without_assessment,
     without_preparation,
     without_questions,
+    without_warnings,
 )
 from goalward.goal.rules.rollbacks import violation_text
 from goalward.goal.rules.turns import remembered
@@ -123,14 +124,14 @@ def spent(goal: Goal, event: events.Spent) -> Goal:
 
 def policy_changed(goal: Goal, event: events.PolicyChanged) -> Goal:
     """A judge that could not be had is tried again."""
-    warnings = tuple(each for each in goal.warnings if each.topic != "no_judge")
-    return replace(goal, policy=event.policy, warnings=warnings)
+    return without_warnings(replace(goal, policy=event.policy), "no_judge")
 
 
 def warned(goal: Goal, event: events.Warned) -> Goal:
     if event.holds:
         return add_warning(goal, event.warning)
-    return replace(goal, warnings=tuple(each for each in goal.warnings if each != Message.of(event.warning)))
+    topic = Message.of(event.warning).topic
+    return without_warnings(goal, topic) if topic else goal
 
 
 def _ended(goal: Goal, step_id: int) -> Goal:
