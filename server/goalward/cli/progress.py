@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from goalward.cli.output import Output
 from goalward.cli.task_progress import list_tasks, tell_tasks
@@ -50,6 +50,18 @@ REPLY_CHARS = 300
 REMEMBERED_TURNS = 200
 
 
+class _Told(NamedTuple):
+    """What was last printed of a turn. The turn itself would hold its reply and its checks' output."""
+
+    had_files: bool
+    outcome: str | None
+    reason: str
+
+    @classmethod
+    def of(cls, turn: Turn) -> "_Told":
+        return cls(bool(turn.files), turn.outcome, turn.reason)
+
+
 class Progress:
     """`known` is the goal as it was before the command. Its earlier turns are not printed again."""
 
@@ -57,10 +69,10 @@ class Progress:
         self._output = output
         self._goal = known
         self._state = state
-        self._told: dict[int, Turn] = {}  # the latest turns, as they were last told
+        self._told: dict[int, _Told] = {}  # the latest turns
         self._turns_before = known.turn_count if known else 0
         if known and known.last_turn:
-            self._told[known.last_turn.number] = known.last_turn
+            self._told[known.last_turn.number] = _Told.of(known.last_turn)
         self.hints = HINTS
         self._status: dict[str, Any] = {}
         self._asked: set[str] = set()
@@ -154,14 +166,14 @@ class Progress:
         # may end in any order.
         if (turn := (plan.whole if (plan := plan_of(goal)) else goal).last_turn) is None:
             return
-        told, self._told[turn.number] = self._told.get(turn.number), turn
+        told, self._told[turn.number] = self._told.get(turn.number), _Told.of(turn)
         self._told.pop(turn.number - REMEMBERED_TURNS, None)
         same = told is not None or turn.number <= self._turns_before
         if not same and (said := split_reply(turn.reply)[0]):
             ending = " ".join(said.split())
             cut = "…" if len(ending) > REPLY_CHARS else ""
             self._output.line(f"  agent{of_task(goal, turn)}: {cut}{ending[-REPLY_CHARS:]}")
-        if turn.files and not (same and told and told.files):
+        if turn.files and not (same and told and told.had_files):
             names = [file.path for file in turn.files]
             changed = f"changed {counted(len(names), 'file')}{of_task(goal, turn)}"
             self._output.line(f"  {changed}: {listed(names)}", dim=True)
