@@ -249,15 +249,18 @@ class _Proving:
         if command in self._in_copy and (fewer := guards.inspect_counts([start], [check], known)):
             now = replace((await self._bench.run(command, {})).result, outcome="passed")
             found += fewer if guards.inspect_counts([start], [now], known) else ()
-        if start.failed and not found and not any(each.lost for each in known):
-            found += await self._lost_cases(command)
+        # The loop has compared the counts already, with its baseline, and `verify` has only now.
+        drops = {each.key for each in guards.inspect_counts([start], [check])}
+        ran_fewer = bool(found) or any(each.key in drops for each in known)
+        explained = ran_fewer or any(each.lost for each in known)
+        lost = await self._lost_cases(command) if start.failed and not explained else ()
         if start.failed and self._sides.tests:
             failed = self._failed_in(start) or (await self._bench.run(command, self._sides.start)).red
-            if failed and not found:
+            if failed and not lost:
                 found += await old_tests.turned_without_source(
-                    self._bench, command, self._sides, failed, known
+                    self._bench, command, self._sides, failed, [*known, *found]
                 )
-        return found
+        return [*found, *lost]
 
     async def _lost_cases(self, command: str) -> Sequence[Finding]:
         """Findings for failing cases that came from a table in the source, and are no longer in it."""
