@@ -155,6 +155,25 @@ def test_a_killed_plan_with_a_conflict_and_a_blocked_task_leaves_nothing_behind(
     assert not left_over(project)
 
 
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_task_that_landed_as_its_owner_was_killed_is_rolled_back_unless_the_user_edited_it(project, edited):
+    prepare(project, plan_of("a", "b"), a=[held("a")], b=[held("b")])
+    owner = project.start("run", "--plan", "PLAN.md", "--jobs", "2")
+    until(lambda: all(map(project.agent.holding, "ab")), "the turns")
+    killer = project.write(".git/hooks/post-merge", f"#!/bin/sh\nrm $0; kill -9 {owner.pid}\n")
+    killer.chmod(0o755)
+    project.agent.release("a")
+    assert finish(owner).code == -9 and (project.folder / "a.txt").exists()
+    if edited:
+        project.write("a.txt", "mine\n")
+
+    project.agent.release("b")
+    assert project.shell("resume").code == 0
+    assert project.shell("rollback", "0", "--yes").code == 0
+    left = {file.name: file.read_text() for file in project.folder.glob("?.txt")}
+    assert left == ({"a.txt": "mine\n"} if edited else {})
+
+
 async def test_a_limit_holds_for_all_tasks_together_and_clear_leaves_their_patches(project, loop):
     spending = {
         name: [[do.hold(), do.write(f"{name}.half", "half\n"), do.usage(300)], "I stop."] for name in "abc"

@@ -200,7 +200,8 @@ class Checkpoints:
         def job(ledger: TaskLedger) -> None:
             act()
             self._snapshot(goal, self._at_rest(goal))
-            ledger.adopt(paths, turn)
+            # After a kill, the files were seen on resuming, which may be before the base.
+            ledger.adopt(paths, turn, after=0)
 
         return self.use(job)
 

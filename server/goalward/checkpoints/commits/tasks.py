@@ -73,11 +73,14 @@ class TaskLedger(SetbackLedger):
             last = {step.path: step for step in journal.steps()} if restores else {}
         return {path for path, step in last.items() if step.restore in restores}
 
-    def adopt(self, paths: Collection[str], turn: int) -> None:
-        """Labels the last change to each of these files as the agent's in that turn, although git made it."""
+    def adopt(self, paths: Collection[str], turn: int, *, after: int) -> None:
+        """Labels the last change to each of these files as the agent's in that turn, although git made it.
+
+        Only changes after that step count.
+        """
         with self._open(write=True) as journal:
             wanted = {*paths, *folders_of(paths)}
-            last = {step.path: step for step in journal.steps(after=self.base) if step.path in wanted}
+            last = {step.path: step for step in journal.steps(after=after) if step.path in wanted}
             journal.adopt_rollbacks(turn)
             journal.set("turn", max(turn, journal.get("turn") or 0))
             journal.relabel(last.values(), "named", turn)

@@ -111,7 +111,7 @@ class LaneSteps:
                 lambda _: task_worktrees.unpack(self.worktree, patch, base)
             )
         await self.checkpoints.look(job.goal)
-        await self.checkpoints.use(lambda ledger: ledger.adopt(paths, job.goal.turn_count))
+        await self.checkpoints.use(lambda ledger: ledger.adopt(paths, job.goal.turn_count, after=ledger.base))
         turn = last_turn_of(self.parent.host.store, self.parent.plan, job.key)
         return plan_events.TaskRestored(step_id, turn, tuple(conflicts))
 
@@ -159,7 +159,10 @@ class LaneSteps:
     async def _landed_before(self, step_id: int, tip: str) -> events.Result:
         """The commit landed, but the run ended before that was stored. The agent may have done more since."""
         base, folder = self.job.goal.base_commit or tip, self.worktree.folder
-        await self._taking_in(await asyncio.to_thread(changed, self.worktree.top, base, tip), lambda: None)
+        incoming = await asyncio.to_thread(changed, self.worktree.top, base, tip)
+        # A file that the user has edited since stays theirs, so that no rollback takes their lines.
+        edited = set(await asyncio.to_thread(changed, Path(self.worktree.repository), tip))
+        await self._taking_in([path for path in incoming if path not in edited], lambda: None)
         patch, _ = await self.packed(step_id, since=tip)
         if patch:
             return plan_events.Outdated(step_id, patch, tip)
