@@ -27,6 +27,7 @@ def wine(python, packages, git):
             "WINEDLLOVERRIDES": ",".join(_TURNED_OFF) + "=",
             "WINEPATH": ";".join(map(_on_windows, (python, python / "Library" / "bin", git))),
         }
+        del env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]  # here it is the suite itself that runs
         Path(env["WINEPREFIX"]).mkdir()
         subprocess.run(["wineserver", "--persistent"], env=env, check=True)
         try:
