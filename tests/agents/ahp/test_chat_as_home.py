@@ -54,6 +54,8 @@ async def test_the_first_turn_runs_on_the_model_in_the_picker(vscode, host):
 async def test_a_note_does_not_set_a_standing_queue_moving(vscode, host, folder):
     await vscode.command("set", "Tidy up")
     chat = await host.prompted(1)
+    # Goalward nudges the queue after each prompt. If that arrived after the stop, it would start "Later".
+    await eventually(lambda: "chat/queuedMessagesReordered" in [each["type"] for each in chat.received])
     chat.types("Later", "queued")
     chat.stops()
     await vscode.reaches("paused", phase=None)
