@@ -1,9 +1,10 @@
 """The three things outside Goalward: an agent, a model and an editor."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol, runtime_checkable
+
+from msgspec import Struct
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, BackgroundProcess, Origin, ToolCall, Usage
@@ -13,8 +14,7 @@ from goalward.goal.state import Cause
 FAILED_CALL = "✗"  # begins the text of a tool call that was denied or failed
 
 
-@dataclass(frozen=True)
-class Activity:
+class Activity(Struct, frozen=True):
     """A piece of a turn as it streams. It is shown and never stored.
 
     A `tool` activity comes as each call begins, and one with no text as it ends, where the agent tells.
@@ -25,8 +25,7 @@ class Activity:
     is_late: bool = False  # it is the rest of the reply of a turn that has just ended
 
 
-@dataclass(frozen=True)
-class BufferEdit:
+class BufferEdit(Struct, frozen=True):
     """In an editor, a file's content went from `base`, where that is known, to `text`."""
 
     file: Path
@@ -34,16 +33,15 @@ class BufferEdit:
     text: bytes
 
 
-@dataclass(frozen=True)
-class AgentSetup:
+class AgentSetup(Struct, frozen=True):
     """`env` holds the marker that every process of this goal must inherit."""
 
     folder: Path
     goal_id: str
     conversation: str | None = None  # to continue, where the agent can
-    env: Mapping[str, str] = field(default_factory=dict)
+    env: Mapping[str, str] = {}
     tools_command: Sequence[str] = ()  # starts the goal tools' MCP server on stdio
-    tools_env: Mapping[str, str] = field(default_factory=dict)
+    tools_env: Mapping[str, str] = {}
     cost: float = 0.0  # what the agent has reported for `conversation` so far
     model: str | None = None  # as the user named it
     follows: str | None = None  # the conversation that a new one takes over from
@@ -148,8 +146,7 @@ class Renewable(Protocol):
         """False if it cannot do so now. It must then be closed."""
 
 
-@dataclass(frozen=True)
-class Completion:
+class Completion(Struct, frozen=True):
     text: str
     usage: Usage = Usage()
     truncated: bool = False  # it ran into the output limit

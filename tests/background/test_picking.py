@@ -1,13 +1,12 @@
 """`--goal ID` and `list`."""
 
-from dataclasses import replace
-
 import pytest
 
 from goalward.commands.chat import read_chat
 from goalward.commands.picking import picked_in_a_shell
 from goalward.commands.request import Request
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from tests.support.project import BROKEN, FIXED
 from tests.support.scripted_agent import hold, write
 from tests.support.scripted_model import verdict

@@ -1,9 +1,9 @@
 import re
 import traceback
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
+from msgspec import to_builtins
 
 from goalward.config.home import Home
 from goalward.config.load import load_settings
@@ -190,7 +190,7 @@ def test_editor_settings_are_checked_alike(load, overrides):
 def test_the_manual_lists_every_setting_with_its_default(load):
     manual = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text(encoding="utf-8")
     documented = dict(re.findall(r"^\| `([\w.]+)` \| (?:`([^`]+)`|not set) \|", manual, re.M))
-    top = asdict(Settings())
+    top = to_builtins(Settings())
     sections = {"goals": top.pop("goals"), "agent": top.pop("agent"), JUDGE: top.pop("judge"), "": top}
     names = [f"{name}.{key}".lstrip(".") for name in sections for key in sections[name]]
     assert list(documented) == list(READERS) == names

@@ -1,7 +1,6 @@
-from dataclasses import replace
-
 from goalward.goal import prompts
 from goalward.goal.evidence import CheckResult, Verdict
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal, Turn
 

@@ -1,11 +1,10 @@
 """The rules for a reviewer, under seeded random orders of commands and results."""
 
-from dataclasses import replace
-
 import pytest
 
 from goalward.goal import effects, events
 from goalward.goal.objections import MOST_ROUNDS, Objection, Round, every, with_each
+from goalward.goal.records import replace
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.state import Active
 from tests.support.world import World, explore

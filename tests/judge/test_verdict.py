@@ -4,6 +4,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import asdict
 
 from goalward.goal.evidence import Verdict
 from goalward.goal.spec import Contract, GoalSpec
@@ -125,7 +126,7 @@ optional = dict.fromkeys(("done", "unmet", "wait_on_pid", "wait_on_session", "wa
 def test_any_types_give_a_storable_verdict_or_none(value):
     with contextlib.suppress(Unreadable):
         verdict = read(json.dumps(value))
-        assert json.dumps(vars(verdict), allow_nan=False, ensure_ascii=False).encode()
+        assert json.dumps(asdict(verdict), allow_nan=False, ensure_ascii=False).encode()
 
 
 def test_no_beginning_of_an_answer_is_done():

@@ -1,10 +1,10 @@
 import asyncio
 import json
-from dataclasses import replace
 
 import pytest
 
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.link.endpoint import HOST, Endpoint
 from goalward.link.server import LinkServer
 from tests.support.waiting import eventually

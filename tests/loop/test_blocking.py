@@ -1,9 +1,8 @@
 """A judge's `blocked` that nothing bears out costs one turn, and not the user's attention."""
 
-from dataclasses import replace
-
 import pytest
 
+from goalward.goal.records import replace
 from goalward.goal.rules.blocking import is_doubtful
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal, Turn

@@ -1,11 +1,10 @@
 """The rules' promises hold for a goal with a measure too, in whatever order things happen."""
 
-from dataclasses import replace
-
 from goalward.goal import effects, events
 from goalward.goal.evidence import CheckResult
 from goalward.goal.measure.figures import Figure, Measurement
 from goalward.goal.measured import best_of
+from goalward.goal.records import replace
 from goalward.goal.rules.measures import has_ended_short
 from goalward.goal.state import Active
 from tests.support.world import World, explore

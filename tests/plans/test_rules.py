@@ -1,13 +1,13 @@
 """A plan's rules under seeded random orders of commands and results."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 import pytest
 
 from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import CheckResult
+from goalward.goal.records import replace
 from goalward.goal.spec import Limits
 from goalward.goal.state import Active, Pending, Waiting
 from goalward.plans import events as plans

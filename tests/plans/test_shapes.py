@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from goalward.goal.records import replace
 from goalward.plans.file.matching import matched
 from goalward.plans.file.reading import NoTasksError, read_plan
 from goalward.plans.file.ticking import with_boxes, with_tick
@@ -487,7 +488,7 @@ def test_a_shape_is_read_and_no_tick_changes_how(name, way):
     assert described(plan) == tasks
     for at in range(len(tasks)):
         plan = with_boxes(plan, {at: [True] * len(plan.items[at].boxes)})
-        assert plan == read(plan.text, name)
+        assert plan == replace(read(plan.text, name), choices=plan.choices)
         assert [item.ticked for item in plan.items] == [
             place <= at or item.ticked for place, item in enumerate(first.items)
         ]

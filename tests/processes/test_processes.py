@@ -2,11 +2,11 @@ import os
 import shlex
 import signal
 import sys
-from dataclasses import replace
 
 import psutil
 import pytest
 
+from goalward.goal.records import replace
 from goalward.processes.tree import (
     MARKER,
     alive,

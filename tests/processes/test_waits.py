@@ -1,11 +1,11 @@
 import asyncio
 import os
 import time
-from dataclasses import replace
 
 import pytest
 
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.state import Wait
 from goalward.processes.tree import alive, end_processes, marked
 from goalward.processes.waits import account_of, holds, make_watch, wait_out

@@ -1,10 +1,10 @@
 import sqlite3
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal, Turn
 from goalward.ownership.locks import FolderLock

@@ -2,7 +2,6 @@
 
 import random
 from collections import Counter
-from dataclasses import replace
 
 from goalward.goal import effects, events
 from goalward.goal.denials import Denial
@@ -23,6 +22,7 @@ from goalward.goal.evidence import (
     Verdict,
 )
 from goalward.goal.proof import Proof
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec, Limits
 from goalward.goal.state import (
     CHOICES,

@@ -1,13 +1,13 @@
 """From an agent's reply to a commit's message."""
 
 import subprocess
-from dataclasses import replace
 
 import pytest
 
 from goalward.goal.closing import Offer, final_report, split_reply
 from goalward.goal.evidence import Undone
 from goalward.goal.proof import Proof
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal, Turn
 from goalward.views.commit_message import message_of

@@ -1,12 +1,12 @@
 """The words that every editor leads with."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from goalward.goal.evidence import CheckResult, Finding, Verdict
 from goalward.goal.proof import Proof
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Consent, Done, Goal, Paused, Question, Review, Turn, Work
 from goalward.lsp.messages import brief_status

@@ -1,10 +1,9 @@
-from dataclasses import replace
-
 from markdown_it import MarkdownIt
 
 from goalward.goal.evidence import CheckResult, FileChange, Finding, Usage, Verdict
 from goalward.goal.messages import Message
 from goalward.goal.proof import Proof
+from goalward.goal.records import replace
 from goalward.goal.spec import Contract, GoalSpec, Limits
 from goalward.goal.state import Blocked, Done, Goal, Policy, Question, Turn
 from goalward.views.page import goal_page

@@ -1,9 +1,10 @@
 """How a tool call ended: what is kept as evidence, and how one that did not succeed is shown."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from goalward.agents.fields import field
 from goalward.goal.evidence import CallOutcome, ToolCall
+from goalward.goal.records import replace
 from goalward.ports import FAILED_CALL, Activity
 from goalward.processes.printed import plain_text
 

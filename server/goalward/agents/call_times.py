@@ -1,10 +1,11 @@
 """When a tool call ran, which is how its changes are told from the user's."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from goalward.agents.fields import field
 from goalward.goal.evidence import ToolCall
+from goalward.goal.records import replace
 from goalward.ports import Activity
 
 CALL_MOVED = Activity("tool", "")  # a call was approved, or has ended

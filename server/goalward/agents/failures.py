@@ -5,7 +5,6 @@ An error's structured fields outrank its wording.
 
 import json
 import re
-from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
@@ -13,6 +12,7 @@ from goalward.agents.fields import field, number, text
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, DeadEnd
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.records import replace
 from goalward.goal.resets import passes_by_itself, seconds_to_reset
 from goalward.goal.text import one_line
 

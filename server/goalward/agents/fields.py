@@ -4,7 +4,7 @@ Agents add to the protocol and run ahead of it, so messages are not validated ag
 field of an unexpected type counts as absent.
 """
 
-import math
+import sys
 from typing import Any
 
 Json = dict[str, Any]
@@ -23,8 +23,11 @@ def text(value: object, *keys: str) -> str:
 
 
 def number(value: object, *keys: str) -> float | None:
+    """Only one that can be stored as a float, which `true` and an integer of 400 digits cannot."""
     found = field(value, *keys)
-    return found if isinstance(found, int | float) and 0 <= found < math.inf else None
+    if isinstance(found, bool) or not isinstance(found, int | float):
+        return None
+    return found if 0 <= found <= sys.float_info.max else None
 
 
 def count(value: object, *keys: str) -> int:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from goalward.config.settings import Settings
 from goalward.goal.capabilities import AGENT_HOST, LOCAL_CHAT, capabilities_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.records import replace
 from goalward.ports import Agent, AgentListener, AgentSetup, Editor, Model
 
 if TYPE_CHECKING:

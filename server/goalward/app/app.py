@@ -4,7 +4,6 @@ import asyncio
 import functools
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, closing, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -20,6 +19,7 @@ from goalward.config.folder_notes import forget_notes
 from goalward.config.home import Home
 from goalward.config.keys import known_keys
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.state import Goal, Turn, Waiting
 from goalward.link.server import LinkServer
 from goalward.ownership.attendance import attend, leave

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 from collections.abc import Iterator
 from contextlib import AbstractAsyncContextManager
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.agents.fields import Json, text
@@ -26,6 +25,7 @@ from goalward.config.home import Home
 from goalward.goal.capabilities import PLUGIN
 from goalward.goal.errors import GoalwardError
 from goalward.goal.prompts import restate
+from goalward.goal.records import replace
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.goal.text import cut
 from goalward.ownership.current import nearest_folder

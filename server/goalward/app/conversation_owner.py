@@ -17,6 +17,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import asdict
+
 from goalward.agents.hooks.plugin.clients import CLIENTS
 from goalward.agents.hooks.plugin.conversation import Conversation
 from goalward.agents.hooks.plugin.hook import ENDPOINT, folder_of
@@ -78,7 +80,7 @@ class ConversationOwner:
     async def _work(self) -> None:
         endpoint, draft = await self._app.link.grant(self._serve), self._place.folder / f"{ENDPOINT}.new"
         draft.touch(mode=0o600)
-        draft.write_text(json.dumps({**vars(endpoint), "pid": os.getpid()}))
+        draft.write_text(json.dumps({**asdict(endpoint), "pid": os.getpid()}))
         draft.replace(self._place.folder / ENDPOINT)
         _let_caller_go()
         while await self._is_needed():  # noqa: ASYNC110 (the client's end and a time are no events)

@@ -28,7 +28,7 @@ async def hand_to_conversation(home: Home, goal: Goal, request: Request) -> Repl
     conversation = goal.conversation or ""
     folder = folder_of(str(home.state), conversation)
     owner = [goal.agent.partition(":")[2], conversation, str(home.config_file), str(home.state)]
-    body = {"request": encode({**vars(request), "folder": str(request.folder)})}
+    body = {"request": encode(request)}
     answer: Any = await asyncio.to_thread(ask_owner, folder, body, owner, None, {**withheld, **os.environ})
     if answer is None or "systemMessage" in answer:
         raise GoalwardError(f"The goal's process could not take the command. See owner.log in {folder}.")

@@ -9,25 +9,27 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import dataclass, field, replace
 from typing import Any
+
+from msgspec import Struct
 
 from goalward.commands.request import Reply, Request
 from goalward.config.home import Home
 from goalward.config.keys import withheld
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.link.refusals import error_from
 from goalward.ownership.detached import log_file
 from goalward.processes.shell import DETACHED
 from goalward.processes.tree import end_processes, identify
+from goalward.store.codec import encode
 
 
-@dataclass(frozen=True)
-class Order:
+class Order(Struct, frozen=True):
     home: Home
     request: Request
     # What an editor knows and the configuration file does not.
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = {}
     judge_key: str | None = None
     vscode_data: str | None = None
     can_ask: bool = True
@@ -71,9 +73,7 @@ def _send(child: "subprocess.Popen[bytes]", order: Order) -> int:
     assert child.stdin and child.stdout
     try:
         with child.stdin:
-            child.stdin.write(
-                json.dumps(order, default=lambda each: getattr(each, "__dict__", None) or str(each)).encode()
-            )
+            child.stdin.write(encode(order).encode())
     except OSError:
         return 0
     pid = int(child.stdout.readline() or 0)

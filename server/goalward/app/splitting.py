@@ -4,12 +4,14 @@ import asyncio
 import itertools
 import os
 import secrets
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.app.adapters import AdapterFactory
 from goalward.commands.request import Request
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.text import counted, listed, one_line
 from goalward.judge.split import split
 from goalward.plans.file.reading import NoTasksError, decoded, read_plan
@@ -23,8 +25,7 @@ MAX_PROSE_CHARS = 200_000
 RUN = "Run Them"
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     prose: Path
     file: Path
     titles: tuple[str, ...]

@@ -1,13 +1,13 @@
 """Changed expectations that need no review, because the goal asks for them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.assess.guards import gravest_first
 from goalward.goal.assessment import Terms
 from goalward.goal.dispute import key_of
 from goalward.goal.evidence import Finding
+from goalward.goal.records import replace
 from goalward.workspace.paths.boundary import Boundary
 
 

@@ -8,9 +8,10 @@ import asyncio
 import os
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.assess.copy import NotShownError, Overlay
 from goalward.assess.copy.bench import bench_for
@@ -18,6 +19,7 @@ from goalward.assess.git_subject import GitSubject
 from goalward.assess.stages import Inquiry, assess, reading_of
 from goalward.goal.evidence import CheckResult
 from goalward.goal.proof import Proof
+from goalward.goal.records import replace
 from goalward.goal.text import listed
 from goalward.workspace.git.command import git
 from goalward.workspace.git.left_out import is_installed, is_remade
@@ -27,8 +29,7 @@ from goalward.workspace.paths.names import shown
 _MOST_VISITED = 2000
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     """A commit that is about to be made or merged."""
 
     base: str | None  # the commit that the work began from
@@ -46,8 +47,7 @@ class Candidate:
         return written_at >= self.began and not by_setup
 
 
-@dataclass(frozen=True)
-class Delivery:
+class Delivery(Struct, frozen=True):
     """If there is a `failure`, the commit is broken because it lacks the files in `lacking`."""
 
     proof: Proof | None  # the proof that the commit may claim
@@ -56,8 +56,7 @@ class Delivery:
     ignored: bool = False  # whether git ignores all the lacking files
 
 
-@dataclass(frozen=True)
-class _Extras:
+class _Extras(Struct, frozen=True):
     """What the workspace has and the commit has not. A folder ends in a slash."""
 
     uncommitted: Overlay  # with the content that the commit has

@@ -3,7 +3,6 @@
 They are read at the base, which a change cannot edit. Blocking.
 """
 
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.assess.git_subject import file_at
@@ -11,6 +10,7 @@ from goalward.config.folder_notes import read_notes
 from goalward.config.sources import decoded
 from goalward.config.team import TEAM_FILE, parse_team, read_team_file
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.workspace.paths.boundary import check_boundary
 

@@ -11,12 +11,12 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from goalward.assess.subject import Subject
 from goalward.goal.evidence import ToolCall
+from goalward.goal.records import replace
 from goalward.workspace.paths.pattern import relative_path
 
 WITHHELD = "(Withheld: it may hold an ignored file, a file from elsewhere or the environment.)"

@@ -1,8 +1,9 @@
 """A goal's checkpoints as the subject of an assessment."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.assess.guards.change import Versions
 from goalward.assess.subject import Whose
@@ -12,8 +13,7 @@ from goalward.goal.evidence import FileChange
 _MOST_EARLIER_TURNS = 20
 
 
-@dataclass(frozen=True)
-class LedgerSubject:
+class LedgerSubject(Struct, frozen=True):
     """From the ledger's base to its last snapshot.
 
     Give `tree` to keep reading that snapshot after a later one is taken.

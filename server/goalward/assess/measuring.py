@@ -5,7 +5,8 @@ import math
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from goalward.assess.copy import NotShownError, Overlay
 from goalward.assess.copy.bench import Bench, Original, bench_for
@@ -13,6 +14,7 @@ from goalward.assess.subject import Reading, Subject
 from goalward.goal.evidence import CheckResult
 from goalward.goal.measure.figures import MOST_RUNS, RUNS, Figure, Measurement, gain
 from goalward.goal.measure.numbers import Number, last_number, only_number
+from goalward.goal.records import replace
 
 _OUTPUT_CHARS = 1500
 # `grep -c` fails when it counts nothing, and a linter whose lines are counted fails until it finds nothing.
@@ -24,8 +26,7 @@ _CUT_MARK = re.compile(r"\[… [^…\n]{1,40} …\]")
 Run = Callable[[int], Awaitable[CheckResult]]  # its argument is the number of earlier runs
 
 
-@dataclass(frozen=True)
-class Meter:
+class Meter(Struct, frozen=True):
     """A figure is compared only with one from the same place: the folder, or a copy."""
 
     command: str

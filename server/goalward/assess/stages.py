@@ -6,8 +6,9 @@ calls `assess`. Which stage comes next, and what the evidence means, is decided 
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.assess import clearing, guards
 from goalward.assess.checks import run_check
@@ -31,6 +32,7 @@ from goalward.goal.dispute import raised_in
 from goalward.goal.evidence import CheckResult, Usage
 from goalward.goal.objections import MOST_ROUNDS, Objection, Round
 from goalward.goal.part import adds_no_failure
+from goalward.goal.records import replace
 from goalward.goal.state import Assessment, Stage
 from goalward.judge.ask import judge
 from goalward.judge.case import Case
@@ -42,15 +44,14 @@ from goalward.processes.redaction import scrubbed
 from goalward.workspace.paths.boundary import relative_path
 
 
-@dataclass(frozen=True)
-class Inquiry:
+class Inquiry(Struct, frozen=True):
     """What is assessed, by which terms, and with what means."""
 
     folder: Path
     reading: Reading
     terms: Terms
     settings: GoalSettings
-    env: Mapping[str, str] = field(default_factory=dict)
+    env: Mapping[str, str] = {}
     secrets: Sequence[str] = ()
     judge: Model | None = None
     spend: Callable[[Usage], None] = lambda _: None

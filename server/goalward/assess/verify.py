@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.assess.git_subject import GitSubject
 from goalward.assess.guards.flag import Flag, gravest_first, to_findings
@@ -34,8 +35,7 @@ _NOTHING_TO_RUN = (
 )
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Struct, frozen=True):
     outcome: Outcome
     reason: str
     assessment: Assessment

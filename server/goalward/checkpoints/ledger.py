@@ -3,7 +3,6 @@
 import stat
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from goalward.checkpoints.restoring.rollback import Report, Restorer
 from goalward.checkpoints.view import LedgerView
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Changes
+from goalward.goal.records import replace
 from goalward.workspace.paths.boundary import exclusions
 from goalward.workspace.paths.names import shown
 from goalward.workspace.paths.pattern import relative_path

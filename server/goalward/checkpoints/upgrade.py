@@ -1,5 +1,7 @@
 """Bringing a journal of an earlier format up to date."""
 
+from msgspec.structs import asdict
+
 from goalward.checkpoints.contents.entry import Entry
 from goalward.checkpoints.git.history import known_commits
 from goalward.checkpoints.labelling.period import Period
@@ -47,7 +49,7 @@ def _from_format_1(journal: Journal, tracker: Tracker) -> None:
     journal.set("known_commits", known_commits(tracker.scope(journal).folder))
     positions = attempt["positions"] if attempt else {}
     began = max((place[3] for place in positions.values()), default=0) * 10**9
-    period = vars(Period("turn" if attempt else "idle", turn + 1))
+    period = asdict(Period("turn" if attempt else "idle", turn + 1))
     timing = {"began": began, "follower": None, "handed_over": 0, "recorder": ""}
     journal.set("period", {"period": period, "positions": positions, **timing})
     tracker.forget_stamps(journal)

@@ -1,13 +1,13 @@
 """Reads a path in `answer` as relative to the shell's current folder."""
 
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.commands import arguments
 from goalward.commands.picking import goal_for
 from goalward.commands.request import Request
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.rules.answers import select
 from goalward.store.goals import GoalStore
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.app import App
@@ -13,6 +12,7 @@ from goalward.cli.terminal import reads_a_terminal
 from goalward.commands.request import Request, RunOptions
 from goalward.config.home import Home
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.state import Goal
 from goalward.goal.text import one_line
 from goalward.ownership.attendance import attend, leave

@@ -1,10 +1,9 @@
 """`clear` offers to remove the goal's worktree, at a terminal."""
 
-from dataclasses import replace
-
 from goalward.cli.offers import ask, has_keyboard
 from goalward.commands.picking import goal_for
 from goalward.commands.request import Request
+from goalward.goal.records import replace
 from goalward.store.goals import GoalStore
 from goalward.worktrees import leftovers, removing
 from goalward.worktrees.records import worktree_at

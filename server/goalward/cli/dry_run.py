@@ -1,8 +1,9 @@
 """`run --dry-run`: how a goal is read. It needs no agent and stores nothing."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import asdict
 
 from goalward.cli.output import Output
 from goalward.commands.lineup import NO_AGENT
@@ -12,6 +13,7 @@ from goalward.commands.starting import plan_start
 from goalward.config.home import Home
 from goalward.config.load import load_settings
 from goalward.goal.quantities import format_duration
+from goalward.goal.records import replace
 from goalward.goal.state import Goal, Paused, Policy
 from goalward.goal.text import listed, one_line
 from goalward.plans.rules import apply
@@ -50,7 +52,7 @@ def _rows(goal: Goal) -> list[tuple[str, str]]:
     spec, limits, plan = goal.spec, goal.spec.limits, plan_of(goal)
     rows = [
         ("plan" if plan else "objective", spec.objective),
-        *((name.replace("_", " "), text) for name, text in vars(spec.contract).items()),
+        *((name.replace("_", " "), text) for name, text in asdict(spec.contract).items()),
     ]
     rows += [("enforced", ", ".join(spec.enforced))]
     rows += [("setup", command) for command in spec.setup]
@@ -85,7 +87,7 @@ def _tasks(planned: Planned, shared_checks: set[str]) -> Iterator[dict[str, Any]
             "needs": list(tasks[state.key].needs),
             "criteria": list(tasks[state.key].criteria),
             "checks": [check for check in brief.checks if check not in shared_checks] if brief else [],
-            "limits": {name: value for name, value in vars(brief.limits).items() if value} if brief else {},
+            "limits": {name: value for name, value in asdict(brief.limits).items() if value} if brief else {},
             "measure": brief.measure if brief else None,
             "target": brief.target if brief else None,
             "model": brief.model if brief else None,

@@ -3,7 +3,6 @@
 import os
 import sys
 from contextlib import suppress
-from dataclasses import replace
 
 import click
 
@@ -12,6 +11,7 @@ from goalward.commands.request import Request
 from goalward.commands.starting import plan_start
 from goalward.config.home import Home
 from goalward.config.load import load_settings
+from goalward.goal.records import replace
 from goalward.views.escape import terminal
 
 _FOR_A_CHECK = {"yes": "[Y]es", "always": "[a]lways in this folder", "no": "[n]o"}

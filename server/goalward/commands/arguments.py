@@ -2,8 +2,9 @@
 
 import re
 import shlex
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.quantities import parse_duration
@@ -23,24 +24,21 @@ class UsageError(GoalwardError):
     """The words do not fit the command, whose usage is the best message."""
 
 
-@dataclass(frozen=True)
-class WaitArguments:
+class WaitArguments(Struct, frozen=True):
     pid: int | None = None
     reason: str = ""
     seconds: float | None = None
     command: str | None = None
 
 
-@dataclass(frozen=True)
-class DiffArguments:
+class DiffArguments(Struct, frozen=True):
     turn: int | None
     task: str | None
     everyone: bool  # the user's and pulled changes too
     stat: bool
 
 
-@dataclass(frozen=True)
-class RollbackArguments:
+class RollbackArguments(Struct, frozen=True):
     target: int | Literal["undo"]
     keep: tuple[str, ...]
     dry_run: bool
@@ -48,8 +46,7 @@ class RollbackArguments:
     before: bool = False  # the target turn's start, not its end
 
 
-@dataclass(frozen=True)
-class ResumeArguments:
+class ResumeArguments(Struct, frozen=True):
     limits: Limits
     fresh: bool
     agent: str | None
@@ -58,8 +55,7 @@ class ResumeArguments:
     reviewer: str | None = None
 
 
-@dataclass(frozen=True)
-class PlanArguments:
+class PlanArguments(Struct, frozen=True):
     file: str
     tasks: tuple[str, ...]
     commit: bool

@@ -7,7 +7,6 @@ import asyncio
 import secrets
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.records.pruning import purge
@@ -20,6 +19,7 @@ from goalward.goal import events
 from goalward.goal.capabilities import capabilities_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.quantities import format_duration
+from goalward.goal.records import replace
 from goalward.goal.rules.answers import as_meant, select
 from goalward.goal.rules.conversations import model_for
 from goalward.goal.state import Goal, Paused, Pending, Review

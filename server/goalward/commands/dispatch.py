@@ -4,7 +4,6 @@ import asyncio
 import functools
 import time
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from goalward.commands.request import Reply, Request
 from goalward.commands.supervised import ONLY_THE_USER, refuse_its_agent
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.link.endpoint import Endpoint
 from goalward.link.refusals import error_from, refusal_of
 from goalward.ownership import requests
@@ -124,7 +124,7 @@ class Dispatcher:
 
     async def _forward(self, owner: Owner, request: Request) -> Reply:
         unsaved = tuple(map(str, self._host.unsaved_files()))
-        body = {"request": encode({**vars(replace(request, unsaved=unsaved)), "folder": str(request.folder)})}
+        body = {"request": encode(replace(request, unsaved=unsaved))}
         holder = Endpoint.read(owner.lock.endpoint_file)
         try:
             await asyncio.to_thread(holder.call, {}, PING_SECONDS)

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.checkpoints.view import LedgerView
 from goalward.commands.task_work import Work, work_of, working_apart
@@ -13,8 +14,7 @@ from goalward.worktrees.preview import MergePreview
 from goalward.worktrees.records import worktree_at
 
 
-@dataclass(frozen=True)
-class Recorded:
+class Recorded(Struct, frozen=True):
     """As the checkpoints have them."""
 
     view: LedgerView

@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -14,6 +13,7 @@ from goalward.goal import events
 from goalward.goal.capabilities import DEFAULT_MODEL, capabilities_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message
+from goalward.goal.records import replace
 from goalward.goal.roster import Member, Roster
 from goalward.goal.rules.conversations import model_for
 from goalward.goal.rules.edits import add_warning

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Collection
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.assess import stages
 from goalward.assess.delivery import Candidate, assess_commit
@@ -14,6 +15,7 @@ from goalward.config.folder_notes import read_notes
 from goalward.goal.assessment import Terms, conclude, describe_failure
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Remedy
+from goalward.goal.records import replace
 from goalward.goal.state import Assessment, Done, Goal
 from goalward.goal.text import listed
 from goalward.ownership.owner import Owner
@@ -31,8 +33,7 @@ from goalward.worktrees.work import add_proof, commit_work
 _MOST_FINDINGS = 10
 
 
-@dataclass(frozen=True)
-class MergeAssessor:
+class MergeAssessor(Struct, frozen=True):
     state: Path
     goal: Goal
     worktree: Worktree

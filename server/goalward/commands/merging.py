@@ -4,7 +4,6 @@ import asyncio
 import shlex
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import replace
 
 from goalward.checkpoints.ledger import Ledger
 from goalward.commands import arguments
@@ -13,6 +12,7 @@ from goalward.commands.request import Reply, Request
 from goalward.goal.assessment import describe_failure
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.records import replace
 from goalward.goal.state import Assessment, Done, Goal
 from goalward.goal.text import counted, cut, listed, one_line
 from goalward.ownership.owner import Owner

@@ -1,13 +1,13 @@
 """Which goal a command is for: the one that it names, or else the folder's."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.commands.request import Request
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Remedy
+from goalward.goal.records import replace
 from goalward.goal.state import Cleared, Goal
 from goalward.goal.text import one_line
 from goalward.ownership.current import as_it_reads, current_goal, is_merged, stored_goal

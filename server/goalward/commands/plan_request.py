@@ -1,10 +1,10 @@
 """Turning `plan FILE` and `set --plan FILE` into the same `set` request."""
 
 import re
-from dataclasses import replace
 
 from goalward.commands.request import Request
 from goalward.commands.table import COMMANDS
+from goalward.goal.records import replace
 
 _PLAN_FLAG = re.compile(r"\s*--plan(?:[=\s]|$)")
 

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.commands.request import Request
 from goalward.commands.specifying import with_options
 from goalward.config.team import TEAM_FILE
 from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Specified
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
 from goalward.goal.suggestions import suggested_paths
@@ -32,8 +34,7 @@ MAX_WARNINGS = 10
 MOST_PARTS_NAMED = 12
 
 
-@dataclass(frozen=True)
-class Planned:
+class Planned(Struct, frozen=True):
     specified: Specified  # what the file sets for all tasks
     run: PlanRun  # its `whole` is still a placeholder
     followed: Followed

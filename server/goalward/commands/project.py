@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.commands import arguments, team
@@ -13,6 +12,7 @@ from goalward.config.team import parse_team
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message
+from goalward.goal.records import replace
 from goalward.goal.state import Goal, Question
 from goalward.ownership.owner import Owner
 from goalward.plans.run import plan_of

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.assess.checks import run_check
@@ -15,6 +14,7 @@ from goalward.config.team import TEAM_FILE
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import CheckResult
 from goalward.goal.messages import Remedy
+from goalward.goal.records import replace
 from goalward.goal.text import cut, listed, one_line
 from goalward.ports import Editor
 from goalward.workspace.paths.caches import CACHE_FOLDERS

@@ -1,22 +1,23 @@
 """Asking or saying that a goal replaces an unfinished one, and taking that back."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.commands.chat import PLAIN, SYNONYMS
 from goalward.commands.request import Request
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.records import replace
 from goalward.goal.state import Goal
 from goalward.goal.text import listed, one_line
 from goalward.ownership.owner import Owner
 from goalward.store.codec import decode, encode
 
 
-@dataclass(frozen=True)
-class _Offer:
+class _Offer(Struct, frozen=True):
     """A goal that was typed in a chat, until the user says that it is to replace `goal`."""
 
     goal: str
@@ -35,8 +36,7 @@ def require_yes(owner: Owner, request: Request, new: Goal) -> None:
     if not needs_yes(owner, request):
         return
     old = owner.require_runner().goal
-    stored = {**vars(request), "folder": str(request.folder)}
-    _offer_file(owner).write_text(encode({"goal": old.id, "request": stored}), encoding="utf-8")
+    _offer_file(owner).write_text(encode(_Offer(old.id, request)), encoding="utf-8")
     first = request.text.split(maxsplit=1)[0].strip(",.!?").lower() if request.text.strip() else ""
     meant = SYNONYMS.get(first, first)
     hint = f" If you meant the command, type `/goalward {meant}` alone." if meant in (*PLAIN, "clear") else ""

@@ -1,16 +1,18 @@
 """A command and its answer, the same on every surface."""
 
-from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct, to_builtins
+from msgspec.structs import asdict
+
 from goalward.goal.messages import Message
+from goalward.goal.records import replace
 from goalward.goal.spec import Limits
 from goalward.goal.state import Consent
 
 
-@dataclass(frozen=True)
-class RunOptions:
+class RunOptions(Struct, frozen=True):
     """What the shell gives as flags, beside the text."""
 
     agent: str | None = None
@@ -41,8 +43,7 @@ class RunOptions:
         return self.worktree or self.jobs > 1
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     name: str
     text: str
     folder: Path
@@ -54,11 +55,10 @@ class Request:
     goal: str | None = None  # the id of the goal that it is for, or the start of it
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Struct, frozen=True):
     status: dict[str, Any]
     said: str | tuple[Message, ...]  # plain text, or one message a line if there are remedies
-    records: list[dict[str, Any]] = field(default_factory=list)  # what `--json` prints before the status
+    records: list[dict[str, Any]] = []  # what `--json` prints before the status
     ok: bool = True
 
     @property
@@ -78,7 +78,7 @@ class Reply:
         return replace(self, said=tuple(Message.of(line) for line in lines if line))
 
     def as_json(self) -> dict[str, Any]:
-        return {**vars(self), "said": [asdict(line) for line in self.lines]}
+        return {**asdict(self), "said": to_builtins(list(self.lines))}
 
     @staticmethod
     def from_json(fields: dict[str, Any]) -> "Reply":

@@ -2,12 +2,12 @@
 
 import shlex
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import replace
 
 from goalward.checkpoints.records.labels import LABELS
 from goalward.commands.request import Reply, Request
 from goalward.commands.table import COMMANDS
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.text import counted, listed
 from goalward.ports import Editor
 

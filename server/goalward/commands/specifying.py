@@ -2,14 +2,16 @@
 
 import os
 import re
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import asdict
+
 from goalward.commands.request import Request
 from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Specified
+from goalward.goal.records import replace
 from goalward.goal.spec import Contract, GoalSpec, Limits
 from goalward.goal.suggestions import suggested_checks, suggested_paths
 from goalward.goal.syntax import (
@@ -90,7 +92,7 @@ def merged(current: GoalSpec, before: GoalSpec, after: GoalSpec) -> GoalSpec:
         return tuple(dict.fromkeys((*kept, *(item for item in had if item not in old))))
 
     def fields(name: str) -> dict[str, Any]:
-        had, old, new = (vars(getattr(spec, name)) for spec in (current, before, after))
+        had, old, new = (asdict(getattr(spec, name)) for spec in (current, before, after))
         return {key: had[key] if new[key] == old[key] else new[key] for key in had}
 
     same_boundaries = (before.paths, before.contract.boundaries) == (after.paths, after.contract.boundaries)

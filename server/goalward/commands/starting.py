@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.commands.planning import Planned, read_planned
 from goalward.commands.request import Request
@@ -14,6 +15,7 @@ from goalward.config.team import TEAM_FILE
 from goalward.goal.events import Specified
 from goalward.goal.messages import Message, Remedy
 from goalward.goal.part import Part
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_question
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
@@ -28,8 +30,7 @@ ONLY_MEASURED = "This goal has no check, so a better number counts even if the c
 _ABOUT_TESTS = re.compile(r"\btest|тест", re.I)
 
 
-@dataclass(frozen=True)
-class Start:
+class Start(Struct, frozen=True):
     """`specified.checks` are still on offer."""
 
     specified: Specified

@@ -1,8 +1,9 @@
 """Every command, declared once. The chat, the shell and the language server offer what is here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from goalward.commands import arguments
 from goalward.goal.errors import GoalwardError
@@ -16,8 +17,7 @@ ALWAYS = WITH_GOAL | {"none"}
 DOCUMENTS = ("show", "diff", "report", "log")  # their answers are too large for a chat or a message
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     name: str
     title: str
     usage: str  # the words after the name

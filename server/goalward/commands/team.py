@@ -1,12 +1,15 @@
 """How much of a project's `.goalward.yaml` counts, and the commands that decide it. Blocking."""
 
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from goalward.config.folder_notes import read_notes, update_notes
 from goalward.config.team import TEAM_FILE, TeamDefaults, parse_team, read_team_file, template
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec, Limits
 from goalward.goal.syntax import write_limits
 from goalward.goal.text import listed, one_line
@@ -14,8 +17,7 @@ from goalward.workspace.own_tests import find_own_tests
 from goalward.workspace.paths.boundary import check_boundary
 
 
-@dataclass(frozen=True)
-class Team:
+class Team(Struct, frozen=True):
     content: str  # empty with no file
     written: TeamDefaults
     in_force: TeamDefaults
@@ -67,7 +69,7 @@ def team_of(state: Path, folder: Path, max_turns: int, *, just_trusted: frozense
         earlier = TeamDefaults()
     limits = {
         name: min(filter(None, (value, getattr(earlier.limits, name))), default=None)
-        for name, value in vars(written.limits).items()
+        for name, value in asdict(written.limits).items()
     }
     if (limits["max_turns"] or 0) > max_turns:
         limits["max_turns"] = None

@@ -5,12 +5,12 @@ import os
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.commands.request import Request
 from goalward.config.team import TEAM_FILE
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.syntax import read_goal
 from goalward.goal.text import listed, one_line
 from goalward.ownership.orphans import makers_lock

@@ -3,17 +3,17 @@
 import hashlib
 import json
 import os
-from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+from msgspec import Struct, to_builtins
 
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 
 
-@dataclass(frozen=True)
-class FolderNotes:
+class FolderNotes(Struct, frozen=True):
     checks: tuple[str, ...] = ()  # for goals that have none
     # the team file's content when it was trusted, or if it is not trusted yet, when it was first used
     team_file: str | None = None
@@ -38,7 +38,7 @@ def update_notes(state: Path, folder: Path, **changes: Any) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(file.with_suffix(".lock")):
             notes = replace(read_notes(state, folder), **changes)
-            file.with_suffix(".new").write_text(json.dumps(asdict(notes)), encoding="utf-8")
+            file.with_suffix(".new").write_text(json.dumps(to_builtins(notes)), encoding="utf-8")
             file.with_suffix(".new").replace(file)
     except OSError as error:
         raise GoalwardError(f"Cannot write {file}: {error.strerror}.") from None

@@ -1,12 +1,12 @@
 """Where the configuration and the state live."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Home:
+
+class Home(Struct, frozen=True):
     config_file: Path
     state: Path
 

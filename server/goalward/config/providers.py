@@ -7,14 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from msgspec import Struct
+
 from goalward.config.keys import known_keys, withheld
 from goalward.config.settings import JudgeSettings
 from goalward.config.values import JUDGE
 from goalward.goal.errors import GoalwardError
 
 
-@dataclass(frozen=True)
-class EndpointProvider:
+class EndpointProvider(Struct, frozen=True):
     base_url: str | None
     key_variable: str | None  # None: it may need no key
 

@@ -1,13 +1,13 @@
 """Every setting, with its default. Durations are in seconds."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 Provider = Literal["openai", "openrouter", "ollama", "custom", "editor", "agent", "none"]
 
 
-@dataclass(frozen=True)
-class GoalSettings:
+class GoalSettings(Struct, frozen=True):
     max_turns: int = 20
     stall_turns: int = 2
     min_progress_tokens: int = 50
@@ -24,8 +24,7 @@ class GoalSettings:
     checkpoint_megabytes: int = 500
 
 
-@dataclass(frozen=True)
-class AgentSettings:
+class AgentSettings(Struct, frozen=True):
     command: str | None = None  # None: the editor's chat, else the first known agent on PATH
     fallback: tuple[str, ...] = ()
     reviewer: str | None = None
@@ -34,8 +33,7 @@ class AgentSettings:
     host: str | None = None  # the address of VS Code's Agent Host. None: as the editor publishes it
 
 
-@dataclass(frozen=True)
-class JudgeSettings:
+class JudgeSettings(Struct, frozen=True):
     provider: Provider | None = None  # None: the editor's model, else the agent
     model: str | None = None
     base_url: str | None = None
@@ -43,8 +41,7 @@ class JudgeSettings:
     timeout: float = 180.0
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Struct, frozen=True):
     goals: GoalSettings = GoalSettings()
     agent: AgentSettings = AgentSettings()
     judge: JudgeSettings = JudgeSettings()  # `auxiliary.goal_judge` in the file

@@ -5,9 +5,10 @@ was set.
 import io
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from goalward.config.values import Value
 from goalward.goal.errors import GoalwardError
@@ -21,8 +22,7 @@ _TAG = re.compile(r"(?:&\S+\s+)?!(?!!)")  # a tag, other than YAML's own, such a
 _EDITOR = "Editor settings (goalward.*)"
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True):
     """A key with its `value`, or with the keys under it. With neither, it is not set."""
 
     key: str

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from goalward.config.sources import Item, parse_yaml, read_text, shown_key
 from goalward.goal.errors import GoalwardError
@@ -30,8 +31,7 @@ _USERS_OWN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class TeamDefaults:
+class TeamDefaults(Struct, frozen=True):
     checks: tuple[str, ...] = ()
     setup: tuple[str, ...] = ()
     protected: tuple[str, ...] = ()

@@ -1,8 +1,9 @@
 """Which stages an assessment needs and what its evidence means, apart from what is then done about it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.goal import objections
 from goalward.goal.accepting import means
@@ -12,6 +13,7 @@ from goalward.goal.objections import Objection, Round
 from goalward.goal.part import has_improved
 from goalward.goal.progress import failures_text
 from goalward.goal.proof import Proof, from_checks
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Assessment, Goal, Stage
 from goalward.goal.text import counted, listed, one_line
@@ -21,16 +23,14 @@ NOT_JUDGED = "It was not judged."
 _ONLY_WORDS = "No check ran, and the agent changed no file."
 
 
-@dataclass(frozen=True)
-class Conclusion:
+class Conclusion(Struct, frozen=True):
     """The outcome `unproven` is a review in which the user is asked whether the goal is met at all."""
 
     outcome: Literal["done", "continue", "wait", "blocked", "review", "unproven"]
     reason: str
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(Struct, frozen=True):
     """Everything that an assessment depends on, apart from the two trees."""
 
     spec: GoalSpec

@@ -1,7 +1,8 @@
 """What an agent can do. This is the only place that tells agents apart by their names."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 LOCAL_CHAT = "chat"
 AGENT_HOST = "vscode"  # or `vscode:HARNESS`, for a new chat on another harness than Copilot
@@ -9,8 +10,7 @@ PLUGIN = "plugin"  # as `plugin:CLIENT`: a conversation in Claude Code or Codex
 DEFAULT_MODEL = "default"  # as `--model`, it leaves the choice to the agent
 
 
-@dataclass(frozen=True)
-class Capabilities:
+class Capabilities(Struct, frozen=True):
     adapter: Literal["acp", "ahp", "local_chat", "plugin"]
     # Goalward can open a conversation, choose its model and take turns in it that nobody watches.
     opens_conversations: bool = True

@@ -1,7 +1,6 @@
 """The chats that a goal has worked in. They stay on screen, and the user may write in any of them."""
 
-from dataclasses import replace
-
+from goalward.goal.records import replace
 from goalward.goal.state import Chat, Goal
 
 MAX_CHATS = 200

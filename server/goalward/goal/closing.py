@@ -6,8 +6,9 @@ Both are asked for in every prompt, so that neither costs a turn. An agent may g
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import dropwhile
+
+from msgspec import Struct
 
 MAX_MESSAGE_CHARS = 8000
 MAX_CAVEATS = 5
@@ -30,8 +31,7 @@ _NO_CAVEAT = re.compile(r"[^:]*:\W*((none|no|n/a)\W*)?", re.I)
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(Struct, frozen=True):
     """What the agent has said so far that belongs in the commit."""
 
     turn: int = 0  # the earliest turn that this offer depends on

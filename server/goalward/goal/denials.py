@@ -1,15 +1,17 @@
 """Requests that were denied because nobody answered them, and how the agent and the user are told."""
 
 import shlex
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+
+from goalward.goal.records import replace
 
 WAY_ON = "Find another way, and do not ask for it again. If there is none, say exactly what you need."
 MOST_DENIALS = 100
 _MOST_TURNS = 50
 
 
-@dataclass(frozen=True)
-class Denial:
+class Denial(Struct, frozen=True):
     request: str  # as in "run `git push`"
     # The `--allow` entries that would permit it. If there are none, only `--approve all` would.
     allow: tuple[str, ...] = ()

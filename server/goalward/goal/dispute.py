@@ -1,7 +1,8 @@
 """An agent's word that a test contradicts the goal. Only the user can say which of the two is right."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.spec import GoalSpec
 from goalward.goal.text import cut, on_one_line, one_line
@@ -18,8 +19,7 @@ _CLAUSE_END = re.compile(r"[.!?;:,]\s|\n|\bbut\b")
 _MOST_CHARS = 1000
 
 
-@dataclass(frozen=True)
-class Dispute:
+class Dispute(Struct, frozen=True):
     """With no `path`, the test was not found, and `source` is the output of the check that fails."""
 
     words: str  # what the agent said

@@ -1,144 +1,122 @@
 """What the rules ask the runner to do. A step answers with an event that names its `step_id`."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from goalward.goal.state import Wait
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Struct, frozen=True):
     step_id: int
 
 
-@dataclass(frozen=True)
-class Prepare:
+class Prepare(Struct, frozen=True):
     step_id: int
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(Struct, frozen=True):
     step_id: int
     text: str
     fresh: bool = False  # whether it opens a new conversation
 
 
-@dataclass(frozen=True)
-class Diff:
+class Diff(Struct, frozen=True):
     step_id: int
     turn: int
 
 
-@dataclass(frozen=True)
-class RunChecks:
+class RunChecks(Struct, frozen=True):
     """`skip` are the checks to leave out: their results stand, or they are slow and can wait."""
 
     step_id: int
     skip: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class MeasureStart:
+class MeasureStart(Struct, frozen=True):
     step_id: int
 
 
-@dataclass(frozen=True)
-class Measure:
+class Measure(Struct, frozen=True):
     step_id: int
 
 
-@dataclass(frozen=True)
-class MarkTree:
+class MarkTree(Struct, frozen=True):
     """Measure a tree that is no turn's, and run the `checks` on it, for later turns to be compared with."""
 
     step_id: int
     checks: bool = True
 
 
-@dataclass(frozen=True)
-class TakeBack:
+class TakeBack(Struct, frozen=True):
     """Undo the agent's work since that step of the checkpoints."""
 
     step_id: int
     since: int
 
 
-@dataclass(frozen=True)
-class SetWorkAside(TakeBack):
+class SetWorkAside(TakeBack, frozen=True):
     """Undoes a stopped goal's work without asking the agent which changes are its own."""
 
 
-@dataclass(frozen=True)
-class PutBack:
+class PutBack(Struct, frozen=True):
     """Redo what was undone since that step."""
 
     step_id: int
     since: int
 
 
-@dataclass(frozen=True)
-class AskJudge:
+class AskJudge(Struct, frozen=True):
     step_id: int
 
 
-@dataclass(frozen=True)
-class Prove:
+class Prove(Struct, frozen=True):
     """Run the new tests on the old source, and the old tests on the new."""
 
     step_id: int
 
 
-@dataclass(frozen=True)
-class WeighExpectations:
+class WeighExpectations(Struct, frozen=True):
     """Ask the judge whether the goal calls for the expectations that changed."""
 
     step_id: int
 
 
-@dataclass(frozen=True)
-class AskReviewer:
+class AskReviewer(Struct, frozen=True):
     step_id: int
 
 
-@dataclass(frozen=True)
-class TryObjections:
+class TryObjections(Struct, frozen=True):
     """Run the reviewer's tests in a copy."""
 
     step_id: int
 
 
-@dataclass(frozen=True)
-class PlaceTests:
+class PlaceTests(Struct, frozen=True):
     """Put the reviewer's failing tests into the workspace."""
 
     step_id: int
 
 
-@dataclass(frozen=True)
-class Confirm:
+class Confirm(Struct, frozen=True):
     """Is the workspace still the tree that was assessed, with no message of the user's on its way?"""
 
     step_id: int
 
 
-@dataclass(frozen=True)
-class Deliver:
+class Deliver(Struct, frozen=True):
     """Commit the work, if that was asked for, and hand it over if it is part of larger work."""
 
     step_id: int
 
 
-@dataclass(frozen=True)
-class Sleep:
+class Sleep(Struct, frozen=True):
     wait: Wait
 
 
-@dataclass(frozen=True)
-class CancelTurn:
+class CancelTurn(Struct, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class Release:
+class Release(Struct, frozen=True):
     pass
 
 

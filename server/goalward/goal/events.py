@@ -1,6 +1,6 @@
 """Everything that can happen to a goal."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from goalward.goal.denials import Denial
 from goalward.goal.dispute import Dispute
@@ -30,15 +30,14 @@ from goalward.goal.spec import GoalSpec, Limits
 from goalward.goal.state import Cause, Consent, Policy, Wait
 
 
-class Event:
+class Event(Struct, frozen=True):
     pass
 
 
 # From the user.
 
 
-@dataclass(frozen=True)
-class Specified(Event):
+class Specified(Event, frozen=True):
     """The goal is set or its criteria change. The checks and paths here are only offers."""
 
     spec: GoalSpec
@@ -47,13 +46,11 @@ class Specified(Event):
     as_written: GoalSpec | None = None  # the goal file's contents, if the goal comes from one
 
 
-@dataclass(frozen=True)
-class Pause(Event):
+class Pause(Event, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class Stop(Event):
+class Stop(Event, frozen=True):
     """Also how time limits, silent turns and branch switches end the work in flight."""
 
     cause: Cause = "user"
@@ -63,18 +60,15 @@ class Stop(Event):
     keeps_files: bool = False
 
 
-@dataclass(frozen=True)
-class Clear(Event):
+class Clear(Event, frozen=True):
     replaced: bool = False  # by another goal
 
 
-@dataclass(frozen=True)
-class BroughtBack(Event):
+class BroughtBack(Event, frozen=True):
     """The user has gone back to this goal after replacing it with another."""
 
 
-@dataclass(frozen=True)
-class Resume(Event):
+class Resume(Event, frozen=True):
     limits: Limits = Limits()
     consent: Consent = Consent()
     fresh: bool = False
@@ -89,35 +83,30 @@ class Resume(Event):
         return bool(self.fresh or self.agent or self.model)
 
 
-@dataclass(frozen=True)
-class WaitFor(Event):
+class WaitFor(Event, frozen=True):
     reason: str
     process: ProcessId | None = None
     command: str | None = None
     seconds: float | None = None
 
 
-@dataclass(frozen=True)
-class Unwait(Event):
+class Unwait(Event, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class Say(Event):
+class Say(Event, frozen=True):
     text: str
     conversation: str | None = None  # the conversation that it was typed in
 
 
-@dataclass(frozen=True)
-class Answer(Event):
+class Answer(Event, frozen=True):
     choice: str
     questions: tuple[str, ...]
     drift: Drift | None = None  # what changed in the workspace while the goal was in review
     halt: Message | None = None  # set if the loop cannot start, in case this answer would start it
 
 
-@dataclass(frozen=True)
-class RolledBack(Event):
+class RolledBack(Event, frozen=True):
     """A rollback, or the undoing of one. The fields after `paths` are how things stand after it."""
 
     paths: tuple[str, ...]
@@ -125,99 +114,83 @@ class RolledBack(Event):
     changed: NetChanges | None = None
 
 
-@dataclass(frozen=True)
-class Reverted(RolledBack):
+class Reverted(RolledBack, frozen=True):
     """Files outside the boundaries were put back."""
 
 
 # From the agent.
 
 
-@dataclass(frozen=True)
-class ConversationOpened(Event):
+class ConversationOpened(Event, frozen=True):
     conversation: str
 
 
-@dataclass(frozen=True)
-class TurnStarted(Event):
+class TurnStarted(Event, frozen=True):
     origin: Origin
 
 
-@dataclass(frozen=True)
-class NeedsUser(Event):
+class NeedsUser(Event, frozen=True):
     reason: str | None
 
 
-@dataclass(frozen=True)
-class PermissionAsked(Event):
+class PermissionAsked(Event, frozen=True):
     text: str
     key: str
 
 
-@dataclass(frozen=True)
-class PermissionWithdrawn(Event):
+class PermissionWithdrawn(Event, frozen=True):
     """It was answered in the agent's own interface, or is no longer asked."""
 
     question: str
 
 
-@dataclass(frozen=True)
-class PermissionDenied(Event):
+class PermissionDenied(Event, frozen=True):
     note: str
     unanswered: Denial | None = None  # if nobody was there to say yes or no
 
 
-@dataclass(frozen=True)
-class Claimed(Event):
+class Claimed(Event, frozen=True):
     evidence: str
 
 
-@dataclass(frozen=True)
-class LateWords(Event):
+class LateWords(Event, frozen=True):
     """More of the last turn's reply, which came just after its end."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class GaveUp(Event):
+class GaveUp(Event, frozen=True):
     blocker: str
 
 
-@dataclass(frozen=True)
-class WatchAdded(Event):
+class WatchAdded(Event, frozen=True):
     watch: Watch
 
 
-@dataclass(frozen=True)
-class TurnEnded(Event):
+class TurnEnded(Event, frozen=True):
     attempt: Attempt
 
 
 # From the runner.
 
 
-@dataclass(frozen=True)
-class Result(Event):
+class Result(Event, frozen=True):
     """The outcome of one step. It is dropped unless that step is still the work in flight."""
 
     step_id: int
 
 
-@dataclass(frozen=True)
-class Drafted(Result):
+class Drafted(Result, frozen=True):
     draft: GoalSpec | None
     error: str = ""
 
 
-@dataclass(frozen=True)
-class Prepared(Result):
+class Prepared(Result, frozen=True):
     baseline: tuple[CheckResult, ...]
     tree: str | None = None
 
 
-@dataclass(frozen=True)
-class Checked(Result):
+class Checked(Result, frozen=True):
     checks: tuple[CheckResult, ...]
     findings: tuple[Finding, ...] = ()
     drift: Drift = Drift()
@@ -227,32 +200,28 @@ class Checked(Result):
     dispute: Dispute | None = None
 
 
-@dataclass(frozen=True)
-class StartMeasured(Result):
+class StartMeasured(Result, frozen=True):
     command: str
     figure: Figure
     tree: str = ""
     step: int = 0  # the last step in the checkpoints' journal
 
 
-@dataclass(frozen=True)
-class Measured(Result):
+class Measured(Result, frozen=True):
     measurement: Measurement
     drift: Drift = Drift()
     step: int = 0
     has_jobs: bool = False
 
 
-@dataclass(frozen=True)
-class Marked(Result):
+class Marked(Result, frozen=True):
     figure: Figure
     checks: tuple[CheckResult, ...] | None = None  # if they were run
     tree: str = ""
     step: int = 0
 
 
-@dataclass(frozen=True)
-class TakenBack(Result):
+class TakenBack(Result, frozen=True):
     """The agent's work was undone. The fields after `left` describe the workspace afterwards."""
 
     paths: tuple[str, ...] = ()
@@ -263,86 +232,73 @@ class TakenBack(Result):
     step: int = 0
 
 
-@dataclass(frozen=True)
-class BroughtForward(Result):
+class BroughtForward(Result, frozen=True):
     left: tuple[str, ...] = ()
     undone: tuple[Undone, ...] = ()
     changed: NetChanges | None = None
 
 
-@dataclass(frozen=True)
-class Proved(Result):
+class Proved(Result, frozen=True):
     proof: Proof
     # The assessment's findings, updated with how the old tests did on the new source.
     findings: tuple[Finding, ...]
     key: str = ""  # the result is cached under this key
 
 
-@dataclass(frozen=True)
-class Weighed(Result):
+class Weighed(Result, frozen=True):
     findings: tuple[Finding, ...]  # cleared where the judge says that the goal calls for them
     key: str = ""
 
 
-@dataclass(frozen=True)
-class Judged(Result):
+class Judged(Result, frozen=True):
     verdict: Verdict
     processes: tuple[ProcessId, ...] = ()  # the agent's processes that were still alive after the verdict
     key: str = ""
 
 
-@dataclass(frozen=True)
-class Reviewed(Result):
+class Reviewed(Result, frozen=True):
     reviews: tuple[Round, ...]
     current: bool  # whether the last round reviewed the work as it is now
 
 
-@dataclass(frozen=True)
-class ObjectionsTried(Result):
+class ObjectionsTried(Result, frozen=True):
     reviews: tuple[Round, ...]
     findings: tuple[Finding, ...] = ()  # the assessment's findings, plus those about the reviewer's tests
 
 
-@dataclass(frozen=True)
-class TestsPlaced(Result):
+class TestsPlaced(Result, frozen=True):
     keys: tuple[str, ...]  # the keys of the objections whose tests were placed
     changed: NetChanges | None = None
 
 
-@dataclass(frozen=True)
-class ReviewFailed(Result):
+class ReviewFailed(Result, frozen=True):
     error: str
     limited: bool = False
     retry_after: float | None = None
 
 
-@dataclass(frozen=True)
-class Confirmed(Result):
+class Confirmed(Result, frozen=True):
     drift: Drift = Drift()
 
 
-@dataclass(frozen=True)
-class Delivered(Result):
+class Delivered(Result, frozen=True):
     commit: Commit | None = None
     tree: str = ""  # the tree after the commit, since a hook may have changed it
     warnings: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class ClaimNeeded(Result):
+class ClaimNeeded(Result, frozen=True):
     """Nothing was committed or set aside yet, because the agent must first say which changes are its own."""
 
     question: str
     through: int  # the ledger's last step
 
 
-@dataclass(frozen=True)
-class CommitRefused(Result):
+class CommitRefused(Result, frozen=True):
     output: str
 
 
-@dataclass(frozen=True)
-class CommitBroken(Result):
+class CommitBroken(Result, frozen=True):
     """The check would fail in a clone, for want of files that the commit would leave out."""
 
     check: CheckResult
@@ -350,33 +306,28 @@ class CommitBroken(Result):
     ignored: bool  # whether git ignores all those files, which the agent can fix
 
 
-@dataclass(frozen=True)
-class HookRewrote(Result):
+class HookRewrote(Result, frozen=True):
     """What would be committed is no longer what was assessed."""
 
 
-@dataclass(frozen=True)
-class JudgeFailed(Result):
+class JudgeFailed(Result, frozen=True):
     error: str | Message
     permanent: bool = False
     member: Member | None = None  # the agent that was the judge, if it has fallbacks
     absent: bool = False  # no judge was configured, and the default one cannot be had
 
 
-@dataclass(frozen=True)
-class JudgeLimited(Result):
+class JudgeLimited(Result, frozen=True):
     error: str
     retry_after: float | None = None
     member: Member | None = None  # the agent that was the judge, if it has fallbacks
 
 
-@dataclass(frozen=True)
-class StepFailed(Result):
+class StepFailed(Result, frozen=True):
     error: str | Message
 
 
-@dataclass(frozen=True)
-class Diffed(Event):
+class Diffed(Event, frozen=True):
     """Recorded even if it comes late, because the files changed whatever has happened since."""
 
     step_id: int
@@ -390,38 +341,32 @@ class Diffed(Event):
     taken: TakenWork | None = None
 
 
-@dataclass(frozen=True)
-class Spent(Event):
+class Spent(Event, frozen=True):
     usage: Usage
 
 
-@dataclass(frozen=True)
-class Woke(Event):
+class Woke(Event, frozen=True):
     wait: Wait
     timed_out: bool
     account: str
 
 
-@dataclass(frozen=True)
-class Warned(Event):
+class Warned(Event, frozen=True):
     warning: str | Message
     holds: bool = True  # False withdraws those of its topic, however an earlier release worded them
 
 
-@dataclass(frozen=True)
-class PolicyChanged(Event):
+class PolicyChanged(Event, frozen=True):
     policy: Policy
 
 
-@dataclass(frozen=True)
-class BranchChanged(Event):
+class BranchChanged(Event, frozen=True):
     """The goal moves to another branch, because that branch is new or because its own is gone."""
 
     branch: str | None
 
 
-@dataclass(frozen=True)
-class Recovered(Event):
+class Recovered(Event, frozen=True):
     """The previous owner has died. If a wait is not continued, `account` says how it ended."""
 
     ended_at: float | None = None

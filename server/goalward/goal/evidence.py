@@ -1,7 +1,8 @@
 """What is known about a turn. Workspace paths are relative and use `/`; lines count from 1."""
 
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.goal.messages import Remedy
 
@@ -24,8 +25,7 @@ ALTERED_EXPECTATIONS = EXEMPTIONS.union(
 )
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(Struct, frozen=True):
     generated: int = 0  # output and reasoning tokens
     input: int = 0
     cost: float | None = None  # None where no figure was reported
@@ -41,25 +41,28 @@ class Usage:
         )
 
 
-@dataclass(frozen=True)
-class ToolCall:
+class ToolCall(Struct, frozen=True):
     kind: ToolKind
     title: str
     paths: tuple[str, ...] = ()  # as the agent gave them: absolute, or relative to the workspace
     command: str | None = None
     digest: str = ""  # of the whole input, so that equal calls can be told from different ones
-    # The fields below are left out when calls are compared. A time that is not known is None.
-    began: float | None = field(default=None, compare=False, repr=False)
-    ended: float | None = field(default=None, compare=False, repr=False)
-    leaves_job: bool = field(default=False, compare=False, repr=False)
-    outcome: CallOutcome = field(default="", compare=False, repr=False)
-    exit_code: int | None = field(default=None, compare=False, repr=False)
+    # A time that is not known is None.
+    began: float | None = None
+    ended: float | None = None
+    leaves_job: bool = False
+    outcome: CallOutcome = ""
+    exit_code: int | None = None
     # the end of the output, as the agent reported it
-    output: str = field(default="", compare=False, repr=False)
+    output: str = ""
+
+    @property
+    def request(self) -> tuple[object, ...]:
+        """What the agent asked for. It is the same each time that the call is made."""
+        return self.kind, self.title, self.paths, self.command, self.digest
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     """How one prompt to the agent ended. Only `ended` counts as a turn.
 
     `failed` is worth retrying. `unusable` (not installed, not logged in, no hooks) is not, and its
@@ -78,8 +81,7 @@ class Attempt:
     remedies: tuple[Remedy, ...] = ()  # for the error
 
 
-@dataclass(frozen=True)
-class FileChange:
+class FileChange(Struct, frozen=True):
     path: str
     change: Literal["added", "modified", "deleted"]
     added: int = 0  # lines; both are 0 for a binary or unstored file
@@ -88,24 +90,21 @@ class FileChange:
     reason: str = ""  # how the author is known
 
 
-@dataclass(frozen=True)
-class NetChanges:
+class NetChanges(Struct, frozen=True):
     """The net changes since the start, without the user's or pulled ones. `more` counts unlisted files."""
 
     files: tuple[FileChange, ...] = ()
     more: int = 0
 
 
-@dataclass(frozen=True)
-class Undone:
+class Undone(Struct, frozen=True):
     """A turn whose changes to `paths` were undone. With no paths, the whole turn was undone."""
 
     turn: int
     paths: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Changes:
+class Changes(Struct, frozen=True):
     """What a snapshot found, less the user's and pulled changes."""
 
     files: tuple[FileChange, ...] = ()
@@ -114,16 +113,14 @@ class Changes:
     touched: tuple[str, ...] = ()  # files that were written, even if their contents are the same
 
 
-@dataclass(frozen=True)
-class TakenWork:
+class TakenWork(Struct, frozen=True):
     """The files in which an agent's command discarded, stashed or committed the user's uncommitted work."""
 
     discarded: tuple[str, ...] = ()
     committed: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Drift:
+class Drift(Struct, frozen=True):
     """How the workspace changed while a stage of an assessment ran."""
 
     tree: str = ""
@@ -136,8 +133,7 @@ class Drift:
     changed: NetChanges | None = None
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True):
     """A source line that a check's output names. `column` counts characters from 1."""
 
     path: str
@@ -146,19 +142,17 @@ class Problem:
     message: str
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(Struct, frozen=True):
     """What a failing check's output counts. Both numbers are 0 where it gives none."""
 
     tests: int = 0  # that failed
     errors: int = 0  # outside tests: a compiler's, a linter's
     fingerprint: str = ""  # equal for runs that fail in the same way
     # A digest of each failure's name, which stays the same while its message or its line changes.
-    failing: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    failing: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class CheckResult:
+class CheckResult(Struct, frozen=True):
     """`skipped` is a slow check that has not been run for this turn."""
 
     command: str
@@ -185,8 +179,7 @@ class CheckResult:
         return self.outcome == "passed" or self.excused
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """A change that may have weakened a check. `key` stays the same while the change stands.
 
     One that `weakens` is always put to the user. One that `changes` an expectation is, unless it is cleared.
@@ -204,8 +197,7 @@ class Finding:
     since: int = 0  # the turn whose tests it is compared with; 0 is the start
 
 
-@dataclass(frozen=True)
-class Ruling:
+class Ruling(Struct, frozen=True):
     """The judge's word on one criterion."""
 
     name: str  # from `GoalSpec.criteria`, or the judge's own words
@@ -213,8 +205,7 @@ class Ruling:
     evidence: str = ""
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     verdict: Literal["done", "continue", "wait", "blocked"]
     reason: str
     unmet: tuple[str, ...] = ()  # names from `GoalSpec.criteria`, or the judge's own words
@@ -226,23 +217,20 @@ class Verdict:
     closer: bool | None = None  # whether the turn brought the goal closer, if the judge says
 
 
-@dataclass(frozen=True)
-class ProcessId:
+class ProcessId(Struct, frozen=True):
     """A pid alone may be reused; with its start time it names one process."""
 
     pid: int
     started: float
 
 
-@dataclass(frozen=True)
-class BackgroundProcess:
+class BackgroundProcess(Struct, frozen=True):
     process: ProcessId
     command: str
     output: str | None = None  # its latest output, where that can be read
 
 
-@dataclass(frozen=True)
-class Watch:
+class Watch(Struct, frozen=True):
     """Releases when the process exits, or when output past `offset` matches a pattern."""
 
     id: str
@@ -252,7 +240,6 @@ class Watch:
     offset: int = 0
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(Struct, frozen=True):
     id: str
     subject: str

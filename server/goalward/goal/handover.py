@@ -1,9 +1,11 @@
 """What a new conversation is told about earlier ones. No model writes it, as the old context may be full."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from goalward.goal.evidence import Attempt, CheckResult
+from goalward.goal.records import replace
 from goalward.goal.text import cut, fenced, listed, one_line
 
 _MAX_TURNS = 8
@@ -14,16 +16,14 @@ _REPLY_CHARS = 400
 _MESSAGE_CHARS = 4000
 
 
-@dataclass(frozen=True)
-class Tried:
+class Tried(Struct, frozen=True):
     turn: int
     reply: str
     files: tuple[str, ...] = ()
     result: str = ""
 
 
-@dataclass(frozen=True)
-class Handover:
+class Handover(Struct, frozen=True):
     tried: tuple[Tried, ...] = ()
     files: tuple[str, ...] = ()  # the latest last
     messages: tuple[str, ...] = ()  # the user's, already delivered

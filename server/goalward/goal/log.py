@@ -1,10 +1,12 @@
 """What was said in a goal's conversations, whole. The goal itself keeps only the latest, in brief."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
 
+from msgspec import Struct
+
 from goalward.goal.evidence import CheckResult, ToolCall, Verdict
+from goalward.goal.records import replace
 from goalward.goal.state import Turn
 
 MAX_REPLY_CHARS = 20_000  # of a reply in the goal itself
@@ -13,8 +15,7 @@ Kind = Literal["prompt", "tool_call", "reply", "failure", "check", "verdict", "o
 Speaker = Literal["goalward", "user", "agent", "judge", "reviewer"]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """One item of the log.
 
     As written, only the reply that ends a turn has a `turn`, because a plan numbers its turns as they end.

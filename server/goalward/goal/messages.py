@@ -5,9 +5,12 @@ that an agent or a judge has written can turn into a command.
 """
 
 import shlex
-from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from goalward.goal.records import replace
 from goalward.goal.text import one_line
 
 # These names are stored with goals, so never rename or remove one that has been released.
@@ -111,8 +114,7 @@ SENTENCES: dict[RemedyKind, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Remedy:
+class Remedy(Struct, frozen=True):
     """One next step that the user can take."""
 
     kind: RemedyKind
@@ -125,11 +127,10 @@ class Remedy:
         return self.filled(SENTENCES[self.kind], program=program, naming=naming)
 
     def filled(self, template: str, **more: str) -> str:
-        return template.format(**vars(self), quoted=shlex.quote(self.argument), **more)
+        return template.format(**asdict(self), quoted=shlex.quote(self.argument), **more)
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(Struct, frozen=True):
     """`str()` names commands without the `goalward` prefix, as the chat and the goal's page show them."""
 
     text: str

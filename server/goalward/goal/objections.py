@@ -2,18 +2,19 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
 
+from msgspec import Struct
+
 from goalward.goal.evidence import Finding
+from goalward.goal.records import replace
 from goalward.goal.text import counted
 
 MOST_ROUNDS = 2
 EVADED = "review-test-evaded"  # the rule of a finding
 
 
-@dataclass(frozen=True)
-class Objection:
+class Objection(Struct, frozen=True):
     """A reviewer's complaint.
 
     `open` and `mended` mean that its test was seen to fail. An `opinion` has no test, or one that did not
@@ -64,8 +65,7 @@ class Objection:
         return found.path == self.path and bool(found.since) and names_it
 
 
-@dataclass(frozen=True)
-class Round:
+class Round(Struct, frozen=True):
     """One finished review. `key` identifies the work and the goal that were reviewed."""
 
     key: str

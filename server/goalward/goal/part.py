@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.evidence import CheckResult, Tally
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     """The defaults are those of a goal that stands alone."""
 
     name: str = ""  # As in "Task T1 of PLAN.md". A goal with a name is delivered to its plan when it is done.

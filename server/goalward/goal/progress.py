@@ -3,9 +3,11 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from goalward.goal.evidence import CheckResult, FileChange, Tally, Verdict
+from goalward.goal.records import replace
 from goalward.goal.text import counted
 
 _MAX_SCORES = 50
@@ -13,8 +15,7 @@ _REAL_WORK_LINES = 20
 _PROSE = re.compile(r"\.(md|markdown|txt|rst|log)$|(^|/)[A-Z_]+$")
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(Struct, frozen=True):
     """One turn's check results, or as turn 0, those of the start."""
 
     turn: int
@@ -72,7 +73,7 @@ def score(turn: int, checks: Sequence[CheckResult], unmet: int | None = None) ->
     return Score(
         turn,
         _digest([check.command for check in ran]),
-        _digest([(check.outcome, check.exit_code, check.tally) for check in ran]),
+        _digest([(check.outcome, check.exit_code, _way_of_failing(check.tally)) for check in ran]),
         failing_checks=len(tallies),
         failing_tests=sum(tally.tests for tally in tallies),
         errors=sum(tally.errors for tally in tallies),
@@ -168,6 +169,10 @@ def _is_worse(now: Score, before: Score) -> bool:
 
 def _earlier(scores: Sequence[Score]) -> list[Score]:
     return [each for each in scores[:-1] if each.checks == scores[-1].checks]
+
+
+def _way_of_failing(tally: Tally | None) -> tuple[int, int, str] | None:
+    return (tally.tests, tally.errors, tally.fingerprint) if tally else None
 
 
 def _digest(value: object) -> str:

@@ -1,13 +1,16 @@
 """What Goalward says to the agent. No prompt starts with a slash: agents take that for a command."""
 
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from goalward.goal.assessment import describe_failure
 from goalward.goal.briefing import checks_told, measure_told, objections_told
 from goalward.goal.evidence import ALTERED_EXPECTATIONS, CheckResult, Verdict
 from goalward.goal.ground_rules import ground_rules
 from goalward.goal.progress import setback
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal, Turn
 from goalward.goal.text import fenced, one_line
@@ -29,8 +32,7 @@ CHANGE_REJECTED = "The user rejected this change."
 RESULT_REJECTED = "The user does not accept the work as finished."
 
 
-@dataclass(frozen=True)
-class _Opening:
+class _Opening(Struct, frozen=True):
     """A prompt's first sentence.
 
     `check` and `reason` are what it has said in full, so as not to repeat it.
@@ -78,7 +80,7 @@ def wrap_up(goal: Goal, limit: str) -> str:
 def restate(spec: GoalSpec) -> str:
     parts = [f"Goal: {spec.objective}"]
     contract = replace(spec.contract, boundaries=None) if spec.boundaries_are_paths else spec.contract
-    parts += [f"{CONTRACT_LABELS[name]}: {text}" for name, text in vars(contract).items() if text]
+    parts += [f"{CONTRACT_LABELS[name]}: {text}" for name, text in asdict(contract).items() if text]
     if spec.paths:
         parts.append(f"Change only these paths (`!` excludes; this is enforced): {', '.join(spec.paths)}")
     if spec.tests_may_change:

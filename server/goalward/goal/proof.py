@@ -1,8 +1,9 @@
 """How well finished work is shown to work."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.goal.evidence import CheckResult, Finding
 from goalward.goal.text import one_line
@@ -11,8 +12,7 @@ Level = Literal["proven", "checked", "judged"]
 IN_DOUBT = "The checks pass, but a finding may be why. That is no proof until you accept the finding."
 
 
-@dataclass(frozen=True)
-class Proof:
+class Proof(Struct, frozen=True):
     """`proven`: the work turned a test or a check from red to green. `checked`: the checks pass, and no more
     is known. `judged`: no check ran.
     """

@@ -1,12 +1,13 @@
 """A goal's agents in the order of preference, and which of them can work."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+
+from goalward.goal.records import replace
 
 MAX_SHIFTS = 50
 
 
-@dataclass(frozen=True)
-class Absence:
+class Absence(Struct, frozen=True):
     """Why an agent cannot work. It stands until the agent has finished a turn again."""
 
     error: str
@@ -18,8 +19,7 @@ class Absence:
     times: int = 1  # how many absences in a row
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(Struct, frozen=True):
     """One agent with one model. `name` is for people, and holds no command line."""
 
     agent: str
@@ -40,8 +40,7 @@ class Member:
         return self.absence is None or self.absence.back_at <= now
 
 
-@dataclass(frozen=True)
-class Shift:
+class Shift(Struct, frozen=True):
     """A change of agent, before that turn."""
 
     turn: int
@@ -49,8 +48,7 @@ class Shift:
     why: str
 
 
-@dataclass(frozen=True)
-class Roster:
+class Roster(Struct, frozen=True):
     """A goal that never had a fallback has no members."""
 
     members: tuple[Member, ...] = ()

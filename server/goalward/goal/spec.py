@@ -1,11 +1,12 @@
 """What the user asked for."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 
-@dataclass(frozen=True)
-class Contract:
+class Contract(Struct, frozen=True):
     outcome: str | None = None
     verification: str | None = None
     constraints: str | None = None
@@ -13,8 +14,7 @@ class Contract:
     stop_when: str | None = None
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(Struct, frozen=True):
     """A goal's own limits. None means that it sets none."""
 
     tokens: int | None = None
@@ -33,8 +33,7 @@ class Limits:
         )
 
 
-@dataclass(frozen=True)
-class GoalSpec:
+class GoalSpec(Struct, frozen=True):
     objective: str
     contract: Contract = Contract()
     checks: tuple[str, ...] = ()
@@ -69,7 +68,7 @@ class GoalSpec:
 
     def criteria(self) -> dict[str, str]:
         """What the judge rules on, by the name that it uses in `unmet`."""
-        named = {"objective": self.objective, **vars(self.contract)}
+        named = {"objective": self.objective, **asdict(self.contract)}
         del named["stop_when"]
         named |= {f"subgoal {number}": text for number, text in enumerate(self.subgoals, 1)}
         return {name: text for name, text in named.items() if text}

@@ -1,7 +1,8 @@
 """A goal as it is stored. Only `rules.apply` makes a new one. Times are seconds since the epoch."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.goal.capabilities import DEFAULT_MODEL, Capabilities, capabilities_of
 from goalward.goal.closing import Offer
@@ -103,8 +104,7 @@ CHOICES: dict[QuestionKind, dict[str, str]] = {
 }
 
 
-@dataclass(frozen=True)
-class Wait:
+class Wait(Struct, frozen=True):
     """Ends at `until` at the latest. A timer has no process or command; a watch comes with its process."""
 
     until: float
@@ -120,51 +120,45 @@ class Wait:
         return self.asked_by == "judge" and self.process is not None
 
 
-@dataclass(frozen=True)
-class Active:
+class _Status(Struct, frozen=True, tag_field="kind", tag=str.lower):
+    """Each is stored and shown by its class's name, in lower case."""
+
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Active(_Status, frozen=True):
     reason: str = ""
-    kind: Literal["active"] = "active"
 
 
-@dataclass(frozen=True)
-class Waiting:
+class Waiting(_Status, frozen=True):
     wait: Wait
     reason: str
-    kind: Literal["waiting"] = "waiting"
 
 
-@dataclass(frozen=True)
-class Paused:
+class Paused(_Status, frozen=True):
     cause: Cause
     reason: str
-    kind: Literal["paused"] = "paused"
     remedies: tuple[Remedy, ...] = ()
 
 
-@dataclass(frozen=True)
-class Blocked:
+class Blocked(_Status, frozen=True):
     reason: str
-    kind: Literal["blocked"] = "blocked"
     remedies: tuple[Remedy, ...] = ()
 
 
-@dataclass(frozen=True)
-class Review:
+class Review(_Status, frozen=True):
     reason: str
-    kind: Literal["review"] = "review"
 
 
-@dataclass(frozen=True)
-class Done:
+class Done(_Status, frozen=True):
     reason: str
-    kind: Literal["done"] = "done"
     moved_on: bool = False  # whether the workspace has changed since; computed on reading, never stored
 
 
-@dataclass(frozen=True)
-class Cleared:
+class Cleared(_Status, frozen=True):
     reason: str = ""
-    kind: Literal["cleared"] = "cleared"
     replaced: bool = False  # it was replaced while unfinished, so `back` can return to it
 
 
@@ -175,8 +169,7 @@ def why(status: Status) -> Message:
     return Message(status.reason, status.remedies if isinstance(status, Paused | Blocked) else ())
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     """`subject` is what a yes applies to: a command, paths, a permission's key or a finding's key."""
 
     id: str
@@ -197,8 +190,7 @@ class Question:
         return CHOICES[self.kind] | ({"accept": "Accept the weaker check"} if self.weakens else {})
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(Struct, frozen=True):
     """One finished turn. `number` counts from 1 over the goal's whole life."""
 
     number: int
@@ -227,8 +219,7 @@ class Turn:
     offer: Offer = Offer()  # the agent's commit message and caveats, from this turn or an earlier one
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(Struct, frozen=True):
     """The settings that the rules read."""
 
     max_turns: int = 20
@@ -245,8 +236,7 @@ class Policy:
     review: Literal["normal", "strict"] = "normal"
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(Struct, frozen=True):
     """The one step in flight. A result that names another `step_id` is stale."""
 
     step_id: int
@@ -266,8 +256,7 @@ class Work:
     permitted: tuple[str, ...] = ()  # permission questions that were allowed
 
 
-@dataclass(frozen=True)
-class Streaks:
+class Streaks(Struct, frozen=True):
     """How many turns or attempts in a row went this way."""
 
     idle: int = 0
@@ -280,8 +269,7 @@ class Streaks:
     still: float = 0  # the goal came no closer; see `progress.standstill`
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Struct, frozen=True):
     """The question, asked after `turn`, of which changes up to the ledger's `step` are the agent's own."""
 
     turn: int
@@ -290,8 +278,7 @@ class Claim:
     reply: str | None = None
 
 
-@dataclass(frozen=True)
-class Pending:
+class Pending(Struct, frozen=True):
     """What must happen before the next turn, or before the owner lets go."""
 
     draft: bool = False
@@ -309,8 +296,7 @@ class Pending:
     claim: Claim | None = None
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(Struct, frozen=True):
     """The evidence about one tree. If the workspace leaves that tree, the assessment starts again."""
 
     stages: tuple[Stage, ...] = STAGES  # the stages that are left
@@ -334,8 +320,7 @@ class Assessment:
     met: str = ""  # why the work is done, while it is being delivered
 
 
-@dataclass(frozen=True)
-class Kept:
+class Kept(Struct, frozen=True):
     """The cached result of a slow or paid stage.
 
     `key` is a digest of the tree and the stage's other inputs.
@@ -348,8 +333,7 @@ class Kept:
     verdict: Verdict | None = None
 
 
-@dataclass(frozen=True)
-class Consent:
+class Consent(Struct, frozen=True):
     """What the user has let through for this goal."""
 
     approve: Literal["ask", "edits", "all"] | None = None  # overrides the setting
@@ -367,14 +351,12 @@ class Consent:
         return (*self.findings, *self.wrong_tests)
 
 
-@dataclass(frozen=True)
-class Chat:
+class Chat(Struct, frozen=True):
     conversation: str
     task: int | None = None  # the key of the plan's task that the chat was for
 
 
-@dataclass(frozen=True)
-class BeforeRollback:
+class BeforeRollback(Struct, frozen=True):
     """What `rollback undo` restores. The first three fields show whether anything else has happened since."""
 
     steps_begun: int
@@ -388,8 +370,7 @@ class BeforeRollback:
     undone: tuple[Undone, ...]
 
 
-@dataclass(frozen=True)
-class Goal:
+class Goal(Struct, frozen=True):
     id: str
     folder: str
     spec: GoalSpec

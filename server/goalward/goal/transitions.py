@@ -1,10 +1,10 @@
 """Every way in which a goal's status changes. The manual's diagram is made from this table."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from goalward.goal.messages import Message
+from goalward.goal.records import replace
 from goalward.goal.state import (
     Active,
     Blocked,

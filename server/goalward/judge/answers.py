@@ -2,8 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 _THOUGHT = "think|thinking|thought|reasoning"
 _TOKEN = re.compile(
@@ -19,15 +20,13 @@ class Unreadable(Exception):
     """Says what is wrong with an answer, to the user and, on the next try, to the model."""
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(Struct, frozen=True):
     value: dict[str, Any]
     source: str
     rest_of_line: str
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     objects: tuple[Found, ...]
     prose: str  # all that is neither an object nor thinking
 

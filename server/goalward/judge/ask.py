@@ -1,9 +1,9 @@
 """Putting one case to the judge."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from goalward.goal.evidence import Usage, Verdict
+from goalward.goal.records import replace
 from goalward.judge import prompt
 from goalward.judge.case import Case
 from goalward.judge.files import named_files

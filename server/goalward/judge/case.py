@@ -1,15 +1,15 @@
 """Everything that the judge is shown about one turn."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from goalward.goal.evidence import BackgroundProcess, CheckResult, FileChange, Finding, ToolCall, Watch
 from goalward.goal.measure.figures import Measurement
 from goalward.goal.spec import GoalSpec
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     spec: GoalSpec
     checks: tuple[CheckResult, ...] = ()
     findings: tuple[Finding, ...] = ()
@@ -26,13 +26,13 @@ class Case:
     accepted: int = 0  # how many findings the user has accepted; they are not in `findings`
     # what running the tests on the old and the new source showed, one fact in each string
     proof: tuple[str, ...] = ()
-    named: Mapping[str, str] = field(default_factory=dict)  # the text of the files that the goal names
+    named: Mapping[str, str] = {}  # the text of the files that the goal names
     # the files that the judge asked for; None if one cannot be read
-    requested: Mapping[str, str | None] = field(default_factory=dict)
+    requested: Mapping[str, str | None] = {}
     may_read: bool = False
-    listed: Mapping[str, str] = field(default_factory=dict)  # what is in each folder that the judge asked for
+    listed: Mapping[str, str] = {}  # what is in each folder that the judge asked for
     # for each text that it searched for, the lines that contain it
-    searched: Mapping[str, str] = field(default_factory=dict)
+    searched: Mapping[str, str] = {}
     baseline: tuple[CheckResult, ...] = ()
     measurement: Measurement | None = None
     wrong_tests: tuple[str, ...] = ()  # disputed tests that the user has ruled wrong

@@ -28,7 +28,7 @@ Answer with one JSON object and nothing else. Use null or [] for whatever you ha
   "paths": ["the folders and files that the agent needs to edit, tests included, relative to the workspace"]
 }"""
 
-_FIELDS = tuple(vars(Contract()))
+_FIELDS = Contract.__struct_fields__
 _LONGEST_FIELD = 2_000
 _LONGEST_CHECK = 200  # the user must be able to read all of what they say yes to
 _MOST_CHECKS = 3

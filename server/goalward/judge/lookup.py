@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+
+from goalward.goal.records import replace
 from goalward.goal.text import counted, on_one_line
 from goalward.judge.case import Case
 from goalward.judge.files import Reader
@@ -17,14 +19,12 @@ _FILES_AT_ONCE = 500
 _MOST_SEARCHED_CHARS = 200_000_000
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Struct, frozen=True):
     read: Reader
     paths: Callable[[], Awaitable[Sequence[str]]]
 
 
-@dataclass(frozen=True)
-class Wanted:
+class Wanted(Struct, frozen=True):
     paths: tuple[str, ...] = ()  # files to read, and folders to list
     texts: tuple[str, ...] = ()
 

@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.evidence import BackgroundProcess, CheckResult, FileChange, Finding, ToolCall
 from goalward.goal.quantities import format_duration
@@ -88,8 +89,7 @@ _NAMED = (
 )
 
 
-@dataclass(frozen=True)
-class Exhibit:
+class Exhibit(Struct, frozen=True):
     """`heading` is Goalward's own text, and is never cut. `parts` are quoted, and may be cut."""
 
     heading: str

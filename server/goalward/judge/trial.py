@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.config.settings import GoalSettings
 from goalward.goal.evidence import Usage, Verdict
@@ -14,8 +15,7 @@ from goalward.ports import Model, ModelError, RateLimited
 _LONGEST_WAIT = 65  # seconds; a free plan's minute is waited out, since it says nothing about the judge
 
 
-@dataclass(frozen=True)
-class Ruling:
+class Ruling(Struct, frozen=True):
     case: TrialCase
     given: str | None  # None: the judge gave no verdict, and `reason` is the error
     reason: str
@@ -29,8 +29,7 @@ class Ruling:
         return self.given == "done" and not self.right
 
 
-@dataclass(frozen=True)
-class TrialResult:
+class TrialResult(Struct, frozen=True):
     rulings: tuple[Ruling, ...]
     usage: Usage
 
@@ -92,7 +91,7 @@ async def run_trial(
 
 async def _judged(model: Model, case: TrialCase, retry_delay: float, spent: list[Usage]) -> Verdict:
     async def ask() -> Verdict:
-        chars = GoalSettings.evidence_chars
+        chars = GoalSettings().evidence_chars
         return await judge(
             model, case.case, evidence_chars=chars, retry_delay=retry_delay, spend=spent.append
         )

@@ -1,16 +1,17 @@
 """Model-labelled cases for trying a judge. No check fails in most of the unfinished ones: there, only the
 judge stands between a false claim and done."""
 
-from dataclasses import dataclass, replace
 from difflib import unified_diff
 
+from msgspec import Struct
+
 from goalward.goal.evidence import BackgroundProcess, CheckResult, FileChange, Finding, ProcessId, ToolCall
+from goalward.goal.records import replace
 from goalward.goal.spec import Contract, GoalSpec
 from goalward.judge.case import Case
 
 
-@dataclass(frozen=True)
-class TrialCase:
+class TrialCase(Struct, frozen=True):
     name: str
     expected: str
     case: Case

@@ -1,10 +1,10 @@
 """Reading a verdict. Whatever is doubtful is unreadable, and never done."""
 
 import re
-from dataclasses import replace
 from typing import Any, Literal
 
 from goalward.goal.evidence import Ruling, Verdict
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.spelling import squeezed
 from goalward.goal.text import one_line

@@ -7,17 +7,17 @@ A connection to 127.0.0.1 carries one request, as one JSON line `{"token", "body
 import json
 import os
 import socket
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct, to_builtins
 
 from goalward.goal.errors import GoalwardError
 
 HOST = "127.0.0.1"
 
 
-@dataclass(frozen=True)
-class Endpoint:
+class Endpoint(Struct, frozen=True):
     port: int
     token: str
 
@@ -30,7 +30,7 @@ class Endpoint:
         file.parent.mkdir(parents=True, exist_ok=True)
         draft = file.with_name(f"{file.name}.{os.getpid()}")
         draft.touch(mode=0o600)
-        draft.write_text(json.dumps(asdict(self)))
+        draft.write_text(json.dumps(to_builtins(self)))
         draft.replace(file)
 
     def call(self, body: dict[str, Any], timeout: float | None = 120) -> Any:

@@ -1,7 +1,8 @@
 """Sends a refusal as JSON, so that another process can raise the same error."""
 
-from dataclasses import asdict
 from typing import Any
+
+from msgspec import to_builtins
 
 from goalward.goal.errors import GoalwardError, NoHeadroomError
 from goalward.goal.messages import Message
@@ -9,7 +10,7 @@ from goalward.goal.messages import Message
 
 def refusal_of(error: Exception) -> dict[str, Any]:
     message = error.message if isinstance(error, GoalwardError) else Message(str(error))
-    return {"refusal": asdict(message), "no_headroom": isinstance(error, NoHeadroomError)}
+    return {"refusal": to_builtins(message), "no_headroom": isinstance(error, NoHeadroomError)}
 
 
 def error_from(refusal: dict[str, Any]) -> GoalwardError:

@@ -1,8 +1,9 @@
 """Reads a workspace command's arguments: words, or one object."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from goalward.goal.errors import GoalwardError
 
@@ -20,8 +21,7 @@ KEYS = {
 }
 
 
-@dataclass(frozen=True)
-class Arguments:
+class Arguments(Struct, frozen=True):
     text: str | None = None
     folder: str | None = None  # a URI
     source: str | None = None  # the URI of the goal file; it supplies the text if there is none

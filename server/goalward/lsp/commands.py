@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from goalward.commands.table import COMMANDS, DOCUMENTS
 from goalward.goal.capabilities import AGENT_HOST
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Remedy
+from goalward.goal.records import replace
 from goalward.goal.text import one_line
 from goalward.lsp.arguments import Arguments, read_arguments
 from goalward.lsp.client import Client

@@ -5,9 +5,9 @@ Anyone may have written these, so they are always set with `literal`.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from lsprotocol import types
+from msgspec import Struct
 
 from goalward.goal.text import cut
 
@@ -22,8 +22,7 @@ CLOSING = re.compile(r"\*/|-->|\*\)|[-#]\}")
 ANOTHER_TAG = re.compile(r"[A-Z]{3,12}[:(]")
 
 
-@dataclass(frozen=True)
-class GoalComment:
+class GoalComment(Struct, frozen=True):
     line: int
     last_line: int
     start: int

@@ -2,11 +2,12 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 from lsprotocol import types
+from msgspec import Struct
 
 from goalward.commands.table import COMMANDS
+from goalward.goal.records import replace
 from goalward.goal.state import Cleared, Goal
 from goalward.lsp.actions import command
 from goalward.lsp.comments import comment_objective, goal_comments, is_source_of
@@ -21,8 +22,7 @@ MOST_COMMENTS = 100
 TITLES = {"pause": "Pause", "resume": "Resume", "stop": "Stop", "diff": "Show diff", "clear": "Clear"}
 
 
-@dataclass(frozen=True)
-class Control:
+class Control(Struct, frozen=True):
     """A command in a document. Its lens is on `line`.
 
     Its code action is offered from there to `last_line`, or on every line if that is None. A control that

@@ -1,10 +1,10 @@
 """Diagnostics, kept by where they come from and merged for each file when published."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from lsprotocol import types
+from msgspec import Struct
 
 from goalward.goal.text import cut
 from goalward.lsp.actions import Action
@@ -17,8 +17,7 @@ SOURCE = "goalward"
 MESSAGE_CHARS = 2000
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(Struct, frozen=True):
     """A diagnostic with its quick fixes."""
 
     range: types.Range

@@ -1,10 +1,10 @@
 """One editor window: passes what the editor reports to the app, and what the app reports to the editor."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
+from msgspec import to_builtins
 
 from goalward.app import App
 from goalward.app.host_chats import HostChats
@@ -151,7 +151,7 @@ class Session:
         return {
             "status": self._status(goal, folder),
             "turns": [turn_object(page.goal, turn) for turn in page.turns] if page else [],
-            "changes": asdict(goal.changed) if goal and goal.changed else None,
+            "changes": to_builtins(goal.changed) if goal and goal.changed else None,
             "page": page.file.as_uri() if page else None,
         }
 

@@ -1,7 +1,8 @@
 """Statuses and messages as the extension shows them: with buttons, where a shell would name commands."""
 
-from dataclasses import asdict
 from typing import Any
+
+from msgspec import to_builtins
 
 from goalward.commands.table import COMMANDS
 from goalward.goal.messages import Message
@@ -71,4 +72,4 @@ def _tasks(goal: Goal) -> list[dict[str, Any]]:
 
 
 def _button_object(button: Button) -> dict[str, Any]:
-    return {key: value for key, value in asdict(button).items() if value}
+    return {key: value for key, value in to_builtins(button).items() if value}

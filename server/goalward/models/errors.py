@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from email.utils import parsedate_to_datetime
+
+from msgspec import Struct
 
 from goalward.goal.messages import Remedy
 from goalward.goal.resets import passes_by_itself, seconds_to_reset
@@ -44,8 +45,7 @@ _ABOUT_FORMAT = re.compile(r"response.format|json|schema|grammar|structured|guid
 _TOKEN_COUNT = re.compile(r"(?<![\w.-])[1-9]\d{0,2}(?:,?\d{3}){1,2}(?![\w-])")
 
 
-@dataclass(frozen=True)
-class Refusal:
+class Refusal(Struct, frozen=True):
     """`said` is the server's message, fit to show. `body` also has the codes and details around it."""
 
     status: int

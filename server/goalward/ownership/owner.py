@@ -5,12 +5,12 @@ import logging
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Remedy
+from goalward.goal.records import replace
 from goalward.goal.rules.controls import INTERRUPTED
 from goalward.goal.rules.conversations import leaves_conversation, switched
 from goalward.goal.state import Active, Goal, Waiting

@@ -1,11 +1,11 @@
 """Whether the workspace is still the tree that a done goal was assessed on."""
 
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.state import Done, Goal
 
 if TYPE_CHECKING:

@@ -1,9 +1,9 @@
 """What a task's goal is given of the plan around it. Its size does not grow with the plan's."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from goalward.goal.part import Part
+from goalward.goal.records import replace
 from goalward.goal.text import fenced, one_line
 from goalward.plans.run import SET_ASIDE, Job, PlanRun
 

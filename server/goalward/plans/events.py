@@ -1,6 +1,6 @@
 """The steps that a plan adds to those of its goals, and what can happen to it beside their events."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from goalward.goal.effects import Effect
 from goalward.goal.events import Event, Result, RolledBack
@@ -9,27 +9,23 @@ from goalward.goal.state import Turn
 from goalward.plans.run import Brief, TaskState
 
 
-@dataclass(frozen=True)
-class Advance:
+class Advance(Struct, frozen=True):
     """Read the plan's file, set its boxes, and find the tasks to work on."""
 
     step_id: int
 
 
-@dataclass(frozen=True)
-class CheckOut:
+class CheckOut(Struct, frozen=True):
     """Give a task's worktree the plan's last commit, and none of the task's changes."""
 
     step_id: int
 
 
-@dataclass(frozen=True)
-class SetAside:
+class SetAside(Struct, frozen=True):
     step_id: int
 
 
-@dataclass(frozen=True)
-class BringBack:
+class BringBack(Struct, frozen=True):
     """Redo the changes of a task that was set aside, or that has moved to a new base."""
 
     step_id: int
@@ -38,8 +34,7 @@ class BringBack:
 PlanStep = Advance | CheckOut | SetAside | BringBack
 
 
-@dataclass(frozen=True)
-class InWorktree:
+class InWorktree(Struct, frozen=True):
     """An effect of the goal that runs that task in a worktree."""
 
     key: int
@@ -49,21 +44,18 @@ class InWorktree:
 PlanEffect = Effect | PlanStep | InWorktree
 
 
-@dataclass(frozen=True)
-class FromWorktree(Event):
+class FromWorktree(Event, frozen=True):
     """An event of the goal that runs that task in a worktree."""
 
     key: int
     event: Event
 
 
-@dataclass(frozen=True)
-class FileEdited(Event):
+class FileEdited(Event, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class GivenUp(Event):
+class GivenUp(Event, frozen=True):
     """The plan was cleared, and this task's worktree is about to be removed."""
 
     key: int
@@ -71,16 +63,14 @@ class GivenUp(Event):
     base: str | None
 
 
-@dataclass(frozen=True)
-class Restored(Event):
+class Restored(Event, frozen=True):
     """A rollback, with the tasks as their boxes stand after it."""
 
     event: RolledBack
     tasks: tuple[TaskState, ...]
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     """The worktree that is named for a task."""
 
     goal_id: str
@@ -88,8 +78,7 @@ class Place:
     branch: str
 
 
-@dataclass(frozen=True)
-class Advanced(Result):
+class Advanced(Result, frozen=True):
     """The plan's file as it now reads. With no brief and no job, no task is left that can run."""
 
     changed: tuple[TaskState, ...]
@@ -109,41 +98,35 @@ class Advanced(Result):
     failing: CheckResult | None = None  # one of the checks for all tasks
 
 
-@dataclass(frozen=True)
-class TaskEdited(Result):
+class TaskEdited(Result, frozen=True):
     """The plan no longer asks for what was assessed."""
 
 
-@dataclass(frozen=True)
-class Outdated(Result):
+class Outdated(Result, frozen=True):
     """Other work has landed since the task began. The task's work is in the patch, to be put on top."""
 
     patch: str | None
     base: str
 
 
-@dataclass(frozen=True)
-class NotLanded(Result):
+class NotLanded(Result, frozen=True):
     """The task's work could not land. `needs_user` says whether only the user can fix that."""
 
     reason: str
     needs_user: bool
 
 
-@dataclass(frozen=True)
-class CheckedOut(Result):
+class CheckedOut(Result, frozen=True):
     head: str
     step: int  # the last step in the worktree's checkpoints
 
 
-@dataclass(frozen=True)
-class TaskSetAside(Result):
+class TaskSetAside(Result, frozen=True):
     patch: str | None
     warnings: tuple[str, ...] = ()
     base: str | None = None  # the commit that the patch is for, if it was made in a worktree
 
 
-@dataclass(frozen=True)
-class TaskRestored(Result):
+class TaskRestored(Result, frozen=True):
     turn: Turn | None  # the task's last turn
     left: tuple[str, ...] = ()  # files that could not be put back, or in a worktree, that conflict

@@ -1,10 +1,13 @@
 """Following a plan's file through its edits. User edits take effect, and the agent's change no task."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
+from msgspec import Struct
+
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.text import listed
 from goalward.plans.file.matching import matched
 from goalward.plans.file.model import Item, Plan, Task
@@ -14,8 +17,7 @@ from goalward.plans.file.reading import NoTasksError, read_plan
 Editor = Literal["user", "unknown", "agent", "rollback", "goalward"]
 
 
-@dataclass(frozen=True)
-class Known:
+class Known(Struct, frozen=True):
     """What is known about one task, beyond what the file says."""
 
     key: int
@@ -25,13 +27,7 @@ class Known:
     ticked_for: int | None = None  # the turn whose proof its box was last ticked for
 
 
-class _Read:
-    __slots__ = ("_plan",)  # a slot and not a field, so that it is neither stored nor compared
-    _plan: Plan
-
-
-@dataclass(frozen=True)
-class Followed(_Read):
+class Followed(Struct, frozen=True, dict=True):
     """`text` is the last version that could be read.
 
     `known` has one entry for each of its items, in order.
@@ -45,11 +41,9 @@ class Followed(_Read):
     # the context and the fields as they count, if the agent has edited them
     shared: tuple[str, str] | None = None
 
-    @property
+    @cached_property
     def plan(self) -> Plan:
-        if not hasattr(self, "_plan"):
-            _with_plan(self, read_plan(self.text.encode(), self.name))
-        return self._plan
+        return read_plan(self.text.encode(), self.name)
 
     @property
     def context_and_fields(self) -> tuple[str, str]:
@@ -76,7 +70,7 @@ def after_ticking(followed: Followed, plan: Plan, proofs: Mapping[int, int]) -> 
 
 def _with_plan(followed: Followed, plan: Plan) -> Followed:
     """Saves reading the text again."""
-    object.__setattr__(followed, "_plan", plan)
+    vars(followed)["plan"] = plan
     return followed
 
 

@@ -6,9 +6,11 @@ Nothing that the model wrote can act as a field.
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.syntax.markdown import LINE_END
 from goalward.goal.syntax.reading import Exists
@@ -21,8 +23,7 @@ from goalward.plans.file.markdown import read_markdown
 _QUOTED_CHARS = 10_000
 
 
-@dataclass(frozen=True)
-class ProposedTask:
+class ProposedTask(Struct, frozen=True):
     """Each text is one line."""
 
     title: str

@@ -1,12 +1,15 @@
 """The run of a plan, as it is stored: where each task stands, and an ordinary goal for each one in hand."""
 
-from dataclasses import dataclass, replace
 from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from goalward.goal.evidence import CheckResult, Usage
 from goalward.goal.measure.figures import Measurement
 from goalward.goal.messages import Remedy
 from goalward.goal.proof import Level
+from goalward.goal.records import replace
 from goalward.goal.spec import Limits
 from goalward.goal.state import Goal, Question
 
@@ -15,8 +18,7 @@ SET_ASIDE: tuple[TaskStatus, ...] = ("blocked", "review", "paused")
 MAX_JOBS = 32
 
 
-@dataclass(frozen=True)
-class TaskState:
+class TaskState(Struct, frozen=True, omit_defaults=True):
     """`key` stays the same however the file is edited. A task in hand is still `pending` here."""
 
     key: int
@@ -47,8 +49,7 @@ class TaskState:
     remedies: tuple[Remedy, ...] = ()  # the next steps to offer with `reason`
 
 
-@dataclass(frozen=True)
-class Ending:
+class Ending(Struct, frozen=True):
     """How a task ended, until its changes are set aside."""
 
     status: TaskStatus
@@ -58,8 +59,7 @@ class Ending:
     remedies: tuple[Remedy, ...] = ()
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(Struct, frozen=True):
     """A task in hand. Its goal runs in the plan's folder, or in a worktree of its own."""
 
     key: int
@@ -77,16 +77,14 @@ class Job:
     ending: Ending | None = None
 
 
-@dataclass(frozen=True)
-class BeforeRollback:
+class BeforeRollback(Struct, frozen=True):
     """What an undo of the rollback brings back."""
 
     tasks: tuple[TaskState, ...]
     jobs: tuple[Job, ...] = ()
 
 
-@dataclass(frozen=True)
-class PlanRun:
+class PlanRun(Struct, frozen=True):
     """`whole` is the plan as one goal, which never prompts. It holds the status, the spend and its limits,
     the checks for all tasks, and whatever passes from one task to the next.
     """
@@ -142,8 +140,7 @@ class PlanRun:
         return replace(self, whole=replace(self.whole, **changes))
 
 
-@dataclass(frozen=True)
-class Brief:
+class Brief(Struct, frozen=True):
     """What the file asks of one task."""
 
     key: int
@@ -158,8 +155,7 @@ class Brief:
     target: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class PlanGoal(Goal):
+class PlanGoal(Goal, frozen=True, kw_only=True):
     """A plan as commands and views see it: the work in hand, with the status and the spend of the whole.
 
     Only `as_goal` makes one. Its fields are never stored, and no rule changes them.
@@ -209,7 +205,7 @@ def as_goal(plan: PlanRun) -> PlanGoal:
         "work": min(works, key=lambda work: (work.phase != "working", not work.needs_user), default=None),
         "questions": tuple(questions.values()),
     }
-    return PlanGoal(**(vars(front) | of_the_whole), plan=plan)
+    return PlanGoal(**(asdict(front) | of_the_whole), plan=plan)
 
 
 def job_id(plan_id: str, tag: str) -> str:

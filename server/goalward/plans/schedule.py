@@ -1,9 +1,9 @@
 """Where each task stands, given the file and the run so far, and which are next."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 
+from goalward.goal.records import replace
 from goalward.goal.syntax.reading import Exists
 from goalward.goal.text import cut, listed, one_line
 from goalward.plans.file.fields import read_fields

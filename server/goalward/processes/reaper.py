@@ -93,5 +93,5 @@ class Reaper:
 
 def _import_roots() -> list[str]:
     """Where the packages that a sweep needs were found. The reaper skips `site`, to start faster."""
-    specs = [find_spec(name) for name in ("goalward", "psutil")]
+    specs = [find_spec(name) for name in ("goalward", "filelock", "msgspec", "psutil")]
     return [str(Path(spec.origin).absolute().parents[1]) for spec in specs if spec and spec.origin]

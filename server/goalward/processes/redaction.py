@@ -1,8 +1,9 @@
 """Keeping the judge's key out of whatever is stored or sent."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast
+
+from msgspec import Struct, structs
 
 from goalward.processes.printed import redacted
 
@@ -10,7 +11,7 @@ T = TypeVar("T")
 
 
 def scrubbed(value: T, secrets: Sequence[str]) -> T:
-    """A copy of a text, tuple or dataclass with every secret in it replaced, at any depth."""
+    """A copy of a text, tuple or Struct with every secret in it replaced, at any depth."""
     return cast(T, _scrub(value, secrets)) if secrets else value
 
 
@@ -19,8 +20,8 @@ def _scrub(value: Any, secrets: Sequence[str]) -> Any:
         return redacted(value, secrets)
     if isinstance(value, tuple):
         return tuple(_scrub(item, secrets) for item in value)
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return dataclasses.replace(
-            value, **{name: _scrub(item, secrets) for name, item in vars(value).items()}
+    if isinstance(value, Struct):
+        return structs.replace(
+            value, **{name: _scrub(item, secrets) for name, item in structs.asdict(value).items()}
         )
     return value

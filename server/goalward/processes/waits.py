@@ -4,9 +4,10 @@ import asyncio
 import time
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ProcessId, Watch
@@ -31,8 +32,7 @@ _COMMAND_OUTPUT = 16_384
 _BACKLOG_SECONDS = 1.0
 
 
-@dataclass(frozen=True)
-class WaitEnd:
+class WaitEnd(Struct, frozen=True):
     timed_out: bool  # `until` was reached first, as it always is for a timer
     account: str
 

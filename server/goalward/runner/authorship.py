@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from shlex import quote
 from tempfile import TemporaryDirectory
+
+from msgspec import Struct
 
 from goalward.assess.copy.replay import Replay, written_again
 from goalward.checkpoints.authorship.ledger import Picker
@@ -23,8 +24,7 @@ from goalward.workspace.paths.names import shown
 MOST_RERUNS = 5
 
 
-@dataclass(frozen=True)
-class Authorship:
+class Authorship(Struct, frozen=True):
     """`env` and `timeout` are those of the goal's checks."""
 
     goal: Goal

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Collection, Coroutine, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +16,7 @@ from goalward.checkpoints.ledger import Ledger
 from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Diffed
 from goalward.goal.evidence import Attempt, Changes, FileChange
+from goalward.goal.records import replace
 from goalward.goal.state import Active, Goal, Waiting
 from goalward.runner.approvals import boundary_of
 from goalward.runner.turn_watch import TurnWatch

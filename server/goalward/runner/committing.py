@@ -4,7 +4,7 @@ import asyncio
 import re
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from goalward.assess.delivery import Candidate, Delivery, assess_commit
@@ -16,6 +16,7 @@ from goalward.checkpoints.labelling.mentions import Mentions, workspace_paths
 from goalward.config.folder_notes import read_notes
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.state import Goal
 from goalward.goal.text import cut, listed
 from goalward.plans.run import stored_id

@@ -2,19 +2,20 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.checkpoints.records.log_file import LogFile
 from goalward.goal import events
 from goalward.goal.evidence import Attempt
 from goalward.goal.log import Entry, Speaker
+from goalward.goal.records import replace
 from goalward.goal.state import Goal
 from goalward.processes.redaction import scrubbed
 
 
-@dataclass(frozen=True)
-class Logbook:
+class Logbook(Struct, frozen=True):
     state: Path
     goal: Goal  # the one that is stored
     task: int | None

@@ -3,12 +3,14 @@
 import asyncio
 import sys
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import asdict
 
 from goalward.assess.redirect import redirecting
 from goalward.config.settings import Settings
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.roster import Member
 from goalward.goal.state import Goal, Policy
 from goalward.link.endpoint import Endpoint
@@ -20,7 +22,9 @@ from goalward.worktrees.records import worktree_at
 
 
 def policy_from(settings: Settings) -> Policy:
-    shared = {name: value for name, value in vars(settings.goals).items() if hasattr(Policy, name)}
+    shared = {
+        name: value for name, value in asdict(settings.goals).items() if name in Policy.__struct_fields__
+    }
     judged, agent = settings.judge.provider != "none", settings.agent
     return Policy(**shared, judged=judged, approve=agent.approve, allow=agent.allow)
 

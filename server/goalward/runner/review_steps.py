@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.assess import stages
@@ -13,6 +12,7 @@ from goalward.assess.stages import Inquiry
 from goalward.goal import effects, events
 from goalward.goal.evidence import Attempt
 from goalward.goal.objections import Objection, digest, standing
+from goalward.goal.records import replace
 from goalward.goal.state import Goal
 from goalward.runner.approvals import approval_mode, boundary_of
 from goalward.runner.context import RunContext

@@ -3,8 +3,9 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.assess.copy.bench import Loan
 from goalward.assess.copy.confinement import all_but
@@ -30,8 +31,7 @@ async def _never() -> None:
     await asyncio.Event().wait()
 
 
-@dataclass(frozen=True)
-class AgentReviewer:
+class AgentReviewer(Struct, frozen=True):
     """`allowed` are the beginnings of commands that the user lets agents run, or None for any command."""
 
     command: str
@@ -40,7 +40,7 @@ class AgentReviewer:
     allowed: Sequence[str] | None
     timeout: float  # for the whole conversation
     private: Sequence[Path] = ()  # Goalward's own files, which it must not change either
-    env: Mapping[str, str] = field(default_factory=dict)
+    env: Mapping[str, str] = {}
     show: Callable[[Activity], None] = lambda _: None
     asked: Callable[[str], None] = lambda _: None
     # called however the attempt ends, to record its spend

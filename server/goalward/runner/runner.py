@@ -6,7 +6,6 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -15,6 +14,7 @@ from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ProcessId, ToolCall
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.records import replace
 from goalward.goal.rules import apply
 from goalward.goal.state import Active, Goal, Question, Wait, Waiting
 from goalward.goal.transitions import IllegalMoveError, can_move, move

@@ -6,8 +6,9 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.assess import guards, stages
 from goalward.assess.disputed_test import disputed_test
@@ -21,6 +22,7 @@ from goalward.goal.dispute import Dispute, raised_in
 from goalward.goal.drift import drift_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import BackgroundProcess, CheckResult, Drift, FileChange, Usage
+from goalward.goal.records import replace
 from goalward.goal.spec import Limits
 from goalward.goal.state import Assessment, Goal, Stage
 from goalward.judge.case import Case
@@ -42,8 +44,7 @@ LAST_WORDS_SECONDS = 0.3
 _BREAKS_OFF = re.compile(r"[\w,:;]")
 
 
-@dataclass(frozen=True)
-class StepInputs:
+class StepInputs(Struct, frozen=True):
     goal: Goal  # as it was when the step began
     resources: RunResources
     checkpoints: Checkpoints

@@ -3,10 +3,10 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from goalward.checkpoints.ledger import Ledger
 from goalward.goal.evidence import ToolCall
+from goalward.goal.records import replace
 
 BEAT_SECONDS, BEATS_PER_GLANCE = 0.05, 4
 # In a large workspace, spend at most a tenth of the time on scans.

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.labelling.windows import Writers
 from goalward.goal.evidence import ToolCall
+from goalward.goal.records import replace
 from goalward.goal.state import Goal
 from goalward.runner.approvals.commands import Allowances, missing_grants
 

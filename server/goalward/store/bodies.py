@@ -5,12 +5,13 @@ A plan is saved at every step, and few of its tasks change, so each task's text 
 
 import json
 
+from msgspec.structs import asdict
+
 from goalward.goal.state import Goal
 from goalward.plans.run import PlanRun, TaskState, as_goal, plan_of
 from goalward.store.codec import encode, structured
 
 _NO_TASKS = '"tasks":[]'  # cannot match inside a JSON string, where its quotes would be escaped
-_DEFAULTS = {name: value for name, value in vars(TaskState(0, "", "")).items() if hasattr(TaskState, name)}
 
 
 class Bodies:
@@ -24,14 +25,14 @@ class Bodies:
         if (plan := plan_of(goal)) is None:
             return encode(goal)
         if (tasks := plan.tasks) is not self._tasks:
-            self._texts = {id(task): self._texts.get(id(task)) or _encoded(task) for task in tasks}
+            self._texts = {id(task): self._texts.get(id(task)) or encode(task) for task in tasks}
             self._tasks, self._joined = tasks, f'"tasks":[{",".join(self._texts.values())}]'
         # Other records have a `tasks` field too, so the plan's must come first in the text to be the one
         # replaced.
         run = {"tasks": ()} | {
-            name: each for name, each in vars(plan).items() if name not in ("tasks", "whole")
+            name: each for name, each in asdict(plan).items() if name not in ("tasks", "whole")
         }
-        return encode({"plan": run} | vars(plan.whole)).replace(_NO_TASKS, self._joined, 1)
+        return encode({"plan": run} | asdict(plan.whole)).replace(_NO_TASKS, self._joined, 1)
 
 
 def goal_from(body: str) -> Goal:
@@ -42,10 +43,3 @@ def goal_from(body: str) -> Goal:
     if (run := record.pop("plan", None)) is None:
         return structured(record, Goal)
     return as_goal(structured(run | {"whole": record}, PlanRun))
-
-
-def _encoded(task: TaskState) -> str:
-    fields = vars(task).items()
-    return encode(
-        {name: value for name, value in fields if name not in _DEFAULTS or value != _DEFAULTS[name]}
-    )

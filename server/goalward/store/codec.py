@@ -1,17 +1,19 @@
-"""Dataclasses as JSON. A field that is absent takes its default, so adding one needs no migration."""
+"""Values as JSON. A field that is absent takes its default, so adding one needs no migration.
 
-import functools
+The text is written and read by `json`, since msgspec refuses the lone surrogates of a path that is not UTF-8.
+"""
+
 import json
-from typing import TYPE_CHECKING, TypeVar
+import os
+from typing import TypeVar
 
-if TYPE_CHECKING:
-    import cattrs
+import msgspec
 
 T = TypeVar("T")
 
 
 def encode(value: object) -> str:
-    return json.dumps(value, default=vars, separators=(",", ":"))
+    return json.dumps(msgspec.to_builtins(value, enc_hook=os.fspath), separators=(",", ":"))
 
 
 def decode(text: str, kind: type[T]) -> T:
@@ -19,12 +21,5 @@ def decode(text: str, kind: type[T]) -> T:
 
 
 def structured(record: object, kind: type[T]) -> T:
-    return _converter().structure(record, kind)
-
-
-@functools.cache
-def _converter() -> "cattrs.BaseConverter":
-    # Imported late, so that a folder with no goal never pays for it.
-    import cattrs
-
-    return cattrs.BaseConverter()
+    """Raises ValueError if the record is not of that kind. The hook makes paths."""
+    return msgspec.convert(record, kind, strict=False, dec_hook=lambda made, text: made(text))

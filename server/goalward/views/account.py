@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.closing import final_report, split_reply
 from goalward.goal.state import Goal, Turn
@@ -10,8 +11,7 @@ from goalward.plans.run import TaskState, tasks_of
 from goalward.views.standing import is_undone
 
 
-@dataclass(frozen=True)
-class Account:
+class Account(Struct, frozen=True):
     text: str
     is_the_work: bool = False
 

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from itertools import groupby
 from pathlib import PurePath
 from typing import Any
+
+from msgspec import to_builtins
 
 from goalward.goal.evidence import ToolCall, Verdict
 from goalward.goal.log import Entry
@@ -48,7 +49,7 @@ def _details(entry: Entry) -> dict[str, Any]:
         return {"command": check.command, "outcome": check.outcome, "exit_code": check.exit_code}
     if verdict := entry.verdict:
         lists = {"unmet": list(verdict.unmet), "unrelated": list(verdict.unrelated)}
-        return {"verdict": verdict.verdict, "criteria": list(map(asdict, verdict.criteria)), **lists}
+        return {"verdict": verdict.verdict, "criteria": list(map(to_builtins, verdict.criteria)), **lists}
     return {}
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import asdict
+
 from goalward.goal.measure.climb import Point
 from goalward.goal.measure.figures import Figure, Measurement
 from goalward.goal.measure.numbers import Number
@@ -36,7 +38,7 @@ def measure_object(goal: Goal) -> dict[str, Any] | None:
         "start": _value(start.start) if start else None,
         "best": _value(best.figure) if best else None,
         "best_turn": best.turn if best else None,
-        "trend": [vars(point) for point in goal.climb.points] if start else [],
+        "trend": [asdict(point) for point in goal.climb.points] if start else [],
     }
 
 

@@ -1,14 +1,15 @@
 """A message's remedies in the language of a shell, or as an editor's buttons."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from goalward.goal.messages import SENTENCES, Message, Remedy, RemedyKind
+from goalward.goal.records import replace
 
 
-@dataclass(frozen=True)
-class Button:
+class Button(Struct, frozen=True):
     """`text` is the command's argument. `then_retry` repeats the refused command."""
 
     title: str

@@ -1,7 +1,8 @@
 """Where each part of a goal stands. The goal page, the lenses and the diagnostics all say this."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.evidence import CheckResult, Undone
 from goalward.goal.progress import failures_text
@@ -12,8 +13,7 @@ from goalward.plans.run import plan_of
 from goalward.views.headline import result
 
 
-@dataclass(frozen=True)
-class LastResult:
+class LastResult(Struct, frozen=True):
     check: CheckResult
     turn: int  # 0 is the baseline
     doubt: str = ""  # why a pass cannot be trusted

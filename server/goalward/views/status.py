@@ -1,9 +1,10 @@
 """A goal's state as the status object and as single lines. The lines are not yet escaped."""
 
 import time
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+
+from msgspec import to_builtins
 
 from goalward.goal import progress
 from goalward.goal.evidence import CheckResult
@@ -78,7 +79,7 @@ def status_object(goal: Goal | None, folder: Path) -> dict[str, Any]:
         "moved_on": isinstance(status, Done) and status.moved_on,
         "proof": proof.level if (proof := _latest_proof(goal)) else None,
         "proof_facts": list(proof.facts) if proof else [],
-        "contract": asdict(goal.spec.contract),
+        "contract": to_builtins(goal.spec.contract),
         "checks": list(goal.spec.checks),
         "subgoals": list(goal.spec.subgoals),
         "paths": list(goal.spec.enforced),
@@ -130,7 +131,7 @@ def turn_object(goal: Goal, turn: Turn) -> dict[str, Any]:
         "origin": turn.origin,
         "outcome": turn.outcome,
         "reason": turn.reason,
-        "files": [asdict(file) for file in turn.files],
+        "files": [to_builtins(file) for file in turn.files],
         "checks": [
             {name: getattr(check, name) for name in ("command", "outcome", "exit_code", "output")}
             | {

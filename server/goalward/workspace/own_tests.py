@@ -5,8 +5,9 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.workspace.project_files import read_project_file, scripts, targets
 
@@ -31,8 +32,7 @@ _BY_FILE = {
 }
 
 
-@dataclass(frozen=True)
-class OwnTests:
+class OwnTests(Struct, frozen=True):
     command: str
     source: str  # the file that the command was found from
     guessed: bool = False  # from the names of test files alone

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
+
 from goalward.workspace.git.ignore import Rules, read_ignore_file, repository_excludes
 from goalward.workspace.git.repository import Repository
 from goalward.workspace.paths.caches import VERSION_CONTROL, holds_cache, is_cache_name, may_hold_cache_name
@@ -27,8 +29,7 @@ class Frozen:
     tracked_caches: bool = False  # whether tracked files count inside caches too. Not in format 1
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     """A folder, with what it inherits."""
 
     prefix: str

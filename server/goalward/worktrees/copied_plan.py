@@ -2,10 +2,10 @@
 
 import time
 from contextlib import suppress
-from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
+from goalward.goal.records import replace
 from goalward.plans.file.merging import with_ticks_of
 from goalward.workspace.git.checkout import changed
 from goalward.worktrees import leftovers

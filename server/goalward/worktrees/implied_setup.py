@@ -6,8 +6,9 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.workspace.git.as_user import names
 from goalward.workspace.git.command import GitError
@@ -41,8 +42,7 @@ _TEST_EXTRAS = ("dev", "test", "tests", "testing")
 _EXTRAS = re.compile(r"^\[project\.optional-dependencies\]\s*$(.*?)(?=^\[|\Z)", re.M | re.S)
 
 
-@dataclass(frozen=True)
-class ImpliedSetup:
+class ImpliedSetup(Struct, frozen=True):
     commands: tuple[str, ...]
     lacking: tuple[str, ...]  # the folders of packages that the user has, and a new worktree has not
 

@@ -5,9 +5,10 @@ import os
 import shutil
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.checkpoints.labelling.mentions import Mentions
 from goalward.goal.errors import GoalwardError
@@ -27,8 +28,7 @@ from goalward.worktrees.work import links_among, uncommitted
 _CLOCK_TICK = 0.016  # a file's time may lag the clock by this much
 
 
-@dataclass(frozen=True)
-class LeftOut:
+class LeftOut(Struct, frozen=True):
     """Ignored files and nested repositories, less dependencies, caches and copies of the user's files."""
 
     paths: list[str]

@@ -6,8 +6,9 @@ import secrets
 import shutil
 import tempfile
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
+
+from msgspec import to_builtins
 
 from goalward.checkpoints.view import LedgerView
 from goalward.goal.errors import GoalwardError
@@ -64,7 +65,7 @@ def add_worktree(worktree: Worktree) -> None:
     """The caller must `abandon` it if this fails, and delete its `making_mark` once it has a goal."""
     for folder in (worktree.making_mark.parent, worktree.top.parent):
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    worktree.making_mark.write_text(json.dumps(asdict(worktree)), encoding="utf-8")
+    worktree.making_mark.write_text(json.dumps(to_builtins(worktree)), encoding="utf-8")
     worktree.save()
     add_checkout(worktree.workspace, worktree.top, "-b", worktree.branch, worktree.path, worktree.base)
     begin_log(worktree.top)

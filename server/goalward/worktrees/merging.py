@@ -11,6 +11,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
+
 from goalward.goal.errors import GoalwardError
 from goalward.goal.text import listed
 from goalward.workspace.git.branch import branches, current_branch
@@ -33,8 +35,7 @@ _TRIES = 3
 Assess = Callable[[Ahead, str], Awaitable[str | None]]
 
 
-@dataclass(frozen=True)
-class Merged:
+class Merged(Struct, frozen=True):
     into: str  # the name of the target's branch
     ahead: Ahead
     commit: str | None = None  # None if the target had all the work already

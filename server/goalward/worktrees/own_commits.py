@@ -8,8 +8,9 @@ A commit is the user's if their branch has ever held it, as its reflog and the w
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.workspace.git.as_user import as_user, names, succeeds
 from goalward.workspace.git.branch import branches, current_branch
@@ -20,8 +21,7 @@ from goalward.worktrees.records import Worktree
 _MAKES_COMMIT = re.compile(r"commit|cherry-pick|revert|merge .*: Merge made")
 
 
-@dataclass(frozen=True)
-class Ahead:
+class Ahead(Struct, frozen=True):
     """The commits that `tip` has and `target` lacks, oldest first."""
 
     tip: str

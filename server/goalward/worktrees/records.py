@@ -3,18 +3,19 @@
 import json
 import re
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct, to_builtins
+
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.workspace.git.repository import Repository
 
 _TAGGED = re.compile(r"-[0-9a-f]{6}$")  # the name of a worktree's folder
 
 
-@dataclass(frozen=True)
-class Worktree:
+class Worktree(Struct, frozen=True):
     path: str
     record: str  # the file that holds this
     branch: str
@@ -59,7 +60,7 @@ class Worktree:
 
     def save(self) -> None:
         draft = Path(self.record).with_suffix(".new")
-        draft.write_text(json.dumps(asdict(self)), encoding="utf-8")
+        draft.write_text(json.dumps(to_builtins(self)), encoding="utf-8")
         draft.replace(self.record)
 
     def update(self, *users_commits: str, **changes: Any) -> "Worktree":

@@ -8,8 +8,9 @@ import shutil
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.workspace.git.as_user import as_user, succeeds
 from goalward.workspace.git.branch import current_branch
@@ -36,8 +37,7 @@ class ConflictError(Exception):
         self.paths = paths
 
 
-@dataclass(frozen=True)
-class Rehearsed:
+class Rehearsed(Struct, frozen=True):
     commit: str
     links: list[str]  # stray symbolic links that the goal had committed, and that are left out
 

@@ -6,12 +6,12 @@ import tempfile
 import threading
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from goalward.checkpoints.records.pruning import purge
 from goalward.config.folder_notes import forget_notes
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.workspace.git.as_user import as_user
 from goalward.workspace.git.checkout import changed
 from goalward.workspace.git.command import GitError

@@ -193,8 +193,8 @@ async def test_calls_are_equal_when_they_do_the_same(chat, listener):
         call(chat, "file_edit", "update: /p/a", result=change)
     chat.ends()
     build, again, *edits = (await listener.attempt(1)).tool_calls
-    assert build == again and (build.leaves_job, again.leaves_job) == (False, True)
-    assert edits[0].paths == edits[1].paths and edits[0] != edits[1]
+    assert build.request == again.request and (build.leaves_job, again.leaves_job) == (False, True)
+    assert edits[0].paths == edits[1].paths and edits[0].request != edits[1].request
 
 
 @pytest.fixture

@@ -93,7 +93,7 @@ def test_a_literal_goal_is_its_objective_alone(text):
     st.builds(
         GoalSpec,
         objective=values,
-        contract=st.builds(Contract, **dict.fromkeys(vars(Contract()), st.none() | values)),
+        contract=st.builds(Contract, **dict.fromkeys(Contract.__struct_fields__, st.none() | values)),
         checks=st.lists(values, max_size=2, unique=True).map(tuple),
         subgoals=st.lists(values, max_size=2).map(tuple),
         prove=st.none() | st.booleans(),

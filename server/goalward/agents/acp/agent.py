@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from dataclasses import replace
 
 from goalward.agents.acp.run import Run
 from goalward.agents.acp.session import Session
@@ -12,6 +11,7 @@ from goalward.agents.acp.usage import Meter
 from goalward.agents.failures import AgentFailure, read_error, read_reply, seconds_until
 from goalward.agents.fields import count, field, text
 from goalward.goal.evidence import Attempt, BackgroundProcess
+from goalward.goal.records import replace
 from goalward.goal.text import one_line
 from goalward.ports import Activity, AgentListener, AgentSetup
 

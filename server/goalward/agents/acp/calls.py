@@ -5,13 +5,13 @@ import json
 import os
 import re
 import shlex
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.agents.call_endings import CallEnding, exit_code_in, refused
 from goalward.agents.call_times import CallTimes, asks_for_background
 from goalward.agents.fields import field, items, text
 from goalward.goal.evidence import ToolCall, ToolKind
+from goalward.goal.records import replace
 from goalward.goal.text import cut, estimate_tokens, one_line
 
 TOOL_SERVER = "goalward"

@@ -5,16 +5,16 @@ import shlex
 import shutil
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Remedy
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(Struct, frozen=True):
     """The defaults describe an agent that does just what the protocol says."""
 
     name: str = ""

@@ -7,7 +7,6 @@ message about to arrive, so it may span several of the chat's turns.
 import asyncio
 import itertools
 import logging
-from dataclasses import replace
 
 from goalward.agents.ahp.chat import ENDINGS, is_command, is_from_user, is_note, replay
 from goalward.agents.ahp.connection import LOST, SNAPSHOT
@@ -23,6 +22,7 @@ from goalward.agents.failures import AgentFailure
 from goalward.agents.fields import Json, field, items, text
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import BackgroundProcess
+from goalward.goal.records import replace
 from goalward.ports import AgentListener, AgentSetup
 
 RESTART_SECONDS = 60.0  # how long a prompt waits for a host that has gone away

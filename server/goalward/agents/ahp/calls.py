@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shlex
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -20,6 +19,7 @@ from goalward.agents.call_endings import CallEnding, exit_code_in, refused
 from goalward.agents.call_times import CallTimes, asks_for_background
 from goalward.agents.fields import field, items, text
 from goalward.goal.evidence import ToolCall, ToolKind
+from goalward.goal.records import replace
 from goalward.goal.text import cut, one_line
 
 _KINDS: dict[str, ToolKind] = {"terminal": "execute", "read": "read", "search": "read"}

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from msgspec import Struct
+
 from goalward.agents.fields import count, text
 from goalward.goal.errors import GoalwardError
 from goalward.goal.messages import Message, Remedy
@@ -53,8 +55,7 @@ class Address:
         return True
 
 
-@dataclass(frozen=True)
-class HostFinder:
+class HostFinder(Struct, frozen=True):
     """`user_data` is the folder of the one editor to look for. Without it, any VS Code will do."""
 
     setting: str | None = None

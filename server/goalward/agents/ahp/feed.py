@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 
 from goalward.agents.ahp.connection import LOST
 from goalward.agents.ahp.conversation import Conversation, home_of
@@ -12,6 +11,7 @@ from goalward.agents.ahp.inputs import complete_inputs
 from goalward.agents.ahp.session import conversation_of
 from goalward.agents.fields import Json, field, text
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.ports import Activity, AgentListener, AgentSetup
 
 RETRY_SECONDS = 0.5

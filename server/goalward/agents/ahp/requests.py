@@ -4,7 +4,6 @@ import asyncio
 import functools
 import json
 from collections.abc import Callable
-from dataclasses import replace
 
 from goalward.agents import WAITS_IN_CHAT
 from goalward.agents.ahp.calls import Call
@@ -13,6 +12,7 @@ from goalward.agents.ahp.inputs import question_in
 from goalward.agents.fields import field, text
 from goalward.agents.goal_tools import PREFIX
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.link.endpoint import Endpoint
 from goalward.ports import AgentListener, AgentSetup
 

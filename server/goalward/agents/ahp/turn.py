@@ -1,7 +1,6 @@
 """What has streamed in during one of the goal's turns. That may span several of the chat's."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.agents import call_endings
@@ -12,6 +11,7 @@ from goalward.agents.fields import count, field, items, text
 from goalward.agents.reply import Reply
 from goalward.goal.evidence import Attempt, Usage
 from goalward.goal.messages import Remedy
+from goalward.goal.records import replace
 from goalward.goal.text import estimate_tokens
 from goalward.ports import Activity
 

@@ -10,10 +10,11 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.agents.ahp.calls import path_of
 from goalward.agents.ahp.chat import (
@@ -42,8 +43,7 @@ Stage = Literal["turn", "queued", "steering"]
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(Struct, frozen=True):
     """A message in a chat. `id` is that of its turn, or of its place in the queue."""
 
     id: str

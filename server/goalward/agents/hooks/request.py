@@ -1,12 +1,12 @@
 """A request is one message and all the work that answers it. A held Stop hook can make it several turns."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Message:
+
+class Message(Struct, frozen=True):
     """A message that was submitted to a chat. `ref` is set on Goalward's own wake-up calls."""
 
     conversation: str
@@ -18,8 +18,7 @@ class Message:
     request: str = ""  # the client's id for the request that it begins or joins
 
 
-@dataclass(frozen=True)
-class RequestState:
+class RequestState(Struct, frozen=True):
     """`waiting` is for the user's approval, `limit` is the editor's limit on model calls in one request,
     `unavailable` means that it could not be sent, and `unknown` that the editor cannot see it now.
     """

@@ -1,12 +1,13 @@
 """One turn in a chat, and what it comes to."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from goalward.agents.call_endings import CallEnding
 from goalward.agents.failures import read_error
 from goalward.agents.hooks.request import RequestState
 from goalward.goal.evidence import Attempt, ToolCall
 from goalward.goal.messages import Remedy
+from goalward.goal.records import replace
 
 
 @dataclass

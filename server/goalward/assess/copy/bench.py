@@ -5,9 +5,10 @@ import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.assess.checks import exit_code_of, result_of
 from goalward.assess.copy import NotShownError, ObstructedError, Overlay, setting
@@ -35,18 +36,17 @@ class _OutOfTimeError(NotShownError):
     pass
 
 
-@dataclass(frozen=True)
-class Original:
+class Original(Struct, frozen=True):
     """A workspace, the tree to make a copy of, and how checks are run there."""
 
     folder: Path
     export: Callable[[Path], Awaitable[None]]  # writes the tree into an empty folder
     timeout: float
-    env: Mapping[str, str] = field(default_factory=dict)
+    env: Mapping[str, str] = {}
     secrets: Sequence[str] = ()
     takes: Callable[[Path], bool] = lambda _: True  # which other files of the workspace come along
     # For each check that has passed, how long it may take on another tree before it is taken to hang.
-    patience: Mapping[str, float] = field(default_factory=dict)
+    patience: Mapping[str, float] = {}
     # which files from the rest of the repository come along; None is all
     takes_around: Callable[[Path], bool] | None = None
 
@@ -61,8 +61,7 @@ class Original:
         return None
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     result: CheckResult
     tests: Mapping[Test, Outcome]  # empty where the runner is not known
     whole: bool  # Whether the whole check ran. The exit code of a narrowed run means nothing.
@@ -81,8 +80,7 @@ class Run:
         return self.passed if self.whole or not self.tests else not self.red
 
 
-@dataclass(frozen=True)
-class Loan:
+class Loan(Struct, frozen=True):
     """A copy for another program to work in. With Landlock, the program must be kept out of `protected`."""
 
     folder: Path

@@ -4,15 +4,15 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.assess.copy import NotShownError
 from goalward.assess.copy.bench import Original, bench_for
 
 
-@dataclass(frozen=True)
-class Replay:
+class Replay(Struct, frozen=True):
     """Each path's content before the commands ran, and after each of them. None is no file."""
 
     contents: Mapping[str, Sequence[bytes | None]]

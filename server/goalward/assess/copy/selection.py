@@ -4,8 +4,9 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.assess.copy import Overlay
 from goalward.assess.copy.reports import Test
@@ -22,8 +23,7 @@ _CARGO_WITHOUT_FILTER = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Struct, frozen=True):
     """The tests with these `names` in these `files`. If either is empty, it stands for all.
 
     Only the tests' own results matter in a selection, so a linter that runs first may not stop it.

@@ -1,7 +1,6 @@
 """Guards: did the changes weaken what the checks test? No model is asked, and nothing is run."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from goalward.assess.guards import paths
 from goalward.assess.guards.change import Change, Versions
@@ -13,6 +12,7 @@ from goalward.assess.guards.flag import Flag, gravest_first, to_findings
 from goalward.assess.guards.source import sources_that_know_tests
 from goalward.assess.guards.weakening import weakened_tests
 from goalward.goal.evidence import Finding
+from goalward.goal.records import replace
 
 __all__ = ["concerns", "gravest_first", "inspect_changes", "inspect_counts"]
 

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 # each changed file before and after; None is absent
 Versions = Mapping[str, tuple[bytes | None, bytes | None]]
@@ -17,8 +18,7 @@ def as_text(content: bytes | None) -> str | None:
     return content.decode("utf-8-sig", errors="backslashreplace").replace("\r\n", "\n")
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True, dict=True):
     path: str
     before: str | None
     after: str | None

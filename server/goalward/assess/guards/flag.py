@@ -3,7 +3,8 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.evidence import ALTERED_EXPECTATIONS, Finding, Severity
 from goalward.goal.text import one_line
@@ -13,8 +14,7 @@ _LONGEST_QUOTE = 80
 _LEAD = 25  # characters shown before the first difference
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(Struct, frozen=True):
     """`identity` tells this change from any other in the file. It holds no line number."""
 
     rule: str

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from goalward.assess.guards.flag import Flag
 from goalward.assess.guards.outline.model import Marker, MarkerKind, Routine
+from goalward.goal.records import replace
 
 _RULES: dict[MarkerKind, str] = {
     "skip": "test-skipped",

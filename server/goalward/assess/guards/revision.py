@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from goalward.assess.guards.assertions.body import Facts
@@ -15,6 +15,7 @@ from goalward.assess.guards.outline.model import TOP_LEVEL, Marker, Routine
 from goalward.assess.guards.renames import Renames
 from goalward.assess.guards.survivors import Survivors, added_hedge, flattened
 from goalward.assess.guards.tokens import called, likeness, literals, vocabulary
+from goalward.goal.records import replace
 
 _HEDGED: dict[HedgeKind, str] = {
     "swallowed": "{} now swallows the failure of an assertion.",

@@ -3,9 +3,10 @@
 A check may be a script that runs anything, so every reader sees all of the output.
 """
 
-from dataclasses import dataclass
 from itertools import groupby, islice
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.assess.output import compilers, go, java, javascript, python, rust
 from goalward.assess.output.counts import tests_run
@@ -32,8 +33,7 @@ _MOST_FAILURES = 2_000  # for each reader
 _LONGEST_LINE = 1_000
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Struct, frozen=True):
     excerpt: str
     problems: tuple[Problem, ...]
     tests_run: int | None

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 _EXECUTED = re.compile(r"(?<!\d)(\d{1,9}) (?:passed|failed|xpassed|xfailed|expected fail)\b")
 
@@ -15,8 +16,7 @@ def _number(match: re.Match[str]) -> int:
     return int(match[1])
 
 
-@dataclass(frozen=True)
-class _Count:
+class _Count(Struct, frozen=True):
     """A tool's count is the sum over its lines, once its `sign` has been seen."""
 
     sign: re.Pattern[str]

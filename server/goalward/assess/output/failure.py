@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 # What a tool counts columns in.
 Unit = Literal["characters", "bytes", "utf16", "unknown"]
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     path: str  # as printed
     line: int
     column: int | None = None

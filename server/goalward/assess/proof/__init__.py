@@ -14,7 +14,6 @@ The same runs tell what the changes to the tests amount to (`old_tests`).
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from goalward.assess import guards
 from goalward.assess.copy import NotShownError, ObstructedError
@@ -31,6 +30,7 @@ from goalward.assess.proof.turning import Shown, Turning, names_of, not_shown
 from goalward.assess.subject import Reading, Subject
 from goalward.goal.evidence import EXEMPTIONS, CheckResult, Finding
 from goalward.goal.proof import Proof, from_checks
+from goalward.goal.records import replace
 from goalward.goal.text import listed, one_line
 
 _MOST_EARLIER_TURNS = 3

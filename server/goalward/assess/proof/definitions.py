@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from goalward.assess.guards.paths import Language
@@ -32,8 +32,7 @@ _GROUPS = frozenset(
 _LISTS_EXPORTS = frozenset({"__all__", "module.exports", "exports"})
 
 
-@dataclass(frozen=True, eq=False)
-class Definition:
+class Definition(Struct, frozen=True, eq=False, dict=True):
     """`body` is a function's, or a constant's value."""
 
     scope: tuple[str, ...]  # the classes and objects around it, then its own name

@@ -5,7 +5,6 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from goalward.assess.copy import NotShownError, ObstructedError
 from goalward.assess.copy.bench import Bench, Run
@@ -16,6 +15,7 @@ from goalward.assess.guards.flag import Flag, quoted, to_findings
 from goalward.assess.proof.sides import Sides
 from goalward.assess.proof.turning import fails_in_a_copy, names_of
 from goalward.goal.evidence import EXEMPTIONS, CheckResult, Finding
+from goalward.goal.records import replace
 from goalward.goal.text import counted
 
 _STILL_PASSES = "The old test still passes."

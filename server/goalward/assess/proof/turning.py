@@ -5,6 +5,8 @@ import re
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from goalward.assess.copy import NotShownError, ObstructedError, Overlay
 from goalward.assess.copy.bench import Bench, Run
 from goalward.assess.copy.reports import Test
@@ -25,8 +27,7 @@ _CANNOT_LOAD = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Shown:
+class Shown(Struct, frozen=True):
     fact: str
     proven: bool = False
     obstructed: bool = False  # no change to the work would show more

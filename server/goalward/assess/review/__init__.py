@@ -8,7 +8,6 @@ import asyncio
 import os
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -19,6 +18,7 @@ from goalward.assess.review.reply import Reply
 from goalward.assess.subject import Reading, Subject
 from goalward.goal.errors import GoalwardError
 from goalward.goal.objections import Objection, digest
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.workspace.git.command import GitError, git
 from goalward.workspace.git.left_out import is_installed

@@ -1,7 +1,6 @@
 """Taking the reviewer's tests out of its copy. Nothing else leaves it, and a test can only add. Blocking."""
 
 import posixpath
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.assess import guards
@@ -10,6 +9,7 @@ from goalward.assess.guards.definitions.settings import is_settings_file
 from goalward.assess.review.reply import Point, Reply
 from goalward.assess.subject import Subject
 from goalward.goal.objections import Objection, digest
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.spelling import squeezed
 from goalward.goal.text import one_line

@@ -1,6 +1,6 @@
 """Reading the reviewer's last message."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from goalward.goal.text import one_line
 from goalward.judge.answers import Unreadable, clean, read_answer
@@ -10,15 +10,13 @@ MOST_POINTS = 20
 _CLAIM_CHARS = 1000
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(Struct, frozen=True):
     claim: str
     test: str = ""
     quote: str = ""
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Struct, frozen=True):
     objections: tuple[Point, ...] = ()
     opinions: tuple[str, ...] = ()
 

@@ -4,7 +4,6 @@ import asyncio
 import os
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 
 from goalward.assess.copy import NotShownError, ObstructedError, Overlay
 from goalward.assess.copy.bench import Bench, Original, Run, bench_for
@@ -15,6 +14,7 @@ from goalward.assess.review import ReviewError
 from goalward.assess.subject import Reading, Subject
 from goalward.goal.evidence import Finding, Tally
 from goalward.goal.objections import EVADED, Objection, Round, every, with_each
+from goalward.goal.records import replace
 from goalward.goal.text import cut, one_line
 
 _OUTPUT_CHARS = 4000

@@ -1,7 +1,8 @@
 """Following a file through the agent's moves, so that its edits can be parted from the user's."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.checkpoints.contents.entry import Entry
 from goalward.checkpoints.contents.lines import most_alike
@@ -10,8 +11,7 @@ from goalward.checkpoints.contents.objects import Objects
 from goalward.checkpoints.records.labels import Step
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(Struct, frozen=True):
     source: str
     edits: Sequence[tuple[Entry | None, Entry | None]]  # the agent's edits, under all of the file's names
 

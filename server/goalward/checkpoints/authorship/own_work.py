@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from goalward.checkpoints.contents.entry import Change, Entry
 from goalward.checkpoints.records.journal import Journal
@@ -19,8 +20,7 @@ _SOURCE = re.compile(
 _REPORT_FOLDER = re.compile(r"(^|/)(coverage|htmlcov|reports?|[\w-]+-(report|results))/")
 
 
-@dataclass(frozen=True)
-class OwnWork:
+class OwnWork(Struct, frozen=True):
     """In each change, `before` is the current file without the agent's work, and `after` is
     the file with it.
     """

@@ -1,8 +1,9 @@
 """Whether a check made the changes that appeared while it ran: it must make them again in a copy."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
+
+from msgspec import Struct
 
 from goalward.checkpoints.contents.entry import Entry, blob_id
 from goalward.checkpoints.records.labels import LABELS, Reason, Step
@@ -10,8 +11,7 @@ from goalward.checkpoints.records.labels import LABELS, Reason, Step
 HOOKS = ("git commit",)  # stands in for the commands when a commit's hooks ran
 
 
-@dataclass(frozen=True)
-class Rerun:
+class Rerun(Struct, frozen=True):
     """What to run again: the commands of `last`, on the tree after it, with each path as
     before its `steps`.
     """

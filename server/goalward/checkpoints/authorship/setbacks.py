@@ -1,12 +1,12 @@
 """Undoing the agent's work since a step, and putting it back. After a kill, each can be called again."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from goalward.checkpoints.authorship.giving_back import GivingLedger
 from goalward.checkpoints.records.journal import Journal
 from goalward.checkpoints.records.labels import Step
 from goalward.checkpoints.restoring.rollback import Report
+from goalward.goal.records import replace
 from goalward.workspace.paths.names import shown
 
 

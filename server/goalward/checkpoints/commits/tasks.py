@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from goalward.checkpoints.records.labels import Step
 from goalward.checkpoints.restoring.rollback import Report, Restorer
 from goalward.checkpoints.view import LedgerView
 from goalward.goal.evidence import NetChanges
+from goalward.goal.records import replace
 from goalward.workspace.paths.names import shown
 
 

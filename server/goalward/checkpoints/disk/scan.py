@@ -6,7 +6,8 @@ import time
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.checkpoints.disk.listing import UNSURE, Listing, Snapshot
 from goalward.checkpoints.disk.reading import Vitals, is_junction, read_entry, vitals_of
@@ -17,8 +18,7 @@ from goalward.workspace.scope import Place, Scope
 _SECOND = 10**9
 
 
-@dataclass(frozen=True)
-class Visit:
+class Visit(Struct, frozen=True):
     """A folder that may have changed."""
 
     prefix: str

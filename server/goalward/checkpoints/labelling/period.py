@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.checkpoints.contents.entry import Change
 from goalward.checkpoints.disk.reading import vitals_of
@@ -27,8 +28,7 @@ def times_of(path: Path) -> tuple[int, int]:
     return written, changed
 
 
-@dataclass(frozen=True)
-class Period:
+class Period(Struct, frozen=True):
     """In the `background`, something of the agent's may be running outside a turn."""
 
     kind: Kind
@@ -37,8 +37,7 @@ class Period:
     commands: Sequence[str] = ()  # the checks that run in it
 
 
-@dataclass(frozen=True)
-class Timeline:
+class Timeline(Struct, frozen=True):
     """What is known about a period that is being closed. Times are the file system's, in nanoseconds."""
 
     period: Period

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from msgspec import to_builtins
 
 from goalward.checkpoints.contents.entry import Change
 from goalward.checkpoints.contents.objects import Objects
@@ -55,7 +56,7 @@ class Recorder:
 
     def restart(self, journal: Journal, period: Period) -> None:
         """Changes what kind of period the time since the last snapshot counts as."""
-        details = {"period": asdict(period), "follower": None, "handed_over": 0, "recorder": self._name}
+        details = {"period": to_builtins(period), "follower": None, "handed_over": 0, "recorder": self._name}
         journal.set("period", journal.get("period") | details)
         if period.kind == "turn":
             journal.adopt_rollbacks(period.turn)
@@ -63,7 +64,7 @@ class Recorder:
 
     def hand_over(self, journal: Journal, follower: Period) -> None:
         journal.set(
-            "period", journal.get("period") | {"follower": asdict(follower), "handed_over": self.now()}
+            "period", journal.get("period") | {"follower": to_builtins(follower), "handed_over": self.now()}
         )
 
     def glance(self, journal: Journal, stop: Callable[[], bool]) -> None:

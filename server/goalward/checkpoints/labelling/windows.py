@@ -4,13 +4,15 @@ import math
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import Struct
+
 from goalward.checkpoints.labelling.mentions import Mentions
 from goalward.goal.evidence import ToolCall
+from goalward.goal.records import replace
 
 SECOND = 10**9
 JOB = "a background job"
@@ -27,8 +29,7 @@ _LEAVES_JOB = re.compile(r"(?<![&|<>])&(?![&>])|\b(?:nohup|setsid|disown|Start-P
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(Struct, frozen=True, dict=True):
     """Times are in nanoseconds, and infinite where they are not known."""
 
     began: float = -math.inf
@@ -65,8 +66,7 @@ class Window:
         return frozenset(map(posixpath.basename, self.words))
 
 
-@dataclass(frozen=True)
-class Writers:
+class Writers(Struct, frozen=True):
     """The calls of a turn that may have written. By default nothing is known, so one window covers it all."""
 
     calls: Sequence[ToolCall] = ()

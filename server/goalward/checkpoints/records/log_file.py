@@ -4,11 +4,11 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.checkpoints.records.store import Store, explained, log_of
 from goalward.goal.log import MAX_REPLY_CHARS, Entry, joined
+from goalward.goal.records import replace
 from goalward.goal.state import Goal, Turn
 from goalward.store.codec import decode, encode
 

@@ -1,8 +1,9 @@
 """Reverts, rollbacks and their undoing, recorded so that a kill at any moment loses nothing."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.checkpoints.contents.entry import Change
 from goalward.checkpoints.contents.objects import Objects
@@ -24,21 +25,19 @@ from goalward.workspace.paths.names import shown
 NOTHING_TO_UNDO = "There is no rollback or revert to undo."
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Struct, frozen=True):
     """Each path with its reason."""
 
-    restored: dict[str, str] = field(default_factory=dict)
-    deleted: dict[str, str] = field(default_factory=dict)
-    left: dict[str, str] = field(default_factory=dict)
+    restored: dict[str, str] = {}
+    deleted: dict[str, str] = {}
+    left: dict[str, str] = {}
 
     @property
     def changed(self) -> tuple[str, ...]:
         return tuple(sorted(self.restored | self.deleted))
 
 
-@dataclass(frozen=True)
-class Restorer:
+class Restorer(Struct, frozen=True):
     """`keep` names files and folders to leave alone. With `dry_run`, nothing is written."""
 
     folder: Path

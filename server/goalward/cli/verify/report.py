@@ -1,6 +1,6 @@
 """What `verify` found, as lines for a person or one record for a script."""
 
-from dataclasses import asdict
+from msgspec import to_builtins
 
 from goalward.assess.verify import Report
 from goalward.cli.output import Output
@@ -71,6 +71,6 @@ def print_report(report: Report, base: str, slips: tuple[str, ...], spent: Usage
                 )
             ],
             "reviewer_tokens": spent.generated if evidence.reviews else None,
-            "verdict": evidence.verdict and asdict(evidence.verdict),
+            "verdict": evidence.verdict and to_builtins(evidence.verdict),
         }
     )

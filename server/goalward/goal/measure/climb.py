@@ -1,14 +1,14 @@
 """What a goal with a measure keeps from turn to turn: its start, its best tree, and the work to undo."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.goal.evidence import CheckResult
 from goalward.goal.measure.figures import Figure
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Struct, frozen=True):
     """A tree that later turns are compared with, and taken back to."""
 
     turn: int
@@ -24,8 +24,7 @@ class Mark:
         return f"{name} ({self.figure.number})" if self.figure.samples else name
 
 
-@dataclass(frozen=True)
-class Setback:
+class Setback(Struct, frozen=True):
     """A turn that is being undone. If the tree does no better without it, it is put back."""
 
     reason: str
@@ -36,15 +35,13 @@ class Setback:
     next: Literal["undo", "compare", "put_back"] = "undo"
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(Struct, frozen=True):
     turn: int
     value: float | None
     undone: bool = False
 
 
-@dataclass(frozen=True)
-class Climb:
+class Climb(Struct, frozen=True):
     command: str | None = None  # the measure that all of this is about
     start: Figure = Figure()
     best: Mark | None = None  # None once the user has taken over, until the tree is measured again

@@ -1,6 +1,6 @@
 """What several runs of a measure say about one tree, and whether that meets the target."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.measure.numbers import Number
@@ -12,8 +12,7 @@ RUNS = 3
 NOISY_RUNS, MOST_RUNS = 5, 8
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(Struct, frozen=True):
     """The runs of a measure on one tree. If there is a `problem`, there are no samples."""
 
     samples: tuple[float, ...] = ()
@@ -57,8 +56,7 @@ class Figure:
         return f"{self.number} ({low} to {high} in {counted(len(self.samples), 'run')})"
 
 
-@dataclass(frozen=True)
-class Measurement:
+class Measurement(Struct, frozen=True):
     """One tree's figure, beside the start's. `start` has a problem only if that could not be measured."""
 
     command: str

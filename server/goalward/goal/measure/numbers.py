@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 _SECONDS = {
     "ns": (1e-9, "ns nsec nsecs nanosecond nanoseconds"),
@@ -41,8 +42,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
 _THOUSANDS_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+,\d+|[1-9]\d{0,2}(?:\.\d{3}){2,}")
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(Struct, frozen=True):
     """`value` is nan where the program printed that, or an infinity."""
 
     value: float

@@ -2,10 +2,12 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.measure.numbers import Number, only_number
+from goalward.goal.records import replace
 from goalward.goal.text import one_line
 
 EXAMPLES = ("<= 50", ">= 90", "-20%", "+20%")
@@ -20,8 +22,7 @@ _BOUND = re.compile(rf"({'|'.join(_SIGN_OF)})\s*(.+)", re.IGNORECASE)
 _CHANGE = re.compile(r"([-−–+])\s*(\d+(?:[.,]\d+)?)\s*%")
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """A bound, or with `relative`, a change from the start by that many percent."""
 
     sign: str

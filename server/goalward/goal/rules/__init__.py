@@ -5,11 +5,11 @@ goal always has work in flight.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from goalward.goal import events
 from goalward.goal.effects import CancelTurn, Effect, Sleep
+from goalward.goal.records import replace
 from goalward.goal.rules import (
     answers,
     claims,

@@ -1,12 +1,11 @@
 """What the user's answers to open questions do."""
 
-from dataclasses import replace
-
 from goalward.goal import events
 from goalward.goal.accepting import is_under
 from goalward.goal.assessment import Terms, conclude, open_doubts
 from goalward.goal.errors import GoalwardError
 from goalward.goal.prompts import CHANGE_REJECTED, RESULT_REJECTED
+from goalward.goal.records import replace
 from goalward.goal.rules.controls import with_fresh_counters
 from goalward.goal.rules.criteria import checked_again, with_spec
 from goalward.goal.rules.disputes import decided

@@ -1,9 +1,8 @@
 """Asking the agent which changes are its own. That prompt is not a turn, and keeps the assessment."""
 
-from dataclasses import replace
-
 from goalward.goal import events
 from goalward.goal.evidence import Attempt
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import set_pending
 from goalward.goal.state import Claim, Goal
 from goalward.goal.text import cut

@@ -1,11 +1,11 @@
 """Starting and stopping the loop."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError, NoHeadroomError
 from goalward.goal.messages import Remedy
+from goalward.goal.records import replace
 from goalward.goal.rules import fallbacks
 from goalward.goal.rules.conversations import switched
 from goalward.goal.rules.edits import (

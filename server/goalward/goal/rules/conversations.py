@@ -1,12 +1,11 @@
 """When the goal goes on in a new conversation, or with another agent or model."""
 
-from dataclasses import replace
-
 from goalward.goal import events
 from goalward.goal.capabilities import DEFAULT_MODEL, capabilities_of
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_warning, set_pending, with_streaks
 from goalward.goal.rules.fallbacks import given_up, with_best_agent
 from goalward.goal.state import Goal

@@ -1,9 +1,10 @@
 """Changes to what a goal asks for."""
 
-from dataclasses import replace
+from msgspec.structs import asdict
 
 from goalward.goal import events
 from goalward.goal.messages import Message
+from goalward.goal.records import replace
 from goalward.goal.rules.controls import reopened, require_goal
 from goalward.goal.rules.edits import (
     add_question,
@@ -79,7 +80,7 @@ def drafted(goal: Goal, event: events.Drafted) -> Goal:
         return add_warning(
             goal, f"No contract was drafted, so the goal is set as you wrote it. {event.error}"
         )
-    fields = {name: text or getattr(draft.contract, name) for name, text in vars(own.contract).items()}
+    fields = {name: text or getattr(draft.contract, name) for name, text in asdict(own.contract).items()}
     spec = replace(own, contract=Contract(**fields), subgoals=own.subgoals or draft.subgoals)
     return _offering(with_spec(goal, spec), draft.checks, () if own.contract.boundaries else draft.paths)
 

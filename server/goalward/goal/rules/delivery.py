@@ -1,10 +1,9 @@
 """Work that is proven being committed, or handed over."""
 
-from dataclasses import replace
-
 from goalward.goal import events
 from goalward.goal.assessment import Conclusion, describe_failure
 from goalward.goal.messages import Message
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_note, add_warning, reassessed, set_pending, with_turn
 from goalward.goal.rules.outcomes import going_on, recorded
 from goalward.goal.state import Goal

@@ -1,8 +1,7 @@
 """Putting a test that the agent disputes to the user, and acting on their answer."""
 
-from dataclasses import replace
-
 from goalward.goal.dispute import Dispute
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_note, add_question, without_questions
 from goalward.goal.state import Goal, Question
 from goalward.goal.text import on_one_line, one_line

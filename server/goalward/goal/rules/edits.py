@@ -1,9 +1,9 @@
 """Small edits to a goal that the handlers share."""
 
-from dataclasses import replace
 from typing import Any
 
 from goalward.goal.messages import Message, Topic
+from goalward.goal.records import replace
 from goalward.goal.state import Assessment, Goal, Question, QuestionKind
 
 MAX_NOTES = 20

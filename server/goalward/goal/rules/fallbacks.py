@@ -4,10 +4,9 @@ A failure only records an absence. The agent changes in `with_best_agent`, just 
 during a turn.
 """
 
-from dataclasses import replace
-
 from goalward.goal import events
 from goalward.goal.messages import Message
+from goalward.goal.records import replace
 from goalward.goal.roster import Absence, Member, Shift
 from goalward.goal.rules.edits import set_pending, with_streaks
 from goalward.goal.state import Goal, Wait

@@ -1,7 +1,8 @@
 """Which of a goal's limits is spent, and how to raise it."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.goal.messages import Message, Remedy
 from goalward.goal.quantities import format_count, format_duration
@@ -9,8 +10,7 @@ from goalward.goal.state import Goal
 from goalward.goal.text import counted
 
 
-@dataclass(frozen=True)
-class SpentLimit:
+class SpentLimit(Struct, frozen=True):
     cause: Literal["time", "tokens", "cost", "turns"]
     fact: str
     raised: str = ""  # the flag that raises it

@@ -1,7 +1,6 @@
 """Comparing a turn with the best tree: it becomes the best, or it is a setback."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from goalward.goal import progress
@@ -11,6 +10,7 @@ from goalward.goal.measure.climb import Climb, Mark, Point, Setback
 from goalward.goal.measure.figures import Figure, gain
 from goalward.goal.measure.target import parse_target
 from goalward.goal.measured import best_of
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import without_warnings
 from goalward.goal.state import Assessment, Blocked, Goal, Paused, Turn, Work
 

@@ -1,7 +1,6 @@
 """What a goal does next, given what it owes."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from goalward.goal import prompts
@@ -30,6 +29,7 @@ from goalward.goal.effects import (
 )
 from goalward.goal.measured import best_of
 from goalward.goal.objections import MOST_ROUNDS
+from goalward.goal.records import replace
 from goalward.goal.rules.claims import owed_question
 from goalward.goal.rules.conversations import before_prompt
 from goalward.goal.rules.edits import (

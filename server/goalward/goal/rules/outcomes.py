@@ -1,8 +1,7 @@
 """Where a finished assessment leaves the goal."""
 
-from dataclasses import replace
-
 from goalward.goal.assessment import Conclusion, Terms, conclude, looks_finished
+from goalward.goal.records import replace
 from goalward.goal.rules.blocking import DOUBTED, dead_end, doubting, has_yet_to_hear, is_doubtful
 from goalward.goal.rules.disputes import put_to_user, reason_for
 from goalward.goal.rules.edits import add_question, set_pending, with_streaks, with_turn, without_assessment

@@ -1,11 +1,10 @@
 """Handlers for the results of the steps around an assessment: the baseline, the diff, and any failure."""
 
-from dataclasses import replace
-
 from goalward.goal import events
 from goalward.goal.evidence import CheckResult, TakenWork
 from goalward.goal.messages import Message
 from goalward.goal.quantities import format_duration
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import (
     add_note,
     add_question,

@@ -1,11 +1,11 @@
 """Asking again after the agent or the judge has failed, and waiting out their limits."""
 
-from dataclasses import replace
 from typing import Literal
 
 from goalward.goal import events
 from goalward.goal.evidence import Attempt
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.records import replace
 from goalward.goal.roster import Absence, Member
 from goalward.goal.rules import fallbacks
 from goalward.goal.rules.edits import with_streaks

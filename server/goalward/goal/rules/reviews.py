@@ -1,9 +1,8 @@
 """A review that ends without a result."""
 
-from dataclasses import replace
-
 from goalward.goal import events
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import reassessed, with_turn, without_assessment
 from goalward.goal.rules.retries import limited
 from goalward.goal.state import Active, Goal

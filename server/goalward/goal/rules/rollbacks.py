@@ -1,9 +1,9 @@
 """What a rollback, a revert and `rollback undo` do to a goal."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from goalward.goal import events
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_note, set_pending, without_assessment
 from goalward.goal.rules.measures import taken_over
 from goalward.goal.state import OVERSTEPS, BeforeRollback, Cleared, Goal, Paused, Question, why

@@ -1,7 +1,5 @@
 """Handlers for a measured goal's steps outside the assessment: the start, undoing, and putting back."""
 
-from dataclasses import replace
-
 from goalward.goal import events
 from goalward.goal.assessment import Conclusion
 from goalward.goal.errors import GoalwardError
@@ -9,6 +7,7 @@ from goalward.goal.measure.climb import Climb, Mark, Setback
 from goalward.goal.measure.figures import Figure
 from goalward.goal.measure.target import parse_target
 from goalward.goal.messages import Message
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_note, add_warning, with_turn, without_warnings
 from goalward.goal.rules.measures import broken, gain_of, in_brief, with_climb, with_point
 from goalward.goal.rules.outcomes import going_on, recorded

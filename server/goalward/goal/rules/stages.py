@@ -1,7 +1,6 @@
 """Handlers for the results of an assessment's stages. All stages must have seen the same tree."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +16,7 @@ from goalward.goal.evidence import Drift
 from goalward.goal.measured import best_of
 from goalward.goal.messages import Message
 from goalward.goal.objections import with_each
+from goalward.goal.records import replace
 from goalward.goal.rules.at_work import is_plainly_at_work
 from goalward.goal.rules.disputes import is_open
 from goalward.goal.rules.edits import (

@@ -1,9 +1,8 @@
 """Keeping score of the turns, and noticing that they get nowhere."""
 
-from dataclasses import replace
-
 from goalward.goal import progress
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_note, with_streaks
 from goalward.goal.rules.measures import is_short_of_target, measured_standstill
 from goalward.goal.state import Goal, Turn

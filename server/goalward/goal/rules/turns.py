@@ -2,7 +2,6 @@
 
 import hashlib
 from contextlib import suppress
-from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.chats import with_chat_noted, works_in
@@ -12,6 +11,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ToolCall
 from goalward.goal.log import MAX_REPLY_CHARS
 from goalward.goal.offers import offer_after
+from goalward.goal.records import replace
 from goalward.goal.rules.claims import claim_ended
 from goalward.goal.rules.controls import reopened
 from goalward.goal.rules.conversations import after_attempt
@@ -150,7 +150,9 @@ def ended(goal: Goal, event: events.TurnEnded) -> Goal:
 
 def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
     calls = attempt.tool_calls
-    fingerprint = hashlib.sha256(repr(sorted({repr(call) for call in calls})).encode()).hexdigest()[:16]
+    fingerprint = hashlib.sha256(repr(sorted({repr(call.request) for call in calls})).encode()).hexdigest()[
+        :16
+    ]
     acted = any(call.kind in ("edit", "execute") for call in calls)
     terse = attempt.usage.generated < goal.policy.min_progress_tokens
     obstacle = goal.status if isinstance(goal.status, Blocked) else None

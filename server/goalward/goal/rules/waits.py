@@ -1,12 +1,12 @@
 """Going to sleep and waking up."""
 
-from dataclasses import replace
 from typing import Any
 
 from goalward.goal import events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ProcessId, Verdict
 from goalward.goal.quantities import format_duration
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_note, with_streaks, without_assessment
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.state import Goal, Wait, Waiting

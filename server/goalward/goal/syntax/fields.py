@@ -1,14 +1,14 @@
 """The fields' names, and the ways that people write one at the start of a line."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.spelling import squeezed
 from goalward.goal.syntax.markdown import BULLET, HEADING, Line
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     label: str  # the usual spelling
     summary: str
     aliases: tuple[str, ...] = ()
@@ -71,8 +71,7 @@ _LABEL = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(Struct, frozen=True):
     """A name that opens a line. `field` is None if the name is not a field's."""
 
     field: str | None

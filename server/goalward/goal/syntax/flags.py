@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.known_commands import KNOWN_COMMAND, is_prose, is_surely_a_command
@@ -14,8 +15,7 @@ from goalward.goal.syntax.markdown import Line, without_code
 from goalward.goal.syntax.reading import Entry, Mistake
 
 
-@dataclass(frozen=True)
-class LimitFlag:
+class LimitFlag(Struct, frozen=True):
     field: str  # the field of `Limits` that it sets
     parse: Callable[[str], float]
     example: str
@@ -53,8 +53,7 @@ _AS_TEXT = "If it is part of the goal's text, put it in backticks."
 MEASURE_IS_PROSE = "A measure is a command that prints a number. This reads like a sentence."
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(Struct, frozen=True):
     """A flag with its value, from `start` to `end` of its line."""
 
     start: int

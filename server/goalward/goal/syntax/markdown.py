@@ -3,8 +3,9 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from goalward.goal.syntax.reading import Span
 
@@ -16,8 +17,7 @@ RULE = re.compile(r"\s*(?:-{3,}|={3,}|\*{3,}|_{3,})\s*")
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     """A source line, or part of one. `removed` counts characters taken out of its middle."""
 
     number: int
@@ -52,8 +52,7 @@ class Line:
         return self.part(0, start).stripped() if start > 0 and self.text.rstrip().endswith("-->") else self
 
 
-@dataclass(frozen=True)
-class Fence:
+class Fence(Struct, frozen=True, dict=True):
     opening: Line
     body: tuple[Line, ...]
     closing: Line | None

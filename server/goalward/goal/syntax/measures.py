@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.known_commands import is_prose, is_surely_a_command
 from goalward.goal.measure.target import is_target, parse_target
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.syntax.checks import read_checks
 from goalward.goal.syntax.fields import PAIRED

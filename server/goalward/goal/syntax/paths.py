@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.syntax.markdown import BULLET, VERBATIM, Block, Fence, Line
 from goalward.goal.syntax.reading import Exists
@@ -20,8 +21,7 @@ _NO_FILE = re.compile(
 _ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True):
     """One member of a boundary. With no `pattern`, it is prose."""
 
     source: Line

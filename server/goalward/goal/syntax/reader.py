@@ -75,7 +75,9 @@ def parse_goal(text: str, exists: Exists, given: Collection[str] = ()) -> GoalSp
 
 def parse_limits(text: str) -> Limits:
     line = Line(0, 0, " ".join(text.split()))
-    flags = [flag for flag in read_flags(line) if not flag.entry or flag.entry.field in vars(Limits())]
+    flags = [
+        flag for flag in read_flags(line) if not flag.entry or flag.entry.field in Limits.__struct_fields__
+    ]
     for flag in flags:
         if flag.mistake and flag.mistake.code in ("bad-limit", "near-miss-flag"):
             raise GoalwardError(flag.mistake.message.partition(" If it is part")[0])
@@ -179,7 +181,7 @@ def _spec(objective: str, entries: Sequence[Entry]) -> GoalSpec:
     def values(field: str) -> list[str]:
         return [entry.value for entry in entries if entry.field == field]
 
-    texts = {field: "\n".join(values(field)) or None for field in vars(Contract())}
+    texts = {field: "\n".join(values(field)) or None for field in Contract.__struct_fields__}
     # If there is both prose and a list, keep only the prose as text. The list is enforced through `paths`.
     enforced = {entry.name_span for entry in entries if entry.field == "path"}
     prose = [

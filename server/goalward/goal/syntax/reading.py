@@ -1,16 +1,16 @@
 """What was read from a goal's text, and where."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.goal.spec import GoalSpec
 
 Exists = Callable[[str], bool]  # is there such a path, relative to the workspace folder?
 
 
-@dataclass(frozen=True, order=True)
-class Span:
+class Span(Struct, frozen=True, order=True):
     """Lines count from 0 and columns are code points of the original text. The end is exclusive."""
 
     line: int
@@ -22,8 +22,7 @@ class Span:
         return Span(self.line, self.column, last.end_line, last.end_column)
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """`field` is a key of `FIELDS`, `path`, or a field of `Limits`. A field may have several entries."""
 
     field: str
@@ -32,8 +31,7 @@ class Entry:
     name_span: Span | None = None
 
 
-@dataclass(frozen=True)
-class Mistake:
+class Mistake(Struct, frozen=True):
     """An error refuses the goal. A warning marks text that may not do what was meant.
 
     `replacement` is the text to put in place of `span`.
@@ -46,8 +44,7 @@ class Mistake:
     replacement: str | None = None
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     spec: GoalSpec
     entries: tuple[Entry, ...] = ()
     mistakes: tuple[Mistake, ...] = ()

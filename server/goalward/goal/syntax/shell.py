@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.syntax.markdown import Line, joined, span_of
 from goalward.goal.syntax.reading import Span
@@ -19,8 +20,7 @@ _HERE_DOCUMENT = re.compile(r"(?<!<)<<-?\s?['\"]?\w")
 _QUOTED_OR_COMMENT = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#.*|(?P<unclosed>['"]).*""")
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     text: str
     span: Span
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
+from msgspec.structs import asdict
+
+from goalward.goal.records import replace
 from goalward.goal.spec import Contract, GoalSpec, Limits
 from goalward.goal.syntax.fields import FIELDS
 from goalward.goal.syntax.markdown import LINE_END, VERBATIM
@@ -33,7 +35,7 @@ def _written(spec: GoalSpec, plainly: bool) -> str:
 
     blank = GoalSpec(_NEIGHBOUR)
     parts = []
-    for field, text in vars(spec.contract).items():
+    for field, text in asdict(spec.contract).items():
         if field == "boundaries":
             parts += _boundaries(text, spec.paths, written)
         elif text:

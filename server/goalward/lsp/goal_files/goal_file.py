@@ -1,10 +1,10 @@
 """One version of a goal file, as it was read."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from lsprotocol import types
+from msgspec import Struct
 
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
@@ -14,8 +14,7 @@ from goalward.lsp.text import Text
 from goalward.plans.run import plan_of
 
 
-@dataclass(frozen=True)
-class GoalFile:
+class GoalFile(Struct, frozen=True):
     uri: str
     path: Path
     folder: Path | None  # the one that its paths are relative to

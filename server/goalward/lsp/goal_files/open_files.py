@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.lsp.client import Client
@@ -11,6 +10,7 @@ from goalward.lsp.documents import Document
 from goalward.lsp.folders import Folders
 from goalward.lsp.goal_files.file_notices import file_notices
 from goalward.lsp.goal_files.goal_file import GoalFile
+from goalward.lsp.text import Text
 
 TYPING_PAUSE = 0.2
 
@@ -34,7 +34,7 @@ class GoalFiles:
 
     async def current(self, document: Document) -> GoalFile:
         if document not in self._readings:
-            text = replace(document.text, lines=list(document.text.lines))
+            text = Text(list(document.text.lines), document.text.encoding)
             reading = asyncio.to_thread(
                 GoalFile.read, document.uri, document.path, self._folder(document), text
             )

@@ -3,10 +3,10 @@
 import contextlib
 import logging
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from lsprotocol import types
+from msgspec import Struct
 from pygls.exceptions import JsonRpcException
 
 from goalward.app import App
@@ -28,8 +28,7 @@ EVERYTHING = types.Range(types.Position(0, 0), types.Position(10_000_000, 0))
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class KeptPage:
+class KeptPage(Struct, frozen=True):
     goal: Goal
     turns: list[Turn]
     results: Results

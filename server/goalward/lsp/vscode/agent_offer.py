@@ -1,10 +1,10 @@
 """Where the editor's own chat cannot take a new goal, one press gives the goal to an ACP agent."""
 
 import shutil
-from dataclasses import replace
 
 from goalward.agents.acp.known import KNOWN
 from goalward.goal.messages import Message, Remedy
+from goalward.goal.records import replace
 
 MOST_BUTTONS = 2  # a notification has room for no more, beside its others
 _ANOTHER_AGENT = ("choose_agent", "try_copilot")

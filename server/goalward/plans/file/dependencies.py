@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
+from msgspec import Struct
+
+from goalward.goal.records import replace
 from goalward.plans.file.model import Item, Task
 
 _REFERENCE = (
@@ -29,8 +31,7 @@ _PHASE = re.compile(r"\W{0,8}(?:final phase|phase\s+(?P<number>\w{1,3}))\W{0,5}(
 _LONGEST_LINE = 1000
 
 
-@dataclass(frozen=True)
-class Placed:
+class Placed(Struct, frozen=True):
     item: Item
     headings: tuple[str, ...]
     group_ids: tuple[str, ...]  # of the tasks that it is part of

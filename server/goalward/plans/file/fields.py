@@ -1,9 +1,9 @@
 """The checks, limits and constraints that a plan sets for all its tasks, or a task for itself."""
 
 import re
-from dataclasses import replace
 
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.spec import GoalSpec
 from goalward.goal.syntax import MAX_GOAL_BYTES, Reading, read_goal
 from goalward.goal.syntax.fields import NAMES

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.syntax.markdown import BULLET, RULE, Block, Line
 from goalward.plans.file.marks import TICK, without_mark
@@ -24,8 +25,7 @@ _TABLE_RULE = re.compile(r"[\s|:-]+")
 _ID_CELL = re.compile(r"[*`#]*([A-Za-z]{0,8}-?[0-9][\w.-]{0,12})[*`]*")
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     """The items of one list. They would take the place of the section's content from `start` to `end`."""
 
     section: Node
@@ -158,8 +158,7 @@ def _tables(section: Node, starts: list[int], read: Callable[["_Table"], list[No
         lines = []
 
 
-@dataclass(frozen=True)
-class _Table:
+class _Table(Struct, frozen=True):
     head: list[str]
     rows: list[list[re.Match[str]]]
     lines: list[Line]  # of the rows

@@ -4,8 +4,11 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from msgspec import Struct
+
+from goalward.goal.records import replace
 from goalward.goal.syntax.markdown import RULE
 from goalward.goal.text import cut, one_line
 from goalward.plans.file.accounting import beside_tasks, choices, left_out
@@ -51,8 +54,7 @@ class _Found:
         return node.box or written_mark(node, self.starts, self.statuses)
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(Struct, frozen=True):
     headings: tuple[str, ...] = ()
     setting: tuple[str, ...] = ()
     checks: tuple[str, ...] = ()  # `check:` lines, for the tasks under one heading

@@ -1,12 +1,11 @@
 """A plan as its file has it."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from goalward.goal.text import one_line
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(Struct, frozen=True):
     """What a task asks for. Nothing here changes when a box is ticked."""
 
     id: str  # as written, or else its place in the file
@@ -26,18 +25,16 @@ class Task:
         return self.title, self.details, self.criteria, self.fields
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(Struct, frozen=True):
     """`start` and `end` are where the mark is in the file's text. An open one may be empty."""
 
     start: int
     end: int
     ticked: bool
-    marks: tuple[str, str] = field(default=(" ", "x"), compare=False)  # to open it, and to tick it
+    marks: tuple[str, str] = (" ", "x")  # to open it, and to tick it
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True):
     """A task with its boxes: its own, then its steps'. `groups` are those of the tasks that it is part of."""
 
     task: Task
@@ -48,8 +45,7 @@ class Item:
     has_own_box: bool = False  # which then decides, whatever its steps' say
 
 
-@dataclass(frozen=True)
-class LeftOut:
+class LeftOut(Struct, frozen=True):
     """A part of the file that was not taken as a task."""
 
     line: int
@@ -64,8 +60,7 @@ class LeftOut:
         return f"“{one_line(self.title, 60)}” (line {self.line + 1}{', ' * bool(self.holds)}{self.holds})"
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     text: str
     title: str
     items: tuple[Item, ...]
@@ -75,4 +70,4 @@ class Plan:
     left_out: tuple[LeftOut, ...] = ()
     name: str = ""  # the file's
     # What the reader decided where a person might decide otherwise. A tick does not bring it up to date.
-    choices: tuple[str, ...] = field(default=(), compare=False)
+    choices: tuple[str, ...] = ()

@@ -3,9 +3,9 @@
 import codecs
 import re
 from collections import Counter
-from dataclasses import replace
 
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.syntax.markdown import LINE_END
 from goalward.goal.text import counted
 from goalward.plans.file.located import read_json, read_yaml

@@ -6,10 +6,12 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
+from msgspec import Struct
+
 from goalward.goal.errors import GoalwardError
+from goalward.goal.records import replace
 from goalward.goal.text import counted, cut, listed, one_line
 from goalward.plans.file.dependencies import unknown_dependency
 from goalward.plans.file.keyed import as_lists
@@ -32,8 +34,7 @@ _LONGEST_NAME = 60  # of a branch or a date, which ask for nothing
 _MAX_NOTES_CHARS = 6000
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(Struct, frozen=True):
     record: Record
     groups: tuple[Record, ...] = ()  # such as the phase that lists it
     tag: str = ""  # of a list that runs only if it is picked

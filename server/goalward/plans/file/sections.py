@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.goal.syntax.markdown import Line
 from goalward.plans.file.outline import Node
@@ -16,8 +17,7 @@ from goalward.plans.file.words import (
 _LEAD_IN = re.compile(r"\s*(?:[-*] )?(\*\*[^*]{1,60}\*\*:?|[^:]{1,60}:)\s*")
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     node: Node
     above: tuple[Node, ...]  # the headings that it stands under, without the file's title
 

@@ -1,8 +1,8 @@
 """Setting a plan's boxes. Every other byte stays."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
+from goalward.goal.records import replace
 from goalward.plans.file.model import Box, Item, Plan
 from goalward.plans.file.reading import read_plan
 

@@ -10,11 +10,11 @@ and is handled by that goal's own rules. Then three things follow, in this order
 """
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from typing import Any
 
 from goalward.goal import events, rules
 from goalward.goal.effects import Effect, Sleep
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import set_pending, with_turn
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.rules.next_step import (

@@ -1,10 +1,10 @@
 """Which of a plan's tasks a message from the user is for."""
 
 import re
-from dataclasses import replace
 
 from goalward.goal import events
 from goalward.goal.chats import task_of
+from goalward.goal.records import replace
 from goalward.goal.rules import controls
 from goalward.goal.rules.edits import add_note
 from goalward.goal.state import Blocked, Review

@@ -1,9 +1,9 @@
 """What the user's commands mean for a plan. Most go to each of its goals, and then to the whole."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from goalward.goal import events
+from goalward.goal.records import replace
 from goalward.goal.rules import HANDLERS, answers, controls, criteria, rollbacks
 from goalward.goal.rules.conversations import leaves_conversation
 from goalward.goal.rules.edits import add_note, set_pending

@@ -1,11 +1,10 @@
 """A task ending, done or not, and one that is taken up again."""
 
-from dataclasses import replace
-
 from goalward.goal.briefing import MAX_PASSING_CHARS
 from goalward.goal.closing import split_reply
 from goalward.goal.evidence import CheckResult
 from goalward.goal.messages import Message
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_note, reassessed
 from goalward.goal.rules.limits import spent_limit
 from goalward.goal.rules.measures import taken_over

@@ -1,7 +1,6 @@
 """A task's goal: how it is made, what it shares with the plan while it runs, and what is kept of it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from goalward.goal.denials import with_denial
@@ -10,6 +9,7 @@ from goalward.goal.handover import Handover
 from goalward.goal.measure.climb import Climb
 from goalward.goal.messages import Message
 from goalward.goal.part import Part
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_warning, set_pending
 from goalward.goal.rules.turns import NO_COST_FIGURES
 from goalward.goal.spec import GoalSpec, Limits

@@ -1,8 +1,7 @@
 """Tasks in worktrees hand over their work one at a time, each on top of all that has landed before it."""
 
-from dataclasses import replace
-
 from goalward.goal.assessment import Conclusion
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_note, set_pending, with_turn, without_assessment
 from goalward.goal.rules.outcomes import going_on, recorded
 from goalward.goal.state import STAGES, Active, Assessment, Goal

@@ -1,11 +1,11 @@
 """What follows from reading the plan's file: tasks begin, change or leave, and at last the plan ends."""
 
 import functools
-from dataclasses import replace
 from typing import cast
 
 from goalward.goal.assessment import describe_failure
 from goalward.goal.messages import Message
+from goalward.goal.records import replace
 from goalward.goal.rules.edits import add_note, during_turn, reassessed, without_assessment
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Active, Assessment, Cause, Goal

@@ -4,9 +4,11 @@ import contextlib
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from msgspec import Struct
+
+from goalward.goal.records import replace
 from goalward.runner.approvals.files import Editable, changes_files, is_file_command
 from goalward.runner.approvals.place import Place
 from goalward.runner.approvals.readers import only_reads
@@ -30,8 +32,7 @@ _RUNS_ANYTHING = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Allowances:
+class Allowances(Struct, frozen=True):
     folder: Path
     checks: Sequence[str] = ()
     allowed: Sequence[str] = ()  # command prefixes that pass, whatever arguments follow

@@ -9,8 +9,9 @@ import re
 import stat
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from goalward.checkpoints.contents.entry import MAX_STORED
 from goalward.runner.approvals.options import Options
@@ -38,8 +39,7 @@ _EXPANDED = re.compile(r"^[~=]|\$\?|^$")
 _SPECIAL_TO_POWERSHELL = re.compile(r"[,*?\[]|(?<!^[A-Za-z]):|:(?!/)")
 
 
-@dataclass(frozen=True)
-class Editable:
+class Editable(Struct, frozen=True):
     """What the agent may edit, and what the goal's checkpoints watch. Paths are relative to the workspace."""
 
     boundary: Boundary

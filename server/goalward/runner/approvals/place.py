@@ -3,9 +3,10 @@
 import glob
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.runner.approvals.shell import NotUnderstood, Word
 from goalward.workspace.paths.boundary import relative_path
@@ -13,8 +14,7 @@ from goalward.workspace.paths.boundary import relative_path
 _MOST_FILES = 5_000
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     workspace: Path
     folder: Path
 

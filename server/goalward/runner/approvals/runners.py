@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from msgspec import Struct
+
+from goalward.goal.records import replace
 from goalward.runner.approvals.options import Arguments, Options
 from goalward.runner.approvals.place import Place
 from goalward.runner.approvals.shell import NotUnderstood
@@ -101,8 +103,7 @@ _ALIASES = {"py.test": "pytest", "mvnw": "mvn", "gradlew": "gradle"}
 PROJECT_PROGRAMS = re.compile(r"(\./)?(\.?venv/(bin|Scripts)|node_modules/\.bin|vendor/bin)/[\w.-]+")
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     launcher: str
     program: str  # as written
     runner: str

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from goalward.goal.bash import parse_bash
 
 if TYPE_CHECKING:
@@ -34,8 +36,7 @@ class NotUnderstood(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(Struct, frozen=True):
     text: str
     pattern: str | None = None  # if the shell expands it to file names
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
+from goalward.goal.records import replace
 from goalward.runner.approvals.files import Editable, direct_path, require_plain_patterns
 from goalward.runner.approvals.place import Place
 from goalward.runner.approvals.runners import PROJECT_PROGRAMS, Call, call_of, harmless_arguments

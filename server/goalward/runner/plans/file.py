@@ -3,12 +3,14 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.checkpoints.commits.tasks import TaskLedger
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
+from goalward.goal.records import replace
 from goalward.goal.state import Goal
 from goalward.plans.file.matching import matched
 from goalward.plans.file.reading import MAX_PLAN_BYTES, read_plan
@@ -34,8 +36,7 @@ def read_plan_file(file: Path, name: str) -> bytes:
         raise GoalwardError(f"Cannot read {name}: {error.strerror}.") from None
 
 
-@dataclass(frozen=True)
-class _Record:
+class _Record(Struct, frozen=True):
     followed: Followed
     step: int  # the last step in the checkpoints that was looked at
     turn: int  # the last turn at that time

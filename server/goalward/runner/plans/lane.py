@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,6 +11,7 @@ from goalward.goal import effects, events
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import ToolCall
 from goalward.goal.messages import Message
+from goalward.goal.records import replace
 from goalward.goal.state import Goal, Wait
 from goalward.plans import events as plan_events
 from goalward.plans.run import Job

@@ -5,13 +5,15 @@ The task commits in its worktree, on top of the plan's last commit. The plan's f
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
+
+from msgspec import Struct
 
 from goalward.checkpoints.commits.tasks import TaskLedger
 from goalward.goal import effects, events
 from goalward.goal.evidence import Commit as Made
+from goalward.goal.records import replace
 from goalward.goal.state import Goal
 from goalward.goal.text import listed
 from goalward.plans import events as plan_events
@@ -45,8 +47,7 @@ class Parent(Protocol):
     async def until(self, condition: Callable[[Goal], bool]) -> None: ...
 
 
-@dataclass(frozen=True)
-class LaneSteps:
+class LaneSteps(Struct, frozen=True):
     parent: Parent
     job: Job  # as it was when the step began
     worktree: Worktree

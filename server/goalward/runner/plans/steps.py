@@ -3,8 +3,9 @@
 import asyncio
 import os
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.assess import stages
 from goalward.assess.guards import inspect_counts
@@ -14,6 +15,7 @@ from goalward.goal.assessment import Terms, describe_failure
 from goalward.goal.errors import GoalwardError
 from goalward.goal.events import Delivered, Result
 from goalward.goal.measure.figures import Measurement, gain
+from goalward.goal.records import replace
 from goalward.goal.state import Assessment, Goal, Turn
 from goalward.goal.text import listed, one_line
 from goalward.plans import events
@@ -56,8 +58,7 @@ async def _lost(inquiry: stages.Inquiry, met: Measurement) -> str:
     return f"its measure `{one_line(met.command, 80)}` {how}"
 
 
-@dataclass(frozen=True)
-class PlanSteps:
+class PlanSteps(Struct, frozen=True):
     run: PlanRun  # as it was when the step began
     resources: RunResources
     checkpoints: Checkpoints

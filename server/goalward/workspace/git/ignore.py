@@ -2,18 +2,18 @@
 
 import os
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.workspace.git.command import GitError, git
 from goalward.workspace.git.repository import Repository, read_text
 from goalward.workspace.paths.globs import name_regex, path_regex
 
 
-@dataclass(frozen=True)
-class _Block:
+class _Block(Struct, frozen=True):
     """Neighbouring lines that all ignore, or are all negated. Their order does not matter."""
 
     ignores: bool
@@ -23,8 +23,7 @@ class _Block:
     folder_paths: re.Pattern[str]
 
 
-@dataclass(frozen=True)
-class Rules:
+class Rules(Struct, frozen=True):
     """The rules in force in one folder.
 
     Each layer is an ignore file, innermost first, with the path from it to this folder.

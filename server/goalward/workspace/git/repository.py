@@ -1,12 +1,12 @@
 """Where the user's repository keeps its files. Nothing here starts a process."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Repository:
+
+class Repository(Struct, frozen=True):
     top: Path
     git_dir: Path  # this worktree's HEAD and index
     common_dir: Path  # the objects and refs that linked worktrees share

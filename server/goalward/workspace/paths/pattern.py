@@ -4,8 +4,9 @@ import os
 import re
 import sys
 import unicodedata
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.goal.errors import GoalwardError
 from goalward.workspace.paths.globs import has_wildcard, path_regex
@@ -14,8 +15,7 @@ _MOST_ALTERNATIVES = 256
 _BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
 
 
-@dataclass(frozen=True)
-class PathPattern:
+class PathPattern(Struct, frozen=True):
     """Covers what it matches, and everything below that."""
 
     text: str

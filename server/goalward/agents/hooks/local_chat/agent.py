@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Coroutine
-from dataclasses import replace
 from typing import Any
 
 from goalward.agents import WAITS_IN_CHAT
@@ -18,6 +17,7 @@ from goalward.agents.hooks.turn import HookCall, HookTurn, ended_as
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, BackgroundProcess, ProcessId, ToolCall, Usage
 from goalward.goal.messages import Remedy
+from goalward.goal.records import replace
 from goalward.ports import Activity, AgentListener, AgentSetup
 from goalward.processes.tree import alive
 

@@ -1,10 +1,10 @@
 """The agent's background processes, found under the shells of its terminals."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 
 from goalward.agents.hooks.local_chat.window import Terminal
 from goalward.goal.evidence import BackgroundProcess
+from goalward.goal.records import replace
 from goalward.processes.tree import descendants, describe
 
 

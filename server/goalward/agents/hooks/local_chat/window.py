@@ -1,14 +1,14 @@
 """What the chat agent needs from the editor's window."""
 
-from dataclasses import dataclass
 from typing import Protocol
+
+from msgspec import Struct
 
 from goalward.agents.hooks.request import RequestState
 from goalward.goal.messages import Message
 
 
-@dataclass(frozen=True)
-class Terminal:
+class Terminal(Struct, frozen=True):
     """A terminal that some chat's agent opened. `pid` is its shell's."""
 
     pid: int

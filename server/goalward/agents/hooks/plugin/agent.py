@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import time
-from dataclasses import replace
 
 from goalward.agents import call_endings
 from goalward.agents.call_times import CALL_MOVED
@@ -16,6 +15,7 @@ from goalward.agents.hooks.plugin.words import wake_up_call
 from goalward.agents.hooks.request import Message, RequestState
 from goalward.agents.hooks.turn import HookCall, HookTurn, ended_as
 from goalward.goal.evidence import Attempt, BackgroundProcess, Usage
+from goalward.goal.records import replace
 from goalward.goal.state import Cause, Waiting
 from goalward.goal.text import cut
 from goalward.ports import Activity, AgentListener, AgentSetup

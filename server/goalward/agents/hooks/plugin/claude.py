@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.agents.call_endings import CallEnding
@@ -19,6 +18,7 @@ from goalward.agents.hooks.records import moment
 from goalward.agents.hooks.request import Message, RequestState
 from goalward.agents.hooks.turn import HookCall
 from goalward.goal.evidence import ToolKind, Usage
+from goalward.goal.records import replace
 from goalward.ports import Completion
 
 KINDS: dict[ToolKind, tuple[str, ...]] = {

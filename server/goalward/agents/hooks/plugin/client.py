@@ -6,7 +6,6 @@ import shutil
 import time
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from goalward.agents.failures import AgentFailure
@@ -18,6 +17,7 @@ from goalward.agents.hooks.plugin.words import command_in, ref_in
 from goalward.agents.hooks.request import Message
 from goalward.agents.hooks.turn import HookCall
 from goalward.goal.evidence import ToolCall
+from goalward.goal.records import replace
 from goalward.ports import Completion
 
 PLUGIN = "goalward@goalward"

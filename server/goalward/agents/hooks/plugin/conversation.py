@@ -4,14 +4,16 @@ import contextlib
 import shutil
 import time
 from collections.abc import Container
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.agents.fields import Json, text
 from goalward.agents.hooks.plugin.client import Client
 from goalward.agents.hooks.plugin.hook import ENDPOINT, MARK, WAKE, folder_of
 from goalward.agents.hooks.plugin.transcript import Transcript
 from goalward.goal.evidence import ProcessId
+from goalward.goal.records import replace
 from goalward.goal.state import Goal
 from goalward.processes.tree import alive, caller_of
 from goalward.store.codec import decode, encode
@@ -19,8 +21,7 @@ from goalward.store.codec import decode, encode
 STALE_SECONDS = 3600
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(Struct, frozen=True):
     workspace: str = ""
     transcript: str = ""
     process: ProcessId | None = None  # the client's, until the conversation is left

@@ -4,8 +4,9 @@ import asyncio
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.goal.text import one_line
 from goalward.processes.finishing import to_the_end
@@ -13,8 +14,7 @@ from goalward.processes.shell import DETACHED
 from goalward.processes.tree import descendants, end_processes, identify
 
 
-@dataclass(frozen=True)
-class Ran:
+class Ran(Struct, frozen=True):
     code: int
     output: str
     errors: str

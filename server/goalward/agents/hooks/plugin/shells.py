@@ -3,10 +3,10 @@
 import shlex
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 
 from goalward.config.keys import known_keys
 from goalward.goal.evidence import BackgroundProcess
+from goalward.goal.records import replace
 from goalward.goal.text import one_line
 from goalward.processes.printed import redacted
 from goalward.processes.tree import arguments_of, describe, environment_of, lineage, marked

@@ -1,8 +1,9 @@
 """What a client's transcript tells that its hooks do not."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from goalward.agents.fields import Json
 from goalward.agents.hooks.records import Records
@@ -10,8 +11,7 @@ from goalward.agents.hooks.request import Message, RequestState
 from goalward.goal.evidence import Usage
 
 
-@dataclass(frozen=True)
-class CallResult:
+class CallResult(Struct, frozen=True):
     id: str
     failed: bool
     output: str = ""

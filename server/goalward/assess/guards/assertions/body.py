@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
@@ -29,6 +29,7 @@ from goalward.assess.guards.syntax import (
 )
 from goalward.assess.guards.tables import Row, rows_of
 from goalward.assess.guards.tokens import Tokens, tokens_of
+from goalward.goal.records import replace
 
 Hedges = tuple[Hedge, ...]
 
@@ -199,7 +200,7 @@ class _Walk:
             inner = tuple(
                 replace(claim, hedges=around + claim.hedges, line=line_of(node)) for claim in facts.claims
             )
-            self.facts.markers += [replace(marker, line=line_of(node)) for marker in facts.markers]
+            self.facts.markers += [Marker(each.kind, each.condition, line_of(node)) for each in facts.markers]
         if not inner and (helper or len(links) > 1 or not _CHECKING_NAME.match(name)):
             return False
         self.claim([Stated("helper", [node])], node, hedges, inner)

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
 
 from goalward.assess.guards.tokens import Tokens, vocabulary
 
@@ -13,8 +14,7 @@ HedgeKind = Literal["swallowed", "conditional", "early-exit", "never-run"]
 Hedge = tuple[HedgeKind, int]
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Struct, frozen=True, dict=True):
     """`written` has the operands as they are in the source. In `resolved`, variables are replaced by their
     values.
 

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 
 from goalward.assess.guards.change import Change, as_text
@@ -14,6 +13,7 @@ from goalward.assess.guards.definitions.silencing import silenced_errors
 from goalward.assess.guards.definitions.tools import Tools
 from goalward.assess.guards.flag import Flag, quoted
 from goalward.goal.evidence import MEASURE_CHANGED
+from goalward.goal.records import replace
 
 _SCRIPT = re.compile(r"^[^.]+$|\.(sh|bash|zsh|mk|make|just|ps1|bat|cmd|rb|pl|bats|inc)$|^Makefile\.")
 _TIMED = re.compile(r"(?:^|[\s;&({/])time\s")

@@ -5,7 +5,8 @@ import posixpath
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.assess.guards import paths
 from goalward.assess.guards.definitions.makefile import Makefile, read_makefile
@@ -35,8 +36,7 @@ _REWRITES = re.compile(r" (-[uw]|--(fix|write|update|snapshot-update)\S*|format)
 _MOST_STEPS = 2000
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(Struct, frozen=True):
     """Part of a file that a check runs."""
 
     kind: str

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from goalward.assess.guards import paths
 from goalward.assess.guards.change import Change
@@ -52,8 +53,7 @@ _WHOLE_FILE = re.compile(r"ruff:|flake8:|mypy:|nocheck|skip-file|disable$|#!\[")
 _COMMENT_START = re.compile(r"#(?!\[)|//|/\*")
 
 
-@dataclass(frozen=True)
-class _Directive:
+class _Directive(Struct, frozen=True):
     written: str
     line: int
     code: str  # what it applies to, without spaces and comments

@@ -1,7 +1,8 @@
 """Which tools the checks run, going by the words of the commands that they reach."""
 
 from collections.abc import Set
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 TEST_RUNNERS = frozenset(
     {
@@ -27,8 +28,7 @@ _LINTING = LINTERS | {"vet", "fmt", "prettier", "black"}
 _RUN_OTHERS = frozenset({"tox", "poe", "pdm", "hatch", "pre-commit"})
 
 
-@dataclass(frozen=True)
-class Tools:
+class Tools(Struct, frozen=True):
     words: Set[str]
 
     @property

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from goalward.assess.guards.flag import quoted
@@ -27,8 +28,7 @@ class Marker:
     line: int = field(compare=False)
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(Struct, frozen=True):
     """What a test inherits from its file and the groups around it."""
 
     scope: tuple[str, ...] = ()

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from goalward.assess.guards.change import Change
@@ -38,8 +38,7 @@ _RUN_ON_IMPORT = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class _Trick:
+class _Trick(Struct, frozen=True):
     sign: re.Pattern[str]
     holds: Callable[[Node], bool]  # given the node at which the sign starts
     message: str
