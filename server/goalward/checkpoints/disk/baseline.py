@@ -1,6 +1,9 @@
 """The first snapshot, which also freezes the ignore rules."""
 
+import gc
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from goalward.checkpoints.contents.objects import Objects
 from goalward.checkpoints.disk.index_seed import IndexSeed
@@ -10,6 +13,17 @@ from goalward.workspace.git.repository import Repository
 from goalward.workspace.scope import Scope
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The scan makes several objects for each file, and none is in a cycle."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_collector_paused()
 def take_baseline(scope: Scope, objects: Objects) -> Snapshot:
     """`scope` must be in learning mode. Its `frozen` rules are filled in during the scan."""
     scan = Scan(scope, {})

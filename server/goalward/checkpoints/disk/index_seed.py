@@ -29,11 +29,11 @@ class IndexSeed:
         self._prefix = prefix
         self._objects = objects
         self._index_before = self._index_stamp()
-        self._doubtful = pool.submit(self._doubtful_paths)
         try:
             listing = os.fsdecode(git(self._folder, "ls-files", "-z", "--stage", "-v"))
         except GitError:  # a damaged or distrusted repository is read like any other folder
             listing = self._names_alone()
+        self._doubtful = pool.submit(self._doubtful_paths)
         # By folder, each tracked name's blob id. It is empty for a subfolder, and for a blob that cannot be
         # trusted.
         self.tracked = _by_folder(prefix, listing)

@@ -6,6 +6,7 @@ import time
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import repeat
 
 from msgspec import Struct
 
@@ -16,6 +17,7 @@ from goalward.workspace.paths.names import shown
 from goalward.workspace.scope import Place, Scope
 
 _SECOND = 10**9
+_UNKNOWN = Listing()
 
 
 class Visit(Struct, frozen=True):
@@ -24,6 +26,7 @@ class Visit(Struct, frozen=True):
     prefix: str
     stamp: int
     found: dict[str, Vitals]
+    folders: list[str]  # among those that were found
     ignored: list[str]
 
 
@@ -45,7 +48,7 @@ class Scan:
             place = pending.pop()
             if entering is not None:
                 entering(place.prefix)
-            known = self._known.get(place.prefix) or Listing()
+            known = self._known.get(place.prefix, _UNKNOWN)
             folders = known.folders
             try:
                 unchanged = known.stamp != UNSURE and place.prefix in self._quiet
@@ -59,7 +62,7 @@ class Scan:
                 visit = None
             if visit is not None:
                 yield visit
-                folders = [name for name, vitals in visit.found.items() if stat.S_ISDIR(vitals[0])]
+                folders = visit.folders
             self._seen.add(place.prefix)
             pending += [self._scope.enter(place, name) for name in folders]
 
@@ -71,7 +74,9 @@ class Scan:
         self, visit: Visit, keep: Callable[[bytes], str], seeded: Mapping[str, str], sizes: Mapping[str, int]
     ) -> Listing:
         """`seeded` has, by name, stored blobs that are the file's content if their `sizes` agree."""
-        old = self._known.get(visit.prefix) or Listing()
+        if seeded and (listing := self._all_seeded(visit, seeded, sizes)):
+            return listing
+        old = self._known.get(visit.prefix, _UNKNOWN)
         known = {
             row[0]: row for row in zip(old.names, old.stamps, old.modes, old.oids, old.sizes, strict=True)
         }
@@ -87,6 +92,21 @@ class Scan:
                 rows.append((name, stamp, *entry))
         return Listing.of(visit.stamp, rows, visit.ignored)
 
+    def _all_seeded(
+        self, visit: Visit, seeded: Mapping[str, str], sizes: Mapping[str, int]
+    ) -> Listing | None:
+        """Most folders of a repository hold only old files that git has, and are taken a column at a time."""
+        if visit.folders or not visit.found:
+            return None
+        vitals, oids = visit.found.values(), list(map(seeded.get, visit.found, repeat("")))
+        modes, own_sizes, _, changed = map(list, zip(*vitals, strict=True))
+        is_as_stored = own_sizes == list(map(sizes.get, oids)) and all(map(stat.S_ISREG, set(modes)))
+        if not is_as_stored or max(changed) >= self._long_ago:
+            return None
+        return Listing(
+            visit.stamp, list(visit.found), list(map(hash, vitals)), modes, oids, own_sizes, visit.ignored
+        )
+
     def _visit(self, place: Place, known: Listing) -> Visit | None:
         path = f"{self._scope.folder}/{place.prefix}"
         with _opened(path) as (handle, before):
@@ -97,7 +117,7 @@ class Scan:
             if stamp == known.stamp and _stamps(known.names, handle, before) == known.stamps:
                 return None
             tracked = self._scope.tracked_sources(place)
-            found, ignored = {}, []
+            found, folders, ignored = {}, [], []
             for name in names:
                 try:
                     vitals = vitals_of(os.lstat(before + name, dir_fd=handle))
@@ -106,13 +126,14 @@ class Scan:
                 if stat.S_ISDIR(vitals[0]):
                     if self._enters(place, name):
                         found[name] = vitals
+                        folders.append(name)
                     elif self._scope.is_ignored(place, name, is_folder=True):
                         ignored.append(f"{name}/")
                 elif name in tracked or self._scope.watches(place, name, is_folder=False):
                     found[name] = vitals
                 elif self._scope.is_ignored(place, name, is_folder=False):
                     ignored.append(name)
-        return Visit(place.prefix, stamp if self._is_settled(own[3]) else UNSURE, found, ignored)
+        return Visit(place.prefix, stamp if self._is_settled(own[3]) else UNSURE, found, folders, ignored)
 
     def _enters(self, place: Place, name: str) -> bool:
         path = place.prefix + name
