@@ -142,6 +142,18 @@ async def test_a_check_that_rewrites_a_protected_file_is_asked_about(project, lo
     assert (project.read("Cargo.lock") == "serde\n") == (choice == "revert")
 
 
+async def test_a_checks_write_that_raises_no_event_still_voids_its_pass(project, loop):
+    """Linux does not report a write through a hard link to the folder that has the file."""
+    project.write("deps/pins.txt", "serde\n")
+    link = project.folder.parent / "link"
+    link.hardlink_to(project.folder / "deps/pins.txt")
+    project.agent.play(["Looking."], [FIX])
+    check = f"{CHECK} && grep -q serde deps/pins.txt && echo other > {link.as_posix()}"
+    status = await loop.run(f"Fix add()\ncheck: {check}\n--max-turns 2")
+    assert project.read("deps/pins.txt") == "other\n"
+    assert (status["status"], status["cause"]) == ("paused", "turns")
+
+
 async def test_the_users_edit_to_a_protected_file_during_a_check_is_not_asked_about(project, loop):
     await gated_check(project, loop, f"Fix add()\ncheck: {GATE}; {CHECK}\nboundaries: !notes.txt")
     async with at_the_gate(project):

@@ -83,6 +83,11 @@ class Ledger(LedgerView):
         with suppress(GoalwardError), self._open(write=False) as journal:
             self._recorder.glance(journal, stop)
 
+    def seems_unchanged(self) -> bool:
+        """A quick guess that a snapshot would find nothing. It can miss a write, so it is no evidence."""
+        with self._open(write=False) as journal:
+            return self._tracker.seems_unchanged(journal)
+
     def begin_at_last_snapshot(self, period: Period) -> None:
         """Begins a period without a new snapshot, for when the last one was taken a moment ago."""
         with self._open(write=True) as journal:

@@ -155,7 +155,9 @@ async def _check(step: effects.RunChecks, given: StepInputs) -> events.Checked:
             ran = await given.inquiry.in_folder(commands)
             # If the last check failed, the assessment cannot pass whatever they wrote, so skip the snapshot.
             is_lost = not ran or (ran[-1].failed and ran[-1].command not in goal.part.shared)
-            changes = await checkpoints.end_checks(goal, look=not is_lost)
+            # Skip it too if they seem to have written nothing: the one that confirms a "done" sees the rest.
+            is_moot = is_lost or (not checkpoints.jobs and await checkpoints.use(TaskLedger.seems_unchanged))
+            changes = await checkpoints.end_checks(goal, look=not is_moot)
         await Authorship.during(goal, checkpoints, given.resources).settle_protected()
         touched = changes.touched if changes and checkpoints.jobs else ()
         return ran

@@ -150,10 +150,16 @@ class Tracker:
             self._quiet.close()
             self._quiet = None
 
-    def peek(self, journal: Journal) -> list[Change]:
+    def seems_unchanged(self, journal: Journal) -> bool:
+        """Whether the folders that had events are as they were. False where events are not followed."""
+        self._load(journal)
+        events = self._quiet if self._glanced is None else None
+        return events is not None and not self.peek(journal, events.before_scan())
+
+    def peek(self, journal: Journal, quiet: Collection[str] = ()) -> list[Change]:
         """What a snapshot would find. Nothing is stored."""
         self._load(journal)
-        scan = Scan(self.scope(journal), self._snapshot)
+        scan = Scan(self.scope(journal), self._snapshot, quiet)
         listings = {visit.prefix: scan.listing(visit, blob_id, {}, {}) for visit in scan.visits()}
         return self._changes(listings, scan.gone())
 
