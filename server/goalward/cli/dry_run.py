@@ -1,6 +1,6 @@
 """`run --dry-run`: how a goal is read. It needs no agent and stores nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import asdict
@@ -16,6 +16,7 @@ from goalward.goal.quantities import format_duration
 from goalward.goal.records import replace
 from goalward.goal.state import Goal, Paused, Policy
 from goalward.goal.text import listed, one_line
+from goalward.plans.file.model import Item
 from goalward.plans.rules import apply
 from goalward.plans.run import plan_of
 from goalward.views.status import status_object
@@ -43,7 +44,7 @@ def dry_run(home: Home, request: Request, output: Output) -> None:
     for part in left_out:
         output.record({"type": "not_a_task", "line": part.line + 1, "title": part.title, "holds": part.holds})
     output.record(status_object(goal, request.folder) | unchanged)
-    rows = [*_rows(goal), *((f"task {task['id']} ", _described(task)) for task in tasks)]
+    rows = [*_rows(goal), *(_task_rows(tasks, start.planned.followed.plan.items) if start.planned else ())]
     for label, text in (*rows, *(("not a task", str(part)) for part in left_out)):
         output.line(f"{label:<13}" + text.replace("\n", "\n" + " " * 13))
 
@@ -92,6 +93,16 @@ def _tasks(planned: Planned, shared_checks: set[str]) -> Iterator[dict[str, Any]
             "target": brief.target if brief else None,
             "model": brief.model if brief else None,
         }
+
+
+def _task_rows(tasks: list[dict[str, Any]], items: Sequence[Item]) -> Iterator[tuple[str, str]]:
+    """Their headings show where a list was taken for work that is none, such as things not to do."""
+    headings, last = {item.task.id: item.heading for item in items}, ""
+    are_several = len(set(headings.values())) > 1
+    for task in tasks:
+        if are_several and (heading := headings.get(task["id"])) and heading != last:
+            yield "under", one_line(last := heading)
+        yield f"task {task['id']} ", _described(task)
 
 
 def _described(task: dict[str, Any]) -> str:

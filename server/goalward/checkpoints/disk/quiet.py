@@ -1,8 +1,8 @@
 """The folders in which Linux has reported nothing since they were last scanned.
 
 An event can be missed, as with a write through a hard link, so a full scan always follows. What is overlooked
-before a turn is found after it, and counts as the agent's. What is overlooked after the checks is found before
-the goal is done, and its time shows that they wrote it.
+before a turn is found after it, and counts as the agent's. What is overlooked after the checks is found
+before the goal is done, and its time shows that they wrote it.
 """
 
 import sys

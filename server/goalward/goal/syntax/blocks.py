@@ -2,12 +2,15 @@
 
 import re
 from collections import deque
+from itertools import islice
 
 from goalward.goal.syntax.fields import read_label
 from goalward.goal.syntax.markdown import LINE_END, Block, Fence, Line, without_code
 from goalward.goal.syntax.reading import Mistake
 
 _FENCE = re.compile(r"\s*(?:(`{3,})[^`]*|(~{3,})[^~]*)")
+_QUOTES_MARKDOWN = re.compile(r"\s*`{3,}\s*(?:markdown|md)\s*")
+_LONGEST_QUOTE = 500  # lines
 _COMMENT = re.compile(r"(?<!\S)<!--")
 _LEADING_COMMENTS = re.compile(r"(?:\s*<!--.*?-->)+\s*")
 
@@ -58,11 +61,29 @@ def _skip_comment(lines: deque[Line]) -> None:
         lines.appendleft(rest)
 
 
+def _closes(line: Line, marker: str) -> bool:
+    return line.text.strip().startswith(marker) and not line.text.strip().strip(marker[0])
+
+
+def _quoted_lines(marker: str, lines: deque[Line]) -> int:
+    """People quote a document that has code blocks in a fence just like those. 0 if they do not pair up."""
+    is_inside = False
+    for at, line in enumerate(islice(lines, _LONGEST_QUOTE)):
+        if _closes(line, marker) and not is_inside:
+            return at
+        if line.text.lstrip().startswith(marker):
+            if is_inside and not _closes(line, marker):
+                break
+            is_inside = not is_inside
+    return 0
+
+
 def _read_fence(opening: Line, marker: str, lines: deque[Line], mistakes: list[Mistake]) -> Fence:
-    body: list[Line] = []
+    inner = _quoted_lines(marker, lines) if _QUOTES_MARKDOWN.fullmatch(opening.text) else 0
+    body = [lines.popleft() for _ in range(inner)]
     while lines:
         line = lines.popleft()
-        if line.text.strip().startswith(marker) and not line.text.strip().strip(marker[0]):
+        if _closes(line, marker):
             return Fence(opening, tuple(body), line)
         body.append(line)
     message = f"This code block is never closed, so no field below it counts. End it with {marker[:9]}."

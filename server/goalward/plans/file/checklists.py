@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from goalward.plans.file.ids import numbering, own_id
+from goalward.plans.file.ids import numbering, own_id, task_heading
 from goalward.plans.file.lists import (
     both_lists,
 )
@@ -17,9 +17,11 @@ from goalward.plans.file.sections import (
     explains,
     follow_criteria_line,
     is_criteria,
+    names_work,
     own_boxes,
+    state_results,
 )
-from goalward.plans.file.series import numbered_parts, take_step
+from goalward.plans.file.series import numbered_parts, take_step, with_those_between
 from goalward.plans.file.words import (
     BLANK,
     CRITERIA,
@@ -86,7 +88,9 @@ def take_steps_with_boxes(steps: list[Node], sections: list[Section], root: Node
     for step in steps:
         found = numbering(step.title)
         has_list = bool(both_lists(step) or numbered_parts(step))
-        is_work = inside[step] or status_of(step) or (found and found.label and has_list)
+        is_work = (
+            inside[step] or status_of(step) or (found and has_list and (found.label or not explains((step,))))
+        )
         if is_work and step not in with_work and step not in tracked:
             take_step(step)
         elif step in with_work:
@@ -120,16 +124,52 @@ def set_aside_checklists_after(holders: set[Node], sections: list[Section]) -> N
     """After numbered work, a shorter list of how to tell that it is done is no more work."""
     inside = [each for each in sections if not holders.isdisjoint(each.path)]
     after = sections[sections.index(inside[-1]) + 1 :] if inside else []
-    lists = [each for each in after if own_boxes(each) and _is_afterword(each.path)]
+    lists = [each for each in after if own_boxes(each) and _is_afterword(each)]
     if sum(len(own_boxes(each)) for each in lists) < sum(len(own_boxes(each)) for each in inside):
         for box in [box for each in lists for box in own_boxes(each)]:
             box.aside = True
 
 
-def _is_afterword(path: tuple[Node, ...]) -> bool:
+def _is_afterword(section: Section) -> bool:
     """A list under "Testing" mostly asks for tests, and one under "Future" is optional work."""
-    is_work = any(FUTURE.match(node.title) or re.search(r"\btest", node.title, re.I) for node in path)
-    return explains(path) and not is_work and not numbering(path[-1].title)
+    path, boxes = section.path, own_boxes(section)
+    if (
+        numbering(path[-1].title)
+        or _are_numbered_tasks(boxes)
+        or any(FUTURE.match(node.title) for node in path)
+    ):
+        return False
+    is_about_tests = any(re.search(r"\btest", node.title, re.I) for node in path)
+    return (explains(path) and not is_about_tests) or (state_results(boxes) and not names_work(path))
+
+
+def _are_numbered_tasks(boxes: list[Node]) -> bool:
+    """`T012` is a task under any heading."""
+    return any(task_heading(box.title) for box in boxes)
+
+
+def set_aside_boxes_after_task_headings(sections: list[Section]) -> None:
+    """Where each task has a heading, boxes after the last are more work only if their heading says so."""
+    tasks = {each.node for each in sections if each.node.is_task}
+    holders = {node for each in sections if each.node in tasks for node in each.above}
+    last = max(at for at, each in enumerate(sections) if not tasks.isdisjoint(each.path))
+    for section in sections[last + 1 :] if len(tasks) > 1 else ():
+        own = [node for node in section.path if node not in holders]
+        is_work = any(TASKS.match(node.title) or FUTURE.match(node.title) or _is_phase(node) for node in own)
+        if not (is_work or _are_numbered_tasks(own_boxes(section))):
+            for box in own_boxes(section):
+                box.aside = True
+
+
+def took_headings_with_criteria(sections: list[Section]) -> bool:
+    """In a backlog of stories, each heading has its boxes under a line such as `**Acceptance criteria:**`."""
+    boxed = [each for each in sections if own_boxes(each)]
+    stories = [each.node for each in boxed if follow_criteria_line(each.node) and not explains(each.above)]
+    if len(stories) < 2 or len(stories) * 3 < len(boxed) * 2:
+        return False
+    for story in with_those_between(stories, sections):
+        take_step(story)
+    return True
 
 
 def _is_phase(node: Node) -> bool:
@@ -151,6 +191,8 @@ def _checks_step(path: tuple[Node, ...]) -> bool:
     )
     # Boxes that are nearly all that a step says are its work, whatever they are called.
     described = path[0].size > sum(box.size for box in boxes_in(path[0])) + len(path) + 1
+    if _are_numbered_tasks(boxes_in(path[-1])) and not path[-1].aside:
+        return False
     return (under or follow_criteria_line(path[-1])) and (described or path[-1].aside)
 
 

@@ -29,7 +29,7 @@ def as_lists(value: Any, names_tasks: Callable[[str], bool], key: str = "", dept
     else:
         is_keyed = (
             are_records
-            and are_ids
+            and (are_ids or all("title" in each for each in value.values()))
             and depth == 0
             and not any(names_tasks(name) for each in value.values() for name in each)
         )

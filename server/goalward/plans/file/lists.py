@@ -10,7 +10,7 @@ from goalward.plans.file.marks import TICK, without_mark
 from goalward.plans.file.model import Box
 from goalward.plans.file.outline import Node
 from goalward.plans.file.regrouping import unwrap
-from goalward.plans.file.words import ORDER, PLACEHOLDER, spellings, state_of
+from goalward.plans.file.words import ORDER, ORDERING_VERB, PLACEHOLDER, spellings, state_of
 
 # A step may also be a paragraph of its own: `**Step 2: Add the cart**`.
 _NUMBERED = re.compile(
@@ -18,7 +18,7 @@ _NUMBERED = re.compile(
     rf"|(?:[-*+] )?(?:\*\*|~~)?(?i:task|{ORDER.pattern}) (?P<step>[0-9]{{1,4}})"
     r"(?:\*\*|~~)?(?:[.:)]| [-–—])(?:\*\*)?\s+)"
 )
-_BULLET = re.compile(r" {0,3}[-*+•]\s+")
+_BULLET = re.compile(r" {0,3}[-*+•]\s+|[-•](?=[^\W\d])")
 _JOTTING = re.compile(r"\w(?:(?![.!?:](?: |$))[^。]){2,70}(?<![,;])")
 _CELL = re.compile(r"\|\s*((?:\\\||[^|])*)")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
@@ -40,6 +40,18 @@ class Run(Struct, frozen=True):
     @property
     def says_it_is_steps(self) -> bool:
         return _is_paragraph(self.items[0])
+
+    @property
+    def label(self) -> str:
+        """The few words on the line above it, such as `**Steps:**`, which do for a heading."""
+        above = (part for part in self.section.content[max(self.start - 2, 0) : self.start])
+        texts = [part.text.strip("*_: ") for part in above if isinstance(part, Line) and part.text.strip()]
+        return texts[-1] if texts and len(texts[-1].split()) <= 3 else ""
+
+    @property
+    def gives_orders(self) -> bool:
+        """Whether most of its items, and at least three, begin with a verb that asks for work."""
+        return sum(bool(ORDERING_VERB.match(item.title)) for item in self.items) * 2 > max(len(self.items), 5)
 
 
 def take(runs: list[Run]) -> None:
@@ -91,7 +103,7 @@ def _runs(section: Node, marker: re.Pattern[str]) -> Iterator[Run]:
             # A list goes on past other text only if its numbers do.
             if (
                 items
-                and left_list
+                and (left_list or _is_paragraph(item) != _is_paragraph(items[0]))
                 and not (items[-1].name.isdigit() and item.name == str(int(items[-1].name) + 1))
             ):
                 yield Run(section, start, end, items)
@@ -116,7 +128,7 @@ def _runs(section: Node, marker: re.Pattern[str]) -> Iterator[Run]:
 
 def _is_paragraph(item: Node) -> bool:
     """What belongs to it need not be indented."""
-    return not re.match(r"\s*(?:[0-9]|[-*+•]\s)", item.line.text)
+    return not re.match(r"\s*(?:[0-9]|[-•]|[*+]\s)", item.line.text)
 
 
 def _item(part: Node | Block, marker: re.Pattern[str], first: Node | None) -> Node | None:
@@ -186,8 +198,10 @@ def _named_rows(table: _Table) -> list[Node]:
         text = row[column][1].rstrip()
         title, start = text.removesuffix(TICK), table.place(at, column)
         box = Box(start + len(title), start + len(text), title != text, ("", TICK))
-        others = (each for each in range(len(row)) if each != column)
-        items.append(Node(0, table.lines[at], title, box, content=table.cells(at, others)))
+        name, others = "", [each for each in range(len(row)) if each != column]
+        if (number := title.strip("* ")).isdecimal() and column + 1 in others:
+            name, title = number, row[others.pop(column)][1].strip() or title
+        items.append(Node(0, table.lines[at], title, box, content=table.cells(at, others), name=name))
     return items
 
 

@@ -63,7 +63,10 @@ def _past_gap(text: str, at: int) -> int:
 
 
 def read_yaml(text: str, start: int, end: int, name: str) -> Any:
-    """Of the text from `start` to `end`. Numbers stay text, so that the id `1.10` is not `1.1`."""
+    """Of the text from `start` to `end`. Several documents are read as a list.
+
+    Numbers stay text, so that the id `1.10` is not `1.1`.
+    """
     if end - start > MAX_YAML_CHARS:
         raise GoalwardError(f"{name} has over 256 KB of YAML. Split it into several plans.")
     seen: set[int] = set()
@@ -92,8 +95,9 @@ def read_yaml(text: str, start: int, end: int, name: str) -> Any:
         return record
 
     try:
-        root = yaml.compose(text[start:end], yaml.SafeLoader)
-        return value(root) if root else None
+        roots = list(yaml.compose_all(text[start:end], yaml.SafeLoader))  # held, so that no id is used twice
+        values = list(filter(None, map(value, roots)))
+        return values[0] if len(values) == 1 else values
     except yaml.MarkedYAMLError as error:
         line = text.count("\n", 0, start + (error.problem_mark.index if error.problem_mark else 0)) + 1
         raise GoalwardError(f"{name} is not valid YAML, at line {line}: {error.problem}.") from None

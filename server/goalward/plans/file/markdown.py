@@ -207,7 +207,8 @@ def _take(node: Node, place: _Place, found: _Found) -> None:
         dropped=dropped,
     )
     ticked = mark.ticked if mark else all(box.ticked for box in boxes)
-    item = Item(task, node.line.number, ticked, boxes, place.groups, mark is not None)
+    heading = plain(without_mark(place.headings[-1])) if place.headings else ""
+    item = Item(task, node.line.number, ticked, boxes, place.groups, mark is not None, heading)
     series = filter(None, map(numbering, (*place.headings, *[node.title] * bool(node.level))))
     labels = tuple(f"{each.label} {each.number}" for each in series)
     found.nodes.append(node)

@@ -43,6 +43,7 @@ class Item(Struct, frozen=True):
     boxes: tuple[Box, ...] = ()
     groups: tuple[Box, ...] = ()
     has_own_box: bool = False  # which then decides, whatever its steps' say
+    heading: str = ""  # the nearest one above it
 
 
 class LeftOut(Struct, frozen=True):

@@ -8,12 +8,15 @@ from goalward.goal.syntax.blocks import read_blocks
 from goalward.goal.syntax.markdown import HEADING, LINE_END, Block, Line
 from goalward.goal.syntax.reading import Mistake
 from goalward.plans.file.model import Box
+from goalward.plans.file.words import STATE_WORD, state_of
 
 _MARKER = r"(?:[-*+•◦▪·–—]|[0-9]{1,4}[.)]|\([0-9]{1,4}\))"
 # `-`, `~`, `/`, `>`, `!` and `?` mark a task that is under way or held up.
 # A star after the box marks an optional one.
 _BOX = r"\[(?P<mark>[ xX\xa0~/✓✔✅хХ>!?-]|(?=\]\s))\](?P<star>\\?\*(?=\s))?(?:\s+|$|(?=[^\s(\[:]))"
 _CHECKBOX = re.compile(rf"\s*(?:{_MARKER}\s+(?P<bold>\*\*)?|(?=\[[ xX]\]\s)){_BOX}")
+# In a checklist, an agent may write a word where the tick goes.
+_WORD_BOX = re.compile(rf"\s*{_MARKER}\s+(?P<bold>)\[(?P<mark>(?i:{STATE_WORD}))\](?P<star>)\s+")
 _BOX_IN_HEADING = re.compile(
     rf"\s*#+\s+(?:[-*+]\s+|(?P<number>(?:\w{{1,20}} )?[0-9.]{{1,9}}[:)]?\s+))?{_BOX}"
 )
@@ -71,7 +74,7 @@ class Node:
     @property
     def unticked(self) -> str:
         text = self.line.text
-        found = (_BOX_IN_HEADING if self.level else _CHECKBOX).match(text)
+        found = _BOX_IN_HEADING.match(text) if self.level else _CHECKBOX.match(text) or _WORD_BOX.match(text)
         return f"{text[: found.start('mark')]} {text[found.end('mark') :]}" if found else text
 
 
@@ -90,9 +93,13 @@ def read_outline(text: str, starts: list[int]) -> tuple[Node, list[str]]:
     ]
     root = Node(-1, Line(0, 0, ""), "")
     headings, boxes = [root], list[Node]()
-    after_blank = True
+    after_blank, has_boxes = (
+        True,
+        any(isinstance(each, Line) and _CHECKBOX.match(each.text) for each in blocks),
+    )
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
-        node = _node(block, following if after_blank else None, starts) if isinstance(block, Line) else None
+        below = following if after_blank else None
+        node = _node(block, below, starts, has_boxes=has_boxes) if isinstance(block, Line) else None
         blank = not block.text.strip()
         if node and node.level and not (boxes and block.indent > boxes[0].line.indent):
             while headings[-1].level >= node.level:
@@ -115,15 +122,17 @@ def read_outline(text: str, starts: list[int]) -> tuple[Node, list[str]]:
     return root, warnings
 
 
-def _node(line: Line, following: Block | None, starts: list[int]) -> Node | None:
+def _node(line: Line, following: Block | None, starts: list[int], *, has_boxes: bool) -> Node | None:
     heading = HEADING.match(line.text)
     found = (_BOX_IN_HEADING if heading else _CHECKBOX).match(line.text)
+    found = found or (_WORD_BOX.match(line.text) if has_boxes else None)
     level = len(heading[1]) if heading else 0
     if found and (title := line.part(found.end()).stripped().without_comment().text):
         title = (found["number" if heading else "bold"] or "") + title
         start = starts[line.number] + line.column + found.start("mark")
-        box = Box(start, start + len(found["mark"]), found["mark"] in _TICKS)
-        return Node(level, line, title, box, bool(found["star"]))
+        state = state_of(found["mark"])
+        box = Box(start, start + len(found["mark"]), found["mark"] in _TICKS or state == "done")
+        return Node(level, line, title, box, bool(found["star"]) or state == "dropped")
     if heading:
         return Node(level, line, " ".join(line.without(HEADING).without_comment().text.rstrip("# ").split()))
     underline = following and _UNDERLINE.fullmatch(following.text)

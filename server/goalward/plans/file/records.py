@@ -46,7 +46,8 @@ def read_records(text: str, whole: Any, name: str, most: int, done: str = "done"
     """`done` is the status to write if the file does not show its own. Past `most` tasks, it stops."""
     whole = as_lists(whole, lambda key: _bare(key) in _LISTS)
     top = whole if isinstance(whole, Record) else Record(0)
-    entries = list(_entries([whole] if _is_lone_task(whole) else whole, (), 0))[: most + 1]
+    entries = list(_entries([whole] if _is_lone_task(whole) else whole, (), 0)) or list(_titled(whole, 0))
+    entries = entries[: most + 1]
     starts = line_starts(text)
     # Beads keeps other records among its issues.
     others = [each for each in entries if not (each.key or _keys(each.record, ("id", *_TITLES, *_STATES)))]
@@ -197,10 +198,13 @@ def _has_task_lists(value: Any) -> bool:
 def _entries(value: Any, groups: tuple[Record, ...], depth: int) -> Iterator[_Entry]:
     if members := _members(value):
         for key, record in members:
-            if depth < _DEEPEST and _lists_in(record, depth + 1):
-                yield from _entries(record, (*groups, record), depth + 1)
-            else:
-                yield _Entry(record, groups, key=key)
+            has_parts = depth < _DEEPEST and _lists_in(record, depth + 1)
+            parts = list(_entries(record, (*groups, record), depth + 1)) if has_parts else []
+            # Parts that have no names only tell how far a task with a status has got.
+            is_whole = _state(record) is not None and not any(
+                each.key or _keys(each.record, ("id", *_TITLES)) for each in parts
+            )
+            yield from parts if has_parts and not is_whole else [_Entry(record, groups, key=key)]
     elif isinstance(value, Record) and depth <= _DEEPEST:
         keys = _lists_in(value, depth + 1)
         tags = [key for key in keys if isinstance(value[key], Record) and _members(value[key].get("tasks"))]
@@ -213,6 +217,22 @@ def _entries(value: Any, groups: tuple[Record, ...], depth: int) -> Iterator[_En
         for key in keys:
             for entry in _entries(value[key], groups, depth + 1):
                 yield replace(entry, tag=key) if key in others else entry
+
+
+def _titled(value: Any, depth: int) -> Iterator[_Entry]:
+    """In a file with no statuses and no `tasks`, the lists in which every record has a `title`."""
+    if isinstance(value, Record) and depth <= _DEEPEST:
+        for member in value.values():
+            yield from _titled(member, depth + 1)
+    elif all(_first(record, ("title",)) for _, record in _members(value)):
+        yield from (_Entry(record) for _, record in _members(value))
+
+
+def _sentence(record: Record) -> str:
+    """What stands for a title that has no usual key: the first value of several words."""
+    known = _keys(record, ("id", *_STATES, *_CRITERIA))
+    texts = (_text(value) for key, value in record.items() if key not in known)
+    return next((text for text in texts if len(text.split()) > 2), "")
 
 
 def _with_titles(entries: list[_Entry]) -> list[_Entry]:
@@ -266,7 +286,7 @@ def _boxes(record: Record, text: str, marks: tuple[str, str]) -> Iterator[Box]:
 
 def _item(entry: _Entry, number: int, name: str, text: str, marks: tuple[str, str], line: int) -> Item:
     record = entry.record
-    if not (title := entry.title or entry.key):
+    if not (title := entry.title or entry.key or (_state_keys(record) and _sentence(record))):
         raise GoalwardError(f"The task at line {line + 1} of {name} has no `title`.")
     if any(
         isinstance(record[key], int | float) and not isinstance(record[key], bool)

@@ -91,6 +91,15 @@ def _with_checks_adopted(content: list[Node | Block]) -> list[Node | Block]:
     return [part for at, part in enumerate(content) if at not in owners]
 
 
+def _is_part_of(name: str, whole: str, node: Node) -> bool:
+    """A lone `T47.5` was put in after `T47`, which is still work of its own."""
+    return (
+        is_within(name, whole)
+        and not whole.startswith("T")
+        and bool(node.children or name.endswith((".0", ".1")))
+    )
+
+
 def _nested_by_id(content: list[Node | Block]) -> list[Node | Block]:
     """`1.1` is part of the `1.` above it, though it is not indented."""
     kept: list[Node | Block] = []
@@ -102,7 +111,7 @@ def _nested_by_id(content: list[Node | Block]) -> list[Node | Block]:
         name = (
             "" if part.level or part.title.lstrip("*_").startswith("#") else own_id(part.title)
         )  # or an issue's
-        while above and not is_within(name, above[-1][0]):
+        while above and not _is_part_of(name, *above[-1]):
             above.pop()
         (above[-1][1].content if above else kept).append(part)
         above.append((name, part))

@@ -9,6 +9,7 @@ from goalward.goal.syntax.markdown import Line
 from goalward.plans.file.outline import Node
 from goalward.plans.file.words import (
     BACKGROUND,
+    CONDITION,
     CRITERIA,
     TASKS,
     WORK,
@@ -56,10 +57,16 @@ def follow_criteria_line(node: Node) -> bool:
     lead = ""
     for part in node.content:
         if isinstance(part, Line) and _LEAD_IN.fullmatch(part.text):
-            lead = part.text
+            # A line that is not bold only divides the list under a bold one.
+            lead = lead if "**" in lead and "**" not in part.text and CRITERIA.search(lead) else part.text
         elif isinstance(part, Node) and part.box and not part.level and not CRITERIA.search(lead):
             return False
     return True
+
+
+def state_results(boxes: list[Node]) -> bool:
+    """Whether they say what must hold, rather than what to do."""
+    return sum(bool(CONDITION.search(box.title)) for box in boxes) * 2 > len(boxes)
 
 
 def are_most_of(sections: list[Section], root: Node) -> bool:

@@ -18,6 +18,7 @@ from goalward.plans.file.words import (
     LATER,
     NO_WORK,
     ORDER,
+    ORDERING_VERB,
     TASKS,
     WORK,
 )
@@ -56,7 +57,14 @@ def _best_series(sections: list[Section], root: Node) -> list[Node]:
         is_beside = key[1] and key[0] == best[0] and _are_kin(members[0], ranked[best][0], key[0])
         if is_beside and not any(_is_introduction(each.node) for each in members):
             chosen |= {each.node: each for each in members}
-    if best[0] == 1 and sizes[best] * 3 < root.size:
+    asked = (
+        found for each in chosen if (found := numbering(each.title)) and ORDERING_VERB.match(found.title)
+    )
+    if (
+        best[0] == 1
+        and sizes[best] * 3 < root.size
+        and not (best[1] and sum(1 for _ in asked) * 2 > len(chosen))
+    ):
         return []
     if best[1]:
         chosen |= _added_later(list(chosen.values()), sections)
@@ -181,8 +189,14 @@ def _has_phases(chapter: Node) -> bool:
 
 
 def _is_schedule(chapter: Node, chapters: int) -> bool:
-    """It is called the plan, and has far more steps than the document has chapters."""
+    """It is the long document's list of steps, or is called the plan and has far more than its chapters."""
     steps = sum(len(run.items) for run in numbered_lists(chapter))
+    if (
+        chapters > 4
+        and steps > 3
+        and re.search(r"\b(?:phases|steps|order|sequence)\W*$", chapter.title, re.I)
+    ):
+        return True
     return steps > chapters * 2 and bool(re.search(r"\b(?:plan|roadmap)\W*$", chapter.title, re.I))
 
 

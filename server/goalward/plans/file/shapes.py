@@ -7,11 +7,13 @@ ties. The result is written on the outline's nodes, as `is_task` and `aside`. No
 
 from goalward.plans.file.checklists import (
     outweigh,
+    set_aside_boxes_after_task_headings,
     set_aside_boxes_before_the_tasks,
     set_aside_checklists_after,
     set_aside_criteria_of_steps,
     set_aside_templates,
     take_steps_with_boxes,
+    took_headings_with_criteria,
     took_list_from_last,
 )
 from goalward.plans.file.ids import numbering, own_id, task_heading
@@ -67,6 +69,7 @@ def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -
         take_others_of_the_series(sections)
         set_aside_boxes_before_the_tasks(sections)
         set_aside_tracked_tasks(root)
+        set_aside_boxes_after_task_headings(sections)
         return
     for node in (*tops, *(section.node for section in sections if not numbering(section.node.title))):
         take([run for run in numbered_lists(node) if _is_partly_boxed(run)])
@@ -76,9 +79,12 @@ def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -
     if any(boxes_in(step) for step in steps):
         take_steps_with_boxes(steps, sections, root)
         return
+    if not steps and took_headings_with_criteria(sections):
+        return
     boxed = [each for each in (*(Section(top, ()) for top in tops), *sections) if own_boxes(each)]
     is_list = is_list_of_work(tops[-1].title, file_name)
-    steps, runs = work_without_boxes(steps, sections, tops, starts, is_list=is_list, has_boxes=bool(boxed))
+    has_boxes = bool(boxed) or any(each.node.box for each in sections)
+    steps, runs = work_without_boxes(steps, sections, tops, starts, is_list=is_list, has_boxes=has_boxes)
     rivals = [*steps, *(item for run in runs for item in run.items)]
     if rivals and outweigh(rivals, boxed, tops):
         take(runs)

@@ -25,7 +25,7 @@ def with_boxes(plan: Plan, wanted: Mapping[int, Sequence[bool]]) -> Plan:
         position = box.end
     text = "".join([*parts, plan.text[position:]])
     if any(
-        box.marks != (" ", "x") or box.start == box.end for box in flipped
+        box.marks != (" ", "x") or box.end - box.start != 1 for box in flipped
     ):  # the boxes further down have moved
         return read_plan(text.encode(), plan.name)
     items = (

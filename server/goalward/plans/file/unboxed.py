@@ -21,12 +21,14 @@ from goalward.plans.file.sections import Section, boxes_in, explains, names_work
 from goalward.plans.file.series import with_those_between
 from goalward.plans.file.words import (
     BACKGROUND,
+    CHAPTER,
     CRITERIA,
     FINISHED,
     FUTURE,
     NEXT,
     PRIORITY,
     TASKS,
+    WORK,
     WORK_LIST,
 )
 
@@ -95,17 +97,26 @@ def _described_topics(sections: list[Section]) -> list[Node]:
     topics = [
         each.node
         for each in sections
-        if each.node.size > 1 and not any(child.level for child in each.node.children) and _is_topic(each)
+        if (each.node.size > 1 or _is_whole_task(each.node))
+        and not any(child.level for child in each.node.children)
+        and _is_topic(each)
     ]
     named = [node for node in topics if not (FINISHED.fullmatch(node.title) or TASKS.match(node.title))]
     has_tables = any(line.startswith("|") for node in topics for line in node.text_below())
     if len(named) < max(len(topics) - 1, 2) or has_tables:
         return []
     described = sum(
-        sum(run.size for run in both_lists(node)) * 2 < node.size - 1 or _opens_in_prose(node)
+        sum(run.size for run in both_lists(node)) * 2 < node.size - 1
+        or node.size == 1
+        or _opens_in_prose(node)
         for node in named
     )
     return named if described * 3 > len(named) * 2 else []
+
+
+def _is_whole_task(heading: Node) -> bool:
+    """With nothing under it, a heading of a word or two is an empty group."""
+    return len(heading.title.split()) > 3 and not (_WHEN.search(heading.title) or TASKS.match(heading.title))
 
 
 def _opens_in_prose(heading: Node) -> bool:
@@ -148,17 +159,26 @@ def _best_lists(sections: list[Section], tops: list[Node], starts: list[int], *,
         each.node for each in sections if "roadmap" in title.lower() and "goals" in each.node.title.lower()
     ]
     topics = [each.node for each in sections if is_list and len(each.path) > 1 and _is_topic(each)]
+    topics += [
+        each.node
+        for each in sections
+        if is_list and re.fullmatch(r"(?i)\W*test(?:s|ing)\W*", each.node.title)
+    ]
     listers = dict.fromkeys(
         (*anywhere, *topics, *(node for node in goals if len(goals) > 1 and not node.aside))
     )
     every = [run for node in listers for run in both_lists(node)]
+    numbered = [run for node in anywhere for run in numbered_lists(node) if not _only_explains(run)]
+    tables = [run for node in anywhere for run in task_tables(node, starts)]
+    tracking = [run for node in anywhere for run in status_tables(node, starts)]
     choices = (
-        [run for node in anywhere for run in status_tables(node, starts)],
+        tracking if _count(tracking) * 2 >= _count(tables) else [],
         if_most(every, 0.7) if is_list else [],
         [run for node in listing for run in both_lists(node)],
-        [run for node in about_work for run in numbered_lists(node)],
-        [run for node in anywhere for run in numbered_lists(node) if run.says_it_is_steps],
-        if_most([run for node in anywhere for run in numbered_lists(node)], 0.5),
+        [run for run in numbered if run.section in about_work],
+        [run for run in numbered if TASKS.match(run.label) or CHAPTER.fullmatch(run.label)],
+        [run for run in numbered if run.says_it_is_steps],
+        if_most(numbered, 0.5),
         if_most(bullets, 0.8) if sum(len(run.items) for run in bullets) > 1 else [],
         if_most(every, 0.5) if is_list else [],
         if_most(every, 0.75) if sum(len(run.items) for run in every) > 1 else [],
@@ -166,11 +186,21 @@ def _best_lists(sections: list[Section], tops: list[Node], starts: list[int], *,
     without_boxes = (
         [run for run in runs if not any(_is_or_has_box(item) for item in run.items)] for runs in choices[1:]
     )
-    tables = [run for node in anywhere for run in task_tables(node, starts)]
-    tables = [run for run in tables if run.section in about_work] or if_most(tables, 0.3)
+    phases = [run for run in tables if all(item.name for item in run.items)]
+    tables = [run for run in tables if run.section in about_work] or if_most(tables, 0.3) or phases
     jotted = [tops[-1], *(each.node for each in plain)] if is_list or not sections else []
     lines = if_most([run for node in jotted for run in bare_lines(node)], 1)
-    return choices[0] or next(filter(None, without_boxes), []) or tables or lines
+    orders = [run for run in numbered if run.gives_orders and not any(map(_is_or_has_box, run.items))]
+    return choices[0] or next(filter(None, without_boxes), []) or tables or lines or orders
+
+
+def _only_explains(run: Run) -> bool:
+    is_about_work = WORK.search(run.label) and not CRITERIA.search(run.label)
+    return not is_about_work and bool(BACKGROUND.search(run.label) or CRITERIA.search(run.label))
+
+
+def _count(runs: list[Run]) -> int:
+    return sum(len(run.items) for run in runs)
 
 
 def _is_or_has_box(item: Node) -> bool:

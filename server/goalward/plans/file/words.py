@@ -25,13 +25,27 @@ _LEAD = r"\W{0,8}(?:[0-9.]{1,6}\s)?"
 # Boxes under these are no tasks, wherever they stand.
 NO_WORK = re.compile(
     rf"{_LEAD}(?:(?:acceptance|success|exit|done) criteria|definition of done|post-?completion|out of scope"
-    r"|non-?goals|won.?t (?:do|fix)|validation commands"
+    r"|non-?goals|won.?t (?:do|fix)|(?:what )?not to do|(?:do not|don.?t) do(?: now| yet)?"
+    r"|not (?:doing|planned)|validation commands"
     r"|(?:validation|review) checklist|overview|(?:\w+ )?legend)\W*$",
     re.I,
 )
 # It says how to tell that the work is done.
 CRITERIA = re.compile(
     r"criteri|acceptance|verif|validat|of done|done when|checkpoint|test(?:s|ing)?\b|deliverable|验[收证]",
+    re.I,
+)
+# An item that states a result, where work would be asked for: "All tests pass" or "Docs updated".
+CONDITION = re.compile(
+    r"^\W*(?:all|no|every|can)\b|\w\W* (?:is|are|can|pass(?:es)?|works?|succeeds?)\b(?!:)"
+    r"|\w \w+(?:[^e]ed|ly)\W*$|[<>≤≥]=? ?[0-9]",
+    re.I,
+)
+# How a sentence that asks for work begins.
+ORDERING_VERB = re.compile(
+    r"\W{0,8}(?:add|build|configure|connect|convert|create|define|delete|deploy|document|extend|extract|finish|fix"
+    r"|implement|improve|initiali[sz]e|install|integrate|make|migrate|move|polish|refactor|remove|rename|replace"
+    r"|rewrite|scaffold|set ?up|split|support|update|upgrade|wire|write) ",
     re.I,
 )
 # It explains the work.
@@ -41,7 +55,7 @@ BACKGROUND = re.compile(
     r"|current(?! (?:tasks|work|sprint))|analysis|architectu\w+|design|principles|requirements?"
     r"|assumptions|decisions?|options?|approach"
     r"|alternatives?|risks?|questions?|considerations|notes?|references|appendix|examples?|scenarios?|flows?"
-    r"|prerequisites|findings?|metrics|stack|structure|rollback|future)\b|概述|背景|目标|现状|风险|参考",
+    r"|prerequisites|findings?|metrics|stack|structure|rollback|future|format|conventions|rules|guidelines)\b|概述|背景|目标|现状|风险|参考",
     re.I,
 )
 # The whole heading says that the tasks follow.
@@ -63,7 +77,11 @@ CHAPTER = re.compile(r"(?:implementation |delivery )?(?:milestones|phases|roadma
 ORDER = re.compile(r"phase|step|stage|milestone|sprint|fase|étape|этап|шаг|阶段", re.I)
 NEXT = re.compile(r"\bnext steps\b", re.I)  # with which a plan may end, whatever came before
 LATER = re.compile(r"[(\[](?:future|optional|later|stretch|deferred|cancell?ed|skipped)\b", re.I)
-FUTURE = re.compile(rf"{_LEAD}(?:future|post.?mvp|nice.to.haves?|stretch goals?)\b", re.I)
+FUTURE = re.compile(
+    rf"{_LEAD}(?:future|post.?mvp|nice.to.haves?|stretch goals?"
+    r"|ideas|someday|icebox|parking lot|wish.?list)\b",
+    re.I,
+)
 FOR_LATER = re.compile(r"future \w+\W*", re.I)  # all that a step is called
 FINISHED = re.compile(
     rf"{_LEAD}(?:(?:recently|already) |what(?:'s| is| was| has)(?: been)? )?(?!pass|complete )"
