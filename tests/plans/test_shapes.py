@@ -366,6 +366,63 @@ SHAPES = {
         "# TODO\n\nadd a cart\nround tax.py up ✅\n",
         ["1 add a cart", "2 round tax.py up ✓"],
     ),
+    "a word in place of a tick": (
+        "## Phase 1: A\n- [DONE] T1 Cart\n- [WIP] T2 Tax\n## Phase 2: B\n- [ ] T3 Mail\n",
+        ["T1 Cart ✓", "T2 Tax", "T3 Mail"],
+    ),
+    "numbered tasks under headings about tests": (
+        "## Phase 1: A\nx\ny\nz\n### Tests\n- [ ] T1 Cart\n## Phase 2: B\n- [ ] T2 Tax\n- [ ] T3 Mail\n"
+        "## Final validation\n- [ ] T4 Smoke test\n",
+        ["T1 Cart", "T2 Tax", "T3 Mail", "T4 Smoke test"],
+    ),
+    "a task that was put in after another": ("- [ ] T7 Cart\n- [ ] T7.5 Tax\n", ["T7 Cart", "T7.5 Tax"]),
+    "a last phase for all the rest": ("## Phase 1: Cart\nx\n## Phase 2+: Tax\ny\n", ["1 Cart", "2 Tax"]),
+    "a checklist after the last task": (
+        "## Task 1: Cart\nx\n## Task 2: Tax\ny\n## Access\n- [ ] An admin's role\n## Other tasks\n- [ ] Mail\n",
+        ["1 Cart", "2 Tax", "3 Mail"],
+    ),
+    "results to reach after the phases": (
+        "## Phase 1: A\n- [ ] Cart\n- [ ] Tax\n## Phase 2: B\n- [ ] Mail\n- [ ] Log\n"
+        "## Before the release\n- [ ] All tests pass\n- [ ] Docs updated\n## Extras\n- [ ] Add gifts\n",
+        ["1 Cart", "2 Tax", "3 Mail", "4 Log", "5 Add gifts"],
+    ),
+    "stories with their criteria": (
+        "# Shop\n## Cart\nAs a buyer.\n**Acceptance criteria:**\n*Model:*\n- [ ] a\n"
+        "## Tax\nAs a seller.\n**Acceptance criteria:**\n- [ ] b\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "ideas, and things not to do": (
+        "## Now\n- [ ] Cart\n## Ideas\n- [ ] Gifts\n## What not to do\n- [ ] Ads\n",
+        ["1 Cart", "2 Gifts -"],
+    ),
+    "a task that quotes a document with code": (
+        "## Task 1: Cart\n```markdown\n# Use\n```sh\nmake\n```\n## Task 9: Quoted\n```\n## Task 2: Tax\ny\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "a quoted document whose code block is left open": (
+        "## Task 1: Cart\n```markdown\n```sh\nmake\n```\n## Task 2: Tax\n```sh\nmake\n```\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "bullets with no space": ("# TODO\n-Cart DONE\n-Tax\n", ["1 Cart ✓", "2 Tax"]),
+    "a roadmap whose headings say it all": (
+        "# Roadmap\n## Cart\nIt has a total, which is shown on each page of the shop.\n"
+        "## Let buyers pay by card\n## Tax\nIt is added to the total, by the buyer's country.\n",
+        ["1 Cart", "2 Let buyers pay by card", "3 Tax"],
+    ),
+    "a design that ends in orders": (
+        "# Shop\n## Look\n" + "It is blue.\n" * 9 + "## Pages\n1. Home\n2. Cart\n"
+        "## First\n1. Build the cart\n2. Add tax\n3. Write the mail\n",
+        ["1 Build the cart", "2 Add tax", "3 Write the mail"],
+    ),
+    "chapters, of which the last has the steps": (
+        "".join(f"## {at}. {name}\nx\n" for at, name in enumerate(("Files", "Tables", "Pages", "Theme"), 1))
+        + "## 5. Build phases\n1. Cart\n2. Tax\n3. Mail\n4. Log\n",
+        ["1 Cart", "2 Tax", "3 Mail", "4 Log"],
+    ),
+    "a table of phases by number": (
+        "# Shop\n" + "It sells.\n" * 20 + "## When\n| Phase | What |\n|--|--|\n| 0 | Cart |\n| 1 | Tax |\n",
+        ["0 Cart", "1 Tax"],
+    ),
 }
 TASK_MASTER = [
     {"id": 1, "title": "Cart", "status": "done"},
@@ -459,6 +516,20 @@ RECORDS = {
         ["s-1 Shop <s-2", "s-2 Cart", "s-3 Tax <s-2"],
     ),
     "logs.yaml": ("tasks:\n- title: Cart\n  status: open\n  log:\n  - status: failed\n", ["1 Cart"]),
+    "documents.yaml": (
+        "# Shop\n---\ntasks:\n- title: Cart\n  status: done\n---\ntasks:\n- title: Tax\n  status: todo\n",
+        ["1 Cart ✓", "2 Tax"],
+    ),
+    "another-title.json": (
+        json.dumps([{"id": "F1", "behavior": "It has a cart", "state": "open"}]),
+        ["F1 It has a cart"],
+    ),
+    "nameless-parts.json": (
+        json.dumps(
+            {"now": [{"name": "Cart", "status": "open", "features": [{"phase": 1, "status": "done"}]}]}
+        ),
+        ["1 Cart"],
+    ),
     "one.jsonl": (json.dumps(BEADS[0]), ["s-1 Shop"]),
     "shop.plan.md": (CURSOR, ["cart Cart: é", "tax Tax <cart"]),
     "tasks.yaml": ("tasks:\n- id: 1.10\n  title: Cart\n  completed: false\n", ["1.10 Cart"]),
@@ -575,6 +646,14 @@ def test_a_files_name_can_say_that_it_is_a_list_of_work():
     assert described(read(text, "docs/TODO.md")) == ["1 add a cart", "2 add tax"]
     with pytest.raises(NoTasksError):
         read(text, "todo/NOTES.md")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["cart:\n  title: Cart\ntax:\n  title: Tax\n", "repos:\n  shop:\n  - title: Cart\n  - title: Tax\n"],
+)
+def test_records_with_titles_are_tasks_where_nothing_else_is(text):
+    assert [item.task.title for item in read(text, "backlog.yaml").items] == ["Cart", "Tax"]
 
 
 def test_tasks_by_id_need_no_status():
