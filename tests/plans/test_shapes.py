@@ -378,7 +378,7 @@ SHAPES = {
     "a task that was put in after another": ("- [ ] T7 Cart\n- [ ] T7.5 Tax\n", ["T7 Cart", "T7.5 Tax"]),
     "a last phase for all the rest": ("## Phase 1: Cart\nx\n## Phase 2+: Tax\ny\n", ["1 Cart", "2 Tax"]),
     "a checklist after the last task": (
-        "## Task 1: Cart\nx\n## Task 2: Tax\ny\n## Access\n- [ ] An admin's role\n## Other tasks\n- [ ] Mail\n",
+        "## Task 1: Cart\nx\n## Task 2: Tax\ny\n## Access\n- [ ] A role\n## Other tasks\n- [ ] Mail\n",
         ["1 Cart", "2 Tax", "3 Mail"],
     ),
     "results to reach after the phases": (
@@ -401,6 +401,32 @@ SHAPES = {
     ),
     "a quoted document whose code block is left open": (
         "## Task 1: Cart\n```markdown\n```sh\nmake\n```\n## Task 2: Tax\n```sh\nmake\n```\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "tasks for later, and one that is still under way": (
+        "## Task 1: Cart ✓ (in progress)\nx\n## Task 2: Gifts (optional)\ny\n",
+        ["1 Cart ✓ (in progress)", "2 Gifts (optional) -"],
+    ),
+    "a status in a table of fields": (
+        "## Step 1: Cart\n| | |\n|--|--|\n| **Status** | `done` |\n## Step 2: Tax\n| Status | open |\n",
+        ["1 Cart ✓", "2 Tax"],
+    ),
+    "a to-do list whose headings have the same fields": (
+        "# TODO\n## Cart\n- **Size:** S\n- **Added:** May\n## Tax\n- **Size:** M\n- **Added:** June\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "a to-do list that has a plan among its notes": (
+        "# TODO\n## Facts\n- It is slow\n## Plan:\n1. Cart\n2. Tax\n## Files\n- cart.py\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "a to-do list with tests to write": ("# TODO\n## Shop\n- Cart\n## Testing\n- Tax\n", ["1 Cart", "2 Tax"]),
+    "lists that have labels for headings": (
+        "It sells.\n" * 9 + "\nGoals:\n1. Speed\n2. Size\n\nWork plan (rough)\n1. Cart\n2. Tax\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "checks for before and after the phases": (
+        "## Phase 1: Cart\nx\ny\nz\n## Phase 2: Tax\nx\ny\nz\n"
+        "## Before phase 1\n- [ ] Back up\n## After phase 2\n- [ ] Look\n",
         ["1 Cart", "2 Tax"],
     ),
     "bullets with no space": ("# TODO\n-Cart DONE\n-Tax\n", ["1 Cart ✓", "2 Tax"]),

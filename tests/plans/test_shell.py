@@ -34,6 +34,12 @@ def test_a_run_tells_each_task_and_the_report_is_true(project):
     assert "half.txt" not in report and str(project.root) not in report
 
 
+def test_a_dry_run_shows_the_heading_over_each_task(project):
+    project.write("PLAN.md", "## Agora\n- [ ] Cart\n- [ ] Tax\n## Nunca\n- [ ] Ads\n")
+    rows = [" ".join(line.split()) for line in project.shell("plan", "PLAN.md", "--dry-run").out.splitlines()]
+    assert rows[-5:] == ["under Agora", "task 1 Cart", "task 2 Tax", "under Nunca", "task 3 Ads"]
+
+
 def test_a_dry_run_shows_the_tasks_and_bad_plans_get_one_message(project):
     project.write("PLAN.md", plan_of("a", "b").replace("[ ]", "[x]", 1))
     read = project.shell("run", "--plan", "PLAN.md", "--dry-run", "--json")

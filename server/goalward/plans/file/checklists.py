@@ -53,9 +53,13 @@ def set_aside_criteria_of_steps(sections: list[Section]) -> None:
         if (found := numbering(section.node.title)) and found.label:
             is_named_so = not re.search(r"[:：–—]| - ", section.node.title)
             is_about_it = NO_WORK.match(found.title) or re.search(
-                r"(?:metrics|deliverables)$", found.title, re.I
+                r"(?:metrics|deliverables|criteria)$", found.title, re.I
             )
-            if found[:2] in seen and is_named_so and is_about_it:
+            if (
+                (found[:2] in seen or found.title.lower().endswith("criteria"))
+                and is_named_so
+                and is_about_it
+            ):
                 section.node.aside = True
             seen.add(found[:2])
 
@@ -85,12 +89,12 @@ def take_steps_with_boxes(steps: list[Node], sections: list[Section], root: Node
         _set_aside_boxes_outside(steps, sections)
         return
     tracked = tracked_elsewhere(steps, with_work, root)
+    # Bare numbers at the top of a file may be its chapters.
+    listed = {each.node for each in sections if each.above and not explains(each.path)}
     for step in steps:
         found = numbering(step.title)
         has_list = bool(both_lists(step) or numbered_parts(step))
-        is_work = (
-            inside[step] or status_of(step) or (found and has_list and (found.label or not explains((step,))))
-        )
+        is_work = inside[step] or status_of(step) or (found and has_list and (found.label or step in listed))
         if is_work and step not in with_work and step not in tracked:
             take_step(step)
         elif step in with_work:
@@ -235,7 +239,8 @@ def outweigh(rivals: list[Node], boxed: list[Section], tops: list[Node]) -> bool
         for each in boxed
         if not (is_criteria(each, tops) or any(FINISHED.fullmatch(node.title) for node in each.path))
     ]
-    if sum(bool((found := numbering(each.node.title)) and found.label) for each in work) > 1:
+    labels = (found.label for each in work if (found := numbering(each.node.title)))
+    if sum(bool(label) and " " not in label for label in labels) > 1:  # and not `After phase 1`
         return False  # the checklist has phases of its own
     titles = (
         node.title for each in work for node in each.path if node not in tops or TASKS.match(node.title)

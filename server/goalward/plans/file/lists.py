@@ -45,7 +45,11 @@ class Run(Struct, frozen=True):
     def label(self) -> str:
         """The few words on the line above it, such as `**Steps:**`, which do for a heading."""
         above = (part for part in self.section.content[max(self.start - 2, 0) : self.start])
-        texts = [part.text.strip("*_: ") for part in above if isinstance(part, Line) and part.text.strip()]
+        texts = [
+            part.text.partition("(")[0].strip("*_: ")
+            for part in above
+            if isinstance(part, Line) and part.text.strip()
+        ]
         return texts[-1] if texts and len(texts[-1].split()) <= 3 else ""
 
     @property

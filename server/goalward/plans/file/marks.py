@@ -31,17 +31,18 @@ _IN_TITLE = re.compile(
 STATUS_LINE = re.compile(
     # Before a box, the word may be of any language.
     # Other fields may come first on its line.
-    r"\s*(?:[-*+>]\s+)?(?:[*_]{0,2}\w[\w ]{1,20}[*_]{0,2}:[^|·•]{1,60}[|·•] ){0,5}"
+    r"\s*(?:[-*+>|]\s+)?(?:[*_]{0,2}\w[\w ]{1,20}[*_]{0,2}:[^|·•]{1,60}[|·•] ){0,5}"
     r"[*_]{0,2}(?:(?:(?i:(?:\w{1,10} ?[(（])?status[)）]?|状态|狀態|상태|статус)"
     r"|[^\W\d_]{2,10}(?=[*_:： ]{1,6}\[[ xX]\](?![(\[])))"
-    r"[*_]{0,2}[:：][*_`\s]{0,6}(?:\[(?=\w\w))?"
+    r"[*_]{0,2}(?:[:：]| \|)[*_`\s]{0,6}(?:\[(?=\w\w))?"
     # A sign and its word need no label, where they are all that the line says.
     rf"|(?={_SAYS_DONE}\W{{0,4}}(?:$|\(|(?:on )?[0-9]{{4}}-)))"
     rf"(?P<value>(?:[^\w\s*`\[]{{1,2}} ?)?(?i:{STATE_WORD})\b|{_SIGN}|\[[ xX]\])"
     # A list of values describes a field, and no task.
-    r"(?![*_`]{0,2}\s?(?:[|/](?![^|:]{1,24}:)|,? or |, \w+,))"
+    r"(?![*_`]{0,2}\s?(?:[|/](?![^|:]{1,24}:|\s*$)|,? or |, \w+,))"
 )
 _LEAD = re.compile(r"\W{0,12}(?:(?:\w{1,20} )?\w{0,6}[0-9][\w.]{0,9}\W{1,6})?")
+_UNDER_WAY = re.compile(r" ?\((?:in progress|partial\w*|current)\)", re.I)  # it overrules a tick before it
 TICK = " ✅"
 _LONGEST_TITLE = 2000
 
@@ -56,6 +57,7 @@ def without_mark(title: str) -> str:
 def _marks_in(title: str) -> list[re.Match[str]]:
     """A sign amid the words, as in "Show ✅ when it is saved", is part of what the task asks."""
     found = _IN_TITLE.finditer(title) if len(title) <= _LONGEST_TITLE else ()
+    found = (each for each in found if not _UNDER_WAY.match(title, each.end()))
     return [each for each in found if not each["first"] or _LEAD.fullmatch(title, 0, each.start())]
 
 

@@ -194,7 +194,7 @@ def _is_schedule(chapter: Node, chapters: int) -> bool:
     if (
         chapters > 4
         and steps > 3
-        and re.search(r"\b(?:phases|steps|order|sequence)\W*$", chapter.title, re.I)
+        and re.search(r"(?:\b(?:phases|steps|order|sequence)|顺序|步骤)\W*$", chapter.title, re.I)
     ):
         return True
     return steps > chapters * 2 and bool(re.search(r"\b(?:plan|roadmap)\W*$", chapter.title, re.I))

@@ -47,6 +47,7 @@ from goalward.plans.file.words import (
     LATER,
     NO_WORK,
     PLACEHOLDER,
+    PRIORITY,
 )
 
 
@@ -63,6 +64,7 @@ def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -
             (NO_WORK.match if node.level else PLACEHOLDER.fullmatch)(node.title)
         )
         node.is_task = node is not title and node.level > 0 and bool(node.box or task_heading(node.title))
+        node.optional |= node.is_task and not node.box and bool(LATER.search(node.title))
     set_aside_criteria_of_steps(sections)
     set_aside_templates(sections)
     if any(section.node.is_task and task_heading(section.node.title) for section in sections):
@@ -121,7 +123,7 @@ def _mark_the_future(sections: list[Section], top: Node) -> None:
 
 def _is_for_later(heading: Node) -> bool:
     """Spec-kit calls a phase optional and still numbers its tasks in with the others."""
-    is_put_off = LATER.search(heading.title) and numbering(heading.title)
+    is_put_off = LATER.search(heading.title) and (numbering(heading.title) or PRIORITY.match(heading.title))
     return bool(
         FUTURE.match(heading.title)
         or (is_put_off and not any(own_id(box.title) for box in boxes_in(heading)))

@@ -14,7 +14,7 @@ from goalward.plans.file.lists import (
     status_tables,
     task_tables,
 )
-from goalward.plans.file.marks import status_of
+from goalward.plans.file.marks import says_done, status_of
 from goalward.plans.file.outline import Node
 from goalward.plans.file.repeats import names_most
 from goalward.plans.file.sections import Section, boxes_in, explains, names_work
@@ -30,9 +30,12 @@ from goalward.plans.file.words import (
     TASKS,
     WORK,
     WORK_LIST,
+    state_of,
 )
 
 _FOLDERS_OR_ENDING = re.compile(r"^.*[/\\]|\.\w+$")
+_FIELD = re.compile(r"[-*] \*{0,2}([\w ]{1,20})\*{0,2}:")
+_TESTS = re.compile(r"\W*test(?:s|ing)\W*", re.I)
 _SENTENCE = 40  # characters
 # A heading that is a release or a time groups work, and is none itself.
 _WHEN = re.compile(r"[0-9]|\b(?:term|now|next|later|soon)\b", re.I)
@@ -54,7 +57,7 @@ def work_without_boxes(
     has_boxes: bool,
 ) -> tuple[list[Node], list[Run]]:
     """The headings and the lists that would be the tasks. `steps` is the file's series, if it has one."""
-    if tables := _tracking_tables(steps, sections, starts):
+    if tables := _tracking_tables(steps, sections, tops, starts):
         steps, runs = [], tables
     elif steps:
         steps, runs = _work_within(steps, starts)
@@ -72,14 +75,19 @@ def work_without_boxes(
     return steps, runs
 
 
-def _tracking_tables(steps: list[Node], sections: list[Section], starts: list[int]) -> list[Run]:
+def _tracking_tables(
+    steps: list[Node], sections: list[Section], tops: list[Node], starts: list[int]
+) -> list[Run]:
     """Tables of statuses that list the steps, or more work than they, which then only tell the details."""
     if not steps or any(map(status_of, steps)):
         return []
     chosen = set(steps)
     outside = [each.node for each in sections if chosen.isdisjoint(each.path) and not explains(each.path)]
-    tables = [run for node in outside for run in status_tables(node, starts)]
+    tables = [run for node in (*tops, *outside) for run in status_tables(node, starts)]
     rows = [row for run in tables for row in run.items]
+    numbers = {found.number for step in steps if (found := numbering(step.title))}
+    if any(map(says_done, steps)) and not numbers <= {row.name for row in rows}:
+        return []  # the headings are kept up to date, and the table is about something else
     have_ids = sum(bool(row.name) for row in rows) > len(steps) * 3
     return tables if len(rows) >= len(steps) and (have_ids or names_most(rows, steps)) else []
 
@@ -93,7 +101,7 @@ def _headings_after(steps: list[Node], sections: list[Section]) -> list[Node]:
 
 
 def _described_topics(sections: list[Section]) -> list[Node]:
-    """Where most headings of a to-do list go on in sentences, each is a task and its bullets are details."""
+    """Where most headings of a to-do list go on in sentences or in the same fields, each is a task."""
     topics = [
         each.node
         for each in sections
@@ -101,12 +109,18 @@ def _described_topics(sections: list[Section]) -> list[Node]:
         and not any(child.level for child in each.node.children)
         and _is_topic(each)
     ]
-    named = [node for node in topics if not (FINISHED.fullmatch(node.title) or TASKS.match(node.title))]
+    groups = (FINISHED.fullmatch, TASKS.match, state_of)
+    named = [node for node in topics if not any(is_group(node.title) for is_group in groups)]
     has_tables = any(line.startswith("|") for node in topics for line in node.text_below())
     if len(named) < max(len(topics) - 1, 2) or has_tables:
         return []
+    labels = {
+        node: {found[1] for line in node.text_below() if (found := _FIELD.match(line))} for node in named
+    }
+    uses = Counter(label for each in labels.values() for label in each)
     described = sum(
-        sum(run.size for run in both_lists(node)) * 2 < node.size - 1
+        sum(uses[label] > 1 for label in labels[node]) > 1
+        or sum(run.size for run in both_lists(node)) * 2 < node.size - 1
         or node.size == 1
         or _opens_in_prose(node)
         for node in named
@@ -143,55 +157,61 @@ def _is_about_a_thing(title: str) -> bool:
 
 def _best_lists(sections: list[Section], tops: list[Node], starts: list[int], *, is_list: bool) -> list[Run]:
     """The first of these that the file has."""
-    root, title = tops[0], tops[-1].title
+    root = tops[0]
     plain = [each for each in sections if not explains(each.path)]
     anywhere = [*tops, *(each.node for each in plain)]
     listing = [each.node for each in plain if any(TASKS.match(node.title) for node in each.path)]
+    plans = [each.node for each in plain if is_list and re.fullmatch(r"(?i)plan\W*", each.node.title)]
     about_work = [each.node for each in plain if names_work(each.path)]
+    chapters = [each.node for each in plain if CHAPTER.fullmatch(each.node.title.partition("(")[0])]
     text = root.size - 1 - sum(node.level > 0 for node in root.below())
 
     def if_most(runs: list[Run], share: float) -> list[Run]:
         return runs if sum(run.size for run in runs) >= text * share else []
 
+    tables = [run for node in anywhere for run in task_tables(node, starts)]
+    tracking = [run for node in anywhere for run in status_tables(node, starts)]
+    if tracking and _count(tracking) * 2 >= _count(tables):
+        return tracking
+    listers = dict.fromkeys((*anywhere, *_topics(sections, tops[-1].title, is_list=is_list)))
+    every = [run for node in listers for run in both_lists(node)]
     bullets = [run for node in tops for run in bullet_lists(node)]
-    # A roadmap's goals are its work, where another plan's explain it.
+    numbered = [run for node in anywhere for run in numbered_lists(node) if not _only_explains(run)]
+    jotted = [tops[-1], *(each.node for each in plain)] if is_list or not sections else []
+    lists = (
+        if_most(every, 0.7) if is_list and not any(map(numbered_lists, plans)) else [],
+        [run for node in dict.fromkeys((*plans, *listing)) for run in both_lists(node)],
+        [run for run in numbered if run.section in about_work],
+        [run for run in numbered if TASKS.match(run.label) or WORK.search(run.label)],
+        [run for run in numbered if run.says_it_is_steps],
+        if_most(numbered, 0.5),
+        if_most(bullets, 0.8) if _count(bullets) > 1 else [],
+        if_most(every, 0.5) if is_list else [],
+        if_most(every, 0.75) if _count(every) > 1 else [],
+    )
+    choices = (
+        *map(_without_boxes, lists),
+        [run for run in tables if run.section in about_work],
+        if_most(tables, 0.3),
+        [run for run in tables if all(item.name for item in run.items)],
+        if_most([run for node in jotted for run in bare_lines(node)], 1),
+        _without_boxes([run for run in numbered if run.gives_orders]),
+        _without_boxes([run for node in chapters for run in bullet_lists(node) if len(run.items) > 1]),
+    )
+    return next(filter(None, choices), [])
+
+
+def _topics(sections: list[Section], title: str, *, is_list: bool) -> list[Node]:
+    """The headings that list work in a to-do list or a roadmap, though they would explain another plan."""
+    parts = [
+        each.node
+        for each in sections
+        if is_list and ((len(each.path) > 1 and _is_topic(each)) or _TESTS.fullmatch(each.node.title))
+    ]
     goals = [
         each.node for each in sections if "roadmap" in title.lower() and "goals" in each.node.title.lower()
     ]
-    topics = [each.node for each in sections if is_list and len(each.path) > 1 and _is_topic(each)]
-    topics += [
-        each.node
-        for each in sections
-        if is_list and re.fullmatch(r"(?i)\W*test(?:s|ing)\W*", each.node.title)
-    ]
-    listers = dict.fromkeys(
-        (*anywhere, *topics, *(node for node in goals if len(goals) > 1 and not node.aside))
-    )
-    every = [run for node in listers for run in both_lists(node)]
-    numbered = [run for node in anywhere for run in numbered_lists(node) if not _only_explains(run)]
-    tables = [run for node in anywhere for run in task_tables(node, starts)]
-    tracking = [run for node in anywhere for run in status_tables(node, starts)]
-    choices = (
-        tracking if _count(tracking) * 2 >= _count(tables) else [],
-        if_most(every, 0.7) if is_list else [],
-        [run for node in listing for run in both_lists(node)],
-        [run for run in numbered if run.section in about_work],
-        [run for run in numbered if TASKS.match(run.label) or CHAPTER.fullmatch(run.label)],
-        [run for run in numbered if run.says_it_is_steps],
-        if_most(numbered, 0.5),
-        if_most(bullets, 0.8) if sum(len(run.items) for run in bullets) > 1 else [],
-        if_most(every, 0.5) if is_list else [],
-        if_most(every, 0.75) if sum(len(run.items) for run in every) > 1 else [],
-    )
-    without_boxes = (
-        [run for run in runs if not any(_is_or_has_box(item) for item in run.items)] for runs in choices[1:]
-    )
-    phases = [run for run in tables if all(item.name for item in run.items)]
-    tables = [run for run in tables if run.section in about_work] or if_most(tables, 0.3) or phases
-    jotted = [tops[-1], *(each.node for each in plain)] if is_list or not sections else []
-    lines = if_most([run for node in jotted for run in bare_lines(node)], 1)
-    orders = [run for run in numbered if run.gives_orders and not any(map(_is_or_has_box, run.items))]
-    return choices[0] or next(filter(None, without_boxes), []) or tables or lines or orders
+    return [*parts, *(node for node in goals if len(goals) > 1 and not node.aside)]
 
 
 def _only_explains(run: Run) -> bool:
@@ -203,8 +223,8 @@ def _count(runs: list[Run]) -> int:
     return sum(len(run.items) for run in runs)
 
 
-def _is_or_has_box(item: Node) -> bool:
-    return bool(item.box or boxes_in(item))
+def _without_boxes(runs: list[Run]) -> list[Run]:
+    return [run for run in runs if not any(item.box or boxes_in(item) for item in run.items)]
 
 
 def _work_within(steps: list[Node], starts: list[int]) -> tuple[list[Node], list[Run]]:

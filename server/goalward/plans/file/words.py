@@ -55,7 +55,8 @@ BACKGROUND = re.compile(
     r"|current(?! (?:tasks|work|sprint))|analysis|architectu\w+|design|principles|requirements?"
     r"|assumptions|decisions?|options?|approach"
     r"|alternatives?|risks?|questions?|considerations|notes?|references|appendix|examples?|scenarios?|flows?"
-    r"|prerequisites|findings?|metrics|stack|structure|rollback|future|format|conventions|rules|guidelines)\b|概述|背景|目标|现状|风险|参考",
+    r"|prerequisites|findings?|metrics|stack|structure|rollback|future|format|conventions|rules|guidelines"
+    r"|troubleshooting|faq)\b|概述|背景|目标|现状|风险|参考",
     re.I,
 )
 # The whole heading says that the tasks follow.
@@ -69,14 +70,17 @@ WORK_LIST = re.compile(r"(?<![a-z])(?:to-?dos?|backlog|road.?map)(?![a-z])", re.
 # The heading has to do with the work.
 WORK = re.compile(
     r"\b(?:tasks?|to-?dos?|steps|plan|impl[eé]ment\w+|execution|changes|phases|milestones|roadmap|progress"
-    r"|work)\b|任务|实施|步骤|задачи|план",
+    r"|work)\b|任务|实施|步骤|顺序|задачи|план",
     re.I,
 )
 # The chapter of a longer document that has its work.
 CHAPTER = re.compile(r"(?:implementation |delivery )?(?:milestones|phases|roadmap|tasks)\W*", re.I)
 ORDER = re.compile(r"phase|step|stage|milestone|sprint|fase|étape|этап|шаг|阶段", re.I)
 NEXT = re.compile(r"\bnext steps\b", re.I)  # with which a plan may end, whatever came before
-LATER = re.compile(r"[(\[](?:future|optional|later|stretch|deferred|cancell?ed|skipped)\b", re.I)
+LATER = re.compile(
+    r"[(\[（](?:(?:future|op[tc]ional|optionnel|later|stretch|deferred|cancell?ed|skipped|опционально)\b|可选|任意)",
+    re.I,
+)
 FUTURE = re.compile(
     rf"{_LEAD}(?:future|post.?mvp|nice.to.haves?|stretch goals?"
     r"|ideas|someday|icebox|parking lot|wish.?list)\b",
