@@ -3,7 +3,6 @@
 import sys
 
 import pytest
-from msgspec.structs import asdict
 
 from tests.assess.samples import IN_A_COPY, PYTEST, SAMPLES, UNITTEST, verify
 from tests.support.workspaces import write
@@ -332,7 +331,7 @@ def test_only_the_deciding_test_runs_in_the_copy_and_twice_on_each_side(empty, r
     case = sample.case.replace("fee(KG)", f"{note}fee(KG)").replace(
         "{ assert", f"{{ require('fs').appendFileSync({str(log)!r}, 'NAME '); assert"
     )
-    noting = type(sample)(**asdict(sample) | {"case": case})
+    noting = type(sample)(**vars(sample) | {"case": case})
     noting.start(empty.folder)
     write(empty.folder, noting.real_fix())
 

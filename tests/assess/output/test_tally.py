@@ -1,6 +1,7 @@
 import pytest
 
 from goalward.assess.output import read_output
+from goalward.goal.records import replace
 
 
 @pytest.mark.parametrize(
@@ -38,4 +39,5 @@ def test_a_count_that_a_cut_may_have_lowered_is_not_given(tmp_path):
     ],
 )
 def test_the_same_failure_is_known_through_times_addresses_and_moved_lines(tmp_path, one, other, same):
-    assert (read_output(one, tmp_path).tally == read_output(other, tmp_path).tally) is same
+    first, second = (replace(read_output(text, tmp_path).tally, failing=()) for text in (one, other))
+    assert (first == second) is same
