@@ -429,6 +429,23 @@ SHAPES = {
         "## Before phase 1\n- [ ] Back up\n## After phase 2\n- [ ] Look\n",
         ["1 Cart", "2 Tax"],
     ),
+    "boxes that say that they are optional": (
+        "- [ ] Add a note (optional) to orders\n- [ ] Gifts (optional)\n## Deferred\n- [ ] Ads\n",
+        ["1 Add a note (optional) to orders", "2 Gifts (optional) -", "3 Ads -"],
+    ),
+    "Cursor's list after the criteria": (
+        "# Shop\n## Phase 1: Cart\nx\n## Phase 2: Tax\ny\n## Success criteria\nz\n"
+        "### To-dos\n- [ ] Add a cart\n- [ ] Add tax\n",
+        ["1 Add a cart", "2 Add tax"],
+    ),
+    "a report, of which one chapter has the work": (
+        "".join(f"## {at}. Module {chr(96 + at)}\nx\n" for at in range(1, 8)) + "## 8. Left\n- [ ] Cart\n",
+        ["1 Cart"],
+    ),
+    "a numbered part that holds the criteria": (
+        "## Phase 1: A\n### 1.1 Cart\nx\n### 1.2 Acceptance\ny\n## Phase 2: Tax\nz\n",
+        ["1.1 Cart", "2 Tax"],
+    ),
     "bullets with no space": ("# TODO\n-Cart DONE\n-Tax\n", ["1 Cart ✓", "2 Tax"]),
     "a roadmap whose headings say it all": (
         "# Roadmap\n## Cart\nIt has a total, which is shown on each page of the shop.\n"

@@ -30,9 +30,12 @@ from goalward.plans.file.words import (
     NEXT,
     NO_WORK,
     ORDER,
+    ORDERING_VERB,
     TASKS,
     WORK,
 )
+
+_MANY = 8
 
 
 def set_aside_templates(sections: list[Section]) -> None:
@@ -74,6 +77,24 @@ def took_list_from_last(steps: list[Node], root: Node) -> bool:
     steps[-1].content.remove(last)
     root.content.append(last)
     return True
+
+
+def free_closing_list(root: Node, title: Node | None) -> None:
+    """That list may also follow a section such as "Success criteria", whose boxes would be no tasks."""
+    parent = next(reversed((title or root).children), None)
+    last = next(reversed(parent.children), None) if parent and NO_WORK.match(parent.title) else None
+    if parent and last and last.level and TASKS.match(last.title):
+        parent.content.remove(last)
+        root.content.append(last)
+
+
+def are_chapters(steps: list[Node]) -> bool:
+    """Many numbered headings that ask for nothing are a report's chapters, if one has a list of work."""
+    numbers = [found for step in steps if (found := numbering(step.title))]
+    boxed = [step for step in steps if boxes_in(step)]
+    if len(numbers) < _MANY or any(each.label or ORDERING_VERB.match(each.title) for each in numbers):
+        return False
+    return len(boxed) == 1 and not (CRITERIA.search(boxed[0].title) or state_results(boxes_in(boxed[0])))
 
 
 def take_steps_with_boxes(steps: list[Node], sections: list[Section], root: Node) -> None:

@@ -216,7 +216,7 @@ def numbered_parts(step: Node) -> list[Node]:
     return [
         child
         for child, found in numbered
-        if not (BACKGROUND.search(found.label) or CRITERIA.search(found.label))
+        if not (BACKGROUND.search(found.label) or CRITERIA.search(found.label) or NO_WORK.match(found.title))
     ]
 
 

@@ -6,6 +6,8 @@ ties. The result is written on the outline's nodes, as `is_task` and `aside`. No
 """
 
 from goalward.plans.file.checklists import (
+    are_chapters,
+    free_closing_list,
     outweigh,
     set_aside_boxes_after_task_headings,
     set_aside_boxes_before_the_tasks,
@@ -42,6 +44,7 @@ from goalward.plans.file.unboxed import (
     work_without_boxes,
 )
 from goalward.plans.file.words import (
+    ENDS_IN_LATER,
     FINISHED,
     FUTURE,
     LATER,
@@ -57,6 +60,7 @@ def choose_tasks(root: Node, title: Node | None, starts: list[int], file_name: s
 
 
 def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -> None:
+    free_closing_list(root, title)
     sections = list(sections_under(root, (), title))
     tops = [root, *filter(None, [title])]
     for node in root.below():
@@ -64,7 +68,9 @@ def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -
             (NO_WORK.match if node.level else PLACEHOLDER.fullmatch)(node.title)
         )
         node.is_task = node is not title and node.level > 0 and bool(node.box or task_heading(node.title))
-        node.optional |= node.is_task and not node.box and bool(LATER.search(node.title))
+        node.optional |= bool(
+            LATER.search(node.title) if node.is_task else not node.level and ENDS_IN_LATER.search(node.title)
+        )
     set_aside_criteria_of_steps(sections)
     set_aside_templates(sections)
     if any(section.node.is_task and task_heading(section.node.title) for section in sections):
@@ -78,6 +84,8 @@ def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -
     steps = find_steps(sections, root)
     if took_list_from_last(steps, root):
         sections = list(sections_under(root, (), title))
+    if are_chapters(steps):
+        steps = []
     if any(boxes_in(step) for step in steps):
         take_steps_with_boxes(steps, sections, root)
         return

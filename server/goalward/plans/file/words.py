@@ -10,7 +10,8 @@ _STATES: dict[State, str] = {
     r"|in.?progress|doing|wip|active|started|partial|(?:in.)?review|blocked|draft"
     r"|fail(?:ing|ed|s)?|incomplete",
     "done": r"done|completed?|closed|finished|resolved|fixed|implemented|verified|merged|shipped"
-    r"|pass(?:ing|ed|es)?|已?完成|完了|완료|готово|выполнено",
+    r"|pass(?:ing|ed|es)?"
+    r"|已?完成|已实现|已修复|完了|완료|готово|выполнено|conclu[ií]d[oa]|completad[oa]|erledigt|terminé",
     "dropped": r"cancell?ed|deferred|skipped|dropped|rejected|obsolete|superseded|tombstone"
     r"|won.?t.?(?:do|fix)",
 }
@@ -24,7 +25,8 @@ _DONE_FOR = {"open": "closed", "failing": "passing", "failed": "passed", "fail":
 _LEAD = r"\W{0,8}(?:[0-9.]{1,6}\s)?"
 # Boxes under these are no tasks, wherever they stand.
 NO_WORK = re.compile(
-    rf"{_LEAD}(?:(?:acceptance|success|exit|done) criteria|definition of done|post-?completion|out of scope"
+    rf"{_LEAD}(?:(?:acceptance|success|exit|done) criteria|acceptance|definition of done|post-?completion"
+    r"|out of scope"
     r"|non-?goals|won.?t (?:do|fix)|(?:what )?not to do|(?:do not|don.?t) do(?: now| yet)?"
     r"|not (?:doing|planned)|validation commands"
     r"|(?:validation|review) checklist|overview|(?:\w+ )?legend)\W*$",
@@ -69,7 +71,7 @@ TASKS = re.compile(
 WORK_LIST = re.compile(r"(?<![a-z])(?:to-?dos?|backlog|road.?map)(?![a-z])", re.I)
 # The heading has to do with the work.
 WORK = re.compile(
-    r"\b(?:tasks?|to-?dos?|steps|plan|impl[eé]ment\w+|execution|changes|phases|milestones|roadmap|progress"
+    r"\b(?:tasks?|to-?dos?|steps|plan|impl[eé]ment\w+|execution|changes|phases|milestones?|roadmap|progress"
     r"|work)\b|任务|实施|步骤|顺序|задачи|план",
     re.I,
 )
@@ -77,13 +79,15 @@ WORK = re.compile(
 CHAPTER = re.compile(r"(?:implementation |delivery )?(?:milestones|phases|roadmap|tasks)\W*", re.I)
 ORDER = re.compile(r"phase|step|stage|milestone|sprint|fase|étape|этап|шаг|阶段", re.I)
 NEXT = re.compile(r"\bnext steps\b", re.I)  # with which a plan may end, whatever came before
-LATER = re.compile(
-    r"[(\[（](?:(?:future|op[tc]ional|optionnel|later|stretch|deferred|cancell?ed|skipped|опционально)\b|可选|任意)",
-    re.I,
+_PUT_OFF = (
+    r"(?:future|op[tc]ional|optionnel|later|stretch|deferred|cancell?ed|skipped|опционально)\b|可选|跳过|任意"
 )
+LATER = re.compile(rf"[(\[（](?:{_PUT_OFF})|^⏸", re.I)
+# In an item it is the last word, since "(optional)" amid the words may describe a field to add.
+ENDS_IN_LATER = re.compile(rf"[(（](?:{_PUT_OFF})(?:\W[^()（）]{{0,80}})?[)）]\W{{0,4}}$", re.I)
 FUTURE = re.compile(
     rf"{_LEAD}(?:future|post.?mvp|nice.to.haves?|stretch goals?"
-    r"|ideas|someday|icebox|parking lot|wish.?list)\b",
+    r"|ideas|someday|icebox|parking lot|wish.?list|(?:deferred|postponed|parked|on hold)(?! \w))\b",
     re.I,
 )
 FOR_LATER = re.compile(r"future \w+\W*", re.I)  # all that a step is called
