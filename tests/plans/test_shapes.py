@@ -430,7 +430,7 @@ SHAPES = {
         ["1 Cart", "2 Tax"],
     ),
     "boxes that say that they are optional": (
-        "- [ ] Add a note (optional) to orders\n- [ ] Gifts (optional)\n## Deferred\n- [ ] Ads\n",
+        "## Now\n- [ ] Add a note (optional) to orders\n- [ ] Gifts (optional)\n## Deferred\n- [ ] Ads\n",
         ["1 Add a note (optional) to orders", "2 Gifts (optional) -", "3 Ads -"],
     ),
     "Cursor's list after the criteria": (
