@@ -439,8 +439,12 @@ SHAPES = {
         ["1 Add a cart", "2 Add tax"],
     ),
     "a report, of which one chapter has the work": (
-        "".join(f"## {at}. Module {chr(96 + at)}\nx\n" for at in range(1, 8)) + "## 8. Left\n- [ ] Cart\n",
+        "".join(f"## {at}. Module\nx\n" for at in range(1, 8)) + "## 8. Remaining work\n- [ ] Cart\n",
         ["1 Cart"],
+    ),
+    "many steps, of which one has boxes": (
+        "".join(f"## {at}. Module\nx\n" for at in range(1, 8)) + "## 8. Rollout\n- [ ] Cart\n",
+        [*(f"{at} Module" for at in range(1, 8)), "8 Cart"],
     ),
     "a numbered part that holds the criteria": (
         "## Phase 1: A\n### 1.1 Cart\nx\n### 1.2 Acceptance\ny\n## Phase 2: Tax\nz\n",

@@ -55,14 +55,9 @@ def set_aside_criteria_of_steps(sections: list[Section]) -> None:
     for section in sections:
         if (found := numbering(section.node.title)) and found.label:
             is_named_so = not re.search(r"[:：–—]| - ", section.node.title)
-            is_about_it = NO_WORK.match(found.title) or re.search(
-                r"(?:metrics|deliverables|criteria)$", found.title, re.I
-            )
-            if (
-                (found[:2] in seen or found.title.lower().endswith("criteria"))
-                and is_named_so
-                and is_about_it
-            ):
+            title = found.title.lower()
+            is_about_it = NO_WORK.match(title) or title.endswith(("metrics", "deliverables"))
+            if is_named_so and ((found[:2] in seen and is_about_it) or title.endswith("criteria")):
                 section.node.aside = True
             seen.add(found[:2])
 
@@ -80,7 +75,7 @@ def took_list_from_last(steps: list[Node], root: Node) -> bool:
 
 
 def free_closing_list(root: Node, title: Node | None) -> None:
-    """That list may also follow a section such as "Success criteria", whose boxes would be no tasks."""
+    """Cursor's `### To-dos` may follow a section such as "Success criteria", whose boxes are no tasks."""
     parent = next(reversed((title or root).children), None)
     last = next(reversed(parent.children), None) if parent and NO_WORK.match(parent.title) else None
     if parent and last and last.level and TASKS.match(last.title):
@@ -89,12 +84,12 @@ def free_closing_list(root: Node, title: Node | None) -> None:
 
 
 def are_chapters(steps: list[Node]) -> bool:
-    """Many numbered headings that ask for nothing are a report's chapters, if one has a list of work."""
+    """Many numbered headings that ask for nothing are a report's chapters, if one is its list of work."""
     numbers = [found for step in steps if (found := numbering(step.title))]
     boxed = [step for step in steps if boxes_in(step)]
     if len(numbers) < _MANY or any(each.label or ORDERING_VERB.match(each.title) for each in numbers):
         return False
-    return len(boxed) == 1 and not (CRITERIA.search(boxed[0].title) or state_results(boxes_in(boxed[0])))
+    return len(boxed) == 1 and names_work((boxed[0],)) and not state_results(boxes_in(boxed[0]))
 
 
 def take_steps_with_boxes(steps: list[Node], sections: list[Section], root: Node) -> None:

@@ -10,8 +10,8 @@ _STATES: dict[State, str] = {
     r"|in.?progress|doing|wip|active|started|partial|(?:in.)?review|blocked|draft"
     r"|fail(?:ing|ed|s)?|incomplete",
     "done": r"done|completed?|closed|finished|resolved|fixed|implemented|verified|merged|shipped"
-    r"|pass(?:ing|ed|es)?"
-    r"|已?完成|已实现|已修复|完了|완료|готово|выполнено|conclu[ií]d[oa]|completad[oa]|erledigt|terminé",
+    r"|pass(?:ing|ed|es)?|已?完成|已实现|已修复|完了|완료|готово|выполнено"
+    r"|conclu[ií]d[oa]|completad[oa]|erledigt|terminé",
     "dropped": r"cancell?ed|deferred|skipped|dropped|rejected|obsolete|superseded|tombstone"
     r"|won.?t.?(?:do|fix)",
 }
@@ -26,8 +26,7 @@ _LEAD = r"\W{0,8}(?:[0-9.]{1,6}\s)?"
 # Boxes under these are no tasks, wherever they stand.
 NO_WORK = re.compile(
     rf"{_LEAD}(?:(?:acceptance|success|exit|done) criteria|acceptance|definition of done|post-?completion"
-    r"|out of scope"
-    r"|non-?goals|won.?t (?:do|fix)|(?:what )?not to do|(?:do not|don.?t) do(?: now| yet)?"
+    r"|out of scope|non-?goals|won.?t (?:do|fix)|(?:what )?not to do|(?:do not|don.?t) do(?: now| yet)?"
     r"|not (?:doing|planned)|validation commands"
     r"|(?:validation|review) checklist|overview|(?:\w+ )?legend)\W*$",
     re.I,
