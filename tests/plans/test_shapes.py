@@ -450,6 +450,27 @@ SHAPES = {
         "## Phase 1: A\n### 1.1 Cart\nx\n### 1.2 Acceptance\ny\n## Phase 2: Tax\nz\n",
         ["1.1 Cart", "2 Tax"],
     ),
+    "a first part that is numbered from zero": (
+        "## 1. Shop\n- [ ] 1.0 Spec\n- [ ] 1.1 Cart\n",
+        ["1.0 Spec", "1.1 Cart"],
+    ),
+    "tables of tasks with ids, and a summary": (
+        "## 1. Shop\n| ID | Task |\n|--|--|\n| T1 | Cart |\n| T2 | Tax |\n## Steps\n1. Do T1\n2. Do T2\n",
+        ["T1 Cart", "T2 Tax"],
+    ),
+    "an optional group of boxes": (
+        "## Shop\n- [ ] Cart\n## Mail (optional)\n- [ ] Receipts\n",
+        ["1 Cart", "2 Receipts -"],
+    ),
+    "numbered checkpoints in the phases": (
+        "## Phase 1: Cart\nx\ny\nz\n### Checkpoint 1\n- [ ] a\n## Phase 2: Tax\nx\ny\nz\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "a change before the numbered ones": (
+        "## Proposed changes\n### Routes\n#### app.py\nx\n"
+        + "".join(f"### {at}. Module\n#### module.py\nx\n" for at in range(1, 5)),
+        ["item-1 Routes", *(f"{at} Module" for at in range(1, 5))],
+    ),
     "bullets with no space": ("# TODO\n-Cart DONE\n-Tax\n", ["1 Cart ✓", "2 Tax"]),
     "a roadmap whose headings say it all": (
         "# Roadmap\n## Cart\nIt has a total, which is shown on each page of the shop.\n"

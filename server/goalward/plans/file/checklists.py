@@ -205,10 +205,14 @@ def _holders(node: Node, path: tuple[Node, ...]) -> Iterator[tuple[Node, ...]]:
             yield from _holders(child, (*path, node))
 
 
+def _names_criteria(heading: Node) -> bool:
+    """`Checkpoint 3` does, where `3.1 Tests` is a part of the work."""
+    found = numbering(heading.title)
+    return bool(CRITERIA.search(found.label if found else heading.title))
+
+
 def _checks_step(path: tuple[Node, ...]) -> bool:
-    under = any(
-        node.aside or (CRITERIA.search(node.title) and not numbering(node.title)) for node in path[1:]
-    )
+    under = any(node.aside or _names_criteria(node) for node in path[1:])
     # Boxes that are nearly all that a step says are its work, whatever they are called.
     described = path[0].size > sum(box.size for box in boxes_in(path[0])) + len(path) + 1
     if _are_numbered_tasks(boxes_in(path[-1])) and not path[-1].aside:

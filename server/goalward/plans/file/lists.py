@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct
 
 from goalward.goal.syntax.markdown import BULLET, RULE, Block, Line
+from goalward.plans.file.ids import task_heading
 from goalward.plans.file.marks import TICK, without_mark
 from goalward.plans.file.model import Box
 from goalward.plans.file.outline import Node
@@ -197,6 +198,8 @@ def _named_rows(table: _Table) -> list[Node]:
         column = next((at for at, name in enumerate(names[:2]) if ORDER.fullmatch(name)), None)
     if column is None:
         return []
+    firsts = [row[0][1].strip("*` ") for row in table.rows]
+    has_ids = column > 0 and all(map(task_heading, firsts))
     items = []
     for at, row in enumerate(table.rows):
         text = row[column][1].rstrip()
@@ -205,6 +208,8 @@ def _named_rows(table: _Table) -> list[Node]:
         name, others = "", [each for each in range(len(row)) if each != column]
         if (number := title.strip("* ")).isdecimal() and column + 1 in others:
             name, title = number, row[others.pop(column)][1].strip() or title
+        elif has_ids:
+            name = firsts[at]
         items.append(Node(0, table.lines[at], title, box, content=table.cells(at, others), name=name))
     return items
 

@@ -21,7 +21,8 @@ def regroup(heading: Node) -> None:
         if isinstance(part, Node) and part.level:
             regroup(part)
             content += _tasks_taken_from(part) if _sets_terms(part) else ()
-    heading.content = _nested_by_id(_with_checks_adopted(content))
+    number = found.number if (found := numbering(heading.title)) else ""
+    heading.content = _nested_by_id(_with_checks_adopted(content), number)
     for box in (child for child in heading.children if not child.level):
         for node in (box, *box.below()):
             unwrap(node)
@@ -100,8 +101,11 @@ def _is_part_of(name: str, whole: str, node: Node) -> bool:
     )
 
 
-def _nested_by_id(content: list[Node | Block]) -> list[Node | Block]:
-    """`1.1` is part of the `1.` above it, though it is not indented."""
+def _nested_by_id(content: list[Node | Block], heading: str) -> list[Node | Block]:
+    """`1.1` is part of the `1.` above it, though it is not indented.
+
+    `heading` is the number of their heading. Under `## 1.`, a `1.0` is only its first part.
+    """
     kept: list[Node | Block] = []
     above: list[tuple[str, Node]] = []
     for part in content:
@@ -114,5 +118,5 @@ def _nested_by_id(content: list[Node | Block]) -> list[Node | Block]:
         while above and not _is_part_of(name, *above[-1]):
             above.pop()
         (above[-1][1].content if above else kept).append(part)
-        above.append((name, part))
+        above.append(("" if name == f"{heading}.0" else name, part))
     return kept

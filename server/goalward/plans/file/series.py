@@ -126,10 +126,17 @@ def with_those_between(steps: list[Node], sections: list[Section]) -> list[Node]
     for parent in {each.above[-1] for each in sections if each.node in chosen and each.above}:
         siblings = [child for child in parent.children if child.level]
         places = [at for at, child in enumerate(siblings) if child in chosen]
-        others = [child for child in siblings[places[0] : places[-1]] if child not in chosen]
+        # Before the first, only a heading that has parts, as the steps do, is one of them.
+        first = [child for child in siblings[: places[0]] if names_work((parent,)) and _has_headings(child)]
+        first = first if all(_has_headings(siblings[at]) for at in places) else []
+        others = [*first, *(child for child in siblings[places[0] : places[-1]] if child not in chosen)]
         if len(others) * 4 <= len(places):
             between += [child for child in others if child.size > 1 and not explains((child,))]
     return sorted([*steps, *between], key=lambda node: node.line.number)
+
+
+def _has_headings(node: Node) -> bool:
+    return any(child.level for child in node.children)
 
 
 def _headings_with_statuses(sections: list[Section]) -> list[Node]:
@@ -194,7 +201,7 @@ def _is_schedule(chapter: Node, chapters: int) -> bool:
     if (
         chapters > 4
         and steps > 3
-        and re.search(r"(?:\b(?:phases|steps|order|sequence)|顺序|步骤)\W*$", chapter.title, re.I)
+        and re.search(r"(?:\b(?:phases|steps|order|sequence)|顺序|步骤)\W*$|순서", chapter.title, re.I)
     ):
         return True
     return steps > chapters * 2 and bool(re.search(r"\b(?:plan|roadmap)\W*$", chapter.title, re.I))

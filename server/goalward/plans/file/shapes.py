@@ -50,7 +50,6 @@ from goalward.plans.file.words import (
     LATER,
     NO_WORK,
     PLACEHOLDER,
-    PRIORITY,
 )
 
 
@@ -131,7 +130,9 @@ def _mark_the_future(sections: list[Section], top: Node) -> None:
 
 def _is_for_later(heading: Node) -> bool:
     """Spec-kit calls a phase optional and still numbers its tasks in with the others."""
-    is_put_off = LATER.search(heading.title) and (numbering(heading.title) or PRIORITY.match(heading.title))
+    is_put_off = ENDS_IN_LATER.search(heading.title) or (
+        LATER.search(heading.title) and numbering(heading.title)
+    )
     return bool(
         FUTURE.match(heading.title)
         or (is_put_off and not any(own_id(box.title) for box in boxes_in(heading)))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from goalward.goal.syntax.markdown import BULLET
-from goalward.plans.file.ids import numbering
+from goalward.plans.file.ids import numbering, task_heading
 from goalward.plans.file.lists import (
     Run,
     bare_lines,
@@ -57,7 +57,7 @@ def work_without_boxes(
     has_boxes: bool,
 ) -> tuple[list[Node], list[Run]]:
     """The headings and the lists that would be the tasks. `steps` is the file's series, if it has one."""
-    if tables := _tracking_tables(steps, sections, tops, starts):
+    if tables := _tracking_tables(steps, sections, tops, starts) or _tables_of_ids(sections, starts):
         steps, runs = [], tables
     elif steps:
         steps, runs = _work_within(steps, starts)
@@ -90,6 +90,16 @@ def _tracking_tables(
         return []  # the headings are kept up to date, and the table is about something else
     have_ids = sum(bool(row.name) for row in rows) > len(steps) * 3
     return tables if len(rows) >= len(steps) and (have_ids or names_most(rows, steps)) else []
+
+
+def _tables_of_ids(sections: list[Section], starts: list[int]) -> list[Run]:
+    """Rows with ids such as `T001` are the tasks, under whatever heading."""
+    tables = (
+        run
+        for each in sections
+        for run in (list(status_tables(each.node, starts)) or task_tables(each.node, starts))
+    )
+    return [run for run in tables if all(task_heading(row.name) for row in run.items)]
 
 
 def _headings_after(steps: list[Node], sections: list[Section]) -> list[Node]:

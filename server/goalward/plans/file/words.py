@@ -22,7 +22,7 @@ _STATE = re.compile("|".join(f"(?P<{state}>{words})" for state, words in _STATES
 # What a tool that writes the one calls the other.
 _DONE_FOR = {"open": "closed", "failing": "passing", "failed": "passed", "fail": "pass"}
 
-_LEAD = r"\W{0,8}(?:[0-9.]{1,6}\s)?"
+_LEAD = r"\W{0,8}(?:[0-9.)]{1,6}\s)?"
 # Boxes under these are no tasks, wherever they stand.
 NO_WORK = re.compile(
     rf"{_LEAD}(?:(?:acceptance|success|exit|done) criteria|acceptance|definition of done|post-?completion"
@@ -53,7 +53,7 @@ ORDERING_VERB = re.compile(
 BACKGROUND = re.compile(
     r"^(?:what|who|why|how)\b"
     r"|\b(?:overview|summary|context|background|introduction|goals?|objectives?|purpose|scope|problems?|causes?"
-    r"|current(?! (?:tasks|work|sprint))|analysis|architectu\w+|design|principles|requirements?"
+    r"|current(?! (?:tasks|work|sprint|priorities))|analysis|architectu\w+|design|principles|requirements?"
     r"|assumptions|decisions?|options?|approach"
     r"|alternatives?|risks?|questions?|considerations|notes?|references|appendix|examples?|scenarios?|flows?"
     r"|prerequisites|findings?|metrics|stack|structure|rollback|future|format|conventions|rules|guidelines"
@@ -62,7 +62,7 @@ BACKGROUND = re.compile(
 )
 # The whole heading says that the tasks follow.
 TASKS = re.compile(
-    r"\W{0,8}(?:[0-9.]{1,6}\s)?(?:\w+ ){0,2}(?:tasks|task ?(?:list|breakdown)|to-?dos?(?: list)?|backlog"
+    r"\W{0,8}(?:[0-9.)]{1,6}\s)?(?:\w+ ){0,2}(?:tasks|task ?(?:list|breakdown)|to-?dos?(?: list)?|backlog"
     r"|steps|(?:work|action) items|задачи)(?: \(.*\))?\W*$",
     re.I,
 )
@@ -71,15 +71,16 @@ WORK_LIST = re.compile(r"(?<![a-z])(?:to-?dos?|backlog|road.?map)(?![a-z])", re.
 # The heading has to do with the work.
 WORK = re.compile(
     r"\b(?:tasks?|to-?dos?|steps|plan|impl[eé]ment\w+|execution|changes|phases|milestones?|roadmap|progress"
-    r"|work)\b|任务|实施|步骤|顺序|задачи|план",
+    r"|work)\b|任务|实施|步骤|顺序|순서|задачи|план",
     re.I,
 )
 # The chapter of a longer document that has its work.
 CHAPTER = re.compile(r"(?:implementation |delivery )?(?:milestones|phases|roadmap|tasks)\W*", re.I)
-ORDER = re.compile(r"phase|step|stage|milestone|sprint|fase|étape|этап|шаг|阶段", re.I)
+ORDER = re.compile(r"phase|step|stage|milestone|sprint|fase|faz|paso|schritt|adım|étape|этап|шаг|阶段", re.I)
 NEXT = re.compile(r"\bnext steps\b", re.I)  # with which a plan may end, whatever came before
 _PUT_OFF = (
-    r"(?:future|op[tc]ional|optionnel|later|stretch|deferred|cancell?ed|skipped|опционально)\b|可选|跳过|任意"
+    r"(?:future|optional|later|stretch|deferred|cancell?ed|skipped|opcional|optionnel|opsiyonel|опционально)\b"
+    r"|可选|跳过|任意"
 )
 LATER = re.compile(rf"[(\[（](?:{_PUT_OFF})|^⏸", re.I)
 # In an item it is the last word, since "(optional)" amid the words may describe a field to add.
@@ -89,7 +90,7 @@ FUTURE = re.compile(
     r"|ideas|someday|icebox|parking lot|wish.?list|(?:deferred|postponed|parked|on hold)(?! \w))\b",
     re.I,
 )
-FOR_LATER = re.compile(r"future \w+\W*", re.I)  # all that a step is called
+FOR_LATER = re.compile(r"future \w+(?: \(.*\))?\W*", re.I)  # all that a step is called
 FINISHED = re.compile(
     rf"{_LEAD}(?:(?:recently|already) |what(?:'s| is| was| has)(?: been)? )?(?!pass|complete )"
     # "Completed" can only speak of work, where "Closed captions" and "Fixed prices" are features.
