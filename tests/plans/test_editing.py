@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from goalward.checkpoints.commits.tasks import TaskLedger
 from goalward.goal.errors import GoalwardError
 from tests.support import scripted_agent as do
 from tests.support.plans import making, plan_of, run_plan, start_plan, statuses, ticks
@@ -141,3 +142,25 @@ async def test_a_stop_takes_back_the_agents_ticks_and_an_unsaved_plan_is_not_run
     loop.unsaved.add(project.folder / "PLAN.md")
     with pytest.raises(GoalwardError, match=r"Save PLAN\.md first"):
         await start_plan(loop)
+
+
+async def test_a_tick_that_was_written_but_not_recorded_is_still_rolled_back(project, loop, monkeypatch):
+    """A kill between the two leaves the same state as this failure."""
+    keep_plan = TaskLedger.keep_plan
+
+    def fail_at_the_tick(ledger, record, written=None):
+        if written:
+            monkeypatch.setattr(TaskLedger, "keep_plan", keep_plan)
+            raise GoalwardError("The disk is full.")
+        keep_plan(ledger, record)
+
+    monkeypatch.setattr(TaskLedger, "keep_plan", fail_at_the_tick)
+    project.agent.play(making("a"), making("b"))
+    project.write("PLAN.md", plan_of("a", "b"))
+    assert "The disk is full." in (await run_plan(loop))["reason"]
+    await loop.do("resume")
+    assert (await loop.stopped())["status"] == "done"
+    await loop.do("rollback", "1 --yes")
+    assert ticks(project) == [True, False]
+    await loop.do("rollback", "0 --yes")
+    assert ticks(project) == [False, False] and not list(project.folder.glob("?.txt"))

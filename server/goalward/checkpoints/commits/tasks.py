@@ -154,6 +154,11 @@ class TaskLedger(SetbackLedger):
             record: str | None = journal.get("plan")
             return record
 
+    def own_ticks(self, step: Step, turn: int) -> None:
+        """Labels a change to the plan as Goalward's ticks for that turn, so that a rollback undoes it."""
+        with self._open(write=True) as journal:
+            journal.relabel([step], "ticked", turn)
+
     def keep_plan(self, record: str, written: tuple[str, bytes, bytes, int] | None = None) -> None:
         """Stores the plan's record.
 

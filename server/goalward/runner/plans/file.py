@@ -107,6 +107,11 @@ class PlanFile:
         by: Editor = "unknown"
         for version, content in versions:
             by = editor_of(version, run.in_folder.goal if run.in_folder else goal)
+            if by not in ("goalward", "rollback") and (
+                turn := _turn_of_own_ticks(record.followed, run, content)
+            ):
+                ledger.own_ticks(version, turn)
+                by = "goalward"
             with suppress(GoalwardError):  # a later version may mend it
                 record = _edited(ledger, record, content or b"", by)
         if not record.watched:
@@ -176,12 +181,7 @@ class PlanFile:
         plan = with_boxes(followed.plan, boxes_to_set(followed, states, stopping=stopping))
         before, after = followed.text.encode(), plan.text.encode()
         if after != before and self._swap(before, after):
-            # Tasks that run at once end out of order, and a tick must go with its own task's turn.
-            ticked = (state for state in states if state.proof and state.status == "done")
-            told = {known.key: known.ticked_for for known in followed.known}
-            turn = max(
-                (each.turns[-1] for each in ticked if told.get(each.key) != each.turns[-1]), default=turn
-            )
+            turn = _turn_to_tick(followed, states) or turn
             written = (self.path, before, after, turn) if self.path and record.watched else None
         else:
             plan = followed.plan
@@ -278,6 +278,23 @@ class PlanFile:
             self._file.write_bytes(followed.text.encode())
         except OSError as error:
             raise GoalwardError(f"Cannot put {self._name} back: {error.strerror}.") from None
+
+
+def _turn_to_tick(followed: Followed, states: Sequence[TaskState]) -> int | None:
+    """Of the latest task that is owed a tick. Tasks that run at once end out of order."""
+    told = {known.key: known.ticked_for for known in followed.known}
+    done = (state for state in states if state.proof and state.status == "done")
+    return max((each.turns[-1] for each in done if told.get(each.key) != each.turns[-1]), default=None)
+
+
+def _turn_of_own_ticks(followed: Followed, run: PlanRun, content: bytes | None) -> int | None:
+    """If `content` is what `set_boxes` was writing when the run ended, before it could record that."""
+    if content == followed.text.encode():
+        return None
+    states = standing(followed, run)
+    turn = _turn_to_tick(followed, states)
+    written = turn and with_boxes(followed.plan, boxes_to_set(followed, states, stopping=False)).text
+    return turn if written and written.encode() == content else None
 
 
 def _edited(ledger: TaskLedger, record: _Record, content: bytes, by: Editor) -> _Record:
