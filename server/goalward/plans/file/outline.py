@@ -93,10 +93,8 @@ def read_outline(text: str, starts: list[int]) -> tuple[Node, list[str]]:
     ]
     root = Node(-1, Line(0, 0, ""), "")
     headings, boxes = [root], list[Node]()
-    after_blank, has_boxes = (
-        True,
-        any(isinstance(each, Line) and _CHECKBOX.match(each.text) for each in blocks),
-    )
+    has_boxes = any(isinstance(each, Line) and _CHECKBOX.match(each.text) for each in blocks)
+    after_blank = True
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         below = following if after_blank else None
         node = _node(block, below, starts, has_boxes=has_boxes) if isinstance(block, Line) else None
