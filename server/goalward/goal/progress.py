@@ -72,14 +72,14 @@ def score(turn: int, checks: Sequence[CheckResult], unmet: int | None = None) ->
     is_named = bool(tallies) and all(tally.failing for tally in tallies)
     return Score(
         turn,
-        _digest([check.command for check in ran]),
-        _digest([(check.outcome, check.exit_code, _way_of_failing(check.tally)) for check in ran]),
+        digest([check.command for check in ran]),
+        digest([(check.outcome, check.exit_code, _way_of_failing(check.tally)) for check in ran]),
         failing_checks=len(tallies),
         failing_tests=sum(tally.tests for tally in tallies),
         errors=sum(tally.errors for tally in tallies),
         uncounted=sum(not (tally.tests or tally.errors) for tally in tallies),
         tests_run=sum(check.tests_run or 0 for check in ran),
-        failing=_digest([sorted(each.failing) for each in tallies]) if is_named else "",
+        failing=digest([sorted(each.failing) for each in tallies]) if is_named else "",
         unmet=unmet,
     )
 
@@ -87,7 +87,7 @@ def score(turn: int, checks: Sequence[CheckResult], unmet: int | None = None) ->
 def as_judged(score: Score, verdict: Verdict | None) -> Score:
     if verdict is None:
         return score
-    missing = _digest(sorted(verdict.unmet)) if verdict.unmet else ""
+    missing = digest(sorted(verdict.unmet)) if verdict.unmet else ""
     return replace(score, unmet=len(verdict.unmet), missing=missing, closer=verdict.closer)
 
 
@@ -175,5 +175,5 @@ def _way_of_failing(tally: Tally | None) -> tuple[int, int, str] | None:
     return (tally.tests, tally.errors, tally.fingerprint) if tally else None
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode(errors="replace")).hexdigest()[:16]

@@ -1,6 +1,5 @@
 """Making a worktree, giving up one that got no goal, and bringing back a deleted one. Blocking."""
 
-import json
 import re
 import secrets
 import shutil
@@ -8,12 +7,11 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import to_builtins
-
 from goalward.checkpoints.view import LedgerView
 from goalward.goal.errors import GoalwardError
 from goalward.goal.state import Goal
 from goalward.goal.text import listed
+from goalward.store.codec import encode
 from goalward.workspace.git.as_user import as_user, succeeds
 from goalward.workspace.git.branch import branches, current_branch
 from goalward.workspace.git.check_times import begin_log
@@ -65,7 +63,7 @@ def add_worktree(worktree: Worktree) -> None:
     """The caller must `abandon` it if this fails, and delete its `making_mark` once it has a goal."""
     for folder in (worktree.making_mark.parent, worktree.top.parent):
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    worktree.making_mark.write_text(json.dumps(to_builtins(worktree)), encoding="utf-8")
+    worktree.making_mark.write_text(encode(worktree), encoding="utf-8")
     worktree.save()
     add_checkout(worktree.workspace, worktree.top, "-b", worktree.branch, worktree.path, worktree.base)
     begin_log(worktree.top)

@@ -6,10 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.records import replace
+from goalward.store.codec import encode
 from goalward.workspace.git.repository import Repository
 
 _TAGGED = re.compile(r"-[0-9a-f]{6}$")  # the name of a worktree's folder
@@ -60,7 +61,7 @@ class Worktree(Struct, frozen=True):
 
     def save(self) -> None:
         draft = Path(self.record).with_suffix(".new")
-        draft.write_text(json.dumps(to_builtins(self)), encoding="utf-8")
+        draft.write_text(encode(self), encoding="utf-8")
         draft.replace(self.record)
 
     def update(self, *users_commits: str, **changes: Any) -> "Worktree":

@@ -1,6 +1,5 @@
 """What happens during a turn, and how its end is counted."""
 
-import hashlib
 from contextlib import suppress
 
 from goalward.goal import events
@@ -11,6 +10,7 @@ from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Attempt, ToolCall
 from goalward.goal.log import MAX_REPLY_CHARS
 from goalward.goal.offers import offer_after
+from goalward.goal.progress import digest
 from goalward.goal.records import replace
 from goalward.goal.rules.claims import claim_ended
 from goalward.goal.rules.controls import reopened
@@ -150,9 +150,7 @@ def ended(goal: Goal, event: events.TurnEnded) -> Goal:
 
 def _counted(goal: Goal, work: Work, attempt: Attempt) -> Goal:
     calls = attempt.tool_calls
-    fingerprint = hashlib.sha256(repr(sorted({repr(call.request) for call in calls})).encode()).hexdigest()[
-        :16
-    ]
+    fingerprint = digest(sorted({repr(call.request) for call in calls}))
     acted = any(call.kind in ("edit", "execute") for call in calls)
     terse = attempt.usage.generated < goal.policy.min_progress_tokens
     obstacle = goal.status if isinstance(goal.status, Blocked) else None
