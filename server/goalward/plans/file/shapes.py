@@ -62,14 +62,7 @@ def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -
     free_closing_list(root, title)
     sections = list(sections_under(root, (), title))
     tops = [root, *filter(None, [title])]
-    for node in root.below():
-        node.aside = node is not title and bool(
-            (NO_WORK.match if node.level else PLACEHOLDER.fullmatch)(node.title)
-        )
-        node.is_task = node is not title and node.level > 0 and bool(node.box or task_heading(node.title))
-        node.optional |= bool(
-            LATER.search(node.title) if node.is_task else not node.level and ENDS_IN_LATER.search(node.title)
-        )
+    _mark_by_own_words(root, title)
     set_aside_criteria_of_steps(sections)
     set_aside_templates(sections)
     if any(section.node.is_task and task_heading(section.node.title) for section in sections):
@@ -110,6 +103,18 @@ def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -
     elif are_most_of(only := [each for each in sections if each.node.children], root):
         for section in only:  # a file of nothing but acceptance criteria
             section.node.aside = False
+
+
+def _mark_by_own_words(root: Node, title: Node | None) -> None:
+    """What each heading or box says of itself, wherever it stands."""
+    for node in root.below():
+        node.aside = node is not title and bool(
+            (NO_WORK.match if node.level else PLACEHOLDER.fullmatch)(node.title)
+        )
+        node.is_task = node is not title and node.level > 0 and bool(node.box or task_heading(node.title))
+        node.optional |= bool(
+            LATER.search(node.title) if node.is_task else not node.level and ENDS_IN_LATER.search(node.title)
+        )
 
 
 def _mark_the_future(sections: list[Section], top: Node) -> None:

@@ -225,8 +225,8 @@ def _topics(sections: list[Section], title: str, *, is_list: bool) -> list[Node]
 
 
 def _only_explains(run: Run) -> bool:
-    is_about_work = WORK.search(run.label) and not CRITERIA.search(run.label)
-    return not is_about_work and bool(BACKGROUND.search(run.label) or CRITERIA.search(run.label))
+    label = run.label
+    return bool(CRITERIA.search(label) or (BACKGROUND.search(label) and not WORK.search(label)))
 
 
 def _count(runs: list[Run]) -> int:
