@@ -160,3 +160,16 @@ async def test_a_measure_undoes_neither_a_reviewers_test_nor_its_costly_mending(
     assert [turn.taken_back for turn in loop.turns] == [False, True, False, True, False]
     assert (status["status"], project.read(FILE), project.read("calc.py")) == ("done", SIBLING, FIXED)
     assert history(project.folder)[0][1] == ["PLAN.md", "calc.py", "score.txt", FILE]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+async def test_a_resume_falls_back_when_the_first_agent_no_longer_starts(project, loop, jobs):
+    prepare(project, plan_of("a"), a=[held("a")])
+    spare = ScriptedAgent(project.root / "spare", making("a"))
+    await start_plan(loop, jobs=jobs, fallbacks=(spare.command,))
+    await all_holding(project, "a")
+    await loop.do("stop")
+    await loop.stopped()
+    project.agent.behave(login_required=True)
+    await loop.do("resume")
+    assert statuses(await loop.stopped()) == ["done"] and len(spare.prompts) == 1

@@ -124,7 +124,7 @@ class Owner:
             if old:
                 old.not_being_replaced.clear()
             new.post(specified)
-            await self.start_agent(new)
+            await self.start_agent(new, new.goal)
             new.warn_if_unattended()
             if old and old.goal.in_turn:
                 raise GoalwardError("A turn is running.", Remedy("stop_first"))

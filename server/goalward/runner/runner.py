@@ -222,14 +222,14 @@ class Runner:
     async def start_agent(self, planned: Goal | None = None) -> None:
         """Get ready to run, or raise GoalwardError and leave the goal as it is.
 
-        `planned` is the goal with the agent, model and conversation that it is about to have.
+        `planned` is the goal with the agent, model and conversation that the user has just chosen.
         """
         self._tools = self._tools or await self.host.link.grant(self.answer_tool)
         resources = RunResources(self.host, planned or self.goal, self.listener, self._tools, self.goal)
         self._resources = resources
         try:
             await asyncio.gather(self.guard_processes(), self.interruptions.note_branches())
-            await self._connect(resources)
+            await self._connect(resources, chosen=planned is not None)
         except BaseException:
             self._resources = None
             await resources.close()
@@ -238,8 +238,13 @@ class Runner:
         if self.goal.last_turn and not await self.checkpoints.use(lambda ledger: ledger.started()):
             self.post(events.Warned(PRUNED))
 
-    async def _connect(self, resources: RunResources) -> None:
-        await resources.connect()
+    async def _connect(self, resources: RunResources, *, chosen: bool) -> None:
+        """With a fallback, an agent that cannot start fails its first prompt, which passes the work on."""
+        try:
+            await resources.connect()
+        except GoalwardError:
+            if chosen or not self.goal.roster.has_fallback:
+                raise
 
     def follow_settings(self) -> None:
         self.resources.reload_settings()

@@ -17,7 +17,6 @@ from goalward.plans import events as plan_events
 from goalward.plans.run import Job
 from goalward.ports import Activity
 from goalward.runner.plans.lane_steps import LaneSteps, Parent
-from goalward.runner.resources import RunResources
 from goalward.runner.runner import Ownership, Runner
 from goalward.worktrees import tasks as task_worktrees
 from goalward.worktrees.making import mend
@@ -134,14 +133,6 @@ class Lane(Runner):
                 await self.start_agent()
                 with suppress(GoalwardError):
                     await self.mend_commit()
-
-    async def _connect(self, resources: RunResources) -> None:
-        """With a fallback, an agent that cannot start fails its first prompt, which passes the work on."""
-        try:
-            await resources.connect()
-        except GoalwardError:
-            if not self.goal.roster.has_fallback:
-                raise
 
     def _steps(self) -> LaneSteps:
         return LaneSteps(self._parent, self._job, self._worktree(), self.checkpoints, self._warn)
