@@ -11,6 +11,90 @@ from goalward.plans.file.ticking import with_boxes, with_tick
 
 # A task is its id and title, then ✓ if it is done, - if it is skipped, and < with the tasks that it needs.
 SHAPES = {
+    "changed files, by component": (
+        "# Cart\n## Proposed Changes\n### Server\n#### [NEW] cart.py\nx\n#### [MODIFY] app.py\ny\n"
+        "### Page\n#### [DELETE] old.js\nz\n## Verification Plan\n### Automated Tests\n- Run them\n",
+        ["1 Server", "2 Page"],
+    ),
+    "changed files, with no components": (
+        "# Cart\n## Proposed Changes\n#### [NEW] cart.py\nx\n#### [MODIFY] app.py\ny\n",
+        ["1 [NEW] cart.py", "2 [MODIFY] app.py"],
+    ),
+    "a legend": (
+        "## Status\n- [ ] Not started\n- [~] In progress\n- [x] Done\n## Shop\n- [ ] Cart\n- [ ] Tax\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "steps that are called like statuses": ("- [ ] Draft\n- [ ] Review\n", ["1 Draft", "2 Review"]),
+    "checkpoints among numbered tasks": (
+        "## Phase 1: A\n- [ ] T001 Cart\n- [ ] T002 Tax\n### Checkpoint 1: A\n- [ ] It starts\n"
+        "## Phase 2: B\n- [ ] T003 Mail\n- [ ] T004 Log\n### Tests\n- [ ] Cover the mail\n",
+        ["T001 Cart", "T002 Tax", "T003 Mail", "T004 Log", "5 Cover the mail"],
+    ),
+    "boxes that sum up the phases": (
+        "# Shop\n## Progress\n- [ ] Phase 1: A\n- [ ] Phase 2: B\n"
+        "## Phase 1: A\n- [ ] Cart\n## Phase 2: B\n- [ ] Tax\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "a final checklist": (
+        "## Phase 1: A\n- [ ] Cart\n## Phase 2: B\n- [ ] Tax\n## Final Checklist\n- [ ] A shop\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "a phase of criteria, and each phase's metrics": (
+        "## Phase 1: A\n- [ ] Cart\n## Phase 2: B\n- [ ] Tax\n## Phase 3: Acceptance criteria\n- [ ] Speed\n"
+        "## Success Metrics\n### Phase 1 Targets\n- [ ] Many users\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "tags that put a box off": (
+        "- [ ] Cart (text, optional)\n- [ ] Later: gifts\n- [ ] Tax — CUT (not now)\n- [ ] Cut - paste\n",
+        ["1 Cart (text, optional)", "2 Later: gifts -", "3 Tax — CUT (not now) -", "4 Cut - paste"],
+    ),
+    "now, next and later": (
+        "## Now\n- [ ] Cart\n## Next\n- [ ] Tax\n## Later\n- [ ] Gifts\n",
+        ["1 Cart", "2 Tax", "3 Gifts -"],
+    ),
+    "an optional section": (
+        "## 1. Shop\n- [ ] 1.1 Cart\n## 2. Extras (Optional)\n- [ ] 2.1 Gifts\n",
+        ["1.1 Cart", "2.1 Gifts -"],
+    ),
+    "tests that a template calls optional": (
+        "## Shop\n- [ ] T001 Cart\n## Tests (OPTIONAL - only if asked for)\n- [ ] T002 Test it\n",
+        ["T001 Cart", "T002 Test it"],
+    ),
+    "words in every box": (
+        "## Phase 1: A\n- [DONE] Cart\n## Phase 2: B\n- [DONE] Tax\n",
+        ["1 Cart ✓", "2 Tax ✓"],
+    ),
+    "done, in front": ("# To do\n1. Done - Cart\n2. Tax\n", ["1 Cart ✓", "2 Tax"]),
+    "done, in a word that is in no list": (
+        "## Faz 1: Sepet ✅ TAMAMLANDI\nx\n## Faz 2: Vergi\ny\n",
+        ["1 Sepet ✓", "2 Vergi"],
+    ),
+    "a line that is only just long enough to be wrapped": (
+        f"- [ ] {'a' * 55}\n  `cart.py`\n",
+        [f"1 {'a' * 55} `cart.py`"],
+    ),
+    "jotted lines": ("# To do\n\nAdd a cart.\nTax\n", ["1 Add a cart.", "2 Tax"]),
+    "empty boxes with no bullets": ("[] Cart\n[] Tax\n", ["1 Cart", "2 Tax"]),
+    "a table of contents": (
+        "# Roadmap\n1. [Shop](#shop)\n2. [Mail](#mail)\n## Shop\n1. Cart\n2. Tax\n## Mail\n1. Send\n2. Log\n",
+        ["1 Cart", "2 Tax", "1~2 Send", "2~2 Log"],
+    ),
+    "milestones in one chapter": (
+        "## 1. 基线\nx\n## 2. 里程碑\n### M1\n- [ ] Cart\n### M2\n- [ ] Tax\n### M3\n- [ ] Mail\n"
+        "## 3. 结构\n- a\n- b\n",
+        ["1 Cart", "2 Tax", "3 Mail"],
+    ),
+    "a table of steps in one chapter": (
+        "## 1. Vizyon\nx\n## 2. Uygulama\n| Adım | Modül |\n|--|--|\n| 1 | Cart |\n| 2 | Tax |\n"
+        "## 3. Ek\ny\n",
+        ["1 Cart", "2 Tax"],
+    ),
+    "a table of ids under the backlog": (
+        "## Backlog\n| ID | Area | Change |\n|--|--|--|\n| W-01 | ui | Add a cart |\n"
+        "| W-02 | db | Add tax |\n",
+        ["W-01 Add a cart", "W-02 Add tax"],
+    ),
+    "headings that are open": ("# Shop\n## Open\n### Cart\nx\n### Tax\ny\n", ["1 Cart", "2 Tax"]),
     "numbered headings, and one box to verify": (
         "# Cart\n\n## Changes\n\n### 1. Add the cart\nIn cart.py.\n\n### 2. Add tax\nIn tax.py.\n\n"
         "## Verification\n- [ ] All tests pass\n",
@@ -526,6 +610,8 @@ BEADS = [
         "dependencies": [{"depends_on_id": "s-2", "type": "blocks"}],
     },
 ]
+EPIC = {**BEADS[0], "issue_type": "epic"}
+EVENT = {"id": "s-2.1", "title": "State change", "status": "open", "issue_type": "event"}
 RECORDS = {
     "tasks.json": (json.dumps({"tasks": TASK_MASTER}, indent=2), ["1 Cart ✓", "2 Gifts -", "3 Tax <1"]),
     "tagged.json": (
@@ -582,6 +668,19 @@ RECORDS = {
     "with-a-memory.jsonl": (
         "".join(f"{json.dumps(each)}\n" for each in (*BEADS, {"key": "tax", "value": "20%"})),
         ["s-1 Shop <s-2", "s-2 Cart", "s-3 Tax <s-2"],
+    ),
+    "with-an-epic.jsonl": (
+        "".join(f"{json.dumps(each)}\n" for each in (EPIC, *BEADS[1:], EVENT)),
+        ["s-2 Cart", "s-3 Tax <s-2"],
+    ),
+    "an-odd-list.json": (
+        '{"current_work": [{"id": "F1", "behavior": "A cart adds up", "state": "not_started"}]}',
+        ["F1 A cart adds up"],
+    ),
+    "with-decisions.yaml": (
+        "decisions:\n- title: Which bank\n  status: open\n"
+        "epics:\n- tasks:\n  - title: Cart\n    status: open\n",
+        ["1 Cart"],
     ),
     "logs.yaml": ("tasks:\n- title: Cart\n  status: open\n  log:\n  - status: failed\n", ["1 Cart"]),
     "documents.yaml": (
@@ -659,6 +758,58 @@ def test_each_is_ticked_in_its_own_way_and_no_other_byte_changes(name, at, chang
     for old, new in changes.items():
         expected = expected.replace(old, new)
     assert with_tick(read(text, name), at) == expected.encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "tasks"),
+    [
+        ("todo.yml", "- Add a cart\n- Add tax\n", ["1 Add a cart", "2 Add tax"]),
+        ("todo.yml", "Add a cart:\nAdd tax:\n", ["1 Add a cart", "2 Add tax"]),
+        ("todo.json", '{"tasks": ["Add a cart", "Add tax"]}', ["1 Add a cart", "2 Add tax"]),
+        (
+            "backlog.yaml",
+            "now:\n- title: Cart\nlater:\n- title: Gifts\ndone:\n- title: Tax\n",
+            ["1 Cart", "2 Gifts -", "3 Tax ✓"],
+        ),
+    ],
+)
+def test_records_that_have_no_place_for_a_tick(name, text, tasks):
+    assert described(read(text, name)) == tasks
+
+
+def test_an_epic_is_closed_with_its_last_part_and_events_count_towards_no_limit():
+    lines = (EPIC, *[EVENT] * 1001, *BEADS[1:])
+    plan = read("".join(f"{json.dumps(each)}\n" for each in lines), "issues.jsonl")
+    assert described(plan) == ["s-2 Cart", "s-3 Tax <s-2"] and "Shop" in plan.items[0].task.setting
+    assert json.loads(with_tick(plan, 0).splitlines()[0])["status"] == "closed"
+
+
+@pytest.mark.parametrize("text", ["<!--\n- [ ] Cart\n-->", "<!-- Nothing yet -->"])
+def test_a_file_that_is_only_a_comment_has_no_tasks(text):
+    with pytest.raises(NoTasksError):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "told"),
+    [
+        ("ROADMAP.md", "## Base\n- Cart\n## Next\n- Tax\n", "2 list items"),
+        ("PLAN.md", "# Shop\n## Future work\n- [ ] Gifts\n", "may be for later"),
+        ("PLAN.md", "- [ ] 1. Shop\n  - a\n  - b\n  - c\n- [ ] 1.1 Cart\n", "before their numbered parts"),
+        ("tasks.json", '[{"id": 4, "title": "Cart", "status": "review"}]', "in review: 4"),
+        (
+            "issues.jsonl",
+            f"{json.dumps(EPIC)}\n{json.dumps(BEADS[1] | {'status': 'closed'})}",
+            "all their parts are done: s-1",
+        ),
+    ],
+)
+def test_a_doubtful_reading_is_told(name, text, told):
+    assert told in " ".join(read(text, name).choices)
+
+
+def test_a_files_one_list_is_no_doubtful_reading():
+    assert read("# To do\n- Cart\n\n- Tax\n").choices == ()
 
 
 def test_what_is_listed_as_done_is_done():

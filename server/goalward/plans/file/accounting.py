@@ -8,11 +8,11 @@ from itertools import groupby, pairwise
 from goalward.goal.syntax.fields import read_label
 from goalward.goal.syntax.markdown import Line
 from goalward.goal.text import counted, listed
-from goalward.plans.file.ids import numbering, own_id, plain, task_heading
+from goalward.plans.file.ids import is_within, numbering, own_id, plain, task_heading
 from goalward.plans.file.lists import bullet_lists, numbered_lists
 from goalward.plans.file.model import Item, LeftOut
 from goalward.plans.file.outline import Node
-from goalward.plans.file.words import BACKGROUND, CRITERIA, DONE_SIGNS, FINISHED, state_of
+from goalward.plans.file.words import BACKGROUND, CRITERIA, DONE_SIGNS, FINISHED, FUTURE, state_of
 
 _TABLE_RULE = re.compile(r"\s*\|[\s|:]*-[\s|:-]*")
 _BOX_IN_CODE = re.compile(r"^[ \t]*[-*+] \[ \] ", re.M)
@@ -104,7 +104,9 @@ def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: N
     has_rival = any(
         part.has_open_boxes or "heading" in part.holds or (guessed and part.holds) for part in rest
     )
-    if has_rival or criteria or parts or (guessed and list(kinds) != ["list item"]):
+    # Items with no box are plainly the work only if they are the file's one list.
+    is_one_list = list(kinds) == ["list item"] and _stand_together(nodes, root)
+    if has_rival or criteria or parts or (guessed and not is_one_list):
         took = "; ".join(f"{counted(len(each), kind)}, {_span(each)}" for kind, each in kinds.items())
         inside = [
             counted(count, name) for count, name in ((parts, "heading"), (criteria, "checkbox item")) if count
@@ -119,6 +121,16 @@ def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: N
         "Also taken as tasks, though they stand apart from the numbered ones: those under": apart,
         "Taken as tasks, though they may only describe the work: those under": [
             each for each in root.below() if each not in named and _may_describe(each, opened)
+        ],
+        "Taken as tasks, though they may be for later: those under": [
+            each
+            for each in root.below()
+            if each.level > 1 and FUTURE.match(each.title) and not opened.isdisjoint(each.below())
+        ],
+        "Run before their numbered parts, since they list work of their own:": [
+            node
+            for (node, item), (_, part) in pairwise(tasks)
+            if node in opened and is_within(part.task.id, item.task.id)
         ],
         "Read as done, though they have unticked items:": [
             node for node, item in tasks if item.ticked and not all(box.ticked for box in item.boxes)
@@ -143,6 +155,13 @@ def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: N
     yield from (
         f"{words} {listed(list(map(_name, found)), _MOST_NAMED)}." for words, found in doubts.items() if found
     )
+
+
+def _stand_together(items: list[Node], root: Node) -> bool:
+    holder = next(node for node in (root, *root.below()) if items[0] in node.children)
+    parts = [part for part in holder.content if isinstance(part, Node) or part.text.strip()]
+    first = parts.index(items[0])
+    return parts[first : first + len(items)] == items
 
 
 def _kind(node: Node) -> str:

@@ -24,6 +24,7 @@ from goalward.plans.file.sections import (
 from goalward.plans.file.series import numbered_parts, take_step, with_those_between
 from goalward.plans.file.words import (
     BLANK,
+    CLOSING,
     CRITERIA,
     FINISHED,
     FUTURE,
@@ -33,6 +34,7 @@ from goalward.plans.file.words import (
     ORDERING_VERB,
     TASKS,
     WORK,
+    state_of,
 )
 
 _MANY = 8
@@ -45,6 +47,30 @@ def set_aside_templates(sections: list[Section]) -> None:
         blanks = sum(bool(BLANK.search(box.title)) for box in boxes)
         is_template = re.search(r"\btemplate\W*$", title, re.I) and blanks * 2 >= len(boxes)
         if blanks and (is_template or BLANK.search(title)) and not numbering(title):
+            for box in boxes:
+                box.aside = True
+
+
+def set_aside_legends(root: Node) -> None:
+    """A legend shows each kind of box beside a status."""
+    for heading in (root, *root.below()):
+        boxes = [child for child in heading.children if child.box and not child.level]
+        states = [state for box in boxes if (state := state_of(box.title.partition(" or ")[0]))]
+        if {"open", "done"} <= set(states) and len(states) * 2 >= len(boxes):
+            for box in boxes:
+                box.aside = True
+
+
+def set_aside_boxes_with_no_id(sections: list[Section]) -> None:
+    """Where most boxes have an id such as `T012`, those with none under "Checkpoint" only check them."""
+    lists = {each: boxes for each in sections if (boxes := own_boxes(each))}
+    named = sum(task_heading(box.title) for boxes in lists.values() for box in boxes)
+    if named * 2 <= sum(map(len, lists.values())):
+        return
+    for section, boxes in lists.items():
+        # Under "Tests", they ask for tests.
+        checks = (node for node in section.path if _names_criteria(node) and not _is_about_tests(node))
+        if any(checks) and not _are_numbered_tasks(boxes):
             for box in boxes:
                 box.aside = True
 
@@ -159,8 +185,15 @@ def _is_afterword(section: Section) -> bool:
         or any(FUTURE.match(node.title) for node in path)
     ):
         return False
-    is_about_tests = any(re.search(r"\btest", node.title, re.I) for node in path)
-    return (explains(path) and not is_about_tests) or (state_results(boxes) and not names_work(path))
+    if CLOSING.search(path[0].title):
+        return True
+    return (explains(path) and not any(map(_is_about_tests, path))) or (
+        state_results(boxes) and not names_work(path)
+    )
+
+
+def _is_about_tests(heading: Node) -> bool:
+    return bool(re.search(r"\btest", heading.title, re.I))
 
 
 def _are_numbered_tasks(boxes: list[Node]) -> bool:

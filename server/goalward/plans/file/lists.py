@@ -6,12 +6,20 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct
 
 from goalward.goal.syntax.markdown import BULLET, RULE, Block, Line
-from goalward.plans.file.ids import task_heading
 from goalward.plans.file.marks import TICK, without_mark
 from goalward.plans.file.model import Box
 from goalward.plans.file.outline import Node
 from goalward.plans.file.regrouping import unwrap
-from goalward.plans.file.words import ORDER, ORDERING_VERB, PLACEHOLDER, spellings, state_of
+from goalward.plans.file.words import (
+    CHAPTER,
+    ORDER,
+    ORDERING_VERB,
+    PLACEHOLDER,
+    PRIORITY,
+    TASKS,
+    spellings,
+    state_of,
+)
 
 # A step may also be a paragraph of its own: `**Step 2: Add the cart**`.
 _NUMBERED = re.compile(
@@ -20,7 +28,9 @@ _NUMBERED = re.compile(
     r"(?:\*\*|~~)?(?:[.:)]| [-–—])(?:\*\*)?\s+)"
 )
 _BULLET = re.compile(r" {0,3}[-*+•]\s+|[-•](?=[^\W\d])")
-_JOTTING = re.compile(r"\w(?:(?![.!?:](?: |$))[^。]){2,70}(?<![,;])")
+_JOTTING = re.compile(r"(?=.* )\w(?:(?![.!?:](?: |$))[^。]){2,70}(?<![,;])")
+_LISTED = re.compile(r"(?:// ?)?\w(?:(?![.!?] [A-Z]).){2,200}(?<![,;:])")
+_LINK_TO_HEADING = re.compile(r"\W{0,8}\[[^\]]+\]\(#[^)]*\)\W{0,4}")
 _CELL = re.compile(r"\|\s*((?:\\\||[^|])*)")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 _ID_CELL = re.compile(r"[*`#]*([A-Za-z]{0,8}-?[0-9][\w.-]{0,12})[*`]*")
@@ -41,6 +51,11 @@ class Run(Struct, frozen=True):
     @property
     def says_it_is_steps(self) -> bool:
         return _is_paragraph(self.items[0])
+
+    @property
+    def is_contents(self) -> bool:
+        """Whether it only links to the file's own headings."""
+        return all(_LINK_TO_HEADING.fullmatch(item.title) and not item.box for item in self.items)
 
     @property
     def label(self) -> str:
@@ -70,28 +85,30 @@ def take(runs: list[Run]) -> None:
 
 def numbered_lists(section: Node) -> list[Run]:
     """An item that has a box belongs to its list like any other."""
-    return [run for run in _runs(section, _NUMBERED) if len(run.items) > 1]
+    return [run for run in _runs(section, _NUMBERED) if len(run.items) > 1 and not run.is_contents]
 
 
 def bullet_lists(section: Node) -> list[Run]:
-    return list(_runs(section, _BULLET))
+    return [run for run in _runs(section, _BULLET) if not run.is_contents]
 
 
 def both_lists(node: Node) -> list[Run]:
     return numbered_lists(node) or bullet_lists(node)
 
 
-def bare_lines(section: Node) -> list[Run]:
-    """A list with no markers: every line is a few words, and none is punctuated as a sentence or a field."""
+def bare_lines(section: Node, *, is_list: bool) -> list[Run]:
+    """A list with no markers: every line is a few words, and none is punctuated as a sentence or a field.
+
+    In a file that calls itself a list of work, a line may also be one word, or one sentence.
+    """
     parts = [part for part in section.content if isinstance(part, Node) or part.text.strip()]
     lines = [
         part
         for part in parts
         if isinstance(part, Line)
-        and _JOTTING.fullmatch(without_mark(part.text).rstrip())
-        and " " in part.text.strip()
+        and (_LISTED if is_list else _JOTTING).fullmatch(without_mark(part.text).rstrip())
     ]
-    if len(lines) < max(len(parts), 2):
+    if len(lines) < max(len(parts), 1 if is_list else 2):
         return []
     return [Run(section, 0, len(section.content), [Node(0, line, line.text.strip()) for line in lines])]
 
@@ -169,7 +186,7 @@ def _tables(section: Node, starts: list[int], read: Callable[["_Table"], list[No
             continue
         if len(lines) > 3 and _TABLE_RULE.fullmatch(lines[1].text):
             head, _, *rows = (list(_CELL.finditer(line.text.rstrip().removesuffix("|"))) for line in lines)
-            table = _Table([cell[1].strip() for cell in head], rows, lines[2:], starts)
+            table = _Table([cell[1].strip() for cell in head], rows, lines[2:], starts, section.title)
             if all(len(row) == len(head) for row in rows) and (items := read(table)):
                 yield Run(section, at - len(lines), at, items)
         lines = []
@@ -180,6 +197,7 @@ class _Table(Struct, frozen=True):
     rows: list[list[re.Match[str]]]
     lines: list[Line]  # of the rows
     starts: list[int]
+    heading: str
 
     def place(self, row: int, column: int) -> int:
         line = self.lines[row]
@@ -191,15 +209,24 @@ class _Table(Struct, frozen=True):
         return [Line(number, 0, f"- {name}: {text}") for name, text in said if text.strip(" -–—")]
 
 
-def _named_rows(table: _Table) -> list[Node]:
+def _task_column(table: _Table, ids: list[str]) -> int | None:
     names = [name.strip("* ").lower() for name in table.head]
     column = next((at for at, name in enumerate(names) if name == "task"), None)
     if column is None:
         column = next((at for at, name in enumerate(names[:2]) if ORDER.fullmatch(name)), None)
-    if column is None:
-        return []
+    is_work = TASKS.match(table.heading) or CHAPTER.fullmatch(table.heading) or PRIORITY.match(table.heading)
+    if not (ids and ((column is None and is_work) or (column == 0 and not ids[0].isdecimal()))):
+        return column
+    # Beside the ids, the column that says the most is the task.
+    words = [sum(len(without_mark(row[at][1]).split()) for row in table.rows) for at in range(len(names))]
+    return max(range(1, len(names)), key=lambda at: (names[at] in ("title", "name"), words[at]))
+
+
+def _named_rows(table: _Table) -> list[Node]:
     firsts = [row[0][1].strip("*` ") for row in table.rows]
-    has_ids = column > 0 and all(map(task_heading, firsts))
+    ids = firsts if len(table.head) > 1 and all(map(_ID_CELL.fullmatch, firsts)) else []
+    if (column := _task_column(table, ids)) is None:
+        return []
     items = []
     for at, row in enumerate(table.rows):
         text = row[column][1].rstrip()
@@ -208,8 +235,8 @@ def _named_rows(table: _Table) -> list[Node]:
         name, others = "", [each for each in range(len(row)) if each != column]
         if (number := title.strip("* ")).isdecimal() and column + 1 in others:
             name, title = number, row[others.pop(column)][1].strip() or title
-        elif has_ids:
-            name = firsts[at]
+        elif ids and column:
+            name = ids[at]
         items.append(Node(0, table.lines[at], title, box, content=table.cells(at, others), name=name))
     return items
 

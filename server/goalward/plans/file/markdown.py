@@ -152,8 +152,7 @@ def _says_all_is_done(heading: Node, found: _Found) -> bool:
     """By its name, or by a mark after its name where nothing under it has one. A sign in front is an icon."""
     if FINISHED.fullmatch(heading.title):
         return True
-    mark = found.mark(heading) if heading.title.startswith(without_mark(heading.title)) else None
-    return bool(mark and mark.ticked) and not any(map(found.mark, heading.below()))
+    return says_done(heading) and not any(map(found.mark, heading.below()))
 
 
 def _keep_as_context(node: Node, found: _Found) -> None:

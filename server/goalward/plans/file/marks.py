@@ -13,10 +13,12 @@ _DASH = r"(?: [-–—](?= ))?"
 _SAYS_DONE = rf"[{DONE_SIGNS}]\ufe0f? ?\*{{0,2}}{_DONE}\b"
 _IN_TITLE = re.compile(
     # "✅ Cart" and "[DONE] Cart"
-    rf"(?<![^\s#])(?:(?P<first>{_SIGN} )(?={_BEFORE_TITLE})|\[(?:DONE|COMPLETED?)\] (?=\w))"
+    rf"(?<![^\s#])(?:(?P<first>{_SIGN} )(?={_BEFORE_TITLE})|(?:\[(?:DONE|COMPLETED?)\]|DONE:|Done -) (?=\w))"
     # "Cart: ✅ Done in May" and "Cart ✅ Done: with a total", but not "Show ✅ Done when it is saved"
     rf"|(?<=[*:.)`–—-]) {_SAYS_DONE}(?= \w)"
     rf"|(?<=\w) {_SAYS_DONE}(?=[:,;.] \w| [-–—] \w| (?:in|on|via) [\w#`]*[0-9])"
+    # "Cart ✅ DEPLOYED", in any language
+    rf"|(?<=\S) [{DONE_SIGNS}]\ufe0f? [A-ZÀ-ÞА-Я]{{5,20}}(?=\W{{0,4}}$| [(—–-])"
     # "Cart ✅" and "Cart (✅ Complete)"
     rf"|(?! {_SIGN} {_BEFORE_TITLE}){_DASH} ?(?:[(\[]|\*\*)?{_SIGN}"
     rf"(?: ?\*{{0,2}}(?i:{STATE_WORD})\b)?(?:[)\]]|(?<=\w)\*\*(?!\S))?"

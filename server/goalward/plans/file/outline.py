@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from goalward.goal.syntax.blocks import read_blocks
 from goalward.goal.syntax.markdown import HEADING, LINE_END, Block, Line
@@ -14,7 +15,7 @@ _MARKER = r"(?:[-*+•◦▪·–—]|[0-9]{1,4}[.)]|\([0-9]{1,4}\))"
 # `-`, `~`, `/`, `>`, `!` and `?` mark a task that is under way or held up.
 # A star after the box marks an optional one.
 _BOX = r"\[(?P<mark>[ xX\xa0~/✓✔✅хХ>!?-]|(?=\]\s))\](?P<star>\\?\*(?=\s))?(?:\s+|$|(?=[^\s(\[:]))"
-_CHECKBOX = re.compile(rf"\s*(?:{_MARKER}\s+(?P<bold>\*\*)?|(?=\[[ xX]\]\s)){_BOX}")
+_CHECKBOX = re.compile(rf"\s*(?:{_MARKER}\s+(?P<bold>\*\*)?|(?=\[[ xX]?\]\s)){_BOX}")
 # In a checklist, an agent may write a word where the tick goes.
 _WORD_BOX = re.compile(rf"\s*{_MARKER}\s+(?P<bold>)\[(?P<mark>(?i:{STATE_WORD}))\](?P<star>)\s+")
 _BOX_IN_HEADING = re.compile(
@@ -93,9 +94,9 @@ def read_outline(text: str, starts: list[int]) -> tuple[Node, list[str]]:
     ]
     root = Node(-1, Line(0, 0, ""), "")
     headings, boxes = [root], list[Node]()
-    has_boxes = any(isinstance(each, Line) and _CHECKBOX.match(each.text) for each in blocks)
+    has_boxes = _is_checklist([each.text for each in blocks if isinstance(each, Line)])
     after_blank = True
-    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+    for block, following in zip_longest(blocks, blocks[1:]):
         below = following if after_blank else None
         node = _node(block, below, starts, has_boxes=has_boxes) if isinstance(block, Line) else None
         blank = not block.text.strip()
@@ -118,6 +119,13 @@ def read_outline(text: str, starts: list[int]) -> tuple[Node, list[str]]:
                 )
         after_blank = blank
     return root, warnings
+
+
+def _is_checklist(lines: list[str]) -> bool:
+    """In a finished one, every box may have become a word such as `[DONE]`."""
+    words = (found["mark"] for line in lines if (found := _WORD_BOX.match(line)))
+    items = sum(bool(_ITEM.match(line)) for line in lines if not line[:1].isspace())
+    return any(map(_CHECKBOX.match, lines)) or sum(state_of(word) == "done" for word in words) * 2 > items
 
 
 def _node(line: Line, following: Block | None, starts: list[int], *, has_boxes: bool) -> Node | None:

@@ -3,15 +3,16 @@
 import codecs
 import re
 from collections import Counter
+from typing import Literal
 
 from goalward.goal.errors import GoalwardError
 from goalward.goal.records import replace
 from goalward.goal.syntax.markdown import LINE_END
 from goalward.goal.text import counted
-from goalward.plans.file.located import read_json, read_yaml
 from goalward.plans.file.markdown import read_markdown
 from goalward.plans.file.model import Item, LeftOut, Plan
-from goalward.plans.file.records import read_records
+from goalward.plans.file.records.located import read_json, read_yaml
+from goalward.plans.file.records.tasks import read_records
 
 MAX_PLAN_BYTES = 2 * 1024 * 1024
 MAX_TASKS = 1000
@@ -30,10 +31,10 @@ class NoTasksError(GoalwardError):
 def read_plan(content: bytes, name: str) -> Plan:
     """Raises GoalwardError unless it holds a task. `name` is the file's."""
     text = decoded(content, name)
-    is_json = name.lower().endswith((".json", ".jsonl", ".ndjson")) or _JSON.match(text)
-    if is_json:
+    kind = format_of(text, name)
+    if kind == "json":
         plan = read_records(text, read_json(text, name), name, MAX_TASKS)
-    elif name.lower().endswith((".yaml", ".yml")):
+    elif kind == "yaml":
         plan = read_records(text, read_yaml(text, 0, len(text), name), name, MAX_TASKS)
     elif len(_PART.findall(text)) > MAX_PARTS:
         raise GoalwardError(
@@ -46,7 +47,7 @@ def read_plan(content: bytes, name: str) -> Plan:
     if not plan.items:
         shapes = (
             "A task is an object with a `title`, in a list such as `tasks`."
-            if is_json
+            if kind != "markdown"
             else "A task is a line such as `- [ ] Add a login page`, or a heading such as `### Task 1: …`."
         )
         advice = f"{shapes} To run the whole file as one goal, use --file."
@@ -55,6 +56,12 @@ def read_plan(content: bytes, name: str) -> Plan:
         offer = "In a terminal or an editor, or with --yes, the judge's model proposes a checklist."
         raise NoTasksError(f"{name} has no task. {advice} {offer}")
     return replace(plan, title=plan.title or name, items=_with_distinct_ids(plan.items), name=name)
+
+
+def format_of(text: str, name: str) -> Literal["json", "yaml", "markdown"]:
+    if name.lower().endswith((".json", ".jsonl", ".ndjson")) or _JSON.match(text):
+        return "json"
+    return "yaml" if name.lower().endswith((".yaml", ".yml")) else "markdown"
 
 
 def _from_front_matter(text: str, name: str) -> Plan | None:

@@ -34,7 +34,7 @@ def is_check(block: Block) -> bool:
 
 def unwrap(item: Node) -> None:
     """Takes the lines that a title's sentence runs on to into the title."""
-    last = item.line.text.rstrip()
+    last = item.unticked.rstrip()
     while item.content and isinstance(line := item.content[0], Line) and len(item.title) < _LONGEST_TITLE:
         text = line.text.strip()
         if (

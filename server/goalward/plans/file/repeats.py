@@ -7,6 +7,7 @@ from goalward.plans.file.ids import identified, numbering, task_heading
 from goalward.plans.file.lists import numbered_lists
 from goalward.plans.file.marks import status_of
 from goalward.plans.file.outline import Node
+from goalward.plans.file.sections import Section, explains, own_boxes
 from goalward.plans.file.words import CRITERIA, WORK
 
 _Name = tuple[str, ...]
@@ -36,6 +37,24 @@ def set_aside_tracked_tasks(root: Node) -> None:
         )
         if not has_marks and identified(heading.title, heading=True)[0] in tracked:
             heading.aside = True
+
+
+def set_aside_summaries(sections: list[Section]) -> None:
+    """A list of boxes such as `Phase 2` only sums up, if those phases have checklists of their own."""
+    with_boxes = {
+        _label(each.node): each.node for each in sections if own_boxes(each) and not explains(each.above)
+    }
+    with_boxes.pop(None, None)
+    for section in (each for each in sections if not any(numbering(node.title) for node in each.path)):
+        boxes = own_boxes(section)
+        repeats = [box for box in boxes if with_boxes.get(_label(box), section.node) not in section.path]
+        if len(repeats) > 1:
+            for box in repeats:
+                box.aside = True
+
+
+def _label(node: Node) -> tuple[str, str] | None:
+    return found[:2] if (found := numbering(node.title)) and found.label else None
 
 
 def _named(parent: Node, within: _Name) -> Iterator[tuple[_Name, Node, Node]]:

@@ -1,6 +1,7 @@
 """Finds the headings that are a series of steps, such as `Phase 1` and `Phase 2`, and takes them as tasks."""
 
 import re
+from collections import Counter
 
 from goalward.plans.file.ids import Numbering, numbering
 from goalward.plans.file.lists import (
@@ -19,20 +20,33 @@ from goalward.plans.file.words import (
     NO_WORK,
     ORDER,
     ORDERING_VERB,
+    TAGGED_LATER,
     TASKS,
     WORK,
 )
 
+_CHANGED_FILE = re.compile(r"\W{0,8}\[(?:NEW|MODIFY|DELETE)\b")
+
 
 def find_steps(sections: list[Section], root: Node) -> list[Node]:
-    """Headings that each say how they stand outweigh a series that has only a few of them."""
+    """Headings that name changed files, or each say how they stand, outweigh a series that lacks them."""
     steps, stated = _best_series(sections, root), _headings_with_statuses(sections)
+    files = [each for each in sections if _CHANGED_FILE.match(each.node.title)]
     inside = {node for step in steps for node in (step, *step.below())}
+    if len(files) > 1 and any(each.node not in inside for each in files):
+        return _changes(files)
     return (
         stated
         if sum(node not in inside for node in stated) > max(len(steps), len(stated) / 2) or not steps
         else steps
     )
+
+
+def _changes(files: list[Section]) -> list[Node]:
+    """Antigravity gives each file a heading, and groups them by component. A component is a task."""
+    parents = dict.fromkeys(each.above[-1] for each in files if len(each.above) > 1)
+    loose = (each.node for each in files if len(each.above) < 2)
+    return sorted((*parents, *loose), key=lambda node: node.line.number)
 
 
 def _best_series(sections: list[Section], root: Node) -> list[Node]:
@@ -165,8 +179,11 @@ def _rank(label: str, members: list[tuple[Section, Numbering]]) -> int:
     if BACKGROUND.search(label) or CRITERIA.search(label) or explains(above):
         return 0
     # A document may number its chapters: "1. Overview", "2. Design", "3. Phases".
-    with_phases = [each.node for each, _ in members if _has_phases(each.node)]
-    if with_phases and (not label or (len(with_phases) == 1 and WORK.search(with_phases[0].title))):
+    holders = [each.node for each, _ in members if _holds_series(each.node)]
+    is_one_of_many = sum(bool(WORK.search(node.title)) for node in holders) == 1 and len(holders) * 2 <= len(
+        members
+    )
+    if holders and (not label or is_one_of_many):
         return 0
     if label:  # `Screen A` in the second chapter of a design is a thing, and no step
         is_in_chapter = any((found := numbering(node.title)) and not found.label for node in above)
@@ -185,14 +202,15 @@ def _rank(label: str, members: list[tuple[Section, Numbering]]) -> int:
         return 0
     short = [found.title for _, found in members if len(found.title.split()) <= 3]
     chapters = sum(bool(BACKGROUND.search(title) or TASKS.match(title)) for title in short)
-    is_chapter = any(numbering(node.title) for node in above)
+    is_chapter = any((found := numbering(node.title)) and not found.label for node in above)
     is_chapter = is_chapter or (chapters > 0 and any(map(CHAPTER.fullmatch, short)))
     return 0 if is_chapter or chapters * 4 >= len(members) or chapters > 2 else 1
 
 
-def _has_phases(chapter: Node) -> bool:
+def _holds_series(chapter: Node) -> bool:
     inside = (numbering(child.title) for child in chapter.children if child.level)
-    return sum(bool(found and found.label == "phase") for found in inside) > 1
+    labels = Counter(found.label for found in inside if found and found.label)
+    return any(count > (1 if label == "phase" else 2) for label, count in labels.items())
 
 
 def _is_schedule(chapter: Node, chapters: int) -> bool:
@@ -213,7 +231,11 @@ def take_step(step: Node) -> None:
     for node in (step, *numbered_parts(step)):
         found = numbering(node.title)
         node.is_task = True
-        node.optional |= bool(LATER.search(node.title) or (found and FOR_LATER.fullmatch(found.title)))
+        node.optional |= bool(
+            LATER.search(node.title)
+            or TAGGED_LATER.search(node.title)
+            or (found and FOR_LATER.fullmatch(found.title))
+        )
 
 
 def numbered_parts(step: Node) -> list[Node]:

@@ -5,14 +5,18 @@ They are told apart by how they nest, where they stand and how much of the file 
 ties. The result is written on the outline's nodes, as `is_task` and `aside`. No tick may change it.
 """
 
+import re
+
 from goalward.plans.file.checklists import (
     are_chapters,
     free_closing_list,
     outweigh,
     set_aside_boxes_after_task_headings,
     set_aside_boxes_before_the_tasks,
+    set_aside_boxes_with_no_id,
     set_aside_checklists_after,
     set_aside_criteria_of_steps,
+    set_aside_legends,
     set_aside_templates,
     take_steps_with_boxes,
     took_headings_with_criteria,
@@ -25,7 +29,7 @@ from goalward.plans.file.lists import (
     take,
 )
 from goalward.plans.file.outline import Node
-from goalward.plans.file.repeats import set_aside_tracked_tasks
+from goalward.plans.file.repeats import set_aside_summaries, set_aside_tracked_tasks
 from goalward.plans.file.sections import (
     Section,
     are_most_of,
@@ -44,12 +48,12 @@ from goalward.plans.file.unboxed import (
     work_without_boxes,
 )
 from goalward.plans.file.words import (
-    ENDS_IN_LATER,
     FINISHED,
     FUTURE,
     LATER,
     NO_WORK,
     PLACEHOLDER,
+    TAGGED_LATER,
 )
 
 
@@ -65,6 +69,9 @@ def _choose(root: Node, title: Node | None, starts: list[int], file_name: str) -
     _mark_by_own_words(root, title)
     set_aside_criteria_of_steps(sections)
     set_aside_templates(sections)
+    set_aside_legends(root)
+    set_aside_boxes_with_no_id(sections)
+    set_aside_summaries(sections)
     if any(section.node.is_task and task_heading(section.node.title) for section in sections):
         take_others_of_the_series(sections)
         set_aside_boxes_before_the_tasks(sections)
@@ -109,17 +116,26 @@ def _mark_by_own_words(root: Node, title: Node | None) -> None:
     """What each heading or box says of itself, wherever it stands."""
     for node in root.below():
         node.aside = node is not title and bool(
-            (NO_WORK.match if node.level else PLACEHOLDER.fullmatch)(node.title)
+            NO_WORK.match(_name(node.title)) if node.level else PLACEHOLDER.fullmatch(node.title)
         )
         node.is_task = node is not title and node.level > 0 and bool(node.box or task_heading(node.title))
         node.optional |= bool(
-            LATER.search(node.title) if node.is_task else not node.level and ENDS_IN_LATER.search(node.title)
+            LATER.search(node.title) if node.is_task else not node.level and TAGGED_LATER.search(node.title)
         )
+
+
+def _name(heading: str) -> str:
+    """`Phase 9: Acceptance criteria` is no work, where `Task 2: Overview` may be."""
+    found = numbering(heading)
+    return found.title if found and "criteria" in found.title.lower() else heading
 
 
 def _mark_the_future(sections: list[Section], top: Node) -> None:
     """What is listed under "Future work" is optional, unless the rest of the file is only what is past."""
-    future = {each for each in sections if any(map(_is_for_later, each.path))}
+    # "Later" alone may only give the order. After "Now" and "Next", it is what has not been planned yet.
+    horizons = {re.sub(r"^\W+|\W*(?: \(.*)?$", "", each.node.title).lower(): each.node for each in sections}
+    unplanned = horizons.get("later") if "next" in horizons else None
+    future = {each for each in sections if unplanned in each.path or any(map(_is_for_later, each.path))}
     rest = [
         each
         for each in sections
@@ -135,12 +151,12 @@ def _mark_the_future(sections: list[Section], top: Node) -> None:
 
 def _is_for_later(heading: Node) -> bool:
     """Spec-kit calls a phase optional and still numbers its tasks in with the others."""
-    is_put_off = ENDS_IN_LATER.search(heading.title) or (
+    is_put_off = TAGGED_LATER.search(heading.title) or (
         LATER.search(heading.title) and numbering(heading.title)
     )
     return bool(
         FUTURE.match(heading.title)
-        or (is_put_off and not any(own_id(box.title) for box in boxes_in(heading)))
+        or (is_put_off and not any(task_heading(box.title) for box in boxes_in(heading)))
     )
 
 

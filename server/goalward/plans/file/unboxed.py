@@ -35,6 +35,7 @@ from goalward.plans.file.words import (
 
 _FOLDERS_OR_ENDING = re.compile(r"^.*[/\\]|\.\w+$")
 _FIELD = re.compile(r"[-*] \*{0,2}([\w ]{1,20})\*{0,2}:")
+_OPEN = re.compile(r"\W{0,8}(?:open|pending|planned)(?: [-–—(]|\W*$)", re.I)
 _TESTS = re.compile(r"\W*test(?:s|ing)\W*", re.I)
 _SENTENCE = 40  # characters
 # A heading that is a release or a time groups work, and is none itself.
@@ -57,7 +58,8 @@ def work_without_boxes(
     has_boxes: bool,
 ) -> tuple[list[Node], list[Run]]:
     """The headings and the lists that would be the tasks. `steps` is the file's series, if it has one."""
-    if tables := _tracking_tables(steps, sections, tops, starts) or _tables_of_ids(sections, starts):
+    tables = _tracking_tables(steps, sections, tops, starts) or _tables_of_ids(sections, starts)
+    if tables := tables or _table_among_chapters(steps, starts):
         steps, runs = [], tables
     elif steps:
         steps, runs = _work_within(steps, starts)
@@ -100,6 +102,18 @@ def _tables_of_ids(sections: list[Section], starts: list[int]) -> list[Run]:
         for run in (list(status_tables(each.node, starts)) or task_tables(each.node, starts))
     )
     return [run for run in tables if all(task_heading(row.name) for row in run.items)]
+
+
+def _table_among_chapters(steps: list[Node], starts: list[int]) -> list[Run]:
+    """Headings with bare numbers are a document's chapters, if just one has tables of tasks."""
+    if any((found := numbering(step.title)) and found.label for step in steps):
+        return []
+    tables = [
+        runs
+        for step in steps
+        if (runs := [run for node in (step, *step.below()) for run in task_tables(node, starts)])
+    ]
+    return tables[0] if len(tables) == 1 else []
 
 
 def _headings_after(steps: list[Node], sections: list[Section]) -> list[Node]:
@@ -204,7 +218,7 @@ def _best_lists(sections: list[Section], tops: list[Node], starts: list[int], *,
         [run for run in tables if run.section in about_work],
         if_most(tables, 0.3),
         [run for run in tables if all(item.name for item in run.items)],
-        if_most([run for node in jotted for run in bare_lines(node)], 1),
+        if_most([run for node in jotted for run in bare_lines(node, is_list=is_list)], 1),
         _without_boxes([run for run in numbered if run.gives_orders]),
         _without_boxes([run for node in chapters for run in bullet_lists(node) if len(run.items) > 1]),
     )
@@ -270,6 +284,12 @@ def _lines_of_words(heading: Node) -> int:
     return sum(any(map(str.isalpha, line)) for line in heading.text_below())
 
 
+def _lists_open_work(title: str) -> bool:
+    return bool(TASKS.match(title) or _OPEN.match(title))
+
+
 def _headings_under_tasks(sections: list[Section]) -> list[Node]:
-    parents = [each.node for each in sections if TASKS.match(each.node.title) and not explains(each.path)]
+    parents = [
+        each.node for each in sections if _lists_open_work(each.node.title) and not explains(each.path)
+    ]
     return [child for node in parents[:1] for child in node.children if child.level and not child.aside]

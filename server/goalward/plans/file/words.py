@@ -25,15 +25,17 @@ _DONE_FOR = {"open": "closed", "failing": "passing", "failed": "passed", "fail":
 _LEAD = r"\W{0,8}(?:[0-9.)]{1,6}\s)?"
 # Boxes under these are no tasks, wherever they stand.
 NO_WORK = re.compile(
-    rf"{_LEAD}(?:(?:acceptance|success|exit|done) criteria|acceptance|definition of done|post-?completion"
+    rf"{_LEAD}(?:(?:acceptance|success|exit|done) criteria|success metrics|acceptance"
+    r"|definition of done|post-?completion|[验驗]收[标標][准準]"
     r"|out of scope|non-?goals|won.?t (?:do|fix)|(?:what )?not to do|(?:do not|don.?t) do(?: now| yet)?"
     r"|not (?:doing|planned)|validation commands"
-    r"|(?:validation|review) checklist|overview|(?:\w+ )?legend)\W*$",
+    r"|(?:validation|review) checklist|overview|(?:\w+ )?legend)(?: \(.*\))?\W*$",
     re.I,
 )
 # It says how to tell that the work is done.
 CRITERIA = re.compile(
-    r"criteri|acceptance|verif|validat|of done|done when|checkpoint|test(?:s|ing)?\b|deliverable|验[收证]",
+    r"[ck]rit[eéè]r|acceptance|verif|validat|of done|done when|checkpoint|test(?:s|ing)?\b|deliverable"
+    r"|[验驗][收证證]",
     re.I,
 )
 # An item that states a result, where work would be asked for: "All tests pass" or "Docs updated".
@@ -57,12 +59,12 @@ BACKGROUND = re.compile(
     r"|assumptions|decisions?|options?|approach"
     r"|alternatives?|risks?|questions?|considerations|notes?|references|appendix|examples?|scenarios?|flows?"
     r"|prerequisites|findings?|metrics|stack|structure|rollback|future|format|conventions|rules|guidelines"
-    r"|troubleshooting|faq)\b|概述|背景|目标|现状|风险|参考",
+    r"|troubleshooting|faq|change ?log)\b|概述|背景|目标|现状|风险|参考",
     re.I,
 )
 # The whole heading says that the tasks follow.
 TASKS = re.compile(
-    r"\W{0,8}(?:[0-9.)]{1,6}\s)?(?:\w+ ){0,2}(?:tasks|task ?(?:list|breakdown)|to-?dos?(?: list)?|backlog"
+    r"\W{0,8}(?:[0-9.)]{1,6}\s)?(?:\w+ ){0,2}(?:tasks|task ?(?:list|breakdown)|to[ -]?dos?(?: list)?|backlog"
     r"|steps|(?:work|action) items|задачи)(?: \(.*\))?\W*$",
     re.I,
 )
@@ -71,26 +73,38 @@ WORK_LIST = re.compile(r"(?<![a-z])(?:to-?dos?|backlog|road.?map)(?![a-z])", re.
 # The heading has to do with the work.
 WORK = re.compile(
     r"\b(?:tasks?|to-?dos?|steps|plan|impl[eé]ment\w+|execution|changes|phases|milestones?|roadmap|progress"
-    r"|work)\b|任务|实施|步骤|顺序|순서|задачи|план",
+    r"|work|build order)\b|任务|实施|步骤|顺序|순서|задачи|план",
     re.I,
 )
 # The chapter of a longer document that has its work.
 CHAPTER = re.compile(r"(?:implementation |delivery )?(?:milestones|phases|roadmap|tasks)\W*", re.I)
-ORDER = re.compile(r"phase|step|stage|milestone|sprint|fase|faz|paso|schritt|adım|étape|этап|шаг|阶段", re.I)
+ORDER = re.compile(
+    r"phase|step|stage|milestone|sprint|fase|faz|paso|schritt|adım|étape|этап|фаза|шаг|阶段|第", re.I
+)
+# After numbered work, it says how to tell that all of that is done.
+CLOSING = re.compile(r"(?:final|launch|release|completion) checklist|^\W*completion\W*$", re.I)
 NEXT = re.compile(r"\bnext steps\b", re.I)  # with which a plan may end, whatever came before
 _PUT_OFF = (
     r"(?:future|optional|later|stretch|deferred|cancell?ed|skipped|opcional|optionnel|opsiyonel|опционально)\b"
-    r"|可选|跳过|任意"
+    r"|可选|可選|跳过|任意"
 )
 LATER = re.compile(rf"[(\[（](?:{_PUT_OFF})|^⏸", re.I)
-# In an item it is the last word, since "(optional)" amid the words may describe a field to add.
-ENDS_IN_LATER = re.compile(rf"[(（](?:{_PUT_OFF})(?:\W[^()（）]{{0,80}})?[)）]\W{{0,4}}$", re.I)
-FUTURE = re.compile(
-    rf"{_LEAD}(?:future|post.?mvp|nice.to.haves?|stretch goals?"
-    r"|ideas|someday|icebox|parking lot|wish.?list|(?:deferred|postponed|parked|on hold)(?! \w))\b",
+# In an item it comes first or last, since "(optional)" amid the words may describe a field to add.
+TAGGED_LATER = re.compile(
+    rf"[(（](?:{_PUT_OFF})(?:\W[^()（）]{{0,80}})?[)）]\W{{0,4}}$"
+    rf"|^\W{{0,4}}(?:\(P[0-9]\) \W{{0,2}})?"
+    rf"(?:(?:{_PUT_OFF})\W{{0,2}}[:：]|[(\[（](?:{_PUT_OFF})\w{{0,4}}[)\]）])"
+    r"|[-–—→] \W{0,2}(?-i:SKIP(?:PED)?|CUT|DROPPED|DEFERRED|CANCELL?ED|(?i:superseded))(?:\W*$| \()",
     re.I,
 )
-FOR_LATER = re.compile(r"future \w+(?: \(.*\))?\W*", re.I)  # all that a step is called
+FUTURE = re.compile(
+    rf"{_LEAD}(?:future|post.?mvp|nice.to.haves?|stretch goals?"
+    r"|ideas|someday|icebox|parking lot|wish.?list"
+    r"|(?:deferred|postponed|parked|on hold|(?:maybe|possibly) later|\w+ ideas)(?! \w)|futur[oa]s?)\b"
+    rf"|{_LEAD}(?:향후|未来|未來|将来|今後)",
+    re.I,
+)
+FOR_LATER = re.compile(r"(?:future \w+|later|deferred)(?: \(.*\))?\W*", re.I)  # all that a step is called
 FINISHED = re.compile(
     rf"{_LEAD}(?:(?:recently|already) |what(?:'s| is| was| has)(?: been)? )?(?!pass|complete )"
     # "Completed" can only speak of work, where "Closed captions" and "Fixed prices" are features.

@@ -23,6 +23,12 @@ class Record(dict[str, Any]):
         self.spans: dict[str, tuple[int, int]] = {}  # of the values
 
 
+class Values(list[Any]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.spans: list[tuple[int, int]] = []
+
+
 def read_json(text: str, name: str) -> Any:
     """Several values in a row, as in JSON Lines, are read as a list."""
     values, at = [], _past_gap(text, 0)
@@ -43,7 +49,7 @@ def _json_value(text: str, start: int) -> tuple[Any, int]:
     """The valid value at `start`, and its end."""
     if text[start] not in "[{":
         return _DECODER.raw_decode(text, start)
-    found: Any = Record(start) if text[start] == "{" else []
+    found: Any = Record(start) if text[start] == "{" else Values()
     at = _past_gap(text, start + 1)
     while text[at] not in "]}":
         value, end = _json_value(text, at)
@@ -53,6 +59,7 @@ def _json_value(text: str, start: int) -> tuple[Any, int]:
             found.spans[value] = at, end
         else:
             found.append(value)
+            found.spans.append((at, end))
         at = _past_gap(text, end)
     return found, at + 1
 
@@ -71,6 +78,9 @@ def read_yaml(text: str, start: int, end: int, name: str) -> Any:
         raise GoalwardError(f"{name} has over 256 KB of YAML. Split it into several plans.")
     seen: set[int] = set()
 
+    def span(node: yaml.Node) -> tuple[int, int]:
+        return start + node.start_mark.index, start + node.end_mark.index
+
     def value(node: yaml.Node) -> Any:
         if isinstance(node, yaml.ScalarNode):
             is_boolean = node.tag.endswith(":bool") and node.value.lower() in _YAML_BOOLEANS
@@ -87,11 +97,14 @@ def read_yaml(text: str, start: int, end: int, name: str) -> Any:
             )
         seen.add(id(node))
         if isinstance(node, yaml.SequenceNode):
-            return [value(each) for each in node.value]
+            values = Values()
+            values += map(value, node.value)
+            values.spans = list(map(span, node.value))
+            return values
         record = Record(start + node.start_mark.index)
         for key, member in node.value:
             record[str(key.value)] = value(member)
-            record.spans[str(key.value)] = start + member.start_mark.index, start + member.end_mark.index
+            record.spans[str(key.value)] = span(member)
         return record
 
     try:
