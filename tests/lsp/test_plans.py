@@ -61,6 +61,17 @@ async def test_prose_is_split_by_the_judges_model_and_runs_after_one_yes(window,
     assert "- [x] T1 Write a.txt" in file.with_name("PLAN.tasks.md").read_text() and file.read_text() == prose
 
 
+async def test_a_typed_plan_may_be_yaml_and_may_ask_for_a_checklist(window, project):
+    project.agent.play(making("a"))
+    project.judge.play('{"tasks": [{"title": "Write a.txt"}]}', verdict("done"))
+    (project.folder / "plan.yaml").write_text("check: touch ran\ntasks:\n- title: Think\n  status: open\n")
+    window.picks += ["Run Them"]
+    await window.command("plan", "plan.yaml --propose")
+    await window.reaches("done")
+    assert "- [x] T1 Write a.txt" in (project.folder / "plan.tasks.md").read_text()
+    assert not (project.folder / "ran").exists()
+
+
 async def test_only_a_file_that_is_named_like_a_plan_and_has_tasks_gets_lenses(window, project):
     for name, text in (("README.md", plan_of("a")), ("planet.md", plan_of("a")), ("plan.md", "Ideas")):
         assert await window.lenses(window.open(project.folder / name, text)) == []

@@ -164,3 +164,31 @@ def test_prose_is_split_into_a_new_file_that_runs_after_one_yes(project):
     assert project.shell("run", "--plan", "PLAN.md", "--yes", "--approve", "all").code == 0
     assert "- [x] T1 Write a.txt" in project.read("PLAN.tasks-2.md") and not (project.folder / "ran").exists()
     assert (project.read("PLAN.md"), project.read("PLAN.tasks.md")) == (prose, "Mine.\n")
+
+
+def test_a_plan_that_is_read_wrongly_can_be_rewritten_by_a_model(project):
+    project.write(
+        "PLAN.md", design := "check: test -f a.txt\n\n## 1. Idee\nEine Datei.\n\n## 2. Form\nText.\n"
+    )
+    project.agent.play(making("a"))
+    project.judge.play('{"tasks": [{"title": "Write a.txt"}]}', verdict("done"))
+    shown = project.shell("run", "--plan", "PLAN.md", "--dry-run")
+    assert "--propose" in shown.out + shown.err
+
+    unasked = project.shell("run", "--plan", "PLAN.md", "--propose")
+    assert unasked.code == 2 and "1. Write a.txt" in unasked.out + unasked.err and not project.agent.prompts
+
+    assert project.shell("plan", "PLAN.md", "--propose", "--yes", "--approve", "all").code == 0
+    assert "- [x] T1 Write a.txt" in project.read("PLAN.tasks.md") and project.read("PLAN.md") == design
+    assert len(project.agent.prompts) == 1 and "test -f a.txt" in project.agent.prompts[0]
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [((), "Task T1 of PLAN.md has a check"), (("--task", "T1"), "--task"), (("--dry-run",), "asks no model")],
+)
+def test_a_rewrite_that_would_lose_what_the_user_asked_for_is_refused(project, flags, said):
+    project.write("PLAN.md", "- [ ] T1 Write a.txt\n  check: test -f a.txt\n")
+    refused = project.shell("run", "--plan", "PLAN.md", "--propose", "--yes", *flags)
+    assert refused.code == 2 and said in refused.err
+    assert not (project.judge.requests or project.agent.prompts or list(project.folder.glob("*.tasks.md")))

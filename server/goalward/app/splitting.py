@@ -1,4 +1,4 @@
-"""A plan that is prose: the judge's model proposes its tasks, in a new file."""
+"""A plan that is prose, or is run with --propose: the judge's model proposes its tasks, in a new file."""
 
 import asyncio
 import itertools
@@ -12,8 +12,10 @@ from goalward.app.adapters import AdapterFactory
 from goalward.commands.request import Request
 from goalward.goal.errors import GoalwardError
 from goalward.goal.records import replace
+from goalward.goal.spec import Limits
 from goalward.goal.text import counted, listed, one_line
 from goalward.judge.split import split
+from goalward.plans.file.fields import read_fields
 from goalward.plans.file.reading import NoTasksError, decoded, read_plan
 from goalward.plans.proposal import ProposedTask, origin_line, proposal_head, proposal_text
 from goalward.ports import Editor
@@ -32,22 +34,29 @@ class Proposal(Struct, frozen=True):
 
     @property
     def said(self) -> str:
-        tasks = f"{counted(len(self.titles), 'task')}, in {self.file.name}"
-        return f"{self.prose.name} has no tasks to find, so the judge's model proposed {tasks}."
+        tasks = counted(len(self.titles), "task")
+        return f"The judge's model proposed {tasks} for {self.prose.name}, in {self.file.name}."
 
     @property
     def kept(self) -> str:
         return f"Nothing was started. Edit {self.file.name} if you like, and run that as the plan."
 
     def running(self, request: Request) -> Request:
-        return replace(request, source=str(self.file))
+        return replace(request, source=str(self.file), options=replace(request.options, propose=False))
 
 
 def prose_of(request: Request) -> str | None:
-    """The text of the request's plan, if it has no tasks. Any other fault is left to whoever starts it."""
-    if not (request.options.plan and request.source) or request.options.tasks:
+    """The text of the request's plan, if a model is to write its tasks.
+
+    Without --propose, that is a plan with no tasks, and any other fault is left to whoever starts it.
+    """
+    if not (request.options.plan and request.source):
         return None
     name = Path(request.source).name
+    if request.options.propose:
+        return _to_rewrite(request, read_plan_file(Path(request.source), name), name)
+    if request.options.tasks:
+        return None
     try:
         read_plan(content := read_plan_file(Path(request.source), name), name)
     except NoTasksError:
@@ -57,13 +66,30 @@ def prose_of(request: Request) -> str | None:
     return None
 
 
+def _to_rewrite(request: Request, content: bytes, name: str) -> str:
+    """Raises GoalwardError if a task has terms of its own, since a model's tasks could not keep them."""
+    if request.options.tasks:
+        raise GoalwardError("--propose writes new tasks, so it cannot go with --task.")
+    try:
+        tasks = [item.task for item in read_plan(content, name).items if not item.ticked]
+    except GoalwardError:
+        tasks = []
+    own = {task.id: read_fields(task.fields, lambda _: True) for task in tasks}
+    if ids := [key for key, spec in own.items() if spec.checks or spec.measure or spec.limits != Limits()]:
+        raise GoalwardError(
+            f"Task {listed(ids)} of {name} has a check or a limit of its own, which --propose would lose. "
+            "Move that outside the tasks, or pick tasks with --task."
+        )
+    return decoded(content, name)
+
+
 async def propose(host: AdapterFactory, request: Request, prose: str) -> Proposal:
     """A proposal for the same text is offered again, with its ticks and the user's edits."""
     source = Path(request.source or "")
     if source in host.unsaved_files():
         raise GoalwardError(f"Save {source.name} first: a plan is run as it is on disk.")
     if len(prose) > MAX_PROSE_CHARS:
-        raise GoalwardError(f"{source.name} has no task, and is too long for a model to split. Split it up.")
+        raise GoalwardError(f"{source.name} is too long for a model to make a checklist of. Split it up.")
     file = await asyncio.to_thread(_place, source, origin_line(prose))
     if not await asyncio.to_thread(os.path.lexists, file):
         head = proposal_head(prose, source.name, lambda path: os.path.lexists(request.folder / path))
@@ -102,7 +128,9 @@ async def _asked(host: AdapterFactory, request: Request, name: str, prose: str) 
             await asyncio.to_thread(sweep, marker)
     except GoalwardError as error:
         lead = (
-            f"{name} has no task, such as a line `- [ ] Add a login page`, and no model could propose any. "
+            f"No model could propose tasks for {name}. "
+            if options.propose
+            else f"{name} has no task, such as `- [ ] Add a login page`, and no model could propose any. "
             "To run the whole file as one goal, use --file. "
         )
         raise GoalwardError(scrubbed(error.message, keys).after(lead)) from None

@@ -75,6 +75,8 @@ def _invoke(name: str, text: str, flags: dict[str, Any], output: Output) -> int:
 
 
 def _carry_out(home: Home, store: GoalStore, request: Request, flags: dict[str, Any], output: Output) -> int:
+    if flags.get("dry_run") and request.options.propose:
+        raise GoalwardError("--dry-run asks no model. --propose shows its tasks before it runs any.")
     if flags.get("dry_run"):
         from goalward.cli.dry_run import dry_run
 
@@ -128,6 +130,8 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         raise GoalwardError("--task picks a task of a plan, so it needs --plan FILE.")
     elif flags.get("jobs") is not None:
         raise GoalwardError("--jobs runs a plan's tasks at once, so it needs --plan FILE.")
+    elif flags.get("propose"):
+        raise GoalwardError("--propose makes a checklist of a plan, so it needs --plan FILE.")
     elif file := flags.get("file"):
         from goalward.commands.specifying import read_goal_file
 
@@ -149,6 +153,7 @@ def _request(name: str, text: str, folder: Path, flags: dict[str, Any]) -> Reque
         commit=flags.get("commit", False),
         plan=plan is not None,
         tasks=flags.get("task", ()),
+        propose=flags.get("propose", False),
         jobs=1 if flags.get("jobs") is None else flags["jobs"],
         yes=flags.get("yes", False),
         model=flags.get("model"),

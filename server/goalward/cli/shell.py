@@ -77,9 +77,10 @@ JOBS = click.Option(
     help="Run up to N tasks at once, each in a worktree. It implies --commit.",
 )
 TASK = click.Option(["--task"], metavar="ID", multiple=True, help="Run only this task of the plan. Repeats.")
+PROPOSE = click.Option(["--propose"], is_flag=True, help="Have the judge's model write the plan's checklist.")
 FLAGS = {
-    "plan": [TASK, JOBS, *NEW_GOAL[1:], DRY_RUN],
-    "set": [PLAN, TASK, JOBS, *NEW_GOAL, *MEASURE, DRY_RUN],
+    "plan": [TASK, JOBS, PROPOSE, *NEW_GOAL[1:], DRY_RUN],
+    "set": [PLAN, TASK, JOBS, PROPOSE, *NEW_GOAL, *MEASURE, DRY_RUN],
     "draft": [*NEW_GOAL, *MEASURE],
     "resume": [DETACH, FRESH, AGENT, MODEL, FALLBACK, REVIEWER, *LIMITS_AND_APPROVALS],
     "doctor": [AGENT],

@@ -15,6 +15,7 @@ _NUMBER = re.compile(r"[0-9]{1,9}")
 _GOAL = re.compile(r"(?<!\S)--goal[=\s]\s*([^\s-]\S*)\s*")
 _JOBS = re.compile(r"(?<!\S)--jobs[=\s]\s*(\d{1,9})(?!\S)")
 _TASK = re.compile(r"(?<!\S)--task[=\s]\s*([^\s-]\S*)")
+_PLAN_FILE = re.compile(r""""([^"]+)"|'([^']+)'|(\S+\.(?:md|markdown|jsonl?|ya?ml|txt))""", re.I)
 _NAMED = re.compile(
     r"""(?<!\S)--(agent|model|fallback|reviewer)[=\s]\s*(?:"([^"]+)"|'([^']+)'|([^\s"'-]\S*))"""
 )
@@ -60,16 +61,20 @@ class PlanArguments(Struct, frozen=True):
     tasks: tuple[str, ...]
     commit: bool
     jobs: int | None
+    propose: bool
 
 
 def plan(text: str) -> PlanArguments:
     """The argument must look like a file's name, so that "/goal plan the migration" stays a goal."""
     rest, commit = re.subn(r"(?<!\S)--commit(?!\S)", "", _JOBS.sub("", _TASK.sub("", text)))
-    found = re.fullmatch(r"""(?:"([^"]+)"|'([^']+)'|(\S+\.(?:md|markdown|json|txt)))""", rest.strip(), re.I)
+    rest, propose = re.subn(r"(?<!\S)--propose(?!\S)", "", rest)
+    found = _PLAN_FILE.fullmatch(rest.strip())
     if found is None:
         raise UsageError
     jobs = next(map(int, reversed(_JOBS.findall(text))), None)
-    return PlanArguments(found[found.lastindex or 0], tuple(_TASK.findall(text)), commit > 0, jobs)
+    return PlanArguments(
+        found[found.lastindex or 0], tuple(_TASK.findall(text)), commit > 0, jobs, propose > 0
+    )
 
 
 def nothing(text: str) -> None:

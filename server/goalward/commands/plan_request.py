@@ -21,5 +21,6 @@ def with_plan_read(request: Request) -> Request:
     options = replace(
         given, plan=True, tasks=(*given.tasks, *asked.tasks), commit=given.commit or asked.commit
     )
+    options = replace(options, propose=given.propose or asked.propose)
     options = options if asked.jobs is None else replace(options, jobs=asked.jobs)
     return replace(request, name="set", text="", source=source, options=options)

@@ -79,6 +79,10 @@ def read_planned(request: Request) -> Planned:
     )
     warnings = list(dict.fromkeys(islice(chain(plan.warnings, slips), MAX_WARNINGS)))
     warnings += plan.choices
+    if plan.choices and not run.only:
+        warnings.append(
+            "If the plan is read wrongly, --propose has the judge's model write a checklist of it."
+        )
     warnings += _not_taken(followed) if keys or any(part.holds for part in plan.left_out) else []
     if boxless := [tasks[key].id for key in keys if not plan.items[key - 1].boxes]:
         warnings.append(f"There is no box to tick for task {listed(boxless)}, so only this run records it.")

@@ -25,6 +25,7 @@ class RunOptions(Struct, frozen=True):
     commit: bool = False
     plan: bool = False  # the request's source is a plan, which is read where it runs
     tasks: tuple[str, ...] = ()  # the ids of those to run; none is all
+    propose: bool = False  # the judge's model writes the plan's tasks, whatever the reader finds
     jobs: int = 1  # how many tasks may run at once
     yes: bool = False  # take the checks on offer
     answers: tuple[tuple[str, str], ...] = ()  # given at a terminal: what was on offer, and the choice

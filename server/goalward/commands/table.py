@@ -54,7 +54,7 @@ COMMANDS = _commands(
     Command(
         "plan",
         "Run Plan",
-        "FILE [--task ID] [--commit] [--jobs N]",
+        "FILE [--task ID] [--commit] [--jobs N] [--propose]",
         "Run a plan's open tasks, each as a goal of its own.",
         ALWAYS,
         arguments.plan,

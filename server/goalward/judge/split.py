@@ -1,4 +1,4 @@
-"""Splitting a plan that is prose into tasks."""
+"""Having a model write a plan's tasks."""
 
 from goalward.goal.text import one_line
 from goalward.judge.answers import Unreadable, clean, read_answer
@@ -11,8 +11,8 @@ MOST_TASKS = 40
 _MOST_CRITERIA = 8
 
 INSTRUCTIONS = f"""\
-You turn a plan that is written as prose into a checklist for a coding agent, which will do one task at a \
-time. You have no tools. Cover all the work that the plan asks for and has not marked as done, in its order, \
+You turn a plan into a checklist for a coding agent, which will do one task at a time. You have no tools. \
+Cover all the work that the plan asks for and has not marked as done or put off, in its order, \
 and add none. Each task is one change that can be finished and checked alone. Give at most {MOST_TASKS} \
 tasks, and no commands. Write in the plan's language.
 

@@ -1,4 +1,4 @@
-"""The file in which a model's tasks for a prose plan are proposed.
+"""The file in which a model's tasks for a plan are proposed.
 
 Nothing that the model wrote can act as a field.
 """
@@ -19,6 +19,7 @@ from goalward.goal.text import cut, one_line
 from goalward.plans.file.fields import read_fields
 from goalward.plans.file.ids import own_id
 from goalward.plans.file.markdown import read_markdown
+from goalward.plans.file.reading import format_of
 
 _QUOTED_CHARS = 10_000
 
@@ -40,7 +41,9 @@ def origin_line(prose: str) -> str:
 
 def proposal_head(prose: str, name: str, exists: Exists) -> str:
     """The user's own checks, limits and constraints carry over. Raises GoalwardError for a bad one."""
-    written, name = read_markdown(prose, 0), _inert(one_line(name))
+    # A key of YAML may look like a field, and is none.
+    written = read_markdown(prose if format_of(prose, name) == "markdown" else "", 0)
+    name = _inert(one_line(name))
     lead = f"The tasks below carry out the plan in `{name}`, which is quoted above."
     quoted = cut("\n".join(LINE_END.split(prose.removeprefix("\ufeff"))).strip(), _QUOTED_CHARS)
     fields = write_goal(replace(read_fields(written.fields, exists), objective=lead))
