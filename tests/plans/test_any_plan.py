@@ -144,6 +144,13 @@ def test_nothing_that_a_model_proposes_is_a_command_or_a_limit_but_the_users_own
     assert read_fields(followed.plan.fields, lambda _: False).limits.max_turns == 7
 
 
+def test_a_proposal_keeps_what_holds_for_all_tasks_and_nothing_of_one_task():
+    plan = "--model large\n\n## Import ✅\nIt reads old files.\ncheck: ./old.sh\n\n## Cart\nIt adds up.\n"
+    text = proposal_text(proposal_head(plan, "TODO.md", lambda _: False), [ProposedTask("Add a cart")])
+    brief = brief_of(as_found(text.encode(), "TODO.tasks.md"), 1, lambda _: False)
+    assert (brief.model, brief.checks) == ("large", ())
+
+
 def test_prose_is_split_into_a_new_file_that_runs_after_one_yes(project):
     project.write("PLAN.md", prose := "We need a file a.txt.\n\ncheck: test -f a.txt\n")
     project.write("PLAN.tasks.md", "Mine.\n")

@@ -65,13 +65,36 @@ SHAPES = {
         ["1 Cart ✓", "2 Tax ✓"],
     ),
     "done, in front": ("# To do\n1. Done - Cart\n2. Tax\n", ["1 Cart ✓", "2 Tax"]),
-    "done, in a word that is in no list": (
-        "## Faz 1: Sepet ✅ TAMAMLANDI\nx\n## Faz 2: Vergi\ny\n",
-        ["1 Sepet ✓", "2 Vergi"],
-    ),
     "a line that is only just long enough to be wrapped": (
         f"- [ ] {'a' * 55}\n  `cart.py`\n",
         [f"1 {'a' * 55} `cart.py`"],
+    ),
+    "done, in a word that is in no list": (
+        "## Faz 1: Sepet ✅ TAMAMLANDI\nx\n## Faz 2: Vergi ✅ APPROVED\ny\n",
+        ["1 Sepet ✓", "2 Vergi ✅ APPROVED"],
+    ),
+    "words that look like marks or tags, and are the work": (
+        "# To do\n- Show DONE: 3 in the footer\n- Cancelled: show a refund\n- Add PAID → CANCELLED\n",
+        ["1 Show DONE: 3 in the footer", "2 Cancelled: show a refund", "3 Add PAID → CANCELLED"],
+    ),
+    "signs in a checklist that is no legend": ("- [x] ✅ Cart\n- [ ] ⏳ Tax\n", ["1 ✅ Cart ✓", "2 ⏳ Tax"]),
+    "a list in which most are done by a word": (
+        "# To do\n- [DONE] Cart\n- [DONE] Tax\n- Mail\n",
+        ["1 Cart ✓", "2 Tax ✓", "3 Mail"],
+    ),
+    "follow-ups that name phases": (
+        "## Phase 1: A\n- [ ] Cart\n## Phase 2: B\n- [ ] Tax\n## Follow-ups\n"
+        "- [ ] Phase 1 cleanup\n- [ ] Phase 2 docs\n",
+        ["1 Cart", "2 Tax", "3 Phase 1 cleanup", "4 Phase 2 docs"],
+    ),
+    "a step that has a table of jobs": (
+        "## 1. Add the cart\nx\n## 2. Add jobs\n| Task | When |\n|--|--|\n| sweep | daily |\n"
+        "| mail | weekly |\n",
+        ["1 Add the cart", "2 Add jobs"],
+    ),
+    "steps, and the files that they change": (
+        "## Step 1: Cart\nx\n## Step 2: Tax\ny\n## Files\n### [NEW] cart.py\n### [MODIFY] app.py\n",
+        ["1 Cart", "2 Tax"],
     ),
     "jotted lines": ("# To do\n\nAdd a cart.\nTax\n", ["1 Add a cart.", "2 Tax"]),
     "empty boxes with no bullets": ("[] Cart\n[] Tax\n", ["1 Cart", "2 Tax"]),
@@ -673,6 +696,18 @@ RECORDS = {
         "".join(f"{json.dumps(each)}\n" for each in (EPIC, *BEADS[1:], EVENT)),
         ["s-2 Cart", "s-3 Tax <s-2"],
     ),
+    "an-epic-that-waits-for-its-parts.jsonl": (
+        "".join(
+            f"{json.dumps(each)}\n"
+            for each in (EPIC | {"dependencies": ["s-2", "s-4"]}, BEADS[1], BEADS[1] | {"id": "s-4"})
+        ),
+        ["s-2 Cart", "s-4 Cart"],
+    ),
+    "beside-other-lists.json": (
+        '{"features": ["Log in"], "hosts": [{"id": "prod", "status": "active"}],'
+        ' "phases": [{"tasks": [{"title": "Cart", "status": "pending"}]}]}',
+        ["1 Cart"],
+    ),
     "an-odd-list.json": (
         '{"current_work": [{"id": "F1", "behavior": "A cart adds up", "state": "not_started"}]}',
         ["F1 A cart adds up"],
@@ -774,7 +809,7 @@ def test_each_is_ticked_in_its_own_way_and_no_other_byte_changes(name, at, chang
     ],
 )
 def test_records_that_have_no_place_for_a_tick(name, text, tasks):
-    assert described(read(text, name)) == tasks
+    assert described(plan := read(text, name)) == tasks and not plan.left_out
 
 
 def test_an_epic_is_closed_with_its_last_part_and_events_count_towards_no_limit():
@@ -784,8 +819,10 @@ def test_an_epic_is_closed_with_its_last_part_and_events_count_towards_no_limit(
     assert json.loads(with_tick(plan, 0).splitlines()[0])["status"] == "closed"
 
 
-@pytest.mark.parametrize("text", ["<!--\n- [ ] Cart\n-->", "<!-- Nothing yet -->"])
-def test_a_file_that_is_only_a_comment_has_no_tasks(text):
+@pytest.mark.parametrize(
+    "text", ["<!--\n- [ ] Cart\n-->", "<!-- Nothing yet -->", "# To do\nNothing to do.\n"]
+)
+def test_a_comment_or_a_remark_is_no_task(text):
     with pytest.raises(NoTasksError):
         read(text)
 

@@ -17,6 +17,7 @@ from goalward.goal.text import counted, listed, one_line
 from goalward.judge.split import split
 from goalward.plans.file.fields import read_fields
 from goalward.plans.file.reading import NoTasksError, decoded, read_plan
+from goalward.plans.file.task_model import take_model
 from goalward.plans.proposal import ProposedTask, origin_line, proposal_head, proposal_text
 from goalward.ports import Editor
 from goalward.processes.redaction import scrubbed
@@ -74,13 +75,18 @@ def _to_rewrite(request: Request, content: bytes, name: str) -> str:
         tasks = [item.task for item in read_plan(content, name).items if not item.ticked]
     except GoalwardError:
         tasks = []
-    own = {task.id: read_fields(task.fields, lambda _: True) for task in tasks}
-    if ids := [key for key, spec in own.items() if spec.checks or spec.measure or spec.limits != Limits()]:
+    if ids := [task.id for task in tasks if _has_terms(task.fields)]:
         raise GoalwardError(
-            f"Task {listed(ids)} of {name} has a check or a limit of its own, which --propose would lose. "
-            "Move that outside the tasks, or pick tasks with --task."
+            f"Task {listed(ids)} of {name} has a check, a limit or a model of its own, "
+            "which --propose would lose. Move that outside the tasks, or pick tasks with --task."
         )
     return decoded(content, name)
+
+
+def _has_terms(fields: str) -> bool:
+    model, rest = take_model(fields)
+    spec = read_fields(rest, lambda _: True)
+    return bool(model or spec.checks or spec.measure or spec.limits != Limits())
 
 
 async def propose(host: AdapterFactory, request: Request, prose: str) -> Proposal:

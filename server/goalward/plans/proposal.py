@@ -19,7 +19,8 @@ from goalward.goal.text import cut, one_line
 from goalward.plans.file.fields import read_fields
 from goalward.plans.file.ids import own_id
 from goalward.plans.file.markdown import read_markdown
-from goalward.plans.file.reading import format_of
+from goalward.plans.file.reading import format_of, read_plan
+from goalward.plans.file.task_model import take_model
 
 _QUOTED_CHARS = 10_000
 
@@ -41,13 +42,17 @@ def origin_line(prose: str) -> str:
 
 def proposal_head(prose: str, name: str, exists: Exists) -> str:
     """The user's own checks, limits and constraints carry over. Raises GoalwardError for a bad one."""
-    # A key of YAML may look like a field, and is none.
-    written = read_markdown(prose if format_of(prose, name) == "markdown" else "", 0)
+    try:
+        written = read_plan(prose.encode(), name)
+    except GoalwardError:  # a key of YAML may look like a field, and is none
+        written = read_markdown(prose if format_of(prose, name) == "markdown" else "", 0)
+    model, own = take_model(written.fields)
     name = _inert(one_line(name))
     lead = f"The tasks below carry out the plan in `{name}`, which is quoted above."
     quoted = cut("\n".join(LINE_END.split(prose.removeprefix("\ufeff"))).strip(), _QUOTED_CHARS)
-    fields = write_goal(replace(read_fields(written.fields, exists), objective=lead))
-    return f"{origin_line(prose)}# {written.title or name}\n\n{_fenced(quoted)}\n\n{fields}"
+    fields = write_goal(replace(read_fields(own, exists), objective=lead))
+    fields += f'\n--model "{model}"\n' if model else ""
+    return f"{origin_line(prose)}# {_inert(one_line(written.title)) or name}\n\n{_fenced(quoted)}\n\n{fields}"
 
 
 def proposal_text(head: str, tasks: Sequence[ProposedTask]) -> str:

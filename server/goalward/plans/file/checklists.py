@@ -55,8 +55,9 @@ def set_aside_legends(root: Node) -> None:
     """A legend shows each kind of box beside a status."""
     for heading in (root, *root.below()):
         boxes = [child for child in heading.children if child.box and not child.level]
-        states = [state for box in boxes if (state := state_of(box.title.partition(" or ")[0]))]
-        if {"open", "done"} <= set(states) and len(states) * 2 >= len(boxes):
+        words = [re.sub(r"^\W+| or .*", "", box.title) for box in boxes]
+        states = set(map(state_of, words))
+        if {"open", "done"} <= states and None not in states:
             for box in boxes:
                 box.aside = True
 
@@ -68,9 +69,10 @@ def set_aside_boxes_with_no_id(sections: list[Section]) -> None:
     if named * 2 <= sum(map(len, lists.values())):
         return
     for section, boxes in lists.items():
-        # Under "Tests", they ask for tests.
-        checks = (node for node in section.path if _names_criteria(node) and not _is_about_tests(node))
-        if any(checks) and not _are_numbered_tasks(boxes):
+        # Under "Tests" they ask for tests, and "Input validation" may be a feature.
+        checks = [node for node in section.path if _names_criteria(node) and not _is_about_tests(node)]
+        is_clear = numbering(section.node.title) or state_results(boxes)
+        if checks and is_clear and not _are_numbered_tasks(boxes):
             for box in boxes:
                 box.aside = True
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct
 
 from goalward.goal.syntax.markdown import BULLET, RULE, Block, Line
+from goalward.plans.file.ids import task_heading
 from goalward.plans.file.marks import TICK, without_mark
 from goalward.plans.file.model import Box
 from goalward.plans.file.outline import Node
@@ -29,10 +30,11 @@ _NUMBERED = re.compile(
 )
 _BULLET = re.compile(r" {0,3}[-*+•]\s+|[-•](?=[^\W\d])")
 _JOTTING = re.compile(r"(?=.* )\w(?:(?![.!?:](?: |$))[^。]){2,70}(?<![,;])")
-_LISTED = re.compile(r"(?:// ?)?\w(?:(?![.!?] [A-Z]).){2,200}(?<![,;:])")
+_LISTED = re.compile(r"\w(?:(?![.!?] [A-Z]).){2,200}(?<![,;:!?])")
 _LINK_TO_HEADING = re.compile(r"\W{0,8}\[[^\]]+\]\(#[^)]*\)\W{0,4}")
 _CELL = re.compile(r"\|\s*((?:\\\||[^|])*)")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
+_TITLE_COLUMN = re.compile(r"title|name|work|item|change|description|output")
 _ID_CELL = re.compile(r"[*`#]*([A-Za-z]{0,8}-?[0-9][\w.-]{0,12})[*`]*")
 
 
@@ -99,18 +101,21 @@ def both_lists(node: Node) -> list[Run]:
 def bare_lines(section: Node, *, is_list: bool) -> list[Run]:
     """A list with no markers: every line is a few words, and none is punctuated as a sentence or a field.
 
-    In a file that calls itself a list of work, a line may also be one word, or one sentence.
+    In a file that calls itself a list of work, a line may also be one word, or a sentence that asks for work.
     """
     parts = [part for part in section.content if isinstance(part, Node) or part.text.strip()]
-    lines = [
-        part
-        for part in parts
-        if isinstance(part, Line)
-        and (_LISTED if is_list else _JOTTING).fullmatch(without_mark(part.text).rstrip())
-    ]
-    if len(lines) < max(len(parts), 1 if is_list else 2):
+    lines = [part for part in parts if isinstance(part, Line) and _is_jotted(part, is_list=is_list)]
+    is_one_order = is_list and any(ORDERING_VERB.match(line.text) for line in lines)
+    if len(lines) < max(len(parts), 1 if is_one_order else 2):
         return []
     return [Run(section, 0, len(section.content), [Node(0, line, line.text.strip()) for line in lines])]
+
+
+def _is_jotted(line: Line, *, is_list: bool) -> bool:
+    text = without_mark(line.text).rstrip()
+    if not is_list:
+        return bool(_JOTTING.fullmatch(text))
+    return bool(_LISTED.fullmatch(text) and (ORDERING_VERB.match(text) or not re.search(r"\w\.$", text)))
 
 
 def _runs(section: Node, marker: re.Pattern[str]) -> Iterator[Run]:
@@ -215,11 +220,11 @@ def _task_column(table: _Table, ids: list[str]) -> int | None:
     if column is None:
         column = next((at for at, name in enumerate(names[:2]) if ORDER.fullmatch(name)), None)
     is_work = TASKS.match(table.heading) or CHAPTER.fullmatch(table.heading) or PRIORITY.match(table.heading)
-    if not (ids and ((column is None and is_work) or (column == 0 and not ids[0].isdecimal()))):
+    are_task_ids = column == 0 and all(map(task_heading, ids))
+    if not (ids and ((column is None and is_work) or are_task_ids)):
         return column
-    # Beside the ids, the column that says the most is the task.
-    words = [sum(len(without_mark(row[at][1]).split()) for row in table.rows) for at in range(len(names))]
-    return max(range(1, len(names)), key=lambda at: (names[at] in ("title", "name"), words[at]))
+    titles = (at for at, name in enumerate(names) if _TITLE_COLUMN.fullmatch(name))
+    return next((at for at in titles if all(row[at][1].strip() for row in table.rows)), column)
 
 
 def _named_rows(table: _Table) -> list[Node]:

@@ -12,13 +12,15 @@ _BEFORE_TITLE = rf"(?!{_DONE}\W*(?:$|[(0-9]))[\w*`\[]"
 _DASH = r"(?: [-–—](?= ))?"
 _SAYS_DONE = rf"[{DONE_SIGNS}]\ufe0f? ?\*{{0,2}}{_DONE}\b"
 _IN_TITLE = re.compile(
-    # "✅ Cart" and "[DONE] Cart"
-    rf"(?<![^\s#])(?:(?P<first>{_SIGN} )(?={_BEFORE_TITLE})|(?:\[(?:DONE|COMPLETED?)\]|DONE:|Done -) (?=\w))"
+    # "✅ Cart", "[DONE] Cart" and "DONE: Cart"
+    rf"(?<![^\s#])(?:(?P<first>{_SIGN} )(?={_BEFORE_TITLE})|\[(?:DONE|COMPLETED?)\] (?=\w)"
+    r"|(?P<label>DONE:|Done -) (?=\w))"
     # "Cart: ✅ Done in May" and "Cart ✅ Done: with a total", but not "Show ✅ Done when it is saved"
     rf"|(?<=[*:.)`–—-]) {_SAYS_DONE}(?= \w)"
     rf"|(?<=\w) {_SAYS_DONE}(?=[:,;.] \w| [-–—] \w| (?:in|on|via) [\w#`]*[0-9])"
-    # "Cart ✅ DEPLOYED", in any language
-    rf"|(?<=\S) [{DONE_SIGNS}]\ufe0f? [A-ZÀ-ÞА-Я]{{5,20}}(?=\W{{0,4}}$| [(—–-])"
+    # "Cart ✅ TAMAMLANDI", in a word of another language, but not "✅ READY" or "✅ APPROVED"
+    rf"|(?<=\S) [{DONE_SIGNS}]\ufe0f? (?!(?i:{STATE_WORD})\b|[A-Z]+ED\b)"
+    r"[A-ZÀ-ÞА-Я]{5,20}(?=\W{0,4}$| [(—–-])"
     # "Cart ✅" and "Cart (✅ Complete)"
     rf"|(?! {_SIGN} {_BEFORE_TITLE}){_DASH} ?(?:[(\[]|\*\*)?{_SIGN}"
     rf"(?: ?\*{{0,2}}(?i:{STATE_WORD})\b)?(?:[)\]]|(?<=\w)\*\*(?!\S))?"
@@ -60,7 +62,11 @@ def _marks_in(title: str) -> list[re.Match[str]]:
     """A sign amid the words, as in "Show ✅ when it is saved", is part of what the task asks."""
     found = _IN_TITLE.finditer(title) if len(title) <= _LONGEST_TITLE else ()
     found = (each for each in found if not _UNDER_WAY.match(title, each.end()))
-    return [each for each in found if not each["first"] or _LEAD.fullmatch(title, 0, each.start())]
+    return [
+        each
+        for each in found
+        if not (each["first"] or each["label"]) or _LEAD.fullmatch(title, 0, each.start())
+    ]
 
 
 def status_of(node: Node) -> tuple[int, int, re.Match[str]] | None:

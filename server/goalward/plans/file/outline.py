@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from goalward.goal.syntax.blocks import read_blocks
 from goalward.goal.syntax.markdown import HEADING, LINE_END, Block, Line
@@ -123,9 +123,16 @@ def read_outline(text: str, starts: list[int]) -> tuple[Node, list[str]]:
 
 def _is_checklist(lines: list[str]) -> bool:
     """In a finished one, every box may have become a word such as `[DONE]`."""
-    words = (found["mark"] for line in lines if (found := _WORD_BOX.match(line)))
-    items = sum(bool(_ITEM.match(line)) for line in lines if not line[:1].isspace())
-    return any(map(_CHECKBOX.match, lines)) or sum(state_of(word) == "done" for word in words) * 2 > items
+    if any(map(_CHECKBOX.match, lines)):
+        return True
+    sections = (list(part) for _, part in groupby(lines, lambda line: line.startswith("#")))
+    lists = (
+        [_WORD_BOX.match(line) for line in part if _ITEM.match(line) and line[0].strip()] for part in sections
+    )
+    boxed = [items for items in lists if any(items)]
+    return bool(boxed) and all(
+        found and state_of(found["mark"]) == "done" for items in boxed for found in items
+    )
 
 
 def _node(line: Line, following: Block | None, starts: list[int], *, has_boxes: bool) -> Node | None:

@@ -47,10 +47,15 @@ def set_aside_summaries(sections: list[Section]) -> None:
     with_boxes.pop(None, None)
     for section in (each for each in sections if not any(numbering(node.title) for node in each.path)):
         boxes = own_boxes(section)
-        repeats = [box for box in boxes if with_boxes.get(_label(box), section.node) not in section.path]
-        if len(repeats) > 1:
+        repeats = {box: phase for box in boxes if (phase := with_boxes.get(_label(box)))}
+        if sum(_is_called(box, phase) for box, phase in repeats.items()) > 1:
             for box in repeats:
                 box.aside = True
+
+
+def _is_called(box: Node, heading: Node) -> bool:
+    said, name = (identified(node.title, heading=True)[1].casefold().rstrip(".") for node in (box, heading))
+    return said.startswith(name) or name.startswith(said)
 
 
 def _label(node: Node) -> tuple[str, str] | None:

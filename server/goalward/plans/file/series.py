@@ -25,16 +25,16 @@ from goalward.plans.file.words import (
     WORK,
 )
 
-_CHANGED_FILE = re.compile(r"\W{0,8}\[(?:NEW|MODIFY|DELETE)\b")
+_CHANGED_FILE = re.compile(r"\W{0,8}\[(?:NEW|MODIFY|DELETE)\]\W* \S*\w[./]\w")
 
 
 def find_steps(sections: list[Section], root: Node) -> list[Node]:
-    """Headings that name changed files, or each say how they stand, outweigh a series that lacks them."""
+    """Headings that each say how they stand outweigh a series that has only a few of them."""
     steps, stated = _best_series(sections, root), _headings_with_statuses(sections)
     files = [each for each in sections if _CHANGED_FILE.match(each.node.title)]
-    inside = {node for step in steps for node in (step, *step.below())}
-    if len(files) > 1 and any(each.node not in inside for each in files):
+    if len(files) > 1 and not steps:
         return _changes(files)
+    inside = {node for step in steps for node in (step, *step.below())}
     return (
         stated
         if sum(node not in inside for node in stated) > max(len(steps), len(stated) / 2) or not steps

@@ -133,8 +133,8 @@ def _name(heading: str) -> str:
 def _mark_the_future(sections: list[Section], top: Node) -> None:
     """What is listed under "Future work" is optional, unless the rest of the file is only what is past."""
     # "Later" alone may only give the order. After "Now" and "Next", it is what has not been planned yet.
-    horizons = {re.sub(r"^\W+|\W*(?: \(.*)?$", "", each.node.title).lower(): each.node for each in sections}
-    unplanned = horizons.get("later") if "next" in horizons else None
+    horizons = {_words(each.node.title): each.node for each in sections}
+    unplanned = horizons.get("later") if {"now", "next"} <= horizons.keys() else None
     future = {each for each in sections if unplanned in each.path or any(map(_is_for_later, each.path))}
     rest = [
         each
@@ -147,6 +147,10 @@ def _mark_the_future(sections: list[Section], top: Node) -> None:
         for section in future:
             for child in section.node.children:
                 child.optional = True
+
+
+def _words(heading: str) -> str:
+    return " ".join(re.findall(r"\w+", heading.partition("(")[0].lower()))
 
 
 def _is_for_later(heading: Node) -> bool:

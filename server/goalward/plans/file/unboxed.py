@@ -26,6 +26,7 @@ from goalward.plans.file.words import (
     FINISHED,
     FUTURE,
     NEXT,
+    ORDERING_VERB,
     PRIORITY,
     TASKS,
     WORK,
@@ -105,15 +106,16 @@ def _tables_of_ids(sections: list[Section], starts: list[int]) -> list[Run]:
 
 
 def _table_among_chapters(steps: list[Node], starts: list[int]) -> list[Run]:
-    """Headings with bare numbers are a document's chapters, if just one has tables of tasks."""
-    if any((found := numbering(step.title)) and found.label for step in steps):
+    """Headings with bare numbers are a document's chapters, if just one has tables of numbered tasks."""
+    numbers = filter(None, (numbering(step.title) for step in steps))
+    if any(each.label or ORDERING_VERB.match(each.title) for each in numbers):
         return []
     tables = [
         runs
         for step in steps
         if (runs := [run for node in (step, *step.below()) for run in task_tables(node, starts)])
     ]
-    return tables[0] if len(tables) == 1 else []
+    return tables[0] if len(tables) == 1 and all(item.name for run in tables[0] for item in run.items) else []
 
 
 def _headings_after(steps: list[Node], sections: list[Section]) -> list[Node]:

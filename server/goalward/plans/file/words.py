@@ -25,11 +25,11 @@ _DONE_FOR = {"open": "closed", "failing": "passing", "failed": "passed", "fail":
 _LEAD = r"\W{0,8}(?:[0-9.)]{1,6}\s)?"
 # Boxes under these are no tasks, wherever they stand.
 NO_WORK = re.compile(
-    rf"{_LEAD}(?:(?:acceptance|success|exit|done) criteria|success metrics|acceptance"
-    r"|definition of done|post-?completion|[验驗]收[标標][准準]"
+    rf"{_LEAD}(?:(?:(?:acceptance|success|exit|done) criteria|definition of done)(?: \(.*\))?"
+    r"|success metrics|acceptance|post-?completion|[验驗]收[标標][准準]"
     r"|out of scope|non-?goals|won.?t (?:do|fix)|(?:what )?not to do|(?:do not|don.?t) do(?: now| yet)?"
     r"|not (?:doing|planned)|validation commands"
-    r"|(?:validation|review) checklist|overview|(?:\w+ )?legend)(?: \(.*\))?\W*$",
+    r"|(?:validation|review) checklist|overview|(?:\w+ )?legend)\W*$",
     re.I,
 )
 # It says how to tell that the work is done.
@@ -88,19 +88,20 @@ _PUT_OFF = (
     r"(?:future|optional|later|stretch|deferred|cancell?ed|skipped|opcional|optionnel|opsiyonel|опционально)\b"
     r"|可选|可選|跳过|任意"
 )
+_WHEN_ABLE = r"(?:optional|later|stretch|opcional|可[选選])"
 LATER = re.compile(rf"[(\[（](?:{_PUT_OFF})|^⏸", re.I)
 # In an item it comes first or last, since "(optional)" amid the words may describe a field to add.
 TAGGED_LATER = re.compile(
     rf"[(（](?:{_PUT_OFF})(?:\W[^()（）]{{0,80}})?[)）]\W{{0,4}}$"
-    rf"|^\W{{0,4}}(?:\(P[0-9]\) \W{{0,2}})?"
-    rf"(?:(?:{_PUT_OFF})\W{{0,2}}[:：]|[(\[（](?:{_PUT_OFF})\w{{0,4}}[)\]）])"
-    r"|[-–—→] \W{0,2}(?-i:SKIP(?:PED)?|CUT|DROPPED|DEFERRED|CANCELL?ED|(?i:superseded))(?:\W*$| \()",
+    rf"|^[^\w`]{{0,4}}(?:\(P[0-9]\) \W{{0,2}})?"
+    rf"(?:{_WHEN_ABLE}[*_]{{0,2}}(?::[*_]{{0,2}} |：)|[(\[（]{_WHEN_ABLE}\w{{0,4}}[)\]）])"
+    r"| [-–—] \W{0,2}(?-i:SKIP(?:PED)?|CUT|DROPPED|DEFERRED)(?:\W*$| \()|→ superseded(?:\W*$| by )",
     re.I,
 )
 FUTURE = re.compile(
     rf"{_LEAD}(?:future|post.?mvp|nice.to.haves?|stretch goals?"
     r"|ideas|someday|icebox|parking lot|wish.?list"
-    r"|(?:deferred|postponed|parked|on hold|(?:maybe|possibly) later|\w+ ideas)(?! \w)|futur[oa]s?)\b"
+    r"|(?:deferred|postponed|parked|on hold|(?:maybe|possibly) later)(?! \w)|futur[oa]s?)\b"
     rf"|{_LEAD}(?:향후|未来|未來|将来|今後)",
     re.I,
 )

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from goalward.goal.records import replace
+from goalward.plans.file.records.keyed import titles_as_records
 from goalward.plans.file.records.keys import (
     CRITERIA,
     LISTS,
@@ -13,14 +14,17 @@ from goalward.plans.file.records.keys import (
     as_id,
     bare,
     first_text,
+    is_event,
     keys_in,
     links,
+    sentence_in,
     state_in,
 )
 from goalward.plans.file.records.located import Record
-from goalward.plans.file.words import FINISHED, FUTURE, State
+from goalward.plans.file.words import FINISHED, State
 
 _NO_WORK = ("decisions", "risks", "questions")
+_FOR_LATER = ("later", "future", "icebox", "someday", "ideas", "deferred")
 DEEPEST = 4
 
 
@@ -35,7 +39,7 @@ class Entry(Struct, frozen=True):
 
 def find_entries(whole: Any) -> list[Entry]:
     entries = list(_entries([whole] if _is_lone_task(whole) else whole, (), 0)) or list(_titled(whole, 0))
-    return _under_epics(entries)
+    return _under_epics(entries) or [Entry(record) for record in titles_as_records(whole)]
 
 
 def records_in(value: Any) -> list[tuple[str, Record]]:
@@ -65,7 +69,8 @@ def _has_states(value: Any, depth: int) -> bool:
     records = [each for _, each in records_in(value)] if isinstance(value, list) else []
     # Nor does one with no title, as in a task's own log.
     stated = [
-        state_in(each) is not None and bool(keys_in(each, TITLES) or (depth == 1 and "id" in each))
+        state_in(each) is not None
+        and bool(keys_in(each, TITLES) or (depth == 1 and "id" in each and sentence_in(each)))
         for each in records
     ]
     if any(stated) and sum(stated) * 2 >= len(stated):
@@ -83,7 +88,9 @@ def _lists_in(record: Record, depth: int) -> list[str]:
     ]
     stated = [key for key in named if _has_states(record[key], depth)]
     steps = keys_in(record, CRITERIA) if state_in(record) is not None else []
-    others = [key for key in record if key not in steps and not bare(key).startswith(("sub", *_NO_WORK))]
+    others = [
+        key for key in record if key not in steps and not bare(key).startswith("sub") and key not in _NO_WORK
+    ]
     return (
         stated[:1]
         or named[:1]
@@ -131,11 +138,12 @@ def _titled(value: Any, depth: int) -> Iterator[Entry]:
 
 
 def _listed_as(entry: Entry, key: str) -> Entry:
-    name = key.replace("_", " ")
-    state: State | None = (
-        "done" if FINISHED.fullmatch(name) else "dropped" if FUTURE.match(name) or name == "later" else None
-    )
-    return replace(entry, listed_as=entry.listed_as or state)
+    """A record's own status outweighs the name of its list."""
+    if entry.listed_as or state_in(entry.record) is not None:
+        return entry
+    if FINISHED.fullmatch(key.replace("_", " ")):
+        return replace(entry, listed_as="done")
+    return replace(entry, listed_as="dropped") if bare(key) in _FOR_LATER else entry
 
 
 def _under_epics(entries: list[Entry]) -> list[Entry]:
@@ -146,14 +154,21 @@ def _under_epics(entries: list[Entry]) -> list[Entry]:
         if each.record.get("issue_type") == "epic"
     }
 
+    parents = {
+        id(each.record): epics[name]
+        for each in entries
+        for name, kind in (links(each.record) if epics else ())
+        if kind == "parent-child" and name in epics and not is_event(each.record)
+    }
+
     def groups(record: Record, depth: int) -> tuple[Record, ...]:
-        parent = next(
-            (epics[name] for name, kind in links(record) if kind == "parent-child" and name in epics), None
-        )
+        parent = parents.get(id(record))
         return (*groups(parent, depth + 1), parent) if parent and depth < DEEPEST else ()
 
-    if not epics:
-        return entries
-    entries = [replace(each, groups=(*each.groups, *groups(each.record, 0))) for each in entries]
+    holders = set(map(id, parents.values()))
+    entries = [
+        each if id(each.record) in holders else replace(each, groups=(*each.groups, *groups(each.record, 0)))
+        for each in entries
+    ]
     used = {id(group) for each in entries for group in each.groups}
     return [each for each in entries if id(each.record) not in used]

@@ -70,6 +70,18 @@ def state_at(record: Record, key: str) -> bool | str:
     return as_text(record[key]) if flag is None else flag
 
 
+def sentence_in(record: Record) -> str:
+    """What stands for a title that has no usual key: the first value of several words."""
+    known = keys_in(record, ("id", *STATES, *CRITERIA))
+    texts = (as_text(value) for key, value in record.items() if key not in known)
+    return next((text for text in texts if len(text.split()) > 2), "")
+
+
+def is_event(record: Record) -> bool:
+    """Beads logs a change of an issue's state as another issue."""
+    return record.get("issue_type") == "event"
+
+
 def links(record: Record) -> Iterator[tuple[str, str]]:
     """The ids that it names, each with the kind of link as beads has it."""
     for key in keys_in(record, NEEDS):

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from goalward.goal.errors import GoalwardError
@@ -19,7 +20,6 @@ from goalward.plans.file.records.keyed import as_lists
 from goalward.plans.file.records.keys import (
     CRITERIA,
     DETAILS,
-    LISTS,
     NEEDS,
     STATES,
     TITLES,
@@ -28,8 +28,10 @@ from goalward.plans.file.records.keys import (
     as_texts,
     bare,
     first_text,
+    is_event,
     keys_in,
     links,
+    sentence_in,
     state_at,
     state_in,
     state_keys,
@@ -44,7 +46,7 @@ _MAX_NOTES_CHARS = 6000
 
 def read_records(text: str, whole: Any, name: str, most: int, done: str = "done") -> Plan:
     """`done` is the status to write if the file does not show its own. Past `most` tasks, it stops."""
-    whole = as_lists(whole, lambda key: bare(key) in LISTS)
+    whole = as_lists(whole)
     top = whole if isinstance(whole, Record) else Record(0)
     entries, others = _without_others(find_entries(whole))
     entries, starts = entries[: most + 1], line_starts(text)
@@ -86,7 +88,7 @@ def read_records(text: str, whole: Any, name: str, most: int, done: str = "done"
 def _without_others(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
     """Beads keeps events and other records among its issues."""
     nameless = [each for each in entries if not (each.key or keys_in(each.record, ("id", *TITLES, *STATES)))]
-    others = [each for each in entries if each.record.get("issue_type") == "event"]
+    others = [each for each in entries if is_event(each.record)]
     others += nameless if len(nameless) * 2 < len(entries) else []
     left = {id(each) for each in others}
     return [each for each in entries if id(each) not in left], others
@@ -104,6 +106,9 @@ def _choices(items: list[Item], entries: list[Entry]) -> Iterator[str]:
             for item, entry in pairs
             if "review" in str(state_in(entry.record)).lower() and not item.ticked
         ],
+        "Read as work for later, which runs only with --task": [
+            item.task.id for item, entry in pairs if entry.listed_as == "dropped"
+        ],
         "Open, but not run, since all their parts are done": [
             one_line(first_text(group, ("id", *TITLES)) or group.key, 40)
             for group in {id(group): group for entry in entries for group in entry.groups}.values()
@@ -111,13 +116,6 @@ def _choices(items: list[Item], entries: list[Entry]) -> Iterator[str]:
         ],
     }
     yield from (f"{words}: {listed(found, _MOST_NAMED)}." for words, found in doubts.items() if found)
-
-
-def _sentence(record: Record) -> str:
-    """What stands for a title that has no usual key: the first value of several words."""
-    known = keys_in(record, ("id", *STATES, *CRITERIA))
-    texts = (as_text(value) for key, value in record.items() if key not in known)
-    return next((text for text in texts if len(text.split()) > 2), "")
 
 
 def _with_titles(entries: list[Entry]) -> list[Entry]:
@@ -173,7 +171,7 @@ def _boxes(record: Record, text: str, marks: tuple[str, str]) -> Iterator[Box]:
 
 def _item(entry: Entry, number: int, name: str, text: str, marks: tuple[str, str], line: int) -> Item:
     record = entry.record
-    if not (title := entry.title or entry.key or (state_keys(record) and _sentence(record))):
+    if not (title := entry.title or entry.key or (state_keys(record) and sentence_in(record))):
         raise GoalwardError(f"The task at line {line + 1} of {name} has no `title`.")
     if any(
         isinstance(record[key], int | float) and not isinstance(record[key], bool)
@@ -243,8 +241,13 @@ def _with_known_needs(items: list[Item], entries: list[Entry], warnings: list[st
             if known.get(group) != [group]:
                 known.setdefault(group, []).append(item.task.id)
     needs: dict[str, list[str]] = {item.task.id: [] for item in items}
+    shared: dict[int, list[tuple[str, str]]] = {}
     for item, entry in zip(items, entries, strict=True):
-        for other, kind in (link for record in (*entry.groups, entry.record) for link in links(record)):
+        for record in (each for each in entry.groups if id(each) not in shared):
+            # An epic may wait for its own parts, which need not wait for one another.
+            parts = set(known.get(_tagged(entry, as_id(first_text(record, ("id",)) or record.key)), ()))
+            shared[id(record)] = [link for link in links(record) if _tagged(entry, link[0]) not in parts]
+        for other, kind in chain(*(shared[id(record)] for record in entry.groups), links(entry.record)):
             other = _tagged(entry, other)
             other = other if other in known else other.partition(".")[0]  # a subtask stands for its task
             if other not in known:
@@ -261,7 +264,7 @@ def _with_known_needs(items: list[Item], entries: list[Entry], warnings: list[st
 def _left_out(record: Record, taken: set[int], starts: list[int], depth: int) -> Iterator[LeftOut]:
     read = keys_in(record, (*TITLES, *NEEDS, "project", "overview")) if not depth else []
     for key, value in record.items():
-        if id(value) in taken or (key in read and not records_in(value)):
+        if id(value) in taken or (key in read and (bare(key) in NEEDS or not records_in(value))):
             continue
         members = [each for _, each in records_in(value)]
         line = bisect_right(starts, record.spans[key][0]) - 1
