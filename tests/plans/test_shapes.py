@@ -96,6 +96,7 @@ SHAPES = {
         "## Step 1: Cart\nx\n## Step 2: Tax\ny\n## Files\n### [NEW] cart.py\n### [MODIFY] app.py\n",
         ["1 Cart", "2 Tax"],
     ),
+    "a stray space before a box": ("- [ ] Cart\n - [ ] Tax\n   - [ ] at 20%\n", ["1 Cart", "2 Tax"]),
     "jotted lines": ("# To do\n\nAdd a cart.\nTax\n", ["1 Add a cart.", "2 Tax"]),
     "empty boxes with no bullets": ("[] Cart\n[] Tax\n", ["1 Cart", "2 Tax"]),
     "a table of contents": (
@@ -833,6 +834,7 @@ def test_a_comment_or_a_remark_is_no_task(text):
         ("ROADMAP.md", "## Base\n- Cart\n## Next\n- Tax\n", "2 list items"),
         ("PLAN.md", "# Shop\n## Future work\n- [ ] Gifts\n", "may be for later"),
         ("PLAN.md", "- [ ] 1. Shop\n  - a\n  - b\n  - c\n- [ ] 1.1 Cart\n", "before their numbered parts"),
+        ("PLAN.md", "## Shop\n- [ ] Cart\n## Enhancement ideas\n- [ ] Gifts\n", "may be for later"),
         ("tasks.json", '[{"id": 4, "title": "Cart", "status": "review"}]', "in review: 4"),
         (
             "issues.jsonl",

@@ -125,7 +125,9 @@ def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: N
         "Taken as tasks, though they may be for later: those under": [
             each
             for each in root.below()
-            if each.level > 1 and FUTURE.match(each.title) and not opened.isdisjoint(each.below())
+            if each.level > 1
+            and any(map(FUTURE.match, each.title.split()[:3]))
+            and not opened.isdisjoint(each.below())
         ],
         "Run before their numbered parts, since they list work of their own:": [
             node

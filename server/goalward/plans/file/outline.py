@@ -106,7 +106,8 @@ def read_outline(text: str, starts: list[int]) -> tuple[Node, list[str]]:
             headings[-1].content.append(node)
             headings, boxes = [*headings, node], []
         else:
-            while boxes and not blank and block.indent <= boxes[-1].line.indent:
+            # As in Markdown, one stray space does not put a box under the one before it.
+            while boxes and not blank and block.indent <= boxes[-1].line.indent + bool(node):
                 if not node and not after_blank and _wraps(block):
                     break
                 boxes.pop()
