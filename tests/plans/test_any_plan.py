@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from goalward.goal.errors import GoalwardError
 from goalward.goal.spec import Limits
 from goalward.plans.file.fields import read_fields
 from goalward.plans.following import Followed, Known, as_found, read_anew
@@ -171,6 +172,13 @@ def test_prose_is_split_into_a_new_file_that_runs_after_one_yes(project):
     assert project.shell("run", "--plan", "PLAN.md", "--yes", "--approve", "all").code == 0
     assert "- [x] T1 Write a.txt" in project.read("PLAN.tasks-2.md") and not (project.folder / "ran").exists()
     assert (project.read("PLAN.md"), project.read("PLAN.tasks.md")) == (prose, "Mine.\n")
+
+
+async def test_where_no_checklist_can_be_shown_the_plan_itself_is_not_run_instead(project, loop):
+    project.write("PLAN.md", plan_of("a"))
+    with pytest.raises(GoalwardError, match="--propose works only"):
+        await loop.do("plan", "PLAN.md --propose")
+    assert not project.agent.prompts
 
 
 def test_a_plan_that_is_read_wrongly_can_be_rewritten_by_a_model(project):

@@ -97,6 +97,10 @@ SHAPES = {
         ["1 Cart", "2 Tax"],
     ),
     "a stray space before a box": ("- [ ] Cart\n - [ ] Tax\n   - [ ] at 20%\n", ["1 Cart", "2 Tax"]),
+    "a release checklist that asks for work": (
+        "## Phase 1: A\n- [ ] Cart\n## Phase 2: B\n- [ ] Tax\n## Release checklist\n- [ ] Write the notes\n",
+        ["1 Cart", "2 Tax", "3 Write the notes"],
+    ),
     "jotted lines": ("# To do\n\nAdd a cart.\nTax\n", ["1 Add a cart.", "2 Tax"]),
     "empty boxes with no bullets": ("[] Cart\n[] Tax\n", ["1 Cart", "2 Tax"]),
     "a table of contents": (
@@ -801,6 +805,7 @@ def test_each_is_ticked_in_its_own_way_and_no_other_byte_changes(name, at, chang
     [
         ("todo.yml", "- Add a cart\n- Add tax\n", ["1 Add a cart", "2 Add tax"]),
         ("todo.yml", "Add a cart:\nAdd tax:\n", ["1 Add a cart", "2 Add tax"]),
+        ("todo.json", '["购物车", "税"]', ["1 购物车", "2 税"]),
         ("todo.json", '{"tasks": ["Add a cart", "Add tax"]}', ["1 Add a cart", "2 Add tax"]),
         (
             "backlog.yaml",

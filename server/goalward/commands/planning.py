@@ -56,6 +56,8 @@ def read_planned(request: Request) -> Planned:
     assert request.source, "a plan comes from a file"
     if not 1 <= request.options.jobs <= MAX_JOBS:
         raise GoalwardError(f"--jobs takes a number from 1 to {MAX_JOBS}.")
+    if request.options.propose:  # a shell or an editor would have swapped the plan for its checklist
+        raise GoalwardError("--propose works only in a shell or an editor, where it can show its tasks.")
 
     def exists(path: str) -> bool:
         return os.path.lexists(request.folder / path)

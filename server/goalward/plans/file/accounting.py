@@ -126,7 +126,7 @@ def choices(tasks: Sequence[tuple[Node, Item]], rest: Sequence[LeftOut], root: N
             each
             for each in root.below()
             if each.level > 1
-            and any(map(FUTURE.match, each.title.split()[:3]))
+            and any(map(FUTURE.match, (each.title, *each.title.split()[:3])))
             and not opened.isdisjoint(each.below())
         ],
         "Run before their numbered parts, since they list work of their own:": [

@@ -187,11 +187,12 @@ def _is_afterword(section: Section) -> bool:
         or any(FUTURE.match(node.title) for node in path)
     ):
         return False
-    if CLOSING.search(path[0].title):
+    if CLOSING.search(path[0].title) and sum(bool(ORDERING_VERB.match(box.title)) for box in boxes) * 2 < len(
+        boxes
+    ):
         return True
-    return (explains(path) and not any(map(_is_about_tests, path))) or (
-        state_results(boxes) and not names_work(path)
-    )
+    only_explains = explains(path) and not any(map(_is_about_tests, path))
+    return only_explains or (state_results(boxes) and not names_work(path))
 
 
 def _is_about_tests(heading: Node) -> bool:

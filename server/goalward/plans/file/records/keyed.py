@@ -39,7 +39,7 @@ def as_lists(value: Any, key: str = "", depth: int = 0) -> Any:
 
 
 def titles_as_records(whole: Any) -> list[Record]:
-    """A list of titles, or keys with no values. Single words are more likely ids or settings."""
+    """A list of titles, or keys with no values."""
     if isinstance(whole, Record):
         whole = next((whole[key] for key in keys_in(whole, LISTS)), whole)
     found: list[tuple[Any, tuple[int, int]]] = []
@@ -48,8 +48,6 @@ def titles_as_records(whole: Any) -> list[Record]:
     elif isinstance(whole, Record) and all(each is None for each in whole.values()):
         found = list(whole.spans.items())
     if not all(isinstance(title, str) and not state_of(title) for title, _ in found):
-        return []
-    if sum(" " in title for title, _ in found) * 2 <= len(found):
         return []
     records = [_record(title, span) for title, span in found]
     if isinstance(whole, Values):
