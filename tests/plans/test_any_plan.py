@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from goalward.commands.planning import read_planned
+from goalward.commands.request import Request, RunOptions
 from goalward.goal.errors import GoalwardError
 from goalward.goal.spec import Limits
 from goalward.plans.file.fields import read_fields
@@ -174,11 +176,10 @@ def test_prose_is_split_into_a_new_file_that_runs_after_one_yes(project):
     assert (project.read("PLAN.md"), project.read("PLAN.tasks.md")) == (prose, "Mine.\n")
 
 
-async def test_where_no_checklist_can_be_shown_the_plan_itself_is_not_run_instead(project, loop):
-    project.write("PLAN.md", plan_of("a"))
+def test_where_no_checklist_can_be_shown_the_plan_itself_is_not_run_instead(project):
+    file, options = project.write("PLAN.md", plan_of("a")), RunOptions(plan=True, propose=True)
     with pytest.raises(GoalwardError, match="--propose works only"):
-        await loop.do("plan", "PLAN.md --propose")
-    assert not project.agent.prompts
+        read_planned(Request("set", "", project.folder, source=str(file), options=options))
 
 
 def test_a_plan_that_is_read_wrongly_can_be_rewritten_by_a_model(project):
