@@ -1,8 +1,12 @@
 """What the user does from a shell while a turn runs is neither committed nor undone."""
 
+import sys
+
 import pytest
 
+from goalward.checkpoints.labelling.sightings import Sightings
 from goalward.commands.request import RunOptions
+from goalward.runner.turn_watch import TurnWatch
 from tests.authorship.scenes import (
     COMMIT,
     FIX,
@@ -67,6 +71,27 @@ async def test_what_changes_during_a_command_is_committed_only_if_the_agent_clai
     assert (len(loop.turns), len(project.agent.claim_prompts), len(project.judge.requests)) == (1, 1, 1)
     await loop.do("rollback")
     assert is_untouched(project) and not (project.folder / "package-lock.json").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux's file events are followed")
+async def test_an_edit_just_before_a_command_that_names_the_file_stays_the_users(project, loop, monkeypatch):
+    close_gate(project)
+    project.agent.play([FIX, GENERATE, do.shell("sed -i '1i agents' notes.txt")])
+    project.agent.claim("package-lock.json is mine, but not notes.txt.")
+    seen = []
+    keep = Sightings._keep
+    monkeypatch.setattr(Sightings, "_keep", lambda self, content: seen.append(content) or keep(self, content))
+    await loop.do("set", GOAL, options=COMMIT)
+    async with at_the_gate(project):
+        await eventually(lambda: loop.runner.checkpoints.watch._listening, "the watch for events")
+        # From here on no scan is due, as if all of this fell between two of them.
+        monkeypatch.setattr(TurnWatch, "glance", lambda _: None)
+        await loop.snapshots_taken()
+        project.write("notes.txt", NOTES + "mine\n")
+        await eventually(lambda: any(b"mine" in content for content in seen), "the edit to be seen")
+    await loop.stopped()
+    assert committed(project, "notes.txt") == f"agents\n{NOTES}"
+    assert project.read("notes.txt") == f"agents\n{NOTES}mine\n"
 
 
 async def test_an_unclear_reply_claims_nothing_and_is_not_asked_for_again(project, loop):

@@ -59,6 +59,7 @@ class Driver:
         """Holds the agent's turn for the user's edits, well apart from the calls before and after."""
         await eventually(lambda: agent.holding(hold), "the turn")
         await time_passes(0.15)
+        self.runner.checkpoints.watch.glance()  # a deletion is dated only as after the last scan
         await self.snapshots_taken()
         yield
         await time_passes(0.3)

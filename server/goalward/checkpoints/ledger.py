@@ -83,6 +83,10 @@ class Ledger(LedgerView):
         with suppress(GoalwardError), self._open(write=False) as journal:
             self._recorder.glance(journal, stop)
 
+    def events_descriptor(self) -> int | None:
+        """It is readable when there is something to glance at. None where file events are not followed."""
+        return self._tracker.events_descriptor()
+
     def seems_unchanged(self) -> bool:
         """A quick guess that a snapshot would find nothing. It can miss a write, so it is no evidence."""
         with self._open(write=False) as journal:

@@ -72,6 +72,10 @@ class QuietFolders:
         self._quiet |= self._scanning
         self._scanning = {}
 
+    def fileno(self) -> int:
+        """It is readable while events wait for a scan."""
+        return int(self._events.fileno())
+
     def forget(self) -> None:
         self._quiet, self._scanning = {}, {}
 

@@ -145,6 +145,9 @@ class Tracker:
             events.after_scan()
         return changes
 
+    def events_descriptor(self) -> int | None:
+        return self._quiet.fileno() if self._quiet else None
+
     def close(self) -> None:
         if self._quiet:
             self._quiet.close()
