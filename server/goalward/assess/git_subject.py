@@ -18,6 +18,7 @@ from goalward.checkpoints.contents.entry import LINK_MODE, MAX_STORED, Change, E
 from goalward.checkpoints.contents.objects import Objects, split_blobs
 from goalward.checkpoints.contents.patches import line_counts
 from goalward.checkpoints.contents.unified import comparable, unified_diff
+from goalward.checkpoints.disk.bytecode import drop_stale_bytecode
 from goalward.goal.errors import GoalwardError
 from goalward.goal.evidence import Author, FileChange
 from goalward.goal.text import listed
@@ -85,9 +86,10 @@ class GitSubject:
         self._listings: dict[str, dict[str, tuple[str, str]]] = {}
         self._before_checks: dict[str, int | None] | None = None
 
-    def note_before_checks(self) -> None:
+    def before_checks(self) -> None:
         """Remembers the files' times, so that what the checks then write can be told from the work."""
         changed = GitSubject(self._folder, self._base).changes
+        drop_stale_bytecode(self._folder, changed)
         self._before_checks = {path: self._written_at(path) for path in changed}
 
     @cached_property

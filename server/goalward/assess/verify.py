@@ -78,7 +78,7 @@ async def verify(
         raise GoalwardError(_NOTHING_TO_RUN)
     sweep_in_background()
     subject = GitSubject(folder, base)
-    await asyncio.to_thread(subject.note_before_checks)
+    await asyncio.to_thread(subject.before_checks)
 
     async def run_checks(commands: Sequence[str]) -> Sequence[CheckResult]:
         results = []

@@ -9,6 +9,7 @@ from msgspec import to_builtins
 
 from goalward.checkpoints.contents.entry import Change
 from goalward.checkpoints.contents.objects import Objects
+from goalward.checkpoints.disk.bytecode import drop_stale_bytecode
 from goalward.checkpoints.git.history import UNBORN, Position, position
 from goalward.checkpoints.git.pulled import split_pulled
 from goalward.checkpoints.labelling.mentions import Mentions
@@ -82,6 +83,7 @@ class Recorder:
         began = clock.stat().st_mtime_ns
         clock.unlink()
         found = self._tracker.advance(journal, stored["began"], by_events=then.kind == "turn")
+        drop_stale_bytecode(self._folder, {*found.touched, *(change.path for change in found.changes)})
         steps = self._labelled(journal, found, stored, timeline, writers, sightings)
         journal.add_steps(steps)
         journal.add_tree(after := self._tracker.state(journal))
