@@ -133,7 +133,7 @@ def _name(heading: str) -> str:
 def _mark_the_future(sections: list[Section], top: Node) -> None:
     """What is listed under "Future work" is optional, unless the rest of the file is only what is past."""
     # "Later" alone may only give the order. After "Now" and "Next", it is what has not been planned yet.
-    horizons = {_words(each.node.title): each.node for each in sections}
+    horizons = {_plain_heading(each.node.title): each.node for each in sections}
     unplanned = horizons.get("later") if {"now", "next"} <= horizons.keys() else None
     future = {each for each in sections if unplanned in each.path or any(map(_is_for_later, each.path))}
     rest = [
@@ -149,7 +149,7 @@ def _mark_the_future(sections: list[Section], top: Node) -> None:
                 child.optional = True
 
 
-def _words(heading: str) -> str:
+def _plain_heading(heading: str) -> str:
     return " ".join(re.findall(r"\w+", heading.partition("(")[0].lower()))
 
 
