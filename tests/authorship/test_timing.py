@@ -47,6 +47,19 @@ def test_a_change_is_placed_by_its_time(tmp_path, call, began, ended, author):
     assert [file.path for file in run.ledger.files(doubtful=True)] == ["a.txt"]
 
 
+@pytest.mark.parametrize(("began", "ended"), [(1, 1.1), (0.05, 0.06), (-1.1, -1), (-9, -8)])
+def test_an_edit_that_failed_explains_no_change_near_it(tmp_path, began, ended):
+    """An edit often fails because the user has just changed the file."""
+    write(tmp_path / "work", {"a.txt": "old\n"})
+    run = Run(tmp_path / "work", tmp_path / "state")
+    run.begin()
+    write(run.folder, {"a.txt": "mine\n"})
+    now = time.time()
+    call = ToolCall(*EDIT, began=now + began, ended=now + ended, outcome="failed")
+    run.ledger.snapshot(run.idle, Writers.of(run.folder, [call]))
+    assert run.authors() == {"a.txt": "user"}
+
+
 @pytest.mark.parametrize(
     ("command", "named"),
     [

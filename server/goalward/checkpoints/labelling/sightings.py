@@ -91,6 +91,15 @@ class Sightings:
             return Sighting(change.after, since, latest if since <= latest else now)
         # A file keeps its times when its folder is moved, and a network drive has a clock of its own.
         is_timed = (self._began if change.before else self._looked) <= latest and changed <= now
-        was_moved = change.before is None and (not is_timed or written < changed - CLOCK_LAG)
+        was_moved = change.before is None and (
+            not is_timed or written < changed - CLOCK_LAG or self._folder_moved_since(change.path, changed)
+        )
         times = (changed, latest) if is_timed else (self._looked, now)
         return Sighting(change.after, *times, written if was_moved and written > self._began else None)
+
+    def _folder_moved_since(self, path: str, moment: int) -> bool:
+        """A move changes a folder without writing it, while a new entry does both."""
+        with suppress(OSError):
+            times = (times_of(self._folder / folder) for folder in Path(path).parents[:-1])
+            return any(changed > max(written, moment) for written, changed in times)
+        return False

@@ -37,6 +37,7 @@ class Window(Struct, frozen=True, dict=True):
     title: str = ""
     edited: frozenset[str] = frozenset()  # for an edit call, the only files and folders that it can write
     words: frozenset[str] = frozenset()  # for a command, its words as paths in the workspace
+    failed: bool = False  # for an edit call, which often fails because someone has just changed the file
 
     def names(self, path: str, *, is_new: bool, moved_folders: Collection[str]) -> bool:
         """Whether the call names this path.
@@ -95,7 +96,7 @@ def _windows(folder: Path, call: ToolCall, only_looks: Callable[[str], bool]) ->
     command = call.command or ""
     if call.kind == "edit" and call.paths:
         if edited := Mentions(folder, [call]).edited:
-            yield Window(began, ended, call.title, edited)
+            yield Window(began, ended, call.title, edited, failed=call.outcome == "failed")
         return
     yield Window(began, ended, command or call.title, words=frozenset(_words(folder, command, only_looks)))
     if call.leaves_job or leaves_a_job(command):

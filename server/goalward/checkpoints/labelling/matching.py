@@ -1,0 +1,123 @@
+"""Deciding who made each version of a file, by which of the agent's calls was running at that moment."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec import Struct
+
+from goalward.checkpoints.contents.entry import Change
+from goalward.checkpoints.labelling.sightings import CLOCK_LAG, Sighting
+from goalward.checkpoints.labelling.windows import SECOND, Window, Writers
+from goalward.checkpoints.records.labels import LABELS, Reason
+
+# A call is reported a moment after it begins.
+_SLACK = SECOND // 10
+# An edit that worked surely changed its file, so it is matched with the nearest change even this far away.
+_EDIT_SLACK = 2 * SECOND
+# If a call's start and end are reported this close together, the end may have been reported too early.
+_TOGETHER = SECOND // 500
+
+Verdict = tuple[Reason, tuple[str, ...]]  # with the commands that were running, if it is in doubt
+_USERS: Verdict = "thinking", ()
+RANK = {reason: rank for rank, reason in enumerate(LABELS)}  # the lowest counts most against the agent
+
+
+def is_own(verdict: Verdict) -> bool:
+    return LABELS[verdict[0]].author == "agent"
+
+
+class Matcher(Struct, frozen=True):
+    writers: Writers
+    moved_folders: Collection[str]
+    seen_in_place: Collection[str]  # the ids of the contents that were seen where they were written
+
+    def verdicts(self, change: Change, seen: Sequence[Sighting]) -> list[Verdict]:
+        """One for each of the versions that the path passed through."""
+        verdicts = [self._unnamed(each) for each in seen]
+        for number, verdict in self._named(self._naming(change, self.writers.others), seen):
+            if is_own(verdict):
+                verdicts[number] = "other_chat", ()
+        naming = self._naming(change, self.writers.windows)
+        for number, verdict in self._named(naming, seen):
+            verdicts[number] = min(verdicts[number], verdict, key=lambda each: RANK[each[0]])
+        return [self._of_content(each, verdict, naming) for each, verdict in zip(seen, verdicts, strict=True)]
+
+    def _naming(self, change: Change, windows: Sequence[Window]) -> list[Window]:
+        is_new, moved = change.before is None, self.moved_folders
+        return [window for window in windows if window.names(change.path, is_new=is_new, moved_folders=moved)]
+
+    def _unnamed(self, seen: Sighting) -> Verdict:
+        running = [window for window in self.writers.windows if not window.edited and _is_near(window, seen)]
+        return _in_doubt(running) if running else _USERS
+
+    def _named(self, naming: Sequence[Window], seen: Sequence[Sighting]) -> Iterator[tuple[int, Verdict]]:
+        """Which changes to a file were made by the calls that name it.
+
+        Each call accounts for one change. Any more that came as it was beginning may be someone else's.
+        """
+        taken: set[int] = set()
+        for window in sorted(naming, key=lambda window: window.began, reverse=True):
+            own: Verdict = ("named" if window.edited else "commanded"), ()
+            inside = [n for n, each in enumerate(seen) if _overlaps(window, each)]
+            if not inside:
+                yield from _nearest(window, seen, own)
+                continue
+            taken.add(surest := max(set(inside) - taken or inside))
+            for number in inside:
+                is_sure = number == surest or self._had_begun(window, seen[number].latest - CLOCK_LAG)
+                yield number, own if is_sure else _in_doubt([window])
+
+    def _of_content(self, seen: Sighting, verdict: Verdict, naming: Sequence[Window]) -> Verdict:
+        """A move writes nothing, so a file that was moved here is judged by when it was written."""
+        if not (seen.written and seen.entry):
+            return verdict
+        writing = Sighting(seen.entry, seen.written, seen.written + CLOCK_LAG)
+        if not (near := [window for window in self.writers.windows if _is_near(window, writing)]):
+            return _USERS
+        is_explained = seen.entry.oid in self.seen_in_place or any(
+            _overlaps(window, writing)
+            and (window.edited or (window in naming and self._had_begun(window, seen.written)))
+            for window in near
+        )
+        return verdict if is_explained or not is_own(verdict) else _in_doubt(near)
+
+    def _had_begun(self, window: Window, moment: int) -> bool:
+        """Whether the call was surely under way. If the one before it had not ended, it may not have been."""
+        return window.began <= moment and not any(
+            other.began <= window.began and moment < other.ended < window.ended
+            for other in self.writers.windows
+        )
+
+
+def _in_doubt(windows: Sequence[Window]) -> Verdict:
+    return "in_turn", tuple(window.title for window in windows if window.title)
+
+
+def _nearest(window: Window, seen: Sequence[Sighting], own: Verdict) -> Iterator[tuple[int, Verdict]]:
+    """For a call that changed nothing while it was said to run, so that its reports were late or early."""
+    if window.failed:
+        return
+    numbered = list(enumerate(seen))
+    before = [(window.began - each.latest, n) for n, each in numbered if each.latest < window.began][-1:]
+    after = [(each.earliest - window.ended, n) for n, each in numbered if each.earliest > window.ended][:1]
+    after = after if window.edited or _was_reported_together(window) else []
+    distance, nearest = (
+        before[0] if before and before[0][0] <= _SLACK else min([*before, *after, (math.inf, 0)])
+    )
+    if distance <= (_EDIT_SLACK if window.edited else _SLACK):
+        yield nearest, own
+    elif window.edited and after:  # an editor may save its agent's edit much later
+        yield after[0][1], _in_doubt([window])
+
+
+def _overlaps(window: Window, seen: Sighting) -> bool:
+    return window.began <= seen.latest and seen.earliest <= window.ended
+
+
+def _is_near(window: Window, seen: Sighting) -> bool:
+    ended = window.ended + (_SLACK if _was_reported_together(window) else 0)
+    return window.began - _SLACK <= seen.latest and seen.earliest <= ended
+
+
+def _was_reported_together(window: Window) -> bool:
+    return window.ended - window.began < _TOGETHER
