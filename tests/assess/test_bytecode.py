@@ -46,10 +46,19 @@ async def test_code_that_broke_after_the_agent_ran_its_tests_fails(project, loop
     assert [check.outcome for check in loop.turns[0].checks] == ["failed"] and status["status"] != "done"
 
 
-def test_verify_runs_the_source_as_it_is(project):
+async def test_bytecode_that_was_stale_before_the_goal_does_not_end_it(project, loop):
+    compiled(source := project.write("calc.py", FIXED))
+    rewrite_in_the_same_second(source, BROKEN)
+    project.agent.play(do.write("other.txt", "Not a fix\n"))
+    status = await loop.run(f"Fix add() --max-turns 1\ncheck: {CHECK}")
+    assert [check.outcome for check in loop.turns[0].checks] == ["failed"] and status["status"] != "done"
+
+
+@pytest.mark.parametrize("sign", ["*", "-"], ids=["to new code", "back to how it was"])
+def test_verify_runs_the_source_as_it_is(project, sign):
     project.commit_all()
     compiled(source := project.write("calc.py", FIXED))
-    rewrite_in_the_same_second(source, BROKEN.replace("-", "*"))
+    rewrite_in_the_same_second(source, BROKEN.replace("-", sign))
     assert verify(project, "--check", CHECK).code == 1
 
 

@@ -89,7 +89,7 @@ class GitSubject:
     def before_checks(self) -> None:
         """Remembers the files' times, so that what the checks then write can be told from the work."""
         changed = GitSubject(self._folder, self._base).changes
-        drop_stale_bytecode(self._folder, changed)
+        drop_stale_bytecode(self._folder, {*changed, *self._names("ls-files")})
         self._before_checks = {path: self._written_at(path) for path in changed}
 
     @cached_property

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from goalward.checkpoints.contents.entry import MAX_STORED, Entry
+from goalward.checkpoints.disk.bytecode import drop_stale_bytecode
 from goalward.checkpoints.git.history import known_commits
 from goalward.checkpoints.labelling.mentions import Mentions, workspace_paths
 from goalward.checkpoints.labelling.period import Period
@@ -53,6 +54,11 @@ class Ledger(LedgerView):
                 self._recorder.open(journal, first, began)
         self._watching = True
         return True
+
+    def drop_stale_bytecode(self) -> None:
+        """For what was there before the goal. Each snapshot does the same for what it finds written."""
+        with self._open(write=False) as journal:
+            drop_stale_bytecode(self._folder, self._tracker.paths(journal))
 
     def scope(self) -> Scope | None:
         """What the checkpoints watch, once there are any."""

@@ -259,6 +259,7 @@ class Checkpoints:
         new = self._ledger.start(goal.spec.enforced, first)
         self._started_with = goal.spec.enforced
         if new:
+            self._ledger.drop_stale_bytecode()
             self._serve_next_step(goal)
         return new
 

@@ -181,6 +181,10 @@ class Tracker:
                 yield prefix + name
         yield from filter(self.privacy(journal, moved=False), journal.get("excluded"))
 
+    def paths(self, journal: Journal) -> Iterator[str]:
+        self._load(journal)
+        return (prefix + name for prefix, listing in self._snapshot.items() for name in listing.names)
+
     def everything(self, journal: Journal) -> dict[str, Entry]:
         self._load(journal)
         return {
