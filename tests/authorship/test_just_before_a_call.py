@@ -18,6 +18,11 @@ MINE = "a line that I saved by hand\n"
 FILE = "config/app.txt"
 # Seconds from the save to the call's start. After a stall, a call may have begun at any time during it.
 GAPS = {"after a stall": -0.05, "within a tick": 0.005, "a moment later": 0.05}
+MOVES = {
+    "folder": ("mv config settings", "settings/app.txt"),
+    "folder, and a new file": ("mv config settings && touch settings/__init__.py", "settings/app.txt"),
+    "file": (f"mv {FILE} app.txt", "app.txt"),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -31,9 +36,12 @@ def repository(project):
 
 @pytest.fixture
 def run(project, loop, monkeypatch):
-    """The user saves while `generate.sh` runs, and the agent's last call follows `gap` seconds later."""
+    """The user saves while `generate.sh` runs, and the agent's last call follows `gap` seconds later.
 
-    async def saving(files, last_call, gap, *, seen):
+    With `thinking`, that command is said to have ended before the save.
+    """
+
+    async def saving(files, last_call, gap, *, seen, thinking=False):
         glance, end = Ledger.glance, TurnWatch.end
         monkeypatch.setattr(Ledger, "glance", lambda *_: None)
         project.agent.play([FIX, do.shell("sh generate.sh"), last_call])
@@ -49,7 +57,7 @@ def run(project, loop, monkeypatch):
                 if not (calls := end(watch, calls)):
                     return calls
                 *earlier, before, last = calls
-                ended = saved + abs(gap)
+                ended = saved - 0.15 if thinking else saved + abs(gap)
                 return [*earlier, replace(before, ended=ended), replace(last, began=saved + gap)]
 
             monkeypatch.setattr(TurnWatch, "end", retimed)
@@ -68,11 +76,7 @@ async def test_an_edit_of_the_agents_is_committed_without_it(project, run, call,
 
 @pytest.mark.parametrize("seen", [True, False], ids=["seen", "not seen"])
 @pytest.mark.parametrize("gap", GAPS.values(), ids=GAPS)
-@pytest.mark.parametrize(
-    ("command", "target"),
-    [("mv config settings", "settings/app.txt"), (f"mv {FILE} app.txt", "app.txt")],
-    ids=["folder", "file"],
-)
+@pytest.mark.parametrize(("command", "target"), MOVES.values(), ids=MOVES)
 async def test_a_move_is_committed_without_it(project, run, command, target, gap, seen):
     await run(
         {FILE: NOTES + MINE, "config/new.txt": "a new file that I saved by hand\n"},
@@ -99,3 +103,34 @@ async def test_what_the_agent_generates_and_moves_at_once_is_committed_when_it_s
     await loop.stopped()
     assert committed(project, "settings/app.txt") == f"{NOTES}generated\n"
     assert committed(project, "settings/new.txt") == "made\n" and not git(project.folder, "status", "--short")
+
+
+@pytest.mark.parametrize(("command", "target"), MOVES.values(), ids=MOVES)
+async def test_while_the_model_thinks_it_is_not_in_doubt(project, loop, run, command, target):
+    project.agent.claim("All of them.")
+    await run({FILE: NOTES + MINE}, do.shell(command), 0.05, seen=False, thinking=True)
+    assert committed(project, target) == NOTES and not project.agent.claim_prompts
+    await loop.do("rollback")
+    assert project.read(FILE) == NOTES + MINE
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["sleep 0.3; echo new > ../new.txt; sleep 0.1", "mv ../new.txt new.txt"],
+        [f"sleep 0.3; sed -i 1d {FILE}; sleep 0.1", "mv config settings"],
+    ],
+)
+async def test_a_file_that_one_command_names_and_the_next_moves_needs_no_claim(
+    project, loop, monkeypatch, commands
+):
+    monkeypatch.setattr(Ledger, "glance", lambda *_: None)
+    project.agent.play([FIX, *map(do.shell, commands)])
+    await loop.run(GOAL, options=COMMIT)
+    assert not (project.agent.claim_prompts or git(project.folder, "status", "--short"))
+
+
+async def test_a_command_that_writes_a_file_twice_needs_no_claim(project, loop):
+    project.agent.play([FIX, do.shell("echo one > new.txt; sleep 0.5; echo two >> new.txt")])
+    await loop.run(GOAL, options=COMMIT)
+    assert committed(project, "new.txt") == "one\ntwo\n" and not project.agent.claim_prompts

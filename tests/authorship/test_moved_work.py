@@ -116,3 +116,14 @@ async def test_setting_a_move_aside_loses_nothing(project, loop):
     status = await run_plan(loop)
     assert uncommitted(project) == ["?? config/empty", "?? config/todo.txt", "?? settings/secrets.yml"]
     assert warned(status, "settings/secrets.yml")
+
+
+async def test_a_copy_that_the_user_makes_in_a_moved_folder_is_theirs(project, loop):
+    project.agent.play([FIX, do.shell("mv config settings"), do.hold()])
+    await loop.do("set", GOAL, options=COMMIT)
+    async with loop.while_thinking(project.agent):
+        project.write("settings/copy.txt", NOTES + MINE)
+    await loop.stopped()
+    assert committed(project, "settings/app.txt") == NOTES and "?? settings/copy.txt" in uncommitted(project)
+    await loop.do("rollback")
+    assert (project.read("config/app.txt"), project.read("settings/copy.txt")) == (NOTES, NOTES + MINE)

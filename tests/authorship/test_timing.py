@@ -1,5 +1,6 @@
 """Which call a change is put down to, for calls that are reported on time, late, early or not at all."""
 
+import os
 import time
 
 import pytest
@@ -9,6 +10,7 @@ from goalward.goal.evidence import ToolCall
 from goalward.goal.spec import GoalSpec
 from goalward.goal.state import Goal
 from goalward.runner.writers import writers_of
+from tests.support.waiting import until
 from tests.support.workspaces import Run, write
 
 EDIT, COMMAND = ("edit", "Edit", ("a.txt",)), ("execute", "Run", (), "make")
@@ -47,17 +49,20 @@ def test_a_change_is_placed_by_its_time(tmp_path, call, began, ended, author):
     assert [file.path for file in run.ledger.files(doubtful=True)] == ["a.txt"]
 
 
-@pytest.mark.parametrize(("began", "ended"), [(1, 1.1), (0.05, 0.06), (-1.1, -1), (-9, -8)])
-def test_an_edit_that_failed_explains_no_change_near_it(tmp_path, began, ended):
-    """An edit often fails because the user has just changed the file."""
+@pytest.mark.parametrize(
+    ("began", "ended", "author"),
+    [(1, 1.1, "user"), (-1.1, -1, "user"), (-9, -8, "user"), (0.05, 0.06, "unknown")],
+)
+def test_an_edit_that_failed_explains_no_change_near_it(tmp_path, began, ended, author):
+    """It often fails because the user has just changed the file. Or it wrote a part, and is reported late."""
     write(tmp_path / "work", {"a.txt": "old\n"})
     run = Run(tmp_path / "work", tmp_path / "state")
     run.begin()
     write(run.folder, {"a.txt": "mine\n"})
-    now = time.time()
+    now = (run.folder / "a.txt").stat().st_mtime
     call = ToolCall(*EDIT, began=now + began, ended=now + ended, outcome="failed")
     run.ledger.snapshot(run.idle, Writers.of(run.folder, [call]))
-    assert run.authors() == {"a.txt": "user"}
+    assert run.authors() == {"a.txt": author}
 
 
 @pytest.mark.parametrize(
@@ -84,3 +89,17 @@ def test_a_command_names_only_what_it_may_write(command, named):
     )
     (window,) = writers.windows
     assert window.names("src/a.py", is_new=False, moved_folders=()) == named
+
+
+def test_a_file_from_an_archive_is_not_the_users_for_its_rounded_time(tmp_path):
+    write(tmp_path / "work", {"a.txt": "old\n"})
+    run = Run(tmp_path / "work", tmp_path / "state")
+    run.begin()
+    second = int(time.time()) + 1
+    until(lambda: time.time() > second + 0.3, "the next second")
+    write(run.folder, {"b.txt": "unpacked\n"})
+    os.utime(run.folder / "b.txt", (second, second))
+    command = "make archive && tar xf ../made.tar"
+    call = ToolCall("execute", "Run", (), command, began=second + 0.25, ended=time.time())
+    run.ledger.snapshot(run.idle, Writers.of(run.folder, [call]))
+    assert run.authors() == {"b.txt": "unknown"}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec import Struct
 
 from goalward.checkpoints.contents.entry import Change
-from goalward.checkpoints.labelling.sightings import CLOCK_LAG, Sighting
+from goalward.checkpoints.labelling.sightings import CLOCK_LAG, Sighting, at_latest
 from goalward.checkpoints.labelling.windows import SECOND, Window, Writers
 from goalward.checkpoints.records.labels import LABELS, Reason
 
@@ -29,10 +29,16 @@ def is_own(verdict: Verdict) -> bool:
 class Matcher(Struct, frozen=True):
     writers: Writers
     moved_folders: Collection[str]
-    seen_in_place: Collection[str]  # the ids of the contents that were seen where they were written
 
-    def verdicts(self, change: Change, seen: Sequence[Sighting]) -> list[Verdict]:
-        """One for each of the versions that the path passed through."""
+    def with_moves(self, change: Change, seen: Sequence[Sighting]) -> Sequence[Sighting]:
+        """A file keeps its times when its folder is moved, so only the command shows that it was."""
+        later = (window for window in self.writers.windows if seen[0].earliest <= window.ended)
+        if not change.before and any(window.moves_along(change.path, self.moved_folders) for window in later):
+            return [seen[0]._replace(was_moved=True), *seen[1:]]
+        return seen
+
+    def verdicts(self, change: Change, seen: Sequence[Sighting], in_place: Collection[str]) -> list[Verdict]:
+        """One for each version. `in_place` has the contents that were seen where they were written."""
         verdicts = [self._unnamed(each) for each in seen]
         for number, verdict in self._named(self._naming(change, self.writers.others), seen):
             if is_own(verdict):
@@ -40,7 +46,14 @@ class Matcher(Struct, frozen=True):
         naming = self._naming(change, self.writers.windows)
         for number, verdict in self._named(naming, seen):
             verdicts[number] = min(verdicts[number], verdict, key=lambda each: RANK[each[0]])
-        return [self._of_content(each, verdict, naming) for each, verdict in zip(seen, verdicts, strict=True)]
+        for number, each in enumerate(seen):
+            if each.entry and (moment := each.written_elsewhere):
+                writing = each._replace(earliest=moment, latest=at_latest(moment))
+                movers = naming if is_own(verdicts[number]) else ()
+                found = self._of_writing(change.path, writing, movers)
+                if found == _USERS or (found and each.entry.oid not in in_place):
+                    verdicts[number] = found
+        return verdicts
 
     def _naming(self, change: Change, windows: Sequence[Window]) -> list[Window]:
         is_new, moved = change.before is None, self.moved_folders
@@ -53,7 +66,7 @@ class Matcher(Struct, frozen=True):
     def _named(self, naming: Sequence[Window], seen: Sequence[Sighting]) -> Iterator[tuple[int, Verdict]]:
         """Which changes to a file were made by the calls that name it.
 
-        Each call accounts for one change. Any more that came as it was beginning may be someone else's.
+        Each call accounts for one change. Any more may be someone else's, if an earlier command still ran.
         """
         taken: set[int] = set()
         for window in sorted(naming, key=lambda window: window.began, reverse=True):
@@ -62,29 +75,39 @@ class Matcher(Struct, frozen=True):
             if not inside:
                 yield from _nearest(window, seen, own)
                 continue
-            taken.add(surest := max(set(inside) - taken or inside))
+            surest = max(set(inside) - taken or inside)
+            if not window.failed:
+                taken.add(surest)
             for number in inside:
-                is_sure = number == surest or self._had_begun(window, seen[number].latest - CLOCK_LAG)
+                is_sure = number == surest or not self._was_preceded(window, seen[number].latest - CLOCK_LAG)
                 yield number, own if is_sure else _in_doubt([window])
 
-    def _of_content(self, seen: Sighting, verdict: Verdict, naming: Sequence[Window]) -> Verdict:
-        """A move writes nothing, so a file that was moved here is judged by when it was written."""
-        if not (seen.written and seen.entry):
-            return verdict
-        writing = Sighting(seen.entry, seen.written, seen.written + CLOCK_LAG)
-        if not (near := [window for window in self.writers.windows if _is_near(window, writing)]):
-            return _USERS
-        is_explained = seen.entry.oid in self.seen_in_place or any(
-            _overlaps(window, writing)
-            and (window.edited or (window in naming and self._had_begun(window, seen.written)))
-            for window in near
-        )
-        return verdict if is_explained or not is_own(verdict) else _in_doubt(near)
+    def _of_writing(self, path: str, writing: Sighting, movers: Sequence[Window]) -> Verdict | None:
+        """A move writes nothing, so a moved file is judged by when it was written.
 
-    def _had_begun(self, window: Window, moment: int) -> bool:
-        """Whether the call was surely under way. If the one before it had not ended, it may not have been."""
-        return window.began <= moment and not any(
-            other.began <= window.began and moment < other.ended < window.ended
+        None if it keeps the verdict of the move.
+        """
+        near = [window for window in self.writers.windows if _is_near(window, writing)]
+        if not movers:
+            return None if near else _USERS
+        possible = []
+        for window in near:
+            if window in movers:
+                if window.began <= writing.earliest and not self._was_preceded(window, writing.earliest):
+                    return None
+                possible += [window] if _overlaps(window, writing) else []
+            elif any(window.names_source(path, mover) for mover in movers):
+                if _overlaps(window, writing):
+                    return None
+                possible.append(window)
+            elif not window.edited:
+                possible.append(window)
+        return _in_doubt(possible) if possible else _USERS
+
+    def _was_preceded(self, window: Window, moment: int) -> bool:
+        """Whether an earlier command was still running, so that this call may not have begun."""
+        return any(
+            not other.edited and other.began <= window.began and moment < other.ended < window.ended
             for other in self.writers.windows
         )
 
@@ -95,8 +118,6 @@ def _in_doubt(windows: Sequence[Window]) -> Verdict:
 
 def _nearest(window: Window, seen: Sequence[Sighting], own: Verdict) -> Iterator[tuple[int, Verdict]]:
     """For a call that changed nothing while it was said to run, so that its reports were late or early."""
-    if window.failed:
-        return
     numbered = list(enumerate(seen))
     before = [(window.began - each.latest, n) for n, each in numbered if each.latest < window.began][-1:]
     after = [(each.earliest - window.ended, n) for n, each in numbered if each.earliest > window.ended][:1]
@@ -104,7 +125,10 @@ def _nearest(window: Window, seen: Sequence[Sighting], own: Verdict) -> Iterator
     distance, nearest = (
         before[0] if before and before[0][0] <= _SLACK else min([*before, *after, (math.inf, 0)])
     )
-    if distance <= (_EDIT_SLACK if window.edited else _SLACK):
+    if window.failed:  # it may have written a part, or nothing
+        if distance <= _SLACK:
+            yield nearest, _in_doubt([window])
+    elif distance <= (_EDIT_SLACK if window.edited else _SLACK):
         yield nearest, own
     elif window.edited and after:  # an editor may save its agent's edit much later
         yield after[0][1], _in_doubt([window])

@@ -18,13 +18,24 @@ _MOST_VERSIONS = 100
 _LARGEST, _ROOM = 1024 * 1024, 64 * 1024 * 1024
 
 
+def at_latest(stamp: int) -> int:
+    """The last moment that a file's time can stand for. Some file systems and archives keep whole seconds."""
+    return stamp + (CLOCK_LAG if stamp % SECOND else _COARSEST_CLOCK)
+
+
 class Sighting(NamedTuple):
     """A path came to be `entry` at some moment from `earliest` to `latest`."""
 
     entry: Entry | None
     earliest: int
     latest: int
-    written: int | None = None  # for a file that was moved here, when its content was written
+    seen_at: int
+    written: int | None = None  # when a file's content was written, if that was in this turn
+    was_moved: bool = False
+
+    @property
+    def written_elsewhere(self) -> int | None:
+        return self.written if self.was_moved else None
 
 
 class Sightings:
@@ -85,21 +96,12 @@ class Sightings:
         now = written = changed = time.time_ns()
         with suppress(OSError):
             written, changed = times_of(self._folder / change.path)
-        latest = changed + (CLOCK_LAG if changed % SECOND else _COARSEST_CLOCK)
+        latest = at_latest(changed)
         if change.after is None or change.after.is_folder:  # the time is that of the folder's last entry
             since = self._looked if change.after is None else self._began
-            return Sighting(change.after, since, latest if since <= latest else now)
+            return Sighting(change.after, since, latest if since <= latest else now, now)
         # A file keeps its times when its folder is moved, and a network drive has a clock of its own.
         is_timed = (self._began if change.before else self._looked) <= latest and changed <= now
-        was_moved = change.before is None and (
-            not is_timed or written < changed - CLOCK_LAG or self._folder_moved_since(change.path, changed)
-        )
+        was_moved = change.before is None and (not is_timed or written < changed - CLOCK_LAG)
         times = (changed, latest) if is_timed else (self._looked, now)
-        return Sighting(change.after, *times, written if was_moved and written > self._began else None)
-
-    def _folder_moved_since(self, path: str, moment: int) -> bool:
-        """A move changes a folder without writing it, while a new entry does both."""
-        with suppress(OSError):
-            times = (times_of(self._folder / folder) for folder in Path(path).parents[:-1])
-            return any(changed > max(written, moment) for written, changed in times)
-        return False
+        return Sighting(change.after, *times, now, written if written > self._began else None, was_moved)

@@ -26,20 +26,23 @@ class TurnSteps:
         self._sightings = sightings
         passing = (Change(path, entry, entry) for path, entry in sightings.first.items())
         self._changes = {change.path: change for change in passing} | dict(changes)
-        seen = {path: sightings.leading_to(change) for path, change in self._changes.items()}
-        matcher = Matcher(
-            writers,
-            sightings.moved_folders | {path for path in changes if changes[path].moves_a_folder},
-            {each.entry.oid for own in seen.values() for each in own if each.entry and not each.written},
-        )
+        moved = sightings.moved_folders | {path for path in changes if changes[path].moves_a_folder}
+        matcher = Matcher(writers, moved)
+        seen = {
+            path: matcher.with_moves(change, sightings.leading_to(change))
+            for path, change in self._changes.items()
+        }
+        in_place = {
+            each.entry.oid for own in seen.values() for each in own if each.entry and not each.was_moved
+        }
         self._seen = {
-            path: list(zip(matcher.verdicts(change, seen[path]), seen[path], strict=True))
+            path: list(zip(matcher.verdicts(change, seen[path], in_place), seen[path], strict=True))
             for path, change in self._changes.items()
         }
         self._others = sorted(
             each.latest for pairs in self._seen.values() for verdict, each in pairs if not is_own(verdict)
         )
-        self._moments: dict[Change, int] = {}
+        self._moments: dict[Change, tuple[int, int]] = {}
         self._chains = {path: self._chain(change) for path, change in self._changes.items()}
         self._follow_moves(changes)
         self._label_folders()
@@ -81,10 +84,10 @@ class TurnSteps:
 
         Each path's steps keep their order.
         """
-        reached: dict[str, int] = {}
+        reached: dict[str, tuple[int, int]] = {}
         timed = []
         for step in steps:
-            reached[step.path] = max(reached.get(step.path, 0), self._moments.get(step.change, 0))
+            reached[step.path] = max(reached.get(step.path, (0, 0)), self._moments.get(step.change, (0, 0)))
             timed.append((reached[step.path], step))
         return [step for _, step in sorted(timed, key=lambda pair: pair[0])]
 
@@ -100,8 +103,8 @@ class TurnSteps:
             commands = tuple(dict.fromkeys(title for (_, titles), _ in pairs for title in titles))
             if (after := pairs[-1][1].entry) != before:
                 steps.append(Step(change.path, before, after, reason, commands=commands[-_MOST_TITLES:]))
-                # A file that moved with its folder has the same time as its source, but must follow it.
-                self._moments[steps[-1].change] = pairs[0][1].latest + bool(pairs[0][1].written)
+                # A file that moved with its folder has the same time as its source, but is seen later.
+                self._moments[steps[-1].change] = pairs[0][1].latest, pairs[0][1].seen_at
             before = after
         return steps
 
@@ -113,7 +116,7 @@ class TurnSteps:
             if steps and steps[-1].before and not steps[-1].after and steps[-1].reason != "thinking"
         }
         firsts = (step for path in paths for step in self._chains[path][:1] if not step.before)
-        arrivals = [step for step in firsts if self._seen[step.path][0][1].written]
+        arrivals = [step for step in firsts if self._seen[step.path][0][1].written_elsewhere]
         followed = [step for step in arrivals if step.reason == "thinking"]
         doubtful = [step for step in arrivals if step.reason == "in_turn"]
         if len(doubtful) * len(gone) <= _MOST_COMPARISONS:  # more are a build's output, and stay in doubt

@@ -26,6 +26,7 @@ _PROGRAM = re.compile(
     r"^[\s(]*(?:git (?:add|commit)\b.*|(?:\S*\b(?:python[\d.]*|node|ruby|perl|(?:ba|z)?sh)\s+(?!-))?[^\s>]+)"
 )
 _LEAVES_JOB = re.compile(r"(?<![&|<>])&(?![&>])|\b(?:nohup|setsid|disown|Start-Process|Start-Job)\b")
+_MOVES = re.compile(r"\b(?:mv|move|ren|rename)\b", re.I)
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 
 
@@ -53,10 +54,30 @@ class Window(Struct, frozen=True, dict=True):
         globs = (word for word in self._globs if word.count("/") == path.count("/"))
         return not is_new and any(fnmatchcase(path, glob) for glob in globs)
 
+    def moves_along(self, path: str, moved_folders: Collection[str]) -> bool:
+        """Whether the command moves a folder to a place above this path, and does not give the path."""
+        if not self._moves or self._spells(path):
+            return False
+        folders = [word for word in self.words if word in moved_folders and not path.startswith(f"{word}/")]
+        return bool(folders) and self.names(path, is_new=True, moved_folders=moved_folders)
+
+    def names_source(self, path: str, mover: "Window") -> bool:
+        """Whether the call names a file that `mover` may have brought to this path."""
+        name = posixpath.basename(path)
+        return any(
+            (own in mover.words and not own.startswith("-"))
+            or (posixpath.basename(own) == name and not mover.words.isdisjoint(_parents(own)))
+            for own in self.edited or self.words
+        )
+
     def _spells(self, path: str) -> bool:
         """Whether the command's words give this path, as `mv a.py src` gives `src/a.py`."""
         folder, _, name = path.rpartition("/")
         return path in self.words or (folder in self.words and name in self._last_names)
+
+    @cached_property
+    def _moves(self) -> bool:
+        return not self.edited and bool(_MOVES.search(self.title))
 
     @cached_property
     def _globs(self) -> list[str]:
