@@ -118,7 +118,7 @@ async def test_while_the_model_thinks_it_is_not_in_doubt(project, loop, run, com
     "commands",
     [
         ["sleep 0.3; echo new > ../new.txt; sleep 0.1", "mv ../new.txt new.txt"],
-        [f"sleep 0.3; sed -i 1d {FILE}; sleep 0.1", "mv config settings"],
+        [f"sleep 0.3; sed -i 1d {FILE}; sleep 0.3", "mv config settings"],
     ],
 )
 async def test_a_file_that_one_command_names_and_the_next_moves_needs_no_claim(

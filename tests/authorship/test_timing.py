@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from goalward.checkpoints.commits.tasks import TaskLedger
 from goalward.checkpoints.labelling.windows import Writers
 from goalward.goal.evidence import ToolCall
 from goalward.goal.spec import GoalSpec
@@ -103,3 +104,22 @@ def test_a_file_from_an_archive_is_not_the_users_for_its_rounded_time(tmp_path):
     call = ToolCall("execute", "Run", (), command, began=second + 0.25, ended=time.time())
     run.ledger.snapshot(run.idle, Writers.of(run.folder, [call]))
     assert run.authors() == {"b.txt": "unknown"}
+
+
+def test_a_save_in_the_tick_before_a_move_is_in_doubt(tmp_path):
+    write(tmp_path / "work", {"a.txt": "one\ntwo\n"})
+    run = Run(tmp_path / "work", tmp_path / "state")
+    run.begin()
+    began = time.time()
+    until(lambda: time.time() > began + 0.05, "the turn to be under way")
+    write(run.folder, {"a.txt": "one\ntwo\nmine\n"})
+    moved = (run.folder / "a.txt").rename(run.folder / "b.txt")
+    saved = moved.stat().st_ctime_ns - 1_000_000
+    os.utime(moved, ns=(saved, saved))
+    calls = [
+        ToolCall(*COMMAND, began=began, ended=saved / 1e9 + 0.001),
+        ToolCall("execute", "Run", (), "mv a.txt b.txt", began=saved / 1e9 + 0.001, ended=time.time() + 1),
+    ]
+    run.ledger.snapshot(run.idle, Writers.of(run.folder, calls))
+    question, _ = TaskLedger(run.state, run.folder, run.goal).claim_question(None)
+    assert "+ mine" in question

@@ -29,12 +29,23 @@ def is_own(verdict: Verdict) -> bool:
 class Matcher(Struct, frozen=True):
     writers: Writers
     moved_folders: Collection[str]
+    gone: Collection[str]  # the files that went at some time in the turn
 
-    def with_moves(self, change: Change, seen: Sequence[Sighting]) -> Sequence[Sighting]:
-        """A file keeps its times when its folder is moved, so only the command shows that it was."""
-        later = (window for window in self.writers.windows if seen[0].earliest <= window.ended)
-        if not change.before and any(window.moves_along(change.path, self.moved_folders) for window in later):
-            return [seen[0]._replace(was_moved=True), *seen[1:]]
+    def with_moves(self, change: Change, seen: list[Sighting]) -> list[Sighting]:
+        """Finds the moves that only the command shows, and dates them by it.
+
+        A file keeps its times when its folder is moved, and a quick move hardly changes them.
+        """
+        first = seen[0]
+        was_touched = first.written is not None and first.written < first.earliest
+        for window in () if change.before else self.writers.windows:
+            if not (first.earliest <= window.ended and window.began - _SLACK <= first.seen_at):
+                continue
+            if window.moves_along(change.path, self.moved_folders) or (
+                was_touched and window.moves_to(change.path, self.gone)
+            ):
+                latest = int(max(first.latest, window.began + CLOCK_LAG))
+                return [first._replace(latest=latest, was_moved=True), *seen[1:]]
         return seen
 
     def verdicts(self, change: Change, seen: Sequence[Sighting], in_place: Collection[str]) -> list[Verdict]:
@@ -92,11 +103,11 @@ class Matcher(Struct, frozen=True):
             return None if near else _USERS
         possible = []
         for window in near:
-            if window in movers:
+            if window in movers and not window.edited:
                 if window.began <= writing.earliest and not self._was_preceded(window, writing.earliest):
                     return None
                 possible += [window] if _overlaps(window, writing) else []
-            elif any(window.names_source(path, mover) for mover in movers):
+            elif window in movers or any(window.names_source(path, mover) for mover in movers):
                 if _overlaps(window, writing):
                     return None
                 possible.append(window)

@@ -27,11 +27,10 @@ class TurnSteps:
         passing = (Change(path, entry, entry) for path, entry in sightings.first.items())
         self._changes = {change.path: change for change in passing} | dict(changes)
         moved = sightings.moved_folders | {path for path in changes if changes[path].moves_a_folder}
-        matcher = Matcher(writers, moved)
-        seen = {
-            path: matcher.with_moves(change, sightings.leading_to(change))
-            for path, change in self._changes.items()
-        }
+        seen = {path: sightings.leading_to(change) for path, change in self._changes.items()}
+        gone = {path for path in seen if any(each.entry is None for each in seen[path])}
+        matcher = Matcher(writers, moved, gone)
+        seen = {path: matcher.with_moves(change, seen[path]) for path, change in self._changes.items()}
         in_place = {
             each.entry.oid for own in seen.values() for each in own if each.entry and not each.was_moved
         }

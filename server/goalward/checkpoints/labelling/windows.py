@@ -61,6 +61,10 @@ class Window(Struct, frozen=True, dict=True):
         folders = [word for word in self.words if word in moved_folders and not path.startswith(f"{word}/")]
         return bool(folders) and self.names(path, is_new=True, moved_folders=moved_folders)
 
+    def moves_to(self, path: str, gone: Collection[str]) -> bool:
+        """Whether the command may have moved one of the files that are `gone` to this path."""
+        return self._moves and self._spells(path) and any(word in gone for word in self.words)
+
     def names_source(self, path: str, mover: "Window") -> bool:
         """Whether the call names a file that `mover` may have brought to this path."""
         name = posixpath.basename(path)
