@@ -56,6 +56,7 @@ def test_a_plan_runs_from_its_lens(window, project, model):
     window.page.keyboard.press("Control+End")
     window.page.keyboard.insert_text("- [ ] Write d.txt")
     window.run("Goal: Run Plan")  # which saves it
+    expect(window.quick_input).to_contain_text("Run which plan?")
     window.pick("PLAN.md")
     expect(window.quick_input).to_contain_text("In a worktree, with commits")
     window.screenshot("plan-places")
