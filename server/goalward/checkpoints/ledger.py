@@ -58,7 +58,7 @@ class Ledger(LedgerView):
     def drop_stale_bytecode(self) -> None:
         """For what was there before the goal. Each snapshot does the same for what it finds written."""
         with self._open(write=False) as journal:
-            drop_stale_bytecode(self._folder, self._tracker.paths(journal))
+            drop_stale_bytecode(self._folder, self._tracker.paths_beside(journal, "__pycache__"))
 
     def scope(self) -> Scope | None:
         """What the checkpoints watch, once there are any."""

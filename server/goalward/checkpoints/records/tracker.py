@@ -181,9 +181,12 @@ class Tracker:
                 yield prefix + name
         yield from filter(self.privacy(journal, moved=False), journal.get("excluded"))
 
-    def paths(self, journal: Journal) -> Iterator[str]:
+    def paths_beside(self, journal: Journal, neighbour: str) -> Iterator[str]:
+        """The paths in the folders that hold something of that name."""
         self._load(journal)
-        return (prefix + name for prefix, listing in self._snapshot.items() for name in listing.names)
+        for prefix, listing in self._snapshot.items():
+            if os.access(f"{self._folder}/{prefix}{neighbour}", os.F_OK):
+                yield from (prefix + name for name in listing.names)
 
     def everything(self, journal: Journal) -> dict[str, Entry]:
         self._load(journal)
